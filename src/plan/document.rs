@@ -1,0 +1,90 @@
+//! A plan file's bytes together with what they say.
+
+use anyhow::{Result, bail};
+
+use super::{Plan, Warning, json, markdown, marker};
+use crate::text::{Decoded, Splice};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Markdown,
+    Json,
+}
+
+impl Format {
+    pub fn of(file_name: &str) -> Self {
+        if file_name.to_ascii_lowercase().ends_with(".json") { Self::Json } else { Self::Markdown }
+    }
+}
+
+/// A change to the task with this index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edit {
+    Stamp(usize),
+    Untick(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub plan: Plan,
+    raw: Vec<u8>,
+    decoded: Decoded,
+}
+
+impl Document {
+    pub fn read(raw: Vec<u8>, format: Format, section: Option<&str>) -> Result<Self> {
+        let decoded = Decoded::new(&raw);
+        let text = &decoded.text;
+        if text.bytes().filter(|&byte| byte == 0).count() > text.len() / 8 {
+            bail!("this is not a text file\nhint: save the plan as UTF-8");
+        }
+        let mut plan = match (format, section) {
+            (Format::Markdown, _) => markdown::read(text, section)?,
+            (Format::Json, None) => json::read(text)?,
+            (Format::Json, Some(_)) => {
+                bail!("a JSON plan has no headings\nhint: take `section` out of the config")
+            }
+        };
+        if let Some(caveat) = decoded.caveat() {
+            plan.warnings.insert(0, Warning { line: 1, message: format!("{caveat}; save it as UTF-8") });
+        }
+        Ok(Self { plan, raw, decoded })
+    }
+
+    pub fn raw(&self) -> &[u8] {
+        &self.raw
+    }
+
+    pub fn text(&self) -> &str {
+        &self.decoded.text
+    }
+
+    /// The file's bytes after `edits`, or `None` if they change nothing.
+    pub fn edited(&self, edits: &[Edit]) -> Result<Option<Vec<u8>>> {
+        let stamp = if self.decoded.is_unicode() { marker::STAMP } else { marker::PLAIN_STAMP };
+        let mut splices = Vec::new();
+        for &edit in edits {
+            let (Edit::Stamp(index) | Edit::Untick(index)) = edit;
+            let site = &self.plan.tasks[index].site;
+            match (edit, site.stamp.clone()) {
+                (Edit::Stamp(_), Some(range)) if range.is_empty() => {
+                    splices.push(Splice { range, with: format!(" {stamp}") });
+                }
+                (Edit::Stamp(_), _) => {}
+                (Edit::Untick(_), range) => {
+                    splices.push(Splice { range: site.marker.clone(), with: site.open.into() });
+                    splices.extend(range.map(|range| Splice { range, with: String::new() }));
+                }
+            }
+        }
+        if splices.is_empty() {
+            return Ok(None);
+        }
+        splices.sort_by_key(|splice| splice.range.start);
+        match self.decoded.splice(&self.raw, &splices) {
+            Some(bytes) => Ok(Some(bytes)),
+            None => bail!("the edit would damage text in this encoding\nhint: save the plan as UTF-8"),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Making untrusted text safe and short enough to show.
+
+/// `text` without escape codes or control characters. Of a line that was
+/// redrawn with carriage returns, the last drawing stays.
+pub fn plain(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    // Line by line, because an unterminated escape would eat all the rest.
+    for (index, line) in text.split('\n').enumerate() {
+        if index > 0 {
+            out.push('\n');
+        }
+        let drawn = line.rsplit('\r').find(|part| !part.is_empty());
+        for piece in anstream::adapter::strip_str(drawn.unwrap_or_default()) {
+            out.extend(piece.chars().filter(|&c| is_visible(c)));
+        }
+    }
+    out
+}
+
+fn is_visible(c: char) -> bool {
+    let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    c == '\t' || !(c.is_control() || reorders)
+}
+
+/// At most `max` characters, with an ellipsis where it was cut.
+pub fn clip(text: &str, max: usize) -> String {
+    if text.chars().nth(max).is_none() {
+        return text.to_owned();
+    }
+    let kept = text.chars().take(max.saturating_sub(1));
+    kept.chain(['…']).collect()
+}
+
+/// Plain, on one line and at most `max` characters.
+pub fn one_line(text: &str, max: usize) -> String {
+    let text = plain(head(text, max * 8));
+    clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), max)
+}
+
+/// The first `bytes` bytes, or a few less to end on a character.
+pub fn head(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+/// The last `bytes` bytes, or a few less to begin on a character.
+pub fn tail(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
+/// A Markdown fence around `data` that nothing in it can close.
+pub fn fence(data: &str) -> String {
+    let longest = data.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let bar = "`".repeat(longest.max(2) + 1);
+    format!("{bar}text\n{}\n{bar}", data.trim_end_matches('\n'))
+}
+
+/// "1 task", "2 tasks".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "1,234,567".
+pub fn thousands(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unterminated_escape_costs_one_line() {
+        assert_eq!(plain("\x1b[31ma\x1b[0m\x07\n\x1b]0;title\nb"), "a\n\nb");
+    }
+
+    #[test]
+    fn a_redrawn_line_keeps_its_last_drawing() {
+        assert_eq!(plain("10%\r100%\r\nnext\u{9b}"), "100%\nnext");
+    }
+
+    #[test]
+    fn data_cannot_close_its_fence() {
+        assert_eq!(fence("a\n````\nb"), "`````text\na\n````\nb\n`````");
+    }
+
+    #[test]
+    fn cuts_fall_between_characters() {
+        assert_eq!(clip("登录接口", 3), "登录…");
+        assert_eq!((head("登录", 4), tail("登录", 4)), ("登", "录"));
+        assert_eq!(thousands(5_000_040), "5,000,040");
+    }
+}

@@ -1,0 +1,36 @@
+//! Short content hashes that stay the same from release to release.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// 64 bits of BLAKE3. It tells change from no change; it is no signature.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Digest(u64);
+
+impl Digest {
+    pub fn of(bytes: impl AsRef<[u8]>) -> Self {
+        let [a, b, c, d, e, f, g, h, ..] = *blake3::hash(bytes.as_ref()).as_bytes();
+        Self(u64::from_le_bytes([a, b, c, d, e, f, g, h]))
+    }
+
+    pub fn of_all<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> Self {
+        let mut joined = Vec::new();
+        for part in parts {
+            joined.extend_from_slice(part.as_ref());
+            joined.push(0);
+        }
+        Self::of(joined)
+    }
+
+    /// Both digests as one, whatever their order.
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0.wrapping_add(other.0))
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}

@@ -1,0 +1,49 @@
+//! Text helpers that every layer shares. No I/O.
+
+mod clean;
+mod digest;
+mod encoding;
+mod secrets;
+mod time;
+
+pub use clean::{clip, count, fence, head, one_line, plain, tail, thousands};
+pub use digest::Digest;
+pub use encoding::{Decoded, Splice};
+pub use secrets::Secrets;
+pub use time::{Moment, Period, local_time};
+
+/// A regex over bytes with ASCII classes, compiled on first use.
+macro_rules! pattern {
+    ($source:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::bytes::Regex> = std::sync::LazyLock::new(|| {
+            regex::bytes::RegexBuilder::new($source)
+                .unicode(false)
+                .build()
+                .expect("the pattern is a constant")
+        });
+        &*PATTERN
+    }};
+}
+pub(crate) use pattern;
+
+/// The text of a capture group.
+pub fn group<'t>(captures: &regex::bytes::Captures<'t>, index: usize) -> Option<&'t str> {
+    str::from_utf8(captures.get(index)?.as_bytes()).ok()
+}
+
+/// Where `part`, a slice of `whole`, lies in it.
+pub fn span_of(whole: &str, part: &str) -> std::ops::Range<usize> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
+}
+
+/// Property tests replay the same cases on every run.
+#[cfg(test)]
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(0x5eed),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
