@@ -1,3 +1,10 @@
+mod agent;
 mod config;
+mod evidence;
+mod gate;
 mod plan;
+mod project;
+mod store;
+mod sys;
 mod text;
+mod verdict;

@@ -1,0 +1,80 @@
+//! Reading recorded output as if an agent had just printed it.
+
+use super::{Report, dialect, session::Events};
+use crate::config::AgentName;
+use crate::sys::process::Ending;
+
+pub fn replay(name: AgentName, output: &[u8], exit: i32) -> Report {
+    let mut events = Events::new(Some(dialect(name)));
+    output.chunks(100).for_each(|chunk| events.feed(chunk));
+    events.finish(Ending::Exited(exit), "")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::agent::Failure;
+    use crate::config::AgentName::*;
+
+    fn captured(name: AgentName, case: &str, exit: i32) -> Report {
+        let file = format!("{}/fixtures/agents/{name:?}-{case}.jsonl", env!("CARGO_MANIFEST_DIR"));
+        let (folder, file) = file.rsplit_once('/').unwrap();
+        replay(name, &std::fs::read(format!("{folder}/{}", file.to_lowercase())).unwrap(), exit)
+    }
+
+    #[test]
+    fn captured_errors_get_their_kind() {
+        for (name, case, exit, want) in [
+            (Claude, "error-401", 1, "fatal"),
+            (Claude, "error-credit", 1, "fatal"),
+            (Claude, "error-429", 1, "passing"),
+            (Claude, "error-529", 1, "passing"),
+            (Claude, "error-apilimit", 1, "limit"),
+            (Claude, "error-toolong", 1, "none"),
+            (Claude, "max-budget", 1, "none"),
+            (Codex, "error-auth", 1, "fatal"),
+            (Codex, "error-quota", 1, "fatal"),
+            (Codex, "error-rate", 1, "passing"),
+            (Codex, "error-usage", 1, "limit"),
+            (Codex, "error-ctx", 1, "none"),
+            (Gemini, "error-auth400", 144, "fatal"),
+            (Gemini, "error-auth401", 145, "fatal"),
+            (Gemini, "error-rate", 173, "passing"),
+            (Gemini, "error-daily", 173, "limit, time unknown"),
+            (Opencode, "error-auth", 1, "fatal"),
+            (Opencode, "error-rate", 1, "passing"),
+        ] {
+            let kind = match captured(name, case, exit).failure {
+                Some(Failure::Fatal(_)) => "fatal",
+                Some(Failure::Passing(_)) => "passing",
+                Some(Failure::UsageLimit { resets: Some(_), .. }) => "limit",
+                Some(Failure::UsageLimit { resets: None, .. }) => "limit, time unknown",
+                None => "none",
+            };
+            assert_eq!(kind, want, "{name:?} {case}");
+        }
+    }
+
+    #[test]
+    fn tokens_leave_out_cache_reads_and_count_each_result_once() {
+        for (name, case, want) in
+            [(Claude, "two-results", 360), (Codex, "ok", 140), (Gemini, "ok", 140), (Opencode, "ok", 140)]
+        {
+            let report = captured(name, case, 0);
+            assert_eq!((report.tokens, report.failure), (want, None), "{name:?}");
+        }
+    }
+
+    #[test]
+    fn denials_and_rulings_come_from_the_result() {
+        assert_eq!(captured(Claude, "permission-denied", 0).denied, ["Bash"]);
+        assert_eq!(captured(Claude, "json-schema", 0).answer, r#"{"ok":false,"reason":"nope"}"#);
+    }
+
+    #[test]
+    fn the_models_prose_is_no_error() {
+        let result =
+            br#"{"type":"result","is_error":false,"result":"You've hit your usage limit. Invalid API key"}"#;
+        assert_eq!(replay(Claude, result, 0).failure, None);
+    }
+}

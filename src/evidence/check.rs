@@ -1,0 +1,84 @@
+//! Running one check.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use super::{Bounds, Halt};
+use crate::config::Check;
+use crate::sys;
+use crate::sys::log::Log;
+use crate::sys::process::{Ending, Job, Pulse};
+use crate::text::{Digest, plain};
+use crate::verdict::{CheckResult, CheckStatus, Excerpt, output_digest};
+
+/// Claude Code kills a hook 1.5 s after its TERM, and the check must be gone by then.
+const GRACE: Duration = Duration::from_millis(500);
+/// Set to the root for a check, so that one that calls `verify` does not recurse.
+pub const INSIDE_CHECK: &str = "RALPH_GATE_CHECK";
+
+pub fn run(check: &Check, bounds: &Bounds) -> Result<CheckResult, Halt> {
+    let (timeout, left) = (check.timeout(), bounds.time_left());
+    if left.is_zero() {
+        return Err(Halt::OutOfTime);
+    }
+    let mut command = bounds.root.adopt(sys::shell(&check.run));
+    command.env(INSIDE_CHECK, &bounds.root.path);
+    let path = bounds.store.log_path(&log_name(check));
+    let (mut log, started) = (Log::new(path.as_deref()), Instant::now());
+    let ending = Job::foreign(command, timeout.0.min(left), GRACE).merged().run(|pulse| match pulse {
+        Pulse::Out(bytes) | Pulse::Err(bytes) => {
+            log.push(bytes);
+            ControlFlow::Continue(())
+        }
+        Pulse::Tick => bounds.flow(),
+    });
+    let ending = ending.unwrap_or_else(|error| {
+        log.push(format!("cannot start the shell: {error}").as_bytes());
+        Ending::Exited(126)
+    });
+    let (output, logged) = log.finish();
+    let status = match ending {
+        Ending::Exited(0) => CheckStatus::Passed,
+        Ending::Exited(code @ (126 | 127)) => CheckStatus::NotStarted { code },
+        Ending::Exited(code) => CheckStatus::Failed { code },
+        Ending::Killed(signal) => CheckStatus::Killed { signal },
+        Ending::TimedOut if left < timeout.0 => return Err(Halt::OutOfTime),
+        Ending::TimedOut => CheckStatus::TimedOut { after: timeout },
+        Ending::Cancelled => return Err(Halt::Cancelled),
+    };
+    let mut result = CheckResult { took: started.elapsed(), ..result(check, status) };
+    if !status.passed() {
+        let output = sys::secrets().mask(&plain(&String::from_utf8_lossy(&output)));
+        result.excerpt = Excerpt::of(&output);
+        result.output = output_digest(
+            &output,
+            &std::env::temp_dir().to_string_lossy(),
+            &bounds.root.path.to_string_lossy(),
+        );
+        result.log = path.filter(|_| logged).map(|path| path.display().to_string());
+    }
+    Ok(result)
+}
+
+/// A result with no output.
+pub fn result(check: &Check, status: CheckStatus) -> CheckResult {
+    let secrets = sys::secrets();
+    CheckResult {
+        command: Some(secrets.mask(&check.run)),
+        status,
+        ..CheckResult::finding(&secrets.mask(check.name()), None, None)
+    }
+}
+
+fn log_name(check: &Check) -> String {
+    let name = sys::secrets().mask(check.name());
+    let words: Vec<_> = name
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| (1..16).contains(&word.len()))
+        .collect();
+    format!(
+        "{}-{}",
+        if words.is_empty() { "check" } else { words[0] },
+        &Digest::of(&check.run).to_string()[..8]
+    )
+}

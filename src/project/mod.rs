@@ -1,0 +1,9 @@
+//! The project on disk: its root, its config and its plan.
+
+mod plan_file;
+mod root;
+mod toolchain;
+
+pub use plan_file::{PlanFile, Wanted, prompt_text, task_files_near};
+pub use root::{PROMPT, Root};
+pub use toolchain::usual_check;

@@ -1,0 +1,20 @@
+//! The decision and its words, as functions of facts. No I/O.
+
+mod decide;
+mod doubt;
+mod excerpt;
+mod facts;
+mod outcome;
+pub mod pins;
+mod situation;
+mod words;
+
+pub use decide::{Decision, Spent, Stall, Wait, decide, spent};
+pub use doubt::Doubt;
+pub use excerpt::Excerpt;
+pub use facts::{
+    Background, CheckResult, CheckStatus, Counts, Facts, History, Stop, TaskState, TaskView, Used, Work,
+};
+pub use outcome::Outcome;
+pub use situation::{output_digest, situation};
+pub use words::Verdict;
