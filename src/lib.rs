@@ -1,10 +1,23 @@
+//! Decides from evidence whether a coding agent may stop.
+//!
+//! The product is the `ralph-gate` command; the library has only its entry point.
+//! `docs/architecture.md` is the map of the modules.
+
 mod agent;
+mod cli;
 mod config;
 mod evidence;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod gate;
+mod host;
 mod plan;
 mod project;
+mod runner;
 mod store;
 mod sys;
 mod text;
 mod verdict;
+mod view;
+
+pub use cli::main;

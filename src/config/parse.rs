@@ -9,10 +9,8 @@ use crate::text::{Decoded, one_line};
 pub fn parse(bytes: &[u8]) -> Result<Config> {
     let text = tidy(&Decoded::new(bytes).text);
     let config: Config = toml::from_str(&text).map_err(|error| explain(&text, &error))?;
-    if let Some(judge) = &config.judge {
-        if judge.agent.is_some() == judge.command.is_some() {
-            bail!("{FILE_NAME}: [judge] needs either `agent` or `command`\nhint: write agent = \"claude\"");
-        }
+    if config.judge.as_ref().is_some_and(|judge| judge.agent.is_some() == judge.command.is_some()) {
+        bail!("{FILE_NAME}: [judge] needs either `agent` or `command`\nhint: write agent = \"claude\"");
     }
     if config.run.agent.is_some() && config.run.agent_command.is_some() {
         bail!("{FILE_NAME}: [run] has both `agent` and `agent_command`\nhint: keep one");

@@ -135,6 +135,20 @@ impl Drive<'_> {
         Ok(current)
     }
 
+    pub fn record(&self, current: &Loop, event: Event) {
+        let _ = self.gate.store.lock_state().and_then(|_lock| self.gate.store.record(current, event));
+    }
+
+    /// Ends the turn, and keeps the loop's time running although it has no work.
+    pub fn keep_awake(&self) -> Result<Loop> {
+        self.end_turn()?;
+        self.update(None, |current| {
+            if current.phase == Phase::Resting {
+                current.enter(Phase::Active, &clock());
+            }
+        })
+    }
+
     /// The verdict, or `None` if a control has taken the loop out of our hands.
     pub fn ask(&self, occasion: Occasion, keep_open: bool) -> Result<Option<(Answer, Loop)>> {
         retrying(|| {

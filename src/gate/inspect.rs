@@ -35,6 +35,19 @@ pub struct Snapshot {
     pub clock: Clock,
 }
 
+impl Snapshot {
+    /// What the agent would be told, as far as that is known without running a check.
+    pub fn reason(&self) -> String {
+        Verdict::new(Decision::Continue, &first_look(self.work.clone(), &self.current)).reason
+    }
+}
+
+/// The facts with no past and nothing spent.
+fn first_look(work: Work, current: &Loop) -> Facts {
+    let (limits, used, stop) = (current.limits(), Used::default(), Stop::default());
+    Facts { work, limits, used, stop, history: History::Missing, repeats: 0, doubts_put: true }
+}
+
 impl Gate {
     /// A copy of the saved loop or a new one, with the flags given here on top.
     fn working_copy(&self, saved: Saved) -> Loop {
@@ -122,15 +135,7 @@ impl Gate {
         let waits = work.failed().next().is_none()
             && work.only_waits_until().is_some()
             && work.in_state(TaskState::Open).all(|task| task.ticked);
-        let facts = Facts {
-            work,
-            limits,
-            used: Used::default(),
-            stop: Stop::default(),
-            history: History::Missing,
-            repeats: 0,
-            doubts_put: true,
-        };
+        let facts = first_look(work, &current);
         let decision = match decide(&facts) {
             Decision::Continue if waits => Decision::Waiting(Wait::Until),
             decision => decision,

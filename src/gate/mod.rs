@@ -23,7 +23,7 @@ pub use look::clock;
 pub use owner::Caller;
 pub use prompt::Prompt;
 pub use stop::{Flag, StopEvent};
-pub use terms::{LimitOrigin, NOTES};
+pub use terms::NOTES;
 
 use crate::config::Flags;
 use crate::evidence::Halt;

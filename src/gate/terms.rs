@@ -5,7 +5,9 @@ use std::num::NonZeroU32;
 
 use jiff::Timestamp;
 
+use crate::agent::Agent;
 use crate::config::{self, Check, LimitSet, Limits};
+use crate::evidence::judge;
 use crate::store::Loop;
 use crate::verdict::Used;
 use crate::verdict::pins::Clock;
@@ -18,6 +20,12 @@ pub struct LimitOrigin {
     pub key: &'static str,
     pub value: String,
     pub source: String,
+}
+
+impl std::fmt::Display for LimitOrigin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {} ({})", self.key, self.value, self.source)
+    }
 }
 
 impl Loop {
@@ -37,16 +45,24 @@ impl Loop {
         all.filter(|check| seen.insert(check.run.clone())).collect()
     }
 
-    /// Every command that this loop may run, each once.
-    pub fn commands(&self) -> Vec<&str> {
-        let config = &self.pins.config.pinned;
-        let judge = config.judge.as_ref().and_then(|judge| judge.command.as_deref());
+    /// The commands of the project's checks and the tasks', each once.
+    pub fn check_commands(&self) -> Vec<&str> {
         let mut seen = HashSet::new();
         self.trusted_commands()
             .chain(self.pins.plan.commands())
-            .chain(judge)
             .filter(|command| seen.insert(*command))
             .collect()
+    }
+
+    pub fn judge(&self) -> Option<Agent> {
+        self.pins.config.pinned.judge.as_ref().map(judge::agent)
+    }
+
+    /// Every shell command that this loop may run.
+    pub fn commands(&self) -> Vec<&str> {
+        let mut commands = self.check_commands();
+        commands.extend(self.pins.config.pinned.judge.as_ref().and_then(|judge| judge.command.as_deref()));
+        commands
     }
 
     /// The commands of the config and the flags.

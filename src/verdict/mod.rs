@@ -9,7 +9,7 @@ pub mod pins;
 mod situation;
 mod words;
 
-pub use decide::{Decision, Spent, Stall, Wait, decide, spent};
+pub use decide::{Decision, Wait, decide, spent};
 pub use doubt::Doubt;
 pub use excerpt::Excerpt;
 pub use facts::{

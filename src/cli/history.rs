@@ -1,0 +1,77 @@
+//! `log` and `report`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use jiff::tz::TimeZone;
+
+use super::flags::GateFlags;
+use super::tell;
+use crate::sys::files;
+use crate::view::{log, report, terminal};
+
+#[derive(clap::Args)]
+pub struct Log {
+    /// Show this iteration's reason and check output
+    iteration: Option<u32>,
+    /// Print JSON, one object to a line
+    #[arg(long)]
+    json: bool,
+}
+
+impl Log {
+    pub fn run(self) -> Result<u8> {
+        let (all, zone) =
+            (log::iterations(GateFlags::default().gate()?.store.history()?), TimeZone::system());
+        let shown = match self.iteration {
+            None if all.is_empty() && !self.json => return tell("No stop has been judged here yet."),
+            None => &all[..],
+            Some(number) => {
+                let found = all.iter().find(|iteration| iteration.number == number);
+                std::slice::from_ref(found.with_context(|| {
+                    format!("there is no iteration {number}\nhint: `ralph-gate log` lists them")
+                })?)
+            }
+        };
+        let width = terminal::size().0;
+        for iteration in shown {
+            match (self.json, self.iteration) {
+                (true, _) => terminal::emit(&format!("{}\n", iteration.json())),
+                (false, Some(_)) => terminal::say(&iteration.detail(&zone)),
+                (false, None) => terminal::say(&iteration.line(width, &zone)),
+            }
+        }
+        Ok(0)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Report {
+    /// Where to write it, or - for stdout [default: beside the loop's state, where git does not see it]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Report {
+    pub fn run(self) -> Result<u8> {
+        let gate = GateFlags::default().gate()?;
+        let project = gate.root.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let page = report::html(
+            project,
+            &log::iterations(gate.store.history()?),
+            gate.status().ok().as_ref(),
+            &TimeZone::system(),
+        )?;
+        let path = self.output.unwrap_or_else(|| gate.store.folder().join("report.html"));
+        if path.as_os_str() == "-" {
+            terminal::emit(&page);
+            return Ok(0);
+        }
+        // A device such as /dev/stdout must be written to, not replaced.
+        match path.metadata() {
+            Ok(meta) if !meta.is_file() => fs_err::write(&path, page)?,
+            _ => files::replace(&path, page.as_bytes())?,
+        }
+        tell(&format!("Wrote {}", path.display()))
+    }
+}

@@ -1,0 +1,53 @@
+//! `hook`.
+
+use std::io::{self, IsTerminal};
+
+use anyhow::anyhow;
+
+use super::flags::GateFlags;
+use crate::config::LimitSet;
+use crate::host::Host;
+use crate::host::hook::{self, Options};
+use crate::view::terminal;
+
+#[derive(clap::Args)]
+#[group(id = "hook")]
+pub struct Args {
+    #[command(flatten)]
+    flags: GateFlags,
+    /// Send the agent back once in a turn, and no more
+    #[arg(long)]
+    once: bool,
+    /// Run and write nothing until `ralph-gate start`
+    #[arg(long)]
+    manual: bool,
+    /// The host to answer [default: told from the payload]
+    #[arg(long)]
+    host: Option<Host>,
+}
+
+/// Always 0: hosts read other exit codes as decisions.
+pub fn run(args: Result<Args, clap::Error>) -> u8 {
+    let options = args.map(|Args { flags, once, manual, host }| Options {
+        flags: flags.with(LimitSet::default()),
+        host,
+        once,
+        manual,
+    });
+    let options = options.map_err(|error| {
+        let message = error.to_string();
+        let problem = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        anyhow!("the hook's command line is wrong: {problem}\nhint: see `ralph-gate hook --help`")
+    });
+    // The reply tells of a panic.
+    std::panic::set_hook(Box::new(|_| {}));
+    let reply = if io::stdin().is_terminal() {
+        hook::answer(io::empty(), options)
+    } else {
+        hook::answer(io::stdin().lock(), options)
+    };
+    if !reply.is_empty() {
+        terminal::emit(&(reply + "\n"));
+    }
+    0
+}

@@ -1,0 +1,167 @@
+//! `run`, `plan` and `rollback`.
+
+use std::num::{NonZeroU32, NonZeroU64};
+
+use anyhow::Result;
+
+use super::flags::{GateFlags, at_least_one, not_blank};
+use super::tell;
+use crate::config::{self, AgentName, Flags, LimitSet, OnByDefault};
+use crate::gate::Gate;
+use crate::runner::{self, Options};
+use crate::text::{Moment, Period};
+use crate::view::run::RunView;
+use crate::view::{setup, terminal};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Agent")]
+struct AgentFlags {
+    /// The agent to start [default: claude]
+    #[arg(long)]
+    agent: Option<AgentName>,
+    /// Any other agent, as a shell command that reads the prompt on stdin
+    #[arg(long, value_name = "SHELL", conflicts_with_all = ["agent", "model"], value_parser = not_blank)]
+    agent_command: Option<String>,
+    /// The agent's model
+    #[arg(long)]
+    model: Option<String>,
+    /// Further arguments for the agent
+    #[arg(last = true)]
+    args: Vec<String>,
+}
+
+impl From<AgentFlags> for config::Run {
+    fn from(AgentFlags { agent, agent_command, model, args }: AgentFlags) -> Self {
+        Self { agent, agent_command, model, args, ..Self::default() }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits")]
+struct LimitFlags {
+    /// Time for the whole loop, such as 8h
+    #[arg(long, value_name = "TIME")]
+    max_time: Option<Period>,
+    /// A clock time to end by, such as 06:00
+    #[arg(long, value_name = "CLOCK")]
+    deadline: Option<Moment>,
+    /// Input, output and cache-write tokens
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<NonZeroU64>,
+    /// Dollars, where the agent reports them
+    #[arg(long, value_name = "USD", value_parser = |text: &str| config::dollars(text.parse().map_err(|_| "it must be a number of dollars")?))]
+    max_cost: Option<f64>,
+    /// Further tries after an iteration that changed nothing [default: 1]
+    #[arg(long, value_name = "N")]
+    idle: Option<u32>,
+    /// How often the same situation may come up [default: 5]
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
+    repeats: Option<NonZeroU32>,
+    /// Time for one run of the agent [default: 1h]
+    #[arg(long, value_name = "TIME")]
+    iteration_timeout: Option<Period>,
+    /// Retries in a row after a passing fault [default: 5]
+    #[arg(long, value_name = "N")]
+    retries: Option<u32>,
+}
+
+#[derive(clap::Args)]
+pub struct Run {
+    #[command(flatten)]
+    flags: GateFlags,
+    /// Commit on the current branch, not on a new ralph/… one
+    #[arg(long)]
+    no_branch: bool,
+    /// Start although the tree has changes; the first checkpoint commits them
+    #[arg(long)]
+    allow_dirty: bool,
+    /// When all passes, have a fresh agent review the whole change
+    #[arg(long)]
+    review: bool,
+    /// Rest this long between iterations, and stay up for new tasks
+    #[arg(long, value_name = "TIME")]
+    every: Option<Period>,
+    /// Do one iteration and exit, for cron; renews no limit
+    #[arg(long)]
+    step: bool,
+    /// A command to run when the loop ends or waits; the summary is on its stdin
+    #[arg(long, value_name = "CMD", value_parser = not_blank)]
+    notify: Option<String>,
+    /// Show what would run and the prompt, and stop
+    #[arg(long)]
+    dry_run: bool,
+    /// Print events as JSON, one to a line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    limits: LimitFlags,
+    #[command(flatten)]
+    agent: AgentFlags,
+}
+
+impl Run {
+    pub fn run(self) -> Result<u8> {
+        let LimitFlags {
+            max_time,
+            deadline,
+            max_tokens,
+            max_cost,
+            idle,
+            repeats,
+            iteration_timeout,
+            retries,
+        } = self.limits;
+        let limits = LimitSet {
+            time: max_time,
+            deadline,
+            tokens: max_tokens,
+            cost: max_cost,
+            idle,
+            repeats,
+            ..LimitSet::default()
+        };
+        let gate = Gate::open(None, None, self.flags.with(limits))?;
+        let Self { allow_dirty, review, every, notify, step, dry_run, .. } = self;
+        let branch = OnByDefault(!self.no_branch);
+        let run = config::Run {
+            branch,
+            allow_dirty,
+            review,
+            every,
+            notify,
+            iteration_timeout,
+            retries,
+            ..self.agent.into()
+        };
+        let mut view = RunView::new(self.json);
+        runner::run(&gate, Options { run, step, dry_run }, &mut |event| view.show(event))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Plan {
+    /// What the plan should achieve
+    #[arg(value_parser = not_blank)]
+    goal: String,
+    /// Where to write it, in place of PROMPT.md
+    #[arg(long, value_name = "FILE", value_parser = not_blank)]
+    plan: Option<String>,
+    #[command(flatten)]
+    agent: AgentFlags,
+}
+
+impl Plan {
+    pub fn run(self) -> Result<u8> {
+        let gate = Gate::open(None, None, Flags::default())?;
+        let announce = |agent: &str| {
+            terminal::say(&format!("`{}` is studying the project…", crate::text::one_line(agent, 80)))
+        };
+        let file =
+            runner::draft::draft(&gate, &self.goal, self.plan.as_deref(), self.agent.into(), announce)?;
+        tell(&setup::drafted(&file, self.plan.is_some()))
+    }
+}
+
+pub fn rollback(iteration: u32) -> Result<u8> {
+    tell(&runner::rollback::rollback(&GateFlags::default().gate()?, iteration)?)
+}

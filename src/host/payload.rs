@@ -1,0 +1,125 @@
+//! A hook's input. Every field is optional, and one that we do not read may hold anything.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use anyhow::{Result, anyhow, bail};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, Deserializer, Visitor};
+use serde_json::value::RawValue;
+
+use crate::text::{Decoded, Digest, one_line};
+use crate::verdict::Background;
+
+pub const TRY: &str = "hint: try `echo '{}' | ralph-gate hook`";
+
+#[derive(Debug, Default)]
+pub struct Payload {
+    keys: Vec<String>,
+    pub digest: Digest,
+    pub event: Option<String>,
+    pub session: Option<String>,
+    pub transcript: Option<String>,
+    pub cwd: Option<String>,
+    pub prompt: Option<String>,
+    pub stop_hook_active: Option<bool>,
+    pub loop_count: Option<u64>,
+    /// Cursor also stops on `aborted` and `error`.
+    pub status: Option<String>,
+    pub plan_mode: bool,
+    pub background: Vec<Background>,
+    /// What is wrong with a field. The others still tell which host to answer, and how.
+    pub fault: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct BackgroundTask {
+    id: serde_json::Value,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    status: Option<String>,
+    description: Option<Text>,
+}
+
+impl Payload {
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let text = Decoded::new(bytes).text;
+        if text.trim().is_empty() {
+            bail!("no input: the hook reads a JSON payload from stdin\n{TRY}");
+        }
+        let fields = serde_json::from_str(&text)
+            .map_err(|error| anyhow!("the payload is not a JSON object: {error}\n{TRY}"))?;
+        let mut fields = Fields { fields, fault: None };
+        let roots: Option<Vec<Text>> = fields.get(&["workspace_roots"], "a list of paths");
+        let tasks: Option<Vec<BackgroundTask>> = fields.get(&["background_tasks"], "a list of tasks");
+        let is_over = |task: &BackgroundTask| {
+            ["completed", "failed", "killed", "stopped"].contains(&task.status.as_deref().unwrap_or(""))
+        };
+        let background = tasks.into_iter().flatten().filter(|task| !is_over(task)).map(|task| Background {
+            id: task.id.to_string(),
+            is_subagent: task.kind.is_some_and(|kind| kind.ends_with("agent")),
+            description: task.description.map(|text| text.0).unwrap_or_default(),
+        });
+        Ok(Self {
+            keys: fields.fields.keys().cloned().collect(),
+            digest: Digest::of(bytes),
+            event: fields.text(&["hook_event_name"]),
+            session: fields.text(&["session_id", "sessionId", "conversation_id"]),
+            transcript: fields.text(&["transcript_path", "transcriptPath"]),
+            cwd: fields.text(&["cwd"]).or_else(|| Some(roots?.into_iter().next()?.0)),
+            prompt: fields.text(&["prompt"]),
+            stop_hook_active: fields.get(&["stop_hook_active", "stopHookActive"], "true or false"),
+            loop_count: fields.get(&["loop_count"], "a whole number"),
+            status: fields.fields.contains_key("conversation_id").then(|| fields.text(&["status"])).flatten(),
+            plan_mode: fields.text(&["permission_mode"]).as_deref() == Some("plan"),
+            background: background.collect(),
+            fault: fields.fault,
+        })
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.keys.iter().any(|own| own == key)
+    }
+}
+
+struct Fields<'t> {
+    fields: HashMap<String, &'t RawValue>,
+    fault: Option<String>,
+}
+
+impl Fields<'_> {
+    fn get<T: DeserializeOwned>(&mut self, names: &[&str], kind: &str) -> Option<T> {
+        let (name, raw) = names.iter().find_map(|name| self.fields.get_key_value(*name))?;
+        serde_json::from_str(raw.get()).unwrap_or_else(|_| {
+            self.fault =
+                Some(format!("the payload's `{name}` must be {kind}, not {}", one_line(raw.get(), 40)));
+            None
+        })
+    }
+
+    fn text(&mut self, names: &[&str]) -> Option<String> {
+        self.get::<Text>(names, "a string").map(|text| text.0).filter(|text| !text.is_empty())
+    }
+}
+
+/// A string that may hold half a surrogate pair, as a JavaScript host's can.
+struct Text(String);
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        struct Lossy;
+        impl Visitor<'_> for Lossy {
+            type Value = Text;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a string")
+            }
+
+            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Text, E> {
+                Ok(Text(String::from_utf8_lossy(bytes).into_owned()))
+            }
+        }
+        from.deserialize_bytes(Lossy)
+    }
+}

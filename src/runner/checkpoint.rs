@@ -1,0 +1,233 @@
+//! The branch and the commits of a run. Nothing is ever pushed.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+use crate::config;
+use crate::gate::{Existence, NOTES, Snapshot};
+use crate::project::{PROMPT, Root};
+use crate::store::{Branch, Loop};
+use crate::sys::git::{Git, Worktree};
+use crate::text::{head, one_line};
+
+const HOOK_SETTINGS: [&str; 4] =
+    [".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json", ".gemini/settings.json"];
+/// A checkpoint saves unfinished work unattended, so no hook may refuse it and no key may be asked for.
+const UNATTENDED: [&str; 8] = [
+    "-c",
+    "core.hooksPath=/dev/null",
+    "-c",
+    "commit.gpgsign=false",
+    "-c",
+    "maintenance.auto=false",
+    "-c",
+    "gc.auto=0",
+];
+const IDENTITY: [&str; 4] = ["-c", "user.name=ralph-gate", "-c", "user.email=ralph-gate@localhost"];
+/// A person's own settings may hold keys.
+const NOT_COMMITTED: &str = ":(top,exclude,glob)**/.claude/settings.local.json";
+
+pub struct Repository {
+    git: Git,
+    worktree: Worktree,
+    has_identity: bool,
+    /// Set once HEAD is where the checkpoints go.
+    pub branch: Option<Branch>,
+    /// What the HEAD file said then.
+    head_file: Option<String>,
+    /// The last few commits and the files that they changed.
+    pub recent: String,
+}
+
+impl Repository {
+    /// The error says why there will be no checkpoints.
+    pub fn open(root: &Root) -> Result<Self> {
+        let without = "so there are no checkpoints and no rollback";
+        let worktree = root
+            .worktree
+            .clone()
+            .with_context(|| format!("this is no git repository, {without}; `git init` makes one"))?;
+        let git = Git::new(&root.path, Duration::from_secs(600));
+        let has_identity = git.text(&["var", "GIT_COMMITTER_IDENT"]).is_ok();
+        if !has_identity {
+            git.text(&["rev-parse", "--git-dir"])
+                .with_context(|| format!("git does not work here, {without}"))?;
+        }
+        if root.path != worktree.top && git.text(&["check-ignore", "--quiet", "."]).is_ok() {
+            bail!("git ignores this folder, {without}");
+        }
+        Ok(Self { git, worktree, has_identity, branch: None, head_file: None, recent: String::new() })
+    }
+
+    pub fn git(&self, arguments: &[&str]) -> Result<String> {
+        let identity = if self.has_identity { &[][..] } else { &IDENTITY };
+        let arguments = [&UNATTENDED[..], identity, arguments].concat();
+        // An editor, or the agent's last command, may hold the index for a moment.
+        for _ in 0..10 {
+            match self.git.text(&arguments) {
+                Err(error) if error.to_string().contains(".lock") => {
+                    std::thread::sleep(Duration::from_millis(100))
+                }
+                result => return result,
+            }
+        }
+        self.git.text(&arguments)
+    }
+
+    pub fn commit_of(&self, name: &str) -> Option<String> {
+        self.git.commit_of(name)
+    }
+
+    /// The branch that is checked out, or `HEAD` if none is.
+    pub fn current_branch(&self) -> Result<String> {
+        let name = self.git(&["branch", "--show-current"])?;
+        Ok(if name.is_empty() { "HEAD".into() } else { name })
+    }
+
+    /// Changed and untracked files, from the top of the worktree.
+    fn dirty(&self) -> Result<Vec<String>> {
+        let status =
+            self.git.bytes(&["status", "--porcelain", "-z", "-uall", "--no-renames"], None, 16 << 20)?;
+        let paths = status.split(|&byte| byte == 0).filter_map(|record| record.get(3..));
+        Ok(paths.map(|path| String::from_utf8_lossy(path).into_owned()).collect())
+    }
+
+    /// Goes back to the branch of an unfinished loop, unless its work has been merged here.
+    pub fn return_to(&self, saved: &Loop, root: &Root) -> Result<Option<String>> {
+        let own = saved.branch.as_ref().filter(|branch| {
+            saved.is_live()
+                && saved.number > 0
+                && saved.kind == crate::store::Kind::Run
+                && branch.origin.is_some()
+        });
+        let Some(Branch { name, .. }) = own else { return Ok(None) };
+        if self.current_branch()? == *name
+            || self.commit_of(name).is_none()
+            || self.git(&["merge-base", "--is-ancestor", name, "HEAD"]).is_ok()
+        {
+            return Ok(None);
+        }
+        if self.dirty()?.iter().any(|path| !path.ends_with("settings.local.json")) {
+            bail!(
+                "the unfinished loop in {} is on {name}, and this tree has changes\nhint: `git switch {name}` to carry on, or `ralph-gate clear` to begin another loop here",
+                root.path.display()
+            );
+        }
+        self.git(&["switch", "--quiet", name])?;
+        Ok(Some(format!("switched back to {name}, where this loop works; `ralph-gate clear` would end it")))
+    }
+
+    /// Refuses a tree with the person's own changes in it, and takes up the branch of a loop under way.
+    pub fn admit(&mut self, preview: &Snapshot, root: &Root, allow_dirty: bool) -> Result<()> {
+        let (current, here) = (&preview.current, self.current_branch()?);
+        let carried = current.branch.clone().filter(|branch| {
+            preview.existence == Existence::Live && current.number > 0 && branch.name == here
+        });
+        // A turn that is still open was killed, and the changes are its work.
+        if !(allow_dirty || carried.is_some() && current.turn.is_some()) {
+            let ours =
+                [&preview.work.plan, PROMPT, config::FILE_NAME, NOTES].into_iter().chain(HOOK_SETTINGS);
+            let ours: Vec<_> =
+                ours.chain(root.prompt_name().as_deref()).map(|name| root.path.join(name)).collect();
+            let mut dirty = self.dirty()?;
+            dirty.retain(|path| {
+                !ours.contains(&self.worktree.top.join(path)) && !HOOK_SETTINGS.contains(&path.as_str())
+            });
+            dirty.retain(|path| {
+                !current
+                    .memory
+                    .noise
+                    .keys()
+                    .any(|noise| root.path.join(noise) == self.worktree.top.join(path))
+            });
+            if !dirty.is_empty() {
+                let more =
+                    if dirty.len() > 5 { format!(" and {} more", dirty.len() - 5) } else { String::new() };
+                bail!(
+                    "the tree has uncommitted changes, which the checkpoints would mix with the agent's: {}{more}\nhint: commit or stash them, or pass --allow-dirty",
+                    one_line(&dirty[..dirty.len().min(5)].join(", "), 400)
+                );
+            }
+        }
+        (self.branch, self.head_file) = (carried, self.worktree.head());
+        Ok(())
+    }
+
+    /// Moves to a new branch if `makes_one`, unless HEAD is on the `earlier` loop's.
+    pub fn enter(&mut self, makes_one: bool, title: &str, earlier: Option<&Branch>) -> Result<Branch> {
+        let (here, base) = (self.current_branch()?, self.commit_of("HEAD"));
+        let branch = match earlier.filter(|earlier| earlier.name == here && earlier.origin.is_some()) {
+            Some(earlier) => Branch { base, ..earlier.clone() },
+            None if !makes_one => Branch { name: here, origin: None, base },
+            None => {
+                let name = self.unused(&format!("ralph/{}", slug(title)));
+                self.git(&["switch", "--quiet", "--create", &name]).map_err(|error| {
+                    anyhow::anyhow!(
+                        "cannot make the branch {name}: {error}\nhint: mend that, or pass --no-branch"
+                    )
+                })?;
+                Branch { name, origin: Some(here).filter(|here| here != "HEAD" && base.is_some()), base }
+            }
+        };
+        (self.branch, self.head_file) = (Some(branch.clone()), self.worktree.head());
+        Ok(branch)
+    }
+
+    /// `stem`, or `stem-2` and so on if a branch has that name.
+    pub fn unused(&self, stem: &str) -> String {
+        let names = (1..).map(|nth| if nth == 1 { stem.to_owned() } else { format!("{stem}-{nth}") });
+        names
+            .into_iter()
+            .find(|name| self.commit_of(&format!("refs/heads/{name}")).is_none())
+            .unwrap_or_default()
+    }
+
+    pub fn ensure_on_branch(&self) -> Result<()> {
+        if let Some(Branch { name, .. }) =
+            self.branch.as_ref().filter(|_| self.worktree.head() != self.head_file)
+        {
+            bail!(
+                "HEAD is no longer on {name}, so nothing was committed\nhint: see `git status`; `git switch {name}` and the same command carry on"
+            );
+        }
+        Ok(())
+    }
+
+    /// Commits all that has changed. Returns HEAD, and whether it is this commit.
+    pub fn commit(&mut self, subject: &str) -> Result<(Option<String>, bool)> {
+        self.git(&["add", "--all", "--", ":/", NOT_COMMITTED])?;
+        let committed = self.git(&["commit", "--quiet", "--message", subject]);
+        let is_new = committed.is_ok();
+        if !is_new && self.git(&["diff", "--cached", "--quiet"]).is_err() {
+            committed?;
+        }
+        let log = self
+            .git(&["log", "-3", "--no-color", "--no-show-signature", "--stat=100,70,8", "--format=%H %s"])
+            .unwrap_or_default();
+        let base = self.branch.as_ref().and_then(|branch| branch.base.as_deref());
+        let lines = log
+            .lines()
+            .take_while(|line| base.is_none_or(|base| !line.starts_with(base)))
+            .filter(|line| !line.is_empty());
+        let lines: Vec<_> = lines
+            .map(|line| {
+                if line.starts_with(' ') {
+                    line
+                } else {
+                    line.split_once(' ').map_or(line, |(_, subject)| subject)
+                }
+            })
+            .collect();
+        self.recent = head(&lines.join("\n"), 2000).to_owned();
+        Ok((log.split_once(' ').map(|(commit, _)| commit.to_owned()), is_new))
+    }
+}
+
+fn slug(title: &str) -> String {
+    let words =
+        title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| (1..20).contains(&word.len()));
+    let date =
+        jiff::tz::TimeZone::system().to_datetime(jiff::Timestamp::now()).strftime("%Y%m%d").to_string();
+    [date].into_iter().chain(words.take(4).map(str::to_ascii_lowercase)).collect::<Vec<_>>().join("-")
+}

@@ -1,0 +1,70 @@
+//! `plan GOAL`: an agent drafts the plan, for the person to read.
+
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::prompt;
+use crate::agent::{Agent, Role, Session};
+use crate::config::{self, Run};
+use crate::gate::Gate;
+use crate::plan::{Document, Format, STARTER};
+use crate::project::{PROMPT, PlanFile, Wanted};
+use crate::sys::files::{self, MIB};
+use crate::sys::process::Ending;
+
+const TIMEOUT: Duration = Duration::from_secs(30 * 60);
+
+/// Returns the draft. None of its commands is run.
+pub fn draft(
+    gate: &Gate,
+    goal: &str,
+    named: Option<&str>,
+    flags: Run,
+    announce: impl Fn(&str),
+) -> Result<PlanFile> {
+    let root = &gate.root;
+    let config = root.read_config()?.map(|bytes| config::parse(&bytes)).transpose()?.unwrap_or_default();
+    let name = named
+        .map(str::to_owned)
+        .or(config.plan)
+        .or_else(|| root.prompt_name())
+        .unwrap_or_else(|| PROMPT.into());
+    let path = root.path.join(&name);
+    let existing = files::read(&path, 16 * MIB, "plan")?;
+    if existing.as_ref().is_some_and(|bytes| bytes != STARTER.as_bytes() && !bytes.is_empty()) {
+        bail!(
+            "{name} exists, and a plan is never overwritten\nhint: draft into another file with `--plan FILE`"
+        );
+    }
+    let run = flags.over(config.run);
+    let agent = Agent::new(run.agent, run.agent_command.as_deref(), run.model.as_deref(), &run.args);
+    agent.ensure_installed()?;
+    announce(&agent.to_string());
+
+    let log = gate.store.log_path("plan");
+    let see =
+        log.as_ref().map(|log| format!("\nhint: its output is in {}", log.display())).unwrap_or_default();
+    let session = Session { agent: &agent, role: Role::Drafter, root, limit: TIMEOUT, log };
+    let (ending, report) = session.run(&prompt::draft(goal, &name), |_| ControlFlow::Continue(()));
+    if ending == Ending::Cancelled {
+        bail!("interrupted");
+    }
+    let printed = Document::read(report.answer.clone().into_bytes(), Format::of(&name), None);
+    // An agent that may not write files prints the plan instead.
+    if files::read(&path, 16 * MIB, "plan")? == existing
+        && printed.is_ok_and(|printed| !printed.plan.tasks.is_empty())
+    {
+        files::replace(&path, report.answer.as_bytes())?;
+    }
+    let file = PlanFile::load(root, Wanted { named: Some(&name), ..Wanted::default() })?;
+    if file.plan.tasks.is_empty() {
+        let cause = report.failure.map(|failure| failure.message().to_owned()).or(report.remark);
+        bail!(
+            "the agent wrote no tasks to {name}{}{see}",
+            cause.map(|cause| format!(": {cause}")).unwrap_or_default()
+        );
+    }
+    Ok(file)
+}

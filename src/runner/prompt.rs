@@ -1,0 +1,46 @@
+//! What an agent with an empty context is told.
+
+use crate::gate::NOTES;
+use crate::text::{fence, head};
+
+/// The prompt file unchanged, then a bounded tail.
+pub fn work(file: Option<String>, plan: &str, reason: &str, recent: &str, setbacks: &[String]) -> String {
+    let section = |title: &str, data: &str| {
+        if data.is_empty() { String::new() } else { format!("\n## {title}\n\n{}\n", fence(data)) }
+    };
+    format!(
+        "{}\n\n---\n\n# This iteration\n\n\
+         You are one iteration of a loop and remember nothing of the ones before. Work on one task only, check it, \
+         update {plan} and stop. A gate then runs the checks and decides whether the work is done. \
+         Do not remove or weaken a task, a check or a test. Stay on this branch; the loop commits for you.\n\n\
+         ## What the gate says\n\n{reason}\n{}{}\n\
+         ## Notes\n\nRead {NOTES} first, if it exists. Before you stop, append a few lines to it: what you did, what you learnt and what comes next.\n",
+        file.unwrap_or_default(),
+        section("Recent checkpoints", recent),
+        section("What failed before", &setbacks.join("\n")),
+    )
+}
+
+pub fn review(file: Option<String>, plan: &str, diff: &str) -> String {
+    format!(
+        "# Review\n\n\
+         Another agent has finished the plan below and every check passes. Review its whole change with fresh eyes, \
+         for bugs, for parts of the goal that are missing, and for tests that prove nothing. Mend nothing yourself. \
+         For each finding that matters, add one small open task to {plan}, beside the other tasks and in their form. \
+         Change nothing else. If you find nothing, change nothing.\n\n## The plan\n\n{}\n\n## The change\n\n{}\n",
+        fence(head(&file.unwrap_or_default(), 40_000)),
+        fence(diff),
+    )
+}
+
+pub fn draft(goal: &str, plan: &str) -> String {
+    format!(
+        "Study this project and draft a plan for the goal below. Write the plan to {plan} and change nothing else. \
+         Do not start on the work; a person reads the plan first.\n\n## The goal\n\n{goal}\n\n## The form of the plan\n\n\
+         ```markdown\n# Goal\n\nWhat is true when the work is done.\n\nverify: `the project's test command`\n\n\
+         - [ ] A small task, for one sitting\n  - verify: `a command that fails now and passes when this task is done`\n```\n\n\
+         Put the tasks in the order of the work and leave every box open. A `verify:` value is one code span. \
+         Its command must end by itself, and must not install, deploy or start a server. \
+         Where no command can test a task, give it a sub-bullet `done when: …`.\n"
+    )
+}

@@ -1,0 +1,116 @@
+//! `log`: a loop's iterations.
+
+use std::collections::BTreeMap;
+
+use jiff::{Timestamp, tz::TimeZone};
+use serde_json::{Value, json};
+
+use super::terminal::{BAD, BOLD, DIM, GOOD, NONE, paint, row, spending, style_of};
+use crate::store::journal::{Entry, Event, Record};
+use crate::text::{local_time, plain};
+
+pub struct Iteration {
+    pub number: u32,
+    pub at: Timestamp,
+    pub record: Record,
+    /// Each with its subject.
+    pub commits: Vec<(String, String)>,
+}
+
+/// The last verdict of each iteration, with its commits.
+pub fn iterations(entries: Vec<Entry>) -> Vec<Iteration> {
+    let (mut verdicts, mut commits) = (BTreeMap::new(), BTreeMap::<u32, Vec<_>>::new());
+    for Entry { iteration, at, event, .. } in entries {
+        match event {
+            Event::Verdict(record) => _ = verdicts.insert(iteration, (at, record)),
+            Event::Checkpoint { commit, subject } if !subject.is_empty() => {
+                // An iteration that was cut short has no verdict of its own.
+                commits
+                    .entry(verdicts.keys().last().copied().unwrap_or(iteration))
+                    .or_default()
+                    .push((commit, subject));
+            }
+            Event::Checkpoint { .. } | Event::Control { .. } => {}
+        }
+    }
+    let whole = |(number, (at, record))| Iteration {
+        number,
+        at,
+        record,
+        commits: commits.remove(&number).unwrap_or_default(),
+    };
+    verdicts.into_iter().map(whole).collect()
+}
+
+impl Iteration {
+    pub fn headline(&self) -> &str {
+        self.record.reason.lines().next().unwrap_or_default()
+    }
+
+    pub fn line(&self, width: usize, zone: &TimeZone) -> String {
+        let Record { outcome, counts, checks, .. } = &self.record;
+        let passed = checks.iter().filter(|check| check.status.passed()).count();
+        let lead = format!("{:>3}  {}  ", self.number, &local_time(self.at, zone)[5..]);
+        let tasks = format!("  {:>2}/{} done  ", counts.done(), counts.total());
+        let tested =
+            if checks.is_empty() { String::new() } else { format!("{passed}/{} pass  ", checks.len()) };
+        let check_style = if passed == checks.len() { GOOD } else { BAD };
+        row(
+            width,
+            &[
+                (DIM, &lead),
+                (style_of(*outcome), &format!("{outcome:<8}")),
+                (NONE, &tasks),
+                (check_style, &tested),
+                (NONE, self.headline()),
+            ],
+        )
+    }
+
+    pub fn detail(&self, zone: &TimeZone) -> String {
+        let Record { outcome, reason, checks, doubts, tokens, cost, .. } = &self.record;
+        let when = format!("at {}{}", local_time(self.at, zone), spending(*tokens, *cost));
+        let mut lines = vec![format!(
+            "Iteration {}: {} {}",
+            self.number,
+            paint(style_of(*outcome), &outcome.to_string()),
+            paint(DIM, &when)
+        )];
+        lines.extend([String::new(), plain(reason)]);
+        for check in checks {
+            let style = if check.status.passed() { GOOD } else { BAD };
+            lines.push(format!(
+                "\n{}: {} {}",
+                paint(BOLD, &check.name),
+                paint(style, &check.status.to_string()),
+                paint(DIM, &format!("({} ms)", check.millis))
+            ));
+            lines.extend(plain(&check.output).lines().map(|line| format!("  {line}")));
+        }
+        lines.extend(doubts.iter().map(|doubt| format!("\nDoubt: {}", plain(&doubt.to_string()))));
+        lines.extend(
+            self.commits.iter().map(|(commit, subject)| plain(&format!("\nCommit {commit:.8} {subject}"))),
+        );
+        lines.join("\n")
+    }
+
+    /// These fields are public: add to them, and change none.
+    pub fn json(&self) -> Value {
+        let Record { outcome, reason, counts, checks, doubts, tokens, cost } = &self.record;
+        let checks = checks.iter().map(|check| {
+            json!({"name": check.name, "passed": check.status.passed(), "result": check.status.to_string(), "millis": check.millis, "output": check.output})
+        });
+        json!({
+            "iteration": self.number,
+            "time": self.at,
+            "outcome": outcome,
+            "reason": reason,
+            "counts": counts,
+            "checks": checks.collect::<Value>(),
+            "doubts": doubts,
+            "tokens": tokens,
+            "cost": cost,
+            "commit": self.commits.last().map(|(commit, _)| commit),
+        })
+    }
+}

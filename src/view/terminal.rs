@@ -1,0 +1,104 @@
+//! The one place that prints, and the pieces that the views share.
+
+use std::io::{self, IsTerminal, Write};
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthChar;
+
+use crate::text::{plain, thousands};
+use crate::verdict::{Counts, Outcome};
+
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const WARN: Style = AnsiColor::Yellow.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+pub const DIM: Style = Style::new().dimmed();
+pub const BOLD: Style = Style::new().bold();
+pub const NONE: Style = Style::new();
+
+/// Prints a line whose styles go where colour is not wanted. A closed pipe is no fault.
+pub fn say(text: &str) {
+    let _ = writeln!(anstream::stdout(), "{text}");
+}
+
+/// Prints as it is, for programs.
+pub fn emit(text: &str) {
+    let mut stdout = io::stdout().lock();
+    let _ = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+}
+
+pub fn complain(text: &str) {
+    let _ = writeln!(anstream::stderr(), "{} {}", paint(BAD.bold(), "error:"), plain(text));
+}
+
+/// Prints `text` in place of what is on the terminal, and says if anyone is still reading.
+pub fn redraw(text: &str) -> bool {
+    if io::stdout().is_terminal() {
+        emit("\x1b[H\x1b[2J");
+    }
+    writeln!(anstream::stdout(), "{text}").is_ok()
+}
+
+/// Columns and rows, where there is a terminal or `COLUMNS` says.
+pub fn size() -> (usize, usize) {
+    let measured = terminal_size::terminal_size_of(io::stdout())
+        .map(|(width, height)| (width.0.into(), height.0.into()));
+    let (width, height) = measured.unwrap_or((usize::MAX, usize::MAX));
+    (crate::sys::variable("COLUMNS").and_then(|columns| columns.parse().ok()).unwrap_or(width), height)
+}
+
+/// `text` in a style of ours, with no escape codes of its own.
+pub fn paint(style: Style, text: &str) -> String {
+    format!("{style}{}{style:#}", plain(text))
+}
+
+/// One line of styled parts, cut to `width` columns.
+pub fn row(width: usize, parts: &[(Style, &str)]) -> String {
+    let columns = |c: char| c.width().unwrap_or(0);
+    let parts: Vec<_> =
+        parts.iter().map(|(style, text)| (*style, plain(text).replace(['\n', '\t'], " "))).collect();
+    let fits = parts.iter().flat_map(|(_, text)| text.chars()).map(columns).sum::<usize>() <= width;
+    let (mut line, mut room) = (String::new(), if fits { width } else { width.saturating_sub(1) });
+    for (style, text) in parts {
+        let kept: String = text
+            .chars()
+            .take_while(|&c| room.checked_sub(columns(c)).map(|left| room = left).is_some())
+            .collect();
+        line += &paint(style, &kept);
+        if kept.len() < text.len() {
+            return line + "…";
+        }
+    }
+    line
+}
+
+/// The filled and the empty part of a bar of tasks.
+pub fn bar(counts: Counts, cells: usize) -> (String, String) {
+    let filled = (counts.done() * cells).checked_div(counts.total()).unwrap_or(0);
+    ("█".repeat(filled), "░".repeat(cells - filled))
+}
+
+pub fn style_of(outcome: Outcome) -> Style {
+    match outcome {
+        Outcome::Complete => GOOD.bold(),
+        Outcome::Continue | Outcome::Waiting | Outcome::Inactive => BOLD,
+        Outcome::Review | Outcome::Blocked => WARN.bold(),
+        Outcome::Stalled | Outcome::Limit | Outcome::Error => BAD.bold(),
+    }
+}
+
+/// " · 1,200 tokens · $0.40", or as much of that as is known.
+pub fn spending(tokens: u64, cost: f64) -> String {
+    let tokens = (tokens > 0).then(|| format!(" · {} tokens", thousands(tokens)));
+    tokens.into_iter().chain((cost > 0.0).then(|| format!(" · ${cost:.2}"))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_is_cut_by_columns_and_passes_on_no_escape() {
+        assert_eq!(row(8, &[(NONE, "> "), (NONE, "实现\x1b[2J登录接口")]), "> 实现…");
+        assert_eq!(row(6, &[(NONE, "> "), (NONE, "实现")]), "> 实现");
+    }
+}
