@@ -69,8 +69,15 @@ impl<'a> Assessor<'a> {
             let pin = &mut current.pins.plan.tasks[index];
             pin.settle(&look.file.plan.tasks[index], agreed);
             edits.extend((agreed == Some(false)).then_some(Edit::Untick(index)));
-            edits.extend(pin.is_verified().then_some(Edit::Stamp(index)));
         }
+        let verified = current
+            .pins
+            .plan
+            .tasks
+            .iter()
+            .enumerate()
+            .filter(|(_, pin)| pin.is_present() && pin.is_verified());
+        edits.extend(verified.map(|(index, _)| Edit::Stamp(index)));
         let mut work = Work { checks: pass.results, out_of_time, ..look.work(current) };
         work.doubts.extend(pass.doubts);
         Ok((work, edits))

@@ -272,6 +272,10 @@ fn record(current: &Loop, verdict: &Verdict, work: &Work) -> Event {
 /// What the person should hear beside the verdict.
 fn remarks(current: &mut Loop, look: &Look, work: &Work, outcome: Outcome) -> Vec<String> {
     let mut notes = std::mem::take(&mut current.memory.notices);
+    // Nobody may be watching a block, so the ending says it again.
+    if !outcome.may_stop() && current.kind != Kind::Run {
+        current.memory.notices.clone_from(&notes);
+    }
     let commands = current.commands();
     let digest = Digest::of_all(&commands);
     let is_first = current.memory.announced != Some(digest);

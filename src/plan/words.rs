@@ -108,6 +108,15 @@ fn is_ideograph(c: char) -> bool {
 
 /// Enough for "Add tests" to survive as "Added test".
 fn stem(word: &str) -> &str {
+    let irregular = [
+        ("wrote", "write"),
+        ("written", "write"),
+        ("built", "build"),
+        ("made", "make"),
+        ("ran", "run"),
+        ("sent", "send"),
+    ];
+    let word = irregular.iter().find(|(past, _)| *past == word).map_or(word, |(_, present)| present);
     let cut = |suffix| word.strip_suffix(suffix).filter(|stem| stem.len() > 2);
     ["ing", "ed", "es", "s", "e"].into_iter().find_map(cut).unwrap_or(word)
 }

@@ -44,7 +44,18 @@ pub fn ask_group_to_end(leader: u32) -> bool {
 }
 
 pub fn group_is_running(leader: u32) -> bool {
-    send(-1, leader, 0)
+    send(-1, leader, 0) && has_live_member(leader).unwrap_or(true)
+}
+
+/// A signal reaches zombies too, and in a container nothing may be reaping them.
+/// `None` where there is no `/proc` to ask.
+fn has_live_member(leader: u32) -> Option<bool> {
+    let is_member = |entry: std::fs::DirEntry| {
+        let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
+        let mut fields = stat.rsplit_once(") ")?.1.split(' ');
+        Some(fields.next()? != "Z" && fields.nth(1)?.parse() == Ok(leader))
+    };
+    Some(std::fs::read_dir("/proc").ok()?.flatten().filter_map(is_member).any(|is_member| is_member))
 }
 
 pub fn kill_group(leader: u32) {

@@ -44,6 +44,10 @@ impl Excerpt {
         ranked.extend(
             (0..lines.len().min(MOST_HITS)).map(|at| (if is_noise(at) { 2000 } else { 12 + at * 4 }, at)),
         );
+        // Passes are padding, unless they are all there is or there are only a few.
+        if lines.len() > MOST_HITS && ranked.iter().any(|&(_, at)| !is_noise(at)) {
+            ranked.retain(|&(_, at)| !is_noise(at));
+        }
         ranked.sort_unstable();
         let mut seen = HashSet::new();
         let distinct = ranked.into_iter().map(|(_, at)| at).filter(|&at| seen.insert(at));
