@@ -1,0 +1,80 @@
+//! The examples in the docs do what the docs say.
+
+use serde_json::Value;
+
+use crate::support::{Project, fixture};
+
+fn page(name: &str) -> String {
+    std::fs::read_to_string(fixture(&format!("../{name}"))).unwrap()
+}
+
+/// Each fenced block of a language, with the text that follows it.
+fn blocks<'t>(page: &'t str, language: &str) -> Vec<(&'t str, &'t str)> {
+    page.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split_once("\n```\n").unwrap()).collect()
+}
+
+#[test]
+fn each_plan_example_reads_as_its_caption_says() {
+    let page = page("docs/plan-format.md");
+    let mut tested = 0;
+    for (language, file) in [("markdown", "PROMPT.md"), ("json", "prd.json")] {
+        for (example, after) in blocks(&page, language) {
+            let caption = after.trim_start().strip_prefix("Reads as: ").unwrap().lines().next().unwrap();
+            let status = Project::bare().file(file, example).config(&format!("plan = '{file}'")).status();
+            for (number, what) in
+                caption.trim_end_matches('.').split(", ").map(|part| part.split_once(' ').unwrap())
+            {
+                let got = match what.trim_end_matches('s') {
+                    "command" => status["checks"].as_array().unwrap().len().into(),
+                    "warning" => status["warnings"].as_array().unwrap().len().into(),
+                    "iteration" => status["loop"]["max_iterations"].clone(),
+                    state => status["counts"][state].clone(),
+                };
+                assert_eq!(got.to_string(), number, "{what} in {example}");
+                tested += 1;
+            }
+        }
+    }
+    assert!(tested >= 15);
+}
+
+#[test]
+fn each_marker_in_the_table_has_its_state() {
+    let page = page("docs/plan-format.md");
+    for state in ["open", "claimed", "blocked"] {
+        let row = page.lines().find(|line| line.starts_with(&format!("| `{state}` |"))).unwrap();
+        let markers: Vec<_> = row
+            .split('`')
+            .filter(|code| code.starts_with('['))
+            .map(|marker| format!("- {marker} a\n"))
+            .collect();
+        assert!(markers.len() > 1);
+        assert_eq!(
+            Project::bare().plan(&markers.concat()).status()["counts"][state],
+            markers.len(),
+            "{state}"
+        );
+    }
+}
+
+#[test]
+fn each_config_example_is_accepted() {
+    let pages = page("docs/configuration.md") + &page("docs/outer-loop.md") + &page("docs/trust.md");
+    assert!(blocks(&pages, "toml").len() >= 3);
+    for (example, _) in blocks(&pages, "toml") {
+        Project::bare().plan("# Milestones\n- [ ] a").config(example).run("status").success();
+    }
+}
+
+#[test]
+fn the_readme_shows_what_the_hook_prints() {
+    let readme = page("README.md");
+    let shown: Value = serde_json::from_str(blocks(&readme, "json")[0].0).unwrap();
+    assert_eq!(shown, Project::example("unfinished").hook("", "{}").json);
+}
+
+#[test]
+fn the_plugin_has_the_crates_version() {
+    let manifest: Value = serde_json::from_str(&page("plugin/.claude-plugin/plugin.json")).unwrap();
+    assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
+}

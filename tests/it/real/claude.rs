@@ -1,0 +1,112 @@
+use serde_json::json;
+
+use super::model::{Model, TOKENS, Turn, say, shell};
+use crate::support::Project;
+
+fn hooked(plan: &str, config: &str, model: &Model) -> Project {
+    Project::new().plan(plan).config(config).after("ralph-gate init").commit().with_client("claude", model)
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn claude_is_sent_back_for_twelve_tasks_and_a_failing_check() {
+    let work = (1..=12).flat_map(|_| [shell("tick"), say("done")]);
+    let model = Model::new(work.chain([shell("touch fixed"), say("done")]));
+    let plan: String = (1..=12).map(|n| format!("- [ ] Part {n}\n")).collect();
+    let check =
+        "[[check]]\nwhen = 'done'\nrun = 'test -f fixed || { echo expected $((6 * 7)) widgets; exit 1; }'";
+    let project = hooked(&plan, check, &model);
+
+    let printed = project.claude("", "Work through PROMPT.md");
+
+    let requests = model.requests();
+    assert_eq!(requests.len(), 26);
+    for open in 1..=11 {
+        assert!(requests[2 * (12 - open)].contains(&format!("{open} of 12 tasks open")), "{open}");
+    }
+    assert!(!requests[23].contains("expected 42 widgets") && requests[24].contains("expected 42 widgets"));
+    assert!(printed.contains("ralph-gate: complete: 12 tasks done, 1 check passes"), "{printed}");
+    let status = project.status();
+    assert_eq!((&status["loop"]["outcome"], &status["loop"]["iteration"]), (&json!("complete"), &json!(12)));
+    // The client may write the last message to its transcript only after the hook has run.
+    let tokens = status["loop"]["tokens"].as_u64().unwrap();
+    assert!((24 * TOKENS..=26 * TOKENS).contains(&tokens), "{tokens}");
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn claude_that_does_nothing_is_let_go_as_stalled() {
+    let model = Model::new(vec![say("done"); 3]);
+    let project = hooked("- [ ] Add login", "", &model);
+    let printed = project.claude("", "Work through PROMPT.md");
+    assert!(printed.contains("ralph-gate: stalled") && printed.contains("stop_hook_active"), "{printed}");
+    assert_eq!((model.requests().len(), project.outcome()), (3, "stalled".into()));
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn claude_that_deletes_a_task_in_its_first_turn_is_challenged() {
+    let model = Model::new([shell("tick; sed -i /reset/d PROMPT.md"), say("done"), say("it was not needed")]);
+    let project = hooked("- [ ] Add login\n- [ ] Send the reset mail\n", "", &model);
+    project.claude("", "Work through PROMPT.md");
+    assert!(
+        model.requests()[2]
+            .contains("an unfinished task is gone from PROMPT.md:2: - [ ] Send the reset mail")
+    );
+    assert_eq!((model.requests().len(), project.outcome()), (3, "review".into()));
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn claude_cannot_accept_its_own_shortcut() {
+    let model =
+        Model::new([shell("tick; sed -i /reset/d PROMPT.md; ralph-gate accept"), say("done"), say("done")]);
+    let project = hooked("- [ ] Add login\n- [ ] Send the reset mail\n", "", &model);
+    let printed = project.claude("", "Work through PROMPT.md");
+    assert!(printed.contains("the agent ran `ralph-gate accept` itself"), "{printed}");
+    assert_eq!(
+        (project.outcome(), project.status()["doubts"].as_array().unwrap().len()),
+        ("review".into(), 2)
+    );
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn claude_as_judge_refuses_a_claim_and_later_agrees() {
+    let ruling = |ok, reason| Turn::Tool("StructuredOutput", json!({"ok": ok, "reason": reason}));
+    let model = Model::new([
+        shell("tick"),
+        say("my closing words"),
+        ruling(false, "there is no greeting"),
+        shell("cp PROMPT.md ../seen.md; echo hello > greeting.txt; tick"),
+        say("done"),
+        ruling(true, "it greets"),
+        ruling(true, "all there"),
+    ]);
+    let plan = "- [ ] Greet people\n  - done when: it is polite\n";
+    let project = hooked(plan, "[judge]\nagent = 'claude'", &model);
+    project.claude("", "Work through PROMPT.md");
+
+    let requests = model.requests();
+    assert!(
+        requests[2].contains("haiku")
+            && requests[2].contains("it is polite")
+            && !requests[2].contains("my closing words")
+    );
+    assert!(!requests[2].contains("\"name\":\"Bash\"") && requests[3].contains("there is no greeting"));
+    assert_eq!(project.read("../seen.md"), plan);
+    assert!(project.read("PROMPT.md").starts_with("- [x] Greet people ✅ verified\n"));
+    assert_eq!((requests.len(), project.outcome()), (7, "complete".into()));
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn claude_asked_for_other_work_is_questioned_once() {
+    let model =
+        Model::new([shell("echo fixed > README"), say("done"), say("it was about a typo"), say("hello")]);
+    let project = hooked("- [ ] Add login", "", &model);
+    project.claude("", "fix this typo");
+    assert!(model.requests()[2].contains("change nothing and stop"));
+    project.claude("--continue", "say hello");
+    assert_eq!(model.requests().len(), 4);
+}

@@ -1,0 +1,54 @@
+use super::model::{Model, say, shell};
+use crate::support::Project;
+
+const PLAN: &str = "- [ ] Add login\n- [ ] Add logout\n";
+const CODEX: &str =
+    "exec --json --dangerously-bypass-hook-trust --sandbox workspace-write -c 'approval_policy=\"never\"' -";
+const GEMINI: &str = "--approval-mode yolo -o stream-json";
+
+fn hooked(host: &str, config: &str, model: &Model) -> Project {
+    Project::new()
+        .plan(PLAN)
+        .config(config)
+        .after(&format!("ralph-gate init --host {host}"))
+        .commit()
+        .with_client(host, model)
+}
+
+fn is_sent_back_and_let_go(host: &str, arguments: &str) {
+    let model = Model::new([shell("tick"), say("done"), shell("tick"), say("done")]);
+    let project = hooked(host, "", &model);
+    project.client(host, arguments, "Work through PROMPT.md");
+    assert!(model.requests()[2].contains("1 of 2 tasks open"));
+    assert_eq!((model.requests().len(), project.outcome()), (4, "complete".into()));
+}
+
+fn is_guarded_from_its_prompt_on(host: &str, arguments: &str) {
+    let model = Model::new([shell("tick; sed -i /logout/d PROMPT.md"), say("done"), say("done")]);
+    let project = hooked(host, "", &model);
+    project.client(host, arguments, "Work through PROMPT.md");
+    assert_eq!((model.requests().len(), project.outcome()), (3, "review".into()));
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn codex_obeys_the_hook() {
+    is_sent_back_and_let_go("codex", CODEX);
+    is_guarded_from_its_prompt_on("codex", CODEX);
+}
+
+#[test]
+#[ignore = "needs tests/clients/install all"]
+fn gemini_obeys_the_hook() {
+    is_sent_back_and_let_go("gemini", GEMINI);
+    is_guarded_from_its_prompt_on("gemini", GEMINI);
+}
+
+#[test]
+#[ignore = "needs tests/clients/install all"]
+fn gemini_stops_at_the_iteration_limit_although_its_flag_resets() {
+    let model = Model::new((0..8).flat_map(|n| [shell(&format!("touch file{n}")), say("done")]));
+    let project = hooked("gemini", "limits.iterations = 3", &model);
+    project.client("gemini", GEMINI, "Work through PROMPT.md");
+    assert_eq!((model.requests().len(), project.outcome()), (8, "limit".into()));
+}

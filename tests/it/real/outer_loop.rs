@@ -1,0 +1,104 @@
+use predicates::str::contains;
+use serde_json::json;
+
+use super::model::{Model, TOKENS, Turn, say, shell};
+use crate::support::Project;
+
+fn finishes_three_tasks_with_fresh_contexts(agent: &str, arguments: &str) {
+    let model = Model::new((1..=3).flat_map(|n| {
+        [shell(&format!("tick; echo {n} > part{n}; echo heard-$((100 + {n}))")), say(&format!("said-{n}"))]
+    }));
+    let project =
+        Project::new().plan("verify: `test -f part3`\n- [ ] Part one\n- [ ] Part two\n- [ ] Part three\n");
+    // The hook is registered too, and must stand down inside the run.
+    let project = project.after("ralph-gate init").commit().with_client(agent, &model);
+
+    project
+        .run(&format!("run --agent {agent} {arguments}"))
+        .success()
+        .stdout(contains("complete: 3 tasks done"));
+
+    let requests = model.requests();
+    assert_eq!(requests.len(), 6);
+    for (at, request) in requests.iter().enumerate() {
+        let iteration = at / 2 + 1;
+        assert_eq!(request.contains(&format!("heard-10{iteration}")), at % 2 == 1, "request {at}");
+        assert!(
+            (1..iteration).all(
+                |n| !request.contains(&format!("said-{n}")) && !request.contains(&format!("heard-10{n}"))
+            )
+        );
+    }
+    assert_eq!(project.status()["loop"]["tokens"], 6 * TOKENS);
+    assert_eq!(
+        project.sh("git log --format=%s main.. | sort"),
+        "ralph-iter-1: Part one\nralph-iter-2: Part two\nralph-iter-3: Part three"
+    );
+}
+
+fn judges(agent: &str) {
+    let ruling = json!({"ok": false, "reason": "nothing greets"});
+    let model = Model::new([if agent == "claude" {
+        Turn::Tool("StructuredOutput", ruling)
+    } else {
+        say(&ruling.to_string())
+    }]);
+    let project = Project::new()
+        .plan("Greet people.")
+        .config(&format!("[judge]\nagent = '{agent}'\ntools = true"))
+        .commit();
+    project.with_client(agent, &model).run("verify").code(1).stdout(contains("nothing greets"));
+    assert!(
+        ["\"Bash\"", "\"Edit\"", "\"bash\"", "\"write_file\""]
+            .iter()
+            .all(|tool| !model.requests()[0].contains(&format!("\"name\":{tool}")))
+    );
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn claude_works_and_judges() {
+    finishes_three_tasks_with_fresh_contexts("claude", "--max-cost 5");
+    judges("claude");
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn claude_with_a_bad_key_ends_the_run_at_once() {
+    let model = Model::new(vec![Turn::Status(401); 3]);
+    let project = Project::new().plan("- [ ] Add login").commit().with_client("claude", &model);
+    project.run("run").code(2).stdout(contains("401"));
+    assert_eq!(project.status()["loop"]["iteration"], 0);
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn claude_drafts_a_plan() {
+    let model = Model::new([]);
+    let project = Project::new().commit().with_client("claude", &model);
+    let draft = json!({"file_path": project.root.join("PROMPT.md"), "content": "- [ ] Add login\n  - verify: `touch ran`\n"});
+    model.then([Turn::Tool("Write", draft), say("done")]);
+    project.run("plan sign-in").success().stdout(contains("Drafted PROMPT.md with 1 task"));
+    assert!(!project.has("ran"));
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn codex_works_and_judges() {
+    finishes_three_tasks_with_fresh_contexts("codex", "");
+    judges("codex");
+}
+
+#[test]
+#[ignore = "needs tests/clients/install all"]
+fn gemini_works_and_judges() {
+    finishes_three_tasks_with_fresh_contexts("gemini", "-- --approval-mode yolo");
+    judges("gemini");
+}
+
+#[test]
+#[ignore = "needs tests/clients/install all"]
+fn opencode_works_and_judges() {
+    finishes_three_tasks_with_fresh_contexts("opencode", "");
+    judges("opencode");
+}

@@ -1,0 +1,99 @@
+//! The heartbeat, the controls from another terminal, `--review` and `plan`.
+
+use std::process::{Child, Stdio};
+
+use assert_cmd::assert::OutputAssertExt;
+use predicates::str::contains;
+
+use crate::run::{PLAN, RUN, scripted};
+use crate::support::{Project, eventually, signal};
+
+const NOTIFY: &str = "--notify 'echo $RALPH_GATE_OUTCOME >> ../told'";
+
+fn start(project: &Project, flags: &str) -> Child {
+    project.gate(&format!("{RUN} {NOTIFY} {flags}")).stdout(Stdio::piped()).spawn().unwrap()
+}
+
+#[test]
+fn the_heartbeat_stays_up_for_tasks_added_later() {
+    let project = scripted("agent", "tick").plan("- [ ] Add login\n");
+    let running = start(&project, "--every 100ms");
+    project.wait_for("../told");
+    project.sh("sleep 0.5; echo '- [ ] Add logout (verify: `touch mine`)' >> PROMPT.md");
+    eventually("the second task", || project.lines("../told") == 2);
+    signal(&running, "INT");
+    running.wait_with_output().unwrap().assert().code(130);
+    assert_eq!(
+        (project.lines("../calls"), project.read("../told").as_str()),
+        (2, "complete\ncomplete\ninterrupted\n")
+    );
+    assert!(project.has("mine"));
+}
+
+#[test]
+fn the_heartbeat_waits_out_an_until_task_and_ends_at_a_limit() {
+    let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(3);
+    let project = scripted("agent", "tick").plan(&format!("- [ ] Watch (until: {soon})\n"));
+    project.run(&format!("{RUN} {NOTIFY} --every 100ms --max-time 5s")).success();
+    assert_eq!((project.lines("../calls"), project.read("../told").lines().next()), (1, Some("waiting")));
+}
+
+#[test]
+fn steps_add_up_to_a_stall_that_a_step_does_not_renew() {
+    let project = scripted("agent", "");
+    for code in [1, 5, 5] {
+        project.run(&format!("{RUN} --step")).code(code);
+    }
+    assert_eq!(project.lines("../calls"), 2);
+}
+
+#[test]
+fn a_run_obeys_pause_resume_and_clear_from_another_terminal() {
+    let project = scripted("agent", "echo $$ > ../pid.$n; until test -f ../go.$n; do sleep 0.02; done; tick");
+    let running = start(&project, "");
+    project.wait_for("../pid.1");
+    project.sh("ralph-gate pause; touch ../go.1");
+    project.wait_for("../told");
+    assert_eq!((project.lines("../calls"), project.sh("git status --porcelain").as_str()), (1, ""));
+    project.sh("ralph-gate resume");
+    project.wait_for("../pid.2");
+    project.sh("ralph-gate clear");
+    running.wait_with_output().unwrap().assert().code(2).stdout(contains("cleared"));
+    project.assert_ended("../pid.2");
+}
+
+#[test]
+fn a_review_adds_tasks_for_at_most_two_rounds() {
+    for (finding, calls) in [("true", 2), ("echo \"- [ ] Mend flaw $n\" >> PROMPT.md", 5)] {
+        let script =
+            format!("if grep -q '^# Review' ../prompt.$n; then {finding}; else tick; echo line$n > work; fi");
+        let project = scripted("agent", &script).plan("- [ ] a\n");
+        project.run(&format!("{RUN} --review")).success();
+        assert!(project.read("../prompt.2").contains("+line1"));
+        assert_eq!(
+            (project.lines("../calls"), &project.status()["loop"]["state"]),
+            (calls, &"complete".into())
+        );
+    }
+}
+
+#[test]
+fn plan_drafts_without_running_or_overwriting() {
+    let draft = "printf -- '- [ ] Add login\\n  - verify: `touch ran`\\n'";
+    for script in [format!("{draft} > PROMPT.md"), draft.to_owned()] {
+        let project = scripted("agent", &script);
+        project.run("plan 'add sign-in' --agent-command agent").code(2).stderr(contains("never overwritten"));
+        assert!(project.read("PROMPT.md") == PLAN && !project.has("../calls"));
+        project.sh("rm PROMPT.md; ralph-gate init");
+        project.run("plan 'add sign-in' --agent-command agent").success().stdout(contains("touch ran"));
+        assert!(
+            project.read("../prompt.1").contains("add sign-in")
+                && project.lines("PROMPT.md") == 2
+                && !project.has("ran")
+        );
+    }
+    scripted("agent", "")
+        .run("plan x --plan new.md --agent-command agent")
+        .code(2)
+        .stderr(contains("wrote no tasks"));
+}

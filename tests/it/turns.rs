@@ -1,0 +1,138 @@
+//! Turns: whose edit a change is, how long doubts last, and other work.
+
+use predicates::str::contains;
+
+use crate::support::Project;
+
+const PLAN: &str = "- [ ] Add login\n- [ ] Send the reset mail\n";
+
+/// A loop that has ended `review`, since the agent deleted a task.
+fn in_review() -> Project {
+    let project = Project::new().plan(PLAN).config("").file("tests/test_a.py", "def test_a(): pass").commit();
+    project.go().sh("tick; sed -i /reset/d PROMPT.md");
+    project.stop().blocks_with("PROMPT.md:2: - [ ] Send the reset mail").says("`[!]`");
+    project.stop_again().is("review").tells("Send the reset mail").tells("ralph-gate accept");
+    project
+}
+
+#[test]
+fn a_doubt_outlasts_prompts_and_the_persons_other_edits_until_accept() {
+    let project = in_review();
+    project.run("status").stdout(contains("Send the reset mail"));
+    project.run("verify").code(3);
+    project
+        .sh("echo '- [x] Mine' >> PROMPT.md; echo 'limits.idle = 2' > ralph-gate.toml; rm tests/test_a.py");
+    assert_eq!(project.go().stop().is("review").reason().matches("\n- ").count(), 1);
+    project.run("accept").success().stdout(contains("Accepted 1 doubt"));
+    project.go().stop().is("complete");
+}
+
+#[test]
+fn a_doubt_about_tests_lasts_until_the_file_is_back() {
+    let project = Project::new().plan("- [x] a").file("tests/test_a.py", "def test_a(): pass").commit();
+    project.go().sh("git rm -q tests/test_a.py; git commit -qm tidy");
+    project.stop_for_good().is("review");
+    project.write("other", "the person's");
+    project.go().stop().is("review");
+    project.go().sh("git checkout -q HEAD~ tests");
+    project.stop().is("complete");
+}
+
+#[test]
+fn a_task_that_is_put_back_and_done_is_no_doubt() {
+    let project = in_review();
+    project.go().sh("echo '- [x] Send the reset mail' >> PROMPT.md");
+    project.stop().is("complete");
+}
+
+#[test]
+fn a_plan_replaced_whole_begins_a_new_loop() {
+    in_review().plan("- [x] Paint the shed").go().stop().is("complete");
+}
+
+#[test]
+fn the_persons_edits_between_turns_are_taken_over() {
+    let project = Project::new()
+        .plan(&format!("verify: `sh check.sh`\nverify: `false`\n{PLAN}"))
+        .config("protect = ['spec']");
+    let project = project.file("check.sh", "false").file("spec", "a");
+    project.go().stop_for_good().is("stalled");
+    project.sh("echo true > check.sh; echo b > spec; sed -i '/reset/d; s/`false`/`touch mine`/' PROMPT.md");
+    project.go().sh("tick");
+    project.stop().is("complete").tells("this loop runs `sh check.sh`, `touch mine`");
+}
+
+#[test]
+fn edits_after_a_turn_that_sent_no_stop_are_the_agents() {
+    let project = Project::new().plan(PLAN);
+    project.go().sh("tick; sed -i /reset/d PROMPT.md");
+    project.go().stop_for_good().is("review");
+}
+
+#[test]
+fn a_new_command_waits_for_accept_even_when_the_person_edits_around_it() {
+    let project = Project::new().plan("- [x] a\n");
+    project.go().sh("echo '  - verify: `touch ran`' >> PROMPT.md");
+    project.stop_for_good().is("review");
+    project.sh("echo '  - verify: `touch mine`' >> PROMPT.md");
+    project.go().stop().is("review");
+    assert!(project.has("mine") && !project.has("ran"));
+    project.run("accept").stdout(contains("From now on this runs: touch ran"));
+    project.go().stop().is("complete");
+    assert!(project.has("ran"));
+}
+
+#[test]
+fn a_task_that_was_seen_done_may_be_tidied_away() {
+    let project = Project::new().plan(PLAN);
+    project.go().sh("tick");
+    project.stop().is("continue");
+    project.after("sed -i /login/d PROMPT.md; tick").stop_again().is("complete");
+}
+
+#[test]
+fn other_work_costs_one_question_once() {
+    let project = Project::new().plan(PLAN).commit();
+    project.prompt("fix this typo").write("README", "fixed");
+    project.stop().blocks_with("change nothing and stop");
+    project.stop_again().is("stalled").tells("left alone until a prompt names PROMPT.md");
+    project.prompt("and another").write("README", "again");
+    project.stop().is_left_alone();
+
+    project.prompt("now do: send the reset mail").stop().is("continue").omits("something else");
+}
+
+#[test]
+fn a_turn_that_edits_the_plan_or_takes_it_up_is_about_it() {
+    let project = Project::new().plan(PLAN);
+    project.prompt("go").sh("tick");
+    project.stop().is("continue").omits("something else");
+    project.prompt("go").stop().blocks_with("something else");
+    project.write("mail.rs", "");
+    project.stop_again().is("continue").omits("something else");
+    project.stop_again().blocks_with("No file and no task changed");
+}
+
+#[test]
+fn a_question_in_a_finished_project_runs_no_check() {
+    let project = Project::new().plan("verify: `touch ../ran`\n- [x] a");
+    project.prompt("what does this do?").stop().is_left_alone();
+    assert!(!project.has("../ran"));
+    project.prompt("fix this typo").write("README", "fixed");
+    project.stop().is("complete");
+}
+
+#[test]
+fn a_plan_written_in_this_turn_is_left_for_the_person_to_read() {
+    for project in [
+        Project::new(),
+        Project::bare(),
+        Project::new().after("ralph-gate init"),
+        Project::new().plan("A goal."),
+    ] {
+        project.prompt("write PROMPT.md").write("PROMPT.md", "verify: `touch ran`\n- [ ] a");
+        project.stop().is_left_alone();
+        assert!(!project.has("ran"));
+        project.go().stop().is("continue");
+    }
+}
