@@ -1,0 +1,268 @@
+//! `cargo bench [-- WORD]`: each figure of docs/performance.md, as a ratio taken side by side.
+#![expect(clippy::print_stdout, reason = "the table is the result")]
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_ralph-gate");
+const BY_HAND: &str = r#"input=$(cat)
+active=$(echo "$input" | jq -r .stop_hook_active)
+open=$(grep -c '^ *- \[ \]' PROMPT.md)
+jq -n --arg reason "$open tasks open" '{decision: "block", reason: $reason}'"#;
+
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    /// A repository with `files` files, five of them dirty, and `tasks` tasks.
+    fn new(files: usize, tasks: usize) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        for n in 0..files {
+            let name = if n % 5 == 0 {
+                format!("tests/t{}/test_{n}.py", n / 250)
+            } else {
+                format!("src/m{}/f{n}.py", n / 50)
+            };
+            folder.write(&name, &format!("def test_{n}():\n    assert {n}\n").repeat(20));
+        }
+        if tasks > 0 {
+            folder.write("PROMPT.md", &plan(tasks, false));
+        }
+        folder.write("ralph-gate.toml", "limits.iterations = 100000\n");
+        folder.write("../payload", "");
+        folder.sh("mkdir -p src/m0; git init -q; sleep 1; git add -A; git commit -qm start; for n in 1 2 3 4 6; do echo '#' >> src/m0/f$n.py; done; sync");
+        folder
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        let path = self.0.path().join("root").join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    fn command(&self, words: &[&str]) -> Command {
+        let mut command = Command::new(words[0]);
+        command
+            .args(&words[1..])
+            .current_dir(self.0.path().join("root"))
+            .env_clear()
+            .env("PATH", "/usr/bin:/bin");
+        command
+            .env("HOME", self.0.path())
+            .env("GIT_AUTHOR_NAME", "b")
+            .env("GIT_COMMITTER_NAME", "b")
+            .env("EMAIL", "b@localhost");
+        command
+    }
+
+    fn sh(&self, script: &str) -> String {
+        let output = self.command(&["/bin/sh", "-ec", script, BINARY]).output().unwrap();
+        assert!(output.status.success(), "{script}: {output:?}");
+        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    }
+
+    /// Milliseconds for one call, whose output must contain `expected`.
+    fn time(&self, words: &[&str], payload: &str, expected: &str) -> f64 {
+        self.write("../payload", payload);
+        let mut command = self.command(words);
+        command.stdin(fs::File::open(self.0.path().join("payload")).unwrap()).stderr(Stdio::null());
+        let started = Instant::now();
+        let output = command.output().unwrap();
+        let took = started.elapsed().as_secs_f64() * 1000.0;
+        assert!(String::from_utf8_lossy(&output.stdout).contains(expected), "{words:?}: {output:?}");
+        took
+    }
+
+    fn prompt(&self) -> f64 {
+        self.time(&[BINARY, "hook"], r#"{"hook_event_name": "UserPromptSubmit", "prompt": "PROMPT.md"}"#, "")
+    }
+
+    /// A stop in a turn in which the agent has just edited a file.
+    fn stop(&self, round: usize, payload: &str) -> f64 {
+        self.write("src/m0/f1.py", &format!("# {round}"));
+        self.time(&[BINARY, "hook"], payload, "\"block\"")
+    }
+
+    fn git_status(&self) -> f64 {
+        self.time(&["git", "status"], "", "f1.py")
+    }
+}
+
+fn plan(tasks: usize, reworded: bool) -> String {
+    let word = |n: usize| ["parser", "cache", "login", "export", "index", "queue", "report", "schema"][n % 8];
+    let task = |n| match reworded {
+        false => format!("- [ ] Add the {} of the {} for customer {n}\n", word(n), word(n / 8)),
+        true => format!("- [ ] For customer {n}, added a {} to {} (see notes)\n", word(n), word(n / 8)),
+    };
+    (0..tasks).map(task).collect()
+}
+
+/// Runs both in turns and prints their medians.
+fn compare(
+    case: &str,
+    goal: &str,
+    rounds: usize,
+    mut ours: impl FnMut(usize) -> f64,
+    mut theirs: impl FnMut(usize) -> f64,
+) {
+    let times: (Vec<_>, Vec<_>) = (0..=rounds).map(|round| (ours(round), theirs(round))).skip(1).unzip();
+    let [ours, theirs] = [times.0, times.1].map(|mut times| {
+        times.sort_by(f64::total_cmp);
+        times[times.len() / 2]
+    });
+    println!("| {case} | {ours:.2} ms | {theirs:.2} ms | {:.2} | {goal} |", ours / theirs);
+}
+
+fn start_up() {
+    let (bare, planned) = (Folder::new(0, 0), Folder::new(0, 5));
+    bare.sh("rm ralph-gate.toml");
+    let truth = |_| bare.time(&["/bin/true"], "{}", "");
+    compare("no plan / `/bin/true`", "2", 500, |_| bare.time(&[BINARY, "hook"], "{}", "no plan"), truth);
+    compare(
+        "manual, no loop / `/bin/true`",
+        "2",
+        500,
+        |_| planned.time(&[BINARY, "hook", "--manual"], "{}", "manual"),
+        truth,
+    );
+}
+
+fn trees() {
+    for (files, goal, rounds) in [(1000, "2", 200), (50_000, "1.3", 20)] {
+        let folder = Folder::new(files, 200);
+        folder.prompt();
+        compare(
+            &format!("stop, {files} files / `git status`"),
+            goal,
+            rounds,
+            |round| folder.stop(round, "{}"),
+            |_| folder.git_status(),
+        );
+        // Each prompt begins a turn after an edit of the person's, so everything is pinned anew.
+        let prompt = |round| {
+            folder.time(&[BINARY, "hook"], r#"{"permission_mode": "plan"}"#, "plan mode");
+            folder.write("src/m0/f1.py", &format!("# mine {round}"));
+            folder.prompt()
+        };
+        compare(&format!("prompt, {files} files / `git status`"), goal, rounds, prompt, |_| {
+            folder.git_status()
+        });
+        if files == 1000 {
+            let case = format!("stop, 1000 files / bash hook with {}", folder.sh("jq --version"));
+            compare(
+                &case,
+                "0.2",
+                50,
+                |round| folder.stop(round, "{}"),
+                |_| folder.time(&["bash", "-c", BY_HAND], "{}", "200 tasks"),
+            );
+        }
+    }
+}
+
+fn growth() {
+    let (long, empty) = (Folder::new(100, 20), Folder::new(100, 20));
+    let line = |n| {
+        format!(
+            "{{\"message\":{{\"id\":\"m{n}\",\"usage\":{{\"input_tokens\":1}},\"content\":\"{}\"}}}}\n",
+            "x".repeat(950)
+        )
+    };
+    long.write("../t.jsonl", &(0..50_000).map(line).collect::<String>());
+    empty.write("../t.jsonl", "");
+    let payload = r#"{"transcript_path": "../t.jsonl"}"#;
+    compare(
+        "50 MB transcript / empty one",
+        "1",
+        100,
+        |round| long.stop(round, payload),
+        |round| empty.stop(round, payload),
+    );
+
+    let (old, young) = (Folder::new(100, 20), Folder::new(100, 20));
+    for (folder, stops) in [(&old, 2000), (&young, 200)] {
+        folder.prompt();
+        (0..stops).for_each(|round| _ = folder.stop(round, "{}"));
+    }
+    compare(
+        "a stop after 2,000 / after 200",
+        "1",
+        50,
+        |round| old.stop(round + 9000, "{}"),
+        |round| young.stop(round + 9000, "{}"),
+    );
+
+    for reworded in [false, true] {
+        let [many, few] = [20_000, 2000].map(|tasks| {
+            let folder = Folder::new(10, tasks);
+            folder.prompt();
+            folder.write("PROMPT.md", &plan(tasks, reworded));
+            assert_eq!(folder.sh("\"$0\" status --json | jq '.doubts | length'"), "0");
+            folder
+        });
+        let case = format!("20,000 tasks / 2,000{}", if reworded { ", all reworded" } else { "" });
+        compare(&case, "12", 15, |round| many.stop(round, "{}"), |round| few.stop(round, "{}"));
+    }
+}
+
+fn outer_loop() {
+    let (ours, theirs) = (Folder::new(1000, 20), Folder::new(1000, 20));
+    let run = |iterations: usize| {
+        ours.sh("\"$0\" clear");
+        let (limit, agent) = (iterations.to_string(), "echo x >> src/m0/f1.py");
+        ours.time(
+            &[
+                BINARY,
+                "run",
+                "--allow-dirty",
+                "--check",
+                "true",
+                "--agent-command",
+                agent,
+                "--max-iterations",
+                &limit,
+            ],
+            "",
+            "ran out",
+        ) / iterations as f64
+    };
+    let commit = |round| {
+        theirs.write("src/m0/f1.py", &format!("# {round}"));
+        theirs.time(&["/bin/sh", "-c", "git add -A && git commit -m work"], "", "work")
+    };
+    compare(
+        "an iteration of `run` / `git add -A && git commit`",
+        "3",
+        9,
+        |_| run(20),
+        |round| (0..20).map(|n| commit(round * 20 + n)).sum::<f64>() / 20.0,
+    );
+    compare("200 iterations of `run` / 20", "12", 3, |_| run(200) * 200.0, |_| run(20) * 20.0);
+}
+
+fn footprint() {
+    let folder = Folder::new(0, 1);
+    let peak = "grep VmHWM /proc/$PPID/status > ../peak";
+    let flood = "seq 1 200000000 | head -c 1000000000; false";
+    let took = folder.time(&[BINARY, "hook", "--check", flood, "--check", peak], "{}", "\"block\"");
+    let (peak, disk) = (folder.sh("tr -dc 0-9 < ../peak"), folder.sh("du -sk .git/ralph-gate | cut -f1"));
+    println!(
+        "a check that prints 1 GB: {peak} KiB of memory at the peak, {disk} KiB on disk, {:.1} s",
+        took / 1000.0
+    );
+    println!("the stripped binary: {:.2} MB", Path::new(BINARY).metadata().unwrap().len() as f64 / 1e6);
+}
+
+fn main() {
+    let wanted = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
+    println!("| Case / beside | Ours | Theirs | Ratio | Goal |\n|---|---|---|---|---|");
+    let groups: [(&str, fn()); 5] = [
+        ("start", start_up),
+        ("trees", trees),
+        ("growth", growth),
+        ("run", outer_loop),
+        ("footprint", footprint),
+    ];
+    groups.into_iter().filter(|(name, _)| name.contains(&wanted)).for_each(|(_, group)| group());
+}
