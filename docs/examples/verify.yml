@@ -1,0 +1,17 @@
+# Fails until every task is ticked and every check passes. Make `plan` a required check.
+# Set the variable RALPH_GATE_GIT to ralph-gate's git URL.
+name: verify
+on: pull_request
+permissions:
+  contents: read
+jobs:
+  plan:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: cargo install --locked --git "$SOURCE" ralph-gate
+        env:
+          SOURCE: ${{ vars.RALPH_GATE_GIT }}
+      - run: ralph-gate verify
