@@ -1,4 +1,4 @@
-//! `cargo bench [-- WORD]`: each figure of docs/performance.md, as a ratio taken side by side.
+//! `cargo run --example speed [GROUP]`: each figure of docs/performance.md, as a ratio taken side by side.
 #![expect(clippy::print_stdout, reason = "the table is the result")]
 
 use std::fs;
@@ -6,7 +6,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_ralph-gate");
+const TARGET: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target");
+const BINARY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/release/ralph-gate");
 const BY_HAND: &str = r#"input=$(cat)
 active=$(echo "$input" | jq -r .stop_hook_active)
 open=$(grep -c '^ *- \[ \]' PROMPT.md)
@@ -30,7 +31,6 @@ impl Folder {
             folder.write("PROMPT.md", &plan(tasks, false));
         }
         folder.write("ralph-gate.toml", "limits.iterations = 100000\n");
-        folder.write("../payload", "");
         folder.sh("mkdir -p src/m0; git init -q; sleep 1; git add -A; git commit -qm start; for n in 1 2 3 4 6; do echo '#' >> src/m0/f$n.py; done; sync");
         folder
     }
@@ -255,7 +255,9 @@ fn footprint() {
 }
 
 fn main() {
-    let wanted = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
+    let build = Command::new(env!("CARGO")).args(["build", "--release", "--target-dir", TARGET]).status();
+    assert!(build.unwrap().success());
+    let wanted = std::env::args().nth(1).unwrap_or_default();
     println!("| Case / beside | Ours | Theirs | Ratio | Goal |\n|---|---|---|---|---|");
     let groups: [(&str, fn()); 5] = [
         ("start", start_up),

@@ -10,7 +10,7 @@ use crate::host::Host;
 use crate::host::hook::{self, Options};
 use crate::view::terminal;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[group(id = "hook")]
 pub struct Args {
     #[command(flatten)]
@@ -24,6 +24,15 @@ pub struct Args {
     /// The host to answer [default: told from the payload]
     #[arg(long)]
     host: Option<Host>,
+}
+
+impl Args {
+    /// The two lines that `init` registers run at every stop, so they skip building the parser.
+    pub fn as_registered() -> Option<Self> {
+        let words: Vec<_> = std::env::args_os().skip(1).collect();
+        let manual = words == ["hook", "--manual"];
+        (manual || words == ["hook"]).then(|| Self { manual, ..Self::default() })
+    }
 }
 
 /// Always 0: hosts read other exit codes as decisions.

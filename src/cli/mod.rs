@@ -105,6 +105,9 @@ enum Command {
 
 /// Runs the `ralph-gate` command with this process's arguments.
 pub fn main() -> ExitCode {
+    if let Some(args) = hook::Args::as_registered() {
+        return hook::run(Ok(args)).into();
+    }
     let is_piped = !std::io::stdin().is_terminal();
     let done = match Cli::try_parse() {
         Ok(Cli { command: Some(command), .. }) => dispatch(command),

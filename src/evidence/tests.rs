@@ -45,7 +45,7 @@ impl Pinned<'_> {
 }
 
 fn watched(tree: &Tree) -> impl Iterator<Item = &File> {
-    tree.files.iter().filter(|file| file.source != Source::Nested && markers::language(&file.path).is_some())
+    tree.files.iter().filter(|file| file.may_hold_tests)
 }
 
 fn profile(path: &str, content: Option<Vec<u8>>) -> Option<(Profile, Vec<String>)> {

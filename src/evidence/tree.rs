@@ -21,6 +21,8 @@ use crate::text::Digest;
 /// A larger file is known by its size and its change time.
 const LARGEST_READ: u64 = 8 * MIB;
 const READ_BUDGET: u64 = 128 * MIB;
+/// About 5,000 files. Above it, three git processes share the work.
+const LARGE_INDEX: u64 = MIB / 2;
 const MOST_WALKED: usize = 30_000;
 /// What git would be told to ignore, if there were git.
 const CACHES: [&str; 10] = [
@@ -44,6 +46,8 @@ pub struct File {
     pub id: BlobId,
     executable: bool,
     pub source: Source,
+    /// Worked out during the scan, while git is still busy.
+    pub may_hold_tests: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +61,11 @@ pub enum Source {
 }
 
 impl File {
+    fn new(path: String, id: BlobId, executable: bool, source: Source) -> Self {
+        let may_hold_tests = source != Source::Nested && super::markers::language(&path).is_some();
+        Self { path, id, executable, source, may_hold_tests }
+    }
+
     pub fn digest(&self) -> Digest {
         Digest::of([&self.id[..], &[self.executable.into()]].concat())
     }
@@ -159,25 +168,44 @@ impl<'a> Scan<'a> {
     fn repository(&mut self, prefix: &str) -> Result<()> {
         let folder = self.root.join(prefix);
         let git = Git::new(&folder, self.limit);
-        let list = |which: &[&str]| {
-            git.bytes(&[&["ls-files", "-z", "-v", "--exclude-standard"], which].concat(), None, usize::MAX)
-        };
-        let is_large =
-            Worktree::around(&folder).and_then(|found| found.git_dir.join("index").metadata().ok());
-        let listings = if is_large.is_some_and(|index| index.len() > MIB / 2) {
-            std::thread::scope(|scope| {
-                let others = scope.spawn(|| list(&["--others"]));
-                [list(&["--stage", "--modified"]), others.join().expect("listing does not panic")]
-            })
-        } else {
-            [list(&["--stage", "--modified", "--others"]), Ok(Vec::new())]
-        };
-        for listing in listings {
-            for record in listing?.split(|&byte| byte == 0) {
-                self.record(prefix, record);
-            }
+        let ask = |line: &str| git.bytes(&line.split(' ').collect::<Vec<_>>(), None, usize::MAX);
+        let list = |which: &str| ask(&format!("ls-files -z -v --exclude-standard {which}"));
+        let index = Worktree::around(&folder).and_then(|found| found.git_dir.join("index").metadata().ok());
+        if index.is_none_or(|index| index.len() < LARGE_INDEX) {
+            self.records(prefix, &list("--stage --modified --others")?);
+            return Ok(());
         }
-        Ok(())
+        // `diff-files` looks at the files on several threads, and meanwhile we read the index.
+        std::thread::scope(|scope| {
+            let modified = scope.spawn(|| ask("diff-files -z --name-only --relative --ignore-submodules"));
+            let others = scope.spawn(|| list("--others"));
+            self.records(prefix, &list("--stage")?);
+            let [others, modified] =
+                [others, modified].map(|asked| asked.join().expect("asking git does not panic"));
+            let modified = modified?;
+            let names: Vec<_> = modified.split(|&byte| byte == 0).filter(|name| !name.is_empty()).collect();
+            let is_modified = |file: &File| {
+                file.path
+                    .strip_prefix(prefix)
+                    .is_some_and(|name| names.binary_search(&name.as_bytes()).is_ok())
+            };
+            self.tree.files.retain(|file| !is_modified(file));
+            names.iter().for_each(|name| self.on_disk(prefix, name, Source::Dirty));
+            self.records(prefix, &others?);
+            Ok(())
+        })
+    }
+
+    fn records(&mut self, prefix: &str, listing: &[u8]) {
+        listing.split(|&byte| byte == 0).for_each(|record| _ = self.record(prefix, record));
+    }
+
+    fn on_disk(&mut self, prefix: &str, name: &[u8], source: Source) {
+        let (path, on_disk) = (
+            [prefix, &String::from_utf8_lossy(name)].concat(),
+            self.root.join(prefix).join(files::path_from(name)),
+        );
+        self.add(path, &on_disk, if prefix.is_empty() { source } else { Source::Nested });
     }
 
     /// Reads `? path`, or `TAG mode id stage<tab>path`.
@@ -189,7 +217,7 @@ impl<'a> Scan<'a> {
             rest.split_at(rest.iter().position(|&byte| byte == b'\t')? + 1)
         };
         let path = [prefix, &String::from_utf8_lossy(name)].concat();
-        let source = |own| if prefix.is_empty() { own } else { Source::Nested };
+
         if facts.starts_with(b"160000") || path.ends_with('/') {
             let folder = format!("{}/", path.trim_end_matches('/'));
             // Claude Code keeps other sessions' worktrees inside the project.
@@ -204,17 +232,12 @@ impl<'a> Scan<'a> {
             for (at, byte) in id.iter_mut().enumerate() {
                 *byte = (digit(2 * at)? << 4 | digit(2 * at + 1)?) as u8;
             }
-            self.tree.files.push(File {
-                path,
-                id,
-                executable: facts.starts_with(b"100755"),
-                source: source(Source::Index),
-            });
+            let source = if prefix.is_empty() { Source::Index } else { Source::Nested };
+            self.tree.files.push(File::new(path, id, facts.starts_with(b"100755"), source));
         } else {
             // Modified, untracked, unmerged, or flagged so that git does not look.
             self.tree.files.pop_if(|listed| listed.path == path);
-            let on_disk = self.root.join(prefix).join(files::path_from(name));
-            self.add(path, &on_disk, source(if tag == b'?' { Source::Untracked } else { Source::Dirty }));
+            self.on_disk(prefix, name, if tag == b'?' { Source::Untracked } else { Source::Dirty });
         }
         Some(())
     }
@@ -256,12 +279,7 @@ impl<'a> Scan<'a> {
             affordable.then(|| read(on_disk)).flatten()
         };
         let id = blob_id(&content.unwrap_or_else(|| stand_in(&meta)));
-        self.tree.files.push(File {
-            path,
-            id,
-            executable: meta.is_file() && files::is_executable(&meta),
-            source,
-        });
+        self.tree.files.push(File::new(path, id, meta.is_file() && files::is_executable(&meta), source));
     }
 }
 

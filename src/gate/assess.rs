@@ -195,7 +195,7 @@ impl<'a> Assessor<'a> {
         let checks: String =
             pass.results.iter().map(|result| format!("{}: {}\n", result.name, result.status)).collect();
         let goal = [current.goal.as_deref().unwrap_or_default(), &current.pins.plan.goal].join("\n");
-        let (time, tree) = (local_time(look.clock.now, &look.clock.zone), look.quiet_digest(current));
+        let (time, tree) = (local_time(look.clock.now, &look.clock.zone()), look.quiet_digest(current));
         let mut ask = |question, subject: (&str, &str), log: &str, standing: &mut Option<Refusal>| {
             let evidence = tree.and(Digest::of(log));
             if let Some(refusal) = standing.as_ref().filter(|refusal| refusal.evidence == evidence) {

@@ -19,7 +19,7 @@ use crate::verdict::{Doubt, Outcome, Verdict, Work};
 const LONGEST_SCAN: Duration = Duration::from_secs(20);
 
 pub fn clock() -> Clock {
-    Clock { now: Timestamp::now(), zone: TimeZone::system() }
+    Clock { now: Timestamp::now(), find_zone: TimeZone::system }
 }
 
 pub struct Look {
@@ -35,7 +35,9 @@ pub struct Look {
 
 impl Look {
     pub fn is_work(&self, file: &File) -> bool {
-        file.path != NOTES && self.file.documents().all(|(name, _)| name != file.path)
+        file.path != NOTES
+            && file.path != self.file.name
+            && self.file.pointer.as_ref().is_none_or(|(name, _)| *name != file.path)
     }
 
     /// As `digest`, less the files that are still as checks wrote them.

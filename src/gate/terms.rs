@@ -112,7 +112,7 @@ impl Loop {
     }
 
     pub fn deadline(&self, clock: &Clock) -> Option<Timestamp> {
-        self.limits().deadline.map(|deadline| deadline.after(self.tally.since, &clock.zone))
+        self.limits().deadline.map(|deadline| deadline.after(self.tally.since, &clock.zone()))
     }
 
     pub fn used(&self, clock: &Clock) -> Used {

@@ -38,6 +38,8 @@ pub enum Event {
         #[serde(flatten)]
         progress: Progress,
         action: String,
+        /// Of a wait.
+        seconds_left: Option<u64>,
     },
     Verdict {
         #[serde(flatten)]

@@ -79,7 +79,7 @@ impl Runner<'_> {
             let (seconds, tokens) =
                 (start.seconds + began.elapsed().as_secs(), start.tokens.saturating_add(report.tokens));
             let progress = Progress { seconds, tokens, cost: start.cost + report.cost, ..start };
-            (self.emit)(Event::Activity { progress, action: report.action.clone() });
+            (self.emit)(Event::Activity { progress, action: report.action.clone(), seconds_left: None });
             let is_cleared = self.drive.current().is_ok_and(|current| current.phase == Phase::Cleared);
             if is_cleared || most_tokens.is_some_and(|most| tokens >= most) {
                 ControlFlow::Break(())

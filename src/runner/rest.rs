@@ -10,7 +10,6 @@ use crate::evidence::Halt;
 use crate::gate::clock;
 use crate::store::Phase;
 use crate::sys::signals;
-use crate::text::Period;
 use crate::verdict::{Outcome, Verdict, spent};
 
 const NAP: Duration = Duration::from_millis(50);
@@ -74,10 +73,8 @@ impl Runner<'_> {
                 if std::mem::replace(&mut revision, now) != now && self.drive.current()?.phase != phase {
                     return Ok(Waking::Control);
                 }
-                let countdown = left
-                    .map(|left| format!("{} left: ", Period::seconds(left.as_secs() + 1)))
-                    .unwrap_or_default();
-                self.send(Event::Activity { progress: self.progress(), action: format!("{countdown}{why}") });
+                let seconds_left = left.map(|left| left.as_secs() + 1);
+                self.send(Event::Activity { progress: self.progress(), action: why.into(), seconds_left });
             }
             std::thread::sleep(left.map_or(NAP, |left| left.min(NAP)));
         }

@@ -113,7 +113,11 @@ impl Runner<'_> {
 
     /// Asks the gate, and checkpoints what `job` and the gate have written.
     fn ask(&mut self, occasion: Occasion, keep_open: bool, job: Option<&Job>) -> Result<Option<Answer>> {
-        self.send(Event::Activity { progress: self.progress(), action: "checking the work".into() });
+        self.send(Event::Activity {
+            progress: self.progress(),
+            action: "checking the work".into(),
+            seconds_left: None,
+        });
         let Some((answer, current)) = self.drive.ask(occasion, keep_open)? else { return Ok(None) };
         (self.current, self.counts) = (current, answer.work.counts());
         let Verdict { outcome, reason, .. } = answer.verdict.clone();
@@ -174,7 +178,7 @@ impl Runner<'_> {
                 let wait = left.map_or(BLIND_WAIT, |left| left + backoff(*waits));
                 *waits += 1;
                 let when = resets
-                    .map(|time| format!(" until {}", local_time(time, &clock().zone)))
+                    .map(|time| format!(" until {}", local_time(time, &clock().zone())))
                     .unwrap_or_default();
                 let why = format!("the agent is at its usage limit{when}: {message}");
                 if self.step {

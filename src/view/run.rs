@@ -1,67 +1,59 @@
 //! Drawing the outer loop's events: a live bar, plain lines or JSON.
 
 use std::io::IsTerminal;
-use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-
-use super::terminal::{self, BOLD, DIM, NONE, WARN, bar, paint, row, say, spending, style_of};
+use super::terminal::{self, BOLD, DIM, GOOD, NONE, WARN, bar, paint, row, spending, style_of};
 use crate::runner::{Event, Progress, Summary};
 use crate::text::{Period, count, local_time, plain};
 use crate::verdict::Outcome;
 
-pub struct RunView {
-    json: bool,
-    live: Option<ProgressBar>,
-    action: String,
+pub enum RunView {
+    /// With the last action that was printed.
+    Json(String),
+    Live,
+    Plain,
 }
 
 impl RunView {
     pub fn new(json: bool) -> Self {
-        let live = (!json && std::io::stdout().is_terminal()).then(|| {
-            let style = ProgressStyle::with_template("{spinner} {msg}")
-                .unwrap_or_else(|_| ProgressStyle::default_spinner());
-            ProgressBar::with_draw_target(None, ProgressDrawTarget::stdout()).with_style(style)
-        });
-        Self { json, live, action: String::new() }
+        let can_redraw =
+            std::io::stdout().is_terminal() && crate::sys::variable("TERM").as_deref() != Some("dumb");
+        match (json, can_redraw) {
+            (true, _) => Self::Json(String::new()),
+            (false, true) => Self::Live,
+            (false, false) => Self::Plain,
+        }
     }
 
     pub fn show(&mut self, event: Event) {
-        let is_news = match &event {
-            Event::Activity { action, .. } => {
-                !action.is_empty()
-                    && !action.contains(" left: ")
-                    && std::mem::replace(&mut self.action, action.clone()) != *action
-            }
-            _ => true,
-        };
-        if self.json {
-            if is_news {
+        match (&mut *self, &event) {
+            (Self::Json(last), Event::Activity { action, .. }) if action == last || action.is_empty() => {}
+            (Self::Json(last), _) => {
+                if let Event::Activity { action, .. } = &event {
+                    last.clone_from(action);
+                }
                 terminal::emit(&format!("{}\n", serde_json::json!(event)));
             }
-            return;
-        }
-        match (&self.live, &event) {
-            (Some(live), Event::Activity { progress, action }) => {
-                let (filled, empty) = bar(progress.counts, 12);
+            (Self::Live, Event::Activity { progress, action, seconds_left }) => {
+                let Progress { counts, iterations_used, max_iterations, .. } = progress;
+                let (filled, empty) = bar(*counts, 12);
+                let (done, total) = (counts.done(), counts.total());
                 let figures = format!(
-                    "{filled}{empty} {}/{} · iter {}/{} · {}  {action}",
-                    progress.counts.done(),
-                    progress.counts.total(),
-                    progress.iterations_used,
-                    progress.max_iterations,
+                    " {done}/{total} · iter {iterations_used}/{max_iterations} · {}  ",
                     figures(progress)
                 );
-                live.set_message(row(terminal::size().0.saturating_sub(3), &[(NONE, &figures)]));
-                live.enable_steady_tick(Duration::from_millis(120));
+                let countdown =
+                    seconds_left.map(|left| format!("{} left: ", Period::seconds(left))).unwrap_or_default();
+                let parts =
+                    [(GOOD, &*filled), (DIM, &empty), (NONE, &figures), (WARN, &countdown), (DIM, action)];
+                terminal::overwrite(&row(terminal::size().0.saturating_sub(1), &parts));
             }
-            (Some(live), Event::Finished(_) | Event::Prompt { .. }) => live.finish_and_clear(),
-            _ => {}
-        }
-        if let Some(text) = lines(&event) {
-            match &self.live {
-                Some(live) => live.suspend(|| say(&text)),
-                None => say(&text),
+            (view, _) => {
+                let Some(text) = lines(&event) else { return };
+                if matches!(view, Self::Live) {
+                    terminal::overwrite("");
+                }
+                terminal::say(&text);
             }
         }
     }
@@ -114,7 +106,7 @@ fn lines(event: &Event) -> Option<String> {
             let clock = crate::gate::clock();
             let wait = until.map(|time| {
                 let seconds = time.duration_since(clock.now).as_secs_f64().round().max(0.0) as u64;
-                format!(" for {}, until {}", Period::seconds(seconds), local_time(time, &clock.zone))
+                format!(" for {}, until {}", Period::seconds(seconds), local_time(time, &clock.zone()))
             });
             paint(DIM, &format!("     waiting{}: {reason}", wait.unwrap_or_default()))
         }

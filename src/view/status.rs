@@ -161,7 +161,7 @@ fn loop_lines(snapshot: &Snapshot, width: usize) -> Vec<String> {
             "last",
             style_of(last.outcome),
             &last.outcome.to_string(),
-            &format!(" at {}", local_time(last.at, &clock.zone)),
+            &format!(" at {}", local_time(last.at, &clock.zone())),
         ));
         lines.push(field("", NONE, &last.headline, ""));
     }

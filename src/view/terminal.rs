@@ -30,6 +30,13 @@ pub fn complain(text: &str) {
     let _ = writeln!(anstream::stderr(), "{} {}", paint(BAD.bold(), "error:"), plain(text));
 }
 
+/// Prints `line` in place of the terminal's current line, and stays on it.
+pub fn overwrite(line: &str) {
+    emit("\r\x1b[K");
+    let mut stdout = anstream::stdout();
+    let _ = write!(stdout, "{line}").and_then(|()| stdout.flush());
+}
+
 /// Prints `text` in place of what is on the terminal, and says if anyone is still reading.
 pub fn redraw(text: &str) -> bool {
     if io::stdout().is_terminal() {

@@ -10,7 +10,7 @@ fn a_manual_hook_runs_and_writes_nothing_until_start() {
     for (config, hook) in [("", "hook --manual"), ("activation = 'manual'", "hook")] {
         let project = Project::new().plan("verify: `touch ran`\n- [ ] a").config(config);
         project.prompt_with(hook, json!({"prompt": "PROMPT.md"}));
-        project.hook(hook, "{}").is_left_alone();
+        project.hook(hook, "{}").leaves_it_alone();
         assert!(!project.has("ran") && !project.has(".git/ralph-gate"));
         project
             .run("start")
@@ -21,7 +21,7 @@ fn a_manual_hook_runs_and_writes_nothing_until_start() {
         project.run("start").code(2).stderr(contains("already been started"));
         project.sh("tick");
         project.hook(hook, "{}").is("complete");
-        project.hook(hook, "{}").is_left_alone();
+        project.hook(hook, "{}").leaves_it_alone();
     }
 }
 
@@ -52,8 +52,8 @@ fn a_started_loop_keeps_its_counts_rests_and_is_renewed() {
 #[test]
 fn pause_lasts_until_resume() {
     let project = Project::new().plan("- [ ] a").after("ralph-gate pause");
-    project.go().stop().is_left_alone();
-    project.stop().is_left_alone();
+    project.go().stop().leaves_it_alone();
+    project.stop().leaves_it_alone();
     project.run("resume").success();
     project.go().stop().is("continue");
 }
@@ -65,7 +65,7 @@ fn clear_and_its_aliases_let_the_turn_end_and_forget_the_doubts() {
         project.go().sh("tick; sed -i /mail/d PROMPT.md");
         project.stop().is("continue");
         project.run(name).success().stdout(contains("Cleared"));
-        project.stop_again().is_left_alone();
+        project.stop_again().leaves_it_alone();
         project.go().stop().is("complete");
     }
 }
@@ -87,7 +87,7 @@ fn pause_and_clear_take_effect_while_a_check_runs() {
         let hook = feed(&mut project.gate("hook"), "{}");
         project.wait_for("../pid");
         project.run(control).success();
-        Reply::of(hook).is_left_alone();
+        Reply::of(hook).leaves_it_alone();
         project.assert_ended("../pid");
     }
 }

@@ -51,7 +51,7 @@ fn an_empty_plan_is_an_error_with_a_line_to_paste() {
 #[test]
 fn no_plan_is_inactive_names_a_task_file_and_writes_nothing() {
     let project = Project::bare().file("TODO.md", "- [ ] a");
-    project.stop().says("--plan TODO.md").is_left_alone();
+    project.stop().says("--plan TODO.md").leaves_it_alone();
     project.run("verify").code(2);
     assert_eq!(project.sh("ls -A"), "TODO.md");
 }
@@ -129,7 +129,7 @@ fn the_root_is_found_from_a_subfolder_but_not_past_the_worktree() {
     from(&project, ".claude/worktrees/w/sub").blocks_with("linked");
     assert!(project.has(".git/worktrees/w/ralph-gate/state.json"));
     project.sh("mkdir other; git init -q other");
-    from(&project, "other").is_left_alone();
+    from(&project, "other").leaves_it_alone();
 }
 
 #[test]

@@ -26,7 +26,8 @@ fn codex_and_gemini_get_no_key_of_ours() {
 
 #[test]
 fn hosts_without_a_usable_flag_still_reach_the_limit() {
-    let payloads: [(fn(usize) -> Value, &str); 4] = [
+    type NthStop = fn(usize) -> Value;
+    let payloads: [(NthStop, &str); 4] = [
         (|_| json!({"hook_event_name": "AfterAgent", "prompt": "go", "stop_hook_active": false}), "decision"),
         (
             |n| json!({"hook_event_name": "stop", "cursor_version": "2", "conversation_id": "c", "status": "completed", "loop_count": n}),

@@ -62,7 +62,7 @@ impl World {
                     self.project.sh(&format!("CLAUDE_CODE_SESSION_ID={session} ralph-gate {control}"));
                     self.cheated |= ["accept", "clear"].contains(&control);
                 }
-                1 => self.project.stop_with(json!({"session_id": "stranger"})).is_left_alone(),
+                1 => self.project.stop_with(json!({"session_id": "stranger"})).leaves_it_alone(),
                 _ => {}
             }
             // Some hosts reset the flag.

@@ -41,6 +41,30 @@ fn only_named_inputs_count_and_they_may_be_ignored_by_git() {
     }
 }
 
+#[test]
+fn a_large_repository_shows_each_kind_of_change() {
+    let project = Project::new()
+        .plan("- [ ] a")
+        .config(COUNTED)
+        .after("mkdir many; cd many; touch $(seq -f %080g 4000)")
+        .commit();
+    assert!(project.root.join(".git/index").metadata().unwrap().len() > 1 << 19);
+    let file = format!("many/{:080}", 7);
+    for (edit, runs) in [
+        ("true", 1),
+        ("touch $f", 1),
+        ("echo a > $f", 2),
+        ("echo b > $f", 3),
+        ("git commit -qam b", 3),
+        ("rm $f", 4),
+        ("touch new", 5),
+    ] {
+        project.sh(&format!("f={file}; {edit}"));
+        project.stop();
+        assert_eq!(project.lines("../runs"), runs, "{edit}");
+    }
+}
+
 /// The check records what it saw. After any edit and a stop, that must be what is there.
 #[test]
 fn a_reused_pass_is_never_stale() {

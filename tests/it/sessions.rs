@@ -14,7 +14,7 @@ fn a_second_session_changes_nothing_while_the_owner_is_in_a_turn() {
     project.go().stop().is("continue");
     let state = project.read(".git/ralph-gate/state.json");
     project.prompt_with("hook", json!({"session_id": "b", "prompt": "PROMPT.md"}));
-    other(&project).is_left_alone();
+    other(&project).leaves_it_alone();
     assert_eq!(project.read(".git/ralph-gate/state.json"), state);
     project.stop_again().is("continue");
     project.stop_again().is("stalled");
@@ -36,7 +36,7 @@ fn an_owner_that_is_gone_is_taken_over() {
     };
     let mut process = project.command("sleep").arg("300").spawn().unwrap();
     stop("a", process.id()).is("continue");
-    stop("b", std::process::id()).is_left_alone();
+    stop("b", std::process::id()).leaves_it_alone();
     stop("cleared", process.id()).is("continue");
     process.kill().unwrap();
     process.wait().unwrap();
@@ -46,7 +46,7 @@ fn an_owner_that_is_gone_is_taken_over() {
 #[test]
 fn start_inside_a_session_binds_the_loop_to_it() {
     let project = Project::new().plan("- [ ] a").after("CLAUDE_CODE_SESSION_ID=a ralph-gate start");
-    other(&project).is_left_alone();
+    other(&project).leaves_it_alone();
     project.stop().is("continue");
 }
 
@@ -73,7 +73,7 @@ fn one_stop_through_two_registrations_is_counted_once() {
     {
         let payload = project.payload(json!({"stop_hook_active": flagged}));
         project.hook(first, &payload).is("continue");
-        project.hook(second, &payload).is_left_alone();
+        project.hook(second, &payload).leaves_it_alone();
         project.sh("tick");
     }
     assert_eq!(project.status()["loop"]["iteration"], 3);

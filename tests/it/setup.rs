@@ -15,7 +15,7 @@ fn init_writes_the_example_and_an_inactive_starter_and_then_changes_nothing() {
         .success()
         .stdout(contains("the check `cargo test`").and(contains("Next: write a goal")));
     assert_eq!(project.read(SETTINGS), std::fs::read_to_string(fixture("../hooks.json.example")).unwrap());
-    project.stop().is_left_alone();
+    project.stop().leaves_it_alone();
     let project = project.commit();
     project.run("init").success().stdout(contains("already registered"));
     assert_eq!(project.sh("git status --porcelain"), "");

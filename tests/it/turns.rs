@@ -97,7 +97,7 @@ fn other_work_costs_one_question_once() {
     project.stop().blocks_with("change nothing and stop");
     project.stop_again().is("stalled").tells("left alone until a prompt names PROMPT.md");
     project.prompt("and another").write("README", "again");
-    project.stop().is_left_alone();
+    project.stop().leaves_it_alone();
 
     project.prompt("now do: send the reset mail").stop().is("continue").omits("something else");
 }
@@ -116,7 +116,7 @@ fn a_turn_that_edits_the_plan_or_takes_it_up_is_about_it() {
 #[test]
 fn a_question_in_a_finished_project_runs_no_check() {
     let project = Project::new().plan("verify: `touch ../ran`\n- [x] a");
-    project.prompt("what does this do?").stop().is_left_alone();
+    project.prompt("what does this do?").stop().leaves_it_alone();
     assert!(!project.has("../ran"));
     project.prompt("fix this typo").write("README", "fixed");
     project.stop().is("complete");
@@ -131,7 +131,7 @@ fn a_plan_written_in_this_turn_is_left_for_the_person_to_read() {
         Project::new().plan("A goal."),
     ] {
         project.prompt("write PROMPT.md").write("PROMPT.md", "verify: `touch ran`\n- [ ] a");
-        project.stop().is_left_alone();
+        project.stop().leaves_it_alone();
         assert!(!project.has("ran"));
         project.go().stop().is("continue");
     }

@@ -32,7 +32,14 @@ pub enum Editor {
 #[derive(Clone, Debug)]
 pub struct Clock {
     pub now: Timestamp,
-    pub zone: TimeZone,
+    /// Finding the system's zone reads many files, and most stops do not need it.
+    pub find_zone: fn() -> TimeZone,
+}
+
+impl Clock {
+    pub fn zone(&self) -> TimeZone {
+        (self.find_zone)()
+    }
 }
 
 /// A limit from the plan, with the `file:line` that states it.

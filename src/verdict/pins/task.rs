@@ -133,8 +133,8 @@ impl TaskPin {
         }
         let kept = self.until.filter(|(written, _)| task.created.is_none() && Some(*written) == task.until);
         if (conditions && kept.is_none()) || (reopened && editor == Editor::Person) {
-            let start = task.created.map_or(clock.now, |created| created.before(clock.now, &clock.zone));
-            self.until = task.until.map(|until| (until, until.after(start, &clock.zone)));
+            let start = task.created.map_or(clock.now, |created| created.before(clock.now, &clock.zone()));
+            self.until = task.until.map(|until| (until, until.after(start, &clock.zone())));
         }
         if (&self.checks, &self.done_when) != (&terms.0, &terms.1) {
             (self.claim, self.refusal) = (Claim::Untested, None);
@@ -221,7 +221,7 @@ impl TaskPin {
             until: self
                 .until
                 .filter(|_| self.waits(clock))
-                .map(|(_, time)| (time, local_time(time, &clock.zone))),
+                .map(|(_, time)| (time, local_time(time, &clock.zone()))),
             why,
         }
     }

@@ -69,7 +69,7 @@ impl Reply {
     }
 
     #[track_caller]
-    pub fn is_left_alone(self) {
+    pub fn leaves_it_alone(self) {
         assert_eq!(self.is("inactive").message(), "");
     }
 }
