@@ -167,12 +167,14 @@ fn a_journal_line_cut_short_costs_only_itself() {
 #[test]
 fn format_version_1_opens_whole() {
     let format = fixture("format-1");
-    let project = Project::bare()
-        .after(&format!("cp -R '{0}/project/.' .; cp -R '{0}/state' .ralph-gate", format.display()));
+    let project = Project::bare().after(&format!(
+        "cp -R '{0}/project/.' .; cp -R '{0}/state' .ralph-gate; touch later",
+        format.display()
+    ));
     let status = project.status();
     assert_eq!(
         status["counts"],
-        json!({"open": 1, "claimed": 0, "verified": 1, "blocked": 1, "optional": 0})
+        json!({"open": 1, "claimed": 1, "verified": 1, "blocked": 1, "optional": 0})
     );
     let state = &status["loop"];
     assert_eq!(
