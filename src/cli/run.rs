@@ -135,6 +135,7 @@ impl Run {
         };
         let mut view = RunView::new(self.json);
         runner::run(&gate, Options { run, step, dry_run }, &mut |event| view.show(event))
+            .inspect_err(|error| view.refused(error))
     }
 }
 
@@ -156,9 +157,9 @@ impl Plan {
         let announce = |agent: &str| {
             terminal::say(&format!("`{}` is studying the project…", crate::text::one_line(agent, 80)))
         };
-        let file =
+        let (file, warnings) =
             runner::draft::draft(&gate, &self.goal, self.plan.as_deref(), self.agent.into(), announce)?;
-        tell(&setup::drafted(&file, self.plan.is_some()))
+        tell(&setup::drafted(&file, &warnings, self.plan.is_some()))
     }
 }
 

@@ -76,7 +76,7 @@ impl Check {
     }
 
     pub fn name(&self) -> &str {
-        self.name.as_deref().unwrap_or(&self.run)
+        self.name.as_deref().filter(|name| !name.trim().is_empty()).unwrap_or(&self.run)
     }
 
     pub fn timeout(&self) -> Period {

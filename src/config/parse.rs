@@ -57,6 +57,9 @@ fn explain(text: &str, error: &toml::de::Error) -> anyhow::Error {
         );
     }
     let message = match message {
+        _ if message.starts_with("invalid type: string") && message.contains("nonzero") => {
+            "write the number without quotes"
+        }
         _ if message.contains("expected a nonzero") => {
             "it must be a whole number of at least 1; there is no endless setting"
         }
@@ -95,6 +98,7 @@ mod tests {
                 ":3: `timeout = 90`: `90` has no unit\nhint: write \"90s\"",
             ),
             ("[limits]\niterations = 0", ":2: `iterations = 0`: it must be a whole number of at least 1"),
+            ("[limits]\niterations = '7'", "without quotes"),
             ("[limits]\ncost = -1", "not a cost above zero"),
             ("[limits]\ndeadline = 'soon'", "`soon` is not a time"),
             ("[[check]]\nname = 'a'", "missing field `run`"),

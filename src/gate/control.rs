@@ -121,12 +121,12 @@ impl Gate {
         Ok(match control {
             Control::Pause => {
                 current.enter(Phase::Paused, &clock);
-                "Paused: the agent may stop. `ralph-gate resume` goes on.".into()
+                "Paused: the agent is not sent back to work until `ralph-gate resume`.".into()
             }
             Control::Resume => {
                 current.enter(Phase::Active, &clock);
                 current.renew(&clock);
-                "Resumed: the next stop is judged, and any limit that had run out begins again.".into()
+                "Resumed: the loop goes on, and any limit that had run out begins again.".into()
             }
             Control::Clear => {
                 current.enter(Phase::Cleared, &clock);

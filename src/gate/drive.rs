@@ -122,7 +122,9 @@ impl Drive<'_> {
             return Ok(());
         }
         let mut current = copy.clone();
-        current.pins.incidents.push(crate::verdict::Doubt::lost_state());
+        let doubt =
+            Some(crate::verdict::Doubt::lost_state()).filter(|doubt| !copy.pins.incidents.contains(doubt));
+        current.pins.incidents.extend(doubt);
         self.gate.commit(&mut current, &mut revision, None)
     }
 
@@ -150,7 +152,7 @@ impl Drive<'_> {
     }
 
     /// The verdict, or `None` if a control has taken the loop out of our hands.
-    pub fn ask(&self, occasion: Occasion, keep_open: bool) -> Result<Option<(Answer, Loop)>> {
+    pub fn ask(&self, occasion: Occasion) -> Result<Option<(Answer, Loop)>> {
         retrying(|| {
             let (started, (saved, mut revision)) = (Instant::now(), self.gate.store.load()?);
             let Saved::Loop(mut current) = saved else { bail!("the loop's state is gone") };
@@ -174,7 +176,7 @@ impl Drive<'_> {
                 prompt: None,
                 after_agent,
                 needs_state: true,
-                keep_open,
+
                 started,
             };
             let answer = self.gate.evaluate(&mut current, &mut revision, look, question)?;

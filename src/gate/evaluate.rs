@@ -32,8 +32,6 @@ pub struct Question {
     pub after_agent: bool,
     /// The host's flag cannot bound a loop without our state.
     pub needs_state: bool,
-    /// More work may follow `complete`, under the same pins and counts.
-    pub keep_open: bool,
     pub started: Instant,
 }
 
@@ -70,8 +68,10 @@ impl Gate {
         let mut verdict = Verdict::new(decision, &facts);
 
         notes.extend(remarks(current, &look, &facts.work, verdict.outcome));
-        let is_news = question.after_agent || current.number == 0 || verdict.outcome.may_stop();
-        let is_repeat = !question.after_agent
+        let has_worked =
+            question.after_agent || current.turn.as_ref().is_some_and(|turn| turn.prompted && !turn.stopped);
+        let is_news = has_worked || current.number == 0 || verdict.outcome.may_stop();
+        let is_repeat = !has_worked
             && current
                 .last
                 .as_ref()
@@ -245,16 +245,16 @@ fn advance(
     }
     current.turn.take_if(|_| !goes_on);
     let phase = match outcome {
-        Outcome::Complete if !question.keep_open => Phase::Complete,
+        // `run` ends its loop itself, after the last checkpoint and any review.
+        Outcome::Complete if !question.stop.fresh_context => Phase::Complete,
         Outcome::Stalled | Outcome::Blocked | Outcome::Limit if current.kind != Kind::Auto => Phase::Resting,
         _ => Phase::Active,
     };
     current.enter(phase, &clock);
-    let checks = CheckRecord::of(&facts.work.checks)
-        .into_iter()
-        .map(|check| CheckRecord { output: String::new(), ..check });
-    current.last =
-        Some(Last { at: clock.now, outcome, headline: verdict.headline().into(), checks: checks.collect() });
+    current.tally.ticked.take_if(|_| current.kind == Kind::Auto && !goes_on);
+    let earlier = current.last.take().map(|last| last.checks).unwrap_or_default();
+    let checks = CheckRecord::latest(earlier, &facts.work.checks);
+    current.last = Some(Last { at: clock.now, outcome, headline: verdict.headline().into(), checks });
 }
 
 fn record(current: &Loop, verdict: &Verdict, work: &Work) -> Event {

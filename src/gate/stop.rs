@@ -228,7 +228,7 @@ impl Gate {
             prompt: event.prompt,
             after_agent: true,
             needs_state: !matches!(event.flag, Flag::Set | Flag::Unset),
-            keep_open: false,
+
             started,
         };
         if let Some(answer) = self.other_work(&mut current, revision, &look, &mut question, caller)? {

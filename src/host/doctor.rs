@@ -254,7 +254,7 @@ fn cannot_fail(command: &str) -> Option<&'static str> {
     if pattern!(r"(?:^|\|\||;)\s*(?:true|:|exit 0|(?:echo|printf)\b(?:[^;&|]|>&)*)\s*$").is_match(&bare)
         && !command.contains("set -e")
     {
-        return Some("take off its last part, so that the test's own exit code counts");
+        return Some("end it with the command whose exit code should count");
     }
     let piped = pattern!(r"[^|]\|&?\s*(?:tee|tail|head|cat)\b[^;&|]*$").is_match(&bare);
     (piped && !command.contains("pipefail"))

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::config;
 use crate::gate::{Existence, NOTES, Snapshot};
-use crate::project::{PROMPT, Root};
+use crate::project::Root;
 use crate::store::{Branch, Loop};
 use crate::sys::git::{Git, Worktree};
 use crate::text::{head, one_line};
@@ -36,6 +36,10 @@ pub struct Repository {
     pub branch: Option<Branch>,
     /// What the HEAD file said then.
     head_file: Option<String>,
+    /// What git ignored at the start. It stays out even if the agent rewrites the ignore rules.
+    ignored: Vec<String>,
+    /// The last checkpoint failed.
+    pub is_behind: bool,
     /// The last few commits and the files that they changed.
     pub recent: String,
 }
@@ -57,7 +61,16 @@ impl Repository {
         if root.path != worktree.top && git.text(&["check-ignore", "--quiet", "."]).is_ok() {
             bail!("git ignores this folder, {without}");
         }
-        Ok(Self { git, worktree, has_identity, branch: None, head_file: None, recent: String::new() })
+        Ok(Self {
+            git,
+            worktree,
+            has_identity,
+            branch: None,
+            head_file: None,
+            ignored: Vec::new(),
+            is_behind: false,
+            recent: String::new(),
+        })
     }
 
     pub fn git(&self, arguments: &[&str]) -> Result<String> {
@@ -118,40 +131,86 @@ impl Repository {
         Ok(Some(format!("switched back to {name}, where this loop works; `ralph-gate clear` would end it")))
     }
 
-    /// Refuses a tree with the person's own changes in it, and takes up the branch of a loop under way.
+    /// Takes up the branch of a loop under way, and refuses a tree that is not fit to start in.
     pub fn admit(&mut self, preview: &Snapshot, root: &Root, allow_dirty: bool) -> Result<()> {
         let (current, here) = (&preview.current, self.current_branch()?);
-        let carried = current.branch.clone().filter(|branch| {
-            preview.existence == Existence::Live && current.number > 0 && branch.name == here
-        });
-        // A turn that is still open was killed, and the changes are its work.
-        if !(allow_dirty || carried.is_some() && current.turn.is_some()) {
-            let ours =
-                [&preview.work.plan, PROMPT, config::FILE_NAME, NOTES].into_iter().chain(HOOK_SETTINGS);
-            let ours: Vec<_> =
-                ours.chain(root.prompt_name().as_deref()).map(|name| root.path.join(name)).collect();
-            let mut dirty = self.dirty()?;
-            dirty.retain(|path| {
-                !ours.contains(&self.worktree.top.join(path)) && !HOOK_SETTINGS.contains(&path.as_str())
-            });
-            dirty.retain(|path| {
-                !current
-                    .memory
-                    .noise
-                    .keys()
-                    .any(|noise| root.path.join(noise) == self.worktree.top.join(path))
-            });
-            if !dirty.is_empty() {
-                let more =
-                    if dirty.len() > 5 { format!(" and {} more", dirty.len() - 5) } else { String::new() };
-                bail!(
-                    "the tree has uncommitted changes, which the checkpoints would mix with the agent's: {}{more}\nhint: commit or stash them, or pass --allow-dirty",
-                    one_line(&dirty[..dirty.len().min(5)].join(", "), 400)
-                );
+        let is_under_way = preview.existence == Existence::Live && current.number > 0;
+        self.branch = current.branch.clone().filter(|branch| is_under_way && branch.name == here);
+        self.head_file = self.worktree.head();
+        // A run that never let go of its loop was killed, and the changes are its work.
+        if self.branch.is_none() || current.owner.is_none() {
+            self.ensure_no_merge()?;
+            if !allow_dirty {
+                self.ensure_clean(current, root)?;
             }
         }
-        (self.branch, self.head_file) = (carried, self.worktree.head());
+        let ignored = self.git(&[
+            "ls-files",
+            "-z",
+            "--full-name",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "--directory",
+            "--no-empty-directory",
+            ":/",
+        ]);
+        self.ignored = ignored.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect();
         Ok(())
+    }
+
+    /// Refuses changes of the person's, which a checkpoint would pass off as the agent's.
+    pub fn ensure_clean(&self, current: &Loop, root: &Root) -> Result<()> {
+        let prompt = root.prompt_name();
+        let plans = [&prompt, &current.pins.plan.file, &current.flags.plan, &current.pins.config.pinned.plan]
+            .into_iter()
+            .flatten();
+        let written = plans.chain(current.memory.noise.keys()).map(String::as_str);
+        let ours: Vec<_> = written
+            .chain([config::FILE_NAME, NOTES])
+            .chain(HOOK_SETTINGS)
+            .map(|name| root.path.join(name))
+            .collect();
+        let mut dirty = self.dirty()?;
+        dirty.retain(|path| {
+            !ours.contains(&self.worktree.top.join(path)) && !HOOK_SETTINGS.contains(&path.as_str())
+        });
+        if dirty.is_empty() {
+            return Ok(());
+        }
+        let more = if dirty.len() > 5 { format!(" and {} more", dirty.len() - 5) } else { String::new() };
+        bail!(
+            "the tree has uncommitted changes, which the checkpoints would mix with the agent's: {}{more}\nhint: commit or stash them, or pass --allow-dirty",
+            one_line(&dirty[..dirty.len().min(5)].join(", "), 400)
+        )
+    }
+
+    /// A commit would conclude it, conflict markers and all.
+    fn ensure_no_merge(&self) -> Result<()> {
+        let signs = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
+        if signs.iter().any(|sign| self.worktree.git_dir.join(sign).exists()) {
+            bail!("a merge or rebase is under way\nhint: finish or abort it; see `git status`");
+        }
+        Ok(())
+    }
+
+    /// The ignored files that going back to `commit` would overwrite.
+    pub fn in_the_way_of(&self, commit: &str) -> Result<Vec<String>> {
+        let gone = self.git(&[
+            "diff",
+            "-z",
+            "--name-only",
+            "--no-relative",
+            "--no-renames",
+            "--diff-filter=D",
+            commit,
+            "HEAD",
+        ])?;
+        Ok(gone
+            .split_terminator('\0')
+            .filter(|path| self.worktree.top.join(path).is_file())
+            .map(str::to_owned)
+            .collect())
     }
 
     /// Moves to a new branch if `makes_one`, unless HEAD is on the `earlier` loop's.
@@ -183,10 +242,8 @@ impl Repository {
             .unwrap_or_default()
     }
 
-    pub fn ensure_on_branch(&self) -> Result<()> {
-        if let Some(Branch { name, .. }) =
-            self.branch.as_ref().filter(|_| self.worktree.head() != self.head_file)
-        {
+    pub fn ensure_on_branch(&mut self) -> Result<()> {
+        if let Some(Branch { name, .. }) = self.branch.take_if(|_| self.worktree.head() != self.head_file) {
             bail!(
                 "HEAD is no longer on {name}, so nothing was committed\nhint: see `git status`; `git switch {name}` and the same command carry on"
             );
@@ -196,12 +253,21 @@ impl Repository {
 
     /// Commits all that has changed. Returns HEAD, and whether it is this commit.
     pub fn commit(&mut self, subject: &str) -> Result<(Option<String>, bool)> {
-        self.git(&["add", "--all", "--", ":/", NOT_COMMITTED])?;
+        self.is_behind = true;
+        self.ensure_no_merge()?;
+        let added = self.git(&["add", "--all", "--verbose", "--", ":/", NOT_COMMITTED])?;
+        let was_added = |path: &&String| {
+            added.contains(&format!("add '{path}{}", if path.ends_with('/') { "" } else { "'" }))
+        };
+        for path in self.ignored.iter().filter(was_added) {
+            self.git(&["reset", "--quiet", "--", &format!(":(top,literal){path}")])?;
+        }
         let committed = self.git(&["commit", "--quiet", "--message", subject]);
         let is_new = committed.is_ok();
         if !is_new && self.git(&["diff", "--cached", "--quiet"]).is_err() {
             committed?;
         }
+        self.is_behind = false;
         let log = self
             .git(&["log", "-3", "--no-color", "--no-show-signature", "--stat=100,70,8", "--format=%H %s"])
             .unwrap_or_default();

@@ -8,22 +8,23 @@ use anyhow::{Result, bail};
 use super::prompt;
 use crate::agent::{Agent, Role, Session};
 use crate::config::{self, Run};
+use crate::evidence::tree::Tree;
 use crate::gate::Gate;
-use crate::plan::{Document, Format, STARTER};
+use crate::plan::{Document, Format, Mark, STARTER};
 use crate::project::{PROMPT, PlanFile, Wanted};
 use crate::sys::files::{self, MIB};
 use crate::sys::process::Ending;
 
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
-/// Returns the draft. None of its commands is run.
+/// Returns the draft and what to beware of. None of its commands is run.
 pub fn draft(
     gate: &Gate,
     goal: &str,
     named: Option<&str>,
     flags: Run,
     announce: impl Fn(&str),
-) -> Result<PlanFile> {
+) -> Result<(PlanFile, Vec<String>)> {
     let root = &gate.root;
     let config = root.read_config()?.map(|bytes| config::parse(&bytes)).transpose()?.unwrap_or_default();
     let name = named
@@ -43,6 +44,9 @@ pub fn draft(
     agent.ensure_installed()?;
     announce(&agent.to_string());
 
+    path.parent().map(fs_err::create_dir_all).transpose()?;
+    let scan = || Tree::scan(root, Duration::from_secs(20));
+    let before = scan();
     let log = gate.store.log_path("plan");
     let see =
         log.as_ref().map(|log| format!("\nhint: its output is in {}", log.display())).unwrap_or_default();
@@ -59,12 +63,19 @@ pub fn draft(
         files::replace(&path, report.answer.as_bytes())?;
     }
     let file = PlanFile::load(root, Wanted { named: Some(&name), ..Wanted::default() })?;
+    let cause = report.failure.map(|failure| failure.message().to_owned()).or(report.remark);
     if file.plan.tasks.is_empty() {
-        let cause = report.failure.map(|failure| failure.message().to_owned()).or(report.remark);
         bail!(
             "the agent wrote no tasks to {name}{}{see}",
             cause.map(|cause| format!(": {cause}")).unwrap_or_default()
         );
     }
-    Ok(file)
+    let mut warnings = file.warnings();
+    warnings.extend(cause.map(|cause| format!("the agent did not end well: {cause}")));
+    let ticked = file.plan.tasks.iter().filter(|task| task.mark == Mark::Claimed);
+    warnings.extend(ticked.take(5).map(|task| format!("{name}:{}: this task is already ticked", task.line)));
+    let after = scan();
+    let others = before.written_in(&after).filter(|other| other.path != file.name);
+    warnings.extend(others.take(5).map(|other| format!("the agent also wrote {}", other.path)));
+    Ok((file, warnings))
 }

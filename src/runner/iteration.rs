@@ -10,6 +10,7 @@ use super::{Event, Progress, Runner, prompt, worker};
 use crate::agent::{Report, Session};
 use crate::gate::Answer;
 use crate::store::{Phase, journal};
+use crate::sys::process::Ending;
 use crate::text::one_line;
 use crate::verdict::TaskState;
 
@@ -71,7 +72,7 @@ impl Runner<'_> {
         let session =
             Session { agent: &self.agent, role: worker(&self.current), root: &self.gate.root, limit, log };
         let (began, mut polled, most_tokens) = (Instant::now(), Instant::now(), self.current.limits().tokens);
-        let (_, report) = session.run(&text, |report| {
+        let (ending, report) = session.run(&text, |report| {
             if polled.elapsed() < POLL {
                 return ControlFlow::Continue(());
             }
@@ -93,6 +94,9 @@ impl Runner<'_> {
             let tally = &mut current.tally;
             (tally.tokens, tally.cost) =
                 (tally.tokens.saturating_add(report.tokens), tally.cost + report.cost);
+            current.memory.reviews += u32::from(
+                !counts && ending != Ending::Cancelled && report.failure.is_none() && report.remark.is_none(),
+            );
             // An agent that could not work has used no iteration, and if it did nothing, no number.
             if report.failure.is_some() {
                 tally.iterations = tally.iterations.saturating_sub(counts.into());
@@ -117,6 +121,10 @@ impl Runner<'_> {
         else {
             return Ok(());
         };
+        // A heartbeat may have been up for hours before its first task.
+        if self.run.every.is_some() && !self.run.allow_dirty {
+            repository.ensure_clean(&self.current, &self.gate.root)?;
+        }
         let title = self.current.goal.as_deref().or(self
             .current
             .pins

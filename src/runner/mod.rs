@@ -67,7 +67,12 @@ pub fn run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result
     let preview = gate.preview_run()?;
     let (run, agent) = settle(&preview, options.run)?;
     if let Ok(repository) = &mut repository {
-        repository.admit(&preview, &gate.root, run.allow_dirty)?;
+        repository.admit(&preview, &gate.root, run.allow_dirty).inspect_err(|refusal| {
+            // The refusal is printed whether or not this reaches anyone.
+            run.notify.iter().for_each(|line| {
+                _ = notify::send(line, &gate.root, &preview.current, "error", &format!("error: {refusal:#}"))
+            });
+        })?;
     }
     let snapshot = drive.begin(!options.step)?;
     emit(Event::started(&snapshot, &agent));
@@ -85,8 +90,9 @@ pub fn run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result
         counts,
         setbacks: Vec::new(),
     };
+    let before = (runner.current.number, runner.current.last.as_ref().map(|last| last.outcome));
     let verdict = runner.steer();
-    Ok(runner.finish(verdict))
+    Ok(runner.finish(verdict, before))
 }
 
 /// The options and the agent. They come from the pinned config, which the agent cannot change.
@@ -124,12 +130,19 @@ impl Runner<'_> {
         Progress::of(&self.current, self.counts)
     }
 
-    fn finish(mut self, verdict: Result<Verdict>) -> u8 {
+    /// `before` is the loop's number and last outcome when this run began.
+    fn finish(mut self, verdict: Result<Verdict>, before: (u32, Option<Outcome>)) -> u8 {
         let interrupted = signals::interrupted() && verdict.is_err();
         let verdict = match verdict {
             Ok(verdict) => verdict,
             Err(_) if interrupted => {
-                Verdict::plain(Outcome::Continue, "Interrupted. The same command carries on from here.")
+                let (open, total) = (self.counts.open, self.counts.total());
+                Verdict::plain(
+                    Outcome::Continue,
+                    format!(
+                        "{open} of {total} tasks were open at the last look. The same command carries on."
+                    ),
+                )
             }
             Err(error) => Verdict::plain(Outcome::Error, format!("{error:#}")),
         };
@@ -144,8 +157,14 @@ impl Runner<'_> {
         }
         let exit_code = if interrupted { INTERRUPTED } else { verdict.outcome.exit_code() };
         let branch = self.repository.as_ref().and_then(|repository| repository.branch.clone());
-        let summary = Summary::new(&verdict, exit_code, self.progress(), branch.as_ref());
-        self.notify(&summary.outcome, &summary.text());
+        let mut summary = Summary::new(&verdict, exit_code, self.progress(), branch.as_ref());
+        if self.repository.as_ref().is_some_and(|repository| repository.is_behind) {
+            summary.next = vec!["The last checkpoint failed, so the work is in the tree and not on the branch: see `git status`.".into()];
+        }
+        // Cron would tell of the same ending at every beat.
+        if !self.step || before != (self.current.number, Some(verdict.outcome)) {
+            self.notify(&summary.outcome, &summary.text());
+        }
         self.send(Event::Finished(summary));
         exit_code
     }

@@ -26,7 +26,7 @@ pub fn review(file: Option<String>, plan: &str, diff: &str) -> String {
         "# Review\n\n\
          Another agent has finished the plan below and every check passes. Review its whole change with fresh eyes, \
          for bugs, for parts of the goal that are missing, and for tests that prove nothing. Mend nothing yourself. \
-         For each finding that matters, add one small open task to {plan}, beside the other tasks and in their form. \
+         For each finding that matters, add one small open task to {plan}, beside the other tasks, in their form but with no `verify` command. \
          Change nothing else. If you find nothing, change nothing.\n\n## The plan\n\n{}\n\n## The change\n\n{}\n",
         fence(head(&file.unwrap_or_default(), 40_000)),
         fence(diff),

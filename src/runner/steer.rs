@@ -11,6 +11,7 @@ use super::{Event, Runner};
 use crate::agent::{Failure, Report};
 use crate::evidence::Halt;
 use crate::gate::{Answer, Occasion, clock};
+use crate::plan::{Document, Format, Mark};
 use crate::sys::signals;
 use crate::text::{count, local_time, one_line};
 use crate::verdict::{Outcome, TaskState, Verdict};
@@ -23,14 +24,13 @@ const MOST_WAITS: u32 = 100;
 
 impl Runner<'_> {
     pub(super) fn steer(&mut self) -> Result<Verdict> {
-        let keep_open = self.run.review || self.every().is_some();
         let (mut occasion, mut last) = (Occasion::BeforeAgent, None::<(Job, Report)>);
-        let (mut reviews, mut faults, mut waits) = (0, 0, 0);
+        let (mut faults, mut waits) = (0, 0);
         loop {
             if signals::interrupted() {
                 return Err(Halt::Cancelled.into());
             }
-            let Some(answer) = self.ask(occasion, keep_open, last.as_ref().map(|(job, _)| job))? else {
+            let Some(answer) = self.ask(occasion, last.as_ref().map(|(job, _)| job))? else {
                 match self.heed_control()? {
                     Some(verdict) => return Ok(verdict),
                     None => continue,
@@ -43,13 +43,10 @@ impl Runner<'_> {
 
             // Work that is done is done, however the agent ended.
             match report.failure.filter(|_| outcome == Outcome::Continue || was_review) {
-                Some(failure) => {
-                    reviews -= u32::from(was_review);
-                    match self.recover(failure, &mut faults, &mut waits)? {
-                        Some(verdict) => return Ok(verdict),
-                        None => continue,
-                    }
-                }
+                Some(failure) => match self.recover(failure, &mut faults, &mut waits)? {
+                    Some(verdict) => return Ok(verdict),
+                    None => continue,
+                },
                 None if job.is_some() => (faults, waits) = (0, 0),
                 None => {}
             }
@@ -63,6 +60,16 @@ impl Runner<'_> {
                 );
             }
 
+            if was_review
+                && outcome == Outcome::Complete
+                && let Some(trouble) = unsettled(report.remark, &report.answer)
+            {
+                return Ok(Verdict::plain(
+                    Outcome::Review,
+                    format!("{}. But {trouble}", answer.verdict.reason),
+                ));
+            }
+
             let has_worked = job.is_some();
             let only_clock = answer.work.in_state(TaskState::Open).all(|task| task.ticked)
                 && answer.work.only_waits_until().is_some();
@@ -70,11 +77,10 @@ impl Runner<'_> {
                 (Outcome::Complete, _)
                     if self.run.review
                         && !was_review
-                        && reviews < REVIEWS
+                        && self.current.memory.reviews < REVIEWS
                         && self.current.number > 0
                         && self.can_review() =>
                 {
-                    reviews += 1;
                     Job::Review
                 }
                 (Outcome::Continue, _) if self.step && has_worked => return Ok(answer.verdict),
@@ -112,13 +118,13 @@ impl Runner<'_> {
     }
 
     /// Asks the gate, and checkpoints what `job` and the gate have written.
-    fn ask(&mut self, occasion: Occasion, keep_open: bool, job: Option<&Job>) -> Result<Option<Answer>> {
+    fn ask(&mut self, occasion: Occasion, job: Option<&Job>) -> Result<Option<Answer>> {
         self.send(Event::Activity {
             progress: self.progress(),
             action: "checking the work".into(),
             seconds_left: None,
         });
-        let Some((answer, current)) = self.drive.ask(occasion, keep_open)? else { return Ok(None) };
+        let Some((answer, current)) = self.drive.ask(occasion)? else { return Ok(None) };
         (self.current, self.counts) = (current, answer.work.counts());
         let Verdict { outcome, reason, .. } = answer.verdict.clone();
         self.send(Event::Verdict { progress: self.progress(), outcome, reason });
@@ -204,7 +210,6 @@ impl Runner<'_> {
         if until.is_none() && self.is_spent() {
             return Ok(false);
         }
-        self.notify(&verdict.outcome.to_string(), &format!("{}: {}", verdict.outcome, verdict.reason));
         let why = if until.is_some() {
             verdict.headline()
         } else {
@@ -212,6 +217,7 @@ impl Runner<'_> {
         };
         self.current = self.drive.keep_awake()?;
         let before = self.drive.glance()?;
+        self.notify(&verdict.outcome.to_string(), &format!("{}: {}", verdict.outcome, verdict.reason));
         self.send(Event::Waiting { reason: why.into(), until });
         loop {
             let left = until
@@ -228,6 +234,22 @@ impl Runner<'_> {
             }
         }
     }
+}
+
+/// Why a review that added no task is no clean bill.
+fn unsettled(remark: Option<String>, said: &str) -> Option<String> {
+    let printed = Document::read(said.into(), Format::Markdown, None)
+        .map(|printed| printed.plan.tasks)
+        .unwrap_or_default();
+    let findings: String = printed
+        .iter()
+        .filter(|task| task.mark == Mark::Open)
+        .take(8)
+        .map(|task| format!("\n- {}", one_line(&task.text, 200)))
+        .collect();
+    let unfiled = (!findings.is_empty())
+        .then(|| format!("the reviewer found this and did not add it to the plan:{findings}"));
+    remark.map(|remark| format!("the review did not finish: {remark}")).or(unfiled)
 }
 
 fn until_verdict(answer: &Answer) -> Verdict {

@@ -58,6 +58,21 @@ pub struct CheckRecord {
 }
 
 impl CheckRecord {
+    /// Each check's latest result, without output: a pass stands until its check runs again.
+    pub fn latest(earlier: Vec<Self>, results: &[CheckResult]) -> Vec<Self> {
+        let mut now: Vec<_> =
+            Self::of(results).into_iter().map(|record| Self { output: String::new(), ..record }).collect();
+        for old in earlier.into_iter().filter(|old| old.status.passed()) {
+            match now.iter_mut().find(|record| record.name == old.name) {
+                Some(record) if record.status == CheckStatus::Reused => *record = old,
+                Some(_) => {}
+                None => now.push(old),
+            }
+        }
+        now.truncate(MOST_CHECKS);
+        now
+    }
+
     /// The failures first, if there are too many to keep.
     pub fn of(results: &[CheckResult]) -> Vec<Self> {
         let mut results: Vec<_> = results.iter().collect();
@@ -102,8 +117,13 @@ impl Store {
         Ok(file.write_all(format!("{lead}{}\n", serde_json::to_string(&entry)?).as_bytes())?)
     }
 
-    /// The entries of the latest loop that has had a verdict.
+    /// The entries of the latest loop that did something. A `run` that found all done hides no earlier one.
     pub fn history(&self) -> Result<Vec<Entry>> {
+        self.latest_with(|entry| matches!(entry.event, Event::Verdict(_)) && entry.iteration > 0)
+    }
+
+    /// The entries of the latest loop that has one that `fits`, or else of the latest loop.
+    pub fn latest_with(&self, fits: impl Fn(&Entry) -> bool) -> Result<Vec<Entry>> {
         let mut entries: Vec<Entry> = Vec::new();
         for name in FILES {
             let bytes = files::read(&self.folder.join(name), 512 * MIB, "journal")?.unwrap_or_default();
@@ -111,8 +131,7 @@ impl Store {
                 bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()),
             );
         }
-        let latest =
-            entries.iter().rfind(|entry| matches!(entry.event, Event::Verdict(_))).map(|entry| entry.began);
+        let latest = entries.iter().rfind(|entry| fits(entry)).or(entries.last()).map(|entry| entry.began);
         entries.retain(|entry| Some(entry.began) == latest);
         Ok(entries)
     }

@@ -153,6 +153,8 @@ pub struct Memory {
     pub last_block: Option<Block>,
     pub situations: Vec<Digest>,
     pub doubts_put: Vec<Digest>,
+    /// Reviews that were carried through.
+    pub reviews: u32,
     /// For each command that passed, its inputs then.
     pub passes: BTreeMap<String, Digest>,
     /// Files as checks wrote them.

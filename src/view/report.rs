@@ -17,7 +17,7 @@ const GRID_COLUMNS: usize = 120;
 struct Page<'a> {
     project: String,
     last: &'a Iteration,
-    /// What a finished loop left; for one that goes on, only the count.
+    /// What is left, less the doubts, which have a place of their own.
     reason: &'a str,
     doubts: Vec<String>,
     figures: Vec<(&'static str, String)>,
@@ -97,10 +97,9 @@ pub fn html(
     let page = Page {
         project,
         last,
-        reason: if matches!(last.record.outcome, Outcome::Continue | Outcome::Review) {
-            last.headline()
-        } else {
-            &last.record.reason
+        reason: match last.record.outcome {
+            Outcome::Continue | Outcome::Review => last.headline(),
+            _ => last.record.reason.split("\nDoubts:").next().unwrap_or_default(),
         },
         doubts: last.record.doubts.iter().chain(doubts).map(ToString::to_string).collect(),
         figures: vec![

@@ -25,6 +25,15 @@ impl RunView {
         }
     }
 
+    /// The loop did not start. A program still gets its last event.
+    pub fn refused(&self, error: &anyhow::Error) {
+        if let Self::Json(_) = self {
+            let (outcome, reason) = (Outcome::Error, format!("{error:#}"));
+            let event = serde_json::json!({"event": "finished", "outcome": outcome, "reason": reason, "exit_code": outcome.exit_code()});
+            terminal::emit(&format!("{event}\n"));
+        }
+    }
+
     pub fn show(&mut self, event: Event) {
         match (&mut *self, &event) {
             (Self::Json(last), Event::Activity { action, .. }) if action == last || action.is_empty() => {}

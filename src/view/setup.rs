@@ -36,7 +36,7 @@ pub fn verdict(answer: &Answer) -> String {
     lines.join("\n")
 }
 
-pub fn drafted(file: &PlanFile, is_named: bool) -> String {
+pub fn drafted(file: &PlanFile, warnings: &[String], is_named: bool) -> String {
     let (name, plan) = (&file.name, &file.plan);
     let mut lines = vec![format!("Drafted {name} with {}.", count(plan.tasks.len(), "task"))];
     let commands: Vec<_> =
@@ -46,7 +46,7 @@ pub fn drafted(file: &PlanFile, is_named: bool) -> String {
             .then(|| "None of its commands has been run. A loop would run them with your rights:".into()),
     );
     lines.extend(commands.iter().map(|command| format!("  {command}")));
-    lines.extend(file.warnings().iter().map(|warning| format!("Warning: {warning}")));
+    lines.extend(warnings.iter().map(|warning| format!("Warning: {warning}")));
     lines.push(format!(
         "Next: read and correct it, then `ralph-gate run{}`.",
         if is_named { format!(" --plan {name}") } else { String::new() }

@@ -11,8 +11,14 @@ use crate::verdict::{TaskState, TaskView};
 
 /// A word for how the loop stands.
 pub fn phase(snapshot: &Snapshot) -> &'static str {
+    let pid = snapshot.current.owner.as_ref().and_then(|owner| owner.pid);
     match (snapshot.existence, snapshot.current.phase) {
         (Existence::None, _) => "not begun",
+        (_, Phase::Active)
+            if snapshot.current.turn.is_some() && pid.is_some_and(|pid| !crate::sys::is_running(pid)) =>
+        {
+            "interrupted"
+        }
         (_, Phase::Active) if snapshot.current.turn.is_some() => "at work",
         (_, Phase::Active | Phase::Dismissed) => "between turns",
         (_, Phase::Paused) => "paused",
@@ -68,7 +74,7 @@ pub fn full(snapshot: &Snapshot, width: usize, height: usize) -> String {
                 );
                 if record.status.passed() { (GOOD, "  ✓ ", result) } else { (BAD, "  ✗ ", result) }
             }
-            None => (DIM, "  · ", "  not run at the last stop".into()),
+            None => (DIM, "  · ", "  no result yet".into()),
         };
         rest.push(row(width, &[(style, sign), (NONE, &one_line(&name, 50)), (DIM, &result)]));
     }

@@ -125,6 +125,6 @@ fn a_real_failure_among_thousands_of_passes_is_shown_in_full() {
             "{}",
             reply.reason()
         );
-        reply.omits("handles_error").omits("handles error");
+        reply.omits("handles_error").omits("✓");
     }
 }

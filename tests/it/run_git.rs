@@ -77,6 +77,9 @@ fn rollback_keeps_the_later_work_under_a_name() {
     let project = scripted("agent", "tick; echo $n > f$n");
     project.run("rollback 1").code(2).stderr(contains("no checkpoint"));
     project.run(RUN).success();
+    project.run(RUN).success();
+    assert_eq!(project.sh("ralph-gate log | wc -l"), "4");
+    project.stop().is("complete");
     project.run("rollback 9").code(2).stderr(contains("from 0 to 3"));
     project.write("unsaved", "mine");
     let said = project.sh("ralph-gate rollback 1");
@@ -84,4 +87,45 @@ fn rollback_keeps_the_later_work_under_a_name() {
     assert_eq!(project.sh(&format!("ls; git show {kept}:f3 {kept}:unsaved")), "PROMPT.md\nf1\n3\nmine");
     project.run(RUN).success();
     assert_eq!(project.lines("../calls"), 5);
+}
+
+#[test]
+fn ignored_files_are_neither_committed_nor_overwritten() {
+    let project = scripted("agent", "git rm -q --cached local.cfg; echo local.cfg > .gitignore; tick");
+    let project = project
+        .file(".gitignore", ".env\nkeys/")
+        .file("local.cfg", "old")
+        .commit()
+        .file(".env", "secret")
+        .file("keys/a", "secret");
+    project.run(RUN).success();
+    assert_eq!(
+        project.sh("git log --name-only --format= main.. | sort -u"),
+        ".gitignore\nPROMPT.md\nlocal.cfg"
+    );
+    project.write("local.cfg", "precious");
+    project.run("rollback 0").code(2).stderr(contains("local.cfg"));
+    assert_eq!(project.read("local.cfg"), "precious");
+}
+
+#[test]
+fn a_merge_is_never_concluded() {
+    let conflict = "git switch -qc other; echo a > f; git add f; git commit -qm a; git switch -q -; echo b > f; git add f; git commit -qm b; ! git merge other";
+    let project = scripted("agent", "tick").after(conflict);
+    let refused = project.run(&format!("{RUN} --allow-dirty --json --notify 'cat > ../told'")).code(2);
+    refused.stdout(contains(r#""event":"finished","outcome":"error""#));
+    assert!(project.read("../told").contains("merge or rebase"));
+
+    let project = scripted("agent", &format!("{conflict}; tick; tick; tick"));
+    project.run(RUN).stdout(contains("in the tree and not on the branch"));
+    assert_eq!(project.sh("git log -1 --format=%s"), "b");
+}
+
+#[test]
+fn after_a_rollback_the_loop_goes_on_with_its_flags_and_numbers() {
+    let project = scripted("agent", "tick");
+    project.run(&format!("{RUN} --check 'test 1'")).success();
+    project.run("rollback 2").success();
+    project.run(RUN).success().stdout(contains("Check:   test 1"));
+    assert_eq!(project.sh("git log -1 --format=%s"), "ralph-iter-4: Send the reset mail");
 }

@@ -97,3 +97,48 @@ fn plan_drafts_without_running_or_overwriting() {
         .code(2)
         .stderr(contains("wrote no tasks"));
 }
+
+#[test]
+fn a_review_that_fails_or_only_talks_is_no_pass() {
+    for (review, text) in
+        [("exit 1", "the review did not finish"), ("echo '- [ ] Mend the injection'", "- Mend the injection")]
+    {
+        let project =
+            scripted("agent", &format!("if grep -q '^# Review' ../prompt.$n; then {review}; else tick; fi"));
+        project.run(&format!("{RUN} --review")).code(3).stdout(contains(text));
+    }
+}
+
+#[test]
+fn steps_share_the_two_reviews_and_tell_of_the_ending_once() {
+    let script =
+        "if grep -q '^# Review' ../prompt.$n; then echo \"- [ ] Mend flaw $n\" >> PROMPT.md; else tick; fi";
+    let project = scripted("agent", script).plan("- [ ] a\n");
+    for code in [1, 1, 0, 0, 0] {
+        project.run(&format!("{RUN} {NOTIFY} --step --review")).code(code);
+    }
+    assert_eq!(
+        (project.lines("../calls"), project.read("../told").as_str()),
+        (5, "continue\ncontinue\ncomplete\n")
+    );
+    assert_eq!(project.sh("ralph-gate log | wc -l"), "6");
+}
+
+#[test]
+fn a_heartbeat_does_not_commit_what_the_person_wrote_before_its_first_task() {
+    let project = scripted("agent", "tick").plan("- [x] Add login\n");
+    let running = start(&project, "--every 100ms");
+    project.wait_for("../told");
+    project.sh("echo mine > private; echo '- [ ] Add logout' >> PROMPT.md");
+    running.wait_with_output().unwrap().assert().code(2).stdout(contains("private"));
+}
+
+#[test]
+fn plan_says_what_else_its_agent_did() {
+    let project = scripted("agent", "echo '- [x] a' > docs/P.md; touch README; exit 1");
+    let said = project.sh("ralph-gate plan x --plan docs/P.md --agent-command agent");
+    assert!(
+        ["also wrote README", "already ticked", "exited with 1"].iter().all(|text| said.contains(text)),
+        "{said}"
+    );
+}
