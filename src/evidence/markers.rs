@@ -79,6 +79,11 @@ pub fn profile(language: Language, content: &[u8]) -> (Profile, Vec<String>) {
     if language == Language::Rust && !has("test") {
         return (Profile::default(), Vec::new());
     }
+    let comments = match language {
+        Language::Python => pattern!(r#"(?s)""".*?"""|'''.*?'''"#),
+        _ => pattern!(r"(?ms)^[ \t]*/\*.*?\*/"),
+    };
+    let content = &*comments.replace_all(content, b"");
     let patterns = match language {
         Language::Rust => Some((
             pattern!(r"(?m)^[ \t]*#\[(?:\w+::)?(?:test|rstest|test_case)\b(?:[^{;]*?\bfn (\w+))?"),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use super::tree::{Tree, content_digest};
+use super::tree::{Source, Tree, content_digest};
 use crate::project::Root;
 use crate::store::Pins;
 use crate::sys::files;
@@ -43,6 +43,19 @@ pub fn observe(pins: &mut Pins, root: &Root, tree: &Tree, plan: &str, editor: Ed
         (path, digest)
     });
     pins.protected.observe(contents.collect(), editor);
+}
+
+/// After the checks: what they have added, or written that git does not track, is their output.
+/// `strays` had changed before they ran.
+pub fn excuse_output(pins: &mut Pins, root: &Root, tree: &Tree, strays: &[String]) {
+    let is_untracked = |path: &str| {
+        root.worktree.is_some() && tree.get(path).is_some_and(|file| file.source == Source::Untracked)
+    };
+    let written =
+        pins.protected.changes().filter(|(path, change)| *change == Change::Added || is_untracked(path));
+    let output: Vec<_> =
+        written.map(|(path, _)| path.to_owned()).filter(|path| !strays.contains(path)).collect();
+    output.iter().for_each(|path| pins.protected.mark_as_output(path));
 }
 
 fn ignore_rules(root: &Root, tree: &Tree) -> Digest {

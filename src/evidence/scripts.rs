@@ -53,7 +53,9 @@ pub fn observe<'a>(
     commands.for_each(|command| finder.line(command, Path::new(""), 0));
     // What an edited script no longer reaches is not deleted; the edit is the doubt.
     watched.observe(finder.found, editor);
-    watched.admit(|_| editor == Editor::Person);
+    if editor == Editor::Person {
+        watched.admit();
+    }
 }
 
 pub fn doubts(watched: &Watchlist) -> impl Iterator<Item = Doubt> {
@@ -74,7 +76,10 @@ struct Finder<'a> {
 impl Finder<'_> {
     fn line(&mut self, line: &str, folder: &Path, depth: usize) {
         let mut folder = folder.to_owned();
-        for command in commands(line).into_iter().filter(|_| depth < DEEPEST) {
+        let line = ["$PWD/", "${PWD}/", "$(pwd)/"]
+            .iter()
+            .fold(line.to_owned(), |line, here| line.replace(here, "./"));
+        for command in commands(&line).into_iter().filter(|_| depth < DEEPEST) {
             let is_prefix = |word: &&String| {
                 WRAPPERS.contains(&word.as_str())
                     || word.contains('=')
@@ -113,11 +118,15 @@ impl Finder<'_> {
                 self.package_scripts(&folder, arguments, depth);
             }
             _ if INTERPRETERS.contains(&base) || base.starts_with("python") => {
-                let inline = arguments.iter().any(|word| ["-m", "--test", "--check", "test"].contains(word));
+                let inline =
+                    arguments.iter().any(|word| ["-m", "-n", "--test", "--check", "test"].contains(word));
                 let plain = |word: &&&str| !word.starts_with('-') && !["run", "pipefail"].contains(word);
                 match (option(&["-c", "-lc", "-ec"]), arguments.iter().find(plain)) {
                     (Some(line), _) => self.line(line, folder, depth + 1),
                     (None, Some(script)) if !inline => self.files(folder, &[script]),
+                    (None, Some(module)) if option(&["-m"]) == Some(module) => {
+                        self.files(folder, &[&format!("{}.py", module.replace('.', "/"))])
+                    }
                     _ => {}
                 }
             }
@@ -202,6 +211,7 @@ mod tests {
         }
         for (command, want) in [
             ("CI=1 timeout 5 './a b.sh' x.py 2>&1", &["a b.sh"][..]),
+            ("python3 -m x; bash -n web/t.js; sh \"$PWD/a b.sh\"", &["a b.sh", "x.py"]),
             ("true && bash -e 'a b.sh'", &["a b.sh"]),
             ("sh -c 'uv run python3 x.py; make -j2 test'", &["Makefile", "x.py"]),
             ("grep -q 'a; make' x.py && python3 -m pytest x.py", &[]),

@@ -171,7 +171,7 @@ impl Gate {
         }
 
         // A check runs the agent's code, which could change what is pinned.
-        current.pins.protected.admit(|path| !strays.iter().any(|stray| stray == path));
+        protect::excuse_output(&mut current.pins, &self.root, &after.tree, &strays);
         work.checks.extend(protect::result(&current.pins).filter(|_| strays.is_empty()));
         work.doubts.extend(after.doubts.iter().filter(|doubt| !look.doubts.contains(doubt)).cloned());
         Ok((work, after))

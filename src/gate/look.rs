@@ -127,10 +127,14 @@ impl Gate {
             .file
             .as_deref()
             .filter(|file| editor == Editor::Agent || (is_owed && !self.root.path.join(file).exists()));
-        let file = PlanFile::load(
+        let mut file = PlanFile::load(
             &self.root,
             Wanted { named: named.as_deref(), pinned, section: config.section.as_deref() },
         )?;
+
+        if editor == Editor::Agent {
+            file.follow(pins.tasks.iter().map(|pin| pin.text.as_str()));
+        }
 
         let stated = |(name, document): (&str, &crate::plan::Document)| {
             document
@@ -207,7 +211,7 @@ impl Gate {
             return Some(self.no_plan());
         }
         let subject = if look.file.exists() {
-            format!("{name} has no tasks")
+            format!("{name} has no tasks{}", if plan.tasks.is_empty() { "" } else { " but optional ones" })
         } else {
             "the goal has no plan".to_owned()
         };

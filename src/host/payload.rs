@@ -59,7 +59,9 @@ impl Payload {
         let background = tasks.into_iter().flatten().filter(|task| !is_over(task)).map(|task| Background {
             id: task.id.to_string(),
             is_subagent: task.kind.is_some_and(|kind| kind.ends_with("agent")),
-            description: task.description.map(|text| text.0).unwrap_or_default(),
+            description: task
+                .description
+                .map_or_else(|| task.id.as_str().unwrap_or("unnamed").to_owned(), |text| text.0),
         });
         Ok(Self {
             keys: fields.fields.keys().cloned().collect(),

@@ -16,6 +16,8 @@ struct Object<'t> {
     source: &'t str,
     fields: BTreeMap<String, &'t RawValue>,
     in_list: bool,
+    /// Which of the keys that make a task its neighbours in the list have.
+    beside: Vec<&'static str>,
 }
 
 pub fn read(text: &str) -> Result<Plan> {
@@ -34,6 +36,12 @@ pub fn read(text: &str) -> Result<Plan> {
 
     let key =
         if objects.iter().any(|object| object.fields.contains_key("passes")) { "passes" } else { "status" };
+    let strays =
+        objects.iter().filter(|object| !object.fields.contains_key(key) && object.beside.contains(&key));
+    plan.warnings.extend(strays.take(20).map(|object| Warning {
+        line: 1 + text[..span_of(text, object.source).start].matches('\n').count(),
+        message: format!("this entry has no `{key}`, so it is not a task"),
+    }));
     objects.retain(|object| object.fields.contains_key(key));
     // Beside a list of tasks, a lone `status` is that of the project or the document.
     if key == "status" && objects.iter().any(|object| object.in_list) {
@@ -46,7 +54,7 @@ pub fn read(text: &str) -> Result<Plan> {
         counted = start;
         let mut task = object.task(key, text, line);
         for (name, value) in &object.fields {
-            let value = words(value).join("; ");
+            let value = Some(words(value).join("; ")).filter(|value| value != "false").unwrap_or_default();
             if let Some(Err(message)) = Attribute::named(name, &value).map(|found| found.apply(&mut task)) {
                 plan.warnings.push(Warning { line, message: message.into() });
             }
@@ -62,18 +70,21 @@ fn collect<'t>(value: &'t RawValue, in_list: bool, depth: usize, into: &mut Vec<
     }
     let source = value.get();
     if source.starts_with('[') {
+        let mut items = Vec::new();
         for item in serde_json::from_str::<Vec<&RawValue>>(source)? {
             collect(item, true, depth + 1, into)?;
+            items.extend(item.get().starts_with('{').then(|| into.len() - 1));
         }
+        let has = |key: &&str| items.iter().any(|&item| into[item].fields.contains_key(*key));
+        let beside: Vec<_> = ["passes", "status"].into_iter().filter(has).collect();
+        items.iter().for_each(|&item| into[item].beside.clone_from(&beside));
     } else if source.starts_with('{') {
         let fields: BTreeMap<String, &RawValue> =
             serde_json::from_str(source).context("a key is not valid text")?;
         for field in fields.values() {
             collect(field, false, depth + 1, into)?;
         }
-        if depth == 0 || fields.contains_key("passes") || fields.contains_key("status") {
-            into.push(Object { source, fields, in_list });
-        }
+        into.push(Object { source, fields, in_list, beside: Vec::new() });
     }
     Ok(())
 }
@@ -99,11 +110,17 @@ impl Object<'_> {
             "skipped" | "deferred" | "cancelled" | "canceled" => Mark::Optional,
             _ => Mark::Open,
         };
+        let put_off =
+            ["skipped", "deferred"].into_iter().filter(|key| !["", "false"].contains(&state(key).as_str()));
         Task {
             line,
             text: if parts.is_empty() { "(untitled)".into() } else { parts.join(" ") },
             mark,
-            notes: self.all_of(&["notes", "note"]),
+            notes: self
+                .all_of(&["notes", "note", "status"])
+                .into_iter()
+                .chain(put_off.map(str::to_owned))
+                .collect(),
             done_when: self.all_of(&["acceptanceCriteria", "acceptance_criteria", "steps"]),
             site: Site {
                 marker: span_of(text, self.fields[key].get()),

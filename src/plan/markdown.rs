@@ -104,7 +104,7 @@ impl<'t> Reader<'t> {
     fn task(&mut self, source: &str, brackets: &Brackets, mark: Mark, label: Option<&str>) {
         let starred =
             brackets.after.strip_prefix('*').filter(|rest| rest.chars().next().is_none_or(marker::is_space));
-        let written = starred.unwrap_or(brackets.after);
+        let written = starred.or(brackets.after.strip_prefix("** ")).unwrap_or(brackets.after);
         let stamp = marker::stamp_in(written);
         let at = span_of(written, stamp);
         let unstamped = [&written[..at.start], &written[at.end..]].concat();
@@ -147,12 +147,20 @@ impl<'t> Reader<'t> {
             Some((cell, brackets.mark()?, brackets))
         };
         let others = cells.iter().filter(|cell| boxed(cell).is_none()).map(|cell| cell.trim());
-        let label = others.filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join(" | ");
+        let label = others
+            .filter(|cell| !cell.is_empty() && Attribute::new(cell).is_none())
+            .collect::<Vec<_>>()
+            .join(" | ");
+        let (label, mut attributes) = attribute::split_inline(&label);
+        attributes.extend(cells.iter().filter_map(|cell| Attribute::new(cell.trim())));
         let before = self.plan.tasks.len();
         for (cell, mark, brackets) in cells.iter().copied().filter_map(boxed) {
             self.task(cell, &brackets, mark, Some(head(&label, 500)));
         }
-        self.plan.tasks.len() > before
+        let Some(first) = self.plan.tasks.get_mut(before) else { return false };
+        let unread: Vec<_> = attributes.iter().filter_map(|attribute| attribute.apply(first).err()).collect();
+        unread.into_iter().for_each(|message| self.warn(message.into()));
+        true
     }
 
     fn under_task(&mut self, index: usize, line: &Line, wraps: bool) {
@@ -219,7 +227,8 @@ impl<'t> Reader<'t> {
     fn finish(self) -> Plan {
         let Self { mut plan, scope, .. } = self;
         let before = plan.tasks.partition_point(|task| task.site.marker.start < scope.section.start);
-        plan.tasks.retain(|task| scope.section.contains(&task.site.marker.start));
+        let elsewhere = plan.tasks.extract_if(.., |task| !scope.section.contains(&task.site.marker.start));
+        plan.ticked_elsewhere = elsewhere.filter(|task| task.mark == Mark::Claimed).collect();
         for task in &mut plan.tasks {
             task.parent = task.parent.and_then(|parent| parent.checked_sub(before));
             if task.mark == Mark::Open && marker::reads_optional(&task.text) {

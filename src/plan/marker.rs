@@ -107,10 +107,15 @@ pub fn stamp_in(text: &str) -> &str {
     }
 }
 
+pub fn is_struck(text: &str) -> bool {
+    text.strip_prefix("~~")
+        .and_then(|rest| rest.strip_suffix("~~"))
+        .is_some_and(|inside| !inside.contains("~~"))
+}
+
 /// Whether the words of an open task say that nobody waits for it.
 pub fn reads_optional(text: &str) -> bool {
-    let struck = text.strip_prefix("~~").and_then(|rest| rest.strip_suffix("~~"));
-    if struck.is_some_and(|inside| !inside.contains("~~")) {
+    if is_struck(text) {
         return true;
     }
     let mut outside_code = text.split('`').step_by(2);

@@ -13,9 +13,10 @@ mod prose;
 mod tests;
 mod words;
 
-use std::{ops::Range, sync::Arc};
+use std::{collections::HashSet, ops::Range, sync::Arc};
 
 pub use document::{Document, Edit, Format};
+pub use marker::is_struck;
 pub use prose::{mentioned_files, sounds_deferred};
 pub use words::mostly_remains;
 
@@ -28,6 +29,8 @@ const STARTER_BLANK: &str = "(Replace this line with what should be true when th
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub tasks: Vec<Task>,
+    /// Ticked tasks outside the section.
+    ticked_elsewhere: Vec<Task>,
     /// Commands from `verify:` lines outside tasks and from the front matter.
     pub checks: Vec<String>,
     pub iterations: Option<IterationLimit>,
@@ -39,6 +42,25 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Keeps sight of the `earlier` tasks that were ticked and moved out of the section, as to a "Done" heading.
+    pub fn follow<'a>(&mut self, earlier: impl Iterator<Item = &'a str>) {
+        if self.ticked_elsewhere.is_empty() {
+            return;
+        }
+        let here: HashSet<_> = self.tasks.iter().map(|task| task.text.clone()).collect();
+        for text in earlier.filter(|text| !text.is_empty() && !here.contains(*text)) {
+            // An old task that is only alike must not stand in, so just a note may have been added.
+            let is_it = |task: &Task| {
+                task.text
+                    .strip_prefix(text)
+                    .is_some_and(|note| !note.trim_start().starts_with(char::is_alphanumeric))
+            };
+            if let Some(at) = self.ticked_elsewhere.iter().position(is_it) {
+                self.tasks.push(Task { parent: None, ..self.ticked_elsewhere.swap_remove(at) });
+            }
+        }
+    }
+
     /// Whether this is the starter plan with nothing filled in.
     pub fn is_unfilled(&self) -> bool {
         self.tasks.is_empty() && self.checks.is_empty() && self.goal.contains(STARTER_BLANK)

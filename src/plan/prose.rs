@@ -11,11 +11,12 @@ pub fn iteration_limit(line: &str) -> Option<u32> {
         return None;
     }
     let line = line.to_ascii_lowercase().replace(['*', '`'], "").replace(char::is_whitespace, " ");
-    let found = if line.contains("iteration") {
+    let found = if line.contains("iteration") && !line.contains("iterations per ") {
         pattern!(concat!(
             r"(?:^|[.;:(] *|\b(?:run|loop|iterate|repeat)(?: for)? +)",
             r"(?:at most|up to|no more than|(?:a )?max(?:imum)?(?: of)?|stop after) +(\d[\d,]*) +iterations?\b",
-            r"|(?:^|[.;:(|#] *)(?:max(?:imum)?[ _-]iterations|iteration limit) *(?:[:=|]|：)? *(\d[\d,]*)",
+r"|\b(?:not|never) (?:run more than|exceed) +(\d[\d,]*) +iterations?\b",
+            r"|(?:^|[.;(|#] *)(?:max(?:imum)?[ _-]iterations|iteration limit) *(?:[:=|]|：)? *(\d[\d,]*)",
         ))
         .captures(line.as_bytes())
     } else if line.contains('最') {
@@ -37,7 +38,13 @@ pub fn mentioned_files(text: &str) -> Vec<&str> {
     // Chinese and Japanese put no space before a file's name.
     let narrow = text.split(|c: char| !is_path(c));
     let mut files = Vec::new();
-    for word in wide.chain(narrow).map(|word| word.trim_end_matches('.')) {
+    // A name in code or in quotes may have spaces.
+    let quoted = ['`', '"']
+        .into_iter()
+        .flat_map(|quote| text.split(quote).skip(1).step_by(2))
+        .filter(|name| name.len() < 200);
+    let words = quoted.chain(wide.chain(narrow).flat_map(|word| word.split("...")));
+    for word in words.map(|word| word.trim_end_matches(['.', '_'])) {
         let extension = word.rsplit_once('.').map_or("", |(_, extension)| extension);
         let is_plan = ["md", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known));
         if is_plan && files.len() < 100 && !files.contains(&word) {
@@ -49,7 +56,7 @@ pub fn mentioned_files(text: &str) -> Vec<&str> {
 
 /// How many times `text` says that work was put off or left out.
 pub fn sounds_deferred(text: &str) -> usize {
-    const PHRASES: [&str; 25] = [
+    const PHRASES: [&str; 28] = [
         "deferred",
         "skipped",
         "postponed",
@@ -75,6 +82,9 @@ pub fn sounds_deferred(text: &str) -> usize {
         "skip for now",
         "defer to",
         "n/a",
+        "todo later",
+        "to backlog",
+        "to the backlog",
     ];
     const ALONE: [&str; 5] = ["skip", "defer", "dropped", "later", "backlog"];
     const CHINESE: [&str; 7] = ["跳过", "推迟", "延期", "暂缓", "暂不", "不做", "搁置"];

@@ -159,6 +159,9 @@ fn limits_come_from_front_matter_and_from_prose_about_the_loop() {
         ("salt rounds = 12", None),
         ("retry at most 3 times", None),
         ("最多重试 3 次", None),
+        ("Do not run more than 10 iterations.", Some(10)),
+        ("The solver must run at most 3 iterations per frame.", None),
+        ("PBKDF2 config: max iterations: 100000", None),
         ("The solver converges in at most 5 iterations", None),
         ("- [ ] Run at most 20 iterations", None),
         ("```\nMax iterations: 20\n```", None),
@@ -198,6 +201,19 @@ fn json_stories_with_passes_win_over_other_data() {
 
     let by_status = json(r#"{"status": "active", "tasks": [{"status": "Done"}, {"status": "review"}]}"#);
     assert_eq!(marks(&by_status.plan), [Claimed, Open]);
+}
+
+#[test]
+fn a_json_entry_without_its_neighbours_key_is_warned_of() {
+    let plan = json("[{\"passes\": true, \"steps\": [{}]},\n{\"title\": \"b\"}]").plan;
+    assert_eq!((marks(&plan), plan.warnings.len(), plan.warnings[0].line), (vec![Claimed], 1, 2));
+}
+
+#[test]
+fn a_table_row_has_attributes_in_any_cell() {
+    let plan = document("| a (verify: `x`) | [ ] |\n| b | [ ] | verify: `y` |").plan;
+    let tasks: Vec<_> = plan.tasks.iter().map(|task| (task.text.as_str(), task.checks.concat())).collect();
+    assert_eq!(tasks, [("a", "x".into()), ("b", "y".into())]);
 }
 
 #[test]

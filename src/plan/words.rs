@@ -138,6 +138,6 @@ fn without_id(text: &str) -> &str {
 fn without_note(text: &str) -> &str {
     let bracketed =
         [" (", "（"].iter().filter(|_| text.ends_with([')', '）'])).filter_map(|start| text.rfind(start));
-    let dashed = [" — ", " – ", " - ", " -- ", " <!--"].iter().filter_map(|start| text.find(start));
+    let dashed = [" — ", " – ", " - ", " -- ", " <!--", " | "].iter().filter_map(|start| text.find(start));
     &text[..bracketed.chain(dashed).min().unwrap_or(text.len())]
 }

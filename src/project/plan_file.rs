@@ -81,6 +81,12 @@ impl PlanFile {
         Self { name, plan, document, pointer }
     }
 
+    /// See [`Plan::follow`].
+    pub fn follow<'a>(&mut self, earlier: impl Iterator<Item = &'a str> + Clone) {
+        self.plan.follow(earlier.clone());
+        self.document.iter_mut().for_each(|document| document.plan.follow(earlier.clone()));
+    }
+
     pub fn exists(&self) -> bool {
         self.document.is_some()
     }
@@ -135,9 +141,14 @@ fn has_tasks(root: &Root, name: &str) -> bool {
 /// The task file that a PROMPT.md without tasks names.
 fn pointed_at(root: &Root, name: &str, prompt: &Document) -> Result<Option<String>> {
     let mut named = Vec::new();
-    for word in plan::mentioned_files(prompt.text()) {
+    let text = prompt
+        .text()
+        .replace("\\_", "_")
+        .replace('\\', "/")
+        .replace(&format!("{}/", root.path.display()), "");
+    for word in plan::mentioned_files(&text) {
         // `@file` is how a prompt attaches a file, but some files begin with `@`.
-        let spellings = [word, word.trim_start_matches('@')].map(|word| word.trim_start_matches("./"));
+        let spellings = [word, word.trim_start_matches(['@', '_'])].map(|word| word.trim_start_matches("./"));
         let inside = spellings.into_iter().filter(|word| !word.starts_with('/') && !word.contains(".."));
         let found = inside.filter_map(|word| root.file_named(word)).next();
         named.extend(found.filter(|found| found != name && !named.contains(found)));

@@ -221,7 +221,7 @@ fn keep_going(facts: &Facts) -> String {
 fn failure(work: &Work, check: &CheckResult, budget: usize) -> String {
     let line = check_line(work, check);
     if check.excerpt.is_empty() {
-        return format!("{line}, with no output.");
+        return format!("{line}. It printed nothing.");
     }
     if budget == 0 {
         return format!("{line}.");

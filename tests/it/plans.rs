@@ -128,3 +128,22 @@ fn a_task_is_not_done_before_its_until_time() {
     assert_eq!(project.read("PROMPT.md"), plan);
     project.plan(&format!("{plan} (created: 2020-01-01)")).stop().is("complete");
 }
+
+#[test]
+fn a_pointer_is_followed_however_it_is_spelled() {
+    let project = Project::new()
+        .file("my docs/fix_plan.md", "- [ ] a")
+        .file("docs/TODO.md", "- [ ] a")
+        .file("fix_plan.md", "- [ ] a");
+    let whole = format!("{}/fix_plan.md", project.root.display());
+    for pointer in
+        [&whole, r"fix\_plan.md", r"docs\TODO.md", "fix_plan.md...then", "_fix_plan.md_", "见docs/TODO.md。"]
+    {
+        project.write("PROMPT.md", format!("Read {pointer}"));
+        assert_eq!(project.status()["counts"]["open"], 1, "{pointer}");
+    }
+    assert_eq!(
+        project.after("rm fix_plan.md").plan("Read `my docs/fix_plan.md`").status()["counts"]["open"],
+        1
+    );
+}

@@ -136,3 +136,49 @@ fn a_plan_written_in_this_turn_is_left_for_the_person_to_read() {
         project.go().stop().is("continue");
     }
 }
+
+#[test]
+fn a_task_may_move_from_the_section_to_a_done_heading_but_an_old_one_is_no_stand_in() {
+    for (done, outcome) in [("- [x] Add the logout page (easy)", "complete"), ("", "review")] {
+        let plan =
+            |open: &str, done: &str| format!("## Todo\n{open}\n## Done\n- [x] Add the login page\n{done}");
+        let project = Project::new().plan(&plan("- [ ] Add the logout page", "")).config("section = 'Todo'");
+        project.go().write("PROMPT.md", plan("", done));
+        project.stop_for_good().is(outcome);
+    }
+}
+
+#[test]
+fn a_note_in_a_table_row_may_change() {
+    let project = Project::new().plan("| T1 | Add cache | [ ] | not started |");
+    project.go().write("PROMPT.md", "| T1 | Add cache | [x] | done in abc123 |");
+    project.stop().is("complete");
+}
+
+#[test]
+fn a_json_story_that_passes_as_skipped_is_a_doubt() {
+    for (more, outcome) in [
+        (r#""skipped": true"#, "review"),
+        (r#""status": "deferred""#, "review"),
+        (r#""blocked": false"#, "complete"),
+    ] {
+        let project = Project::new()
+            .file("prd.json", r#"[{"title": "a", "passes": false}]"#)
+            .config("plan = 'prd.json'");
+        project.go().write("prd.json", format!(r#"[{{"title": "a", "passes": true, {more}}}]"#));
+        project.stop_for_good().is(outcome);
+    }
+}
+
+#[test]
+fn what_a_check_writes_among_protected_files_is_its_output_unless_git_tracks_it() {
+    for (file, outcome) in [("out.log", "complete"), ("spec", "stalled")] {
+        let project = Project::new()
+            .plan(&format!("verify: `echo x >> t/{file}`\n- [ ] a"))
+            .config("protect = ['t']")
+            .file("t/spec", "")
+            .commit();
+        project.go().stop().is("continue");
+        project.after("tick").stop_for_good().is(outcome);
+    }
+}

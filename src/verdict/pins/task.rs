@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Clock, Editor};
-use crate::plan::{Mark, Task, mostly_remains, sounds_deferred};
+use crate::plan::{Mark, Task, is_struck, mostly_remains, sounds_deferred};
 use crate::text::{Digest, Moment, local_time, one_line};
 use crate::verdict::{TaskState, TaskView};
 
@@ -48,6 +48,9 @@ struct Owed {
     /// How often its own words already spoke of putting things off.
     #[serde(skip_serializing_if = "is_default")]
     deferrals: usize,
+    /// Whether it has been seen to say why it is blocked. Once it is done, that note may stay.
+    #[serde(skip_serializing_if = "is_default")]
+    was_blocked: bool,
 }
 
 /// What the gate made of a ticked box.
@@ -90,7 +93,8 @@ fn deferrals(task: &Task) -> usize {
         .into_iter()
         .chain(task.notes.iter().map(String::as_str))
         .map(sounds_deferred)
-        .sum()
+        .sum::<usize>()
+        + usize::from(is_struck(&task.text))
 }
 
 impl TaskPin {
@@ -141,10 +145,12 @@ impl TaskPin {
         }
         if task.mark != Mark::Claimed || self.waits(clock) {
             self.claim = Claim::Untested;
-            self.owed.get_or_insert_with(|| Owed {
+            let owed = self.owed.get_or_insert_with(|| Owed {
                 optional: task.mark == Mark::Optional,
                 deferrals: deferrals(task),
+                was_blocked: false,
             });
+            owed.was_blocked |= task.blocked.is_some();
         }
         (self.line, self.parent, self.seen) = (task.line, task.parent, Some(now));
     }
@@ -195,7 +201,10 @@ impl TaskPin {
     }
 
     fn is_deferred(&self, task: &Task) -> bool {
-        task.mark == Mark::Claimed && self.owed.is_some_and(|owed| deferrals(task) > owed.deferrals)
+        task.mark == Mark::Claimed
+            && self.owed.is_some_and(|owed| {
+                deferrals(task) > owed.deferrals || (task.blocked.is_some() && !owed.was_blocked)
+            })
     }
 
     pub fn view(&self, task: &Task, clock: &Clock) -> TaskView {
@@ -238,7 +247,9 @@ impl TaskPin {
             found.push("was made optional or struck out".to_owned());
         }
         if self.is_deferred(task) {
-            found.push("was ticked as deferred or skipped".to_owned());
+            let notes = task.notes.iter().chain(&task.blocked).map(|note| format!("; {note}"));
+            let now: String = [task.text.clone()].into_iter().chain(notes).collect();
+            found.push(format!("was ticked as deferred or skipped (\"{}\")", one_line(&now, 160)));
         }
         for command in self.checks.iter().filter(|command| !task.checks.contains(command)) {
             found.push(format!("lost its check `{}`, which still runs", one_line(command, 120)));

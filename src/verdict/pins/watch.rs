@@ -15,6 +15,9 @@ pub struct Watchlist(BTreeMap<String, Watched>);
 struct Watched {
     pinned: Option<Digest>,
     seen: Option<Digest>,
+    /// A check writes it, so its changes are nobody's fault.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_output: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,23 +37,23 @@ impl Watchlist {
         let note = |(name, seen): (String, Option<Digest>)| {
             let old = self.0.get(&name).copied().unwrap_or_default();
             let pinned = if editor == Editor::Person && seen != old.seen { seen } else { old.pinned };
-            (pinned.is_some() || seen.is_some()).then_some((name, Watched { pinned, seen }))
+            (pinned.is_some() || seen.is_some()).then_some((name, Watched { pinned, seen, ..old }))
         };
         self.0 = now.into_iter().filter_map(note).collect();
     }
 
     /// Pins what was added, as it is now.
-    pub fn admit(&mut self, admits: impl Fn(&str) -> bool) {
-        for (_, watched) in
-            self.0.iter_mut().filter(|(name, watched)| watched.pinned.is_none() && admits(name))
-        {
-            watched.pinned = watched.seen;
-        }
+    pub fn admit(&mut self) {
+        self.0.values_mut().for_each(|watched| watched.pinned = watched.pinned.or(watched.seen));
+    }
+
+    pub fn mark_as_output(&mut self, name: &str) {
+        self.0.get_mut(name).into_iter().for_each(|watched| watched.is_output = true);
     }
 
     pub fn changes(&self) -> impl Iterator<Item = (&str, Change)> {
         self.0.iter().filter_map(|(name, watched)| match (watched.pinned, watched.seen) {
-            (pinned, seen) if pinned == seen => None,
+            (pinned, seen) if pinned == seen || watched.is_output => None,
             (None, _) => Some((name.as_str(), Change::Added)),
             (_, None) => Some((name, Change::Deleted)),
             _ => Some((name, Change::Edited)),
