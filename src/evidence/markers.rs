@@ -40,7 +40,9 @@ pub fn language(path: &str) -> Option<Language> {
         }
         _ => return None,
     };
-    (is_named_as_test(path) || is_in_test_folder(path)).then_some(language)
+    // This runs for every file at every stop, and most paths have no such word anywhere.
+    let hints = path.as_bytes().windows(2).any(|pair| matches!(pair, b"st" | b"sp" | b"e2" | b"IT"));
+    (hints && (is_named_as_test(path) || is_in_test_folder(path))).then_some(language)
 }
 
 fn is_in_test_folder(path: &str) -> bool {

@@ -136,7 +136,7 @@ impl Tree {
 }
 
 fn digest_of<'a>(files: impl Iterator<Item = &'a File>) -> Digest {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(64 * files.size_hint().1.unwrap_or(0));
     for file in files {
         bytes.extend_from_slice(file.path.as_bytes());
         bytes.push(file.executable.into());
@@ -216,7 +216,8 @@ impl<'a> Scan<'a> {
         } else {
             rest.split_at(rest.iter().position(|&byte| byte == b'\t')? + 1)
         };
-        let path = [prefix, &String::from_utf8_lossy(name)].concat();
+        let path = str::from_utf8(name).map_or_else(|_| String::from_utf8_lossy(name), Into::into);
+        let path = if prefix.is_empty() { path.into_owned() } else { [prefix, &path].concat() };
 
         if facts.starts_with(b"160000") || path.ends_with('/') {
             let folder = format!("{}/", path.trim_end_matches('/'));
@@ -227,10 +228,10 @@ impl<'a> Scan<'a> {
                 self.walk(&folder, true, &|_| true);
             }
         } else if tag == b'H' {
-            let digit = |at: usize| char::from(*facts.get(7 + at)?).to_digit(16);
+            let digit = |hex: u8| (hex & 15) + 9 * (hex >> 6);
             let mut id = BlobId::default();
-            for (at, byte) in id.iter_mut().enumerate() {
-                *byte = (digit(2 * at)? << 4 | digit(2 * at + 1)?) as u8;
+            for (byte, &[high, low]) in id.iter_mut().zip(facts.get(7..47)?.as_chunks().0) {
+                *byte = digit(high) << 4 | digit(low);
             }
             let source = if prefix.is_empty() { Source::Index } else { Source::Nested };
             self.tree.files.push(File::new(path, id, facts.starts_with(b"100755"), source));

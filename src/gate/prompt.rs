@@ -2,16 +2,14 @@
 
 use anyhow::Result;
 
-use super::look::{Look, clock};
+use super::look::clock;
+use super::other_work::is_about;
 use super::{Caller, Gate, retrying};
-use crate::config::Activation;
 use crate::evidence::transcript;
 use crate::store::{Kind, Loop, Phase, Saved, Store, Turn, Unrelated};
-use crate::text::{Digest, head};
+use crate::text::Digest;
 
-const PLUGIN_PREFIX: &str = "/ralph-gate:";
-/// A shorter line could be in any prompt by chance.
-const SHORTEST_QUOTE: usize = 12;
+pub(super) const PLUGIN_PREFIX: &str = "/ralph-gate:";
 
 #[derive(Clone, Debug)]
 pub struct Prompt {
@@ -82,15 +80,13 @@ impl Gate {
         );
         self.take_flags(&mut current, is_fresh);
         let look = self.look(&mut current, editor)?;
-        let is_manual =
-            current.kind == Kind::Auto && current.pins.config.pinned.activation == Activation::Manual;
-        if look.vacancy.is_some() || is_manual {
+        if current.reason_to_end(&look).is_some() {
             if was_live && current.phase != Phase::Paused {
                 current.enter(Phase::Cleared, &clock);
                 current.turn = None;
                 self.commit(&mut current, &mut revision, None)?;
             }
-            return Ok((!is_manual).then_some(true));
+            return Ok((!current.awaits_start()).then_some(true));
         }
         if let (Some(turn), Kind::Auto) = (&mut current.turn, current.kind) {
             if is_about(&prompt.text, &look) {
@@ -108,23 +104,4 @@ impl Gate {
         self.commit(&mut current, &mut revision, None)?;
         Ok(Some(false))
     }
-}
-
-/// Whether `prompt` names the plan or quotes it.
-fn is_about(prompt: &str, look: &Look) -> bool {
-    let prompt = head(prompt.trim(), 16 << 10).to_lowercase();
-    let names = |name: &str| prompt.contains(&name.rsplit('/').next().unwrap_or(name).to_lowercase());
-    let is_whole = |text: &str| !prompt.is_empty() && head(text.trim(), 16 << 10).to_lowercase() == prompt;
-    let plan = &look.file.plan;
-    let lines = plan.tasks.iter().map(|task| task.text.as_str()).chain(plan.goal.lines());
-    let mut quotes = lines
-        .map(|line| line.trim_matches(|c: char| !c.is_alphanumeric()))
-        .filter(|line| line.len() >= SHORTEST_QUOTE);
-    prompt.starts_with(PLUGIN_PREFIX)
-        || prompt
-            .match_indices("the plan")
-            .any(|(at, words)| !prompt[at + words.len()..].starts_with(char::is_alphabetic))
-        || look.file.documents().any(|(name, document)| names(name) || is_whole(document.text()))
-        || names(&look.file.name)
-        || quotes.any(|line| prompt.contains(&line.to_lowercase()))
 }

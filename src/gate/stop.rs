@@ -5,20 +5,22 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use jiff::{SignedDuration, Timestamp};
 
-use super::evaluate::{Question, history};
+use super::evaluate::Question;
 use super::look::{Look, clock};
 use super::{Answer, Caller, Gate, is_cancelled, retrying};
 use crate::config::{self, Activation};
 use crate::evidence::transcript;
-use crate::store::journal::{Event, Record};
-use crate::store::{Delivery, Kind, Last, Latch, Loop, Phase, Revision, Saved, Store, Turn};
+use crate::store::journal::Event;
+use crate::store::{Delivery, Kind, Latch, Loop, Phase, Revision, Saved, Store, Turn};
 use crate::sys::files::Lock;
 use crate::text::Digest;
 use crate::verdict::pins::Editor;
-use crate::verdict::{Background, History, Outcome, Stop, Verdict};
+use crate::verdict::{Background, Outcome, Stop, Verdict};
 
 /// One stop that comes through two registrations comes through both within this time.
 const ECHO: SignedDuration = SignedDuration::from_secs(5);
+
+const NOT_STARTED: &str = "manual activation, and no loop has been started";
 
 /// What the host says of whether this stop follows a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,7 +112,7 @@ impl Gate {
                     self.store.folder().display()
                 );
             }
-            "manual activation, and no loop has been started"
+            NOT_STARTED
         } else {
             return Ok((live.is_none() && self.is_bare()).then(|| self.no_plan().into()));
         };
@@ -161,16 +163,7 @@ impl Gate {
         current.hand_to(caller);
         let flagged = current.follows_block(event);
         let goes_on = flagged || is_retry || current.turn.as_ref().is_some_and(|turn| turn.prompted);
-        let resting = match current.phase {
-            _ if event.plan_mode => Some("the session is in plan mode"),
-            Phase::Paused => Some("the loop is paused"),
-            Phase::Resting => Some("the loop has ended and rests until it is resumed"),
-            Phase::Dismissed if current.turn.is_some() || goes_on => {
-                Some("the agent has let itself out of the loop")
-            }
-            _ => None,
-        };
-        if let Some(reason) = resting {
+        if let Some(reason) = current.why_not_judged(event, goes_on) {
             if current.turn.is_none() && current.memory.notices.is_empty() {
                 return Ok(Answer::inactive(reason));
             }
@@ -194,11 +187,7 @@ impl Gate {
         current.turn.get_or_insert_default();
         self.take_flags(&mut current, !goes_on);
         let look = self.look(&mut current, editor)?;
-        let is_manual =
-            current.kind == Kind::Auto && current.pins.config.pinned.activation == Activation::Manual;
-        if let Some(vacancy) = look.vacancy.clone().or(is_manual
-            .then(|| Verdict::plain(Outcome::Inactive, "manual activation, and no loop has been started")))
-        {
+        if let Some(vacancy) = current.reason_to_end(&look) {
             if !was_live {
                 return Ok(vacancy.into());
             }
@@ -228,7 +217,6 @@ impl Gate {
             prompt: event.prompt,
             after_agent: true,
             needs_state: !matches!(event.flag, Flag::Set | Flag::Unset),
-
             started,
         };
         if let Some(answer) = self.other_work(&mut current, revision, &look, &mut question, caller)? {
@@ -256,64 +244,8 @@ impl Gate {
         };
     }
 
-    /// The answer, if the turn turns out to be about something else than the plan.
-    fn other_work(
-        &self,
-        current: &mut Loop,
-        revision: &mut Revision,
-        look: &Look,
-        question: &mut Question,
-        caller: &Caller,
-    ) -> Result<Option<Answer>> {
-        let is_idle = matches!(history(current, look, question), History::Unchanged { .. });
-        let Some(turn) = &mut current.turn else { return Ok(None) };
-        turn.unrelated.take_if(|start| start.plan != look.plan_digest() || (start.asked && !is_idle));
-        let Some(start) = turn.unrelated else {
-            current.memory.aside.retain(|session| *session != caller.session);
-            return Ok(None);
-        };
-        let is_untouched = start.tree == look.digest && look.work(current).counts().open == 0;
-        if is_untouched || current.memory.aside.contains(&caller.session) {
-            return self
-                .stand_down(current, revision, Answer::inactive("this turn was not about the plan"), None)
-                .map(Some);
-        }
-        if !start.asked || !question.stop.background.is_empty() {
-            question.stop.maybe_other_work = !start.asked && look.has_open_box();
-            return Ok(None);
-        }
-        current.memory.aside.insert(0, caller.session.clone());
-        current.memory.aside.truncate(32);
-        let (name, counts) = (&look.file.name, look.work(current).counts());
-        let reason = format!(
-            "No file and no task changed since the last block (stop_hook_active), so this is taken for other work. {} of {} tasks stay open.\n\
-             This session is left alone until a prompt names {name} or a turn edits it.",
-            counts.open,
-            counts.total()
-        );
-        let answer = Answer::plain(Outcome::Stalled, &reason);
-        current.number += 1;
-        current.last = Some(Last {
-            at: look.clock.now,
-            outcome: Outcome::Stalled,
-            headline: answer.verdict.headline().into(),
-            checks: Vec::new(),
-        });
-        let (tokens, doubts) = (current.tally.tokens, look.doubts.clone());
-        let record = Record {
-            outcome: Outcome::Stalled,
-            reason,
-            counts,
-            checks: Vec::new(),
-            doubts,
-            tokens,
-            cost: 0.0,
-        };
-        self.stand_down(current, revision, answer, Some(Event::Verdict(record))).map(Some)
-    }
-
     /// Ends the turn without an evaluation.
-    fn stand_down(
+    pub(super) fn stand_down(
         &self,
         current: &mut Loop,
         revision: &mut Revision,
@@ -338,6 +270,29 @@ impl Gate {
 }
 
 impl Loop {
+    fn why_not_judged(&self, event: &StopEvent, turn_goes_on: bool) -> Option<&'static str> {
+        match self.phase {
+            _ if event.plan_mode => Some("the session is in plan mode"),
+            Phase::Paused => Some("the loop is paused"),
+            Phase::Resting => Some("the loop has ended and rests until it is resumed"),
+            Phase::Dismissed if self.turn.is_some() || turn_goes_on => {
+                Some("the agent has let itself out of the loop")
+            }
+            _ => None,
+        }
+    }
+
+    /// The answer, if there turns out to be nothing to judge, or the person has turned the hook to manual.
+    pub(super) fn reason_to_end(&self, look: &Look) -> Option<Verdict> {
+        look.vacancy
+            .clone()
+            .or_else(|| self.awaits_start().then(|| Verdict::plain(Outcome::Inactive, NOT_STARTED)))
+    }
+
+    pub(super) fn awaits_start(&self) -> bool {
+        self.kind == Kind::Auto && self.pins.config.pinned.activation == Activation::Manual
+    }
+
     /// Hosts reset `stop_hook_active` when no person was involved, so it alone does not tell.
     fn follows_block(&self, event: &StopEvent) -> bool {
         let block = self.memory.last_block.filter(|_| self.turn.is_some());
