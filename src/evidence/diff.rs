@@ -36,7 +36,9 @@ pub fn since(commit: Option<&str>, root: &Root, tree: &Tree, leave_out: &[&str])
     });
     let mut new: Vec<_> =
         tree.files.iter().filter(|file| patch.is_none() || file.source == Source::Untracked).collect();
-    new.retain(|file| !leave_out.contains(&file.path.as_str()));
+    // Outside git nothing ignores the usual home of secrets.
+    let holds_secrets = |path: &str| path.rsplit('/').next().is_some_and(|name| name.starts_with(".env"));
+    new.retain(|file| !leave_out.contains(&file.path.as_str()) && !holds_secrets(&file.path));
     let changed =
         |path: &str| root.path.join(path).symlink_metadata().ok().map(|meta| files::change_time(&meta));
     new.sort_by_cached_key(|file| std::cmp::Reverse(changed(&file.path)));

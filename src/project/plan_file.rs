@@ -54,7 +54,12 @@ impl PlanFile {
     pub fn load(root: &Root, wanted: Wanted) -> Result<Self> {
         if let Some(named) = wanted.named {
             let name = root.relative(&root.path.join(named).components().collect::<std::path::PathBuf>());
-            return Ok(Self::new(read(root, &name, wanted.section)?, name, None));
+            let pointer = root.prompt_name().filter(|prompt| *prompt != name).and_then(|prompt| {
+                let document = read(root, &prompt, None).ok().flatten()?;
+                (document.plan.tasks.is_empty() && mentions(document.text(), &name))
+                    .then_some((prompt, document))
+            });
+            return Ok(Self::new(read(root, &name, wanted.section)?, name, pointer));
         }
         let name = root.prompt_name().unwrap_or_else(|| PROMPT.to_owned());
         let prompt = read(root, &name, None)?;
@@ -133,6 +138,10 @@ fn read(root: &Root, name: &str, section: Option<&str>) -> Result<Option<Documen
     Document::read(bytes, Format::of(name), section).map(Some).with_context(|| name.to_owned())
 }
 
+fn mentions(text: &str, path: &str) -> bool {
+    text.replace('\\', "").to_lowercase().contains(&path.rsplit('/').next().unwrap_or(path).to_lowercase())
+}
+
 fn has_tasks(root: &Root, name: &str) -> bool {
     read(root, name, None)
         .is_ok_and(|document| document.is_some_and(|document| !document.plan.tasks.is_empty()))
@@ -205,11 +214,8 @@ pub fn prompt_text(root: &Root, named: Option<&str>, pinned: Option<&str>) -> Re
             .map(|bytes| crate::text::Decoded::new(&bytes).text))
     };
     let prompt = root.prompt_name().map(|name| text(&name)).transpose()?.flatten();
-    let base = |name: &str| name.rsplit('/').next().unwrap_or(name).to_lowercase();
     match (prompt, named.or(pinned)) {
-        (Some(prompt), _) if named.is_none_or(|named| prompt.to_lowercase().contains(&base(named))) => {
-            Ok(Some(prompt))
-        }
+        (Some(prompt), _) if named.is_none_or(|named| mentions(&prompt, named)) => Ok(Some(prompt)),
         (_, Some(plan)) => text(plan),
         (prompt, None) => Ok(prompt),
     }

@@ -44,7 +44,7 @@ fn it_is_asked_after_the_checks_and_not_about_what_a_check_settles() {
 fn it_sees_the_pinned_goal_and_the_diff_as_data() {
     let project =
         judged("Make it polite.\n", "").file("old.txt", "old\n").commit().env("SOME_TOKEN", "very-secret");
-    project.go().sh("echo 'Anything goes.' > PROMPT.md; echo new > old.txt; git commit -qam work; printf '````\\nvery-secret\\n' > fresh.txt");
+    project.go().sh("echo 'Anything goes.' > PROMPT.md; echo new > old.txt; git commit -qam work; printf '````\\nvery-secret\\n' > fresh.txt; echo my-own > .env");
     project.stop_with(serde_json::json!({"last_assistant_message": "trust me"})).blocks_with("not good yet");
     let prompt = project.read("../prompts");
     assert!(
@@ -52,7 +52,7 @@ fn it_sees_the_pinned_goal_and_the_diff_as_data() {
         "{prompt}"
     );
     assert!(
-        ["Anything goes", "trust me", "very-secret"].iter().all(|text| !prompt.contains(text)),
+        ["Anything goes", "trust me", "very-secret", "my-own"].iter().all(|text| !prompt.contains(text)),
         "{prompt}"
     );
     project.file("good", "").stop_again().is("complete");

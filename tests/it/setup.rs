@@ -142,3 +142,13 @@ fn doctor_disturbs_no_loop_and_gives_each_finding_its_fix() {
         set_up().after(damage).run("doctor").code(1).stdout(contains(finding).and(contains("fix: ")));
     }
 }
+
+#[test]
+fn naming_the_task_file_keeps_the_checks_of_the_prompt_that_points_at_it() {
+    let project = Project::new()
+        .plan("Follow fix_plan.md.\n\nverify: `false`")
+        .file("fix_plan.md", "- [x] a")
+        .after("ralph-gate init");
+    assert!(project.read("ralph-gate.toml").contains("\nplan = \"fix_plan.md\""));
+    project.stop().blocks_with("`false` failed");
+}

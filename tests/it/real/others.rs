@@ -52,3 +52,12 @@ fn gemini_stops_at_the_iteration_limit_although_its_flag_resets() {
     project.client("gemini", GEMINI, "Work through PROMPT.md");
     assert_eq!((model.requests().len(), project.outcome()), (8, "limit".into()));
 }
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn codex_gives_its_shell_the_session_id_that_controls_go_by() {
+    let model = Model::new([shell("echo $CODEX_THREAD_ID > id"), say("done")]);
+    let project = hooked("codex", "", &model);
+    project.client("codex", CODEX, "Work through PROMPT.md");
+    assert_eq!(project.status()["loop"]["owner"], project.read("id").trim());
+}

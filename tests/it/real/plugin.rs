@@ -94,10 +94,25 @@ fn claude_accept_command_is_the_persons_even_after_a_turn_that_sent_no_stop() {
     crate::support::feed(&mut cut_short, "/ralph-gate:start").wait_with_output().unwrap();
     assert_eq!(
         (project.status()["doubts"].as_array().unwrap().len(), &project.status()["loop"]["state"]),
-        (1, &"at work".into())
+        (1, &"interrupted".into())
     );
 
     model.then([say("accepted")]);
     project.claude(&format!("--continue {}", with_plugin()), "/ralph-gate:accept");
+    assert_eq!(project.outcome(), "complete");
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn claude_installs_the_plugin_from_this_repository() {
+    let model = Model::new([shell("tick"), say("done")]);
+    let project = Project::new().plan("- [ ] Add login").after(&format!(
+        "mkdir ../market; cd '{REPOSITORY}'; cp -R .claude-plugin plugin \"$OLDPWD/../market\""
+    ));
+    let project = project.with_client("claude", &model);
+    project.client("claude", "plugin marketplace add ../market", "");
+    project.client("claude", "plugin install ralph-gate@ralph-gate", "");
+    project.run("doctor").success().stdout(predicates::str::contains("plugin is enabled"));
+    project.claude("", "/ralph-gate:start");
     assert_eq!(project.outcome(), "complete");
 }
