@@ -31,7 +31,8 @@ impl Folder {
             folder.write("PROMPT.md", &plan(tasks, false));
         }
         folder.write("ralph-gate.toml", "limits.iterations = 100000\n");
-        folder.sh("mkdir -p src/m0; git init -q; sleep 1; git add -A; git commit -qm start; for n in 1 2 3 4 6; do echo '#' >> src/m0/f$n.py; done; sync");
+        // A large commit would start `git gc` in the background, in the middle of the measurement.
+        folder.sh("mkdir -p src/m0; git init -q; git config gc.auto 0; sleep 1; git add -A; git commit -qm start; for n in 1 2 3 4 6; do echo '#' >> src/m0/f$n.py; done; sync");
         folder
     }
 
