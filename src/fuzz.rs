@@ -1,4 +1,4 @@
-//! Entry points for the targets in `fuzz/`. Each panics if a promise is broken.
+//! Entry points for the targets in `.ci/fuzz/`. Each panics if a promise is broken.
 
 use crate::config::AgentName;
 use crate::plan::matching::{self, Earlier, Fate};
