@@ -12,7 +12,7 @@ use crate::evidence::Bounds;
 use crate::evidence::check::INSIDE_CHECK;
 use crate::store::{Loop, Saved};
 use crate::verdict::pins::Clock;
-use crate::verdict::{Decision, Facts, History, Stop, TaskState, Used, Verdict, Wait, Work, decide};
+use crate::verdict::{Decision, Facts, History, Stop, Used, Verdict, Wait, Work, decide};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Existence {
@@ -132,9 +132,7 @@ impl Gate {
             look = self.look(&mut current, crate::verdict::pins::Editor::Agent)?;
             (work, _) = assessor.assess(&mut current, &look)?;
         }
-        let waits = work.failed().next().is_none()
-            && work.only_waits_until().is_some()
-            && work.in_state(TaskState::Open).all(|task| task.ticked);
+        let waits = work.failed().next().is_none() && work.only_needs_the_clock();
         let facts = first_look(work, &current);
         let decision = match decide(&facts) {
             Decision::Continue if waits => Decision::Waiting(Wait::Until),

@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::evaluate::Question;
 use super::look::{Look, clock};
 use super::{Answer, Caller, Gate, is_cancelled, retrying};
-use crate::config::{self, Activation};
+use crate::config::Activation;
 use crate::evidence::transcript;
 use crate::store::journal::Event;
 use crate::store::{Delivery, Kind, Latch, Loop, Phase, Revision, Saved, Store, Turn};
@@ -125,8 +125,7 @@ impl Gate {
     }
 
     fn is_configured_manual(&self) -> Result<bool> {
-        let config = self.root.read_config()?.map(|bytes| config::parse(&bytes)).transpose()?;
-        Ok(config.is_some_and(|config| config.activation == Activation::Manual))
+        Ok(self.root.config()?.activation == Activation::Manual)
     }
 
     fn admit(

@@ -9,6 +9,7 @@ use crate::agent::Agent;
 use crate::config::{self, Check, LimitSet, Limits};
 use crate::evidence::judge;
 use crate::store::Loop;
+use crate::text::time_between;
 use crate::verdict::Used;
 use crate::verdict::pins::Clock;
 
@@ -117,7 +118,7 @@ impl Loop {
 
     pub fn used(&self, clock: &Clock) -> Used {
         let tally = &self.tally;
-        let running = tally.ticked.and_then(|ticked| clock.now.duration_since(ticked).try_into().ok());
+        let running = tally.ticked.map(|ticked| time_between(ticked, clock.now));
         Used {
             iterations: tally.iterations,
             time: tally.time.saturating_add(running.unwrap_or_default()),

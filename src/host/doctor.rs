@@ -47,10 +47,8 @@ impl Findings {
 pub fn examine(gate: &Gate, hosts: &[Host]) -> Result<Vec<Finding>> {
     let mut found = Findings::default();
     // The file on disk is what the next turn will read, whatever a running loop has pinned.
-    let config =
-        gate.root.read_config().and_then(|bytes| bytes.map(|bytes| crate::config::parse(&bytes)).transpose());
-    let stop_time =
-        config.as_ref().ok().cloned().flatten().unwrap_or_default().limits.or_defaults().stop_time;
+    let config = gate.root.config();
+    let stop_time = config.as_ref().map(|config| config.limits).unwrap_or_default().or_defaults().stop_time;
     let mut any = false;
     for &host in hosts {
         any |= registrations(gate, host, setup(host)?, stop_time.0.as_secs(), &mut found);

@@ -6,7 +6,6 @@ use anyhow::{Context, Result, bail};
 
 use super::settings::Settings;
 use super::{Host, Setup, starter};
-use crate::config;
 use crate::gate::Gate;
 use crate::project::Root;
 use crate::sys::{self, files};
@@ -62,11 +61,7 @@ pub fn init(gate: &Gate, host: Host, scope: Scope) -> Result<Vec<String>> {
         );
     }
     let settings = Settings::read(&path, setup.allows_comments)?;
-    let config = if scope == Scope::User {
-        None
-    } else {
-        root.read_config()?.map(|bytes| config::parse(&bytes)).transpose()?
-    };
+    let config = if scope == Scope::User { None } else { Some(root.config()?) };
     let seconds = config.unwrap_or_default().limits.or_defaults().stop_time.0.as_secs().max(540) + MARGIN;
 
     let own = command(host, scope)?;

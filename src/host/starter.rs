@@ -12,8 +12,7 @@ pub fn write(root: &Root) -> Result<Vec<String>> {
     let mut done = Vec::new();
     let config_path = root.path.join(config::FILE_NAME);
     let has_config = config_path.symlink_metadata().is_ok();
-    let configured =
-        root.read_config()?.map(|bytes| config::parse(&bytes)).transpose()?.and_then(|config| config.plan);
+    let configured = root.config()?.plan;
     let has_prompt = root.prompt_name().is_some();
     let found = match PlanFile::load(root, Wanted::default()) {
         _ if configured.is_some() => Vec::new(),

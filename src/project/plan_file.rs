@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use super::Root;
 use super::root::PROMPT;
 use crate::plan::{self, Document, Edit, Format, Plan};
-use crate::sys::files::{self, MIB};
+use crate::sys::files::{self};
 
 /// Names that people and their tools give to task lists.
 const TASK_FILES: [&str; 12] = [
@@ -117,7 +117,7 @@ impl PlanFile {
 
     /// Whether the file still has the bytes that were read.
     pub fn is_current(&self, root: &Root) -> bool {
-        let now = files::read(&root.path.join(&self.name), 16 * MIB, "plan");
+        let now = root.read_plan(&self.name);
         now.is_ok_and(|now| now.as_deref() == self.document.as_ref().map(Document::raw))
     }
 
@@ -134,7 +134,7 @@ impl PlanFile {
 }
 
 fn read(root: &Root, name: &str, section: Option<&str>) -> Result<Option<Document>> {
-    let Some(bytes) = files::read(&root.path.join(name), 16 * MIB, "plan")? else { return Ok(None) };
+    let Some(bytes) = root.read_plan(name)? else { return Ok(None) };
     Document::read(bytes, Format::of(name), section).map(Some).with_context(|| name.to_owned())
 }
 
@@ -210,8 +210,7 @@ pub fn task_files_near(root: &Root) -> Vec<String> {
 /// other work than the `named` plan; then the plan itself.
 pub fn prompt_text(root: &Root, named: Option<&str>, pinned: Option<&str>) -> Result<Option<String>> {
     let text = |name: &str| -> Result<_> {
-        Ok(files::read(&root.path.join(name), 16 * MIB, "plan")?
-            .map(|bytes| crate::text::Decoded::new(&bytes).text))
+        Ok(root.read_plan(name)?.map(|bytes| crate::text::Decoded::new(&bytes).text))
     };
     let prompt = root.prompt_name().map(|name| text(&name)).transpose()?.flatten();
     match (prompt, named.or(pinned)) {

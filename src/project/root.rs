@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::config;
+use crate::config::{self, Config};
 use crate::sys::files::{self, MIB};
 use crate::sys::git::Worktree;
 
@@ -74,6 +74,16 @@ impl Root {
 
     pub fn read_config(&self) -> Result<Option<Vec<u8>>> {
         files::read(&self.path.join(config::FILE_NAME), MIB, "config")
+    }
+
+    /// The config as it is on disk, whatever a loop has pinned.
+    pub fn config(&self) -> Result<Config> {
+        self.read_config()?.map_or_else(|| Ok(Config::default()), |bytes| config::parse(&bytes))
+    }
+
+    /// The bytes of the plan file `name`, if there is one.
+    pub fn read_plan(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        files::read(&self.path.join(name), 16 * MIB, "plan")
     }
 
     /// `path` from the root if it lies inside, with forward slashes.

@@ -7,12 +7,12 @@ use anyhow::{Result, bail};
 
 use super::prompt;
 use crate::agent::{Agent, Role, Session};
-use crate::config::{self, Run};
+use crate::config::Run;
 use crate::evidence::tree::Tree;
 use crate::gate::Gate;
 use crate::plan::{Document, Format, Mark, STARTER};
 use crate::project::{PROMPT, PlanFile, Wanted};
-use crate::sys::files::{self, MIB};
+use crate::sys::files::{self};
 use crate::sys::process::Ending;
 
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
@@ -26,14 +26,14 @@ pub fn draft(
     announce: impl Fn(&str),
 ) -> Result<(PlanFile, Vec<String>)> {
     let root = &gate.root;
-    let config = root.read_config()?.map(|bytes| config::parse(&bytes)).transpose()?.unwrap_or_default();
+    let config = root.config()?;
     let name = named
         .map(str::to_owned)
         .or(config.plan)
         .or_else(|| root.prompt_name())
         .unwrap_or_else(|| PROMPT.into());
     let path = root.path.join(&name);
-    let existing = files::read(&path, 16 * MIB, "plan")?;
+    let existing = root.read_plan(&name)?;
     if existing.as_ref().is_some_and(|bytes| bytes != STARTER.as_bytes() && !bytes.is_empty()) {
         bail!(
             "{name} exists, and a plan is never overwritten\nhint: draft into another file with `--plan FILE`"
@@ -57,9 +57,7 @@ pub fn draft(
     }
     let printed = Document::read(report.answer.clone().into_bytes(), Format::of(&name), None);
     // An agent that may not write files prints the plan instead.
-    if files::read(&path, 16 * MIB, "plan")? == existing
-        && printed.is_ok_and(|printed| !printed.plan.tasks.is_empty())
-    {
+    if root.read_plan(&name)? == existing && printed.is_ok_and(|printed| !printed.plan.tasks.is_empty()) {
         files::replace(&path, report.answer.as_bytes())?;
     }
     let file = PlanFile::load(root, Wanted { named: Some(&name), ..Wanted::default() })?;

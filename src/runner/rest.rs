@@ -10,6 +10,7 @@ use crate::evidence::Halt;
 use crate::gate::clock;
 use crate::store::Phase;
 use crate::sys::signals;
+use crate::text::time_between;
 use crate::verdict::{Outcome, Verdict, spent};
 
 const NAP: Duration = Duration::from_millis(50);
@@ -30,10 +31,7 @@ impl Runner<'_> {
         let clock = clock();
         let by_limit =
             self.current.limits().time.map(|time| time.0.saturating_sub(self.current.used(&clock).time));
-        let by_deadline = self
-            .current
-            .deadline(&clock)
-            .map(|time| time.duration_since(clock.now).try_into().unwrap_or_default());
+        let by_deadline = self.current.deadline(&clock).map(|time| time_between(clock.now, time));
         by_limit.into_iter().chain(by_deadline).min()
     }
 
@@ -57,8 +55,7 @@ impl Runner<'_> {
         let (mut polled, mut revision) = (started, None);
         loop {
             // The monotonic clock stands still while a laptop sleeps; the wall clock may jump back.
-            let slept =
-                started.elapsed().max(Timestamp::now().duration_since(wall).try_into().unwrap_or_default());
+            let slept = started.elapsed().max(time_between(wall, Timestamp::now()));
             let left = length.map(|length| length.saturating_sub(slept));
             if signals::interrupted() {
                 return Err(Halt::Cancelled.into());

@@ -13,8 +13,8 @@ use crate::evidence::Halt;
 use crate::gate::{Answer, Occasion, clock};
 use crate::plan::{Document, Format, Mark};
 use crate::sys::signals;
-use crate::text::{count, local_time, one_line};
-use crate::verdict::{Outcome, TaskState, Verdict};
+use crate::text::{count, local_time, one_line, time_between};
+use crate::verdict::{Outcome, Verdict};
 
 const REVIEWS: u32 = 2;
 const RETRIES: u32 = 5;
@@ -71,8 +71,7 @@ impl Runner<'_> {
             }
 
             let has_worked = job.is_some();
-            let only_clock = answer.work.in_state(TaskState::Open).all(|task| task.ticked)
-                && answer.work.only_waits_until().is_some();
+            let only_clock = answer.work.only_needs_the_clock();
             let job = match (outcome, self.every()) {
                 (Outcome::Complete, _)
                     if self.run.review
@@ -178,9 +177,7 @@ impl Runner<'_> {
                 bail!("the agent's usage limit does not lift: {message}")
             }
             Failure::UsageLimit { resets, message } => {
-                let left = resets.map(|time| {
-                    Duration::try_from(time.duration_since(Timestamp::now())).unwrap_or_default()
-                });
+                let left = resets.map(|time| time_between(Timestamp::now(), time));
                 let wait = left.map_or(BLIND_WAIT, |left| left + backoff(*waits));
                 *waits += 1;
                 let when = resets
@@ -220,8 +217,7 @@ impl Runner<'_> {
         self.notify(&verdict.outcome.to_string(), &format!("{}: {}", verdict.outcome, verdict.reason));
         self.send(Event::Waiting { reason: why.into(), until });
         loop {
-            let left = until
-                .map(|time| Duration::try_from(time.duration_since(Timestamp::now())).unwrap_or_default());
+            let left = until.map(|time| time_between(Timestamp::now(), time));
             match self.sleep(why, Some(left.map_or(every, |left| left.min(every))))? {
                 Waking::Control => return Ok(true),
                 Waking::Limit => return Ok(until.is_some()),

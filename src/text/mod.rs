@@ -10,7 +10,7 @@ pub use clean::{clip, count, fence, head, one_line, plain, tail, thousands};
 pub use digest::Digest;
 pub use encoding::{Decoded, Splice};
 pub use secrets::Secrets;
-pub use time::{Moment, Period, local_time};
+pub use time::{Moment, Period, local_time, time_between};
 
 /// A regex over bytes with ASCII classes, compiled on first use.
 macro_rules! pattern {

@@ -58,6 +58,11 @@ impl Work {
         }
     }
 
+    /// Whether all that is open has been ticked, and lacks only its `until` time.
+    pub fn only_needs_the_clock(&self) -> bool {
+        self.only_waits_until().is_some() && self.in_state(TaskState::Open).all(|task| task.ticked)
+    }
+
     /// The earliest `until` time, if nothing else is open.
     pub fn only_waits_until(&self) -> Option<&(Timestamp, String)> {
         let times: Option<Vec<_>> = self.in_state(TaskState::Open).map(|task| task.until.as_ref()).collect();
