@@ -14,6 +14,7 @@ mod host;
 mod plan;
 mod project;
 mod runner;
+mod setup;
 mod store;
 mod sys;
 mod text;

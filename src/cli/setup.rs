@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::flags::GateFlags;
 use super::tell;
 use crate::host::Host;
-use crate::host::doctor::{self, Level};
-use crate::host::install::{self, HOSTS, Scope};
+use crate::setup::doctor::{self, Level};
+use crate::setup::install::{self, HOSTS, Scope};
 use crate::view::{setup, terminal};
 
 #[derive(clap::Args)]

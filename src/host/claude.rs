@@ -1,7 +1,7 @@
 //! Claude Code, and JSON that is piped by hand.
 
 use super::payload::Payload;
-use super::{Protocol, Setup, block_and_message, verdict_keys};
+use super::{Protocol, block_and_message, verdict_keys};
 use crate::gate::Flag;
 
 pub(super) const PROTOCOL: Protocol = Protocol {
@@ -13,17 +13,6 @@ pub(super) const PROTOCOL: Protocol = Protocol {
     // Claude Code ignores `ok` from a command hook and obeys `decision`.
     reply: |answer| verdict_keys(answer).into_iter().chain(block_and_message(answer)).collect(),
     silence: "",
-    setup: Some(Setup {
-        folder: ".claude",
-        folder_variable: Some("CLAUDE_CONFIG_DIR"),
-        file: "settings.json",
-        local_file: Some("settings.local.json"),
-        timeout: (1, 600),
-        shows_status: true,
-        allows_comments: false,
-        guard: "",
-        trust: None,
-    }),
 };
 
 /// How the prompt begins that wakes the agent when background work has ended.

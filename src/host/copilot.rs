@@ -11,7 +11,6 @@ pub(super) const PROTOCOL: Protocol = Protocol {
     flag: |payload| if payload.stop_hook_active.is_some() { claude::flag(payload) } else { Flag::Unreported },
     reply: block,
     silence: "",
-    setup: None,
 };
 
 pub(super) fn sent(payload: &Payload) -> bool {

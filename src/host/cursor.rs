@@ -14,7 +14,6 @@ pub(super) const PROTOCOL: Protocol = Protocol {
         follow_up.map(|reason| ("followup_message".to_owned(), reason)).into_iter().collect()
     },
     silence: "",
-    setup: None,
 };
 
 pub(super) fn sent(payload: &Payload) -> bool {

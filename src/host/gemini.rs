@@ -1,7 +1,7 @@
 //! Gemini CLI.
 
 use super::payload::Payload;
-use super::{Protocol, Setup, block_and_message};
+use super::{Protocol, block_and_message};
 use crate::gate::Flag;
 use crate::text::Digest;
 
@@ -12,20 +12,6 @@ pub(super) const PROTOCOL: Protocol = Protocol {
     flag,
     reply: block_and_message,
     silence: "{}",
-    setup: Some(Setup {
-        folder: ".gemini",
-        folder_variable: None,
-        file: "settings.json",
-        local_file: None,
-        timeout: (1000, 60),
-        shows_status: false,
-        allows_comments: true,
-        // Any exit above 1 sends the agent back, so a missing binary's 127 would trap it.
-        guard: if cfg!(windows) { "" } else { " || exit 1" },
-        trust: Some(
-            "Gemini CLI runs project hooks only in a trusted folder: trust it once, or set GEMINI_CLI_TRUST_WORKSPACE=true.",
-        ),
-    }),
 };
 
 pub(super) fn sent(payload: &Payload) -> bool {

@@ -17,7 +17,7 @@ use crate::verdict::Outcome;
 
 const MOST_BYTES: u64 = 32 * MIB;
 /// The event that `doctor` sends. It is answered from the files, with nothing run or saved.
-pub(super) const PROBE: &str = "RalphGateDoctor";
+pub const PROBE: &str = "RalphGateDoctor";
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -137,7 +137,7 @@ fn stop(payload: &Payload, host: Host, options: &Options) -> Result<Answer> {
     })
 }
 
-pub(super) fn signature() -> String {
+pub fn signature() -> String {
     format!("version {} answers", env!("CARGO_PKG_VERSION"))
 }
 

@@ -1,16 +1,12 @@
-//! The programs that call the hook: payload in, reply out, and installation.
+//! The programs that call the hook: payload in, reply out.
 
 mod claude;
 mod codex;
 mod copilot;
 mod cursor;
-pub mod doctor;
 mod gemini;
 pub mod hook;
-pub mod install;
 mod payload;
-mod settings;
-mod starter;
 
 use serde_json::{Map, Value};
 
@@ -30,37 +26,18 @@ pub enum Host {
 }
 
 /// All that differs between hosts.
-struct Protocol {
-    title: &'static str,
-    stop_events: &'static [&'static str],
-    prompt_events: &'static [&'static str],
+pub struct Protocol {
+    pub title: &'static str,
+    pub stop_events: &'static [&'static str],
+    pub prompt_events: &'static [&'static str],
     flag: fn(&payload::Payload) -> Flag,
     reply: fn(&Answer) -> Map<String, Value>,
     /// What a prompt is answered with, since plain text there would reach the model.
     silence: &'static str,
-    /// `None` for a host that we reach through Claude Code's settings.
-    setup: Option<Setup>,
-}
-
-struct Setup {
-    /// In the project and in the home folder.
-    folder: &'static str,
-    /// Names the user's folder instead, if set.
-    folder_variable: Option<&'static str>,
-    file: &'static str,
-    local_file: Option<&'static str>,
-    /// Units of `timeout` in a second, and the seconds that the host allows without it.
-    timeout: (u64, u64),
-    shows_status: bool,
-    allows_comments: bool,
-    /// Follows the command.
-    guard: &'static str,
-    /// What the person must do before the host runs the hook.
-    trust: Option<&'static str>,
 }
 
 impl Host {
-    fn protocol(self) -> &'static Protocol {
+    pub fn protocol(self) -> &'static Protocol {
         match self {
             Self::Claude => &claude::PROTOCOL,
             Self::Codex => &codex::PROTOCOL,
@@ -85,7 +62,7 @@ impl Host {
     }
 
     /// The value of `--host`, and the name of its program.
-    fn name(self) -> String {
+    pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
 }

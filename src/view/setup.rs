@@ -2,8 +2,8 @@
 
 use super::terminal::{BAD, GOOD, WARN, paint, style_of};
 use crate::gate::{Answer, Snapshot};
-use crate::host::doctor::{Finding, Level};
 use crate::project::PlanFile;
+use crate::setup::doctor::{Finding, Level};
 use crate::text::{count, plain};
 
 pub fn started(snapshot: &Snapshot) -> String {

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-const LAYERS: [&str; 14] = [
-    "cli", "view", "runner", "host", "gate", "evidence", "agent", "store", "project", "sys", "verdict",
-    "plan", "config", "text",
+const LAYERS: [&str; 15] = [
+    "cli", "view", "setup", "runner", "host", "gate", "evidence", "agent", "store", "project", "sys",
+    "verdict", "plan", "config", "text",
 ];
 
 /// The code under `folder`, less its tests.
@@ -32,7 +32,7 @@ fn imports_point_down_and_the_core_does_no_io() {
         }
         for io in ["std::fs", "std::env", "std::process", "fs_err", "::now()", "TimeZone::system"]
             .iter()
-            .filter(|_| depth >= 10)
+            .filter(|_| depth >= 11)
         {
             assert!(!code.contains(io), "{layer} uses {io}");
         }

@@ -5,11 +5,12 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::hook::{PROBE, signature};
-use super::install::{MARGIN, SCOPES, Scope, setup};
+use super::hosts::{Setup, setup};
+use super::install::{MARGIN, SCOPES, Scope};
 use super::settings::{Entry, Settings};
-use super::{Host, Setup};
 use crate::gate::{Gate, Snapshot};
+use crate::host::Host;
+use crate::host::hook::{PROBE, signature};
 use crate::sys;
 use crate::sys::process::{Ending, Job};
 use crate::text::{count, one_line, pattern};

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+use super::hosts::{Setup, setup};
 use super::settings::Settings;
-use super::{Host, Setup, starter};
+use super::starter;
 use crate::gate::Gate;
+use crate::host::Host;
 use crate::project::Root;
 use crate::sys::{self, files};
 
@@ -37,13 +39,6 @@ impl Setup {
             }
         }
     }
-}
-
-pub(super) fn setup(host: Host) -> Result<&'static Setup> {
-    let protocol = host.protocol();
-    protocol.setup.as_ref().with_context(|| {
-        format!("{} runs the hooks in Claude Code's settings\nhint: leave `--host` out", protocol.title)
-    })
 }
 
 /// Registers the hook and says what was done, a line for each thing.

@@ -1,0 +1,7 @@
+//! `init`, `uninstall` and `doctor`: the hook's entries in each host's settings.
+
+pub mod doctor;
+mod hosts;
+pub mod install;
+mod settings;
+mod starter;
