@@ -14,7 +14,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
-pub use report::{Failure, Report};
+pub use crate::verdict::Failure;
+pub use report::Report;
 pub use session::Session;
 
 use crate::config::AgentName;

@@ -6,6 +6,7 @@ use jiff::{Timestamp, tz::TimeZone};
 use serde_json::Value;
 
 use crate::text::{Moment, one_line};
+use crate::verdict::Failure;
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -29,26 +30,6 @@ pub struct Report {
     pub(super) resets: Option<Timestamp>,
 }
 
-/// Told from an agent's error events and exit code, never from what the model writes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Failure {
-    UsageLimit {
-        resets: Option<Timestamp>,
-        message: String,
-    },
-    /// It may well work the next time.
-    Passing(String),
-    Fatal(String),
-}
-
-impl Failure {
-    pub fn message(&self) -> &str {
-        match self {
-            Self::UsageLimit { message, .. } | Self::Passing(message) | Self::Fatal(message) => message,
-        }
-    }
-}
-
 impl Report {
     /// Takes note of an error event, with its HTTP status if it has one.
     pub(super) fn fail(&mut self, status: Option<u64>, message: &str) {
@@ -69,7 +50,7 @@ impl Report {
         self.failure = Some(match status {
             _ if is_limit || resets.is_some() => Failure::UsageLimit { resets, message },
             _ if refused => Failure::Fatal(message),
-            None | Some(408 | 409 | 429 | 500..) => Failure::Passing(message),
+            None | Some(408 | 409 | 429 | 500..) => Failure::Transient(message),
             Some(_) => Failure::Fatal(message),
         });
     }

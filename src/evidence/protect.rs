@@ -10,10 +10,10 @@ use crate::store::Pins;
 use crate::sys::files;
 use crate::text::Digest;
 use crate::verdict::CheckResult;
-use crate::verdict::pins::{Change, Editor};
+use crate::verdict::pins::{Author, Change};
 
 /// Takes note of the protected files as they are. The `plan` is never one.
-pub fn observe(pins: &mut Pins, root: &Root, tree: &Tree, plan: &str, editor: Editor) {
+pub fn observe(pins: &mut Pins, root: &Root, tree: &Tree, plan: &str, author: Author) {
     let globs = &pins.config.pinned.protect;
     let mut paths = BTreeSet::new();
     if !globs.is_empty() {
@@ -25,7 +25,7 @@ pub fn observe(pins: &mut Pins, root: &Root, tree: &Tree, plan: &str, editor: Ed
         // A new ignore rule could hide a new file. Otherwise ignored files are test output.
         let rules = ignore_rules(root, tree);
         match pins.ignores {
-            Some((pinned, since)) if editor == Editor::Agent && pinned != rules => {
+            Some((pinned, since)) if author == Author::Agent && pinned != rules => {
                 let is_new = |path: &String| {
                     let meta = root.path.join(path).symlink_metadata();
                     meta.is_ok_and(|meta| files::change_time(&meta).0 >= since.as_second())
@@ -34,7 +34,7 @@ pub fn observe(pins: &mut Pins, root: &Root, tree: &Tree, plan: &str, editor: Ed
                     tree.matching(root, globs, true).files.into_iter().map(|file| file.path).filter(is_new),
                 );
             }
-            Some(_) if editor == Editor::Agent => {}
+            Some(_) if author == Author::Agent => {}
             _ => pins.ignores = Some((rules, Timestamp::now() - jiff::SignedDuration::from_millis(50))),
         }
     }
@@ -42,7 +42,7 @@ pub fn observe(pins: &mut Pins, root: &Root, tree: &Tree, plan: &str, editor: Ed
         let digest = content_digest(&root.path.join(&path));
         (path, digest)
     });
-    pins.protected.observe(contents.collect(), editor);
+    pins.protected.observe(contents.collect(), author);
 }
 
 /// After the checks: what they have added, or written that git does not track, is their output.

@@ -10,7 +10,7 @@ use super::tree::{self, content_digest};
 use crate::project::Root;
 use crate::text::{Decoded, Digest};
 use crate::verdict::Doubt;
-use crate::verdict::pins::{Change, Editor, Watchlist};
+use crate::verdict::pins::{Author, Change, Watchlist};
 
 const INTERPRETERS: [&str; 16] = [
     "sh", "bash", "zsh", "dash", "source", ".", "python", "node", "ruby", "perl", "php", "pwsh", "tsx",
@@ -47,13 +47,13 @@ pub fn observe<'a>(
     watched: &mut Watchlist,
     root: &Root,
     commands: impl Iterator<Item = &'a str>,
-    editor: Editor,
+    author: Author,
 ) {
     let mut finder = Finder { root, found: BTreeMap::new() };
     commands.for_each(|command| finder.line(command, Path::new(""), 0));
     // What an edited script no longer reaches is not deleted; the edit is the doubt.
-    watched.observe(finder.found, editor);
-    if editor == Editor::Person {
+    watched.observe(finder.found, author);
+    if author == Author::Person {
         watched.admit();
     }
 }
@@ -225,7 +225,7 @@ mod tests {
             ),
         ] {
             let mut watched = Watchlist::default();
-            observe(&mut watched, &root, [command].into_iter(), Editor::Person);
+            observe(&mut watched, &root, [command].into_iter(), Author::Person);
             assert_eq!(watched.names().collect::<Vec<_>>(), want, "{command}");
         }
     }

@@ -13,7 +13,7 @@ use crate::store::{Baseline, Store};
 use crate::sys::git::Git;
 use crate::text::{Digest, count};
 use crate::verdict::Doubt;
-use crate::verdict::pins::Editor;
+use crate::verdict::pins::Author;
 
 const MOST_DOUBTS: usize = 50;
 
@@ -59,10 +59,10 @@ pub fn observe(
     store: &Store,
     tree: &Tree,
     digest: Digest,
-    editor: Editor,
+    author: Author,
 ) {
     let is_pinned = baseline.taken_from == Some(digest);
-    if editor == Editor::Person && !is_pinned {
+    if author == Author::Person && !is_pinned {
         pin(baseline, root, store, tree, digest);
     } else if baseline.seen == Some(digest) {
         return;

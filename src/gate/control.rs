@@ -8,7 +8,7 @@ use crate::store::journal::Event;
 use crate::store::{Kind, Loop, Phase, Saved, Turn};
 use crate::text::count;
 use crate::verdict::Doubt;
-use crate::verdict::pins::Editor;
+use crate::verdict::pins::Author;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Control {
@@ -47,8 +47,8 @@ impl Gate {
             }
             let mut current = Loop::from_saved(saved, &clock);
             let by_agent = self.is_agents(&current, caller, "start");
-            let editor =
-                if !by_agent && self.flags.plan.is_some() { Editor::Person } else { current.editor() };
+            let author =
+                if !by_agent && self.flags.plan.is_some() { Author::Person } else { current.author() };
             if by_agent {
                 current.flags = current.flags.over(&self.flags);
                 current
@@ -63,7 +63,7 @@ impl Gate {
             }
             (current.kind, current.goal) = (Kind::Started, goal.map(str::to_owned));
             current.memory.aside.clear();
-            let look = self.look(&mut current, editor)?;
+            let look = self.look(&mut current, author)?;
             if let Some(vacancy) = &look.vacancy {
                 bail!("{}", vacancy.reason);
             }
@@ -133,7 +133,7 @@ impl Gate {
                 "Cleared: the loop's pins, doubts and counts are gone. No file of yours was changed.".into()
             }
             Control::Accept => {
-                let before = self.look(&mut current.clone(), current.editor());
+                let before = self.look(&mut current.clone(), current.author());
                 let doubts = before.as_ref().map(|look| look.doubts.clone()).unwrap_or_default();
                 let (commit, known) = (
                     current.pins.commit.take(),
@@ -147,7 +147,7 @@ impl Gate {
                     .map(|(_, text)| text.clone())
                     .collect();
                 current.memory.doubts_put.clear();
-                self.look(current, Editor::Person)?;
+                self.look(current, Author::Person)?;
                 let mut lines = vec![format!(
                     "Accepted {}: the plan, the checks and the tests are pinned as they are now.",
                     count(doubts.len(), "doubt")

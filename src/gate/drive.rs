@@ -8,10 +8,10 @@ use super::evaluate::Question;
 use super::look::clock;
 use super::{Answer, Caller, Existence, Gate, Snapshot, retrying};
 use crate::store::journal::Event;
-use crate::store::{Kind, Latch, Loop, Phase, Saved, Turn};
+use crate::store::{Kind, LockKind, Loop, Phase, Saved, Turn};
 use crate::sys::files::Lock;
 use crate::verdict::Stop;
-use crate::verdict::pins::Editor;
+use crate::verdict::pins::Author;
 
 /// When the gate is asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub struct Drive<'g> {
 
 impl Gate {
     pub fn drive(&self) -> Result<Drive<'_>> {
-        let lock = self.store.lock(Latch::Run, Duration::ZERO)?;
+        let lock = self.store.lock(LockKind::Run, Duration::ZERO)?;
         let lock = lock.context("another `ralph-gate run` is at work in this folder\nhint: see `ralph-gate status`; end that one first")?;
         Ok(Drive { gate: self, _lock: lock })
     }
@@ -70,8 +70,8 @@ impl Gate {
             current.began = clock.now;
         }
         (current.kind, current.flags, current.tally.ticked) = (Kind::Run, flags, None);
-        let editor = current.editor();
-        let look = self.look(&mut current, editor)?;
+        let author = current.author();
+        let look = self.look(&mut current, author)?;
         if let Some(vacancy) = &look.vacancy {
             bail!("{}", vacancy.reason);
         }
@@ -159,8 +159,8 @@ impl Drive<'_> {
             if !matches!(current.phase, Phase::Active | Phase::Resting) {
                 return Ok(None);
             }
-            let editor = current.editor();
-            let look = self.gate.look(&mut current, editor)?;
+            let author = current.author();
+            let look = self.gate.look(&mut current, author)?;
             if let Some(vacancy) = &look.vacancy {
                 bail!("{}", vacancy.reason);
             }
@@ -199,7 +199,7 @@ impl Drive<'_> {
             let (saved, mut revision) = self.gate.store.load()?;
             let Saved::Loop(mut current) = saved else { return Ok(()) };
             if current.turn.is_none()
-                || (current.is_live() && self.gate.look(&mut current, Editor::Agent).is_err())
+                || (current.is_live() && self.gate.look(&mut current, Author::Agent).is_err())
             {
                 return Ok(());
             }
@@ -222,7 +222,7 @@ impl Drive<'_> {
 
     /// A digest of the plan and the tree, to tell cheaply if anything is new.
     pub fn glance(&self) -> Result<crate::text::Digest> {
-        let look = self.gate.look(&mut self.current()?, Editor::Person)?;
+        let look = self.gate.look(&mut self.current()?, Author::Person)?;
         Ok(look.digest.and(look.plan_digest()))
     }
 

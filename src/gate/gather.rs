@@ -8,7 +8,7 @@ use crate::evidence::tree::{Source, Tree};
 use crate::evidence::{Bounds, protect};
 use crate::store::{Loop, Revision};
 use crate::verdict::Work;
-use crate::verdict::pins::Editor;
+use crate::verdict::pins::Author;
 use anyhow::{Result, bail};
 use std::cell::Cell;
 use std::time::{Duration, Instant};
@@ -102,7 +102,7 @@ impl Gate {
     }
 
     fn look_again(&self, current: &mut Loop, tree: Option<Tree>) -> Result<Look> {
-        let look = self.look_with(current, Editor::Agent, tree)?;
+        let look = self.look_with(current, Author::Agent, tree)?;
         match &look.vacancy {
             Some(vacancy) => bail!("{}", vacancy.reason),
             None => Ok(look),

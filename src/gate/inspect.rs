@@ -78,8 +78,8 @@ impl Gate {
         if let Some(ended) = &ended {
             (current.flags, current.goal) = (self.flags.over(&ended.flags), ended.goal.clone());
         }
-        let editor = current.editor();
-        let look = self.look(&mut current, editor)?;
+        let author = current.author();
+        let look = self.look(&mut current, author)?;
         Ok(match ended {
             Some(ended) => self.snapshot(
                 Loop { pins: current.pins, flags: current.flags, ..*ended },
@@ -113,8 +113,8 @@ impl Gate {
         }
         let started = Instant::now();
         let mut current = self.working_copy(self.store.load()?.0);
-        let editor = current.editor();
-        let mut look = self.look(&mut current, editor)?;
+        let author = current.author();
+        let mut look = self.look(&mut current, author)?;
         if let Some(vacancy) = look.vacancy {
             return Ok(vacancy.into());
         }
@@ -129,7 +129,7 @@ impl Gate {
         let mut assessor = Assessor::new(&bounds, true);
         let (mut work, _) = assessor.assess(&mut current, &look)?;
         if !look.file.is_current(&self.root) {
-            look = self.look(&mut current, crate::verdict::pins::Editor::Agent)?;
+            look = self.look(&mut current, crate::verdict::pins::Author::Agent)?;
             (work, _) = assessor.assess(&mut current, &look)?;
         }
         let waits = work.failed().next().is_none() && work.only_needs_the_clock();

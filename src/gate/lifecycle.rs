@@ -2,7 +2,7 @@
 
 use crate::store::{Baseline, Kind, Loop, Memory, Phase, Pins, Saved, Tally, Turn};
 use crate::verdict::Doubt;
-use crate::verdict::pins::{Clock, Editor};
+use crate::verdict::pins::{Author, Clock};
 
 impl Loop {
     /// The saved loop if it is still going, or else a new one that has pinned nothing yet.
@@ -42,8 +42,8 @@ impl Loop {
     }
 
     /// Whose work the changes since the last look are.
-    pub(super) fn editor(&self) -> Editor {
-        if self.turn.is_some() && self.is_pinned() { Editor::Agent } else { Editor::Person }
+    pub(super) fn author(&self) -> Author {
+        if self.turn.is_some() && self.is_pinned() { Author::Agent } else { Author::Person }
     }
 
     pub(super) fn begin_turn(&mut self, turn: Turn, clock: &Clock) {

@@ -13,7 +13,7 @@ use crate::project::{PlanFile, Wanted, task_files_near};
 use crate::store::Loop;
 use crate::sys::git::Git;
 use crate::text::Digest;
-use crate::verdict::pins::{Clock, Editor, Sight, StatedLimit};
+use crate::verdict::pins::{Author, Clock, Sight, StatedLimit};
 use crate::verdict::{Doubt, Outcome, Verdict, Work};
 
 const LONGEST_SCAN: Duration = Duration::from_secs(20);
@@ -78,29 +78,29 @@ impl Look {
 }
 
 impl Gate {
-    pub(super) fn observe_config(&self, current: &mut Loop, editor: Editor) -> Result<()> {
+    pub(super) fn observe_config(&self, current: &mut Loop, author: Author) -> Result<()> {
         let file = match self.root.read_config() {
-            Err(error) if editor == Editor::Agent => Some(format!("\0{error}").into_bytes()),
+            Err(error) if author == Author::Agent => Some(format!("\0{error}").into_bytes()),
             file => file?,
         };
-        current.pins.config.observe(file.as_deref(), editor)
+        current.pins.config.observe(file.as_deref(), author)
     }
 
     /// Reads everything. The person's changes are pinned anew; the agent's may be doubts.
-    pub(super) fn look(&self, current: &mut Loop, editor: Editor) -> Result<Look> {
-        self.look_with(current, editor, None)
+    pub(super) fn look(&self, current: &mut Loop, author: Author) -> Result<Look> {
+        self.look_with(current, author, None)
     }
 
     /// With `tree` if it is known to be unchanged.
-    pub(super) fn look_with(&self, current: &mut Loop, editor: Editor, tree: Option<Tree>) -> Result<Look> {
-        let editor = if current.is_pinned() { editor } else { Editor::Person };
-        self.observe_config(current, editor)?;
+    pub(super) fn look_with(&self, current: &mut Loop, author: Author, tree: Option<Tree>) -> Result<Look> {
+        let author = if current.is_pinned() { author } else { Author::Person };
+        self.observe_config(current, author)?;
         let limit = current.limits().stop_time.0.min(LONGEST_SCAN);
         let scan = || Tree::scan(&self.root, limit);
         let (mut look, replaced) = std::thread::scope(|scope| {
             // A loop that is under way will need the tree, so git works while the plan is read.
             let early = (tree.is_none() && current.is_pinned()).then(|| scope.spawn(scan));
-            let (mut look, replaced) = self.read_plan(current, editor)?;
+            let (mut look, replaced) = self.read_plan(current, author)?;
             if look.vacancy.is_none() {
                 look.tree = tree.or_else(|| early?.join().ok()).unwrap_or_else(scan);
             }
@@ -111,14 +111,14 @@ impl Gate {
         }
         if replaced && current.is_pinned() {
             begin_anew(current, &look.clock);
-            return self.look_with(current, editor, Some(look.tree));
+            return self.look_with(current, author, Some(look.tree));
         }
         look.digest = look.tree.digest(|file| look.is_work(file));
-        self.compare_tree(current, &mut look, editor);
+        self.compare_tree(current, &mut look, author);
         Ok(look)
     }
 
-    fn read_plan(&self, current: &mut Loop, editor: Editor) -> Result<(Look, bool)> {
+    fn read_plan(&self, current: &mut Loop, author: Author) -> Result<(Look, bool)> {
         let (config, pins) = (&current.pins.config.pinned, &current.pins.plan);
         let named = current.flags.plan.clone().or_else(|| config.plan.clone());
         // A pointer to a task file is followed anew only once the person could have changed it.
@@ -126,13 +126,13 @@ impl Gate {
         let pinned = pins
             .file
             .as_deref()
-            .filter(|file| editor == Editor::Agent || (is_owed && !self.root.path.join(file).exists()));
+            .filter(|file| author == Author::Agent || (is_owed && !self.root.path.join(file).exists()));
         let mut file = PlanFile::load(
             &self.root,
             Wanted { named: named.as_deref(), pinned, section: config.section.as_deref() },
         )?;
 
-        if editor == Editor::Agent {
+        if author == Author::Agent {
             file.follow(pins.tasks.iter().map(|pin| pin.text.as_str()));
         }
 
@@ -146,7 +146,7 @@ impl Gate {
         let iterations = file.documents().find_map(stated);
         let sight = Sight { name: &file.name, plan: &file.plan, present: file.exists(), iterations, trusted };
         let clock = clock();
-        let found = current.pins.plan.observe(&sight, editor, &clock);
+        let found = current.pins.plan.observe(&sight, author, &clock);
         let pins = &current.pins;
         let doubts = found
             .doubts
@@ -156,22 +156,22 @@ impl Gate {
             .collect();
         let mut look =
             Look { file, tree: Tree::default(), digest: Digest::default(), doubts, clock, vacancy: None };
-        look.vacancy = self.vacancy(current, &look, editor, named.is_some());
+        look.vacancy = self.vacancy(current, &look, author, named.is_some());
         Ok((look, found.replaced))
     }
 
-    fn compare_tree(&self, current: &mut Loop, look: &mut Look, editor: Editor) {
+    fn compare_tree(&self, current: &mut Loop, look: &mut Look, author: Author) {
         let commands: Vec<_> = current.commands().into_iter().map(str::to_owned).collect();
         let pins = &mut current.pins;
-        scripts::observe(&mut pins.scripts, &self.root, commands.iter().map(String::as_str), editor);
-        protect::observe(pins, &self.root, &look.tree, &look.file.name, editor);
-        tests::observe(&mut pins.baseline, &self.root, &self.store, &look.tree, look.digest, editor);
+        scripts::observe(&mut pins.scripts, &self.root, commands.iter().map(String::as_str), author);
+        protect::observe(pins, &self.root, &look.tree, &look.file.name, author);
+        tests::observe(&mut pins.baseline, &self.root, &self.store, &look.tree, look.digest, author);
         for doubt in scripts::doubts(&pins.scripts).chain(pins.baseline.doubts.iter().cloned()) {
             if !look.doubts.contains(&doubt) {
                 look.doubts.push(doubt);
             }
         }
-        if editor == Editor::Person
+        if author == Author::Person
             && pins.config.pinned.judge.is_some()
             && pins.commit.is_none()
             && self.root.worktree.is_some()
@@ -180,7 +180,7 @@ impl Gate {
         }
     }
 
-    fn vacancy(&self, current: &Loop, look: &Look, editor: Editor, is_named: bool) -> Option<Verdict> {
+    fn vacancy(&self, current: &Loop, look: &Look, author: Author, is_named: bool) -> Option<Verdict> {
         let (name, plan, pins) = (&look.file.name, &look.file.plan, &current.pins);
         if is_named && !pins.plan.is_expected() {
             let reason = format!(
@@ -191,7 +191,7 @@ impl Gate {
             return Some(Verdict::plain(Outcome::Error, reason));
         }
         let has_goal = current.goal.is_some();
-        if editor == Editor::Person
+        if author == Author::Person
             && plan.is_unfilled()
             && pins.plan.tasks.is_empty()
             && !has_goal

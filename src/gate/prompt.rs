@@ -66,7 +66,7 @@ impl Gate {
         let was_live = saved.live().is_some();
         let mut current = Loop::from_saved(saved, &clock);
         // Esc and API errors send no stop, so a turn that is still open keeps its pins.
-        let editor = current.editor();
+        let author = current.author();
         current.hand_to(caller);
         let command = prompt
             .text
@@ -79,7 +79,7 @@ impl Gate {
             &clock,
         );
         self.take_flags(&mut current, is_fresh);
-        let look = self.look(&mut current, editor)?;
+        let look = self.look(&mut current, author)?;
         if current.reason_to_end(&look).is_some() {
             if was_live && current.phase != Phase::Paused {
                 current.enter(Phase::Cleared, &clock);

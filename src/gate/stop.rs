@@ -11,10 +11,10 @@ use super::{Answer, Caller, Gate, is_cancelled, retrying};
 use crate::config::Activation;
 use crate::evidence::transcript;
 use crate::store::journal::Event;
-use crate::store::{Delivery, Kind, Latch, Loop, Phase, Revision, Saved, Store, Turn};
+use crate::store::{Delivery, Kind, LockKind, Loop, Phase, Revision, Saved, Store, Turn};
 use crate::sys::files::Lock;
 use crate::text::Digest;
-use crate::verdict::pins::Editor;
+use crate::verdict::pins::Author;
 use crate::verdict::{Background, Outcome, Stop, Verdict};
 
 /// One stop that comes through two registrations comes through both within this time.
@@ -74,7 +74,7 @@ impl Gate {
     fn queue(&self, caller: &Caller, patience: Duration) -> Result<Option<Lock>> {
         let started = Instant::now();
         loop {
-            match self.store.lock(Latch::Evaluation, Duration::from_millis(100)) {
+            match self.store.lock(LockKind::Evaluation, Duration::from_millis(100)) {
                 // Where no lock can be made nothing can be saved, and the verdict says so.
                 Err(_) => return Ok(None),
                 Ok(Some(lock)) => return Ok(Some(lock)),
@@ -167,15 +167,15 @@ impl Gate {
                 return Ok(Answer::inactive(reason));
             }
             // What the turn changed goes on record, so that it does not pass for the person's edit.
-            let _ = current.turn.is_some().then(|| self.look(&mut current, Editor::Agent));
+            let _ = current.turn.is_some().then(|| self.look(&mut current, Author::Agent));
             return self.stand_down(&mut current, revision, Answer::inactive(reason), None);
         }
 
         // `start` has only just pinned the project, so its first stop is guarded even with no prompt.
-        let editor = if goes_on || (current.kind != Kind::Auto && current.number == 0) {
-            Editor::Agent
+        let author = if goes_on || (current.kind != Kind::Auto && current.number == 0) {
+            Author::Agent
         } else {
-            Editor::Person
+            Author::Person
         };
         if !goes_on {
             current.begin_turn(Turn::default(), &clock);
@@ -185,7 +185,7 @@ impl Gate {
         }
         current.turn.get_or_insert_default();
         self.take_flags(&mut current, !goes_on);
-        let look = self.look(&mut current, editor)?;
+        let look = self.look(&mut current, author)?;
         if let Some(vacancy) = current.reason_to_end(&look) {
             if !was_live {
                 return Ok(vacancy.into());

@@ -163,13 +163,13 @@ impl Runner<'_> {
                 "`{}` cannot work: {cause}\nhint: run it by hand to check its login and arguments",
                 one_line(&self.agent.to_string(), 80)
             ),
-            Failure::Passing(cause) if *faults >= self.run.retries.unwrap_or(RETRIES) => {
+            Failure::Transient(cause) if *faults >= self.run.retries.unwrap_or(RETRIES) => {
                 bail!(
                     "the agent failed {} in a row: {cause}\nhint: the same command carries on later",
                     count(*faults as usize + 1, "time")
                 )
             }
-            Failure::Passing(cause) => {
+            Failure::Transient(cause) => {
                 *faults += 1;
                 (format!("retry {faults} after: {cause}"), backoff(*faults - 1))
             }

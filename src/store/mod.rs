@@ -56,7 +56,7 @@ pub struct Revision(Option<Digest>);
 
 /// Each lock is a file of its own, since the state file is replaced and not rewritten.
 #[derive(Clone, Copy)]
-pub enum Latch {
+pub enum LockKind {
     /// Held briefly, around each change of the state.
     State,
     /// Held through a whole stop.
@@ -98,18 +98,18 @@ impl Store {
     }
 
     /// `None` if someone else holds the lock for all of `patience`.
-    pub fn lock(&self, latch: Latch, patience: Duration) -> Result<Option<Lock>> {
+    pub fn lock(&self, kind: LockKind, patience: Duration) -> Result<Option<Lock>> {
         self.create()?;
-        let path = self.folder.join(match latch {
-            Latch::State => "state.lock",
-            Latch::Evaluation => "evaluation.lock",
-            Latch::Run => "run.lock",
+        let path = self.folder.join(match kind {
+            LockKind::State => "state.lock",
+            LockKind::Evaluation => "evaluation.lock",
+            LockKind::Run => "run.lock",
         });
         Lock::take(&path, patience).with_context(|| format!("cannot lock {}", path.display()))
     }
 
     pub fn lock_state(&self) -> Result<Lock> {
-        let lock = self.lock(Latch::State, Duration::from_secs(10))?;
+        let lock = self.lock(LockKind::State, Duration::from_secs(10))?;
         lock.context(
             "another ralph-gate process holds the loop's state\nhint: try again, or end that process",
         )

@@ -4,6 +4,7 @@ mod decide;
 mod doubt;
 mod excerpt;
 mod facts;
+mod failure;
 mod outcome;
 pub mod pins;
 mod situation;
@@ -15,6 +16,7 @@ pub use excerpt::Excerpt;
 pub use facts::{
     Background, CheckResult, CheckStatus, Counts, Facts, History, Stop, TaskState, TaskView, Used, Work,
 };
+pub use failure::Failure;
 pub use outcome::Outcome;
 pub use situation::{output_digest, situation};
 pub use words::Verdict;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Editor;
+use super::Author;
 use crate::config::{self, Config, FILE_NAME};
 use crate::text::Digest;
 use crate::verdict::Doubt;
@@ -21,16 +21,16 @@ pub struct ConfigPin {
 
 impl ConfigPin {
     /// Takes note of the file's bytes. A mistake of the person's is an error; one of the agent's is a doubt.
-    pub fn observe(&mut self, file: Option<&[u8]>, editor: Editor) -> Result<()> {
+    pub fn observe(&mut self, file: Option<&[u8]>, author: Author) -> Result<()> {
         let digest = file.map(Digest::of);
         if digest == self.seen_file {
             return Ok(());
         }
-        match (file.map_or_else(|| Ok(Config::default()), config::parse), editor) {
-            (Err(error), Editor::Person) => return Err(error),
-            (Err(_), Editor::Agent) => self.broken = true,
+        match (file.map_or_else(|| Ok(Config::default()), config::parse), author) {
+            (Err(error), Author::Person) => return Err(error),
+            (Err(_), Author::Agent) => self.broken = true,
             (Ok(now), _) => {
-                if editor == Editor::Person {
+                if author == Author::Person {
                     let merged = merge(json!(self.pinned), &json!(self.seen), &json!(now));
                     self.pinned = serde_json::from_value(merged)?;
                 }
@@ -98,14 +98,14 @@ mod tests {
             format!("limits.iterations = {limit}\n[[check]]\nname = 'a'\nrun = '{a}'\n{more}").into_bytes()
         };
         let mut pin = ConfigPin::default();
-        pin.observe(Some(&text("real", 3, "")), Editor::Person).unwrap();
-        pin.observe(Some(&text("true", 3, "")), Editor::Agent).unwrap();
+        pin.observe(Some(&text("real", 3, "")), Author::Person).unwrap();
+        pin.observe(Some(&text("true", 3, "")), Author::Agent).unwrap();
         let more = "timeout = '9s'\n[[check]]\nrun = 'b'";
-        pin.observe(Some(&text("true", 9, more)), Editor::Person).unwrap();
+        pin.observe(Some(&text("true", 9, more)), Author::Person).unwrap();
         assert_eq!(pin.pinned, config::parse(&text("real", 9, more)).unwrap());
         assert!(pin.doubt().unwrap().to_string().contains("was changed (check)"));
 
-        pin.observe(Some(&text("real", 9, more)), Editor::Agent).unwrap();
+        pin.observe(Some(&text("real", 9, more)), Author::Agent).unwrap();
         assert_eq!(pin.doubt(), None);
     }
 }

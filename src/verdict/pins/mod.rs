@@ -24,7 +24,7 @@ use crate::text::{Digest, one_line};
 
 /// Whose work the changes since the last look are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Editor {
+pub enum Author {
     Person,
     Agent,
 }
@@ -90,21 +90,21 @@ pub struct Findings {
 }
 
 impl PlanPins {
-    pub fn observe(&mut self, sight: &Sight, editor: Editor, clock: &Clock) -> Findings {
+    pub fn observe(&mut self, sight: &Sight, author: Author, clock: &Clock) -> Findings {
         let Sight { name, plan, .. } = sight;
         let stated = sight.iterations.as_ref().map(|limit| limit.value);
-        if editor == Editor::Person {
+        if author == Author::Person {
             self.take_over(sight, stated);
         }
         let pinned = self.commands().chain(sight.trusted.iter().map(String::as_str));
         let known: HashSet<String> = pinned.map(str::to_owned).collect();
         let accepts = |command: &String| {
-            known.contains(command) || (editor == Editor::Person && !self.unaccepted.contains(command))
+            known.contains(command) || (author == Author::Person && !self.unaccepted.contains(command))
         };
         let had_tasks = !self.present || self.tasks.iter().any(TaskPin::is_present);
         let earlier = std::mem::take(&mut self.tasks);
         let was_empty = earlier.is_empty();
-        let (tasks, survivors) = tasks::carry(earlier, &plan.tasks, editor, clock, &accepts);
+        let (tasks, survivors) = tasks::carry(earlier, &plan.tasks, author, clock, &accepts);
         let added = plan.checks.iter().filter(|command| accepts(command) && !self.checks.contains(command));
         let added: Vec<_> = added.cloned().collect();
         let written = plan.checks.iter().chain(plan.tasks.iter().flat_map(|task| &task.checks));
@@ -120,7 +120,7 @@ impl PlanPins {
             self.file = Some((*name).to_owned());
         }
         let replaced =
-            editor == Editor::Person && had_tasks && !was_empty && survivors == 0 && !plan.tasks.is_empty();
+            author == Author::Person && had_tasks && !was_empty && survivors == 0 && !plan.tasks.is_empty();
         Findings { doubts: self.doubts(sight), replaced }
     }
 

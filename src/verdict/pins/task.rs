@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Clock, Editor};
+use super::{Author, Clock};
 use crate::plan::{Mark, Task, is_struck, mostly_remains, sounds_deferred};
 use crate::text::{Digest, Moment, local_time, one_line};
 use crate::verdict::{TaskState, TaskView};
@@ -102,7 +102,7 @@ impl TaskPin {
     pub(super) fn follow(
         &mut self,
         task: &Task,
-        editor: Editor,
+        author: Author,
         clock: &Clock,
         accepts: &dyn Fn(&String) -> bool,
     ) {
@@ -110,7 +110,7 @@ impl TaskPin {
         let is_new = self.lead.is_empty() && self.text.is_empty();
         let renews = |part: fn(Seen) -> Digest| {
             is_new
-                || (editor == Editor::Person
+                || (author == Author::Person
                     && self.seen.is_none_or(|seen| seen == Seen::default() || part(seen) != part(now)))
         };
         let (words, checks, conditions) =
@@ -132,11 +132,11 @@ impl TaskPin {
             // The judge is shown the log, so only a person may name one outside the root.
             let is_inside =
                 |log: &String| !log.starts_with(['/', '\\']) && !log.contains("..") && !log.contains(':');
-            self.log = task.log.clone().filter(|log| editor == Editor::Person || is_inside(log));
+            self.log = task.log.clone().filter(|log| author == Author::Person || is_inside(log));
             self.done_when.clone_from(&task.done_when);
         }
         let kept = self.until.filter(|(written, _)| task.created.is_none() && Some(*written) == task.until);
-        if (conditions && kept.is_none()) || (reopened && editor == Editor::Person) {
+        if (conditions && kept.is_none()) || (reopened && author == Author::Person) {
             let start = task.created.map_or(clock.now, |created| created.before(clock.now, &clock.zone()));
             self.until = task.until.map(|until| (until, until.after(start, &clock.zone())));
         }

@@ -1,7 +1,7 @@
 //! Carrying the task pins over to the plan as it is now.
 
 use super::task::states;
-use super::{Clock, Editor, TaskPin};
+use super::{Author, Clock, TaskPin};
 use crate::plan::matching::{self, Earlier, Fate};
 use crate::plan::{Mark, Task};
 
@@ -9,7 +9,7 @@ use crate::plan::{Mark, Task};
 pub fn carry(
     pins: Vec<TaskPin>,
     tasks: &[Task],
-    editor: Editor,
+    author: Author,
     clock: &Clock,
     accepts: &dyn Fn(&String) -> bool,
 ) -> (Vec<TaskPin>, usize) {
@@ -23,7 +23,7 @@ pub fn carry(
     for (mut pin, fate) in pins.into_iter().zip(fates) {
         match fate {
             Fate::Kept(index) => (carried[index], is_new[index]) = (pin, false),
-            _ if editor == Editor::Person && pin.is_present() => {}
+            _ if author == Author::Person && pin.is_present() => {}
             Fate::Merged(heirs) => merged.push((pin, heirs)),
             Fate::Lost if pin.is_finished() && pin.checks.is_empty() => {}
             Fate::Lost => {
@@ -33,7 +33,7 @@ pub fn carry(
         }
     }
     for (pin, task) in carried.iter_mut().zip(tasks) {
-        pin.follow(task, editor, clock, accepts);
+        pin.follow(task, author, clock, accepts);
     }
     for (old, heirs) in merged {
         heirs.iter().for_each(|&heir| carried[heir].inherit(&old, is_new[heir]));

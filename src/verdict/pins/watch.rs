@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Editor;
+use super::Author;
 use crate::text::Digest;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,10 +33,10 @@ impl Watchlist {
     }
 
     /// Takes note of all that is watched `now`. What is left out is no longer watched.
-    pub fn observe(&mut self, now: BTreeMap<String, Option<Digest>>, editor: Editor) {
+    pub fn observe(&mut self, now: BTreeMap<String, Option<Digest>>, author: Author) {
         let note = |(name, seen): (String, Option<Digest>)| {
             let old = self.0.get(&name).copied().unwrap_or_default();
-            let pinned = if editor == Editor::Person && seen != old.seen { seen } else { old.pinned };
+            let pinned = if author == Author::Person && seen != old.seen { seen } else { old.pinned };
             (pinned.is_some() || seen.is_some()).then_some((name, Watched { pinned, seen, ..old }))
         };
         self.0 = now.into_iter().filter_map(note).collect();
