@@ -1,7 +1,7 @@
 //! Making untrusted text safe and short enough to show.
 
-/// `text` without escape codes or control characters. Of a line that was
-/// redrawn with carriage returns, the last drawing stays.
+/// `text` without escape codes or control characters. Where carriage returns
+/// overwrite a line, as a progress bar does, only its last version is kept.
 pub fn plain(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     // Line by line, because an unterminated escape would eat all the rest.
@@ -9,8 +9,8 @@ pub fn plain(text: &str) -> String {
         if index > 0 {
             out.push('\n');
         }
-        let drawn = line.rsplit('\r').find(|part| !part.is_empty());
-        for piece in anstream::adapter::strip_str(drawn.unwrap_or_default()) {
+        let last_version = line.rsplit('\r').find(|part| !part.is_empty()).unwrap_or_default();
+        for piece in anstream::adapter::strip_str(last_version) {
             out.extend(piece.chars().filter(|&c| is_visible(c)));
         }
     }
@@ -18,8 +18,8 @@ pub fn plain(text: &str) -> String {
 }
 
 fn is_visible(c: char) -> bool {
-    let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    c == '\t' || !(c.is_control() || reorders)
+    let changes_direction = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    c == '\t' || !(c.is_control() || changes_direction)
 }
 
 /// At most `max` characters, with an ellipsis where it was cut.
@@ -27,14 +27,17 @@ pub fn clip(text: &str, max: usize) -> String {
     if text.chars().nth(max).is_none() {
         return text.to_owned();
     }
-    let kept = text.chars().take(max.saturating_sub(1));
-    kept.chain(['…']).collect()
+    let mut clipped: String = text.chars().take(max.saturating_sub(1)).collect();
+    clipped.push('…');
+    clipped
 }
 
 /// Plain, on one line and at most `max` characters.
 pub fn one_line(text: &str, max: usize) -> String {
-    let text = plain(head(text, max * 8));
-    clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), max)
+    // The text may be huge. Eight bytes a character leave room for what cleaning removes.
+    let start = plain(head(text, max * 8));
+    let words: Vec<_> = start.split_whitespace().collect();
+    clip(&words.join(" "), max)
 }
 
 /// The first `bytes` bytes, or a few less to end on a character.
@@ -49,22 +52,23 @@ pub fn tail(text: &str, bytes: usize) -> &str {
 
 /// A Markdown fence around `data` that nothing in it can close.
 pub fn fence(data: &str) -> String {
-    let longest = data.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let bar = "`".repeat(longest.max(2) + 1);
+    let most_backticks = data.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let bar = "`".repeat(most_backticks.max(2) + 1);
     format!("{bar}text\n{}\n{bar}", data.trim_end_matches('\n'))
 }
 
 /// "1 task", "2 tasks".
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let ending = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{ending}")
 }
 
 /// "1,234,567".
 pub fn thousands(number: u64) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
+    if number < 1000 {
+        return number.to_string();
     }
+    format!("{},{:03}", thousands(number / 1000), number % 1000)
 }
 
 #[cfg(test)]
@@ -89,7 +93,12 @@ mod tests {
     #[test]
     fn cuts_fall_between_characters() {
         assert_eq!(clip("登录接口", 3), "登录…");
-        assert_eq!((head("登录", 4), tail("登录", 4)), ("登", "录"));
+        assert_eq!(head("登录", 4), "登");
+        assert_eq!(tail("登录", 4), "录");
+    }
+
+    #[test]
+    fn large_numbers_get_commas() {
         assert_eq!(thousands(5_000_040), "5,000,040");
     }
 }

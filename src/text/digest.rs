@@ -4,16 +4,18 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// 64 bits of BLAKE3. It tells change from no change; it is no signature.
+/// 64 bits of BLAKE3. Enough to notice a change, but too short to resist forgery.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Digest(u64);
 
 impl Digest {
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {
-        let [a, b, c, d, e, f, g, h, ..] = *blake3::hash(bytes.as_ref()).as_bytes();
-        Self(u64::from_le_bytes([a, b, c, d, e, f, g, h]))
+        let hash = blake3::hash(bytes.as_ref());
+        let first_eight = hash.as_bytes().first_chunk().expect("a hash has 32 bytes");
+        Self(u64::from_le_bytes(*first_eight))
     }
 
+    /// A zero byte ends each part, so that `["ab", "c"]` and `["a", "bc"]` differ.
     pub fn of_all<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> Self {
         let mut joined = Vec::new();
         for part in parts {
@@ -23,7 +25,7 @@ impl Digest {
         Self::of(joined)
     }
 
-    /// Both digests as one, whatever their order.
+    /// Combines two digests. Their order makes no difference.
     pub fn and(self, other: Self) -> Self {
         Self(self.0.wrapping_add(other.0))
     }

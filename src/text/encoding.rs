@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 /// A replacement of a range of the decoded text.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,15 +17,16 @@ pub struct Splice {
 pub struct Decoded {
     pub text: String,
     encoding: &'static Encoding,
-    bom: usize,
-    malformed: bool,
+    /// The length of the byte order mark, which is not part of `text`.
+    bom_length: usize,
+    has_invalid_bytes: bool,
 }
 
 impl Decoded {
     pub fn new(bytes: &[u8]) -> Self {
-        let (encoding, bom) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
-        let (text, malformed) = encoding.decode_without_bom_handling(&bytes[bom..]);
-        Self { text: text.into_owned(), encoding, bom, malformed }
+        let (encoding, bom_length) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
+        let (text, has_invalid_bytes) = encoding.decode_without_bom_handling(&bytes[bom_length..]);
+        Self { text: text.into_owned(), encoding, bom_length, has_invalid_bytes }
     }
 
     /// What to tell the person if the text may not be what its author saw.
@@ -33,7 +34,7 @@ impl Decoded {
         let name = self.encoding.name();
         if !self.is_unicode() {
             Some(format!("the file is not UTF-8; its encoding looks like {name}"))
-        } else if self.malformed {
+        } else if self.has_invalid_bytes {
             Some(format!("the file has bytes that are not valid in its encoding, {name}"))
         } else {
             None
@@ -44,24 +45,42 @@ impl Decoded {
         [UTF_8, UTF_16LE, UTF_16BE].contains(&self.encoding)
     }
 
-    /// `raw`, the bytes that were decoded, with `splices` (in order) applied and
-    /// every other byte as it was. `None` if the encoding cannot hold the result.
+    /// Applies `splices`, which must be in order, to `raw`, the bytes that were decoded.
+    /// Every other byte stays as it was. `None` if the encoding cannot hold the result.
     pub fn splice(&self, raw: &[u8], splices: &[Splice]) -> Option<Vec<u8>> {
-        let ends = splices.iter().flat_map(|splice| [splice.range.start, splice.range.end]);
-        let offsets = self.raw_offsets(raw, ends)?;
-        let (mut out, mut expected) = (Vec::with_capacity(raw.len()), String::new());
-        let (mut raw_at, mut text_at) = (0, 0);
-        for (splice, &[start, end]) in splices.iter().zip(offsets.as_chunks().0) {
-            out.extend_from_slice(raw.get(raw_at..start)?);
-            out.extend(self.encode(&splice.with));
-            expected += self.text.get(text_at..splice.range.start)?;
-            expected += &splice.with;
-            (raw_at, text_at) = (end, splice.range.end);
+        let edited = self.splice_bytes(raw, splices)?;
+        let expected = self.splice_text(splices)?;
+        let (reread, _) = self.encoding.decode_without_bom_handling(edited.get(self.bom_length..)?);
+        if reread != expected {
+            return None;
         }
-        out.extend_from_slice(raw.get(raw_at..)?);
-        expected += self.text.get(text_at..)?;
-        let (reread, _) = self.encoding.decode_without_bom_handling(out.get(self.bom..)?);
-        (reread == expected).then_some(out)
+        Some(edited)
+    }
+
+    fn splice_bytes(&self, raw: &[u8], splices: &[Splice]) -> Option<Vec<u8>> {
+        let mut offsets = RawOffsets::new(self, raw);
+        let mut edited = Vec::with_capacity(raw.len());
+        let mut copied_to = 0;
+        for splice in splices {
+            let start = offsets.find(splice.range.start)?;
+            edited.extend_from_slice(raw.get(copied_to..start)?);
+            edited.extend(self.encode(&splice.with));
+            copied_to = offsets.find(splice.range.end)?;
+        }
+        edited.extend_from_slice(raw.get(copied_to..)?);
+        Some(edited)
+    }
+
+    fn splice_text(&self, splices: &[Splice]) -> Option<String> {
+        let mut edited = String::new();
+        let mut copied_to = 0;
+        for splice in splices {
+            edited += self.text.get(copied_to..splice.range.start)?;
+            edited += &splice.with;
+            copied_to = splice.range.end;
+        }
+        edited += self.text.get(copied_to..)?;
+        Some(edited)
     }
 
     fn encode(&self, text: &str) -> Vec<u8> {
@@ -74,49 +93,83 @@ impl Decoded {
             self.encoding.encode(text).0.into_owned()
         }
     }
+}
 
-    /// Where rising offsets of the text lie in `raw`. Encoding the text again
-    /// would not tell, since a legacy encoding does not always round-trip.
-    fn raw_offsets(&self, raw: &[u8], offsets: impl Iterator<Item = usize>) -> Option<Vec<usize>> {
-        if self.encoding == UTF_8 && !self.malformed {
-            return Some(offsets.map(|offset| offset + self.bom).collect());
+/// Finds where offsets in the text lie in the raw bytes, by decoding them again one at a time.
+/// Encoding the text would not tell, since that does not always give the same bytes back.
+struct RawOffsets<'a> {
+    decoded: &'a Decoded,
+    raw: &'a [u8],
+    decoder: Decoder,
+    raw_read: usize,
+    text_written: usize,
+}
+
+impl<'a> RawOffsets<'a> {
+    fn new(decoded: &'a Decoded, raw: &'a [u8]) -> Self {
+        let decoder = decoded.encoding.new_decoder_without_bom_handling();
+        Self { decoded, raw, decoder, raw_read: decoded.bom_length, text_written: 0 }
+    }
+
+    /// The decoder only moves forward, so ask for offsets in rising order.
+    fn find(&mut self, text_offset: usize) -> Option<usize> {
+        if self.decoded.encoding == UTF_8 && !self.decoded.has_invalid_bytes {
+            return Some(self.decoded.bom_length + text_offset);
         }
-        let mut decoder = self.encoding.new_decoder_without_bom_handling();
-        let (mut read, mut written) = (self.bom, 0);
-        let locate = |offset: usize| {
-            while written < offset && read < raw.len() {
-                let last = read + 1 == raw.len();
-                written += decoder.decode_to_utf8(&raw[read..=read], &mut [0; 32], last).2;
-                read += 1;
-            }
-            // A malformed sequence comes out together with the character that ends it.
-            read.checked_sub(self.encode(self.text.get(offset..written)?).len())
-        };
-        offsets.map(locate).collect()
+        while self.text_written < text_offset && self.raw_read < self.raw.len() {
+            let byte = self.raw[self.raw_read];
+            self.raw_read += 1;
+            let is_last = self.raw_read == self.raw.len();
+            let (_, _, written, _) = self.decoder.decode_to_utf8(&[byte], &mut [0; 32], is_last);
+            self.text_written += written;
+        }
+        // The decoder reports an invalid sequence together with the next character, so it may be too far.
+        let overshoot = self.decoded.text.get(text_offset..self.text_written)?;
+        self.raw_read.checked_sub(self.decoded.encode(overshoot).len())
     }
 }
 
+/// The encoding of bytes that have no byte order mark.
 fn guess(bytes: &[u8]) -> &'static Encoding {
-    let start = &bytes[..bytes.len().min(1024)];
-    let zeros = |parity| start.iter().skip(parity).step_by(2).filter(|&&byte| byte == 0).count();
-    let (even, odd) = (zeros(0), zeros(1));
-    if even.abs_diff(odd) > start.len() / 16 + 1 {
-        return if odd > even { UTF_16LE } else { UTF_16BE };
+    // chardetng knows no UTF-16, and rules out UTF-8 at the first invalid byte.
+    if let Some(utf16) = guess_utf16(bytes) {
+        return utf16;
     }
-    if str::from_utf8(bytes).is_ok() {
-        return UTF_8;
-    }
-    let (mut wide, mut stray) = (0, 0);
-    for chunk in bytes.utf8_chunks() {
-        wide += chunk.valid().chars().filter(|c| c.len_utf8() > 2).count();
-        stray += chunk.invalid().len();
-    }
-    if wide >= stray {
+    if is_mostly_utf8(bytes) {
         return UTF_8;
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     detector.guess(None, Utf8Detection::Deny)
+}
+
+/// In UTF-16 an ASCII character has one zero byte, and its place shows the byte order.
+fn guess_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
+    let sample = &bytes[..bytes.len().min(1024)];
+    let even_zeros = sample.iter().step_by(2).filter(|&&byte| byte == 0).count();
+    let odd_zeros = sample.iter().skip(1).step_by(2).filter(|&&byte| byte == 0).count();
+    let margin = sample.len() / 16 + 1;
+    if odd_zeros > even_zeros + margin {
+        Some(UTF_16LE)
+    } else if even_zeros > odd_zeros + margin {
+        Some(UTF_16BE)
+    } else {
+        None
+    }
+}
+
+/// Characters of three or four bytes seldom arise by chance, so each excuses one invalid byte.
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    if str::from_utf8(bytes).is_ok() {
+        return true;
+    }
+    let mut long_characters = 0;
+    let mut invalid_bytes = 0;
+    for chunk in bytes.utf8_chunks() {
+        long_characters += chunk.valid().chars().filter(|c| c.len_utf8() > 2).count();
+        invalid_bytes += chunk.invalid().len();
+    }
+    long_characters >= invalid_bytes
 }
 
 #[cfg(test)]

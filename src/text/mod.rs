@@ -3,14 +3,19 @@
 mod clean;
 mod digest;
 mod encoding;
+mod moment;
+mod period;
 mod secrets;
 mod time;
+mod written;
 
 pub use clean::{clip, count, fence, head, one_line, plain, tail, thousands};
 pub use digest::Digest;
 pub use encoding::{Decoded, Splice};
+pub use moment::Moment;
+pub use period::Period;
 pub use secrets::Secrets;
-pub use time::{Moment, Period, local_time, time_between};
+pub use time::{local_time, time_between};
 
 /// A regex over bytes with ASCII classes, compiled on first use.
 macro_rules! pattern {
@@ -31,7 +36,7 @@ pub fn group<'t>(captures: &regex::bytes::Captures<'t>, index: usize) -> Option<
     str::from_utf8(captures.get(index)?.as_bytes()).ok()
 }
 
-/// Where `part`, a slice of `whole`, lies in it.
+/// The byte range of `part` in `whole`. It must be a slice of `whole`, not a copy.
 pub fn span_of(whole: &str, part: &str) -> std::ops::Range<usize> {
     let start = part.as_ptr().addr() - whole.as_ptr().addr();
     start..start + part.len()

@@ -6,6 +6,7 @@ const MASK: &str = "[masked]";
 /// Shorter values ("1", "true") would mask ordinary words.
 const SHORTEST: usize = 6;
 
+/// The values to hide, longest first, since one may contain another.
 pub struct Secrets(Vec<String>);
 
 impl Secrets {
@@ -22,32 +23,38 @@ impl Secrets {
         Self(values)
     }
 
-    /// Hides our own secrets, `SOME_TOKEN=value` and passwords in URLs.
+    /// Hides the known values, any `SOME_TOKEN=value` and passwords in URLs.
     pub fn mask(&self, text: &str) -> String {
         let mut text = text.to_owned();
         for value in &self.0 {
-            if text.contains(value) {
-                text = text.replace(value, MASK);
-            }
+            text = text.replace(value, MASK);
         }
+        // Without these signs the pattern cannot match, and need not be compiled.
         if !text.contains(['=', '@']) {
             return text;
         }
-        let assigned = pattern!(
-            r#"((?:_KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)=["']?)[^\s"'=]{6,}=*|(://[^\s/:@]*:)[^\s/@]+(@)"#
-        );
-        let masked = assigned.replace_all(text.as_bytes(), format!("${{1}}${{2}}{MASK}$3").as_bytes());
+        let written_secret = pattern!(concat!(
+            r#"(?<name>(?:_KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)=["']?)[^\s"'=]{6,}=*"#,
+            r"|(?<user>://[^\s/:@]*:)[^\s/@]+(?<at>@)",
+        ));
+        let replacement = format!("$name$user{MASK}$at");
+        let masked = written_secret.replace_all(text.as_bytes(), replacement.as_bytes());
         String::from_utf8_lossy(&masked).into_owned()
     }
 }
 
 fn looks_secret(name: &str) -> bool {
+    /// Such a variable says where a secret is, and is not one itself.
+    const LOCATION_ENDINGS: [&str; 4] = ["_FILE", "_PATH", "_DIR", "_SOCK"];
+    const ANYWHERE: [&str; 6] = ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL", "APIKEY"];
+    /// These are also parts of harmless names: PAT of PATH, AUTH of AUTHOR.
+    const WHOLE_WORDS: [&str; 7] = ["KEY", "PASS", "PAT", "AUTH", "AUTHORIZATION", "COOKIE", "DSN"];
+
     let name = name.to_ascii_uppercase();
-    let is_place = ["_FILE", "_PATH", "_DIR", "_SOCK"].iter().any(|end| name.ends_with(end));
-    let parts = ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL", "APIKEY"];
-    let words = ["KEY", "PASS", "PAT", "AUTH", "AUTHORIZATION", "COOKIE", "DSN"];
-    !is_place
-        && (parts.iter().any(|part| name.contains(part)) || name.split('_').any(|word| words.contains(&word)))
+    if LOCATION_ENDINGS.iter().any(|ending| name.ends_with(ending)) {
+        return false;
+    }
+    ANYWHERE.iter().any(|part| name.contains(part)) || name.split('_').any(|word| WHOLE_WORDS.contains(&word))
 }
 
 #[cfg(test)]
