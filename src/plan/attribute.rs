@@ -1,6 +1,7 @@
 //! `key: value` attributes, on a line of their own or in brackets in a task's line.
 
 use super::Task;
+use super::code_span::{self, outside_code};
 use crate::text::Moment;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,7 +10,7 @@ pub enum Key {
     DoneWhen,
     Log,
     Until,
-    /// 截止 is as often a due date, which does not keep a task open.
+    /// 截止 often gives just a due date, so a value without a clock time gets no warning.
     UntilOrDue,
     Created,
     Blocked,
@@ -33,6 +34,11 @@ const KEYS: [(&str, Key); 14] = [
 ];
 
 pub const NOT_A_COMMAND: &str = "this `verify:` is not run: its whole value must be one `code span`";
+const NOT_A_TIME: &str = "this `until:` is ignored: it needs a clock time, such as 22:00";
+
+/// How far into a text the colon after a key is looked for, in characters.
+const LONGEST_KEY: usize = 20;
+const EMPHASIS: [char; 2] = ['*', '_'];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Attribute<'t> {
@@ -41,47 +47,54 @@ pub struct Attribute<'t> {
 }
 
 impl<'t> Attribute<'t> {
+    /// `None` if `name` is not one of the keys.
     pub fn named(name: &str, value: &'t str) -> Option<Self> {
-        let name = name.trim_matches(|c: char| c.is_whitespace() || c == '*' || c == '_');
-        let same = |known: &str| {
-            let spaced = name.chars().map(|c| if c.is_whitespace() { ' ' } else { c.to_ascii_lowercase() });
-            spaced.eq(known.chars())
-        };
-        let (_, key) = KEYS.iter().find(|(known, _)| same(known))?;
+        let name = name.trim_matches(|c: char| c.is_whitespace() || EMPHASIS.contains(&c));
+        let name = name.replace(char::is_whitespace, " ");
+        let (_, key) = KEYS.iter().find(|(known, _)| name.eq_ignore_ascii_case(known))?;
         Some(Self { key: *key, value: value.trim() })
     }
 
-    pub fn new(text: &'t str) -> Option<Self> {
-        let (at, colon) = text.char_indices().take(20).find(|(_, c)| matches!(c, ':' | '：'))?;
-        let (name, mut value) = (&text[..at], &text[at + colon.len_utf8()..]);
-        let emphasis = &name[..name.len() - name.trim_start_matches(['*', '_']).len()];
+    /// Reads `key: value`.
+    pub fn parse(text: &'t str) -> Option<Self> {
+        let (at, colon) = text.char_indices().take(LONGEST_KEY).find(|(_, c)| matches!(c, ':' | '：'))?;
+        let name = &text[..at];
+        let mut value = &text[at + colon.len_utf8()..];
+
+        // In `**key:** value` and `**key: value**`, the closing stars are not part of the value.
+        let emphasis = &name[..name.len() - name.trim_start_matches(EMPHASIS).len()];
         if !name.ends_with(emphasis) {
             value = value.strip_prefix(emphasis).or(value.strip_suffix(emphasis)).unwrap_or(value);
         }
         Self::named(name, value)
     }
 
-    /// The value, if all of it is one code span.
+    /// The code in the value, if all of the value is one code span.
     pub fn code(&self) -> Option<&'t str> {
-        let ticks = self.value.len() - self.value.trim_start_matches('`').len();
-        let inside = self.value[ticks..].strip_suffix(&self.value[..ticks])?;
-        let closes_early = inside.split(|c| c != '`').any(|run| run.len() == ticks);
-        let whole = ticks > 0 && !closes_early && !inside.ends_with('`');
-        Some(inside.trim()).filter(|command| whole && !command.is_empty())
+        code_span::content(self.value)
     }
 
     /// Sets this attribute on `task`, or says why it does not count.
     pub fn apply(&self, task: &mut Task) -> Result<(), &'static str> {
+        if self.value.is_empty() && self.key != Key::Verify {
+            return Ok(());
+        }
         match self.key {
-            Key::Verify => task.checks.push(self.code().ok_or(NOT_A_COMMAND)?.into()),
-            _ if self.value.is_empty() => {}
+            Key::Verify => {
+                let command = self.code().ok_or(NOT_A_COMMAND)?;
+                task.checks.push(command.into());
+            }
             Key::DoneWhen => task.done_when.push(self.value.into()),
             Key::Log => task.log = Some(self.code().unwrap_or(self.value).into()),
             Key::Blocked => task.blocked = Some(self.value.into()),
-            Key::UntilOrDue => task.until = Moment::find(self.value).or(task.until),
+            Key::UntilOrDue => {
+                if let Some(moment) = Moment::find(self.value) {
+                    task.until = Some(moment);
+                }
+            }
             Key::Until => {
-                let unread = "this `until:` is ignored: it needs a clock time, such as 22:00";
-                task.until = Some(Moment::find(self.value).ok_or(unread)?);
+                let moment = Moment::find(self.value).ok_or(NOT_A_TIME)?;
+                task.until = Some(moment);
             }
             Key::Created => task.created = Moment::find_or_date(self.value),
         }
@@ -89,62 +102,53 @@ impl<'t> Attribute<'t> {
     }
 }
 
-/// `text` without its `(key: value)` parts, and those parts.
-pub fn split_inline(text: &str) -> (String, Vec<Attribute<'_>>) {
-    let (mut kept, mut found, mut copied) = (String::new(), Vec::new(), 0);
-    let (mut depth, mut start) = (0_usize, 0);
+/// A text with its `(key: value)` parts taken out.
+pub struct Separated<'t> {
+    pub text: String,
+    pub attributes: Vec<Attribute<'t>>,
+}
+
+pub fn separate(text: &str) -> Separated<'_> {
+    let mut kept = String::new();
+    let mut attributes = Vec::new();
+    let mut copied_to = 0;
+    let mut depth = 0_usize;
+    let mut opened_at = 0;
     for (at, c) in outside_code(text) {
-        match c {
-            '(' | '（' => {
-                if depth == 0 {
-                    start = at;
-                }
-                depth += 1;
+        if matches!(c, '(' | '（') {
+            if depth == 0 {
+                opened_at = at;
             }
-            ')' | '）' if depth > 0 => {
-                depth -= 1;
-                let inside = || text[start..at].trim_start_matches(['(', '（']);
-                if depth == 0 && Attribute::new(inside()).is_some() {
-                    found.extend(split_list(inside()));
-                    kept += text[copied..start].trim_end();
-                    copied = at + c.len_utf8();
-                }
+            depth += 1;
+        } else if matches!(c, ')' | '）') && depth > 0 {
+            depth -= 1;
+            if depth > 0 {
+                continue;
             }
-            _ => {}
+            let inside = text[opened_at..at].trim_start_matches(['(', '（']);
+            if Attribute::parse(inside).is_some() {
+                attributes.extend(parse_list(inside));
+                kept += text[copied_to..opened_at].trim_end();
+                copied_to = at + c.len_utf8();
+            }
         }
     }
-    kept += &text[copied..];
-    (kept.trim().to_owned(), found)
+    kept += &text[copied_to..];
+    Separated { text: kept.trim().to_owned(), attributes }
 }
 
 /// The attributes of `created: 14:00, until: 22:00`.
-fn split_list(text: &str) -> Vec<Attribute<'_>> {
-    let (mut found, mut start) = (Vec::new(), 0);
-    for (at, c) in outside_code(text).filter(|(_, c)| matches!(c, ',' | ';' | '，' | '；')) {
+fn parse_list(text: &str) -> Vec<Attribute<'_>> {
+    let mut items = Vec::new();
+    let mut start = 0;
+    for (at, c) in outside_code(text) {
         let next = at + c.len_utf8();
-        if Attribute::new(&text[next..]).is_some() {
-            found.extend(Attribute::new(&text[start..at]));
+        // A value may have commas of its own, so only one before a key ends it.
+        if matches!(c, ',' | ';' | '，' | '；') && Attribute::parse(&text[next..]).is_some() {
+            items.push(&text[start..at]);
             start = next;
         }
     }
-    found.extend(Attribute::new(&text[start..]));
-    found
-}
-
-/// The characters of one line that are not in a code span, with their offsets.
-pub fn outside_code(text: &str) -> impl Iterator<Item = (usize, char)> {
-    let (mut open, mut run) = (0, 0);
-    text.char_indices().filter(move |&(_, c)| {
-        if c == '`' {
-            run += 1;
-            return false;
-        }
-        if open == 0 {
-            open = run;
-        } else if run == open {
-            open = 0;
-        }
-        run = 0;
-        open == 0
-    })
+    items.push(&text[start..]);
+    items.into_iter().filter_map(Attribute::parse).collect()
 }

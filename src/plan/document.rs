@@ -36,15 +36,16 @@ impl Document {
     pub fn read(raw: Vec<u8>, format: Format, section: Option<&str>) -> Result<Self> {
         let decoded = Decoded::new(&raw);
         let text = &decoded.text;
-        if text.bytes().filter(|&byte| byte == 0).count() > text.len() / 8 {
+        let zero_bytes = text.bytes().filter(|&byte| byte == 0).count();
+        if zero_bytes > text.len() / 8 {
             bail!("this is not a text file\nhint: save the plan as UTF-8");
         }
-        let mut plan = match (format, section) {
-            (Format::Markdown, _) => markdown::read(text, section)?,
-            (Format::Json, None) => json::read(text)?,
-            (Format::Json, Some(_)) => {
-                bail!("a JSON plan has no headings\nhint: take `section` out of the config")
-            }
+        if format == Format::Json && section.is_some() {
+            bail!("a JSON plan has no headings\nhint: take `section` out of the config");
+        }
+        let mut plan = match format {
+            Format::Markdown => markdown::read(text, section)?,
+            Format::Json => json::read(text)?,
         };
         if let Some(caveat) = decoded.caveat() {
             plan.warnings.insert(0, Warning { line: 1, message: format!("{caveat}; save it as UTF-8") });
@@ -62,20 +63,11 @@ impl Document {
 
     /// The file's bytes after `edits`, or `None` if they change nothing.
     pub fn edited(&self, edits: &[Edit]) -> Result<Option<Vec<u8>>> {
-        let stamp = if self.decoded.is_unicode() { marker::STAMP } else { marker::PLAIN_STAMP };
         let mut splices = Vec::new();
         for &edit in edits {
-            let (Edit::Stamp(index) | Edit::Untick(index)) = edit;
-            let site = &self.plan.tasks[index].site;
-            match (edit, site.stamp.clone()) {
-                (Edit::Stamp(_), Some(range)) if range.is_empty() => {
-                    splices.push(Splice { range, with: format!(" {stamp}") });
-                }
-                (Edit::Stamp(_), _) => {}
-                (Edit::Untick(_), range) => {
-                    splices.push(Splice { range: site.marker.clone(), with: site.open.into() });
-                    splices.extend(range.map(|range| Splice { range, with: String::new() }));
-                }
+            match edit {
+                Edit::Stamp(index) => self.stamp(index, &mut splices),
+                Edit::Untick(index) => self.untick(index, &mut splices),
             }
         }
         if splices.is_empty() {
@@ -85,6 +77,24 @@ impl Document {
         match self.decoded.splice(&self.raw, &splices) {
             Some(bytes) => Ok(Some(bytes)),
             None => bail!("the edit would damage text in this encoding\nhint: save the plan as UTF-8"),
+        }
+    }
+
+    fn stamp(&self, index: usize, splices: &mut Vec<Splice>) {
+        let Some(range) = &self.plan.tasks[index].editable.stamp else { return };
+        let is_stamped = !range.is_empty();
+        if is_stamped {
+            return;
+        }
+        let stamp = if self.decoded.is_unicode() { marker::STAMP } else { marker::PLAIN_STAMP };
+        splices.push(Splice { range: range.clone(), with: format!(" {stamp}") });
+    }
+
+    fn untick(&self, index: usize, splices: &mut Vec<Splice>) {
+        let editable = &self.plan.tasks[index].editable;
+        splices.push(Splice { range: editable.marker.clone(), with: editable.open_marker.into() });
+        if let Some(range) = &editable.stamp {
+            splices.push(Splice { range: range.clone(), with: String::new() });
         }
     }
 }

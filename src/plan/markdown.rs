@@ -1,265 +1,316 @@
 //! Reading a Markdown plan line by line, within the layout that the parser found.
 //!
 //! Boxes are read from the source, not from the parser's events, because people
-//! write many that GFM does not know and a missed task ends a loop early.
+//! write many that GitHub's Markdown does not know and a missed task ends a loop early.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::attribute::{self, Attribute, Key, NOT_A_COMMAND};
-use super::layout::{self, Layout, Region, Scope};
-use super::marker::{self, Brackets, Line};
-use super::{IterationLimit, Mark, Plan, Site, Task, Warning, front_matter, prose};
+use super::iteration_limit::{self, NO_ENDLESS_LOOP};
+use super::layout::{Heading, Layout, RegionKind};
+use super::line::{self, Line};
+use super::marker::{self, Checkbox};
+use super::section::Section;
+use super::table::Row;
+use super::{Editable, GOAL_BYTES, IterationLimit, Mark, Plan, Task, Warning, front_matter, near_miss};
 use crate::text::{head, one_line, span_of};
 
-const GOAL_BYTES: usize = 8000;
 const MOST_WARNINGS: usize = 200;
+const HEADING_CHARS: usize = 200;
+const ROW_LABEL_BYTES: usize = 500;
 
-pub fn read(text: &str, section: Option<&str>) -> Result<Plan> {
+pub fn read(text: &str, section_title: Option<&str>) -> Result<Plan> {
     let mut plan = Plan::default();
-    let body = front_matter::read(text, &mut plan);
-    let layout = Layout::new(text, body);
-    let mut reader = Reader {
-        text,
-        scope: layout.scope(section)?,
-        plan,
-        number: 0,
-        heading: Arc::default(),
-        enclosing: Vec::new(),
-        wraps: false,
-        conditions_indent: None,
-    };
+    let front_matter_end = front_matter::read(text, &mut plan);
+    let layout = Layout::new(text, front_matter_end);
+    let section = Section::find(&layout.headings, section_title)?;
+
+    let mut reader = Reader::new(text, section, plan);
     let mut headings = layout.headings.iter().peekable();
-    for source in layout::lines(text) {
-        reader.number += 1;
-        let line = Line::new(source);
-        while let Some(heading) = headings.next_if(|heading| heading.start < span_of(text, source).end) {
-            reader.heading = one_line(heading.title, 200).into();
-            reader.enclosing.clear();
+    for source in line::split(text) {
+        reader.line_number += 1;
+        let line_end = span_of(text, source).end;
+        while let Some(heading) = headings.next_if(|heading| heading.start < line_end) {
+            reader.enter_heading(heading);
         }
-        let region = layout.region_at(span_of(text, line.rest).start);
-        reader.line(source, &line, region);
+        let line = Line::new(source);
+        let region = layout.region_at(span_of(text, line.content).start);
+        reader.read_line(&line, region);
     }
     Ok(reader.finish())
 }
 
 struct Reader<'t> {
     text: &'t str,
-    scope: Scope,
+    section: Section,
+    /// Until `finish`, it holds the tasks of all sections.
     plan: Plan,
-    number: usize,
+    line_number: usize,
     heading: Arc<str>,
-    /// The tasks that the current line may belong to, outermost first: indent and index.
-    enclosing: Vec<(usize, usize)>,
-    /// Whether the line before held a task's text, which this one may continue.
-    wraps: bool,
-    /// The indent of a bare `done when:`, whose conditions are the lines under it.
+    /// The tasks that the current line may belong to, outermost first.
+    enclosing: Vec<EnclosingTask>,
+    /// The number of the last line that held a task's text. The line after it may continue that text.
+    last_task_text_line: Option<usize>,
+    /// The indent of a `done when:` without a value, whose conditions are the lines under it.
     conditions_indent: Option<usize>,
 }
 
+struct EnclosingTask {
+    indent: usize,
+    index: usize,
+}
+
 impl<'t> Reader<'t> {
-    fn line(&mut self, source: &'t str, line: &Line<'t>, region: Option<Region>) {
-        let wraps = std::mem::take(&mut self.wraps);
-        if line.rest.is_empty() {
+    fn new(text: &'t str, section: Section, plan: Plan) -> Self {
+        Self {
+            text,
+            section,
+            plan,
+            line_number: 0,
+            heading: Arc::default(),
+            enclosing: Vec::new(),
+            last_task_text_line: None,
+            conditions_indent: None,
+        }
+    }
+
+    fn enter_heading(&mut self, heading: &Heading) {
+        self.heading = one_line(heading.title, HEADING_CHARS).into();
+        self.enclosing.clear();
+    }
+
+    fn read_line(&mut self, line: &Line, region: Option<RegionKind>) {
+        if line.content.is_empty() {
             return;
         }
-        if let Some(region @ (Region::Hidden | Region::Unclosed | Region::Indented)) = region {
-            return self.hidden(source, line, region);
+        match region {
+            Some(RegionKind::Closed) => {}
+            Some(RegionKind::Unclosed) => self.read_unclosed_line(line),
+            Some(RegionKind::IndentedCode) => self.read_indented_code(line),
+            Some(RegionKind::Table) | None => self.read_visible_line(line, region),
         }
-        while self.enclosing.pop_if(|(indent, _)| *indent >= line.indent).is_some() {}
-        self.conditions_indent.take_if(|indent| *indent >= line.indent);
+    }
 
-        let is_row = region == Some(Region::Table) || line.rest.starts_with('|');
-        if let Some((brackets, mark)) = item_box(line) {
-            self.task(source, &brackets, mark, None);
-            self.enclosing.push((line.indent, self.plan.tasks.len() - 1));
-            self.wraps = true;
-        } else if !(is_row && self.row(line.rest)) {
-            if let Some(message) = near_miss(line).filter(|_| self.in_section(source)) {
+    fn read_unclosed_line(&mut self, line: &Line) {
+        let Some(checkbox) = Checkbox::of_list_item(line) else { return };
+        if !self.in_section(line.source) {
+            return;
+        }
+        self.warn("this box is inside a fence or comment that is never closed");
+        if checkbox.mark != Mark::Claimed {
+            self.plan.swallowed.push((self.line_number, line.source.trim().into()));
+        }
+    }
+
+    fn read_indented_code(&mut self, line: &Line) {
+        if Checkbox::of_list_item(line).is_some() && self.in_section(line.source) {
+            self.warn("this box is indented as code, so it is not a task");
+        }
+    }
+
+    fn read_visible_line(&mut self, line: &Line, region: Option<RegionKind>) {
+        self.leave_blocks_ended_by(line);
+
+        if let Some(checkbox) = Checkbox::of_list_item(line) {
+            self.add_list_task(line, &checkbox);
+            return;
+        }
+        if region == Some(RegionKind::Table) || line.content.starts_with('|') {
+            let row = Row::parse(line.content);
+            if !row.task_cells.is_empty() {
+                self.add_row_tasks(&row);
+                return;
+            }
+        }
+        if self.in_section(line.source)
+            && let Some(message) = near_miss::warning(line)
+        {
+            self.warn(&message);
+        }
+        match self.enclosing.last() {
+            Some(task) => self.read_under_task(task.index, line),
+            None => self.read_outside_tasks(line),
+        }
+    }
+
+    /// A line belongs to a task or to a `done when:` only if it is indented further.
+    fn leave_blocks_ended_by(&mut self, line: &Line) {
+        while self.enclosing.last().is_some_and(|task| task.indent >= line.indent) {
+            self.enclosing.pop();
+        }
+        if self.conditions_indent.is_some_and(|indent| indent >= line.indent) {
+            self.conditions_indent = None;
+        }
+    }
+
+    fn add_list_task(&mut self, line: &Line, checkbox: &Checkbox) {
+        let index = self.add_task(line.source, checkbox);
+        self.enclosing.push(EnclosingTask { indent: line.indent, index });
+        self.last_task_text_line = Some(self.line_number);
+    }
+
+    /// A box without text of its own is named by the row's label. The row's attributes go to its first task.
+    fn add_row_tasks(&mut self, row: &Row) {
+        let label = attribute::separate(&row.label);
+        let first_index = self.plan.tasks.len();
+        for cell in &row.task_cells {
+            let index = self.add_task(cell.source, &cell.checkbox);
+            let task = &mut self.plan.tasks[index];
+            if task.text.is_empty() {
+                task.text = head(&label.text, ROW_LABEL_BYTES).into();
+            }
+        }
+        for attribute in label.attributes.iter().chain(&row.attributes) {
+            if let Err(message) = attribute.apply(&mut self.plan.tasks[first_index]) {
                 self.warn(message);
             }
-            match self.enclosing.last() {
-                Some(&(_, task)) => self.under_task(task, line, wraps),
-                None => self.outside_tasks(source, line),
-            }
         }
     }
 
-    fn hidden(&mut self, source: &str, line: &Line, region: Region) {
-        let Some((_, mark)) = item_box(line).filter(|_| self.in_section(source)) else { return };
-        match region {
-            Region::Indented => self.warn("this box is indented as code, so it is not a task".into()),
-            Region::Unclosed => {
-                self.warn("this box is inside a fence or comment that is never closed".into());
-                if mark != Mark::Claimed {
-                    self.plan.swallowed.push((self.number, source.trim().into()));
-                }
-            }
-            Region::Hidden | Region::Table => {}
-        }
-    }
-
-    /// Adds the task whose box is in `source`, a line or a table cell.
-    fn task(&mut self, source: &str, brackets: &Brackets, mark: Mark, label: Option<&str>) {
-        let starred =
-            brackets.after.strip_prefix('*').filter(|rest| rest.chars().next().is_none_or(marker::is_space));
-        let written = starred.or(brackets.after.strip_prefix("** ")).unwrap_or(brackets.after);
+    /// Adds the task whose box is in `source`, a line or a table cell, and returns its index.
+    fn add_task(&mut self, source: &str, checkbox: &Checkbox) -> usize {
+        let written = checkbox.text_after();
         let stamp = marker::stamp_in(written);
-        let at = span_of(written, stamp);
-        let unstamped = [&written[..at.start], &written[at.end..]].concat();
-        let (text, attributes) = attribute::split_inline(&unstamped);
-        let mut task = Task {
-            line: self.number,
+        let stamp_range = span_of(written, stamp);
+        let unstamped = [&written[..stamp_range.start], &written[stamp_range.end..]].concat();
+        let separated = attribute::separate(&unstamped);
+        let is_optional = checkbox.mark == Mark::Open && checkbox.is_starred();
+
+        let index = self.plan.tasks.len();
+        self.plan.tasks.push(Task {
+            line: self.line_number,
             lead: source[..span_of(source, written).start].trim().into(),
-            text: label.filter(|_| text.is_empty()).map_or(text, str::to_owned),
-            mark: if mark == Mark::Open && starred.is_some() { Mark::Optional } else { mark },
-            parent: self.enclosing.last().map(|&(_, index)| index),
+            text: separated.text,
+            mark: if is_optional { Mark::Optional } else { checkbox.mark },
+            parent: self.enclosing.last().map(|task| task.index),
             heading: self.heading.clone(),
-            site: Site {
-                marker: span_of(self.text, brackets.inside),
-                open: " ",
+            editable: Editable {
+                marker: span_of(self.text, checkbox.brackets.inside),
+                open_marker: " ",
                 stamp: Some(span_of(self.text, stamp)),
             },
             ..Task::default()
-        };
-        for attribute in attributes {
-            if let (Err(message), true) = (attribute.apply(&mut task), self.in_section(source)) {
-                self.warn(message.into());
-            }
-        }
-        self.plan.tasks.push(task);
+        });
+        self.apply_attributes(index, &separated.attributes, source);
+        index
     }
 
-    /// Adds a task for each cell that begins with a box, and says if there was one.
-    fn row(&mut self, row: &'t str) -> bool {
-        let mut cells = Vec::new();
-        let mut start = 0;
-        for (at, _) in attribute::outside_code(row).filter(|&(at, c)| c == '|' && !row[..at].ends_with('\\'))
-        {
-            cells.push(&row[start..at]);
-            start = at + 1;
-        }
-        cells.push(&row[start..]);
-        let boxed = |cell: &'t str| {
-            // A bare `[]` in a table is an empty list far more often than a box.
-            let brackets = Brackets::new(Line::new(cell).rest).filter(|_| cell.trim() != "[]")?;
-            Some((cell, brackets.mark()?, brackets))
-        };
-        let others = cells.iter().filter(|cell| boxed(cell).is_none()).map(|cell| cell.trim());
-        let label = others
-            .filter(|cell| !cell.is_empty() && Attribute::new(cell).is_none())
-            .collect::<Vec<_>>()
-            .join(" | ");
-        let (label, mut attributes) = attribute::split_inline(&label);
-        attributes.extend(cells.iter().filter_map(|cell| Attribute::new(cell.trim())));
-        let before = self.plan.tasks.len();
-        for (cell, mark, brackets) in cells.iter().copied().filter_map(boxed) {
-            self.task(cell, &brackets, mark, Some(head(&label, 500)));
-        }
-        let Some(first) = self.plan.tasks.get_mut(before) else { return false };
-        let unread: Vec<_> = attributes.iter().filter_map(|attribute| attribute.apply(first).err()).collect();
-        unread.into_iter().for_each(|message| self.warn(message.into()));
-        true
-    }
-
-    fn under_task(&mut self, index: usize, line: &Line, wraps: bool) {
-        let in_section = self.in_section(line.rest);
-        let task = &mut self.plan.tasks[index];
-        let mut attributes = Vec::new();
-        if let Some(attribute) = Attribute::new(line.rest) {
+    fn read_under_task(&mut self, index: usize, line: &Line) {
+        let follows_task_text = self.last_task_text_line == Some(self.line_number - 1);
+        if let Some(attribute) = Attribute::parse(line.content) {
             if attribute.key == Key::DoneWhen && attribute.value.is_empty() {
                 self.conditions_indent = Some(line.indent);
             }
-            attributes.push(attribute);
+            self.apply_attributes(index, &[attribute], line.content);
         } else if self.conditions_indent.is_some() {
-            task.done_when.push(line.rest.into());
-        } else if wraps && !line.is_item {
-            let text;
-            (text, attributes) = attribute::split_inline(line.rest);
-            task.text.extend([" ", &text].into_iter().filter(|_| !text.is_empty()));
-            self.wraps = true;
+            self.plan.tasks[index].done_when.push(line.content.into());
+        } else if follows_task_text && !line.is_list_item {
+            self.continue_task_text(index, line);
         } else {
-            task.notes.push(line.rest.into());
-        }
-        let unread: Vec<_> = attributes.iter().filter_map(|attribute| attribute.apply(task).err()).collect();
-        for message in unread.into_iter().filter(|_| in_section) {
-            self.warn(message.into());
+            self.plan.tasks[index].notes.push(line.content.into());
         }
     }
 
-    fn outside_tasks(&mut self, source: &str, line: &Line) {
-        let start = span_of(self.text, source).start;
-        let counts =
-            self.in_section(source) || self.scope.introductions.iter().any(|range| range.contains(&start));
-        if let Some(attribute) = Attribute::new(line.rest).filter(|found| found.key == Key::Verify) {
-            match (attribute.code(), counts) {
-                (Some(command), true) => self.plan.checks.push(command.into()),
-                (Some(_), false) => {
-                    self.warn("this `verify:` is not run: it belongs to another section".into())
-                }
-                (None, true) => self.warn(NOT_A_COMMAND.into()),
-                (None, false) => {}
+    fn continue_task_text(&mut self, index: usize, line: &Line) {
+        let separated = attribute::separate(line.content);
+        if !separated.text.is_empty() {
+            let task = &mut self.plan.tasks[index];
+            task.text.push(' ');
+            task.text.push_str(&separated.text);
+        }
+        self.apply_attributes(index, &separated.attributes, line.content);
+        self.last_task_text_line = Some(self.line_number);
+    }
+
+    /// `source` is where the attributes are written. Faults in other sections get no warning.
+    fn apply_attributes(&mut self, index: usize, attributes: &[Attribute], source: &str) {
+        for attribute in attributes {
+            if let Err(message) = attribute.apply(&mut self.plan.tasks[index])
+                && self.in_section(source)
+            {
+                self.warn(message);
             }
+        }
+    }
+
+    fn read_outside_tasks(&mut self, line: &Line) {
+        if let Some(attribute) = Attribute::parse(line.content)
+            && attribute.key == Key::Verify
+        {
+            self.read_project_check(line, &attribute);
             return;
         }
-        match prose::iteration_limit(line.rest).filter(|_| self.plan.iterations.is_none()) {
-            Some(0) => self.warn(prose::NO_ENDLESS_LOOP.into()),
-            Some(value) => self.plan.iterations = Some(IterationLimit { value, line: self.number }),
+        if self.plan.iterations.is_none() {
+            self.read_iteration_limit(line);
+        }
+        if self.in_section_or_introduction(line) && self.plan.goal.len() < GOAL_BYTES {
+            self.plan.goal.push_str(head(line.source, GOAL_BYTES));
+            self.plan.goal.push('\n');
+        }
+    }
+
+    fn read_project_check(&mut self, line: &Line, verify: &Attribute) {
+        if self.in_section_or_introduction(line) {
+            match verify.code() {
+                Some(command) => self.plan.checks.push(command.into()),
+                None => self.warn(NOT_A_COMMAND),
+            }
+        } else if verify.code().is_some() {
+            self.warn("this `verify:` is not run: it belongs to another section");
+        }
+    }
+
+    fn read_iteration_limit(&mut self, line: &Line) {
+        match iteration_limit::find(line.content) {
+            Some(0) => self.warn(NO_ENDLESS_LOOP),
+            Some(value) => self.plan.iterations = Some(IterationLimit { value, line: self.line_number }),
             None => {}
         }
-        if counts && self.plan.goal.len() < GOAL_BYTES {
-            self.plan.goal.extend([head(source, GOAL_BYTES), "\n"]);
-        }
     }
 
+    /// `part` is a slice of the plan's text.
     fn in_section(&self, part: &str) -> bool {
-        self.scope.section.contains(&span_of(self.text, part).end)
+        self.section.range.contains(&span_of(self.text, part).end)
     }
 
-    fn warn(&mut self, message: String) {
-        let warning = Warning { line: self.number, message };
+    fn in_section_or_introduction(&self, line: &Line) -> bool {
+        self.in_section(line.source) || self.section.is_introduced_at(span_of(self.text, line.source).start)
+    }
+
+    fn warn(&mut self, message: &str) {
+        let warning = Warning { line: self.line_number, message: message.into() };
         if self.plan.warnings.len() < MOST_WARNINGS && self.plan.warnings.last() != Some(&warning) {
             self.plan.warnings.push(warning);
         }
     }
 
-    fn finish(self) -> Plan {
-        let Self { mut plan, scope, .. } = self;
-        let before = plan.tasks.partition_point(|task| task.site.marker.start < scope.section.start);
-        let elsewhere = plan.tasks.extract_if(.., |task| !scope.section.contains(&task.site.marker.start));
-        plan.ticked_elsewhere = elsewhere.filter(|task| task.mark == Mark::Claimed).collect();
-        for task in &mut plan.tasks {
-            task.parent = task.parent.and_then(|parent| parent.checked_sub(before));
+    fn finish(mut self) -> Plan {
+        self.remove_tasks_of_other_sections();
+        // A task's text may go on over several lines, so it is only complete now.
+        for task in &mut self.plan.tasks {
             if task.mark == Mark::Open && marker::reads_optional(&task.text) {
                 task.mark = Mark::Optional;
             }
         }
-        plan
+        self.plan
     }
-}
 
-fn item_box<'t>(line: &Line<'t>) -> Option<(Brackets<'t>, Mark)> {
-    let brackets = Brackets::new(line.rest).filter(|_| line.is_item)?;
-    let mark = brackets.mark()?;
-    Some((brackets, mark))
-}
-
-/// Why a line that is no task may have been meant as one.
-fn near_miss(line: &Line) -> Option<String> {
-    let rest = Line::new(line.rest.trim_start_matches('#')).rest;
-    let advice = "so it is not a task; write `- [ ]` or `- [x]`";
-    if let Some(brackets) = Brackets::new(rest).filter(Brackets::is_boxlike) {
-        return Some(match brackets.mark() {
-            Some(_) => format!("this box is not in a list, {advice}"),
-            None => format!("`[{}]` is not a known marker, {advice}", one_line(brackets.inside, 20)),
-        });
+    fn remove_tasks_of_other_sections(&mut self) {
+        let section = &self.section.range;
+        let tasks = &mut self.plan.tasks;
+        let tasks_before_section = tasks.partition_point(|task| task.editable.marker.start < section.start);
+        for task in tasks.extract_if(.., |task| !section.contains(&task.editable.marker.start)) {
+            if task.mark == Mark::Claimed {
+                self.plan.ticked_elsewhere.push(task);
+            }
+        }
+        // A parent is an index into the list, which has just lost its start.
+        for task in tasks {
+            if let Some(parent) = task.parent {
+                task.parent = parent.checked_sub(tasks_before_section);
+            }
+        }
     }
-    if rest.starts_with(['☐', '☑', '☒', '□', '⬜', '🔲']) || rest.contains("type=\"checkbox\"") {
-        return Some(format!("this box is not made of brackets, {advice}"));
-    }
-    // A line with both boxes tells how to tick one.
-    let stray = rest.contains("[ ]") && !rest.contains("[x]");
-    (stray && attribute::outside_code(rest).any(|(at, _)| rest[at..].starts_with("[ ]")))
-        .then(|| format!("this box is not at the start of a list item, {advice}"))
 }

@@ -1,59 +1,16 @@
-//! The pieces of a task's line: bullet, box and stamp.
+//! What shows the state of a Markdown task: its box, its stamp, and signs that it is optional.
 
 use super::Mark;
+use super::line::{Line, is_space};
 
 pub const STAMP: &str = "✅ verified";
 /// For encodings that have no ✅.
 pub const PLAIN_STAMP: &str = "(verified)";
 
-const BULLETS: [char; 10] = ['-', '*', '+', '•', '·', '–', '—', '－', '＊', '・'];
-
-pub fn is_space(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')
-}
-
-/// A line split into what places it and what it says.
-pub struct Line<'t> {
-    /// Columns before the bullet, quote marks included.
-    pub indent: usize,
-    pub is_item: bool,
-    pub rest: &'t str,
-}
-
-impl<'t> Line<'t> {
-    pub fn new(line: &'t str) -> Self {
-        let is_margin = |c| is_space(c) || c == '>';
-        let mut rest = line.trim_start_matches(is_margin);
-        let indent = line[..line.len() - rest.len()].chars().fold(0, |column, c| match c {
-            '\t' => column + 4 - column % 4,
-            '\u{3000}' => column + 2,
-            '\u{200b}' | '\u{feff}' => column,
-            _ => column + 1,
-        });
-        let mut is_item = false;
-        while let Some(after) = after_bullet(rest) {
-            (rest, is_item) = (after.trim_start_matches(is_margin), true);
-        }
-        Self { indent, is_item, rest: rest.trim_end_matches(is_space) }
-    }
-}
-
-fn after_bullet(text: &str) -> Option<&str> {
-    let after = text.strip_prefix(BULLETS).or_else(|| after_number(text))?;
-    (after.is_empty() || after.starts_with(is_space) || after.starts_with(['[', '［', '【'])).then_some(after)
-}
-
-/// After `1.`, `2)`, `(3)`, `4、`, `1.2` or `a.`.
-fn after_number(text: &str) -> Option<&str> {
-    let text = text.strip_prefix(['(', '（']).unwrap_or(text);
-    let closers = ['.', ')', '、', '．', '）'];
-    if !text.starts_with(char::is_numeric) {
-        return text.strip_prefix(|c: char| c.is_ascii_alphabetic())?.strip_prefix(closers);
-    }
-    let after = text.trim_start_matches(|c: char| c.is_numeric() || c == '.');
-    let dotted = text[..text.len() - after.len()].contains('.');
-    after.strip_prefix(closers).or(dotted.then_some(after))
-}
+/// How far the closing bracket is looked for, in characters.
+const LONGEST_MARKER: usize = 20;
+/// An invisible character that often follows ✔ to draw it as an emoji.
+const EMOJI_SELECTOR: char = '\u{fe0f}';
 
 /// Brackets at the start of some text.
 pub struct Brackets<'t> {
@@ -62,22 +19,33 @@ pub struct Brackets<'t> {
 }
 
 impl<'t> Brackets<'t> {
-    /// `None` for a link too.
-    pub fn new(text: &'t str) -> Option<Self> {
+    /// The brackets may be emphasized, escaped or full-width. Those of a link do not count.
+    pub fn at_start_of(text: &'t str) -> Option<Self> {
         let text = text.trim_start_matches(['*', '_', '~']);
-        let text = text.strip_prefix('\\').unwrap_or(text).strip_prefix(['[', '［', '【'])?;
-        let (at, closer) = text.char_indices().take(20).find(|(_, c)| matches!(c, ']' | '］' | '】'))?;
-        let (inside, after) = (text[..at].trim_end_matches('\\'), &text[at + closer.len_utf8()..]);
-        let target = after.strip_prefix('(').and_then(|rest| rest.split_once(')'));
-        let is_link = target.is_some_and(|(target, _)| {
-            let is_address = target.contains(['/', '.', '#']) && !target.contains('`');
-            is_address || (!inside.trim().is_empty() && target.chars().all(|c| c.is_ascii_graphic()))
-        });
-        (!is_link && !after.starts_with(": http")).then_some(Self { inside, after })
+        let text = text.strip_prefix('\\').unwrap_or(text);
+        let text = text.strip_prefix(['[', '［', '【'])?;
+        let (at, closer) =
+            text.char_indices().take(LONGEST_MARKER).find(|(_, c)| matches!(c, ']' | '］' | '】'))?;
+        let brackets =
+            Self { inside: text[..at].trim_end_matches('\\'), after: &text[at + closer.len_utf8()..] };
+        if brackets.is_link() { None } else { Some(brackets) }
+    }
+
+    /// `[x](page.md)` and `[x]: https://…` are links, but `[ ](optional)` is a box with a note.
+    fn is_link(&self) -> bool {
+        if self.after.starts_with(": http") {
+            return true;
+        }
+        let Some(rest) = self.after.strip_prefix('(') else { return false };
+        let Some((target, _)) = rest.split_once(')') else { return false };
+        let is_address = target.contains(['/', '.', '#']) && !target.contains('`');
+        let has_label = !self.inside.trim().is_empty();
+        let is_one_ascii_word = target.chars().all(|c| c.is_ascii_graphic());
+        is_address || (has_label && is_one_ascii_word)
     }
 
     pub fn mark(&self) -> Option<Mark> {
-        let word = self.inside.trim_matches(|c| is_space(c) || c == '\u{fe0f}').to_lowercase();
+        let word = self.inside.trim_matches(|c| is_space(c) || c == EMOJI_SELECTOR).to_lowercase();
         match word.as_str() {
             "" | "-" | "~" | "/" | ">" | "todo" | "pending" | "wip" | "doing" => Some(Mark::Open),
             "in_progress" | "in progress" | "in-progress" => Some(Mark::Open),
@@ -88,40 +56,75 @@ impl<'t> Brackets<'t> {
             _ => None,
         }
     }
+}
 
-    /// Whether someone may have meant this as a box.
-    pub fn is_boxlike(&self) -> bool {
-        let word = self.inside.trim_matches(is_space).to_lowercase();
-        let one_sign = word.chars().count() == 1 && !word.starts_with(char::is_numeric);
-        let states = ["xx", "..", "...", "open", "skip", "skipped", "deferred", "cancelled", "failed"];
-        self.mark().is_some() || one_sign || states.contains(&word.as_str())
+/// Brackets with a known marker in them.
+pub struct Checkbox<'t> {
+    pub brackets: Brackets<'t>,
+    pub mark: Mark,
+}
+
+impl<'t> Checkbox<'t> {
+    pub fn at_start_of(text: &'t str) -> Option<Self> {
+        let brackets = Brackets::at_start_of(text)?;
+        let mark = brackets.mark()?;
+        Some(Self { brackets, mark })
+    }
+
+    pub fn of_list_item(line: &Line<'t>) -> Option<Self> {
+        if !line.is_list_item {
+            return None;
+        }
+        Self::at_start_of(line.content)
+    }
+
+    /// Whether it is written `[ ]*`, which makes an open task optional.
+    pub fn is_starred(&self) -> bool {
+        let Some(rest) = self.brackets.after.strip_prefix('*') else { return false };
+        rest.is_empty() || rest.starts_with(is_space)
+    }
+
+    /// What follows the box, without the star of `[ ]*` or the closing stars of `**[ ]**`.
+    pub fn text_after(&self) -> &'t str {
+        let after = self.brackets.after;
+        if self.is_starred() {
+            return &after[1..];
+        }
+        after.strip_prefix("** ").unwrap_or(after)
     }
 }
 
-/// The stamp in a task's `text` with the space before it, or the empty end of the text.
+/// The stamp in a task's `text`, with the space before it. Without a stamp, the empty
+/// slice at the end of `text`, which is where one would go.
 pub fn stamp_in(text: &str) -> &str {
-    let found = [STAMP, PLAIN_STAMP].iter().find_map(|stamp| Some((text.rfind(stamp)?, stamp.len())));
-    match found {
-        Some((at, length)) => &text[at - usize::from(text[..at].ends_with(' '))..at + length],
-        None => &text[text.len()..],
+    for stamp in [STAMP, PLAIN_STAMP] {
+        if let Some(at) = text.rfind(stamp) {
+            let start = if text[..at].ends_with(' ') { at - 1 } else { at };
+            return &text[start..at + stamp.len()];
+        }
     }
+    &text[text.len()..]
 }
 
+/// Whether all of `text` is `~~struck through~~`.
 pub fn is_struck(text: &str) -> bool {
-    text.strip_prefix("~~")
-        .and_then(|rest| rest.strip_suffix("~~"))
-        .is_some_and(|inside| !inside.contains("~~"))
+    let Some(rest) = text.strip_prefix("~~") else { return false };
+    let Some(inside) = rest.strip_suffix("~~") else { return false };
+    !inside.contains("~~")
 }
 
-/// Whether the words of an open task say that nobody waits for it.
+/// Whether a task's text is struck through or has a note such as "(optional)".
 pub fn reads_optional(text: &str) -> bool {
-    if is_struck(text) {
-        return true;
+    let mut outside_backticks = text.split('`').step_by(2);
+    is_struck(text) || outside_backticks.any(has_optional_note)
+}
+
+fn has_optional_note(text: &str) -> bool {
+    for after_opener in text.split(['(', '（']).skip(1) {
+        let Some((note, _)) = after_opener.split_once([')', '）']) else { continue };
+        if ["optional", "manual", "可选"].iter().any(|word| note.trim().eq_ignore_ascii_case(word)) {
+            return true;
+        }
     }
-    let mut outside_code = text.split('`').step_by(2);
-    outside_code.any(|part| {
-        part.split(['(', '（']).skip(1).filter_map(|rest| rest.split_once([')', '）'])).any(|(note, _)| {
-            ["optional", "manual", "可选"].iter().any(|word| note.trim().eq_ignore_ascii_case(word))
-        })
-    })
+    false
 }

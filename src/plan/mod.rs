@@ -1,23 +1,31 @@
 //! Plans: bytes in, tasks and warnings out, and edits of markers. No I/O.
 
 mod attribute;
+mod code_span;
+mod deferral;
 mod document;
+mod file_names;
 mod front_matter;
+mod iteration_limit;
 mod json;
 mod layout;
+mod line;
 mod markdown;
 mod marker;
 pub mod matching;
-mod prose;
+mod near_miss;
+mod section;
+mod table;
 #[cfg(test)]
 mod tests;
 mod words;
 
 use std::{collections::HashSet, ops::Range, sync::Arc};
 
+pub use deferral::sounds_deferred;
 pub use document::{Document, Edit, Format};
+pub use file_names::mentioned_files;
 pub use marker::is_struck;
-pub use prose::{mentioned_files, sounds_deferred};
 pub use words::mostly_remains;
 
 use crate::text::Moment;
@@ -26,10 +34,13 @@ use crate::text::Moment;
 pub const STARTER: &str = include_str!("starter.md");
 const STARTER_BLANK: &str = "(Replace this line with what should be true when the work is done.)";
 
+/// Roughly how much of a plan's prose is kept as its goal.
+const GOAL_BYTES: usize = 8000;
+
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub tasks: Vec<Task>,
-    /// Ticked tasks outside the section.
+    /// Ticked tasks outside the section that the config names.
     ticked_elsewhere: Vec<Task>,
     /// Commands from `verify:` lines outside tasks and from the front matter.
     pub checks: Vec<String>,
@@ -37,26 +48,28 @@ pub struct Plan {
     /// The start of the text outside tasks.
     pub goal: String,
     pub warnings: Vec<Warning>,
-    /// Unfinished boxes that an unclosed fence or comment swallows: line and text.
+    /// The line number and text of each unfinished box that an unclosed fence or comment hides.
     pub swallowed: Vec<(usize, String)>,
 }
 
 impl Plan {
-    /// Keeps sight of the `earlier` tasks that were ticked and moved out of the section, as to a "Done" heading.
+    /// Adds back those `earlier` tasks that were ticked and moved out of the section,
+    /// for example to a "Done" heading.
     pub fn follow<'a>(&mut self, earlier: impl Iterator<Item = &'a str>) {
         if self.ticked_elsewhere.is_empty() {
             return;
         }
-        let here: HashSet<_> = self.tasks.iter().map(|task| task.text.clone()).collect();
-        for text in earlier.filter(|text| !text.is_empty() && !here.contains(*text)) {
-            // An old task that is only alike must not stand in, so just a note may have been added.
-            let is_it = |task: &Task| {
-                task.text
-                    .strip_prefix(text)
-                    .is_some_and(|note| !note.trim_start().starts_with(char::is_alphanumeric))
-            };
-            if let Some(at) = self.ticked_elsewhere.iter().position(is_it) {
-                self.tasks.push(Task { parent: None, ..self.ticked_elsewhere.swap_remove(at) });
+        let in_section: HashSet<_> = self.tasks.iter().map(|task| task.text.clone()).collect();
+        for text in earlier {
+            if text.is_empty() || in_section.contains(text) {
+                continue;
+            }
+            let moved =
+                self.ticked_elsewhere.iter().position(|task| is_same_but_for_a_note(&task.text, text));
+            if let Some(index) = moved {
+                let mut task = self.ticked_elsewhere.swap_remove(index);
+                task.parent = None;
+                self.tasks.push(task);
             }
         }
     }
@@ -65,6 +78,13 @@ impl Plan {
     pub fn is_unfilled(&self) -> bool {
         self.tasks.is_empty() && self.checks.is_empty() && self.goal.contains(STARTER_BLANK)
     }
+}
+
+/// Whether `text` is `original`, perhaps followed by a note such as "(done)". This is
+/// strict so that a similar task, finished long ago, is not taken for the moved one.
+fn is_same_but_for_a_note(text: &str, original: &str) -> bool {
+    let Some(added) = text.strip_prefix(original) else { return false };
+    !added.trim_start().starts_with(char::is_alphanumeric)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +112,7 @@ pub enum Mark {
 #[derive(Clone, Debug, Default)]
 pub struct Task {
     pub line: usize,
-    /// As written, less the box, the stamp and the attributes.
+    /// As written, without the box, the stamp and the attributes.
     pub text: String,
     /// What stands before the text, such as `- [ ]`, for quoting the line.
     pub lead: String,
@@ -108,16 +128,16 @@ pub struct Task {
     pub until: Option<Moment>,
     pub created: Option<Moment>,
     pub blocked: Option<String>,
-    site: Site,
+    editable: Editable,
 }
 
 /// The only parts of the text that write-back may touch.
 #[derive(Clone, Debug, Default)]
-struct Site {
+struct Editable {
     /// What is between the brackets, or the JSON value.
     marker: Range<usize>,
     /// What the marker becomes when the task is reopened.
-    open: &'static str,
+    open_marker: &'static str,
     /// The stamp, or the empty range where it would go. JSON has none.
     stamp: Option<Range<usize>>,
 }

@@ -1,4 +1,5 @@
 use proptest::prelude::*;
+use proptest::sample::select;
 
 use super::{Mark::*, *};
 use crate::text::seeded;
@@ -17,105 +18,118 @@ fn json(text: &str) -> Document {
 
 #[test]
 fn what_a_person_reads_as_an_open_task_is_one() {
-    for text in [
-        "- [ ]",
-        "-[ ] a",
-        "- [ ]中文",
-        "- [-] a",
-        "- [~] a",
-        "- [/] a",
-        "- [>] a",
-        "- [] a",
-        "- [TODO] a",
-        "- [pending] a",
-        "- [in_progress] a",
-        "- [IN PROGRESS] a",
-        "| T1 | [ ] a |",
-        "a | b\n-|-\n[ ] | c",
-        "<tasks>\n- [ ] a",
-        "<tasks>\n    - [ ] a\n</tasks>",
-        "text\n2. [ ] a",
-        "1) [ ] a",
-        "1.2 [ ] a",
-        "> - [ ] a",
-        "- > * [ ] a",
-        "+\t[ ]\ta",
-        "\u{feff}- [ ] a",
-        "```\rx\r```\r- [ ] a",
-        "---\n- [ ] a\n---",
-        "-\u{a0}[\u{a0}]\u{a0}a",
-        "\u{3000}- ［\u{3000}］ a",
-        "- 【 】a",
-        "- **[ ] a**",
-        "- [ ]**a**",
-        "- \\[ \\] a",
-        "- [ ] mark it [x] later",
-        "- [ ] ~~old~~ new ~~way~~",
-        "- [ ] parse `(optional)`",
-        "<details><summary>s</summary>\n- [ ] a\n</details>",
-        "<!-- c -->\n- [ ] a",
-        "- [ ] a\n---",
+    for (name, text) in [
+        ("no text", "- [ ]"),
+        ("no space after the bullet", "-[ ] a"),
+        ("no space after the box", "- [ ]中文"),
+        ("a dash", "- [-] a"),
+        ("a tilde", "- [~] a"),
+        ("a slash", "- [/] a"),
+        ("an arrow", "- [>] a"),
+        ("an empty box", "- [] a"),
+        ("TODO", "- [TODO] a"),
+        ("pending", "- [pending] a"),
+        ("in_progress", "- [in_progress] a"),
+        ("IN PROGRESS", "- [IN PROGRESS] a"),
+        ("a table cell", "| T1 | [ ] a |"),
+        ("a table without outer bars", "a | b\n-|-\n[ ] | c"),
+        ("under a tag", "<tasks>\n- [ ] a"),
+        ("indented inside a tag", "<tasks>\n    - [ ] a\n</tasks>"),
+        ("a numbered item after text", "text\n2. [ ] a"),
+        ("a number with a bracket", "1) [ ] a"),
+        ("a dotted number", "1.2 [ ] a"),
+        ("in a quote", "> - [ ] a"),
+        ("several bullets", "- > * [ ] a"),
+        ("tabs", "+\t[ ]\ta"),
+        ("a byte order mark", "\u{feff}- [ ] a"),
+        ("after a fence with lone CRs", "```\rx\r```\r- [ ] a"),
+        ("between two rules", "---\n- [ ] a\n---"),
+        ("no-break spaces", "-\u{a0}[\u{a0}]\u{a0}a"),
+        ("full-width brackets", "\u{3000}- ［\u{3000}］ a"),
+        ("lenticular brackets", "- 【 】a"),
+        ("all in bold", "- **[ ] a**"),
+        ("bold text after the box", "- [ ]**a**"),
+        ("escaped brackets", "- \\[ \\] a"),
+        ("a ticked box in the text", "- [ ] mark it [x] later"),
+        ("partly struck through", "- [ ] ~~old~~ new ~~way~~"),
+        ("optional in code", "- [ ] parse `(optional)`"),
+        ("inside details", "<details><summary>s</summary>\n- [ ] a\n</details>"),
+        ("after a comment", "<!-- c -->\n- [ ] a"),
+        ("above a rule", "- [ ] a\n---"),
     ] {
-        assert_eq!(marks(&document(text).plan), [Open], "{text:?}");
+        assert_eq!(marks(&document(text).plan), [Open], "{name}");
     }
 }
 
 #[test]
 fn other_markers_have_their_states() {
-    for (mark, texts) in [
-        (
-            Claimed,
-            &["[x] a", "[X] a", "[✓] a", "[done] a", "[Completed] a", "[x]* a", "[x] a (optional)"][..],
-        ),
-        (Blocked, &["[!] a", "[blocked] a"]),
-        (
-            Optional,
-            &["[ ]* write tests", "[ ] a (optional)", "[ ] (Manual) a", "[ ] ~~a~~", "[ ](optional) a"],
-        ),
+    for (name, text, want) in [
+        ("a small x", "[x] a", Claimed),
+        ("a capital X", "[X] a", Claimed),
+        ("a tick", "[✓] a", Claimed),
+        ("done", "[done] a", Claimed),
+        ("Completed", "[Completed] a", Claimed),
+        ("ticked and starred", "[x]* a", Claimed),
+        ("ticked with an optional note", "[x] a (optional)", Claimed),
+        ("an exclamation mark", "[!] a", Blocked),
+        ("blocked", "[blocked] a", Blocked),
+        ("starred", "[ ]* write tests", Optional),
+        ("an optional note", "[ ] a (optional)", Optional),
+        ("a manual note", "[ ] (Manual) a", Optional),
+        ("struck through", "[ ] ~~a~~", Optional),
+        ("a note that looks like a link", "[ ](optional) a", Optional),
     ] {
-        for text in texts {
-            assert_eq!(marks(&document(format!("- {text}")).plan), [mark], "{text}");
-        }
+        assert_eq!(marks(&document(format!("- {text}")).plan), [want], "{name}");
     }
 }
 
 #[test]
 fn code_comments_links_and_dates_are_no_tasks_and_no_warnings() {
-    for text in [
-        "- [2026-01-02] note",
-        "- [x](https://example.com)",
-        "- item\n  ~~~\n  - [ ] a\n  ~~~",
-        "- `[ ]` a",
-        "`- [ ] a`",
-        "<!--\n- [ ] a\n-->",
-        "<!-- - [ ] a -->",
-        "<x>\n```\n- [ ] a\n```",
-        "> ```\n> - [ ] a\n> ```",
-        "- [1] a source",
-        "| default | [] |",
-        "Change [ ] to [x] when done",
-        "<pre>\n- [ ] a\n</pre>",
+    for (name, text) in [
+        ("a date", "- [2026-01-02] note"),
+        ("a link", "- [x](https://example.com)"),
+        ("a fence in an item", "- item\n  ~~~\n  - [ ] a\n  ~~~"),
+        ("a box in code", "- `[ ]` a"),
+        ("an item in code", "`- [ ] a`"),
+        ("a comment of several lines", "<!--\n- [ ] a\n-->"),
+        ("a comment of one line", "<!-- - [ ] a -->"),
+        ("a fence under a tag", "<x>\n```\n- [ ] a\n```"),
+        ("a fence in a quote", "> ```\n> - [ ] a\n> ```"),
+        ("a footnote", "- [1] a source"),
+        ("an empty list in a table", "| default | [] |"),
+        ("an instruction", "Change [ ] to [x] when done"),
+        ("inside pre", "<pre>\n- [ ] a\n</pre>"),
     ] {
         let plan = document(text).plan;
-        assert_eq!((marks(&plan), plan.warnings), (vec![], vec![]), "{text:?}");
+        assert_eq!(marks(&plan), [], "{name}");
+        assert_eq!(plan.warnings, [], "{name}");
     }
 }
 
 #[test]
 fn near_misses_are_warned_of_with_their_line() {
-    for text in ["[ ] a", "## [ ] a", "- [?] a", "- ☐ a", "- T1 [ ] a", "    - [ ] a", "verify: cargo test"]
-    {
+    for (name, text) in [
+        ("no bullet", "[ ] a"),
+        ("a heading", "## [ ] a"),
+        ("an unknown marker", "- [?] a"),
+        ("a box character", "- ☐ a"),
+        ("an id before the box", "- T1 [ ] a"),
+        ("indented as code", "    - [ ] a"),
+        ("a command without backticks", "verify: cargo test"),
+    ] {
         let plan = document(format!("# Plan\r\n\r\n{text}")).plan;
-        assert_eq!(marks(&plan), [], "{text}");
-        assert_eq!(plan.warnings.iter().map(|warning| warning.line).collect::<Vec<_>>(), [3], "{text}");
+        assert_eq!(marks(&plan), [], "{name}");
+        assert_eq!(plan.warnings.iter().map(|warning| warning.line).collect::<Vec<_>>(), [3], "{name}");
     }
 }
 
 #[test]
 fn a_box_behind_an_unclosed_fence_or_comment_is_noted() {
-    for opener in ["```", "````\n```", "<!--"] {
+    for (name, opener) in
+        [("a fence", "```"), ("a closer that is too short", "````\n```"), ("a comment", "<!--")]
+    {
         let plan = document(format!("- [x] a\n\n{opener}\n- [x] b\n- [ ] c\n")).plan;
-        assert_eq!(plan.swallowed.iter().map(|(_, line)| line).collect::<Vec<_>>(), ["- [ ] c"], "{opener}");
+        assert_eq!(plan.swallowed.iter().map(|(_, line)| line).collect::<Vec<_>>(), ["- [ ] c"], "{name}");
     }
 }
 
@@ -127,11 +141,9 @@ fn only_a_whole_code_span_after_verify_is_a_command() {
     )
     .plan;
     assert_eq!(plan.checks, ["a", "b `c` d", "e", "l"]);
-    assert_eq!(plan.tasks[0].checks, [""; 0]);
-    assert_eq!(
-        (plan.tasks[1].text.as_str(), &plan.tasks[1].checks[..]),
-        ("t", &["i (j)".to_owned(), "k".into()][..])
-    );
+    assert!(plan.tasks[0].checks.is_empty());
+    assert_eq!(plan.tasks[1].text, "t");
+    assert_eq!(plan.tasks[1].checks, ["i (j)", "k"]);
 }
 
 #[test]
@@ -144,35 +156,45 @@ fn attributes_belong_to_the_nearest_task_above_them() {
     let [parent, child, due] = &plan.tasks[..] else { panic!("{plan:?}") };
     assert_eq!(parent.text, "__init__.py wraps");
     assert_eq!(parent.done_when, ["a, b", "c"]);
-    assert_eq!((parent.log.as_deref(), &parent.notes[..]), (Some("x.log"), &["a note".to_owned()][..]));
-    assert_eq!((parent.until, parent.created), ("22:00".parse().ok(), "2030-01-01 14:00".parse().ok()));
-    assert_eq!((child.parent, child.blocked.as_deref(), due.until), (Some(0), Some("no key"), None));
+    assert_eq!(parent.log.as_deref(), Some("x.log"));
+    assert_eq!(parent.notes, ["a note"]);
+    assert_eq!(parent.until, Some("22:00".parse().unwrap()));
+    assert_eq!(parent.created, Some("2030-01-01 14:00".parse().unwrap()));
+    assert_eq!(child.parent, Some(0));
+    assert_eq!(child.blocked.as_deref(), Some("no key"));
+    assert_eq!(due.until, None);
 }
 
 #[test]
 fn limits_come_from_front_matter_and_from_prose_about_the_loop() {
-    for (text, want) in [
-        ("最多执行 20 轮", Some(20)),
-        ("Add sign-in. Run at most 20 iterations.", Some(20)),
-        ("- **Max iterations:** 20", Some(20)),
-        ("---\ntitle: a: b\nmax_iterations: 7\n---\nRun at most 20 iterations", Some(7)),
-        ("salt rounds = 12", None),
-        ("retry at most 3 times", None),
-        ("最多重试 3 次", None),
-        ("Do not run more than 10 iterations.", Some(10)),
-        ("The solver must run at most 3 iterations per frame.", None),
-        ("PBKDF2 config: max iterations: 100000", None),
-        ("The solver converges in at most 5 iterations", None),
-        ("- [ ] Run at most 20 iterations", None),
-        ("```\nMax iterations: 20\n```", None),
-        ("Max iterations: 0", None),
+    for (name, text, want) in [
+        ("Chinese", "最多执行 20 轮", Some(20)),
+        ("a second sentence", "Add sign-in. Run at most 20 iterations.", Some(20)),
+        ("a bold label", "- **Max iterations:** 20", Some(20)),
+        (
+            "front matter wins over prose",
+            "---\ntitle: a: b\nmax_iterations: 7\n---\nRun at most 20 iterations",
+            Some(7),
+        ),
+        ("other rounds", "salt rounds = 12", None),
+        ("retries", "retry at most 3 times", None),
+        ("retries in Chinese", "最多重试 3 次", None),
+        ("a prohibition", "Do not run more than 10 iterations.", Some(10)),
+        ("iterations per something", "The solver must run at most 3 iterations per frame.", None),
+        ("a setting of the product", "PBKDF2 config: max iterations: 100000", None),
+        ("a description", "The solver converges in at most 5 iterations", None),
+        ("inside a task", "- [ ] Run at most 20 iterations", None),
+        ("inside a fence", "```\nMax iterations: 20\n```", None),
+        ("zero", "Max iterations: 0", None),
     ] {
-        assert_eq!(document(text).plan.iterations.map(|limit| limit.value), want, "{text}");
+        assert_eq!(document(text).plan.iterations.map(|limit| limit.value), want, "{name}");
     }
-    for (yaml, want) in
-        [("\"go test ./...\" # all", "go test ./..."), ("true", "true"), ("|\n  a\n  b", "a\nb")]
-    {
-        assert_eq!(document(format!("---\r\ntest_command: {yaml}\r\n---\r\n")).plan.checks, [want]);
+    for (name, yaml, want) in [
+        ("quoted, with a comment", "\"go test ./...\" # all", "go test ./..."),
+        ("a word that YAML reads as a boolean", "true", "true"),
+        ("a block", "|\n  a\n  b", "a\nb"),
+    ] {
+        assert_eq!(document(format!("---\r\ntest_command: {yaml}\r\n---\r\n")).plan.checks, [want], "{name}");
     }
 }
 
@@ -182,7 +204,8 @@ fn a_section_keeps_its_own_tasks_and_the_checks_above_it() {
     let read = |section| Document::read(text.into(), Format::Markdown, Some(section));
     let plan = read("now").unwrap().plan;
     let tasks: Vec<_> = plan.tasks.iter().map(|task| (task.text.as_str(), task.parent)).collect();
-    assert_eq!((tasks, plan.checks), (vec![("y", None), ("z", None), ("w", Some(1))], vec!["a".to_owned()]));
+    assert_eq!(tasks, [("y", None), ("z", None), ("w", Some(1))]);
+    assert_eq!(plan.checks, ["a"]);
     assert!(read("Soon").unwrap_err().to_string().contains("\"All\", \"Ideas\""));
 }
 
@@ -192,7 +215,8 @@ fn json_stories_with_passes_win_over_other_data() {
                 {\"passes\": false}, {\"passes\": false, \"blocked\": \"no key\"}]}";
     let document = json(text);
     assert_eq!(marks(&document.plan), [Claimed, Open, Blocked]);
-    assert_eq!((document.plan.tasks[0].text.as_str(), document.plan.tasks[1].line), ("1 a", 3));
+    assert_eq!(document.plan.tasks[0].text, "1 a");
+    assert_eq!(document.plan.tasks[1].line, 3);
     assert_eq!(
         document.edited(&[Edit::Untick(0)]).unwrap().unwrap(),
         text.replace("true", "false").as_bytes()
@@ -206,7 +230,9 @@ fn json_stories_with_passes_win_over_other_data() {
 #[test]
 fn a_json_entry_without_its_neighbours_key_is_warned_of() {
     let plan = json("[{\"passes\": true, \"steps\": [{}]},\n{\"title\": \"b\"}]").plan;
-    assert_eq!((marks(&plan), plan.warnings.len(), plan.warnings[0].line), (vec![Claimed], 1, 2));
+    assert_eq!(marks(&plan), [Claimed]);
+    assert_eq!(plan.warnings.len(), 1);
+    assert_eq!(plan.warnings[0].line, 2);
 }
 
 #[test]
@@ -218,28 +244,38 @@ fn a_table_row_has_attributes_in_any_cell() {
 
 #[test]
 fn legacy_encodings_keep_their_bytes_and_get_a_plain_stamp() {
-    for (encoding, words) in [
-        (encoding_rs::GBK, "实现用户登录接口"),
-        (encoding_rs::SHIFT_JIS, "ログイン画面を表示する"),
-        (encoding_rs::WINDOWS_1252, "Créer la clé"),
+    for (name, encoding, words) in [
+        ("GBK", encoding_rs::GBK, "实现用户登录接口"),
+        ("Shift-JIS", encoding_rs::SHIFT_JIS, "ログイン画面を表示する"),
+        ("Windows-1252", encoding_rs::WINDOWS_1252, "Créer la clé"),
     ] {
         let encode = |text: String| encoding.encode(&text).0.into_owned();
         let document = document(encode(format!("- [x] {words}\r\n- [x] {words}")));
-        assert!(document.plan.warnings[0].message.contains("not UTF-8"));
+        assert!(document.plan.warnings[0].message.contains("not UTF-8"), "{name}");
         let edited = document.edited(&[Edit::Stamp(0), Edit::Untick(1)]).unwrap();
-        assert_eq!(edited, Some(encode(format!("- [x] {words} (verified)\r\n- [ ] {words}"))));
+        assert_eq!(edited, Some(encode(format!("- [x] {words} (verified)\r\n- [ ] {words}"))), "{name}");
     }
 }
 
 #[test]
 fn deferral_is_told_from_a_report() {
-    for text in
-        ["a (deferred)", "a - SKIPPED: too hard", "a (skip)", "a, won’t fix", "a (N/A)", "登录（暂不实现）"]
-    {
-        assert_eq!(sounds_deferred(text), 1, "{text}");
+    for (name, text) in [
+        ("in brackets", "a (deferred)"),
+        ("in capitals", "a - SKIPPED: too hard"),
+        ("a lone word", "a (skip)"),
+        ("a curly apostrophe", "a, won’t fix"),
+        ("an abbreviation", "a (N/A)"),
+        ("Chinese", "登录（暂不实现）"),
+    ] {
+        assert_eq!(sounds_deferred(text), 1, "{name}");
     }
-    for text in ["a (12 passed, 0 skipped)", "a: blank lines are skipped", "use a skip list", "a `skipped`"] {
-        assert_eq!(sounds_deferred(text), 0, "{text}");
+    for (name, text) in [
+        ("a count of tests", "a (12 passed, 0 skipped)"),
+        ("a description", "a: blank lines are skipped"),
+        ("a lone word among others", "use a skip list"),
+        ("in code", "a `skipped`"),
+    ] {
+        assert_eq!(sounds_deferred(text), 0, "{name}");
     }
 }
 
@@ -249,7 +285,8 @@ fn the_starter_is_unfilled_until_it_has_a_task() {
     assert!(!document(format!("{STARTER}\n- [ ] a")).plan.is_unfilled());
 }
 
-fn scraps() -> impl Strategy<Value = Vec<u8>> {
+/// Pieces of plan syntax and stray bytes, in any order.
+fn jumbled_syntax() -> impl Strategy<Value = Vec<u8>> {
     let pieces = [
         "- ",
         "1. ",
@@ -293,21 +330,92 @@ fn scraps() -> impl Strategy<Value = Vec<u8>> {
         "_",
     ];
     let piece = prop_oneof![
-        30 => proptest::sample::select(pieces.to_vec()).prop_map(|piece| piece.as_bytes().to_vec()),
+        30 => select(pieces.to_vec()).prop_map(|piece| piece.as_bytes().to_vec()),
         1 => any::<u8>().prop_map(|byte| vec![byte]),
     ];
     proptest::collection::vec(piece, 0..60).prop_map(|pieces| pieces.concat())
+}
+
+/// A ticked task, and what write-back is to do with it.
+#[derive(Debug)]
+struct TickedLine {
+    bullet: String,
+    text: String,
+    trailing_space: String,
+    change: Change,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Change {
+    Stamp,
+    Untick,
+    Nothing,
+}
+
+impl TickedLine {
+    fn before(&self) -> String {
+        let Self { bullet, text, trailing_space, change } = self;
+        match change {
+            Change::Stamp | Change::Nothing => format!("{bullet}[x] {text}{trailing_space}"),
+            Change::Untick => format!("{bullet}[done] {text} ✅ verified{trailing_space}"),
+        }
+    }
+
+    fn after(&self) -> String {
+        let Self { bullet, text, trailing_space, change } = self;
+        match change {
+            Change::Stamp => format!("{bullet}[x] {text} ✅ verified{trailing_space}"),
+            Change::Untick => format!("{bullet}[ ] {text}{trailing_space}"),
+            Change::Nothing => self.before(),
+        }
+    }
+}
+
+prop_compose! {
+    fn ticked_line()(
+        bullet in "(- |-|> \\* |12\\. |\\| T \\| )",
+        text in "[a-z登😀é][a-z 登😀*]{0,9}[a-z]",
+        trailing_space in "[ \t]{0,2}",
+        change in select(vec![Change::Stamp, Change::Untick, Change::Nothing]),
+    ) -> TickedLine {
+        TickedLine { bullet, text, trailing_space, change }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Saved {
+    Utf8,
+    Utf8WithMark,
+    Utf16Le,
+    Utf16Be,
+}
+
+impl Saved {
+    fn bytes(self, text: &str) -> Vec<u8> {
+        let with_mark = format!("\u{feff}{text}");
+        match self {
+            Self::Utf8 => text.into(),
+            Self::Utf8WithMark => with_mark.into(),
+            Self::Utf16Le => with_mark.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Self::Utf16Be => with_mark.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
 }
 
 proptest! {
     #![proptest_config(seeded(1500))]
 
     #[test]
-    fn any_input_is_read_and_unticking_leaves_no_claim(raw in scraps(), is_json: bool) {
+    fn any_input_is_read_and_unticking_leaves_no_claim(raw in jumbled_syntax(), is_json: bool) {
         let format = if is_json { Format::Json } else { Format::Markdown };
         let Ok(before) = Document::read(raw, format, None) else { return Ok(()) };
-        let claimed = (0..before.plan.tasks.len()).filter(|&at| before.plan.tasks[at].mark == Claimed);
-        if let Ok(Some(edited)) = before.edited(&claimed.map(Edit::Untick).collect::<Vec<_>>()) {
+        let mut edits = Vec::new();
+        for (index, task) in before.plan.tasks.iter().enumerate() {
+            if task.mark == Claimed {
+                edits.push(Edit::Untick(index));
+            }
+        }
+        if let Ok(Some(edited)) = before.edited(&edits) {
             let after = Document::read(edited, format, None).unwrap();
             prop_assert!(!marks(&after.plan).contains(&Claimed));
         }
@@ -315,26 +423,23 @@ proptest! {
 
     #[test]
     fn write_back_changes_only_markers_and_stamps(
-        lines in proptest::collection::vec(("(- |-|> \\* |12\\. |\\| T \\| )", "[a-z登😀é][a-z 登😀*]{0,9}[a-z]", "[ \t]{0,2}", 0..3), 1..8),
-        end in "\n|\r\n|\r",
-        encoding in 0..4,
+        lines in proptest::collection::vec(ticked_line(), 1..8),
+        line_end in "\n|\r\n|\r",
+        saved in select(vec![Saved::Utf8, Saved::Utf8WithMark, Saved::Utf16Le, Saved::Utf16Be]),
     ) {
-        let write = |edited: bool| {
-            let lines: Vec<_> = lines.iter().map(|(lead, text, space, edit)| match (edited, edit) {
-                (true, 0) => format!("{lead}[x] {text} ✅ verified{space}"),
-                (true, 1) => format!("{lead}[ ] {text}{space}"),
-                (false, 1) => format!("{lead}[done] {text} ✅ verified{space}"),
-                _ => format!("{lead}[x] {text}{space}"),
-            }).collect();
-            let text = format!("{}{}", if encoding > 0 { "\u{feff}" } else { "" }, lines.join(&end));
-            match encoding {
-                2 => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-                3 => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-                _ => text.into_bytes(),
+        let lines_before: Vec<_> = lines.iter().map(TickedLine::before).collect();
+        let lines_after: Vec<_> = lines.iter().map(TickedLine::after).collect();
+        let before = saved.bytes(&lines_before.join(&line_end));
+        let after = saved.bytes(&lines_after.join(&line_end));
+        let mut edits = Vec::new();
+        for (index, line) in lines.iter().enumerate() {
+            match line.change {
+                Change::Stamp => edits.push(Edit::Stamp(index)),
+                Change::Untick => edits.push(Edit::Untick(index)),
+                Change::Nothing => {}
             }
-        };
-        let edits = lines.iter().enumerate().filter_map(|(at, line)| [Edit::Stamp(at), Edit::Untick(at)].get(line.3 as usize).copied());
-        let edited = document(write(false)).edited(&edits.collect::<Vec<_>>()).unwrap();
-        prop_assert_eq!(edited.unwrap_or_else(|| write(false)), write(true));
+        }
+        let edited = document(&before).edited(&edits).unwrap();
+        prop_assert_eq!(edited.unwrap_or(before), after);
     }
 }

@@ -1,72 +1,123 @@
-//! The words that make a task the task it is.
+//! A task's text as a set of words, so that two wordings can be compared.
 
 use std::collections::HashMap;
+
+use crate::text::span_of;
 
 const FILLERS: [&str; 18] = [
     "a", "an", "the", "and", "or", "to", "of", "for", "in", "on", "with", "is", "be", "it", "that", "as",
     "at", "by",
 ];
-const NUMBERED: [&str; 6] = ["task", "step", "phase", "item", "story", "milestone"];
+/// Words that come before a task's number, as in "Step 3".
+const NUMBERING_WORDS: [&str; 6] = ["task", "step", "phase", "item", "story", "milestone"];
 
 /// A word's number in a [`Vocabulary`].
 pub type Word = u32;
 
+/// A share of a set's words, in thousandths.
+pub type Share = usize;
+pub const ALL: Share = 1000;
+pub const HALF: Share = ALL / 2;
+
+#[derive(Clone, Default)]
+pub struct WordSet {
+    sorted: Vec<Word>,
+}
+
+impl WordSet {
+    pub fn new(mut words: Vec<Word>) -> Self {
+        words.sort_unstable();
+        words.dedup();
+        Self { sorted: words }
+    }
+
+    pub fn words(&self) -> &[Word] {
+        &self.sorted
+    }
+
+    pub fn len(&self) -> usize {
+        self.sorted.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sorted.is_empty()
+    }
+
+    pub fn contains(&self, word: Word) -> bool {
+        self.sorted.binary_search(&word).is_ok()
+    }
+
+    /// The share of these words that are also in `other`. Zero for an empty set.
+    pub fn share_in(&self, other: &Self) -> Share {
+        if self.is_empty() {
+            return 0;
+        }
+        let shared = self.sorted.iter().filter(|&&word| other.contains(word)).count();
+        shared * ALL / self.len()
+    }
+}
+
+/// The words of a task, without its leading number or id.
+pub struct TaskWords {
+    pub all: WordSet,
+    /// Without a trailing note such as "(see the docs)".
+    pub without_note: WordSet,
+    /// Those of a bold title at the start. Empty if there is none.
+    pub title: WordSet,
+}
+
+/// Gives each word a number, because numbers are much faster to compare.
 #[derive(Default)]
 pub struct Vocabulary {
     numbers: HashMap<String, Word>,
+    /// Indexed by a word's number.
     has_digit: Vec<bool>,
 }
 
-/// Sorted sets of a task's words, less its leading number or id.
-pub struct Words {
-    pub all: Vec<Word>,
-    /// Without a trailing note.
-    pub core: Vec<Word>,
-    /// Of a bold title at the start.
-    pub title: Vec<Word>,
-}
-
 impl Vocabulary {
-    pub fn words(&mut self, text: &str) -> Words {
-        let body = without_id(text);
-        let all = self.set(body);
-        let core = match without_note(body) {
-            core if core.len() < body.len() => Some(self.set(core)).filter(|core| !core.is_empty()),
-            _ => None,
+    pub fn task_words(&mut self, text: &str) -> TaskWords {
+        let body = strip_labels(text);
+        let all = self.word_set(body);
+        let mut without_note = match before_note(body) {
+            Some(start) => self.word_set(start),
+            None => WordSet::default(),
         };
-        let bold = text.split_once("**").filter(|(before, _)| before.split_whitespace().all(is_label));
-        let title = bold.and_then(|(_, rest)| rest.split_once("**")).map(|(title, _)| title);
-        let title = title.filter(|title| !title.split_whitespace().all(is_label));
-        Words {
-            core: core.unwrap_or_else(|| all.clone()),
-            title: title.map(|title| self.set(without_id(title))).unwrap_or_default(),
-            all,
+        if without_note.is_empty() {
+            without_note = all.clone();
         }
+        let title = match bold_title(text) {
+            Some(title) => self.word_set(strip_labels(title)),
+            None => WordSet::default(),
+        };
+        TaskWords { all, without_note, title }
     }
 
-    pub fn set(&mut self, text: &str) -> Vec<Word> {
+    pub fn word_set(&mut self, text: &str) -> WordSet {
         let text = text.to_lowercase();
-        let mut set = Vec::new();
-        let pieces =
-            text.split(|c: char| !c.is_alphanumeric()).flat_map(|run| run.split_inclusive(is_ideograph));
-        for piece in pieces {
-            let (word, ideograph) = piece.split_at(piece.trim_end_matches(is_ideograph).len());
-            // A last "a" is a name, as in "part A".
-            let is_filler = FILLERS.contains(&word) && !text.ends_with(" a");
-            for word in [stem(word), ideograph].into_iter().skip(usize::from(is_filler)) {
-                set.extend((!word.is_empty()).then(|| self.number(word)));
+        // In "part A" the last word is a name and must not be dropped as a filler.
+        let keeps_fillers = text.ends_with(" a");
+        let mut words = Vec::new();
+        for run in text.split(|c: char| !c.is_alphanumeric()) {
+            // A piece is a word, an ideograph, or a word and then an ideograph.
+            for piece in run.split_inclusive(is_ideograph) {
+                let word = piece.trim_end_matches(is_ideograph);
+                let ideograph = &piece[word.len()..];
+                if !word.is_empty() && (keeps_fillers || !FILLERS.contains(&word)) {
+                    words.push(self.number(stem(word)));
+                }
+                if !ideograph.is_empty() {
+                    words.push(self.number(ideograph));
+                }
             }
         }
-        set.sort_unstable();
-        set.dedup();
-        set
+        WordSet::new(words)
     }
 
     fn number(&mut self, word: &str) -> Word {
         if let Some(&number) = self.numbers.get(word) {
             return number;
         }
-        let number = self.has_digit.len() as Word;
+        let number = self.size() as Word;
         self.numbers.insert(word.to_owned(), number);
         self.has_digit.push(word.contains(|c: char| c.is_ascii_digit()));
         number
@@ -81,44 +132,37 @@ impl Vocabulary {
     }
 }
 
-pub fn has(set: &[Word], word: Word) -> bool {
-    set.binary_search(&word).is_ok()
-}
-
-/// The share of `words` that are in `set`, in thousandths.
-pub fn share(words: &[Word], set: &[Word]) -> usize {
-    let shared = words.iter().filter(|&&word| has(set, word)).count();
-    (shared * 1000).checked_div(words.len()).unwrap_or(0)
-}
-
-/// More than this share is "most".
-pub const HALF: usize = 500;
-
 /// Whether most of the words of `old` are in `new`.
 pub fn mostly_remains(old: &str, new: &str) -> bool {
     let mut vocabulary = Vocabulary::default();
-    let old = vocabulary.set(old);
-    old.is_empty() || share(&old, &vocabulary.set(new)) > HALF
+    let old_words = vocabulary.word_set(old);
+    let new_words = vocabulary.word_set(new);
+    old_words.is_empty() || old_words.share_in(&new_words) > HALF
 }
 
-/// Scripts without spaces count each character as a word.
+/// Chinese and Japanese have no spaces, so each of their characters counts as a word.
 fn is_ideograph(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
 }
 
-/// Enough for "Add tests" to survive as "Added test".
+/// A rough stem, good enough to make "Add tests" and "Added test" the same.
 fn stem(word: &str) -> &str {
-    let irregular = [
-        ("wrote", "write"),
-        ("written", "write"),
-        ("built", "build"),
-        ("made", "make"),
-        ("ran", "run"),
-        ("sent", "send"),
-    ];
-    let word = irregular.iter().find(|(past, _)| *past == word).map_or(word, |(_, present)| present);
-    let cut = |suffix| word.strip_suffix(suffix).filter(|stem| stem.len() > 2);
-    ["ing", "ed", "es", "s", "e"].into_iter().find_map(cut).unwrap_or(word)
+    let word = match word {
+        "wrote" | "written" => "write",
+        "built" => "build",
+        "made" => "make",
+        "ran" => "run",
+        "sent" => "send",
+        regular => regular,
+    };
+    for suffix in ["ing", "ed", "es", "s", "e"] {
+        if let Some(stem) = word.strip_suffix(suffix)
+            && stem.len() > 2
+        {
+            return stem;
+        }
+    }
+    word
 }
 
 /// Whether a word is like `3.`, `T001`, `**P0-1.2**`, `[US1]` or the "Task" of "Task 3:".
@@ -127,17 +171,38 @@ fn is_label(word: &str) -> bool {
     let letters = bare.chars().filter(|c| c.is_alphabetic()).count();
     let is_id = bare.contains(|c: char| c.is_ascii_digit()) && bare.is_ascii() && letters <= 4;
     let is_tag = word.starts_with('[') && word.ends_with(']');
-    bare.is_empty() || is_id || is_tag || NUMBERED.iter().any(|known| bare.eq_ignore_ascii_case(known))
+    bare.is_empty() || is_id || is_tag || NUMBERING_WORDS.iter().any(|known| bare.eq_ignore_ascii_case(known))
 }
 
-fn without_id(text: &str) -> &str {
-    let first = text.split_whitespace().find(|word| !is_label(word));
-    first.map_or(text, |word| &text[crate::text::span_of(text, word).start..])
+fn has_only_labels(text: &str) -> bool {
+    text.split_whitespace().all(is_label)
 }
 
-fn without_note(text: &str) -> &str {
-    let bracketed =
-        [" (", "（"].iter().filter(|_| text.ends_with([')', '）'])).filter_map(|start| text.rfind(start));
-    let dashed = [" — ", " – ", " - ", " -- ", " <!--", " | "].iter().filter_map(|start| text.find(start));
-    &text[..bracketed.chain(dashed).min().unwrap_or(text.len())]
+/// `text` without its leading labels, which often get renumbered. A text of nothing else is kept whole.
+fn strip_labels(text: &str) -> &str {
+    match text.split_whitespace().find(|word| !is_label(word)) {
+        Some(first_word) => &text[span_of(text, first_word).start..],
+        None => text,
+    }
+}
+
+/// The title in `3. **Rate limits**: ten tries a minute`.
+fn bold_title(text: &str) -> Option<&str> {
+    let (before, rest) = text.split_once("**")?;
+    let (title, _) = rest.split_once("**")?;
+    if !has_only_labels(before) || has_only_labels(title) {
+        return None;
+    }
+    Some(title)
+}
+
+/// What comes before a trailing note, if there is one: in brackets, or after a dash or the like.
+fn before_note(text: &str) -> Option<&str> {
+    let separators = [" — ", " – ", " - ", " -- ", " <!--", " | "];
+    let mut starts: Vec<usize> = separators.iter().filter_map(|separator| text.find(separator)).collect();
+    if text.ends_with([')', '）']) {
+        starts.extend([" (", "（"].iter().filter_map(|opener| text.rfind(opener)));
+    }
+    let note_start = starts.into_iter().min()?;
+    Some(&text[..note_start])
 }

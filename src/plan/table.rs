@@ -1,0 +1,61 @@
+//! The cells of a table row, sorted by what they mean for a task.
+
+use super::attribute::Attribute;
+use super::code_span::outside_code;
+use super::line::Line;
+use super::marker::Checkbox;
+
+pub struct Row<'t> {
+    /// Each of these is a task.
+    pub task_cells: Vec<TaskCell<'t>>,
+    /// From the cells that are a `key: value`.
+    pub attributes: Vec<Attribute<'t>>,
+    /// The text of all the other cells.
+    pub label: String,
+}
+
+/// A cell that begins with a box.
+pub struct TaskCell<'t> {
+    pub source: &'t str,
+    pub checkbox: Checkbox<'t>,
+}
+
+impl<'t> Row<'t> {
+    pub fn parse(row: &'t str) -> Self {
+        let mut task_cells = Vec::new();
+        let mut attributes = Vec::new();
+        let mut label_parts = Vec::new();
+        for cell in split_cells(row) {
+            let text = cell.trim();
+            if let Some(checkbox) = checkbox_in(cell) {
+                task_cells.push(TaskCell { source: cell, checkbox });
+            } else if let Some(attribute) = Attribute::parse(text) {
+                attributes.push(attribute);
+            } else if !text.is_empty() {
+                label_parts.push(text);
+            }
+        }
+        Self { task_cells, attributes, label: label_parts.join(" | ") }
+    }
+}
+
+fn split_cells(row: &str) -> Vec<&str> {
+    let mut cells = Vec::new();
+    let mut start = 0;
+    for (at, c) in outside_code(row) {
+        if c == '|' && !row[..at].ends_with('\\') {
+            cells.push(&row[start..at]);
+            start = at + 1;
+        }
+    }
+    cells.push(&row[start..]);
+    cells
+}
+
+fn checkbox_in(cell: &str) -> Option<Checkbox<'_>> {
+    // A bare `[]` in a table is an empty list far more often than a box.
+    if cell.trim() == "[]" {
+        return None;
+    }
+    Checkbox::at_start_of(Line::new(cell).content)
+}
