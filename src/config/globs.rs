@@ -3,7 +3,7 @@
 use globset::{Glob, GlobBuilder, GlobSet};
 use serde::{Deserialize, Serialize};
 
-/// Valid patterns, relative to the root. A pattern covers all that is under what it matches.
+/// Valid patterns, relative to the root. One that matches a folder covers everything in it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<String>")]
 pub struct Globs(Vec<String>);
@@ -12,20 +12,11 @@ impl TryFrom<Vec<String>> for Globs {
     type Error = String;
 
     fn try_from(patterns: Vec<String>) -> Result<Self, String> {
-        let checked = patterns.iter().map(|written| {
-            let pattern = written.trim_start_matches("./").trim_end_matches('/');
-            if pattern.is_empty()
-                || pattern.starts_with(['/', '!'])
-                || pattern.split('/').any(|part| part == "..")
-            {
-                return Err(format!(
-                    "`{written}` is not a path inside the root\nhint: write it like \"tests/**\""
-                ));
-            }
-            let pattern = if pattern == "." { "**" } else { pattern };
-            glob(pattern).map(|_| pattern.to_owned()).map_err(|error| error.to_string())
-        });
-        checked.collect::<Result<_, _>>().map(Self)
+        let mut checked = Vec::new();
+        for written in &patterns {
+            checked.push(checked_pattern(written)?);
+        }
+        Ok(Self(checked))
     }
 }
 
@@ -40,13 +31,33 @@ impl Globs {
 
     /// For each pattern: its leading folders that have no wildcard, and its matcher.
     pub fn matchers(&self) -> impl Iterator<Item = (String, GlobSet)> {
-        self.0.iter().filter_map(|pattern| {
-            let fixed: Vec<_> =
-                pattern.split('/').take_while(|part| !part.contains(['*', '?', '[', '{'])).collect();
-            let globs = [glob(pattern).ok()?, glob(&format!("{pattern}/**")).ok()?];
-            Some((fixed.join("/"), GlobSet::new(globs).ok()?))
-        })
+        self.0.iter().filter_map(|pattern| Some((before_wildcards(pattern), matcher(pattern).ok()?)))
     }
+}
+
+/// The pattern in the form in which it is stored, or what is wrong with it.
+fn checked_pattern(written: &str) -> Result<String, String> {
+    let pattern = written.trim_start_matches("./").trim_end_matches('/');
+    let goes_up = pattern.split('/').any(|part| part == "..");
+    if pattern.is_empty() || pattern.starts_with(['/', '!']) || goes_up {
+        return Err(format!("`{written}` is not a path inside the root\nhint: write it like \"tests/**\""));
+    }
+    let pattern = if pattern == "." { "**" } else { pattern };
+    match glob(pattern) {
+        Ok(_) => Ok(pattern.to_owned()),
+        Err(error) => Err(error.to_string()),
+    }
+}
+
+fn before_wildcards(pattern: &str) -> String {
+    let parts: Vec<_> = pattern.split('/').take_while(|part| !part.contains(['*', '?', '[', '{'])).collect();
+    parts.join("/")
+}
+
+fn matcher(pattern: &str) -> Result<GlobSet, globset::Error> {
+    let itself = glob(pattern)?;
+    let its_contents = glob(&format!("{pattern}/**"))?;
+    GlobSet::new([itself, its_contents])
 }
 
 /// As in `.gitignore`, a pattern such as `*.snap` matches at any depth.
