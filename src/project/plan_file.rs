@@ -1,31 +1,17 @@
 //! Finding, reading and writing back the plan.
 
-use std::path::Path;
+mod search;
 
-use anyhow::{Context, Result, bail};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
 
 use super::Root;
 use super::root::PROMPT;
-use crate::plan::{self, Document, Edit, Format, Plan};
-use crate::sys::files::{self};
-
-/// Names that people and their tools give to task lists.
-const TASK_FILES: [&str; 12] = [
-    "fix_plan.md",
-    "@fix_plan.md",
-    "IMPLEMENTATION_PLAN.md",
-    "TODO.md",
-    "TODOS.md",
-    "tasks.md",
-    "task_plan.md",
-    "PLAN.md",
-    "RALPH_TASK.md",
-    "prd.json",
-    "feature_list.json",
-    "tasks.json",
-];
-/// Where spec-kit, Kiro and OpenSpec keep a folder with a `tasks.md` for each feature.
-const SPEC_FOLDERS: [&str; 3] = ["specs", ".kiro/specs", "openspec/changes"];
+use crate::plan::{Document, Edit, Format, Plan};
+use crate::sys::files;
+use crate::text::Decoded;
+pub use search::task_files_near;
 
 /// Which plan to read.
 #[derive(Clone, Copy, Default)]
@@ -52,29 +38,48 @@ pub struct PlanFile {
 
 impl PlanFile {
     pub fn load(root: &Root, wanted: Wanted) -> Result<Self> {
-        if let Some(named) = wanted.named {
-            let name = root.relative(&root.path.join(named).components().collect::<std::path::PathBuf>());
-            let pointer = root.prompt_name().filter(|prompt| *prompt != name).and_then(|prompt| {
-                let document = read(root, &prompt, None).ok().flatten()?;
-                (document.plan.tasks.is_empty() && mentions(document.text(), &name))
-                    .then_some((prompt, document))
-            });
-            return Ok(Self::new(read(root, &name, wanted.section)?, name, pointer));
+        match wanted.named {
+            Some(named) => Self::load_named(root, named, wanted.section),
+            None => Self::load_from_prompt(root, wanted),
         }
-        let name = root.prompt_name().unwrap_or_else(|| PROMPT.to_owned());
-        let prompt = read(root, &name, None)?;
-        let target = match (wanted.pinned, &prompt) {
-            (Some(pinned), _) => Some(pinned.to_owned()).filter(|pinned| !pinned.eq_ignore_ascii_case(&name)),
-            (None, Some(prompt)) if prompt.plan.tasks.is_empty() => pointed_at(root, &name, prompt)?,
-            (None, _) => None,
-        };
-        Ok(match target {
-            Some(target) => {
-                Self::new(read(root, &target, wanted.section)?, target, prompt.map(|prompt| (name, prompt)))
+    }
+
+    fn load_named(root: &Root, named: &str, section: Option<&str>) -> Result<Self> {
+        // Rebuilding the path drops `.` parts and doubled slashes.
+        let path: PathBuf = root.path.join(named).components().collect();
+        let name = root.relative(&path);
+        let pointer = prompt_pointing_at(root, &name);
+        let document = read(root, &name, section)?;
+        Ok(Self::new(document, name, pointer))
+    }
+
+    /// PROMPT.md itself, or the task file that it points at.
+    fn load_from_prompt(root: &Root, wanted: Wanted) -> Result<Self> {
+        let prompt_name = root.prompt_name().unwrap_or_else(|| PROMPT.to_owned());
+        // The section belongs to the file with the tasks, which may turn out to be another one.
+        let prompt = read(root, &prompt_name, None)?;
+
+        let mut task_file = None;
+        if let Some(pinned) = wanted.pinned {
+            if !pinned.eq_ignore_ascii_case(&prompt_name) {
+                task_file = Some(pinned.to_owned());
             }
-            None if wanted.section.is_some() => Self::new(read(root, &name, wanted.section)?, name, None),
-            None => Self::new(prompt, name, None),
-        })
+        } else if let Some(prompt) = &prompt
+            && prompt.plan.tasks.is_empty()
+        {
+            task_file = search::task_file_named_in(root, &prompt_name, prompt)?;
+        }
+
+        if let Some(name) = task_file {
+            let document = read(root, &name, wanted.section)?;
+            let pointer = prompt.map(|prompt| (prompt_name, prompt));
+            return Ok(Self::new(document, name, pointer));
+        }
+        let document = match wanted.section {
+            Some(section) => read(root, &prompt_name, Some(section))?,
+            None => prompt,
+        };
+        Ok(Self::new(document, prompt_name, None))
     }
 
     fn new(document: Option<Document>, name: String, pointer: Option<(String, Document)>) -> Self {
@@ -89,7 +94,9 @@ impl PlanFile {
     /// See [`Plan::follow`].
     pub fn follow<'a>(&mut self, earlier: impl Iterator<Item = &'a str> + Clone) {
         self.plan.follow(earlier.clone());
-        self.document.iter_mut().for_each(|document| document.plan.follow(earlier.clone()));
+        if let Some(document) = &mut self.document {
+            document.plan.follow(earlier);
+        }
     }
 
     pub fn exists(&self) -> bool {
@@ -98,124 +105,90 @@ impl PlanFile {
 
     /// PROMPT.md if it points elsewhere, then the task file, each with its name.
     pub fn documents(&self) -> impl Iterator<Item = (&str, &Document)> {
-        let pointer = self.pointer.iter().map(|(name, document)| (name.as_str(), document));
-        pointer.chain(self.document.iter().map(|document| (self.name.as_str(), document)))
+        let mut documents = Vec::new();
+        if let Some((name, prompt)) = &self.pointer {
+            documents.push((name.as_str(), prompt));
+        }
+        if let Some(document) = &self.document {
+            documents.push((self.name.as_str(), document));
+        }
+        documents.into_iter()
     }
 
     /// Each as `file:line: message`.
     pub fn warnings(&self) -> Vec<String> {
-        let of = |(name, document): (&str, &Document)| -> Vec<_> {
-            document
-                .plan
-                .warnings
-                .iter()
-                .map(|warning| format!("{name}:{}: {}", warning.line, warning.message))
-                .collect()
-        };
-        self.documents().flat_map(of).collect()
+        let mut warnings = Vec::new();
+        for (name, document) in self.documents() {
+            for warning in &document.plan.warnings {
+                warnings.push(format!("{name}:{}: {}", warning.line, warning.message));
+            }
+        }
+        warnings
     }
 
     /// Whether the file still has the bytes that were read.
     pub fn is_current(&self, root: &Root) -> bool {
-        let now = root.read_plan(&self.name);
-        now.is_ok_and(|now| now.as_deref() == self.document.as_ref().map(Document::raw))
+        let Ok(on_disk) = root.read_plan(&self.name) else { return false };
+        on_disk.as_deref() == self.document.as_ref().map(Document::raw)
     }
 
     /// Writes `edits` to the file, and says if that changed it.
     pub fn write_back(&self, root: &Root, edits: &[Edit]) -> Result<bool> {
-        let edited = self.document.as_ref().map(|document| document.edited(edits));
-        let Some(bytes) =
-            edited.transpose().with_context(|| format!("cannot write {}", self.name))?.flatten()
-        else {
-            return Ok(false);
-        };
-        files::replace(&root.path.join(&self.name), &bytes).map(|()| true)
+        let Some(document) = &self.document else { return Ok(false) };
+        let edited = document.edited(edits).with_context(|| format!("cannot write {}", self.name))?;
+        let Some(bytes) = edited else { return Ok(false) };
+        files::replace(&root.path.join(&self.name), &bytes)?;
+        Ok(true)
     }
 }
 
+/// `None` if there is no such file.
 fn read(root: &Root, name: &str, section: Option<&str>) -> Result<Option<Document>> {
     let Some(bytes) = root.read_plan(name)? else { return Ok(None) };
-    Document::read(bytes, Format::of(name), section).map(Some).with_context(|| name.to_owned())
-}
-
-fn mentions(text: &str, path: &str) -> bool {
-    text.replace('\\', "").to_lowercase().contains(&path.rsplit('/').next().unwrap_or(path).to_lowercase())
+    let document = Document::read(bytes, Format::of(name), section).with_context(|| name.to_owned())?;
+    Ok(Some(document))
 }
 
 fn has_tasks(root: &Root, name: &str) -> bool {
-    read(root, name, None)
-        .is_ok_and(|document| document.is_some_and(|document| !document.plan.tasks.is_empty()))
+    let Ok(Some(document)) = read(root, name, None) else { return false };
+    !document.plan.tasks.is_empty()
 }
 
-/// The task file that a PROMPT.md without tasks names.
-fn pointed_at(root: &Root, name: &str, prompt: &Document) -> Result<Option<String>> {
-    let mut named = Vec::new();
-    let text = prompt
-        .text()
-        .replace("\\_", "_")
-        .replace('\\', "/")
-        .replace(&format!("{}/", root.path.display()), "");
-    for word in plan::mentioned_files(&text) {
-        // `@file` is how a prompt attaches a file, but some files begin with `@`.
-        let spellings = [word, word.trim_start_matches(['@', '_'])].map(|word| word.trim_start_matches("./"));
-        let inside = spellings.into_iter().filter(|word| !word.starts_with('/') && !word.contains(".."));
-        let found = inside.filter_map(|word| root.file_named(word)).next();
-        named.extend(found.filter(|found| found != name && !named.contains(found)));
+/// The name and content of PROMPT.md, if it has no tasks of its own and mentions `task_file`.
+fn prompt_pointing_at(root: &Root, task_file: &str) -> Option<(String, Document)> {
+    let name = root.prompt_name()?;
+    if name == task_file {
+        return None;
     }
-    let base = |path: &str| Path::new(path).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_usual = |path: &str| TASK_FILES.iter().any(|usual| usual.eq_ignore_ascii_case(&base(path)));
-    // Boxes in a README or in a guide for agents are seldom this loop's work.
-    let is_guide = |path: &str| {
-        ["readme.md", "contributing.md", "claude.md", "agents.md", "agent.md"].contains(&base(path).as_str())
-    };
-    let (usual, other): (Vec<_>, Vec<_>) = named.into_iter().partition(|path| is_usual(path));
-    let with_tasks = |paths: &[String]| -> Vec<_> {
-        paths.iter().filter(|path| !is_guide(path) && has_tasks(root, path)).cloned().collect()
-    };
-    let mut found = with_tasks(&usual);
-    if found.is_empty() {
-        found = if usual.is_empty() { with_tasks(&other) } else { usual };
+    let Ok(Some(prompt)) = read(root, &name, None) else { return None };
+    if !prompt.plan.tasks.is_empty() || !mentions(prompt.text(), task_file) {
+        return None;
     }
-    if let [first, _, ..] = &found[..] {
-        bail!(
-            "{name} has no tasks and names several task files: {}\nhint: choose one with `--plan {first}`, or `plan = \"{first}\"` in the config",
-            found.join(", ")
-        );
-    }
-    Ok(found.pop())
+    Some((name, prompt))
 }
 
-/// Files with tasks in their usual places.
-pub fn task_files_near(root: &Root) -> Vec<String> {
-    let names = |folder: &str| -> Vec<String> {
-        let entries = root.path.join(folder).read_dir().into_iter().flatten().flatten();
-        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
-    };
-    let here = names("");
-    let mut found = Vec::new();
-    for name in &here {
-        if TASK_FILES.iter().chain(&["AGENTS.md"]).any(|usual| usual.eq_ignore_ascii_case(name)) {
-            found.push(name.clone());
-        }
-        for folder in SPEC_FOLDERS.iter().filter(|folder| folder.split('/').next() == Some(name)) {
-            found.extend(names(folder).iter().take(50).map(|feature| format!("{folder}/{feature}/tasks.md")));
-        }
-    }
-    found.retain(|name| has_tasks(root, name));
-    found.sort();
-    found
+/// Whether `text` has the file name of `path`, in any case and with or without Markdown's backslashes.
+fn mentions(text: &str, path: &str) -> bool {
+    let file_name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
+    text.replace('\\', "").to_lowercase().contains(&file_name)
 }
 
-/// What an agent with a fresh context is given: PROMPT.md, unless that is about
-/// other work than the `named` plan; then the plan itself.
+/// What an agent with a fresh context is given. That is PROMPT.md, unless it is missing
+/// or does not mention the `named` plan; then it is the plan itself.
 pub fn prompt_text(root: &Root, named: Option<&str>, pinned: Option<&str>) -> Result<Option<String>> {
-    let text = |name: &str| -> Result<_> {
-        Ok(root.read_plan(name)?.map(|bytes| crate::text::Decoded::new(&bytes).text))
-    };
-    let prompt = root.prompt_name().map(|name| text(&name)).transpose()?.flatten();
-    match (prompt, named.or(pinned)) {
-        (Some(prompt), _) if named.is_none_or(|named| mentions(&prompt, named)) => Ok(Some(prompt)),
-        (_, Some(plan)) => text(plan),
-        (prompt, None) => Ok(prompt),
+    if let Some(name) = root.prompt_name()
+        && let Some(prompt) = read_text(root, &name)?
+        && named.is_none_or(|named| mentions(&prompt, named))
+    {
+        return Ok(Some(prompt));
     }
+    match named.or(pinned) {
+        Some(plan) => read_text(root, plan),
+        None => Ok(None),
+    }
+}
+
+fn read_text(root: &Root, name: &str) -> Result<Option<String>> {
+    let Some(bytes) = root.read_plan(name)? else { return Ok(None) };
+    Ok(Some(Decoded::new(&bytes).text))
 }

@@ -3,39 +3,65 @@
 use super::Root;
 use crate::sys::files::{self, MIB};
 
+const PYTHON_FILES: [&str; 6] =
+    ["pytest.ini", "pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "conftest.py"];
+
 pub fn usual_check(root: &Root) -> Option<String> {
-    let has = |name: &str| root.path.join(name).exists();
-    let text = |name: &str| {
-        let bytes = files::read(&root.path.join(name), MIB, "file").ok().flatten().unwrap_or_default();
-        String::from_utf8_lossy(&bytes).into_owned()
-    };
-    let command = if has("Cargo.toml") {
+    let command = if has(root, "Cargo.toml") {
         "cargo test"
-    } else if has("package.json") && !text("package.json").contains("no test specified") {
-        if has("pnpm-lock.yaml") {
-            "pnpm test"
-        } else if has("yarn.lock") {
-            "yarn test"
-        } else {
-            "npm test"
-        }
-    } else if ["pytest.ini", "pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "conftest.py"]
-        .into_iter()
-        .any(has)
-    {
-        if has("uv.lock") { "uv run pytest" } else { "pytest" }
-    } else if has("go.mod") {
+    } else if has_node_tests(root) {
+        node_check(root)
+    } else if PYTHON_FILES.iter().any(|name| has(root, name)) {
+        python_check(root)
+    } else if has(root, "go.mod") {
         "go test ./..."
-    } else if has("gradlew") {
+    } else if has(root, "gradlew") {
         "./gradlew test"
-    } else if has("build.gradle") || has("build.gradle.kts") {
+    } else if has(root, "build.gradle") || has(root, "build.gradle.kts") {
         "gradle test"
-    } else if has("pom.xml") {
+    } else if has(root, "pom.xml") {
         "mvn -q test"
     } else {
-        let makefile = text("Makefile");
-        let has_target = |target: &&str| makefile.lines().any(|line| line.split(':').next() == Some(target));
-        return ["test", "check"].into_iter().find(has_target).map(|target| format!("make {target}"));
+        return make_check(root);
     };
     Some(command.into())
+}
+
+fn has_node_tests(root: &Root) -> bool {
+    // `npm init` writes a test script that only prints this and fails.
+    has(root, "package.json") && !text_of(root, "package.json").contains("no test specified")
+}
+
+fn node_check(root: &Root) -> &'static str {
+    if has(root, "pnpm-lock.yaml") {
+        "pnpm test"
+    } else if has(root, "yarn.lock") {
+        "yarn test"
+    } else {
+        "npm test"
+    }
+}
+
+fn python_check(root: &Root) -> &'static str {
+    if has(root, "uv.lock") { "uv run pytest" } else { "pytest" }
+}
+
+fn make_check(root: &Root) -> Option<String> {
+    let makefile = text_of(root, "Makefile");
+    for target in ["test", "check"] {
+        if makefile.lines().any(|line| line.split(':').next() == Some(target)) {
+            return Some(format!("make {target}"));
+        }
+    }
+    None
+}
+
+fn has(root: &Root, name: &str) -> bool {
+    root.path.join(name).exists()
+}
+
+/// A file that is missing or cannot be read counts as empty.
+fn text_of(root: &Root, name: &str) -> String {
+    let Ok(Some(bytes)) = files::read(&root.path.join(name), MIB, "file") else { return String::new() };
+    String::from_utf8_lossy(&bytes).into_owned()
 }

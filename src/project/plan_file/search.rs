@@ -1,0 +1,123 @@
+//! Looking for the file that holds the tasks, where PROMPT.md has none.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::has_tasks;
+use crate::plan::{Document, mentioned_files};
+use crate::project::Root;
+
+/// Names that people and their tools give to task lists.
+const TASK_FILES: [&str; 12] = [
+    "fix_plan.md",
+    "@fix_plan.md",
+    "IMPLEMENTATION_PLAN.md",
+    "TODO.md",
+    "TODOS.md",
+    "tasks.md",
+    "task_plan.md",
+    "PLAN.md",
+    "RALPH_TASK.md",
+    "prd.json",
+    "feature_list.json",
+    "tasks.json",
+];
+/// Boxes in a README or in a guide for agents are seldom this loop's work.
+const GUIDES: [&str; 5] = ["README.md", "CONTRIBUTING.md", "CLAUDE.md", "AGENTS.md", "AGENT.md"];
+/// Where spec-kit, Kiro and OpenSpec keep a folder with a `tasks.md` for each feature.
+const SPEC_FOLDERS: [&str; 3] = ["specs", ".kiro/specs", "openspec/changes"];
+const MOST_FEATURES: usize = 50;
+
+/// The task file that a PROMPT.md without tasks names. It is an error if there are several.
+pub fn task_file_named_in(root: &Root, prompt_name: &str, prompt: &Document) -> Result<Option<String>> {
+    let mut named = existing_files_named_in(root, prompt.text());
+    named.retain(|path| path != prompt_name);
+    let mut found = likeliest_task_files(root, named);
+    if found.len() > 1 {
+        let first = &found[0];
+        bail!(
+            "{prompt_name} has no tasks and names several task files: {}\n\
+             hint: choose one with `--plan {first}`, or `plan = \"{first}\"` in the config",
+            found.join(", ")
+        );
+    }
+    Ok(found.pop())
+}
+
+fn existing_files_named_in(root: &Root, text: &str) -> Vec<String> {
+    // Undo Markdown's escaped underscores, then make Windows paths and absolute paths look like the rest.
+    let root_prefix = format!("{}/", root.path.display());
+    let text = text.replace("\\_", "_").replace('\\', "/").replace(&root_prefix, "");
+    let mut files = Vec::new();
+    for mention in mentioned_files(&text) {
+        if let Some(file) = existing_file(root, mention)
+            && !files.contains(&file)
+        {
+            files.push(file);
+        }
+    }
+    files
+}
+
+fn existing_file(root: &Root, mention: &str) -> Option<String> {
+    // `@file` is how a prompt attaches a file, but some file names do begin with `@`.
+    for spelling in [mention, mention.trim_start_matches(['@', '_'])] {
+        let path = spelling.trim_start_matches("./");
+        let may_leave_root = path.starts_with('/') || path.contains("..");
+        if may_leave_root {
+            continue;
+        }
+        if let Some(file) = root.file_named(path) {
+            return Some(file);
+        }
+    }
+    None
+}
+
+/// Files with a usual name come first, even if they have no tasks yet.
+fn likeliest_task_files(root: &Root, paths: Vec<String>) -> Vec<String> {
+    let (usual, mut others): (Vec<_>, Vec<_>) =
+        paths.into_iter().partition(|path| file_name_is_one_of(path, &TASK_FILES));
+    if usual.is_empty() {
+        others.retain(|path| !file_name_is_one_of(path, &GUIDES) && has_tasks(root, path));
+        return others;
+    }
+    let with_tasks: Vec<_> = usual.iter().filter(|path| has_tasks(root, path)).cloned().collect();
+    if with_tasks.is_empty() { usual } else { with_tasks }
+}
+
+fn file_name_is_one_of(path: &str, names: &[&str]) -> bool {
+    let file_name = Path::new(path).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    names.iter().any(|name| name.eq_ignore_ascii_case(&file_name))
+}
+
+/// Files with tasks in their usual places.
+pub fn task_files_near(root: &Root) -> Vec<String> {
+    let in_root = names_in(&root.path);
+    let mut found = Vec::new();
+    for name in &in_root {
+        let is_usual = TASK_FILES.iter().any(|usual| usual.eq_ignore_ascii_case(name));
+        if is_usual || name.eq_ignore_ascii_case("AGENTS.md") {
+            found.push(name.clone());
+        }
+    }
+    for folder in SPEC_FOLDERS {
+        let top_folder = folder.split('/').next().unwrap_or(folder);
+        if !in_root.iter().any(|name| name == top_folder) {
+            continue;
+        }
+        for feature in names_in(&root.path.join(folder)).iter().take(MOST_FEATURES) {
+            found.push(format!("{folder}/{feature}/tasks.md"));
+        }
+    }
+    found.retain(|name| has_tasks(root, name));
+    found.sort();
+    found
+}
+
+/// A folder that cannot be read counts as empty.
+fn names_in(folder: &Path) -> Vec<String> {
+    let Ok(entries) = folder.read_dir() else { return Vec::new() };
+    entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect()
+}
