@@ -1,74 +1,75 @@
 //! Picking the lines that explain a failure out of a check's output.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use regex::bytes::Regex;
 
 use crate::text::{clip, pattern};
 
 const LINE_CHARS: usize = 200;
-/// Candidates of each kind. No budget has room for more.
+/// Output of up to this many lines is shown whole, and they may be longer.
+const FEW_LINES: usize = 3;
+const FEW_LINES_CHARS: usize = 4 * LINE_CHARS;
+/// How many lines are considered for each sign of failure, and from each end of the output.
 const MOST_HITS: usize = 40;
-/// How far below a sign of failure its explanation is looked for.
-const REACH: usize = 8;
+/// No budget has room for more.
+const MOST_LINES: usize = 4 * MOST_HITS;
+/// How many lines below a sign of failure may hold its explanation.
+const LINES_BELOW: usize = 8;
+/// The ranks of routine lines, which put them after all others.
+const ROUTINE_AT_END: usize = 1000;
+const ROUTINE_AT_START: usize = 2000;
 
-/// Lines of plain output with their numbers, the most telling first.
+/// The most useful lines of a check's output, best first.
 #[derive(Clone, Debug, Default)]
-pub struct Excerpt(Vec<(usize, String)>);
+pub struct Excerpt(Vec<Line>);
+
+#[derive(Clone, Debug)]
+struct Line {
+    /// Its place among the lines of the output that are not blank.
+    index: usize,
+    text: String,
+}
 
 impl Excerpt {
+    /// `output` must be free of escape codes.
     pub fn of(output: &str) -> Self {
         let lines: Vec<_> = output.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
-        if lines.len() <= 3 {
-            let shown = lines.iter().map(|line| clip(line, 4 * LINE_CHARS / lines.len()));
-            return Self(shown.enumerate().collect());
-        }
-        let is_noise = |at: usize| noise().is_match(lines[at].as_bytes());
-        let mut ranked = Vec::new();
-        for (kind, sign) in signs().into_iter().enumerate() {
-            let mut seen = HashSet::new();
-            let hits = (0..lines.len()).filter(|&at| sign.is_match(lines[at].as_bytes()) && !is_noise(at));
-            // One failure told in full is worth more than the first line of many.
-            for (nth, at) in hits.filter(|&at| seen.insert(lines[at])).take(MOST_HITS).enumerate() {
-                ranked.push((nth * 3 + usize::from(kind > 2), at));
-                let below = (at + 1..lines.len()).take(REACH).take_while(|&near| !is_noise(near));
-                ranked.extend(below.map(|near| (nth * 4 + 1 + near - at, near)));
-                ranked.extend(
-                    at.checked_sub(1).filter(|&above| !is_noise(above)).map(|above| (nth * 4 + 4, above)),
-                );
+        let mut best = Vec::new();
+        if lines.len() <= FEW_LINES {
+            for (index, line) in lines.iter().enumerate() {
+                best.push(Line { index, text: clip(line, FEW_LINES_CHARS / lines.len()) });
+            }
+        } else {
+            for index in best_first(&lines) {
+                best.push(Line { index, text: shorten(lines[index]) });
             }
         }
-        // The end has the summary, and is all there is to go by when nothing else stands out.
-        let last = (0..lines.len()).rev().take(MOST_HITS).enumerate();
-        ranked.extend(last.map(|(nth, at)| (if is_noise(at) { 1000 + nth } else { 2 + nth * 4 }, at)));
-        ranked.extend(
-            (0..lines.len().min(MOST_HITS)).map(|at| (if is_noise(at) { 2000 } else { 12 + at * 4 }, at)),
-        );
-        // Passes are padding, unless they are all there is or there are only a few.
-        if lines.len() > MOST_HITS && ranked.iter().any(|&(_, at)| !is_noise(at)) {
-            ranked.retain(|&(_, at)| !is_noise(at));
-        }
-        ranked.sort_unstable();
-        let mut seen = HashSet::new();
-        let distinct = ranked.into_iter().map(|(_, at)| at).filter(|&at| seen.insert(at));
-        Self(distinct.take(4 * MOST_HITS).map(|at| (at, shorten(lines[at]))).collect())
+        Self(best)
     }
 
     /// The best lines that fit in about `budget` characters, in their order, with `…` for gaps.
     pub fn within(&self, budget: usize) -> String {
-        let (mut chosen, mut spent) = (BTreeMap::new(), 0);
-        for (at, line) in &self.0 {
-            spent += line.chars().count() + 3;
+        let mut chosen = Vec::new();
+        let mut spent = 0;
+        for line in &self.0 {
+            // Three more for its line end and a possible `…` line.
+            spent += line.text.chars().count() + 3;
             if spent > budget && !chosen.is_empty() {
                 break;
             }
-            chosen.insert(*at, clip(line, budget));
+            chosen.push(line);
         }
-        let (mut shown, mut next) = (Vec::new(), 0);
-        for (at, line) in chosen {
-            shown.extend((at > next).then(|| "…".to_owned()));
-            shown.push(line);
-            next = at + 1;
+        chosen.sort_by_key(|line| line.index);
+
+        let mut shown = Vec::new();
+        let mut next_index = 0;
+        for line in chosen {
+            if line.index > next_index {
+                shown.push("…".to_owned());
+            }
+            shown.push(clip(&line.text, budget));
+            next_index = line.index + 1;
         }
         shown.join("\n")
     }
@@ -78,37 +79,137 @@ impl Excerpt {
     }
 }
 
+/// A reason to show a line. Candidates sort by rank, and the lowest is the best.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    rank: usize,
+    index: usize,
+}
+
+/// The indexes of the lines worth showing.
+fn best_first(lines: &[&str]) -> Vec<usize> {
+    let mut candidates = Vec::new();
+    for sign in [what_failed(), why_it_failed(), where_it_failed()] {
+        candidates.extend(around_sign(lines, sign, 0));
+    }
+    // Alarming words are weaker evidence than a test runner's own report.
+    candidates.extend(around_sign(lines, alarming_words(), 1));
+    candidates.extend(from_the_end(lines));
+    candidates.extend(from_the_start(lines));
+
+    // Routine lines only fill space, unless the output is short or has nothing else.
+    if lines.len() > MOST_HITS && candidates.iter().any(|candidate| !is_routine(lines[candidate.index])) {
+        candidates.retain(|candidate| !is_routine(lines[candidate.index]));
+    }
+    candidates.sort_unstable();
+
+    let mut best = Vec::new();
+    for candidate in candidates {
+        if !best.contains(&candidate.index) {
+            best.push(candidate.index);
+        }
+        if best.len() == MOST_LINES {
+            break;
+        }
+    }
+    best
+}
+
+/// The lines that match `sign`, ranked `penalty` worse than usual, and their neighbours.
+///
+/// Ranks grow with each further hit, so the lines around the first come before the later
+/// hits: one failure told in full is worth more than the first line of many.
+fn around_sign(lines: &[&str], sign: &Regex, penalty: usize) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    for (nth, hit) in distinct_hits(lines, sign).into_iter().enumerate() {
+        candidates.push(Candidate { rank: nth * 3 + penalty, index: hit });
+        for distance in 1..=LINES_BELOW {
+            let index = hit + distance;
+            if index == lines.len() || is_routine(lines[index]) {
+                break;
+            }
+            candidates.push(Candidate { rank: nth * 4 + 1 + distance, index });
+        }
+        if hit > 0 && !is_routine(lines[hit - 1]) {
+            candidates.push(Candidate { rank: nth * 4 + 4, index: hit - 1 });
+        }
+    }
+    candidates
+}
+
+/// The indexes of the first lines that match `sign`, without repeats of the same text.
+fn distinct_hits(lines: &[&str], sign: &Regex) -> Vec<usize> {
+    let mut hits = Vec::new();
+    let mut seen = HashSet::new();
+    for (index, line) in lines.iter().enumerate() {
+        if sign.is_match(line.as_bytes()) && !is_routine(line) && seen.insert(line) {
+            hits.push(index);
+        }
+        if hits.len() == MOST_HITS {
+            break;
+        }
+    }
+    hits
+}
+
+/// The end has the summary, and is all there is to go by when nothing else stands out.
+fn from_the_end(lines: &[&str]) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    for (nth, index) in (0..lines.len()).rev().take(MOST_HITS).enumerate() {
+        let rank = if is_routine(lines[index]) { ROUTINE_AT_END + nth } else { 2 + nth * 4 };
+        candidates.push(Candidate { rank, index });
+    }
+    candidates
+}
+
+fn from_the_start(lines: &[&str]) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    for (index, line) in lines.iter().enumerate().take(MOST_HITS) {
+        let rank = if is_routine(line) { ROUTINE_AT_START } else { 12 + index * 4 };
+        candidates.push(Candidate { rank, index });
+    }
+    candidates
+}
+
 /// Without the long rules that test runners draw, and cut to a readable length.
 fn shorten(line: &str) -> String {
     let rules = pattern!(r"(={3})=+|(_{3})_+|(-{3})-+|(⎯)(?:⎯)+|( {8}) +");
-    clip(&String::from_utf8_lossy(&rules.replace_all(line.as_bytes(), b"$1$2$3$4$5")), LINE_CHARS)
+    let shortened = rules.replace_all(line.as_bytes(), b"$1$2$3$4$5");
+    clip(&String::from_utf8_lossy(&shortened), LINE_CHARS)
 }
 
-/// What failed, why, where, and last anything that sounds bad.
-fn signs() -> [&'static Regex; 4] {
-    [
-        pattern!(
-            r"\bFAIL(?:ED|URE)?\b|^\s*(?:●|✕|✗|×|✖|not ok )|^---- .* ----$|^_{3,} .* _{3,}$|<<< ERROR|^ERROR[: ]"
-        ),
-        pattern!(concat!(
-            r"^E {2,}|\b[Aa]ssertion|^\s*(?:Expected|Received|left|right|got|want)\b.*:|\bexpected\b.*\b(?:but|got|to|found)\b",
-            r"|\berror(?:\[\w+\]| TS\d+)?:|\w(?:Error|Exception)(?::|$)|^\s*Error:|^panic:|^fatal\b|\bwant\b",
-        )),
-        pattern!(concat!(
-            r"panicked at|^\s*--> |^\s*❯ \S+:\d+|^\s+at .*(?:[Tt]est|[Ss]pec)\S*:\d+|^\S+\.py:\d+: \w*(?:Error|Exception)",
-            r#"|^\s*File ".*", line \d+"#,
-        )),
-        pattern!(r"(?i)\b(?:errors?|fail(?:ed|s|ures?|ing)?|denied|not found|cannot|missing|timed out)\b"),
-    ]
+fn what_failed() -> &'static Regex {
+    pattern!(
+        r"\bFAIL(?:ED|URE)?\b|^\s*(?:●|✕|✗|×|✖|not ok )|^---- .* ----$|^_{3,} .* _{3,}$|<<< ERROR|^ERROR[: ]"
+    )
 }
 
-/// Lines that report success or progress, whatever words a test's name has.
-fn noise() -> &'static Regex {
+fn why_it_failed() -> &'static Regex {
     pattern!(concat!(
+        r"^E {2,}|\b[Aa]ssertion|^\s*(?:Expected|Received|left|right|got|want)\b.*:|\bexpected\b.*\b(?:but|got|to|found)\b",
+        r"|\berror(?:\[\w+\]| TS\d+)?:|\w(?:Error|Exception)(?::|$)|^\s*Error:|^panic:|^fatal\b|\bwant\b",
+    ))
+}
+
+fn where_it_failed() -> &'static Regex {
+    pattern!(concat!(
+        r"panicked at|^\s*--> |^\s*❯ \S+:\d+|^\s+at .*(?:[Tt]est|[Ss]pec)\S*:\d+|^\S+\.py:\d+: \w*(?:Error|Exception)",
+        r#"|^\s*File ".*", line \d+"#,
+    ))
+}
+
+fn alarming_words() -> &'static Regex {
+    pattern!(r"(?i)\b(?:errors?|fail(?:ed|s|ures?|ing)?|denied|not found|cannot|missing|timed out)\b")
+}
+
+/// Whether a line is a pass, progress or a tool's boilerplate, even if it has a word like "error".
+fn is_routine(line: &str) -> bool {
+    let routine = pattern!(concat!(
         r"\.\.\. (?:ok|ignored)$|\bPASS(?:ED)?\b|^\s*(?:✓|✔|√|ok\b)|^=== (?:RUN|PAUSE|CONT)|^\[INFO\]|^test result: ok",
         r"|^\s*(?:Compiling|Checking|Download\w*|Finished|Running) |\[ *\d+%\]$|^\s+at .*(?:node_modules|node:|/rustc/)",
         r"|^\s+at (?:org\.junit|java\.base)|^note: run with `RUST_BACKTRACE|^\[ERROR\]$|\[Help 1\]|^\[ERROR\] (?:To see|Re-run|For more)",
-    ))
+    ));
+    routine.is_match(line.as_bytes())
 }
 
 #[cfg(test)]
