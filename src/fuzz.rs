@@ -2,41 +2,65 @@
 
 use crate::config::AgentName;
 use crate::plan::matching::{self, Earlier, Fate};
-use crate::plan::{Document, Edit, Format, Mark};
+use crate::plan::{Document, Edit, Format, Mark, Task};
 
-fn documents(data: &[u8]) -> impl Iterator<Item = (Format, Document)> {
-    let read = |format| Some((format, Document::read(data.to_vec(), format, None).ok()?));
-    [Format::Markdown, Format::Json].into_iter().filter_map(read)
-}
+const FORMATS: [Format; 2] = [Format::Markdown, Format::Json];
 
 pub fn plan(data: &[u8]) {
     let _ = Document::read(data.to_vec(), Format::Markdown, Some("a"));
-    for (_, document) in documents(data) {
-        let tasks = &document.plan.tasks;
+    for format in FORMATS {
+        let Ok(document) = Document::read(data.to_vec(), format, None) else { continue };
         crate::plan::mentioned_files(document.text());
         crate::plan::sounds_deferred(document.text());
-        let earlier: Vec<_> =
-            tasks.iter().map(|task| Earlier { text: &task.text, parent: task.parent }).collect();
-        assert!(!matching::fates(&earlier, tasks).contains(&Fate::Lost));
-        let (first, second) = tasks.split_at(tasks.len() / 2);
-        assert_eq!(matching::fates(&earlier[..first.len()], second).len(), first.len());
+        check_matching(&document.plan.tasks);
     }
 }
 
+fn check_matching(tasks: &[Task]) {
+    let earlier: Vec<_> =
+        tasks.iter().map(|task| Earlier { text: &task.text, parent: task.parent }).collect();
+    let against_itself = matching::fates(&earlier, tasks);
+    assert!(!against_itself.contains(&Fate::Lost));
+
+    // The two halves serve as two different versions of a plan.
+    let half = tasks.len() / 2;
+    let between_halves = matching::fates(&earlier[..half], &tasks[half..]);
+    assert_eq!(between_halves.len(), half);
+}
+
 pub fn write_back(data: &[u8]) {
-    for (format, before) in documents(data).filter(|(_, document)| document.plan.warnings.is_empty()) {
-        let claimed =
-            || (0..before.plan.tasks.len()).filter(|&at| before.plan.tasks[at].mark == Mark::Claimed);
-        for edit in [Edit::Stamp, Edit::Untick] {
-            let Ok(Some(bytes)) = before.edited(&claimed().map(edit).collect::<Vec<_>>()) else { continue };
-            let after = Document::read(bytes, format, None).expect("an edited plan still reads").plan;
-            assert_eq!(after.tasks.len(), before.plan.tasks.len());
-            for (old, new) in before.plan.tasks.iter().zip(&after.tasks) {
-                let stays_claimed = old.mark == Mark::Claimed && edit(0) == Edit::Stamp(0);
-                assert_eq!((new.mark == Mark::Claimed, &new.checks), (stays_claimed, &old.checks));
+    for format in FORMATS {
+        let Ok(document) = Document::read(data.to_vec(), format, None) else { continue };
+        if !document.plan.warnings.is_empty() {
+            continue;
+        }
+        let tasks = &document.plan.tasks;
+        if let Some(stamped) = edit_claimed_tasks(&document, format, Edit::Stamp) {
+            for (old, new) in tasks.iter().zip(&stamped) {
+                assert_eq!(new.mark == Mark::Claimed, old.mark == Mark::Claimed);
             }
         }
+        if let Some(unticked) = edit_claimed_tasks(&document, format, Edit::Untick) {
+            assert!(unticked.iter().all(|task| task.mark != Mark::Claimed));
+        }
     }
+}
+
+/// The tasks after `edit`, if it changed the file. No edit may change their number or their checks.
+fn edit_claimed_tasks(before: &Document, format: Format, edit: fn(usize) -> Edit) -> Option<Vec<Task>> {
+    let mut edits = Vec::new();
+    for (index, task) in before.plan.tasks.iter().enumerate() {
+        if task.mark == Mark::Claimed {
+            edits.push(edit(index));
+        }
+    }
+    let Ok(Some(bytes)) = before.edited(&edits) else { return None };
+    let after = Document::read(bytes, format, None).expect("an edited plan still reads");
+    assert_eq!(after.plan.tasks.len(), before.plan.tasks.len());
+    for (old, new) in before.plan.tasks.iter().zip(&after.plan.tasks) {
+        assert_eq!(new.checks, old.checks);
+    }
+    Some(after.plan.tasks)
 }
 
 pub fn payload(data: &[u8]) {
@@ -45,7 +69,8 @@ pub fn payload(data: &[u8]) {
 }
 
 pub fn events(data: &[u8]) {
+    let exit_code = data.last().copied().unwrap_or_default();
     for name in [AgentName::Claude, AgentName::Codex, AgentName::Gemini, AgentName::Opencode] {
-        crate::agent::replay::replay(name, data, data.last().copied().unwrap_or_default().into());
+        crate::agent::replay::replay(name, data, exit_code.into());
     }
 }
