@@ -1,108 +1,140 @@
-//! Reading without hanging and writing without tearing.
+//! Reading files without hanging, and writing them so that nobody sees half of one.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+pub use super::lock::Lock;
 use super::platform;
-pub use super::platform::{change_time, is_executable, is_public, path_from, real_path};
+pub use super::platform::{change_time, is_executable, is_public, path_from};
 
 pub const MIB: u64 = 1 << 20;
 
-/// Opens a regular file. A FIFO or a device is an error, since reading one may never end.
-pub fn open(path: &Path) -> io::Result<(File, u64)> {
-    let file = platform::open_at_once(path)?;
-    let meta = file.metadata()?;
-    if !meta.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    Ok((file, meta.len()))
+/// The absolute path, with every symlink resolved.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    // On Windows, std would give a `\\?\` path, which `cmd` cannot work in.
+    dunce::canonicalize(path)
 }
 
-/// The bytes of the `what` at `path`, or `None` if there is no such file.
-pub fn read(path: &Path, most: u64, what: &str) -> Result<Option<Vec<u8>>> {
-    let context = || format!("cannot read the {what} {}", path.display());
-    let (file, size) = match open(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(None);
-        }
-        opened => opened.with_context(context)?,
-    };
-    if size > most {
-        bail!("{} is over the {what} limit of {} MiB\nhint: make it smaller", path.display(), most / MIB);
+/// Opens a regular file and gives its size. A FIFO or a device is an error, since reading one may never end.
+pub fn open(path: &Path) -> io::Result<(File, u64)> {
+    let file = platform::open_without_waiting(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
     }
+    Ok((file, metadata.len()))
+}
+
+/// The bytes of the file at `path`, or `None` if there is no such file.
+/// `what` names the kind of file in an error, as in "plan" or "config".
+pub fn read(path: &Path, max_bytes: u64, what: &str) -> Result<Option<Vec<u8>>> {
+    let cannot_read = || format!("cannot read the {what} {}", path.display());
+    let (file, size) = match open(path) {
+        Ok(opened) => opened,
+        Err(error) if is_missing(&error) => return Ok(None),
+        Err(error) => return Err(error).with_context(cannot_read),
+    };
+    if size > max_bytes {
+        bail!(
+            "{} is over the {what} limit of {} MiB\nhint: make it smaller",
+            path.display(),
+            max_bytes / MIB
+        );
+    }
+    // The spare byte lets `read_to_end` find the end without growing the buffer.
     let mut bytes = Vec::with_capacity(size as usize + 1);
-    file.take(most).read_to_end(&mut bytes).with_context(context)?;
+    file.take(max_bytes).read_to_end(&mut bytes).with_context(cannot_read)?;
     Ok(Some(bytes))
 }
 
-/// The last `most` bytes of a file.
-pub fn read_tail(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+fn is_missing(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// The last `max_bytes` bytes of a file.
+pub fn read_tail(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
     let (mut file, size) = open(path)?;
-    file.seek(SeekFrom::Start(size.saturating_sub(most)))?;
+    file.seek(SeekFrom::Start(size.saturating_sub(max_bytes)))?;
     let mut bytes = Vec::new();
-    file.take(most).read_to_end(&mut bytes)?;
+    file.take(max_bytes).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
-/// Replaces a file of the person's in one step. Its mode, owner and any symlink to it stay.
+/// Replaces one of the user's files in one step. Its mode, its owner and any symlink to it stay.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let target =
-        real_path(path).or_else(|_| fs::read_link(path).map(|link| path.with_file_name("").join(link)));
-    let target = target.unwrap_or_else(|_| path.to_owned());
-    let old = fs::metadata(&target).ok();
-    let written = swap_in(&target, old.is_some(), |mut file| {
+    let target = follow_symlinks(path);
+    let old_metadata = fs::metadata(&target).ok();
+    // The old file may be private, so nobody else may read the new one until it has the old mode.
+    let access = if old_metadata.is_some() { Access::OwnerOnly } else { Access::Default };
+    let written = write_and_rename(&target, access, |mut file| {
         file.write_all(bytes)?;
-        if let Some(old) = &old {
-            platform::copy_owner(old, file);
-            file.set_permissions(old.permissions())?;
+        if let Some(old_metadata) = &old_metadata {
+            platform::copy_owner(old_metadata, file);
+            file.set_permissions(old_metadata.permissions())?;
         }
         file.sync_all()
     });
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Replaces a file of ours in one step. It does not wait for the disk.
+/// The file that a write to `path` would reach, whether or not it exists yet.
+fn follow_symlinks(path: &Path) -> PathBuf {
+    if let Ok(real) = real_path(path) {
+        return real;
+    }
+    if let Ok(missing_target) = fs::read_link(path) {
+        let folder = path.with_file_name("");
+        return folder.join(missing_target);
+    }
+    path.to_owned()
+}
+
+/// Replaces one of our own files in one step. It does not wait for the disk.
 pub fn replace_own(path: &Path, bytes: &[u8]) -> Result<()> {
-    swap_in(path, true, |mut file| file.write_all(bytes))
+    write_and_rename(path, Access::OwnerOnly, |mut file| file.write_all(bytes))
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn swap_in(path: &Path, private: bool, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
-    // One fixed name, so that what a kill leaves behind goes with the next write.
+/// Who may read a new file.
+#[derive(PartialEq, Eq)]
+enum Access {
+    OwnerOnly,
+    /// Whoever the umask allows.
+    Default,
+}
+
+/// Lets `write` fill a temporary file beside `path`, then renames that file to `path`.
+fn write_and_rename(
+    path: &Path,
+    access: Access,
+    write: impl FnOnce(&File) -> io::Result<()>,
+) -> io::Result<()> {
+    // The name is always the same, so if we are killed, the next write removes the leftover.
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let temporary = path.with_file_name(format!(".{name}.ralph-gate-new"));
     let _ = fs::remove_file(&temporary);
+
     let mut options = OpenOptions::new();
-    if private {
-        platform::private(&mut options);
+    options.write(true).create_new(true);
+    if access == Access::OwnerOnly {
+        platform::restrict_to_owner(&mut options);
     }
-    let file = options.write(true).create_new(true).open(&temporary)?;
-    fill(&file).and_then(|()| fs::rename(&temporary, path)).inspect_err(|_| _ = fs::remove_file(&temporary))
+    let file = options.open(&temporary)?;
+
+    let result = write(&file).and_then(|()| fs::rename(&temporary, path));
+    if result.is_err() {
+        let _ = fs::remove_file(&temporary);
+    }
+    result
 }
 
-/// Opens a file of ours for appending and reading, and makes it if need be.
+/// Opens one of our own files for appending and reading, and creates it if it is missing.
 pub fn append_own(path: &Path) -> io::Result<File> {
-    platform::private(&mut OpenOptions::new()).read(true).append(true).create(true).open(path)
-}
-
-/// An exclusive lock that ends when it is dropped, or with the process.
-pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
-
-impl Lock {
-    /// `None` if someone else holds it for all of `patience`.
-    pub fn take(path: &Path, patience: Duration) -> io::Result<Option<Self>> {
-        let (file, started) = (append_own(path)?, Instant::now());
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Some(Self(file))),
-                Err(fs::TryLockError::Error(error)) => return Err(error),
-                Err(_) if started.elapsed() >= patience => return Ok(None),
-                Err(_) => std::thread::sleep(Duration::from_millis(2)),
-            }
-        }
-    }
+    let mut options = OpenOptions::new();
+    options.read(true).append(true).create(true);
+    platform::restrict_to_owner(&mut options);
+    options.open(path)
 }

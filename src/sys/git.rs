@@ -1,4 +1,4 @@
-//! The `git` program, and finding a repository without it.
+//! Running the `git` program.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::files;
 use super::process::{Ending, Job};
+pub use super::worktree::Worktree;
 use crate::text::one_line;
 
-/// Set by git for its own hooks; they would point our commands at another repository.
-const INHERITED: [&str; 8] = [
+/// Git sets these for its own hooks. They would point our commands at another repository.
+const REPOSITORY_VARIABLES: [&str; 8] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_INDEX_FILE",
@@ -21,56 +21,36 @@ const INHERITED: [&str; 8] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_NAMESPACE",
 ];
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Worktree {
-    pub top: PathBuf,
-    pub git_dir: PathBuf,
-}
-
-impl Worktree {
-    pub fn around(folder: &Path) -> Option<Self> {
-        folder.ancestors().find_map(|top| {
-            let dot_git = top.join(".git");
-            let git_dir = if dot_git.is_dir() {
-                dot_git
-            } else {
-                let link = files::read(&dot_git, files::MIB, "git link").ok()??;
-                top.join(files::path_from(link.strip_prefix(b"gitdir:")?.trim_ascii()))
-            };
-            git_dir.join("HEAD").exists().then(|| Self { top: top.to_owned(), git_dir })
-        })
-    }
-
-    /// The branch that is checked out, as far as the HEAD file says.
-    pub fn head(&self) -> Option<String> {
-        let head = std::fs::read_to_string(self.git_dir.join("HEAD")).ok()?;
-        Some(head.strip_prefix("ref: refs/heads/")?.trim().to_owned())
-    }
-}
+const MAX_TEXT_BYTES: usize = 1 << 20;
+const MAX_BLOBS_BYTES: usize = 256 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Git {
     folder: PathBuf,
-    limit: Duration,
+    time_limit: Duration,
 }
 
 impl Git {
-    pub fn new(folder: &Path, limit: Duration) -> Self {
-        Self { folder: folder.to_owned(), limit }
+    /// Runs commands in `folder`, each for at most `time_limit`.
+    pub fn new(folder: &Path, time_limit: Duration) -> Self {
+        Self { folder: folder.to_owned(), time_limit }
     }
 
-    pub fn bytes(&self, arguments: &[&str], input: Option<Vec<u8>>, most: usize) -> Result<Vec<u8>> {
+    /// What a command prints, up to `max_bytes`. Any exit code but 0 is an error.
+    pub fn bytes(&self, arguments: &[&str], input: Option<Vec<u8>>, max_bytes: usize) -> Result<Vec<u8>> {
         let mut command = Command::new("git");
         // Without optional locks we never compete with the agent for `index.lock`.
         command.current_dir(&self.folder).arg("--no-optional-locks").args(arguments);
-        for name in INHERITED {
+        for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
-        let job = Job::trusted(command, self.limit);
-        let job = if let Some(input) = input { job.input(input) } else { job };
-        let output = job.output(most).context("cannot run git\nhint: install it, or put it on PATH")?;
-        let name = arguments.iter().find(|word| !word.starts_with('-') && !word.contains('=')).unwrap_or(&"");
+        let mut job = Job::trusted(command, self.time_limit);
+        if let Some(input) = input {
+            job = job.input(input);
+        }
+
+        let output = job.output(max_bytes).context("cannot run git\nhint: install it, or put it on PATH")?;
+        let name = subcommand(arguments);
         match output.ending {
             Ending::Exited(0) => Ok(output.stdout),
             Ending::TimedOut => bail!("git {name} took too long"),
@@ -80,7 +60,8 @@ impl Git {
 
     /// What a command prints, up to 1 MiB, without its last line end.
     pub fn text(&self, arguments: &[&str]) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes(arguments, None, 1 << 20)?).trim_end().to_owned())
+        let bytes = self.bytes(arguments, None, MAX_TEXT_BYTES)?;
+        Ok(String::from_utf8_lossy(&bytes).trim_end().to_owned())
     }
 
     /// The commit that `name` stands for, if there is one.
@@ -90,16 +71,43 @@ impl Git {
 
     /// The content of each blob, or `None` where the repository lacks it.
     pub fn blobs(&self, ids: &[String]) -> Result<Vec<Option<Vec<u8>>>> {
-        let input = ids.iter().flat_map(|id| [id.as_str(), "\n"]).collect::<String>();
-        let output = self.bytes(&["cat-file", "--batch"], Some(input.into()), 256 << 20)?;
-        let mut rest = &output[..];
-        let mut next = || {
-            let (header, body) = rest.split_at(rest.iter().position(|&byte| byte == b'\n')? + 1);
-            rest = body;
-            let size: usize = str::from_utf8(header).ok()?.split_whitespace().nth(2)?.parse().ok()?;
-            rest = body.get(size + 1..).unwrap_or_default();
-            body.get(..size).map(<[u8]>::to_vec)
-        };
-        Ok(ids.iter().map(|_| next()).collect())
+        let mut input = String::new();
+        for id in ids {
+            input.push_str(id);
+            input.push('\n');
+        }
+        let output = self.bytes(&["cat-file", "--batch"], Some(input.into_bytes()), MAX_BLOBS_BYTES)?;
+
+        let mut unread = output.as_slice();
+        let mut blobs = Vec::new();
+        for _ in ids {
+            blobs.push(take_blob(&mut unread));
+        }
+        Ok(blobs)
     }
+}
+
+/// The first argument that is not an option or a setting: `commit` in `-c user.name=a commit`.
+fn subcommand<'a>(arguments: &[&'a str]) -> &'a str {
+    for argument in arguments {
+        if !argument.starts_with('-') && !argument.contains('=') {
+            return argument;
+        }
+    }
+    ""
+}
+
+/// Takes one answer of `git cat-file --batch` off the front of `unread`.
+/// An answer is either `ID TYPE SIZE\nCONTENT\n` or `ID missing\n`.
+fn take_blob(unread: &mut &[u8]) -> Option<Vec<u8>> {
+    let line_end = unread.iter().position(|&byte| byte == b'\n')?;
+    let (header, after_header) = unread.split_at(line_end + 1);
+    *unread = after_header;
+
+    let header = str::from_utf8(header).ok()?;
+    let size: usize = header.split_whitespace().nth(2)?.parse().ok()?;
+    *unread = after_header.get(size + 1..).unwrap_or_default();
+
+    let content = after_header.get(..size)?;
+    Some(content.to_vec())
 }

@@ -8,15 +8,16 @@ use std::path::Path;
 use super::files;
 use crate::text::pattern;
 
-const HEAD: usize = 512 << 10;
-const MIDDLE: usize = 128 << 10;
-const TAIL: usize = 512 << 10;
-const AROUND_A_FAILURE: usize = 2 << 10;
-const GAP: &[u8] = b"\n[ralph-gate: output left out here]\n";
+const HEAD_BYTES: usize = 512 << 10;
+const MIDDLE_BYTES: usize = 128 << 10;
+const TAIL_BYTES: usize = 512 << 10;
+const BYTES_BEFORE_FAILURE: usize = 512;
+const BYTES_AFTER_FAILURE: usize = 2 << 10;
+const GAP_NOTICE: &[u8] = b"\n[ralph-gate: output left out here]\n";
 
 /// The start and the end of a stream, and the first failures between them.
 pub struct Log {
-    /// `None` once it cannot be written; a full disk must not cost the verdict.
+    /// `None` once a write has failed. We carry on, because a full disk must not prevent a verdict.
     file: Option<File>,
     head: Vec<u8>,
     middle: Vec<u8>,
@@ -25,54 +26,71 @@ pub struct Log {
 }
 
 impl Log {
+    /// With a `path`, what is kept also replaces that file.
     pub fn new(path: Option<&Path>) -> Self {
-        let file = path.and_then(|path| {
+        let mut file = None;
+        if let Some(path) = path {
             let _ = fs::remove_file(path);
-            files::append_own(path).ok()
-        });
+            file = files::append_own(path).ok();
+        }
         Self { file, head: Vec::new(), middle: Vec::new(), tail: VecDeque::new(), has_gap: false }
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
-        let (head, rest) = bytes.split_at(bytes.len().min(HEAD - self.head.len()));
-        self.head.extend_from_slice(head);
-        self.write(head);
-        self.tail.extend(rest);
-        if let Some(excess @ 1..) = self.tail.len().checked_sub(TAIL) {
-            let (front, back) = self.tail.as_slices();
-            for dropped in [&front[..excess.min(front.len())], &back[..excess.saturating_sub(front.len())]] {
-                salvage(dropped, &mut self.middle);
-            }
-            self.tail.drain(..excess);
-            self.has_gap = true;
+        let room_in_head = HEAD_BYTES - self.head.len();
+        let (for_head, for_tail) = bytes.split_at(bytes.len().min(room_in_head));
+        self.head.extend_from_slice(for_head);
+        self.write_to_file(for_head);
+
+        self.tail.extend(for_tail);
+        if self.tail.len() > TAIL_BYTES {
+            self.drop_from_tail(self.tail.len() - TAIL_BYTES);
         }
+    }
+
+    /// Drops the oldest `count` bytes of the tail, after copying any failures in them to the middle.
+    fn drop_from_tail(&mut self, count: usize) {
+        let (older, newer) = self.tail.as_slices();
+        let from_older = count.min(older.len());
+        copy_failures(&older[..from_older], &mut self.middle);
+        copy_failures(&newer[..count - from_older], &mut self.middle);
+        self.tail.drain(..count);
+        self.has_gap = true;
     }
 
     /// All that was kept, and whether the file has it too.
     pub fn finish(mut self) -> (Vec<u8>, bool) {
         let mut kept = std::mem::take(&mut self.head);
-        let written = kept.len();
+        let already_written = kept.len();
         kept.extend(&self.middle);
-        kept.extend(if self.has_gap { GAP } else { b"" });
+        if self.has_gap {
+            kept.extend(GAP_NOTICE);
+        }
         kept.extend(&self.tail);
-        self.write(&kept[written..]);
+        self.write_to_file(&kept[already_written..]);
         (kept, self.file.is_some())
     }
 
-    fn write(&mut self, bytes: &[u8]) {
-        self.file.take_if(|file| file.write_all(bytes).is_err());
+    fn write_to_file(&mut self, bytes: &[u8]) {
+        if let Some(file) = &mut self.file
+            && file.write_all(bytes).is_err()
+        {
+            self.file = None;
+        }
     }
 }
 
-fn salvage(dropped: &[u8], middle: &mut Vec<u8>) {
+/// Copies the text around each failure in `dropped` to `middle`, until that is full.
+fn copy_failures(dropped: &[u8], middle: &mut Vec<u8>) {
     let failure = pattern!(r"FAIL|panicked at|Error:|error(?::|\[| TS)|ERROR|not ok ");
-    let mut from = 0;
-    while middle.len() < MIDDLE {
-        let Some(found) = failure.find_at(dropped, from) else { return };
-        let end = dropped.len().min(found.end() + AROUND_A_FAILURE);
-        middle.extend(GAP);
-        middle.extend(&dropped[found.start().saturating_sub(AROUND_A_FAILURE / 4).max(from)..end]);
-        from = end;
+    let mut copied_up_to = 0;
+    while middle.len() < MIDDLE_BYTES {
+        let Some(found) = failure.find_at(dropped, copied_up_to) else { return };
+        let start = found.start().saturating_sub(BYTES_BEFORE_FAILURE).max(copied_up_to);
+        let end = dropped.len().min(found.end() + BYTES_AFTER_FAILURE);
+        middle.extend(GAP_NOTICE);
+        middle.extend(&dropped[start..end]);
+        copied_up_to = end;
     }
 }
 
@@ -82,13 +100,21 @@ mod tests {
 
     #[test]
     fn a_failure_in_the_middle_of_a_flood_is_kept() {
-        let (mut log, flood) = (Log::new(None), "ok\n".repeat(10_000));
+        let flood = "ok\n".repeat(10_000);
+        let mut log = Log::new(None);
         for chunk in 0..200 {
-            log.push(if chunk == 100 { b"test b ... FAILED\nleft: 1\n" } else { flood.as_bytes() });
+            if chunk == 100 {
+                log.push(b"test b ... FAILED\nleft: 1\n");
+            } else {
+                log.push(flood.as_bytes());
+            }
         }
         log.push(b"the end");
-        let kept = String::from_utf8(log.finish().0).unwrap();
-        assert!(kept.len() < HEAD + MIDDLE + TAIL);
-        assert!(kept.contains("test b ... FAILED\nleft: 1") && kept.ends_with("the end"));
+
+        let (kept, _) = log.finish();
+        let kept = String::from_utf8(kept).unwrap();
+        assert!(kept.len() < HEAD_BYTES + MIDDLE_BYTES + TAIL_BYTES);
+        assert!(kept.contains("test b ... FAILED\nleft: 1"));
+        assert!(kept.ends_with("the end"));
     }
 }

@@ -3,20 +3,23 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-static ASKED: OnceLock<Arc<AtomicBool>> = OnceLock::new();
+use super::platform::STOP_SIGNALS;
 
-/// From now on a signal only raises a flag, so that children can be ended first.
+static INTERRUPTED: OnceLock<Arc<AtomicBool>> = OnceLock::new();
+
+/// From now on a signal only sets a flag, so that children can be ended first.
 pub fn catch() {
-    ASKED.get_or_init(|| {
+    INTERRUPTED.get_or_init(|| {
         let flag = Arc::new(AtomicBool::new(false));
-        for &signal in super::platform::STOP_SIGNALS {
-            // If this fails the signal ends us, and the watchdog ends the children.
+        for &signal in STOP_SIGNALS {
+            // If this fails, the signal ends us and the watchdog ends the children.
             let _ = signal_hook::flag::register(signal, Arc::clone(&flag));
         }
         flag
     });
 }
 
+/// Whether a signal has come since [`catch`].
 pub fn interrupted() -> bool {
-    ASKED.get().is_some_and(|flag| flag.load(Ordering::Relaxed))
+    INTERRUPTED.get().is_some_and(|flag| flag.load(Ordering::Relaxed))
 }

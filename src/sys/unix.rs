@@ -1,17 +1,20 @@
-//! Linux and macOS.
-#![expect(unsafe_code, reason = "std cannot send a signal")]
+//! Linux and macOS. `windows.rs` has the same public items.
 
 use std::ffi::OsStr;
-use std::fs::{File, Metadata, OpenOptions};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 
-pub const PROGRAM_ENDINGS: &[&str] = &[""];
-pub const STOP_SIGNALS: &[i32] = &[libc::SIGTERM, libc::SIGINT, libc::SIGHUP];
+use rustix::fs::OFlags;
+use rustix::io::Errno;
+use rustix::process::{Pid, Signal, kill_process_group, test_kill_process, test_kill_process_group};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+pub const STOP_SIGNALS: &[i32] = &[SIGTERM, SIGINT, SIGHUP];
 
 /// A command line for the system's shell.
 pub fn shell(line: &str) -> Command {
@@ -24,90 +27,114 @@ pub fn in_own_group(command: &mut Command) {
     command.process_group(0);
 }
 
-/// Sends `signal` to a process, or with `sign` -1 to its group, and says if there is one.
-fn send(sign: i32, pid: u32, signal: i32) -> bool {
-    // 0 would mean our own group, and -1 every process.
-    let Some(pid) = i32::try_from(pid).ok().filter(|&pid| pid > 1 || (pid == 1 && sign == 1)) else {
-        return false;
-    };
-    // SAFETY: kill takes two integers and touches no memory of ours.
-    let sent = unsafe { libc::kill(sign * pid, signal) } == 0;
-    sent || io::Error::last_os_error().raw_os_error() == Some(libc::EPERM)
-}
-
 pub fn is_running(pid: u32) -> bool {
-    send(1, pid, 0)
+    let Some(pid) = process_id(pid) else { return false };
+    target_exists(test_kill_process(pid))
 }
 
+/// Sends TERM to the group, and says if there is such a group.
 pub fn ask_group_to_end(leader: u32) -> bool {
-    send(-1, leader, libc::SIGTERM)
-}
-
-pub fn group_is_running(leader: u32) -> bool {
-    send(-1, leader, 0) && has_live_member(leader).unwrap_or(true)
-}
-
-/// A signal reaches zombies too, and in a container nothing may be reaping them.
-/// `None` where there is no `/proc` to ask.
-fn has_live_member(leader: u32) -> Option<bool> {
-    let is_member = |entry: std::fs::DirEntry| {
-        let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
-        let mut fields = stat.rsplit_once(") ")?.1.split(' ');
-        Some(fields.next()? != "Z" && fields.nth(1)?.parse() == Ok(leader))
-    };
-    Some(std::fs::read_dir("/proc").ok()?.flatten().filter_map(is_member).any(|is_member| is_member))
+    let Some(group) = group_id(leader) else { return false };
+    target_exists(kill_process_group(group, Signal::TERM))
 }
 
 pub fn kill_group(leader: u32) {
-    send(-1, leader, libc::SIGKILL);
+    if let Some(group) = group_id(leader) {
+        let _ = kill_process_group(group, Signal::KILL);
+    }
+}
+
+pub fn group_is_running(leader: u32) -> bool {
+    let Some(group) = group_id(leader) else { return false };
+    if !target_exists(test_kill_process_group(group)) {
+        return false;
+    }
+    // A signal also reaches zombies, and in a container nothing may ever reap them.
+    // Only `/proc` tells them apart, so without it the group counts as running.
+    let Ok(processes) = fs::read_dir("/proc") else { return true };
+    processes.flatten().any(|process| group_of_live_process(&process.path()) == Some(leader))
+}
+
+/// The group of the process whose folder in `/proc` this is. `None` for a zombie.
+fn group_of_live_process(folder: &Path) -> Option<u32> {
+    // The line is `PID (NAME) STATE PARENT GROUP …`, and the name may hold any character.
+    let stat = fs::read_to_string(folder.join("stat")).ok()?;
+    let (_, after_name) = stat.rsplit_once(") ")?;
+    let mut fields = after_name.split(' ');
+    let state = fields.next()?;
+    let _parent = fields.next()?;
+    let group = fields.next()?;
+    if state == "Z" {
+        return None;
+    }
+    group.parse().ok()
+}
+
+/// `None` for a number that no process can have, such as 0.
+fn process_id(pid: u32) -> Option<Pid> {
+    Pid::from_raw(i32::try_from(pid).ok()?)
+}
+
+fn group_id(leader: u32) -> Option<Pid> {
+    // A signal to group 1 would go to every process.
+    if leader == 1 {
+        return None;
+    }
+    process_id(leader)
+}
+
+/// A signal that we are not permitted to send still shows that its target exists.
+fn target_exists(sent: Result<(), Errno>) -> bool {
+    matches!(sent, Ok(()) | Err(Errno::PERM))
 }
 
 pub fn signal_of(status: ExitStatus) -> Option<i32> {
     status.signal()
 }
 
-/// A process that ends a group if we are killed outright: it reads the group's id, then
-/// waits for its input to close. It starts first, so the group is never unwatched for long.
-pub fn watchdog() -> Option<Child> {
+/// Starts a shell that reads a group's id, waits for its input to close, and then ends that group.
+pub fn start_watchdog() -> Option<Child> {
     let script =
         "read group || exit; read _; kill -s TERM -- -$group || exit; sleep 1; kill -s KILL -- -$group";
     let mut command = shell(script);
-    command.env_clear().env("PATH", "/usr/bin:/bin").current_dir("/").process_group(0);
-    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
+    command.env_clear().env("PATH", "/usr/bin:/bin").current_dir("/");
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    in_own_group(&mut command);
+    command.spawn().ok()
 }
 
-pub fn is_executable(meta: &Metadata) -> bool {
-    meta.mode() & 0o111 != 0
+pub fn is_executable(metadata: &Metadata) -> bool {
+    metadata.mode() & 0o111 != 0
 }
 
 /// Whether any user may put files in this folder, as in `/tmp`.
-pub fn is_public(meta: &Metadata) -> bool {
-    meta.mode() & 0o1002 == 0o1002
+pub fn is_public(metadata: &Metadata) -> bool {
+    let is_sticky = metadata.mode() & 0o1000 != 0;
+    let anyone_may_write = metadata.mode() & 0o002 != 0;
+    is_sticky && anyone_may_write
 }
 
-/// Changes whenever the file is written, even if its modification time is put back.
-pub fn change_time(meta: &Metadata) -> (i64, i64) {
-    (meta.ctime(), meta.ctime_nsec())
+/// Seconds and nanoseconds. It changes whenever the file is written, even if its modification time is put back.
+pub fn change_time(metadata: &Metadata) -> (i64, i64) {
+    (metadata.ctime(), metadata.ctime_nsec())
 }
 
-/// Opens for reading without waiting for a writer, should it be a FIFO.
-pub fn open_at_once(path: &Path) -> io::Result<File> {
-    OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(path)
+/// Opens for reading. A plain `open` of a FIFO would wait for a writer.
+pub fn open_without_waiting(path: &Path) -> io::Result<File> {
+    let non_blocking = OFlags::NONBLOCK.bits().cast_signed();
+    OpenOptions::new().read(true).custom_flags(non_blocking).open(path)
 }
 
-pub fn private(options: &mut OpenOptions) -> &mut OpenOptions {
-    options.mode(0o600)
+pub fn restrict_to_owner(options: &mut OpenOptions) {
+    options.mode(0o600);
 }
 
 pub fn copy_owner(from: &Metadata, to: &File) {
     // Only root may give a file away; for anyone else the owner is already right.
-    let _ = std::os::unix::fs::fchown(to, Some(from.uid()), Some(from.gid()));
+    let _ = fchown(to, Some(from.uid()), Some(from.gid()));
 }
 
+/// The path for a file name as git prints it.
 pub fn path_from(bytes: &[u8]) -> PathBuf {
     OsStr::from_bytes(bytes).into()
-}
-
-pub fn real_path(path: &Path) -> io::Result<PathBuf> {
-    path.canonicalize()
 }

@@ -7,7 +7,6 @@ use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 
-pub const PROGRAM_ENDINGS: &[&str] = &[".exe", ".cmd", ".bat"];
 pub const STOP_SIGNALS: &[i32] = &[signal_hook::consts::SIGTERM, signal_hook::consts::SIGINT];
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 
@@ -23,11 +22,14 @@ pub fn in_own_group(command: &mut Command) {
 }
 
 pub fn is_running(pid: u32) -> bool {
-    let listed =
-        Command::new("tasklist").args(["/NH", "/FO", "CSV", "/FI", &format!("PID eq {pid}")]).output();
-    listed.is_ok_and(|listed| String::from_utf8_lossy(&listed.stdout).contains(&format!("\"{pid}\"")))
+    let filter = format!("PID eq {pid}");
+    let Ok(listing) = Command::new("tasklist").args(["/NH", "/FO", "CSV", "/FI", &filter]).output() else {
+        return false;
+    };
+    String::from_utf8_lossy(&listing.stdout).contains(&format!("\"{pid}\""))
 }
 
+/// There is no TERM to send, so this only says if the process is still there.
 pub fn ask_group_to_end(leader: u32) -> bool {
     is_running(leader)
 }
@@ -45,41 +47,37 @@ pub fn signal_of(_status: ExitStatus) -> Option<i32> {
     None
 }
 
-pub fn watchdog() -> Option<Child> {
+pub fn start_watchdog() -> Option<Child> {
     None
 }
 
-pub fn is_executable(_meta: &Metadata) -> bool {
+pub fn is_executable(_metadata: &Metadata) -> bool {
     false
 }
 
-pub fn is_public(_meta: &Metadata) -> bool {
+pub fn is_public(_metadata: &Metadata) -> bool {
     false
 }
 
-pub fn change_time(meta: &Metadata) -> (i64, i64) {
-    const TICKS: u64 = 10_000_000;
-    const FROM_1601_TO_1970: i64 = 11_644_473_600;
-    let time = meta.last_write_time();
-    ((time / TICKS) as i64 - FROM_1601_TO_1970, (time % TICKS * 100) as i64)
+/// The time of the last write, in seconds and nanoseconds since 1970.
+pub fn change_time(metadata: &Metadata) -> (i64, i64) {
+    // Windows counts ticks of 100 nanoseconds from the year 1601.
+    const TICKS_PER_SECOND: u64 = 10_000_000;
+    const SECONDS_FROM_1601_TO_1970: i64 = 11_644_473_600;
+    let ticks = metadata.last_write_time();
+    let seconds = (ticks / TICKS_PER_SECOND) as i64 - SECONDS_FROM_1601_TO_1970;
+    let nanoseconds = (ticks % TICKS_PER_SECOND * 100) as i64;
+    (seconds, nanoseconds)
 }
 
-pub fn open_at_once(path: &Path) -> io::Result<File> {
+pub fn open_without_waiting(path: &Path) -> io::Result<File> {
     File::open(path)
 }
 
-pub fn private(options: &mut OpenOptions) -> &mut OpenOptions {
-    options
-}
+pub fn restrict_to_owner(_options: &mut OpenOptions) {}
 
 pub fn copy_owner(_from: &Metadata, _to: &File) {}
 
 pub fn path_from(bytes: &[u8]) -> PathBuf {
     String::from_utf8_lossy(bytes).into_owned().into()
-}
-
-/// `canonicalize` gives a `\\?\` path, which `cmd` cannot work in.
-pub fn real_path(path: &Path) -> io::Result<PathBuf> {
-    path.metadata()?;
-    std::path::absolute(path)
 }
