@@ -5,12 +5,12 @@ use std::process::Command;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::report::{sum, text};
-use super::{Dialect, Given, Report, Role};
+use super::json::{list, sum, text};
+use super::{Dialect, Report, Role, UserChoices};
 
 pub(super) const DIALECT: Dialect = Dialect {
     program: "claude",
-    prepare,
+    prepare_command,
     rights: "edit files and run any shell command (acceptEdits; Edit, Write, Read, Grep, Glob, Bash)",
     permission_flags: &[
         "--permission-mode",
@@ -19,84 +19,133 @@ pub(super) const DIALECT: Dialect = Dialect {
         "--allowed-tools",
     ],
     reports_cost: true,
-    read,
-    exit: |_, _| {},
+    read_event,
+    read_exit_code: None,
 };
 
-const RULING: &str = r#"{"type":"object","properties":{"ok":{"type":"boolean"},"reason":{"type":"string"}},"required":["ok","reason"]}"#;
+const RULING_SCHEMA: &str = r#"{"type":"object","properties":{"ok":{"type":"boolean"},"reason":{"type":"string"}},"required":["ok","reason"]}"#;
 
-fn prepare(command: &mut Command, role: Role, given: &Given) {
+fn prepare_command(command: &mut Command, role: Role, user: &UserChoices) {
+    command.arg("-p");
     // A background shell would hold the process open for ten minutes after its result.
-    command.arg("-p").env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
-    let tools = match role {
-        Role::Judge { tools } => {
-            // Safe mode loads no hooks, and unlike --bare it keeps the user's login.
-            command.args(["--safe-mode", "--tools", if tools { "Read,Grep,Glob" } else { "" }]);
-            command.args(["--no-session-persistence", "--json-schema", RULING, "--output-format", "json"]);
-            command.args(given.model.is_none().then_some(["--model", "haiku"]).into_iter().flatten());
-            return;
-        }
-        Role::Drafter => "Write,Read,Grep,Glob",
+    command.env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
+    match role {
+        Role::Judge { tools: true } => add_judge_arguments(command, "Read,Grep,Glob", user),
+        Role::Judge { tools: false } => add_judge_arguments(command, "", user),
+        Role::Drafter => add_editing_arguments(command, "Write,Read,Grep,Glob", user),
         Role::Worker { dollars_left } => {
             if let Some(dollars) = dollars_left {
-                command.args(["--max-budget-usd", &((dollars * 1e4).ceil() / 1e4).to_string()]);
+                let rounded_up = (dollars * 10_000.0).ceil() / 10_000.0;
+                command.args(["--max-budget-usd", &rounded_up.to_string()]);
             }
-            "Edit,Write,Read,Grep,Glob,Bash"
+            add_editing_arguments(command, "Edit,Write,Read,Grep,Glob,Bash", user);
         }
-    };
-    if !given.sets_permissions {
+    }
+}
+
+fn add_judge_arguments(command: &mut Command, tools: &str, user: &UserChoices) {
+    // Safe mode loads no hooks, and unlike --bare it keeps the user's login.
+    command.args(["--safe-mode", "--tools", tools]);
+    command.args(["--no-session-persistence", "--json-schema", RULING_SCHEMA, "--output-format", "json"]);
+    if !user.sets_model {
+        command.args(["--model", "haiku"]);
+    }
+}
+
+fn add_editing_arguments(command: &mut Command, tools: &str, user: &UserChoices) {
+    if !user.sets_permissions {
         command.args(["--permission-mode", "acceptEdits", "--allowedTools", tools]);
     }
     command.args(["--output-format", "stream-json", "--verbose"]);
 }
 
-fn read(event: &Value, report: &mut Report) {
+fn read_event(event: &Value, report: &mut Report) {
     match text(&event["type"]) {
-        "assistant" => {
-            let message = &event["message"];
-            let tokens =
-                sum(&message["usage"], &["input_tokens", "output_tokens", "cache_creation_input_tokens"]);
-            let counted = report.messages.insert(text(&message["id"]).into(), tokens).unwrap_or_default();
-            report.tokens = report.tokens.saturating_add(tokens.saturating_sub(counted));
-            report.finished = false;
-            if let Some(call) =
-                message["content"].as_array().into_iter().flatten().find(|block| block["type"] == "tool_use")
-            {
-                report.act(&call["name"], &call["input"]);
-            }
-        }
+        "assistant" => read_message(&event["message"], report),
         "system" if event["subtype"] == "init" => report.finished = false,
-        "rate_limit_event" => {
-            let info = event.get("rate_limit_info").unwrap_or(event);
-            let resets = info["resetsAt"].as_i64().filter(|_| !text(&info["status"]).starts_with("allowed"));
-            report.resets = resets.and_then(|second| Timestamp::from_second(second).ok());
-        }
-        "result" => result(event, report),
+        "rate_limit_event" => report.limit_resets = limit_reset_time(event),
+        "result" => read_result(event, report),
         _ => {}
     }
 }
 
-fn result(event: &Value, report: &mut Report) {
-    // Of several results the last counts: `modelUsage` and the cost are running totals, `usage` is not.
-    let models = event["modelUsage"].as_object().into_iter().flat_map(|models| models.values());
-    let tokens = models.map(|model| sum(model, &["inputTokens", "outputTokens", "cacheCreationInputTokens"]));
-    let own = || sum(&event["usage"], &["input_tokens", "output_tokens", "cache_creation_input_tokens"]);
-    report.tokens = tokens.reduce(u64::saturating_add).unwrap_or_else(|| own().max(report.tokens));
-    report.cost = event["total_cost_usd"].as_f64().unwrap_or(report.cost);
-    report.answer =
-        event.get("structured_output").map_or_else(|| text(&event["result"]).into(), Value::to_string);
-    let denials = event["permission_denials"].as_array().into_iter().flatten();
-    report.denied.extend(denials.map(|denial| text(&denial["tool_name"]).to_owned()));
-    (report.finished, report.failure) = (true, None);
-    // An API error has the subtype "success".
-    match (event["is_error"] == true, text(&event["subtype"])) {
-        (false, _) => {}
-        (true, "error_max_turns" | "error_max_budget_usd") => {
-            report.remark = Some(text(&event["errors"][0]).into())
-        }
-        (true, _) => {
-            let message = event["result"].as_str().or(event["errors"][0].as_str());
-            report.fail(event["api_error_status"].as_u64(), message.unwrap_or("it reported an error"));
-        }
+fn read_message(message: &Value, report: &mut Report) {
+    report.finished = false;
+
+    // One message can come in several events, each with its usage so far.
+    let id = text(&message["id"]).to_owned();
+    let tokens = tokens_in(&message["usage"]);
+    let already_counted = report.tokens_by_message.insert(id, tokens).unwrap_or_default();
+    report.add_tokens(tokens.saturating_sub(already_counted));
+
+    let blocks = list(&message["content"]);
+    if let Some(call) = blocks.iter().find(|block| block["type"] == "tool_use") {
+        report.record_tool_call(&call["name"], &call["input"]);
     }
+}
+
+/// When the usage limit ends, if it has been reached.
+fn limit_reset_time(event: &Value) -> Option<Timestamp> {
+    let info = event.get("rate_limit_info").unwrap_or(event);
+    if text(&info["status"]).starts_with("allowed") {
+        return None;
+    }
+    let second = info["resetsAt"].as_i64()?;
+    Timestamp::from_second(second).ok()
+}
+
+/// There may be several results, and the last one counts.
+fn read_result(event: &Value, report: &mut Report) {
+    report.finished = true;
+    report.failure = None;
+
+    // `modelUsage` and the cost are totals for the whole run, but `usage` covers only this result.
+    report.tokens = match tokens_of_all_models(event) {
+        Some(total) => total,
+        None => report.tokens.max(tokens_in(&event["usage"])),
+    };
+    if let Some(cost) = event["total_cost_usd"].as_f64() {
+        report.cost = cost;
+    }
+
+    report.answer = match event.get("structured_output") {
+        Some(output) => output.to_string(),
+        None => text(&event["result"]).to_owned(),
+    };
+    for denial in list(&event["permission_denials"]) {
+        report.denied.push(text(&denial["tool_name"]).to_owned());
+    }
+
+    // The subtype does not tell: for an API error it is "success".
+    if event["is_error"] == true {
+        read_error(event, report);
+    }
+}
+
+fn read_error(result: &Value, report: &mut Report) {
+    let first_error = &result["errors"][0];
+    if matches!(text(&result["subtype"]), "error_max_turns" | "error_max_budget_usd") {
+        report.remark = Some(text(first_error).to_owned());
+        return;
+    }
+    let message = result["result"].as_str().or(first_error.as_str()).unwrap_or("it reported an error");
+    report.record_error(result["api_error_status"].as_u64(), message);
+}
+
+fn tokens_in(usage: &Value) -> u64 {
+    sum(usage, &["input_tokens", "output_tokens", "cache_creation_input_tokens"])
+}
+
+/// `None` if the result lists no model.
+fn tokens_of_all_models(result: &Value) -> Option<u64> {
+    let models = result["modelUsage"].as_object()?;
+    if models.is_empty() {
+        return None;
+    }
+    let mut total: u64 = 0;
+    for usage in models.values() {
+        let tokens = sum(usage, &["inputTokens", "outputTokens", "cacheCreationInputTokens"]);
+        total = total.saturating_add(tokens);
+    }
+    Some(total)
 }

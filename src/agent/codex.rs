@@ -4,51 +4,60 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::report::{sum, text};
-use super::{Dialect, Given, Report, Role};
+use super::json::{number, sum, text};
+use super::{Dialect, Report, Role, UserChoices};
 use crate::text::{group, pattern};
 
 pub(super) const DIALECT: Dialect = Dialect {
     program: "codex",
-    prepare,
+    prepare_command,
     rights: "edit files and run commands inside Codex's workspace-write sandbox",
     permission_flags: &["--sandbox", "-s", "--dangerously-bypass-approvals-and-sandbox", "--yolo"],
     reports_cost: false,
-    read,
-    exit: |_, _| {},
+    read_event,
+    read_exit_code: None,
 };
 
-fn prepare(command: &mut Command, role: Role, given: &Given) {
+fn prepare_command(command: &mut Command, role: Role, user: &UserChoices) {
     command.args(["exec", "--json", "--skip-git-repo-check"]);
-    if !given.sets_permissions {
-        command.args([
-            "--sandbox",
-            if matches!(role, Role::Judge { .. }) { "read-only" } else { "workspace-write" },
-        ]);
+    if !user.sets_permissions {
+        let sandbox = match role {
+            Role::Judge { .. } => "read-only",
+            Role::Worker { .. } | Role::Drafter => "workspace-write",
+        };
+        command.args(["--sandbox", sandbox]);
     }
     command.args(["-c", "approval_policy=\"never\"", "-"]);
 }
 
-fn read(event: &Value, report: &mut Report) {
+fn read_event(event: &Value, report: &mut Report) {
     let item = &event["item"];
     match text(&event["type"]) {
         "turn.started" => report.finished = false,
-        "item.started" => report.act(&item["type"], item),
+        "item.started" => report.record_tool_call(&item["type"], item),
         "item.completed" if item["type"] == "agent_message" => report.answer = text(&item["text"]).into(),
         "turn.completed" => {
-            // Its input includes what was read from the cache.
-            let usage = &event["usage"];
-            let tokens = sum(usage, &["input_tokens", "output_tokens"])
-                .saturating_sub(sum(usage, &["cached_input_tokens"]));
-            (report.tokens, report.finished) = (report.tokens.saturating_add(tokens), true);
+            report.add_tokens(tokens_in(&event["usage"]));
+            report.finished = true;
         }
-        // Plain `error` events and items are warnings and retries.
+        // Only this is a failure. Events and items of the type `error` are warnings and retries.
         "turn.failed" => {
             let message = text(&event["error"]["message"]);
-            let status = pattern!(r"(?:status:? |^)([45]\d\d) [A-Z]").captures(message.as_bytes());
-            report.fail(status.and_then(|found| group(&found, 1)?.parse().ok()), message);
+            report.record_error(http_status_in(message), message);
             report.finished = true;
         }
         _ => {}
     }
+}
+
+fn tokens_in(usage: &Value) -> u64 {
+    // The input includes what was read from the cache, which we do not count.
+    let total = sum(usage, &["input_tokens", "output_tokens"]);
+    total.saturating_sub(number(&usage["cached_input_tokens"]))
+}
+
+/// The 401 in "unexpected status 401 Unauthorized".
+fn http_status_in(message: &str) -> Option<u64> {
+    let found = pattern!(r"(?:status:? |^)([45]\d\d) [A-Z]").captures(message.as_bytes())?;
+    group(&found, 1)?.parse().ok()
 }

@@ -4,65 +4,92 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::report::{sum, text};
-use super::{Dialect, Failure, Given, Report, Role};
+use super::json::{number, sum, text};
+use super::{Dialect, Failure, Report, Role, UserChoices};
 
 pub(super) const DIALECT: Dialect = Dialect {
     program: "gemini",
-    prepare,
+    prepare_command,
     rights: "edit files, but run no command (auto_edit; `-- --approval-mode yolo` adds the shell)",
     permission_flags: &["--approval-mode", "--yolo", "-y"],
     reports_cost: false,
-    read,
-    exit,
+    read_event,
+    read_exit_code: Some(read_exit_code),
 };
 
-fn prepare(command: &mut Command, role: Role, given: &Given) {
-    if !given.sets_permissions {
-        command.args([
-            "--approval-mode",
-            if matches!(role, Role::Judge { .. }) { "default" } else { "auto_edit" },
-        ]);
+const EXIT_NO_LOGIN: i32 = 41;
+const EXIT_UNTRUSTED_FOLDER: i32 = 55;
+
+fn prepare_command(command: &mut Command, role: Role, user: &UserChoices) {
+    if !user.sets_permissions {
+        let mode = match role {
+            Role::Judge { .. } => "default",
+            Role::Worker { .. } | Role::Drafter => "auto_edit",
+        };
+        command.args(["--approval-mode", mode]);
     }
     command.args(["-o", "stream-json"]);
 }
 
-fn read(event: &Value, report: &mut Report) {
+fn read_event(event: &Value, report: &mut Report) {
     match text(&event["type"]) {
         "message" if event["role"] == "assistant" => report.answer += text(&event["content"]),
         "tool_use" => {
+            // The answer is what it says after its last tool call.
             report.answer.clear();
-            report.act(&event["tool_name"], &event["parameters"]);
+            report.record_tool_call(&event["tool_name"], &event["parameters"]);
         }
-        "tool_result"
-            if ["tool_not_registered", "policy_violation"].contains(&text(&event["error"]["type"])) =>
-        {
-            report.denied.extend(report.action.split(' ').next().map(str::to_owned));
-        }
-        "result" => {
-            // The total includes thinking, and what was read from the cache.
-            let stats = &event["stats"];
-            let total = sum(stats, &["total_tokens"]).max(sum(stats, &["input_tokens", "output_tokens"]));
-            (report.tokens, report.finished) = (total.saturating_sub(sum(stats, &["cached"])), true);
-            if event["status"] == "error" {
-                report.fail(None, text(&event["error"]["message"]));
-            }
-        }
+        "tool_result" => read_tool_result(event, report),
+        "result" => read_result(event, report),
         _ => {}
     }
 }
 
-/// Its events have no HTTP status; its exit code is that status modulo 256.
-fn exit(code: i32, report: &mut Report) {
-    let said = report.failure.as_ref().map_or("the request failed", Failure::message).to_owned();
-    match code {
-        _ if matches!(report.failure, Some(Failure::UsageLimit { .. })) || report.remark.is_some() => {}
-        41 => report.failure = Some(Failure::Fatal("it has no login or API key; run `gemini` once".into())),
-        55 => {
-            let how = "trust it once in `gemini`, or set GEMINI_CLI_TRUST_WORKSPACE=true";
-            report.failure = Some(Failure::Fatal(format!("it does not trust this folder; {how}")));
-        }
-        144..=148 | 173 | 244..=248 => report.fail(Some(256 + u64::from(code.unsigned_abs())), &said),
-        _ => {}
+fn read_tool_result(event: &Value, report: &mut Report) {
+    let was_denied = matches!(text(&event["error"]["type"]), "tool_not_registered" | "policy_violation");
+    if was_denied {
+        // The result does not name its tool, but the latest action begins with that name.
+        let tool = report.action.split(' ').next().unwrap_or_default();
+        report.denied.push(tool.to_owned());
+    }
+}
+
+fn read_result(event: &Value, report: &mut Report) {
+    // The total includes thinking, which we count, and what was read from the cache, which we do not.
+    let stats = &event["stats"];
+    let total = number(&stats["total_tokens"]).max(sum(stats, &["input_tokens", "output_tokens"]));
+    report.tokens = total.saturating_sub(number(&stats["cached"]));
+    report.finished = true;
+    if event["status"] == "error" {
+        report.record_error(None, text(&event["error"]["message"]));
+    }
+}
+
+fn read_exit_code(code: i32, report: &mut Report) {
+    let reason_is_known =
+        matches!(report.failure, Some(Failure::UsageLimit { .. })) || report.remark.is_some();
+    if reason_is_known {
+        return;
+    }
+    if code == EXIT_NO_LOGIN {
+        report.failure = Some(Failure::Fatal("it has no login or API key; run `gemini` once".into()));
+    } else if code == EXIT_UNTRUSTED_FOLDER {
+        let fix = "trust it once in `gemini`, or set GEMINI_CLI_TRUST_WORKSPACE=true";
+        report.failure = Some(Failure::Fatal(format!("it does not trust this folder; {fix}")));
+    } else if let Some(status) = http_status_of(code) {
+        let message = match &report.failure {
+            Some(failure) => failure.message().to_owned(),
+            None => "the request failed".to_owned(),
+        };
+        report.record_error(Some(status), &message);
+    }
+}
+
+/// The events have no HTTP status, but after a failed request the exit code is that status modulo 256.
+fn http_status_of(exit_code: i32) -> Option<u64> {
+    let status = u64::try_from(exit_code).ok()? + 256;
+    match status {
+        400..=404 | 429 | 500..=504 => Some(status),
+        _ => None,
     }
 }

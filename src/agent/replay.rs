@@ -1,13 +1,17 @@
 //! Reading recorded output as if an agent had just printed it.
 
-use super::{Report, dialect, session::Events};
+use super::output::OutputReader;
+use super::{Dialect, Report};
 use crate::config::AgentName;
 use crate::sys::process::Ending;
 
-pub fn replay(name: AgentName, output: &[u8], exit: i32) -> Report {
-    let mut events = Events::new(Some(dialect(name)));
-    output.chunks(100).for_each(|chunk| events.feed(chunk));
-    events.finish(Ending::Exited(exit), "")
+pub fn replay(agent: AgentName, output: &[u8], exit_code: i32) -> Report {
+    let mut reader = OutputReader::new(Some(Dialect::of(agent)));
+    // A pipe also delivers output in pieces that end in the middle of a line.
+    for chunk in output.chunks(100) {
+        reader.feed(chunk);
+    }
+    reader.finish(Ending::Exited(exit_code), "")
 }
 
 #[cfg(test)]
@@ -16,15 +20,15 @@ mod tests {
     use crate::agent::Failure;
     use crate::config::AgentName::*;
 
-    fn captured(name: AgentName, case: &str, exit: i32) -> Report {
-        let file = format!("{}/fixtures/agents/{name:?}-{case}.jsonl", env!("CARGO_MANIFEST_DIR"));
-        let (folder, file) = file.rsplit_once('/').unwrap();
-        replay(name, &std::fs::read(format!("{folder}/{}", file.to_lowercase())).unwrap(), exit)
+    fn captured(agent: AgentName, case: &str, exit_code: i32) -> Report {
+        let program = Dialect::of(agent).program;
+        let path = format!("{}/fixtures/agents/{program}-{case}.jsonl", env!("CARGO_MANIFEST_DIR"));
+        replay(agent, &std::fs::read(path).unwrap(), exit_code)
     }
 
     #[test]
     fn captured_errors_get_their_kind() {
-        for (name, case, exit, want) in [
+        for (agent, case, exit_code, expected) in [
             (Claude, "error-401", 1, "fatal"),
             (Claude, "error-credit", 1, "fatal"),
             (Claude, "error-429", 1, "transient"),
@@ -44,24 +48,25 @@ mod tests {
             (Opencode, "error-auth", 1, "fatal"),
             (Opencode, "error-rate", 1, "transient"),
         ] {
-            let kind = match captured(name, case, exit).failure {
+            let kind = match captured(agent, case, exit_code).failure {
                 Some(Failure::Fatal(_)) => "fatal",
                 Some(Failure::Transient(_)) => "transient",
                 Some(Failure::UsageLimit { resets: Some(_), .. }) => "limit",
                 Some(Failure::UsageLimit { resets: None, .. }) => "limit, time unknown",
                 None => "none",
             };
-            assert_eq!(kind, want, "{name:?} {case}");
+            assert_eq!(kind, expected, "{agent:?} {case}");
         }
     }
 
     #[test]
     fn tokens_leave_out_cache_reads_and_count_each_result_once() {
-        for (name, case, want) in
+        for (agent, case, expected) in
             [(Claude, "two-results", 360), (Codex, "ok", 140), (Gemini, "ok", 140), (Opencode, "ok", 140)]
         {
-            let report = captured(name, case, 0);
-            assert_eq!((report.tokens, report.failure), (want, None), "{name:?}");
+            let report = captured(agent, case, 0);
+            assert_eq!(report.tokens, expected, "{agent:?} {case}");
+            assert_eq!(report.failure, None, "{agent:?} {case}");
         }
     }
 

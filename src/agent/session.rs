@@ -4,15 +4,17 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::{Agent, Dialect, Failure, Report, Role};
+use super::output::{EXIT_NOT_FOUND, OutputReader};
+use super::{Agent, Report, Role};
 use crate::project::Root;
 use crate::sys::log::Log;
 use crate::sys::process::{Ending, Job, Pulse};
-use crate::text::{Period, one_line, tail};
+use crate::text::{Period, tail};
 
-/// How long an agent may stay on after its result.
-const LINGER: Duration = Duration::from_secs(5);
-const LONGEST_LINE: usize = 16 << 20;
+/// An agent that has given its result and then prints nothing for this long is ended.
+const WAIT_AFTER_RESULT: Duration = Duration::from_secs(5);
+/// How much of the end of stderr is kept to explain a failure.
+const STDERR_BYTES: usize = 600;
 
 pub struct Session<'a> {
     pub agent: &'a Agent,
@@ -25,121 +27,61 @@ pub struct Session<'a> {
 impl Session<'_> {
     /// Runs the agent. `watch` sees the report grow, and may end the run.
     pub fn run(&self, prompt: &str, mut watch: impl FnMut(&Report) -> ControlFlow<()>) -> (Ending, Report) {
-        // A judge runs inside a hook, which its host kills soon after TERM.
-        let grace = Duration::from_millis(if matches!(self.role, Role::Judge { .. }) { 500 } else { 3000 });
-        let job =
-            Job::foreign(self.root.adopt(self.agent.command(self.role)), self.limit, grace).input(prompt);
-        let mut events = Events::new(self.agent.dialect());
-        let (mut log, mut stderr) = (Log::new(self.log.as_deref()), String::new());
-        let (mut heard, mut reaped) = (Instant::now(), false);
-        let ending = job.run(|pulse| {
+        let command = self.root.adopt(self.agent.command(self.role));
+        let job = Job::foreign(command, self.limit, self.grace()).input(prompt);
+
+        let mut reader = OutputReader::new(self.agent.dialect());
+        let mut log = Log::new(self.log.as_deref());
+        let mut stderr = String::new();
+        let mut last_output = Instant::now();
+        let mut hung_after_result = false;
+        let result = job.run(|pulse| {
             match pulse {
                 Pulse::Out(bytes) => {
                     log.push(bytes);
-                    events.feed(bytes);
-                    heard = Instant::now();
+                    reader.feed(bytes);
+                    last_output = Instant::now();
                 }
                 Pulse::Err(bytes) => {
                     log.push(bytes);
-                    stderr =
-                        tail(&(std::mem::take(&mut stderr) + &String::from_utf8_lossy(bytes)), 600).into();
+                    stderr += &String::from_utf8_lossy(bytes);
+                    stderr = tail(&stderr, STDERR_BYTES).to_owned();
                 }
-                Pulse::Tick if events.report.finished && heard.elapsed() >= LINGER => {
-                    reaped = true;
-                    return ControlFlow::Break(());
+                Pulse::Tick => {
+                    if reader.report().finished && last_output.elapsed() >= WAIT_AFTER_RESULT {
+                        hung_after_result = true;
+                        return ControlFlow::Break(());
+                    }
+                    return watch(reader.report());
                 }
-                Pulse::Tick => return watch(&events.report),
             }
             ControlFlow::Continue(())
         });
         log.finish();
-        let ending = match ending {
-            Ok(_) if reaped => Ending::Exited(0),
-            Ok(ending) => ending,
+
+        let ending = match result {
+            Ok(ending) => {
+                // The work was done, so having to end the process is not a failure.
+                if hung_after_result { Ending::Exited(0) } else { ending }
+            }
             Err(error) => {
                 stderr = error.to_string();
-                Ending::Exited(127)
+                Ending::Exited(EXIT_NOT_FOUND)
             }
         };
-        let mut report = events.finish(ending, &stderr);
+        let mut report = reader.finish(ending, &stderr);
         if ending == Ending::TimedOut {
             report.remark = Some(format!("it was ended after {}", Period::rounded(self.limit)));
         }
         (ending, report)
     }
-}
 
-/// Turns an agent's output into a report.
-pub(super) struct Events {
-    dialect: Option<&'static Dialect>,
-    line: Vec<u8>,
-    any: bool,
-    report: Report,
-}
-
-impl Events {
-    pub(super) fn new(dialect: Option<&'static Dialect>) -> Self {
-        Self { dialect, line: Vec::new(), any: false, report: Report::default() }
-    }
-
-    pub(super) fn feed(&mut self, bytes: &[u8]) {
-        for part in bytes.split_inclusive(|&byte| byte == b'\n') {
-            if self.line.len() < LONGEST_LINE {
-                self.line.extend_from_slice(part);
-            }
-            if part.ends_with(b"\n") {
-                self.end_line();
-            }
+    /// The time between TERM and KILL.
+    fn grace(&self) -> Duration {
+        match self.role {
+            // A judge runs inside a hook, which its host kills soon after TERM.
+            Role::Judge { .. } => Duration::from_millis(500),
+            Role::Worker { .. } | Role::Drafter => Duration::from_secs(3),
         }
-    }
-
-    fn end_line(&mut self) {
-        let report = &mut self.report;
-        match self.dialect {
-            Some(dialect) => {
-                if let Ok(event) = serde_json::from_slice(&self.line) {
-                    self.any = true;
-                    (dialect.read)(&event, report);
-                } else if !self.any && report.answer.len() < LONGEST_LINE {
-                    report.answer += &String::from_utf8_lossy(&self.line);
-                }
-            }
-            None if report.answer.len() < LONGEST_LINE / 16 => {
-                let line = String::from_utf8_lossy(&self.line);
-                report.action = one_line(&line, 200);
-                report.answer += &line;
-            }
-            None => {}
-        }
-        self.line.clear();
-    }
-
-    pub(super) fn finish(mut self, ending: Ending, stderr: &str) -> Report {
-        self.end_line();
-        // One result may also come as JSON that is spread over lines.
-        if let (Some(dialect), false, Ok(event)) =
-            (self.dialect, self.any, serde_json::from_str(&self.report.answer))
-        {
-            self.any = true;
-            (dialect.read)(&event, &mut self.report);
-        }
-        let mut report = self.report;
-        let code = match ending {
-            Ending::Exited(code @ 1..) => code,
-            Ending::Killed(signal) => 128 + signal,
-            _ => return report,
-        };
-        let said = one_line(stderr, 400);
-        let how = format!("it exited with {code}{}{said}", if said.is_empty() { "" } else { ": " });
-        if let Some(dialect) = self.dialect {
-            (dialect.exit)(code, &mut report);
-        }
-        let never_ran = matches!(code, 126 | 127) || (self.dialect.is_some() && !self.any && code < 128);
-        match report.failure {
-            None if never_ran => report.failure = Some(Failure::Fatal(how)),
-            None => report.remark = report.remark.or(Some(how)),
-            Some(_) => {}
-        }
-        report
     }
 }
