@@ -1,0 +1,259 @@
+//! Collecting the files of a tree: from git where there is a repository, and else by walking folders.
+//!
+//! A `prefix` here is the path from the root to a repository. It is empty for the
+//! project's own repository, and ends in a slash for a nested one.
+
+use std::fs::Metadata;
+use std::path::{MAIN_SEPARATOR, Path};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use globset::GlobSet;
+use ignore::WalkBuilder;
+
+use super::content::{self, MAX_FILE_BYTES};
+use super::listing::{self, Record, Status};
+use super::{BlobId, File, Source, Tree};
+use crate::sys::files::{self, MIB};
+use crate::sys::git::{Git, Worktree};
+
+/// How much one scan reads in all. Further files are known by their size and their change time.
+const READ_BUDGET: u64 = 128 * MIB;
+/// The index of about 5,000 files. From this size on, three git processes share the work.
+const LARGE_INDEX_BYTES: u64 = MIB / 2;
+const MAX_WALKED_ENTRIES: usize = 30_000;
+/// A walk never enters these, since without git there may be no `.gitignore` that names them.
+const SKIPPED_FOLDERS: [&str; 10] = [
+    ".git",
+    ".ralph-gate",
+    "node_modules",
+    "target",
+    "__pycache__",
+    ".venv",
+    ".pytest_cache",
+    ".mypy_cache",
+    ".gradle",
+    ".cache",
+];
+
+/// Which files a walk adds.
+#[derive(Clone, Copy)]
+pub(super) enum Wanted<'a> {
+    /// All that no `.gitignore` excludes.
+    NotIgnored,
+    /// All that match, even if git ignores them.
+    Matching(&'a GlobSet),
+}
+
+pub(super) struct Scan<'a> {
+    root: &'a Path,
+    started: Instant,
+    time_limit: Duration,
+    bytes_left: u64,
+    /// Unsorted until [`Scan::finish`].
+    pub tree: Tree,
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(root: &'a Path, time_limit: Duration) -> Self {
+        Self { root, started: Instant::now(), time_limit, bytes_left: READ_BUDGET, tree: Tree::default() }
+    }
+
+    pub fn finish(mut self) -> Tree {
+        self.tree.files.sort_by(|a, b| a.path.cmp(&b.path));
+        self.tree.files.dedup_by(|a, b| a.path == b.path);
+        self.tree
+    }
+
+    /// Adds the files of the repository at `prefix`.
+    pub fn add_repository(&mut self, prefix: &str) -> Result<()> {
+        let folder = self.root.join(prefix);
+        let git = Git::new(&folder, self.time_limit);
+        if has_large_index(&folder) {
+            return self.add_large_repository(prefix, &git);
+        }
+        let everything = list_files(&git, &["--stage", "--modified", "--others"])?;
+        self.add_listing(prefix, &everything);
+        Ok(())
+    }
+
+    /// Asks for the index, the modified files and the untracked files at the same time.
+    fn add_large_repository(&mut self, prefix: &str, git: &Git) -> Result<()> {
+        thread::scope(|scope| {
+            let modified = scope.spawn(|| list_modified_names(git));
+            let untracked = scope.spawn(|| list_files(git, &["--others"]));
+
+            let index = list_files(git, &["--stage"])?;
+            self.add_listing(prefix, &index);
+
+            let untracked = untracked.join().expect("running git does not panic");
+            let modified = modified.join().expect("running git does not panic");
+            self.replace_modified(prefix, &modified?);
+            self.add_listing(prefix, &untracked?);
+            Ok(())
+        })
+    }
+
+    /// Replaces what the index says about each modified file with what is on disk.
+    fn replace_modified(&mut self, prefix: &str, modified_names: &[u8]) {
+        // Git prints the names in order, so they can be searched as they are.
+        let names: Vec<&[u8]> = listing::items(modified_names).collect();
+        self.tree.files.retain(|file| {
+            let Some(name) = file.path.strip_prefix(prefix) else { return true };
+            names.binary_search(&name.as_bytes()).is_err()
+        });
+        for name in names {
+            self.add_listed_file_from_disk(prefix, name, Source::Dirty);
+        }
+    }
+
+    fn add_listing(&mut self, prefix: &str, output: &[u8]) {
+        for item in listing::items(output) {
+            if let Some(record) = Record::parse(item) {
+                self.add_record(prefix, &record);
+            }
+        }
+    }
+
+    fn add_record(&mut self, prefix: &str, record: &Record) {
+        let path = path_from_root(prefix, record.name);
+        if record.is_repository() {
+            // A modified submodule is listed twice, and one scan of it is enough.
+            if record.status != Status::Modified {
+                self.add_nested_repository(&path);
+            }
+            return;
+        }
+
+        let source = match record.status {
+            Status::InIndex => return self.add_from_index(prefix, path, record),
+            Status::Modified | Status::Unchecked => Source::Dirty,
+            Status::Untracked => Source::Untracked,
+        };
+        // The record before this one may have added the same file.
+        if self.tree.files.last().is_some_and(|previous| previous.path == path) {
+            self.tree.files.pop();
+        }
+        self.add_listed_file_from_disk(prefix, record.name, source);
+    }
+
+    fn add_nested_repository(&mut self, path: &str) {
+        let prefix = format!("{}/", path.trim_end_matches('/'));
+        // Claude Code keeps other sessions' worktrees inside the project.
+        if prefix.contains(".claude/worktrees/") {
+            return;
+        }
+        let is_checked_out = self.root.join(&prefix).join(".git").exists();
+        if !is_checked_out {
+            return;
+        }
+        if self.add_repository(&prefix).is_err() {
+            self.walk(&prefix, Wanted::NotIgnored);
+        }
+    }
+
+    fn add_from_index(&mut self, prefix: &str, path: String, record: &Record) {
+        let Some(id) = record.blob_id() else { return };
+        let source = source_within(prefix, Source::Index);
+        self.tree.files.push(File::new(path, id, record.is_executable(), source));
+    }
+
+    fn add_listed_file_from_disk(&mut self, prefix: &str, name: &[u8], source: Source) {
+        // The name need not be UTF-8, so the file is opened by its exact bytes.
+        let full_path = self.root.join(prefix).join(files::path_from(name));
+        self.add_from_disk(path_from_root(prefix, name), &full_path, source_within(prefix, source));
+    }
+
+    /// Adds files under `folder` without the help of git.
+    pub fn walk(&mut self, folder: &str, wanted: Wanted) {
+        let mut walker = WalkBuilder::new(self.root.join(folder));
+        walker.standard_filters(false);
+        walker.git_ignore(matches!(wanted, Wanted::NotIgnored)).require_git(false);
+        walker.sort_by_file_name(Ord::cmp);
+        walker.filter_entry(|entry| !SKIPPED_FOLDERS.iter().any(|skipped| entry.file_name() == *skipped));
+
+        for (entries_seen, entry) in walker.build().flatten().enumerate() {
+            if entries_seen >= MAX_WALKED_ENTRIES || self.is_out_of_time() {
+                self.tree.gap = Some("the folder has too many files to watch without git".into());
+                return;
+            }
+            let path = entry.path().strip_prefix(self.root).unwrap_or(entry.path());
+            let path = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+            if let Wanted::Matching(matcher) = wanted
+                && !matcher.is_match(&path)
+            {
+                continue;
+            }
+            self.add_from_disk(path, entry.path(), Source::Untracked);
+        }
+    }
+
+    /// Adds a regular file or a symlink. Anything else, and a file that is gone, is left out.
+    fn add_from_disk(&mut self, path: String, full_path: &Path, source: Source) {
+        if self.is_out_of_time() {
+            self.tree.gap = Some("there are too many changed files to read in time".into());
+            return;
+        }
+        // This is our own temporary file, from `files::replace`.
+        if path.ends_with(".ralph-gate-new") {
+            return;
+        }
+        let Ok(metadata) = full_path.symlink_metadata() else { return };
+        if !metadata.is_file() && !metadata.is_symlink() {
+            return;
+        }
+        let id = self.id_on_disk(full_path, &metadata);
+        let executable = metadata.is_file() && files::is_executable(&metadata);
+        self.tree.files.push(File::new(path, id, executable, source));
+    }
+
+    fn id_on_disk(&mut self, full_path: &Path, metadata: &Metadata) -> BlobId {
+        let size = metadata.len();
+        let may_read = size <= MAX_FILE_BYTES && size <= self.bytes_left;
+        if may_read {
+            self.bytes_left -= size;
+        }
+        let bytes = if metadata.is_symlink() {
+            content::link_target(full_path)
+        } else if may_read {
+            content::read(full_path)
+        } else {
+            None
+        };
+        match bytes {
+            Some(bytes) => content::blob_id(&bytes),
+            None => content::id_from_metadata(metadata),
+        }
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        self.started.elapsed() > self.time_limit
+    }
+}
+
+fn has_large_index(folder: &Path) -> bool {
+    let Some(worktree) = Worktree::around(folder) else { return false };
+    let Ok(index) = worktree.git_dir.join("index").metadata() else { return false };
+    index.len() >= LARGE_INDEX_BYTES
+}
+
+fn list_files(git: &Git, selection: &[&str]) -> Result<Vec<u8>> {
+    let mut arguments = vec!["ls-files", "-z", "-v", "--exclude-standard"];
+    arguments.extend(selection);
+    git.bytes(&arguments, None, usize::MAX)
+}
+
+/// Unlike `ls-files --modified`, `diff-files` looks at the files on several threads.
+fn list_modified_names(git: &Git) -> Result<Vec<u8>> {
+    git.bytes(&["diff-files", "-z", "--name-only", "--relative", "--ignore-submodules"], None, usize::MAX)
+}
+
+fn path_from_root(prefix: &str, name: &[u8]) -> String {
+    [prefix, &String::from_utf8_lossy(name)].concat()
+}
+
+/// Every file of a nested repository counts as [`Source::Nested`], whatever its state there.
+fn source_within(prefix: &str, source: Source) -> Source {
+    if prefix.is_empty() { source } else { Source::Nested }
+}
