@@ -1,118 +1,143 @@
 //! Putting the hook into a host's settings, and taking it out.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::hosts::{Setup, setup};
-use super::settings::Settings;
+use super::hosts::HostSetup;
+pub use super::hosts::{HOSTS, Scope};
+use super::settings::{NewEntry, Settings};
 use super::starter;
+use crate::config::Config;
 use crate::gate::Gate;
 use crate::host::Host;
 use crate::project::Root;
 use crate::sys::{self, files};
 
-pub const HOSTS: [Host; 3] = [Host::Claude, Host::Codex, Host::Gemini];
-pub const SCOPES: [Scope; 3] = [Scope::Project, Scope::Local, Scope::User];
-/// The host's timeout is this many seconds longer than `stop_time`.
-pub(super) const MARGIN: u64 = 60;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Scope {
-    /// The project's shared settings
-    #[default]
-    Project,
-    /// Your own settings for this project (Claude Code only)
-    Local,
-    /// All your projects; nothing runs in one until `ralph-gate start`
-    User,
-}
-
-impl Setup {
-    pub(super) fn path(&self, scope: Scope, root: &Root) -> Option<PathBuf> {
-        match scope {
-            Scope::Project => Some(root.path.join(self.folder).join(self.file)),
-            Scope::Local => Some(root.path.join(self.folder).join(self.local_file?)),
-            Scope::User => {
-                let named = self.folder_variable.and_then(sys::variable).map(PathBuf::from);
-                Some(named.or_else(|| Some(std::env::home_dir()?.join(self.folder)))?.join(self.file))
-            }
-        }
-    }
-}
+/// The host's timeout for a stop is this much longer than `stop_time`, so that we always answer first.
+pub(super) const TIMEOUT_MARGIN_SECONDS: u64 = 60;
+const SHORTEST_STOP_TIMEOUT_SECONDS: u64 = 600;
+const PROMPT_TIMEOUT_SECONDS: u64 = 60;
 
 /// Registers the hook and says what was done, a line for each thing.
 pub fn init(gate: &Gate, host: Host, scope: Scope) -> Result<Vec<String>> {
-    let (root, protocol, setup) = (&gate.root, host.protocol(), setup(host)?);
-    let path = setup.path(scope, root).with_context(|| {
-        format!("{} has no such settings file here\nhint: use `--scope project`", protocol.title)
-    })?;
-    let real = |path: &Path| path.ancestors().nth(2).and_then(|folder| files::real_path(folder).ok());
-    let user_path =
-        setup.path(Scope::User, root).filter(|user| user.ends_with(Path::new(setup.folder).join(setup.file)));
-    if scope == Scope::Project && user_path.is_some_and(|user| real(&user) == real(&path)) {
-        bail!(
-            "this is your home folder, where a hook would run the commands of every project unasked\nhint: run `init` in a project, or use `--scope user`"
-        );
-    }
-    let settings = Settings::read(&path, setup.allows_comments)?;
-    let config = if scope == Scope::User { None } else { Some(root.config()?) };
-    let seconds = config.unwrap_or_default().limits.or_defaults().stop_time.0.as_secs().max(540) + MARGIN;
+    let root = &gate.root;
+    let setup = HostSetup::of(host)?;
 
-    let own = command(host, scope)?;
-    let is_gone = |program: String| Path::new(&program).is_absolute() && !Path::new(&program).exists();
-    settings
-        .entries()
-        .iter()
-        .filter(|entry| is_gone(entry.program()))
-        .for_each(|entry| entry.set_command(&own));
-    let entries = settings.entries();
-    // An entry that the person has given flags is the model for the other event.
-    let line = entries.first().map_or(own, |entry| entry.command.clone());
-    let events = [protocol.stop_events[0], protocol.prompt_events[0]];
-    for event in events.into_iter().filter(|event| entries.iter().all(|entry| entry.event != *event)) {
-        let is_stop = event == events[0];
-        let timeout = if is_stop { seconds } else { MARGIN } * setup.timeout.0;
-        let mut fields =
-            vec![("type", "command".into()), ("command", line.as_str().into()), ("timeout", timeout.into())];
-        fields.extend(
-            (is_stop && setup.shows_status)
-                .then(|| ("statusMessage", "ralph-gate is checking the work".into())),
-        );
-        settings.add(event, fields)?;
-    }
-
-    let shown = root.relative(&path);
-    let mut done = vec![match settings.save()? {
-        true => format!("Registered `{line}` for {} in {shown}", events.join(" and ")),
-        false => format!("The hook is already registered in {shown}"),
-    }];
+    let mut done = vec![register(root, host, setup, scope)?];
     if scope != Scope::User {
         done.extend(starter::write(root)?);
     }
     if scope == Scope::Project && sys::which("ralph-gate").is_none() {
         done.push("Warning: `ralph-gate` is not on PATH, so the host will not find it. Put it there, or use `--scope local`.".into());
     }
-    done.extend(setup.trust.map(str::to_owned));
+    if let Some(advice) = setup.trust_advice {
+        done.push(advice.to_owned());
+    }
     done.push(next_step(gate, host, scope));
     Ok(done)
 }
 
-/// A shared file names the binary without a path; a person's own file gives its full path.
-fn command(host: Host, scope: Scope) -> Result<String> {
-    let program = match scope {
-        Scope::Project => "ralph-gate".to_owned(),
-        Scope::Local | Scope::User => {
-            let path = std::env::current_exe().context("cannot tell where this program is")?;
-            let path = path.to_str().context(
-                "this program's path is not valid Unicode\nhint: move it, or use `--scope project`",
-            )?;
-            shlex::try_quote(path)?.into_owned()
-        }
+/// Adds whichever of the entries for stops and for prompts is missing, and says what it did.
+fn register(root: &Root, host: Host, setup: &HostSetup, scope: Scope) -> Result<String> {
+    let protocol = host.protocol();
+    let stop_event = protocol.stop_events[0];
+    let prompt_event = protocol.prompt_events[0];
+
+    let path = path_to_register_in(root, host, setup, scope)?;
+    let settings = Settings::read(&path, setup)?;
+    let stop_seconds = stop_timeout_seconds(root, scope)?;
+    let default_command = hook_command(setup, scope)?;
+    repair_moved_programs(&settings, &default_command);
+
+    let entries = settings.entries();
+    // The user may have added flags to an existing entry, and the other event needs the same ones.
+    let command = match entries.first() {
+        Some(entry) => &entry.command,
+        None => &default_command,
     };
-    // A cloned repository must not be able to run its commands unasked.
-    let manual = if scope == Scope::User { " --manual" } else { "" };
-    Ok(format!("{program} hook{manual}{}", setup(host)?.guard))
+    if !entries.iter().any(|entry| entry.event == stop_event) {
+        let timeout = stop_seconds * setup.timeout_units_per_second;
+        let status_message =
+            if setup.shows_status_message { Some("ralph-gate is checking the work") } else { None };
+        settings.add(stop_event, &NewEntry { command, timeout, status_message })?;
+    }
+    if !entries.iter().any(|entry| entry.event == prompt_event) {
+        let timeout = PROMPT_TIMEOUT_SECONDS * setup.timeout_units_per_second;
+        settings.add(prompt_event, &NewEntry { command, timeout, status_message: None })?;
+    }
+
+    let has_changed = settings.save()?;
+    let name = root.relative(&path);
+    if has_changed {
+        Ok(format!("Registered `{command}` for {stop_event} and {prompt_event} in {name}"))
+    } else {
+        Ok(format!("The hook is already registered in {name}"))
+    }
+}
+
+fn path_to_register_in(root: &Root, host: Host, setup: &HostSetup, scope: Scope) -> Result<PathBuf> {
+    let Some(path) = setup.path(scope, root) else {
+        bail!("{} has no such settings file here\nhint: use `--scope project`", host.protocol().title);
+    };
+    if scope == Scope::Project && is_home_folder(root, setup) {
+        bail!(
+            "this is your home folder, where a hook would run the commands of every project unasked\nhint: run `init` in a project, or use `--scope user`"
+        );
+    }
+    Ok(path)
+}
+
+/// Whether the project's settings file here is also the user's.
+fn is_home_folder(root: &Root, setup: &HostSetup) -> bool {
+    let Some(user_file) = setup.path(Scope::User, root) else { return false };
+    if !user_file.ends_with(setup.project_file()) {
+        return false;
+    }
+    // The settings file and its folder may not exist yet, so the folder above them is compared.
+    let Some(home) = user_file.parent().and_then(Path::parent) else { return false };
+    files::real_path(home).ok() == files::real_path(&root.path).ok()
+}
+
+fn stop_timeout_seconds(root: &Root, scope: Scope) -> Result<u64> {
+    let config = match scope {
+        Scope::Project | Scope::Local => root.config()?,
+        // A user-wide hook serves every project, so the config of this one does not count.
+        Scope::User => Config::default(),
+    };
+    let stop_time = config.limits.or_defaults().stop_time.0.as_secs();
+    Ok((stop_time + TIMEOUT_MARGIN_SECONDS).max(SHORTEST_STOP_TIMEOUT_SECONDS))
+}
+
+/// Gives `command` to each entry whose program is no longer at its full path.
+fn repair_moved_programs(settings: &Settings, command: &str) {
+    for entry in settings.entries() {
+        let program = Path::new(&entry.program);
+        if program.is_absolute() && !program.exists() {
+            entry.set_command(command);
+        }
+    }
+}
+
+fn hook_command(setup: &HostSetup, scope: Scope) -> Result<String> {
+    let command = match scope {
+        // The file is shared with other people, whose binary is somewhere else.
+        Scope::Project => "ralph-gate hook".to_owned(),
+        Scope::Local => format!("{} hook", quoted_own_path()?),
+        // A cloned repository must not be able to run its commands unasked.
+        Scope::User => format!("{} hook --manual", quoted_own_path()?),
+    };
+    Ok(command + setup.command_suffix)
+}
+
+/// The full path of this program, quoted for the shell.
+fn quoted_own_path() -> Result<String> {
+    let path = env::current_exe().context("cannot tell where this program is")?;
+    let Some(path) = path.to_str() else {
+        bail!("this program's path is not valid Unicode\nhint: move it, or use `--scope project`");
+    };
+    Ok(shlex::try_quote(path)?.into_owned())
 }
 
 fn next_step(gate: &Gate, host: Host, scope: Scope) -> String {
@@ -133,21 +158,28 @@ fn next_step(gate: &Gate, host: Host, scope: Scope) -> String {
     )
 }
 
-/// Takes our entries out of the files of `hosts` and `scopes`.
+/// Takes our entries out of the files of `hosts` and `scopes`, and says what was done.
 pub fn uninstall(root: &Root, hosts: &[Host], scopes: &[Scope]) -> Result<Vec<String>> {
     let mut done = Vec::new();
     for &host in hosts {
-        let setup = setup(host)?;
-        for path in scopes.iter().filter_map(|&scope| setup.path(scope, root)) {
-            let settings = Settings::read(&path, setup.allows_comments)?;
+        let setup = HostSetup::of(host)?;
+        for &scope in scopes {
+            let Some(path) = setup.path(scope, root) else { continue };
+            let settings = Settings::read(&path, setup)?;
             let entries = settings.entries();
             if entries.is_empty() {
                 continue;
             }
-            entries.into_iter().for_each(|entry| settings.remove(entry));
+            for entry in entries {
+                entry.remove();
+            }
             settings.save()?;
-            let rest = if settings.is_empty() { ", which is now empty" } else { "" };
-            done.push(format!("Took the hook out of {}{rest}", root.relative(&path)));
+
+            let mut line = format!("Took the hook out of {}", root.relative(&path));
+            if settings.is_empty() {
+                line += ", which is now empty";
+            }
+            done.push(line);
         }
     }
     if done.is_empty() {

@@ -1,6 +1,8 @@
 //! `init`, `uninstall` and `doctor`: the hook's entries in each host's settings.
 
 pub mod doctor;
+mod entry;
+mod host_hooks;
 mod hosts;
 pub mod install;
 mod settings;

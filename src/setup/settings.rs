@@ -4,168 +4,181 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
+use serde::de::IgnoredAny;
+use serde_json::Value;
 
+use super::entry::Entry;
+use super::hosts::HostSetup;
 use crate::sys::files::{self, MIB};
 use crate::text::{Decoded, Splice};
 
 pub struct Settings {
-    pub path: PathBuf,
-    raw: Vec<u8>,
+    path: PathBuf,
+    /// The file as it was read.
+    bytes: Vec<u8>,
     decoded: Decoded,
+    /// The syntax tree, with comments and spacing. Edits change it in place.
     tree: CstRootNode,
 }
 
-/// One of our entries.
-pub struct Entry {
-    pub event: String,
-    pub command: String,
-    pub timeout: Option<u64>,
-    node: CstObject,
-}
-
-impl Entry {
-    /// The program that it runs.
-    pub fn program(&self) -> String {
-        our_program(&self.command).unwrap_or_default()
-    }
-
-    pub fn set_command(&self, command: &str) {
-        self.node.get("command").into_iter().for_each(|property| property.set_value(command.into()));
-    }
-}
-
-fn our_program(command: &str) -> Option<String> {
-    let words = shlex::split(command)?;
-    let mut words = words.into_iter().skip_while(|word| word.contains('=') && !word.starts_with('/'));
-    let program = words
-        .next()
-        .filter(|program| Path::new(program).file_stem().is_some_and(|stem| stem == "ralph-gate"))?;
-    let is_binary = Path::new(&program).extension().is_none_or(|extension| extension == "exe");
-    (is_binary && words.next().is_none_or(|word| word == "hook" || word.starts_with(['-', '|'])))
-        .then_some(program)
+/// An entry that is to be added.
+pub struct NewEntry<'a> {
+    pub command: &'a str,
+    /// In the host's own unit.
+    pub timeout: u64,
+    pub status_message: Option<&'a str>,
 }
 
 impl Settings {
     /// A file that does not exist reads as empty.
-    pub fn read(path: &Path, allows_comments: bool) -> Result<Self> {
-        let raw = files::read(path, 16 * MIB, "settings file")?.unwrap_or_default();
-        let decoded = Decoded::new(&raw);
-        let refusal = |problem: String| {
+    pub fn read(path: &Path, setup: &HostSetup) -> Result<Self> {
+        let bytes = files::read(path, 16 * MIB, "settings file")?.unwrap_or_default();
+        let decoded = Decoded::new(&bytes);
+        let tree = parse(&decoded.text, setup).map_err(|problem| {
             anyhow!(
                 "{} does not parse, so it is left alone: {problem}\nhint: correct it and try again",
                 path.display()
             )
-        };
-        let text = if decoded.text.trim().is_empty() { "{}\n" } else { &decoded.text };
-        if !allows_comments {
-            let spaced = text.replace(|c: char| c.is_whitespace() && !c.is_ascii(), " ");
-            serde_json::from_str::<serde::de::IgnoredAny>(&spaced)
-                .map_err(|error| refusal(error.to_string()))?;
-        }
-        let options = ParseOptions {
-            allow_missing_commas: false,
-            allow_loose_object_property_names: false,
-            ..ParseOptions::default()
-        };
-        let tree = CstRootNode::parse(text, &options).map_err(|error| refusal(error.to_string()))?;
-        tree.object_value().ok_or_else(|| refusal("it is not a JSON object".into()))?;
-        Ok(Self { path: path.to_owned(), raw, decoded, tree })
+        })?;
+        Ok(Self { path: path.to_owned(), bytes, decoded, tree })
     }
 
-    pub fn value(&self) -> serde_json::Value {
+    pub fn disables_all_hooks(&self) -> bool {
+        self.to_json()["disableAllHooks"] == true
+    }
+
+    /// Whether our Claude Code plugin is enabled, from whatever marketplace.
+    pub fn enables_plugin(&self) -> bool {
+        let json = self.to_json();
+        let Some(plugins) = json["enabledPlugins"].as_object() else { return false };
+        plugins.iter().any(|(name, enabled)| name.starts_with("ralph-gate@") && *enabled == true)
+    }
+
+    fn to_json(&self) -> Value {
         self.tree.to_serde_value().unwrap_or_default()
     }
 
-    fn hooks(&self) -> Option<CstObject> {
-        self.tree.object_value()?.object_value("hooks")
-    }
-
+    /// Our entries, for every event.
     pub fn entries(&self) -> Vec<Entry> {
-        let objects = |list: Option<jsonc_parser::cst::CstArray>| -> Vec<_> {
-            list.iter().flat_map(|list| list.elements()).filter_map(|node| node.as_object()).collect()
-        };
+        let Some(hooks) = self.hooks() else { return Vec::new() };
         let mut entries = Vec::new();
-        for event in self.hooks().iter().flat_map(CstObject::properties) {
-            for node in
-                objects(event.array_value()).iter().flat_map(|group| objects(group.array_value("hooks")))
-            {
-                let value = node.to_serde_value().unwrap_or_default();
-                if let Some(command) =
-                    value["command"].as_str().filter(|command| our_program(command).is_some())
-                {
-                    let event = event.decoded_name().unwrap_or_default();
-                    entries.push(Entry {
-                        event,
-                        command: command.into(),
-                        timeout: value["timeout"].as_u64(),
-                        node,
-                    });
+        for event in hooks.properties() {
+            let event_name = event.decoded_name().unwrap_or_default();
+            for group in objects_in(event.array_value()) {
+                for node in objects_in(group.array_value("hooks")) {
+                    if let Some(entry) = Entry::from_node(&event_name, node) {
+                        entries.push(entry);
+                    }
                 }
             }
         }
         entries
     }
 
-    pub fn add(&self, event: &str, fields: Vec<(&str, CstInputValue)>) -> Result<()> {
-        let list = self
-            .tree
-            .object_value_or_set()
-            .object_value_or_create("hooks")
-            .and_then(|hooks| hooks.array_value_or_create(event));
-        let Some(list) = list else {
+    fn hooks(&self) -> Option<CstObject> {
+        self.tree.object_value()?.object_value("hooks")
+    }
+
+    /// Adds `entry` to `event`, in a group of its own.
+    pub fn add(&self, event: &str, entry: &NewEntry) -> Result<()> {
+        let Some(groups) = self.find_or_create_groups(event) else {
             bail!(
                 "{} is left alone: `hooks` must be an object and `hooks.{event}` a list\nhint: correct it and try again",
                 self.path.display()
             );
         };
-        let entry =
-            CstInputValue::Object(fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect());
-        list.append(CstInputValue::Object(vec![("hooks".into(), CstInputValue::Array(vec![entry]))]));
+        let mut fields = vec![
+            ("type".to_owned(), "command".into()),
+            ("command".to_owned(), entry.command.into()),
+            ("timeout".to_owned(), entry.timeout.into()),
+        ];
+        if let Some(message) = entry.status_message {
+            fields.push(("statusMessage".to_owned(), message.into()));
+        }
+        let entries = CstInputValue::Array(vec![CstInputValue::Object(fields)]);
+        groups.append(CstInputValue::Object(vec![("hooks".to_owned(), entries)]));
         Ok(())
     }
 
-    /// Takes `entry` out, with the group, the event and `hooks` if that leaves them empty.
-    pub fn remove(&self, entry: Entry) {
-        let alone = |node: &CstNode| {
-            node.parent().is_some_and(|parent| parent.children_exclude_trivia_and_tokens().len() == 1)
-        };
-        let mut node = CstNode::from(entry.node);
-        let group = node.ancestors().find_map(|ancestor| ancestor.as_object());
-        if let Some(group) = group.filter(|_| alone(&node)) {
-            node = group.into();
-            for _ in ["event", "hooks"] {
-                let property = node.ancestors().find_map(|ancestor| ancestor.as_object_prop());
-                match property {
-                    Some(property) if alone(&node) => node = property.into(),
-                    _ => break,
-                }
-            }
-        }
-        node.remove();
+    /// The list at `hooks.EVENT`. `None` if a value of another type is in the way.
+    fn find_or_create_groups(&self, event: &str) -> Option<CstArray> {
+        let hooks = self.tree.object_value_or_set().object_value_or_create("hooks")?;
+        hooks.array_value_or_create(event)
     }
 
+    /// Whether nothing is left in it, not even a comment.
     pub fn is_empty(&self) -> bool {
-        self.tree.to_string().split_whitespace().collect::<String>() == "{}"
+        let without_spaces: String = self.tree.to_string().split_whitespace().collect();
+        without_spaces == "{}"
     }
 
     /// Writes the edits, and says if there were any.
     pub fn save(&self) -> Result<bool> {
-        let (old, new) = (&self.decoded.text, self.tree.to_string());
-        if *old == new {
+        let new_text = self.tree.to_string();
+        if new_text == self.decoded.text {
             return Ok(false);
         }
-        let common = |pairs: &mut dyn Iterator<Item = (char, char)>| {
-            pairs.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum::<usize>()
-        };
-        let start = common(&mut old.chars().zip(new.chars()));
-        let end = common(&mut old[start..].chars().rev().zip(new[start..].chars().rev()));
-        let splice = Splice { range: start..old.len() - end, with: new[start..new.len() - end].to_owned() };
-        let bytes = self.decoded.splice(&self.raw, &[splice]);
-        let bytes = bytes.with_context(|| {
+        // Only the changed part is encoded again, so that the rest keeps its exact bytes.
+        let change = changed_part(&self.decoded.text, &new_text);
+        let bytes = self.decoded.splice(&self.bytes, &[change]).with_context(|| {
             format!("{} cannot be edited in its encoding\nhint: save it as UTF-8", self.path.display())
         })?;
-        self.path.parent().map(fs_err::create_dir_all).transpose()?;
-        files::replace(&self.path, &bytes).map(|()| true)
+        if let Some(folder) = self.path.parent() {
+            fs_err::create_dir_all(folder)?;
+        }
+        files::replace(&self.path, &bytes)?;
+        Ok(true)
     }
+}
+
+fn parse(text: &str, setup: &HostSetup) -> Result<CstRootNode> {
+    let text = if text.trim().is_empty() { "{}\n" } else { text };
+    if !setup.allows_comments {
+        ensure_strict_json(text)?;
+    }
+    let options = ParseOptions {
+        allow_missing_commas: false,
+        allow_loose_object_property_names: false,
+        ..ParseOptions::default()
+    };
+    let tree = CstRootNode::parse(text, &options)?;
+    if tree.object_value().is_none() {
+        bail!("it is not a JSON object");
+    }
+    Ok(tree)
+}
+
+/// Refuses comments and trailing commas. Unusual spaces, such as no-break ones, are let through.
+fn ensure_strict_json(text: &str) -> Result<()> {
+    let with_plain_spaces = text.replace(|c: char| c.is_whitespace() && !c.is_ascii(), " ");
+    serde_json::from_str::<IgnoredAny>(&with_plain_spaces)?;
+    Ok(())
+}
+
+fn objects_in(list: Option<CstArray>) -> Vec<CstObject> {
+    let Some(list) = list else { return Vec::new() };
+    list.elements().iter().filter_map(|element| element.as_object()).collect()
+}
+
+/// The one replacement that turns `old` into `new`, leaving out their common start and end.
+fn changed_part(old: &str, new: &str) -> Splice {
+    let same_at_start = matching_bytes(old.chars(), new.chars());
+    let same_at_end = matching_bytes(old[same_at_start..].chars().rev(), new[same_at_start..].chars().rev());
+    Splice {
+        range: same_at_start..old.len() - same_at_end,
+        with: new[same_at_start..new.len() - same_at_end].to_owned(),
+    }
+}
+
+/// The length in bytes of the characters that come before the first difference.
+fn matching_bytes(old: impl Iterator<Item = char>, new: impl Iterator<Item = char>) -> usize {
+    let mut length = 0;
+    for (old_char, new_char) in old.zip(new) {
+        if old_char != new_char {
+            break;
+        }
+        length += old_char.len_utf8();
+    }
+    length
 }

@@ -9,59 +9,83 @@ use crate::sys::files;
 
 /// Writes what is missing and says what it did.
 pub fn write(root: &Root) -> Result<Vec<String>> {
-    let mut done = Vec::new();
-    let config_path = root.path.join(config::FILE_NAME);
-    let has_config = config_path.symlink_metadata().is_ok();
-    let configured = root.config()?.plan;
-    let has_prompt = root.prompt_name().is_some();
-    let found = match PlanFile::load(root, Wanted::default()) {
-        _ if configured.is_some() => Vec::new(),
-        Ok(file) if file.pointer.is_some() => vec![file.name],
-        _ if has_prompt => Vec::new(),
-        _ => project::task_files_near(root),
-    };
+    let had_config = root.path.join(config::FILE_NAME).symlink_metadata().is_ok();
+    let config_names_plan = root.config()?.plan.is_some();
+    let has_plan = config_names_plan || root.prompt_name().is_some();
+    let candidates = if config_names_plan { Vec::new() } else { plan_candidates(root) };
 
-    if !has_config {
-        let check = project::usual_check(root);
-        files::replace(&config_path, config_text(&found, check.as_deref()).as_bytes())?;
-        let plan = if let [plan] = &found[..] { format!("the plan {plan} and ") } else { String::new() };
-        let check = check.map_or("no check yet: add the command that tests your project".into(), |check| {
-            format!("the check `{check}`")
-        });
-        done.push(format!("Wrote {} with {plan}{check}", config::FILE_NAME));
+    let mut done = Vec::new();
+    if !had_config {
+        done.push(write_config(root, &candidates)?);
     }
-    match &found[..] {
-        _ if has_prompt || configured.is_some() => {}
-        [] => {
-            files::replace(&root.path.join(PROMPT), STARTER.as_bytes())?;
-            done.push(format!("Wrote a starter {PROMPT}; the hook is inactive until it is filled in"));
-        }
-        [_] if !has_config => {}
-        [first, ..] => done.push(format!(
+    let new_config_names_plan = !had_config && candidates.len() == 1;
+    if has_plan || new_config_names_plan {
+        return Ok(done);
+    }
+
+    if let Some(first) = candidates.first() {
+        done.push(format!(
             "Found tasks in {}: choose the plan with `plan = \"{first}\"` in {}",
-            found.join(", "),
+            candidates.join(", "),
             config::FILE_NAME
-        )),
+        ));
+    } else {
+        files::replace(&root.path.join(PROMPT), STARTER.as_bytes())?;
+        done.push(format!("Wrote a starter {PROMPT}; the hook is inactive until it is filled in"));
     }
     Ok(done)
 }
 
+/// The files other than PROMPT.md that could be the plan.
+fn plan_candidates(root: &Root) -> Vec<String> {
+    // PROMPT.md may point to the file that has the tasks.
+    if let Ok(file) = PlanFile::load(root, Wanted::default())
+        && file.pointer.is_some()
+    {
+        return vec![file.name];
+    }
+    if root.prompt_name().is_some() {
+        return Vec::new();
+    }
+    project::task_files_near(root)
+}
+
+/// Writes the config and says what is in it.
+fn write_config(root: &Root, plans: &[String]) -> Result<String> {
+    let check = project::usual_check(root);
+    let text = config_text(plans, check.as_deref());
+    files::replace(&root.path.join(config::FILE_NAME), text.as_bytes())?;
+
+    let mut summary = format!("Wrote {} with ", config::FILE_NAME);
+    if let [plan] = plans {
+        summary += &format!("the plan {plan} and ");
+    }
+    match check {
+        Some(check) => summary += &format!("the check `{check}`"),
+        None => summary += "no check yet: add the command that tests your project",
+    }
+    Ok(summary)
+}
+
+/// Whatever is not certain is written as a comment, for the user to choose or fill in.
 fn config_text(plans: &[String], check: Option<&str>) -> String {
-    let plan = match plans {
+    let plan_lines = match plans {
         [] => format!("# plan = \"{PROMPT}\"\n"),
         [plan] => format!("plan = {plan:?}\n"),
         plans => plans.iter().map(|plan| format!("# plan = {plan:?}\n")).collect(),
     };
-    let off = if check.is_some() { "" } else { "# " };
+    let check_lines = match check {
+        Some(check) => format!("[[check]]\nname = \"tests\"\nrun = \"{check}\"\n"),
+        None => "# [[check]]\n# name = \"tests\"\n# run = \"make test\"\n".to_owned(),
+    };
     format!(
         "# Settings of ralph-gate. Every key is optional.\n\n\
-         {plan}\
+         {plan_lines}\
          # protect = [\"tests/acceptance/**\"]   # files that the agent must leave as they are\n\n\
          # The agent is sent back until every check exits 0.\n\
-         {off}[[check]]\n{off}name = \"tests\"\n{off}run = \"{}\"\n\
+         {check_lines}\
          # timeout = \"5m\"\n\
          # when = \"done\"   # run it only once no task is open\n\n\
-         # [limits]\n# iterations = 50\n# time = \"8h\"\n",
-        check.unwrap_or("make test")
+         # [limits]\n# iterations = 50\n# time = \"8h\"\n"
     )
 }

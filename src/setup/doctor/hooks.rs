@@ -1,0 +1,122 @@
+//! Looking at how the hook is registered with each host.
+
+use anyhow::Result;
+
+use super::{Findings, probe};
+use crate::host::Host;
+use crate::project::Root;
+use crate::setup::host_hooks::{FileProblem, HostHooks, StopHook};
+use crate::setup::hosts::{HostSetup, Scope};
+use crate::setup::install::TIMEOUT_MARGIN_SECONDS;
+use crate::sys;
+
+/// `stop_seconds` is the project's `stop_time`.
+pub(super) fn examine(root: &Root, hosts: &[Host], stop_seconds: u64, found: &mut Findings) -> Result<()> {
+    let mut is_registered = false;
+    for &host in hosts {
+        let setup = HostSetup::of(host)?;
+        let hooks = HostHooks::read(root, host)?;
+        if hooks.is_registered() {
+            is_registered = true;
+        }
+
+        report_file_problems(&hooks, found);
+        check_plugin(&hooks, found);
+        for stop in &hooks.stops {
+            probe::examine(root, &stop.file_name, &stop.entry, found);
+            check_timeout(stop, setup, stop_seconds, found);
+            check_prompt_entry(stop, &hooks, host, found);
+            check_user_hook_is_manual(stop, found);
+        }
+        check_registered_once(&hooks, found);
+        if let Some(advice) = setup.trust_advice
+            && !hooks.stops.is_empty()
+        {
+            let title = host.protocol().title;
+            found.warning(format!("whether {title} trusts the hook cannot be seen from here"), advice);
+        }
+    }
+
+    if !is_registered {
+        let fix = match hosts {
+            [host] => format!("run `ralph-gate init --host {}`", host.name()),
+            _ => "run `ralph-gate init`".to_owned(),
+        };
+        found.problem("the hook is not registered", fix);
+    }
+    Ok(())
+}
+
+fn report_file_problems(hooks: &HostHooks, found: &mut Findings) {
+    for problem in &hooks.file_problems {
+        match problem {
+            FileProblem::Unreadable(error) => found.error(&format!("{error:#}")),
+            FileProblem::DisablesAllHooks { file_name } => {
+                found.problem(format!("{file_name} turns all hooks off"), "take `disableAllHooks` out of it");
+            }
+        }
+    }
+}
+
+fn check_plugin(hooks: &HostHooks, found: &mut Findings) {
+    if !hooks.has_plugin {
+        return;
+    }
+    found.fine("the Claude Code plugin is enabled");
+    if sys::which("ralph-gate").is_none() {
+        found.problem("the plugin needs `ralph-gate` on PATH", "put its folder on PATH");
+    }
+}
+
+fn check_timeout(stop: &StopHook, setup: &HostSetup, stop_seconds: u64, found: &mut Findings) {
+    let host_seconds = match stop.entry.timeout {
+        Some(timeout) => timeout / setup.timeout_units_per_second,
+        None => setup.default_timeout_seconds,
+    };
+    if host_seconds > stop_seconds {
+        return;
+    }
+    let what = format!(
+        "{}: the host's timeout ({host_seconds}s) is not above stop_time ({stop_seconds}s); at its timeout the host lets the agent stop unchecked",
+        stop.file_name
+    );
+    let needed = (stop_seconds + TIMEOUT_MARGIN_SECONDS) * setup.timeout_units_per_second;
+    found.problem(what, format!("set \"timeout\": {needed}, or lower stop_time"));
+}
+
+fn check_prompt_entry(stop: &StopHook, hooks: &HostHooks, host: Host, found: &mut Findings) {
+    if hooks.prompt_commands.contains(&stop.entry.command) {
+        return;
+    }
+    let what = format!(
+        "{}: the same command is not registered for {}, so a turn is unguarded until its first stop",
+        stop.file_name,
+        host.protocol().prompt_events[0]
+    );
+    found.warning(what, "register it there too; `ralph-gate init` adds a missing entry");
+}
+
+fn check_user_hook_is_manual(stop: &StopHook, found: &mut Findings) {
+    if stop.scope == Scope::User && !stop.entry.is_manual() {
+        found.problem(
+            format!("{}: this user-wide hook runs any cloned project's commands unasked", stop.file_name),
+            "add `--manual` to it",
+        );
+    }
+}
+
+/// A manual hook beside an automatic one is fine, but two automatic ones would both judge every stop.
+fn check_registered_once(hooks: &HostHooks, found: &mut Findings) {
+    let mut file_names = Vec::new();
+    for stop in &hooks.stops {
+        if !stop.entry.is_manual() {
+            file_names.push(stop.file_name.as_str());
+        }
+    }
+    if file_names.len() > 1 {
+        found.problem(
+            format!("the hook is registered twice, with different commands: {}", file_names.join(" and ")),
+            "keep one: `ralph-gate uninstall --scope local` or `--scope project`",
+        );
+    }
+}

@@ -1,0 +1,104 @@
+//! One hook in a settings file that runs ralph-gate.
+//!
+//! Every host nests it in the same way:
+//!
+//! ```json
+//! {"hooks": {"EVENT": [{"hooks": [{"type": "command", "command": "ralph-gate hook"}]}]}}
+//! ```
+//!
+//! The innermost object is the entry, and the object around its list is a group.
+
+use std::path::Path;
+
+use jsonc_parser::cst::{CstNode, CstObject};
+
+pub struct Entry {
+    pub event: String,
+    pub command: String,
+    /// The program that `command` runs: `ralph-gate`, or a path to it.
+    pub program: String,
+    /// In the host's own unit.
+    pub timeout: Option<u64>,
+    node: CstObject,
+}
+
+impl Entry {
+    /// `None` if `node` is someone else's hook.
+    pub fn from_node(event: &str, node: CstObject) -> Option<Self> {
+        let value = node.to_serde_value()?;
+        let command = value["command"].as_str()?;
+        Some(Self {
+            event: event.to_owned(),
+            command: command.to_owned(),
+            program: our_program(command)?,
+            timeout: value["timeout"].as_u64(),
+            node,
+        })
+    }
+
+    /// Whether the hook does nothing until `ralph-gate start`.
+    pub fn is_manual(&self) -> bool {
+        self.command.contains("--manual")
+    }
+
+    /// Changes the command in the settings that this entry came from.
+    pub fn set_command(self, command: &str) {
+        if let Some(property) = self.node.get("command") {
+            property.set_value(command.into());
+        }
+    }
+
+    /// Takes the entry out of its settings, along with its group, its event and `hooks` if they hold nothing else.
+    pub fn remove(self) {
+        outermost_node_to_remove(self.node.into()).remove();
+    }
+}
+
+fn outermost_node_to_remove(entry: CstNode) -> CstNode {
+    let Some(group) = entry.ancestors().find_map(|ancestor| ancestor.as_object()) else { return entry };
+    if !is_only_child(&entry) {
+        return entry;
+    }
+    let group = CstNode::from(group);
+    let Some(event) = property_holding_only(&group) else { return group };
+    let Some(hooks) = property_holding_only(&event) else { return event };
+    hooks
+}
+
+/// The property around `node`, if its list or object has nothing but `node` in it.
+fn property_holding_only(node: &CstNode) -> Option<CstNode> {
+    if !is_only_child(node) {
+        return None;
+    }
+    let property = node.ancestors().find_map(|ancestor| ancestor.as_object_prop())?;
+    Some(property.into())
+}
+
+fn is_only_child(node: &CstNode) -> bool {
+    node.parent().is_some_and(|parent| parent.children_exclude_trivia_and_tokens().len() == 1)
+}
+
+/// The program in `command`, if the command runs ralph-gate as a hook.
+fn our_program(command: &str) -> Option<String> {
+    let words = shlex::split(command)?;
+    let mut words = words.into_iter().skip_while(|word| is_variable_assignment(word));
+    let program = words.next()?;
+    if !is_our_binary(Path::new(&program)) {
+        return None;
+    }
+    // Without a subcommand, the binary also acts as the hook.
+    let runs_hook = match words.next() {
+        Some(word) => word == "hook" || word.starts_with(['-', '|']),
+        None => true,
+    };
+    if runs_hook { Some(program) } else { None }
+}
+
+fn is_variable_assignment(word: &str) -> bool {
+    word.contains('=') && !word.starts_with('/')
+}
+
+/// A wrapper such as `ralph-gate.sh` is the user's own, and is left alone.
+fn is_our_binary(program: &Path) -> bool {
+    program.file_name().is_some_and(|name| name == "ralph-gate" || name == "ralph-gate.exe")
+}
