@@ -8,6 +8,7 @@ mod gemini;
 mod json;
 mod opencode;
 mod output;
+mod plain_text;
 #[cfg(any(test, fuzzing))]
 pub mod replay;
 mod report;

@@ -1,11 +1,11 @@
 //! Turning an agent's output and its exit code into a report.
 
+use super::plain_text::PlainText;
 use super::{Dialect, Failure, Report};
 use crate::sys::process::Ending;
 use crate::text::one_line;
 
 const MAX_LINE_BYTES: usize = 16 << 20;
-const MAX_CUSTOM_ANSWER_BYTES: usize = 1 << 20;
 
 /// The shell's exit codes for a program that it cannot execute or cannot find.
 const EXIT_CANNOT_EXECUTE: i32 = 126;
@@ -16,7 +16,9 @@ const EXIT_SIGNAL_BASE: i32 = 128;
 pub(super) struct OutputReader {
     /// `None` for a custom command, whose output is plain text.
     dialect: Option<&'static Dialect>,
-    /// The line that is not complete yet.
+    /// What a custom command has printed.
+    plain_text: PlainText,
+    /// The line of a known agent that is not complete yet.
     line: Vec<u8>,
     has_seen_event: bool,
     report: Report,
@@ -24,7 +26,13 @@ pub(super) struct OutputReader {
 
 impl OutputReader {
     pub fn new(dialect: Option<&'static Dialect>) -> Self {
-        Self { dialect, line: Vec::new(), has_seen_event: false, report: Report::default() }
+        Self {
+            dialect,
+            plain_text: PlainText::default(),
+            line: Vec::new(),
+            has_seen_event: false,
+            report: Report::default(),
+        }
     }
 
     /// The report so far.
@@ -34,25 +42,31 @@ impl OutputReader {
 
     /// Reads the next piece of stdout, which may end in the middle of a line.
     pub fn feed(&mut self, bytes: &[u8]) {
+        match self.dialect {
+            Some(dialect) => self.feed_events(dialect, bytes),
+            None => self.feed_plain_text(bytes),
+        }
+    }
+
+    fn feed_plain_text(&mut self, bytes: &[u8]) {
+        self.plain_text.push(bytes);
+        if bytes.contains(&b'\n') {
+            self.report.action = one_line(&self.plain_text.last_complete_line(), 200);
+        }
+    }
+
+    fn feed_events(&mut self, dialect: &Dialect, bytes: &[u8]) {
         for part in bytes.split_inclusive(|&byte| byte == b'\n') {
             if self.line.len() < MAX_LINE_BYTES {
                 self.line.extend_from_slice(part);
             }
             if part.ends_with(b"\n") {
-                self.end_line();
+                self.end_line(dialect);
             }
         }
     }
 
-    fn end_line(&mut self) {
-        match self.dialect {
-            Some(dialect) => self.read_event_line(dialect),
-            None => self.read_text_line(),
-        }
-        self.line.clear();
-    }
-
-    fn read_event_line(&mut self, dialect: &Dialect) {
+    fn end_line(&mut self, dialect: &Dialect) {
         if let Ok(event) = serde_json::from_slice(&self.line) {
             self.has_seen_event = true;
             (dialect.read_event)(&event, &mut self.report);
@@ -60,20 +74,16 @@ impl OutputReader {
             // This may be a plain answer, or a part of one event that is spread over lines.
             self.report.answer += &String::from_utf8_lossy(&self.line);
         }
-    }
-
-    fn read_text_line(&mut self) {
-        if self.report.answer.len() < MAX_CUSTOM_ANSWER_BYTES {
-            let line = String::from_utf8_lossy(&self.line);
-            self.report.action = one_line(&line, 200);
-            self.report.answer += &line;
-        }
+        self.line.clear();
     }
 
     pub fn finish(mut self, ending: Ending, stderr: &str) -> Report {
-        self.end_line();
-        if let Some(dialect) = self.dialect {
-            self.read_multiline_event(dialect);
+        match self.dialect {
+            Some(dialect) => {
+                self.end_line(dialect);
+                self.read_multiline_event(dialect);
+            }
+            None => self.report.answer = self.plain_text.answer(),
         }
         if let Some(code) = failing_exit_code(ending) {
             self.record_failing_exit(code, stderr);
@@ -134,4 +144,40 @@ fn describe_exit(code: i32, stderr: &str) -> String {
         return format!("it exited with {code}");
     }
     format!("it exited with {code}: {stderr}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MIB: usize = 1 << 20;
+
+    #[test]
+    fn a_custom_commands_answer_is_the_last_mib_of_its_output() {
+        for (case, start, expected_length) in [
+            ("a short output", "working\n".to_owned(), 12),
+            ("a little over the limit", "working\n".repeat(MIB / 8), MIB),
+            ("many times the limit", "working\n".repeat(MIB), MIB),
+            ("one very long line", "x".repeat(MAX_LINE_BYTES + MIB), MIB),
+            ("a cut inside a character", "登".repeat(MIB) + "!", MIB - 2),
+        ] {
+            let output = start + "done";
+            let mut reader = OutputReader::new(None);
+            for chunk in output.as_bytes().chunks(4000) {
+                reader.feed(chunk);
+            }
+            let answer = reader.finish(Ending::Exited(0), "").answer;
+            assert_eq!(answer.len(), expected_length, "{case}");
+            assert!(output.ends_with(&answer), "{case}");
+        }
+    }
+
+    #[test]
+    fn a_custom_commands_action_is_its_last_complete_line() {
+        let mut reader = OutputReader::new(None);
+        reader.feed(b"one\ntw");
+        assert_eq!(reader.report().action, "one");
+        reader.feed(b"o\nthr");
+        assert_eq!(reader.report().action, "two");
+    }
 }

@@ -19,7 +19,7 @@ pub struct Report {
     pub tokens: u64,
     /// In dollars.
     pub cost: f64,
-    /// The agent's final message.
+    /// The agent's final message. For a custom command, the last 1 MiB of its output.
     pub answer: String,
     /// What it is doing now.
     pub action: String,
