@@ -5,5 +5,9 @@ mod entry;
 mod host_hooks;
 mod hosts;
 pub mod install;
+mod registration;
 mod settings;
 mod starter;
+
+#[expect(unused_imports, reason = "nothing asks for the registration yet")]
+pub use registration::{Registration, registration};

@@ -1,0 +1,33 @@
+//! Whether any host will call the hook in a project.
+
+use super::host_hooks::HostHooks;
+use super::hosts::HOSTS;
+use crate::project::Root;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Registration {
+    /// No host calls the hook.
+    Missing,
+    /// A host calls the hook, but it does nothing until `ralph-gate start`.
+    Manual,
+    /// A host calls the hook, and it needs no `ralph-gate start`.
+    Automatic,
+}
+
+/// Reads the project, local and user settings of every host, and runs nothing.
+/// Settings that do not parse count as having no entry.
+#[expect(dead_code, reason = "nothing asks for the registration yet")]
+pub fn registration(root: &Root) -> Registration {
+    let mut registration = Registration::Missing;
+    for host in HOSTS {
+        let Ok(hooks) = HostHooks::read(root, host) else { continue };
+        if hooks.stops.iter().any(|stop| !stop.entry.is_manual()) {
+            return Registration::Automatic;
+        }
+        // What is left is an entry with `--manual`, or the plugin, whose hook is manual too.
+        if hooks.is_registered() {
+            registration = Registration::Manual;
+        }
+    }
+    registration
+}
