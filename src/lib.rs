@@ -11,6 +11,7 @@ mod evidence;
 pub mod fuzz;
 mod gate;
 mod host;
+mod machine;
 mod plan;
 mod project;
 mod runner;

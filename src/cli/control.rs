@@ -4,9 +4,11 @@ use anyhow::Result;
 
 use super::flags::GateFlags;
 use super::tell;
-use crate::gate::{Caller, Control};
+use crate::gate::Gate;
+use crate::machine::{Caller, ControlCall, Event, Reply};
 use crate::sys::variable;
-use crate::view::setup;
+use crate::verdict::{Control, Done};
+use crate::view::control as view;
 
 #[derive(clap::Args)]
 pub struct Start {
@@ -18,13 +20,27 @@ pub struct Start {
 
 impl Start {
     pub fn run(self) -> Result<u8> {
+        let gate = self.flags.gate()?;
         let goal = Some(self.goal.join(" ")).filter(|goal| !goal.trim().is_empty());
-        tell(&setup::started(&self.flags.gate()?.start(goal.as_deref(), session().as_ref())?))
+        let call = ControlCall { goal, ..call(Control::Start, &gate) };
+        tell(&view::started(&gate.handle(Event::Control(call))?.snapshot()?))
     }
 }
 
 pub fn run(control: Control) -> Result<u8> {
-    tell(&GateFlags::default().gate()?.control(control, session().as_ref())?)
+    let gate = GateFlags::default().gate()?;
+    // What `accept` settles can be told only from how things stood before it.
+    let before = if control == Control::Accept { gate.status().ok() } else { None };
+    let finished = gate.handle(Event::Control(call(control, &gate)))?;
+    let Reply::Done(done) = finished.reply else { return Ok(0) };
+    if control == Control::Accept && done == Done::AsAsked {
+        return tell(&view::accepted(before.as_ref(), &finished.current));
+    }
+    tell(view::done(control, done))
+}
+
+fn call(control: Control, gate: &Gate) -> ControlCall {
+    ControlCall { control, caller: session(), flags: gate.flags.clone(), goal: None }
 }
 
 /// The agent's session, if this command runs inside one.

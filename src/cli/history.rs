@@ -21,24 +21,29 @@ pub struct Log {
 
 impl Log {
     pub fn run(self) -> Result<u8> {
-        let (all, zone) =
-            (log::iterations(GateFlags::default().gate()?.store.history()?), TimeZone::system());
-        let shown = match self.iteration {
-            None if all.is_empty() && !self.json => return tell("No stop has been judged here yet."),
-            None => &all[..],
-            Some(number) => {
-                let found = all.iter().find(|iteration| iteration.number == number);
-                std::slice::from_ref(found.with_context(|| {
-                    format!("there is no iteration {number}\nhint: `ralph-gate log` lists them")
-                })?)
+        let all = log::iterations(GateFlags::default().gate()?.store.history()?);
+        let zone = TimeZone::system();
+        if let Some(number) = self.iteration {
+            let found = all.iter().find(|iteration| iteration.number == number);
+            let iteration = found.with_context(|| {
+                format!("there is no iteration {number}\nhint: `ralph-gate log` lists them")
+            })?;
+            if self.json {
+                terminal::emit(&format!("{}\n", iteration.json()));
+            } else {
+                terminal::say(&iteration.detail(&zone));
             }
-        };
-        let width = terminal::size().0;
-        for iteration in shown {
-            match (self.json, self.iteration) {
-                (true, _) => terminal::emit(&format!("{}\n", iteration.json())),
-                (false, Some(_)) => terminal::say(&iteration.detail(&zone)),
-                (false, None) => terminal::say(&iteration.line(width, &zone)),
+            return Ok(0);
+        }
+        if all.is_empty() && !self.json {
+            return tell("No stop has been judged here yet.");
+        }
+        let width = terminal::size().columns;
+        for iteration in &all {
+            if self.json {
+                terminal::emit(&format!("{}\n", iteration.json()));
+            } else {
+                terminal::say(&iteration.line(width, &zone));
             }
         }
         Ok(0)

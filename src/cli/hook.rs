@@ -30,8 +30,13 @@ impl Args {
     /// The two lines that `init` registers run at every stop, so they skip building the parser.
     pub fn as_registered() -> Option<Self> {
         let words: Vec<_> = std::env::args_os().skip(1).collect();
-        let manual = words == ["hook", "--manual"];
-        (manual || words == ["hook"]).then(|| Self { manual, ..Self::default() })
+        if words == ["hook"] {
+            Some(Self::default())
+        } else if words == ["hook", "--manual"] {
+            Some(Self { manual: true, ..Self::default() })
+        } else {
+            None
+        }
     }
 }
 

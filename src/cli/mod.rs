@@ -14,8 +14,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::gate::Control;
-use crate::verdict::Outcome;
+use crate::verdict::{Control, Outcome};
 use crate::view::terminal;
 
 /// Decides from evidence whether a coding agent may stop.

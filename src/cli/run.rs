@@ -49,7 +49,7 @@ struct LimitFlags {
     #[arg(long, value_name = "N")]
     max_tokens: Option<NonZeroU64>,
     /// Dollars, where the agent reports them
-    #[arg(long, value_name = "USD", value_parser = |text: &str| config::dollars(text.parse().map_err(|_| "it must be a number of dollars")?))]
+    #[arg(long, value_name = "USD", value_parser = dollars)]
     max_cost: Option<f64>,
     /// Further tries after an iteration that changed nothing [default: 1]
     #[arg(long, value_name = "N")]
@@ -63,6 +63,24 @@ struct LimitFlags {
     /// Retries in a row after a passing fault [default: 5]
     #[arg(long, value_name = "N")]
     retries: Option<u32>,
+}
+
+impl From<&LimitFlags> for LimitSet {
+    fn from(flags: &LimitFlags) -> Self {
+        Self {
+            time: flags.max_time,
+            deadline: flags.deadline,
+            tokens: flags.max_tokens,
+            cost: flags.max_cost,
+            idle: flags.idle,
+            repeats: flags.repeats,
+            ..Self::default()
+        }
+    }
+}
+
+fn dollars(text: &str) -> Result<f64, String> {
+    config::dollars(text.parse().map_err(|_| "it must be a number of dollars")?)
 }
 
 #[derive(clap::Args)]
@@ -101,41 +119,20 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Result<u8> {
-        let LimitFlags {
-            max_time,
-            deadline,
-            max_tokens,
-            max_cost,
-            idle,
-            repeats,
-            iteration_timeout,
-            retries,
-        } = self.limits;
-        let limits = LimitSet {
-            time: max_time,
-            deadline,
-            tokens: max_tokens,
-            cost: max_cost,
-            idle,
-            repeats,
-            ..LimitSet::default()
-        };
-        let gate = Gate::open(None, None, self.flags.with(limits))?;
-        let Self { allow_dirty, review, every, notify, step, dry_run, .. } = self;
-        let branch = OnByDefault(!self.no_branch);
+        let gate = Gate::open(None, None, self.flags.with((&self.limits).into()))?;
         let run = config::Run {
-            branch,
-            allow_dirty,
-            review,
-            every,
-            notify,
-            iteration_timeout,
-            retries,
+            branch: OnByDefault(!self.no_branch),
+            allow_dirty: self.allow_dirty,
+            review: self.review,
+            every: self.every,
+            notify: self.notify,
+            iteration_timeout: self.limits.iteration_timeout,
+            retries: self.limits.retries,
             ..self.agent.into()
         };
+        let options = Options { run, step: self.step, dry_run: self.dry_run };
         let mut view = RunView::new(self.json);
-        runner::run(&gate, Options { run, step, dry_run }, &mut |event| view.show(event))
-            .inspect_err(|error| view.refused(error))
+        runner::run(&gate, options, &mut |event| view.show(&event)).inspect_err(|error| view.refused(error))
     }
 }
 

@@ -14,7 +14,7 @@ use crate::text::Period;
 
 pub const FILE_NAME: &str = "ralph-gate.toml";
 
-/// The config as written. A loop's state holds its pinned copy in this same shape.
+/// The config as written.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
@@ -50,10 +50,10 @@ pub enum Activation {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Check {
-    name: Option<String>,
+    pub name: Option<String>,
     #[serde(deserialize_with = "parse::command")]
     pub run: String,
-    timeout: Option<Period>,
+    pub timeout: Option<Period>,
     #[serde(default)]
     pub when: When,
     #[serde(default)]
@@ -133,11 +133,11 @@ impl Run {
     /// These options, with `base` where they say nothing.
     pub fn over(self, base: Self) -> Self {
         // A model and arguments are meant for one agent.
-        let switched = self.agent_command.is_some()
-            || self
-                .agent
-                .is_some_and(|agent| base.agent_command.is_some() || agent != base.agent.unwrap_or_default());
-        let own = if switched { Self::default() } else { base.clone() };
+        let base_agent =
+            if base.agent_command.is_some() { None } else { Some(base.agent.unwrap_or_default()) };
+        let is_other_agent =
+            self.agent_command.is_some() || (self.agent.is_some() && self.agent != base_agent);
+        let own = if is_other_agent { Self::default() } else { base.clone() };
         Self {
             agent: self.agent.or(own.agent),
             agent_command: self.agent_command.or(own.agent_command),
@@ -155,8 +155,7 @@ impl Run {
 }
 
 /// What a command line says about the plan, the checks and the limits.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Flags {
     pub plan: Option<String>,
     pub checks: Vec<String>,

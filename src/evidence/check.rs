@@ -8,7 +8,7 @@ use crate::config::Check;
 use crate::sys;
 use crate::sys::log::Log;
 use crate::sys::process::{Ending, Job, Pulse};
-use crate::text::{Digest, plain};
+use crate::text::{Digest, Secrets, plain};
 use crate::verdict::{CheckResult, CheckStatus, Excerpt, output_digest};
 
 /// Claude Code kills a hook 1.5 s after its TERM, and the check must be gone by then.
@@ -17,14 +17,17 @@ const GRACE: Duration = Duration::from_millis(500);
 pub const INSIDE_CHECK: &str = "RALPH_GATE_CHECK";
 
 pub fn run(check: &Check, bounds: &Bounds) -> Result<CheckResult, Halt> {
-    let (timeout, left) = (check.timeout(), bounds.time_left());
+    let timeout = check.timeout();
+    let left = bounds.time_left();
     if left.is_zero() {
         return Err(Halt::OutOfTime);
     }
     let mut command = bounds.root.adopt(sys::shell(&check.run));
     command.env(INSIDE_CHECK, &bounds.root.path);
-    let path = bounds.store.log_path(&log_name(check));
-    let (mut log, started) = (Log::new(path.as_deref()), Instant::now());
+    let secrets = sys::secrets();
+    let path = bounds.store.log_path(&log_name(check, &secrets));
+    let mut log = Log::new(path.as_deref());
+    let started = Instant::now();
     let ending = Job::foreign(command, timeout.0.min(left), GRACE).merged().run(|pulse| match pulse {
         Pulse::Out(bytes) | Pulse::Err(bytes) => {
             log.push(bytes);
@@ -36,7 +39,7 @@ pub fn run(check: &Check, bounds: &Bounds) -> Result<CheckResult, Halt> {
         log.push(format!("cannot start the shell: {error}").as_bytes());
         Ending::Exited(126)
     });
-    let (output, logged) = log.finish();
+    let (output, is_logged) = log.finish();
     let status = match ending {
         Ending::Exited(0) => CheckStatus::Passed,
         Ending::Exited(code @ (126 | 127)) => CheckStatus::NotStarted { code },
@@ -46,39 +49,25 @@ pub fn run(check: &Check, bounds: &Bounds) -> Result<CheckResult, Halt> {
         Ending::TimedOut => CheckStatus::TimedOut { after: timeout },
         Ending::Cancelled => return Err(Halt::Cancelled),
     };
-    let mut result = CheckResult { took: started.elapsed(), ..result(check, status) };
+    let mut result = CheckResult { took: started.elapsed(), ..CheckResult::of(check, status, &secrets) };
     if !status.passed() {
-        let output = sys::secrets().mask(&plain(&String::from_utf8_lossy(&output)));
+        let output = secrets.mask(&plain(&String::from_utf8_lossy(&output)));
         result.excerpt = Excerpt::of(&output);
         result.output = output_digest(
             &output,
             &std::env::temp_dir().to_string_lossy(),
             &bounds.root.path.to_string_lossy(),
         );
-        result.log = path.filter(|_| logged).map(|path| path.display().to_string());
+        if is_logged {
+            result.log = path.map(|path| path.display().to_string());
+        }
     }
     Ok(result)
 }
 
-/// A result with no output.
-pub fn result(check: &Check, status: CheckStatus) -> CheckResult {
-    let secrets = sys::secrets();
-    CheckResult {
-        command: Some(secrets.mask(&check.run)),
-        status,
-        ..CheckResult::finding(&secrets.mask(check.name()), None, None)
-    }
-}
-
-fn log_name(check: &Check) -> String {
-    let name = sys::secrets().mask(check.name());
-    let words: Vec<_> = name
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| (1..16).contains(&word.len()))
-        .collect();
-    format!(
-        "{}-{}",
-        if words.is_empty() { "check" } else { words[0] },
-        &Digest::of(&check.run).to_string()[..8]
-    )
+fn log_name(check: &Check, secrets: &Secrets) -> String {
+    let name = secrets.mask(check.name());
+    let mut words = name.split(|c: char| !c.is_ascii_alphanumeric());
+    let word = words.find(|word| (1..16).contains(&word.len())).unwrap_or("check");
+    format!("{word}-{:.8}", Digest::of(&check.run).to_string())
 }

@@ -1,18 +1,31 @@
-//! Gathering facts: checks, the judge, the tree, the tests and the tokens.
+//! Finding things out: observing the files, and assessing the work by its checks and the judge.
+//! Both return values, and change no loop.
 
-pub mod check;
+mod assess;
+mod check;
 pub mod diff;
-pub mod judge;
+mod judge;
 mod markers;
-pub mod protect;
-pub mod scripts;
-pub mod tests;
+mod observe;
+mod protect;
+mod scripts;
+mod tests;
 pub mod transcript;
 pub mod tree;
 
 use std::fmt;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
 
-/// Why an evaluation could not be finished.
+pub use assess::assess;
+pub use check::INSIDE_CHECK;
+pub use judge::agent as judge_agent;
+pub use observe::{NOTES, Observer, Seen, no_plan};
+
+use crate::project::Root;
+use crate::store::Store;
+
+/// Why an assessment could not be finished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Halt {
     /// `stop_time` ran out.
@@ -32,26 +45,22 @@ impl fmt::Display for Halt {
 
 impl std::error::Error for Halt {}
 
-/// What every step of one evaluation works within.
+/// What every part of one assessment works within.
 pub struct Bounds<'a> {
-    pub root: &'a crate::project::Root,
-    pub store: &'a crate::store::Store,
-    pub started: std::time::Instant,
-    pub stop_time: std::time::Duration,
-    /// Asked now and then while a step runs.
+    pub root: &'a Root,
+    pub store: &'a Store,
+    pub started: Instant,
+    pub stop_time: Duration,
+    /// Asked now and then while a check or the judge runs.
     pub is_cancelled: &'a dyn Fn() -> bool,
 }
 
 impl Bounds<'_> {
-    pub fn time_left(&self) -> std::time::Duration {
+    fn time_left(&self) -> Duration {
         self.stop_time.saturating_sub(self.started.elapsed())
     }
 
-    fn flow(&self) -> std::ops::ControlFlow<()> {
-        if (self.is_cancelled)() {
-            std::ops::ControlFlow::Break(())
-        } else {
-            std::ops::ControlFlow::Continue(())
-        }
+    fn flow(&self) -> ControlFlow<()> {
+        if (self.is_cancelled)() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 }

@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::tree::{self, content_digest};
 use crate::project::Root;
-use crate::text::{Decoded, Digest};
+use crate::text::Digest;
 use crate::verdict::Doubt;
 use crate::verdict::pins::{Author, Change, Watchlist};
 
@@ -43,29 +43,29 @@ const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 const JUSTFILES: [&str; 3] = ["justfile", "Justfile", ".justfile"];
 const DEEPEST: usize = 5;
 
-pub fn observe<'a>(
-    watched: &mut Watchlist,
-    root: &Root,
-    commands: impl Iterator<Item = &'a str>,
-    author: Author,
-) {
+pub fn observe(watched: &mut Watchlist, root: &Root, commands: &[String], author: Author) {
     let mut finder = Finder { root, found: BTreeMap::new() };
-    commands.for_each(|command| finder.line(command, Path::new(""), 0));
+    for command in commands {
+        finder.line(command, Path::new(""), 0);
+    }
     // What an edited script no longer reaches is not deleted; the edit is the doubt.
     watched.observe(finder.found, author);
     if author == Author::Person {
-        watched.admit();
+        watched.pin_additions();
     }
 }
 
-pub fn doubts(watched: &Watchlist) -> impl Iterator<Item = Doubt> {
-    // Writing a missing script may be the task.
-    watched.changes().filter(|(_, change)| *change != Change::Added).map(|(name, change)| {
-        Doubt::new(format!(
-            "{name}, which a check runs, was {}",
-            if change == Change::Deleted { "deleted" } else { "edited" }
-        ))
-    })
+pub fn doubts(watched: &Watchlist) -> Vec<Doubt> {
+    let mut doubts = Vec::new();
+    for (name, change) in watched.changes() {
+        match change {
+            // Writing a missing script may be the task.
+            Change::Added => {}
+            Change::Edited => doubts.push(Doubt::ScriptEdited { name: name.into() }),
+            Change::Deleted => doubts.push(Doubt::ScriptDeleted { name: name.into() }),
+        }
+    }
+    doubts
 }
 
 struct Finder<'a> {
@@ -75,17 +75,14 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     fn line(&mut self, line: &str, folder: &Path, depth: usize) {
+        if depth >= DEEPEST {
+            return;
+        }
         let mut folder = folder.to_owned();
-        let line = ["$PWD/", "${PWD}/", "$(pwd)/"]
-            .iter()
-            .fold(line.to_owned(), |line, here| line.replace(here, "./"));
-        for command in commands(&line).into_iter().filter(|_| depth < DEEPEST) {
-            let is_prefix = |word: &&String| {
-                WRAPPERS.contains(&word.as_str())
-                    || word.contains('=')
-                    || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
-            };
-            let words: Vec<_> = command.iter().skip_while(is_prefix).map(String::as_str).collect();
+        let line = line.replace("$PWD/", "./").replace("${PWD}/", "./").replace("$(pwd)/", "./");
+        for command in commands(&line) {
+            let words: Vec<_> =
+                command.iter().map(String::as_str).skip_while(|word| is_prefix(word)).collect();
             match words[..] {
                 ["cd", to, ..] => folder.push(to),
                 [program, ref arguments @ ..] => self.command(program, arguments, &folder, depth),
@@ -95,43 +92,45 @@ impl Finder<'_> {
     }
 
     fn command(&mut self, program: &str, arguments: &[&str], folder: &Path, depth: usize) {
-        let option = |names: &[&str]| {
-            let joined = arguments
-                .iter()
-                .filter_map(|word| word.split_once('='))
-                .find(|(name, _)| names.contains(name));
-            let apart = arguments.windows(2).find(|pair| names.contains(&pair[0]));
-            joined.map(|(_, value)| value).or(apart.map(|pair| pair[1]))
-        };
-        let base = program.rsplit('/').next().unwrap_or(program);
-        match base {
-            "make" | "gmake" | "just" => {
-                let folder = folder.join(option(&["-C", "--directory"]).unwrap_or(""));
-                match option(&["-f", "--file", "--justfile"]) {
-                    _ if is_built(&folder.to_string_lossy()) => {}
-                    Some(file) => self.files(&folder, &[file]),
-                    None => self.files(&folder, if base == "just" { &JUSTFILES } else { &MAKEFILES }),
-                }
-            }
-            "npm" | "pnpm" | "yarn" | "bun" | "run-s" | "run-p" | "npm-run-all" => {
-                let folder = folder.join(option(&["--prefix", "-C", "--dir", "--cwd"]).unwrap_or(""));
-                self.package_scripts(&folder, arguments, depth);
-            }
-            _ if INTERPRETERS.contains(&base) || base.starts_with("python") => {
-                let inline =
-                    arguments.iter().any(|word| ["-m", "-n", "--test", "--check", "test"].contains(word));
-                let plain = |word: &&&str| !word.starts_with('-') && !["run", "pipefail"].contains(word);
-                match (option(&["-c", "-lc", "-ec"]), arguments.iter().find(plain)) {
-                    (Some(line), _) => self.line(line, folder, depth + 1),
-                    (None, Some(script)) if !inline => self.files(folder, &[script]),
-                    (None, Some(module)) if option(&["-m"]) == Some(module) => {
-                        self.files(folder, &[&format!("{}.py", module.replace('.', "/"))])
-                    }
-                    _ => {}
-                }
-            }
-            _ if program.contains('/') && !is_built(program) => self.files(folder, &[program]),
-            _ => {}
+        let name = program.rsplit('/').next().unwrap_or(program);
+        if ["make", "gmake"].contains(&name) {
+            self.recipes(&MAKEFILES, arguments, folder);
+        } else if name == "just" {
+            self.recipes(&JUSTFILES, arguments, folder);
+        } else if ["npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all"].contains(&name) {
+            let folder = folder.join(option(arguments, &["--prefix", "-C", "--dir", "--cwd"]).unwrap_or(""));
+            self.package_scripts(&folder, arguments, depth);
+        } else if INTERPRETERS.contains(&name) || name.starts_with("python") {
+            self.interpreted(arguments, folder, depth);
+        } else if program.contains('/') && !is_built(program) {
+            self.files(folder, &[program]);
+        }
+    }
+
+    fn recipes(&mut self, usual_files: &[&str], arguments: &[&str], folder: &Path) {
+        let folder = folder.join(option(arguments, &["-C", "--directory"]).unwrap_or(""));
+        if is_built(&folder.to_string_lossy()) {
+            return;
+        }
+        match option(arguments, &["-f", "--file", "--justfile"]) {
+            Some(file) => self.files(&folder, &[file]),
+            None => self.files(&folder, usual_files),
+        }
+    }
+
+    fn interpreted(&mut self, arguments: &[&str], folder: &Path, depth: usize) {
+        if let Some(line) = option(arguments, &["-c", "-lc", "-ec"]) {
+            self.line(line, folder, depth + 1);
+            return;
+        }
+        let is_operand = |word: &&str| !word.starts_with('-') && !["run", "pipefail"].contains(word);
+        let Some(operand) = arguments.iter().copied().find(is_operand) else { return };
+        let runs_operand =
+            !arguments.iter().any(|word| ["-m", "-n", "--test", "--check", "test"].contains(word));
+        if runs_operand {
+            self.files(folder, &[operand]);
+        } else if option(arguments, &["-m"]) == Some(operand) {
+            self.files(folder, &[&format!("{}.py", operand.replace('.', "/"))]);
         }
     }
 
@@ -148,7 +147,8 @@ impl Finder<'_> {
 
     fn package_scripts(&mut self, folder: &Path, arguments: &[&str], depth: usize) {
         let path = self.resolve(&folder.join("package.json"));
-        let text = tree::read(&path).map(|bytes| Decoded::new(&bytes).text).unwrap_or_default();
+        let bytes = tree::read(&path).unwrap_or_default();
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         let package: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
         let names = arguments.iter().take_while(|word| **word != "--").filter(|word| !word.starts_with('-'));
         for name in names.map(|&name| if name == "t" { "test" } else { name }) {
@@ -156,22 +156,46 @@ impl Finder<'_> {
             let lines = ["pre", "", "post"]
                 .map(|when| package["scripts"][format!("{when}{name}")].as_str().unwrap_or(""));
             let label = format!("the `{name}` script in {}", self.root.relative(&path));
-            if self.found.insert(label, own.map(|_| Digest::of_all(lines))).is_none() {
-                lines.iter().for_each(|line| self.line(line, folder, depth + 1));
+            let digest = if own.is_some() { Some(Digest::of_all(lines)) } else { None };
+            let is_new = self.found.insert(label, digest).is_none();
+            if is_new {
+                for line in lines {
+                    self.line(line, folder, depth + 1);
+                }
             }
         }
     }
 
     fn resolve(&self, path: &Path) -> PathBuf {
-        path.components().fold(self.root.path.clone(), |mut resolved, part| {
-            match part {
-                Component::ParentDir => _ = resolved.pop(),
-                Component::CurDir => {}
-                part => resolved.push(part),
+        let mut resolved = self.root.path.clone();
+        for part in path.components() {
+            if part == Component::ParentDir {
+                resolved.pop();
+            } else if part != Component::CurDir {
+                resolved.push(part);
             }
-            resolved
-        })
+        }
+        resolved
     }
+}
+
+/// Whether `word` stands before the real command: a wrapper, its options or a variable.
+fn is_prefix(word: &str) -> bool {
+    WRAPPERS.contains(&word)
+        || word.contains('=')
+        || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+}
+
+/// The value of the option with one of these `names`, as `name=value` or as the next word.
+fn option<'a>(arguments: &[&'a str], names: &[&str]) -> Option<&'a str> {
+    for word in arguments {
+        if let Some((name, value)) = word.split_once('=')
+            && names.contains(&name)
+        {
+            return Some(value);
+        }
+    }
+    arguments.windows(2).find(|pair| names.contains(&pair[0])).map(|pair| pair[1])
 }
 
 fn is_built(program: &str) -> bool {
@@ -184,10 +208,10 @@ fn is_built(program: &str) -> bool {
 fn commands(line: &str) -> Vec<Vec<String>> {
     let mut quote = None;
     let parts = line.split(|c| {
-        match (quote, c) {
-            (None, '"' | '\'') => quote = Some(c),
-            (Some(open), _) if c == open => quote = None,
-            _ => {}
+        if quote == Some(c) {
+            quote = None;
+        } else if quote.is_none() && matches!(c, '"' | '\'') {
+            quote = Some(c);
         }
         quote.is_none() && matches!(c, ';' | '&' | '|' | '(' | ')' | '\n' | '`')
     });
@@ -209,13 +233,18 @@ mod tests {
         {
             std::fs::write(root.path.join(name), text).unwrap();
         }
-        for (command, want) in [
-            ("CI=1 timeout 5 './a b.sh' x.py 2>&1", &["a b.sh"][..]),
-            ("python3 -m x; bash -n web/t.js; sh \"$PWD/a b.sh\"", &["a b.sh", "x.py"]),
-            ("true && bash -e 'a b.sh'", &["a b.sh"]),
-            ("sh -c 'uv run python3 x.py; make -j2 test'", &["Makefile", "x.py"]),
-            ("grep -q 'a; make' x.py && python3 -m pytest x.py", &[]),
+        for (name, command, want) in [
+            ("wrappers", "CI=1 timeout 5 './a b.sh' x.py 2>&1", &["a b.sh"][..]),
             (
+                "a module, a syntax check and $PWD",
+                "python3 -m x; bash -n web/t.js; sh \"$PWD/a b.sh\"",
+                &["a b.sh", "x.py"],
+            ),
+            ("an option", "true && bash -e 'a b.sh'", &["a b.sh"]),
+            ("an inner shell", "sh -c 'uv run python3 x.py; make -j2 test'", &["Makefile", "x.py"]),
+            ("only read", "grep -q 'a; make' x.py && python3 -m pytest x.py", &[]),
+            (
+                "package scripts",
                 "cd web && npm test",
                 &[
                     "the `test` script in web/package.json",
@@ -225,8 +254,8 @@ mod tests {
             ),
         ] {
             let mut watched = Watchlist::default();
-            observe(&mut watched, &root, [command].into_iter(), Author::Person);
-            assert_eq!(watched.names().collect::<Vec<_>>(), want, "{command}");
+            observe(&mut watched, &root, &[command.to_owned()], Author::Person);
+            assert_eq!(watched.names().collect::<Vec<_>>(), want, "{name}");
         }
     }
 }

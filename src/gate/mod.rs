@@ -1,86 +1,59 @@
-//! One evaluation: load the loop, gather evidence, decide, save.
+//! The one way to a loop: each event is a transaction of load, observe, step, assess, step, save.
 
-mod assess;
-mod control;
-mod drive;
-mod evaluate;
-mod gather;
-mod inspect;
-mod lifecycle;
-mod look;
-mod other_work;
-mod owner;
-mod prompt;
-mod stop;
-mod terms;
+mod snapshot;
+mod transaction;
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use jiff::{Timestamp, tz::TimeZone};
 
-pub use control::Control;
-pub use drive::{Drive, Occasion};
-pub use inspect::{Existence, Snapshot};
-pub use look::clock;
-pub use owner::Caller;
-pub use prompt::Prompt;
-pub use stop::{Flag, StopEvent};
-pub use terms::NOTES;
+pub use snapshot::Snapshot;
+pub use transaction::Finished;
 
 use crate::config::Flags;
-use crate::evidence::Halt;
+use crate::evidence::{Halt, INSIDE_CHECK};
+use crate::machine::{Event, Reply};
 use crate::project::Root;
-use crate::store::journal::Event;
-use crate::store::{Loop, Revision, Store};
-use crate::sys::files;
-use crate::verdict::{Outcome, Verdict, Work};
+use crate::store::Store;
+use crate::sys::{self, files};
+use crate::verdict::{Clock, Notice, Reader, Verdict};
+use transaction::{Attempt, Transaction};
 
-/// How often a change is tried again when someone else changed the loop first.
+/// How often an event is tried again when someone else changed the loop first.
 const ATTEMPTS: usize = 8;
+
+pub fn clock() -> Clock {
+    Clock { now: Timestamp::now(), find_zone: TimeZone::system }
+}
+
+/// The person who reads what this process prints.
+pub fn reader() -> Reader {
+    Reader { secrets: sys::secrets() }
+}
 
 pub struct Gate {
     pub root: Root,
     pub store: Store,
+    /// Of the command line.
+    pub flags: Flags,
+    /// This is a hook with `--manual`.
+    pub is_manual_hook: bool,
     /// Where the session lives, which a plan written in its turn does not move.
     home: Root,
-    flags: Flags,
 }
 
-#[derive(Clone, Debug)]
-pub struct Answer {
+/// A verdict, and what else the person should know.
+#[derive(Debug)]
+pub struct Told {
     pub verdict: Verdict,
-    /// Further things for the person to know.
-    pub notes: Vec<String>,
-    pub work: Work,
-    /// Whether a file or a task changed since the last block.
-    pub progressed: bool,
+    pub notices: Vec<Notice>,
 }
 
-impl Answer {
-    pub fn plain(outcome: Outcome, reason: impl AsRef<str>) -> Self {
-        Verdict::plain(outcome, reason).into()
-    }
-
-    fn inactive(reason: impl AsRef<str>) -> Self {
-        Self::plain(Outcome::Inactive, reason)
-    }
-
-    /// What the person is told: every ending but `inactive`, and the notes.
-    pub fn message(&self) -> Option<String> {
-        let Verdict { outcome, reason, next } = &self.verdict;
-        let mut lines = Vec::new();
-        if !matches!(outcome, Outcome::Continue | Outcome::Inactive) {
-            lines.push(format!("ralph-gate: {outcome}: {reason}"));
-            lines.extend(next.map(str::to_owned));
-        }
-        lines.extend(self.notes.iter().map(|note| format!("ralph-gate: {}", crate::text::plain(note))));
-        (!lines.is_empty()).then(|| lines.join("\n"))
-    }
-}
-
-impl From<Verdict> for Answer {
+impl From<Verdict> for Told {
     fn from(verdict: Verdict) -> Self {
-        Self { verdict, notes: Vec::new(), work: Work::default(), progressed: false }
+        Self { verdict, notices: Vec::new() }
     }
 }
 
@@ -92,35 +65,60 @@ impl Gate {
             None => std::env::current_dir()
                 .context("the current folder is gone\nhint: change to the project's folder")?,
         };
-        let has_loop = |root: &Root| Store::of(root).load().is_ok_and(|(saved, _)| saved.live().is_some());
+        let has_loop = |root: &Root| Store::of(root).load().is_ok_and(|(current, _)| current.has_begun());
         let (root, home) = Root::find(&cwd, host_folder, flags.plan.as_deref(), has_loop);
-        Ok(Self { store: Store::of(&root), root, home, flags })
+        Ok(Self { store: Store::of(&root), root, home, flags, is_manual_hook: false })
     }
 
-    /// Saves `current` and journals `event`, unless the state is no longer at `revision`.
-    fn commit(&self, current: &mut Loop, revision: &mut Revision, event: Option<Event>) -> Result<()> {
-        let _lock = self.store.lock_state()?;
-        if self.store.revision() != *revision {
-            return Err(Halt::Cancelled.into());
+    /// Takes `event` to its answer. It begins again, on the new state, if a control or a prompt gets in first.
+    pub fn handle(&self, mut event: Event) -> Result<Finished> {
+        let started = Instant::now();
+        let mut queue = None;
+        let mut attempts = 1;
+        loop {
+            match Transaction::load(self, &event, started)?.run(&mut queue) {
+                Ok(Attempt::Finished(finished)) => return Ok(*finished),
+                Ok(Attempt::Queued) => {}
+                Err(error) if is_cancelled(&error) && !sys::signals::interrupted() && attempts < ATTEMPTS => {
+                    attempts += 1;
+                    if let Event::Stop(stop) = &mut event {
+                        stop.is_retry = true;
+                    }
+                }
+                Err(error) => return Err(error),
+            }
         }
-        *revision = self.store.save(current)?;
-        // The history is a convenience; the loop goes on without it.
-        event.into_iter().for_each(|event| _ = self.store.record(current, event));
-        Ok(())
+    }
+
+    /// The verdict on a stop, or on the files for `verify`.
+    pub fn judge(&self, event: Event) -> Result<Told> {
+        let Finished { reply, notices, .. } = self.handle(event)?;
+        let Reply::Verdict(verdict) = reply else { bail!("a bug in ralph-gate: there is no verdict") };
+        Ok(Told { verdict, notices })
+    }
+
+    /// How things stand. It runs no check.
+    pub fn status(&self) -> Result<Snapshot> {
+        self.handle(Event::Status(self.flags.clone()))?.snapshot()
+    }
+
+    /// The verdict on the files as they are. Every check runs; no plan or loop changes.
+    pub fn verify(&self) -> Result<Told> {
+        if std::env::var_os(INSIDE_CHECK).is_some_and(|root| self.root.path == root) {
+            bail!(
+                "a check of this project runs `ralph-gate verify`, which runs that check again\nhint: take it out of the checks"
+            );
+        }
+        self.judge(Event::Verify(self.flags.clone()))
+    }
+
+    /// The right to drive this root's loop, which one `run` has at a time.
+    pub fn lock_for_run(&self) -> Result<files::Lock> {
+        let lock = self.store.lock(crate::store::LockKind::Run, Duration::ZERO)?;
+        lock.context("another `ralph-gate run` is at work in this folder\nhint: see `ralph-gate status`; end that one first")
     }
 }
 
 fn is_cancelled(error: &anyhow::Error) -> bool {
     error.downcast_ref() == Some(&Halt::Cancelled)
-}
-
-/// Runs `attempt` again, on the new state, if a control or a prompt got in first.
-fn retrying<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
-    for _ in 1..ATTEMPTS {
-        match attempt() {
-            Err(error) if is_cancelled(&error) && !crate::sys::signals::interrupted() => {}
-            result => return result,
-        }
-    }
-    attempt()
 }

@@ -1,8 +1,9 @@
 //! Claude Code, and JSON that is piped by hand.
 
+use super::Protocol;
 use super::payload::Payload;
-use super::{Protocol, block_and_message, verdict_keys};
-use crate::gate::Flag;
+use super::reply::{Reply, ToSay, block_and_message, verdict_keys};
+use crate::machine::Flag;
 
 pub(super) const PROTOCOL: Protocol = Protocol {
     title: "Claude Code",
@@ -10,8 +11,7 @@ pub(super) const PROTOCOL: Protocol = Protocol {
     // A slash command's inline shell runs after its expansion event and before its prompt event.
     prompt_events: &["UserPromptSubmit", "UserPromptExpansion"],
     flag,
-    // Claude Code ignores `ok` from a command hook and obeys `decision`.
-    reply: |answer| verdict_keys(answer).into_iter().chain(block_and_message(answer)).collect(),
+    reply,
     silence: "",
 };
 
@@ -20,4 +20,11 @@ pub(super) const NOTIFICATION: &str = "<task-notification>";
 
 pub(super) fn flag(payload: &Payload) -> Flag {
     if payload.stop_hook_active == Some(true) { Flag::Set } else { Flag::Unset }
+}
+
+/// Claude Code ignores `ok` from a command hook and obeys `decision`, so a block has both.
+fn reply(to_say: &ToSay) -> Reply {
+    let mut reply = verdict_keys(&to_say.verdict);
+    reply.extend(block_and_message(to_say));
+    reply
 }

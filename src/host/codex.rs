@@ -1,7 +1,8 @@
 //! Codex. It drops a reply that has any key that it does not know, `ok` included.
 
 use super::payload::Payload;
-use super::{Protocol, block_and_message, claude};
+use super::reply::block_and_message;
+use super::{Protocol, claude};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
     title: "Codex",

@@ -1,8 +1,9 @@
 //! Gemini CLI.
 
+use super::Protocol;
 use super::payload::Payload;
-use super::{Protocol, block_and_message};
-use crate::gate::Flag;
+use super::reply::block_and_message;
+use crate::machine::Flag;
 use crate::text::Digest;
 
 pub(super) const PROTOCOL: Protocol = Protocol {
@@ -21,10 +22,8 @@ pub(super) fn sent(payload: &Payload) -> bool {
 
 /// `stop_hook_active` is false again after any tool call, but `prompt` stays the same through a turn.
 fn flag(payload: &Payload) -> Flag {
-    match payload.stop_hook_active {
-        Some(true) => Flag::Set,
-        _ => {
-            payload.prompt.as_ref().map_or(Flag::Unreported, |prompt| Flag::IfSamePrompt(Digest::of(prompt)))
-        }
+    if payload.stop_hook_active == Some(true) {
+        return Flag::Set;
     }
+    payload.prompt.as_ref().map_or(Flag::Unreported, |prompt| Flag::IfSamePrompt(Digest::of(prompt)))
 }

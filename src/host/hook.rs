@@ -5,15 +5,18 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::payload::Payload;
+use super::reply::ToSay;
 use super::{Host, claude};
 use crate::config::Flags;
-use crate::gate::{Answer, Caller, Gate, Prompt, StopEvent};
+use crate::gate::{Gate, Told};
+use crate::machine::{Caller, Event, Prompt, Stop};
 use crate::sys::{self, files::MIB};
 use crate::text::Digest;
-use crate::verdict::Outcome;
+use crate::verdict::{Unchecked, Verdict};
 
 const MOST_BYTES: u64 = 32 * MIB;
 /// The event that `doctor` sends. It is answered from the files, with nothing run or saved.
@@ -30,20 +33,25 @@ pub struct Options {
 /// What to print. `options` may be the error of a bad command line.
 pub fn answer(input: impl Read, options: Result<Options>) -> String {
     let payload = guarded(|| read(input));
-    let told = payload.as_ref().map(Host::of).unwrap_or_default();
-    let host = options.as_ref().ok().and_then(|options| options.host).unwrap_or(told);
-    let protocol = host.protocol();
-    if let Some(payload) = payload.as_ref().ok().filter(|payload| is_prompt(payload, host)) {
+    let named = options.as_ref().ok().and_then(|options| options.host);
+    let host = named.unwrap_or_else(|| payload.as_ref().map(Host::of).unwrap_or_default());
+    if let Ok(payload) = &payload
+        && is_prompt(payload, host)
+    {
         // A fault here comes up again at the stop, where the person can be told.
         let _ = guarded(|| prompt(payload, &options?));
-        return protocol.silence.to_owned();
+        return host.protocol().silence.to_owned();
     }
-    let answer = guarded(|| {
+    let to_say = guarded(|| {
         let options = options?;
-        stop(&payload?, host, &options)
+        let payload = payload?;
+        if payload.event.as_deref() == Some(PROBE) {
+            return Ok(probe(&open(&payload, &options)?));
+        }
+        Ok(stop(&payload, host, &options)?.into())
     });
-    let answer = answer.unwrap_or_else(|error| Answer::plain(Outcome::Error, format!("{error:#}")));
-    Value::Object((protocol.reply)(&answer)).to_string()
+    let to_say = to_say.unwrap_or_else(|error| Told::from(Verdict::fault(&error)).into());
+    Value::Object((host.protocol().reply)(&to_say)).to_string()
 }
 
 /// Turns a panic into an error: its exit code would send some hosts' agents back for ever.
@@ -72,87 +80,104 @@ fn is_prompt(payload: &Payload, host: Host) -> bool {
     }
 }
 
-fn open(payload: &Payload, options: &Options) -> Result<(Gate, Caller)> {
+fn open(payload: &Payload, options: &Options) -> Result<Gate> {
     let host_folder = sys::variable("CLAUDE_PROJECT_DIR");
-    let gate = Gate::open(
-        payload.cwd.as_deref().map(Path::new),
-        host_folder.as_deref().map(Path::new),
-        options.flags.clone(),
-    )?;
+    let cwd = payload.cwd.as_deref().map(Path::new);
+    let mut gate = Gate::open(cwd, host_folder.as_deref().map(Path::new), options.flags.clone())?;
+    gate.is_manual_hook = options.manual;
+    Ok(gate)
+}
+
+fn caller(payload: &Payload) -> Caller {
+    let mut caller = Caller {
+        session: payload.session.clone().unwrap_or_default(),
+        pid: None,
+        transcript: payload.transcript.clone(),
+    };
     // Another host that was started from Claude Code's shell must not pass for that process.
-    let is_session = payload.session.is_some() && Host::of(payload) == Host::Claude;
-    let pid = sys::variable("CLAUDE_PID").filter(|_| is_session).and_then(|pid| pid.parse().ok());
-    Ok((
-        gate,
-        Caller {
-            session: payload.session.clone().unwrap_or_default(),
-            pid,
-            transcript: payload.transcript.clone(),
-        },
-    ))
+    if payload.session.is_some() && Host::of(payload) == Host::Claude {
+        caller.pid = sys::variable("CLAUDE_PID").and_then(|pid| pid.parse().ok());
+    }
+    caller
 }
 
 fn prompt(payload: &Payload, options: &Options) -> Result<()> {
-    let (gate, caller) = open(payload, options)?;
     let text = payload.prompt.clone().unwrap_or_default();
-    let is_notification = text.trim_start().starts_with(claude::NOTIFICATION);
-    gate.prompt(&Prompt { caller, text, is_notification, manual: options.manual })
+    let prompt = Prompt {
+        caller: caller(payload),
+        flags: options.flags.clone(),
+        is_notification: text.trim_start().starts_with(claude::NOTIFICATION),
+        text,
+    };
+    open(payload, options)?.handle(Event::Prompt(prompt))?;
+    Ok(())
 }
 
-fn stop(payload: &Payload, host: Host, options: &Options) -> Result<Answer> {
-    let is_stop = |event: &str| host.protocol().stop_events.contains(&event) || event == "Stop";
-    match (payload.event.as_deref(), payload.status.as_deref(), &payload.fault) {
-        (Some(PROBE), ..) => return probe(&open(payload, options)?.0),
-        (Some(event), ..) if !is_stop(event) => {
-            return Ok(Answer::plain(Outcome::Inactive, format!("{event} is not a stop")));
-        }
-        (_, Some(status @ ("aborted" | "error")), _) => {
-            return Ok(Answer::plain(Outcome::Inactive, format!("the turn ended as {status}")));
-        }
-        (.., Some(fault)) => bail!("{fault}"),
-        _ => {}
+fn stop(payload: &Payload, host: Host, options: &Options) -> Result<Told> {
+    if let Some(why) = why_no_stop(payload, host) {
+        return Ok(Verdict::Unchecked(why).into());
     }
-    let (gate, caller) = open(payload, options)?;
-    let program = std::env::args_os().next().unwrap_or_default();
-    let route = format!(
-        "{program:?} {} {:?} {:?}",
-        options.manual,
-        options.host,
-        sys::variable("CLAUDE_PLUGIN_ROOT")
-    );
-    gate.stop(&StopEvent {
+    if let Some(fault) = &payload.fault {
+        bail!("{fault}");
+    }
+    let caller = caller(payload);
+    let stop = Stop {
+        flags: options.flags.clone(),
         flag: (host.protocol().flag)(payload),
         prompt: payload.prompt.as_ref().map(Digest::of),
         background: payload.background.clone(),
         plan_mode: payload.plan_mode,
         once: options.once,
-        manual: options.manual,
         counts_tokens: host == Host::Claude,
         identity: match payload.loop_count {
             Some(count) => Digest::of(format!("{} {count}", caller.session)),
             None => payload.digest,
         },
-        route: Digest::of(route),
+        route: route(options),
+        arrived: Timestamp::now(),
+        is_retry: false,
         caller,
-    })
+    };
+    open(payload, options)?.judge(Event::Stop(stop))
+}
+
+fn why_no_stop(payload: &Payload, host: Host) -> Option<Unchecked> {
+    if let Some(event) = &payload.event
+        && event != "Stop"
+        && !host.protocol().stop_events.contains(&event.as_str())
+    {
+        return Some(Unchecked::OtherEvent(event.clone()));
+    }
+    match payload.status.as_deref() {
+        Some(status @ ("aborted" | "error")) => Some(Unchecked::TurnAborted(status.into())),
+        _ => None,
+    }
+}
+
+/// Tells one registration of the hook from another.
+fn route(options: &Options) -> Digest {
+    let program = std::env::args_os().next().unwrap_or_default();
+    Digest::of_all([
+        &*program.to_string_lossy(),
+        if options.manual { "manual" } else { "" },
+        options.host.map_or("", Host::name),
+        &sys::variable("CLAUDE_PLUGIN_ROOT").unwrap_or_default(),
+    ])
 }
 
 pub fn signature() -> String {
     format!("version {} answers", env!("CARGO_PKG_VERSION"))
 }
 
-fn probe(gate: &Gate) -> Result<Answer> {
-    let seen = match gate.status() {
-        Ok(snapshot) if snapshot.vacancy.is_none() => {
-            let counts = snapshot.work.counts();
-            format!(" and sees {} of {} tasks open", counts.open, counts.total())
-        }
-        _ => String::new(),
-    };
-    Ok(Answer {
-        notes: vec![signature() + &seen],
-        ..Answer::plain(Outcome::Inactive, "a probe is not a stop")
-    })
+fn probe(gate: &Gate) -> ToSay {
+    let mut message = format!("ralph-gate: {}", signature());
+    if let Ok(snapshot) = gate.status()
+        && snapshot.nothing_to_judge.is_none()
+    {
+        let counts = snapshot.work.counts();
+        message += &format!(" and sees {} of {} tasks open", counts.open, counts.total());
+    }
+    ToSay { verdict: Verdict::Unchecked(Unchecked::OtherEvent(PROBE.into())), message: Some(message) }
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The programs that call the hook: payload in, reply out.
+//! The programs that call the hook: a payload becomes an event, and a verdict becomes a reply.
 
 mod claude;
 mod codex;
@@ -7,15 +7,17 @@ mod cursor;
 mod gemini;
 pub mod hook;
 mod payload;
-
-use serde_json::{Map, Value};
+mod reply;
 
 #[cfg(fuzzing)]
 pub use payload::Payload;
+pub use reply::verdict_keys;
 
-use crate::gate::{Answer, Flag};
+use crate::machine::Flag;
+use reply::{Reply, ToSay};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Host {
     #[default]
     Claude,
@@ -31,7 +33,7 @@ pub struct Protocol {
     pub stop_events: &'static [&'static str],
     pub prompt_events: &'static [&'static str],
     flag: fn(&payload::Payload) -> Flag,
-    reply: fn(&Answer) -> Map<String, Value>,
+    reply: fn(&ToSay) -> Reply,
     /// What a prompt is answered with, since plain text there would reach the model.
     silence: &'static str,
 }
@@ -62,32 +64,7 @@ impl Host {
     }
 
     /// The value of `--host`, and the name of its program.
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
+    pub fn name(self) -> &'static str {
+        self.into()
     }
-}
-
-/// `decision` and `reason` for a block, and nothing for an allow.
-fn block(answer: &Answer) -> Map<String, Value> {
-    let keys = [("decision", "block"), ("reason", &answer.verdict.reason)];
-    let keys = keys.into_iter().filter(|_| !answer.verdict.outcome.may_stop());
-    keys.map(|(key, value)| (key.into(), value.into())).collect()
-}
-
-/// As [`block`], with the message for the person. No key is ever `null`: hosts drop such a reply.
-fn block_and_message(answer: &Answer) -> Map<String, Value> {
-    let mut reply = block(answer);
-    reply.extend(answer.message().map(|message| ("systemMessage".into(), message.into())));
-    reply
-}
-
-/// `ok`, `outcome` and `reason`, as the hook and `verify --json` give them.
-pub fn verdict_keys(answer: &Answer) -> Map<String, Value> {
-    let verdict = &answer.verdict;
-    let keys = [
-        ("ok", verdict.outcome.may_stop().into()),
-        ("outcome", verdict.outcome.to_string().into()),
-        ("reason", verdict.reason.as_str().into()),
-    ];
-    keys.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }

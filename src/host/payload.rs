@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, Deserializer, Visitor};
 use serde_json::value::RawValue;
 
-use crate::text::{Decoded, Digest, one_line};
-use crate::verdict::Background;
+use crate::text::{Digest, one_line};
+use crate::verdict::{Background, BackgroundKind};
 
 pub const TRY: &str = "hint: try `echo '{}' | ralph-gate hook`";
 
@@ -42,9 +42,27 @@ struct BackgroundTask {
     description: Option<Text>,
 }
 
+impl BackgroundTask {
+    /// `None` if it is over.
+    fn running(self) -> Option<Background> {
+        if matches!(self.status.as_deref(), Some("completed" | "failed" | "killed" | "stopped")) {
+            return None;
+        }
+        let is_agent = self.kind.is_some_and(|kind| kind.ends_with("agent"));
+        Some(Background {
+            id: self.id.to_string(),
+            kind: if is_agent { BackgroundKind::Subagent } else { BackgroundKind::Shell },
+            description: match self.description {
+                Some(text) => text.0,
+                None => self.id.as_str().unwrap_or("unnamed").to_owned(),
+            },
+        })
+    }
+}
+
 impl Payload {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let text = Decoded::new(bytes).text;
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
         if text.trim().is_empty() {
             bail!("no input: the hook reads a JSON payload from stdin\n{TRY}");
         }
@@ -53,16 +71,7 @@ impl Payload {
         let mut fields = Fields { fields, fault: None };
         let roots: Option<Vec<Text>> = fields.get(&["workspace_roots"], "a list of paths");
         let tasks: Option<Vec<BackgroundTask>> = fields.get(&["background_tasks"], "a list of tasks");
-        let is_over = |task: &BackgroundTask| {
-            ["completed", "failed", "killed", "stopped"].contains(&task.status.as_deref().unwrap_or(""))
-        };
-        let background = tasks.into_iter().flatten().filter(|task| !is_over(task)).map(|task| Background {
-            id: task.id.to_string(),
-            is_subagent: task.kind.is_some_and(|kind| kind.ends_with("agent")),
-            description: task
-                .description
-                .map_or_else(|| task.id.as_str().unwrap_or("unnamed").to_owned(), |text| text.0),
-        });
+        let is_cursor = fields.fields.contains_key("conversation_id");
         Ok(Self {
             keys: fields.fields.keys().cloned().collect(),
             digest: Digest::of(bytes),
@@ -73,9 +82,9 @@ impl Payload {
             prompt: fields.text(&["prompt"]),
             stop_hook_active: fields.get(&["stop_hook_active", "stopHookActive"], "true or false"),
             loop_count: fields.get(&["loop_count"], "a whole number"),
-            status: fields.fields.contains_key("conversation_id").then(|| fields.text(&["status"])).flatten(),
+            status: if is_cursor { fields.text(&["status"]) } else { None },
             plan_mode: fields.text(&["permission_mode"]).as_deref() == Some("plan"),
-            background: background.collect(),
+            background: tasks.into_iter().flatten().filter_map(BackgroundTask::running).collect(),
             fault: fields.fault,
         })
     }

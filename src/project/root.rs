@@ -30,29 +30,34 @@ impl Root {
     ) -> (Self, Self) {
         let worktree = Worktree::around(cwd);
         let top = worktree.as_ref().map(|worktree| worktree.top.as_path());
-        let at = |path: &Path| Self { path: path.to_owned(), worktree: worktree.clone() };
-        let marks = |root: &Self| root.has_plan_or_config(plan) || has_loop(root);
         let host_folder = host_folder.and_then(|folder| files::real_path(folder).ok());
         let host_folder = host_folder
             .filter(|folder| cwd.starts_with(folder) && top.is_none_or(|top| folder.starts_with(top)));
-
-        // Above a project, a folder such as /tmp could hold anyone's commands.
-        let is_ours = |folder: &Path| match top {
-            Some(top) => folder.starts_with(top),
-            None => folder == cwd || folder.metadata().is_ok_and(|meta| !files::is_public(&meta)),
+        let home = Self {
+            path: host_folder.as_deref().or(top).unwrap_or(cwd).to_owned(),
+            worktree: worktree.clone(),
         };
-        let upward = cwd.ancestors().take_while(|folder| is_ours(folder));
-        let home = at(host_folder.as_deref().or(top).unwrap_or(cwd));
-        let found = host_folder.as_deref().into_iter().chain(upward).map(at).find(marks);
-        (found.unwrap_or_else(|| home.clone()), home)
+
+        let upward = cwd.ancestors().take_while(|folder| may_hold_root(folder, cwd, top));
+        for folder in host_folder.as_deref().into_iter().chain(upward) {
+            let root = Self { path: folder.to_owned(), worktree: worktree.clone() };
+            if root.has_plan_or_config(plan) || has_loop(&root) {
+                return (root, home);
+            }
+        }
+        (home.clone(), home)
     }
 
+    /// `plan` is the one that a flag names.
     pub fn has_plan_or_config(&self, plan: Option<&str>) -> bool {
         let has = |name: &str| self.path.join(name).symlink_metadata().is_ok();
-        has(config::FILE_NAME)
-            || plan
-                .filter(|plan| Path::new(plan).is_relative())
-                .map_or_else(|| self.prompt_name().is_some(), has)
+        if has(config::FILE_NAME) {
+            return true;
+        }
+        match plan {
+            Some(plan) if Path::new(plan).is_relative() => has(plan),
+            _ => self.prompt_name().is_some(),
+        }
     }
 
     /// The name of PROMPT.md here, in whatever letter case it has.
@@ -102,5 +107,14 @@ impl Root {
     pub fn is_active(&self) -> bool {
         std::env::var_os(ACTIVE)
             .is_some_and(|active| files::real_path(active.as_ref()).is_ok_and(|active| active == self.path))
+    }
+}
+
+/// The search ends at the `top` of the worktree. Outside git it ends before a folder
+/// such as /tmp, which could hold anyone's commands.
+fn may_hold_root(folder: &Path, cwd: &Path, top: Option<&Path>) -> bool {
+    match top {
+        Some(top) => folder.starts_with(top),
+        None => folder == cwd || folder.metadata().is_ok_and(|meta| !files::is_public(&meta)),
     }
 }

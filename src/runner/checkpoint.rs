@@ -5,9 +5,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use crate::config;
-use crate::gate::{Existence, NOTES, Snapshot};
+use crate::evidence::NOTES;
+use crate::machine::{BegunBy, Branch, Loop};
 use crate::project::Root;
-use crate::store::{Branch, Loop};
 use crate::sys::git::{Git, Worktree};
 use crate::text::{head, one_line};
 
@@ -108,13 +108,10 @@ impl Repository {
 
     /// Goes back to the branch of an unfinished loop, unless its work has been merged here.
     pub fn return_to(&self, saved: &Loop, root: &Root) -> Result<Option<String>> {
-        let own = saved.branch.as_ref().filter(|branch| {
-            saved.is_live()
-                && saved.number > 0
-                && saved.kind == crate::store::Kind::Run
-                && branch.origin.is_some()
-        });
-        let Some(Branch { name, .. }) = own else { return Ok(None) };
+        let Some(Branch { name, origin: Some(_), .. }) = &saved.branch else { return Ok(None) };
+        if saved.begun_by != BegunBy::Run || saved.number == 0 {
+            return Ok(None);
+        }
         if self.current_branch()? == *name
             || self.commit_of(name).is_none()
             || self.git(&["merge-base", "--is-ancestor", name, "HEAD"]).is_ok()
@@ -132,10 +129,9 @@ impl Repository {
     }
 
     /// Takes up the branch of a loop under way, and refuses a tree that is not fit to start in.
-    pub fn admit(&mut self, preview: &Snapshot, root: &Root, allow_dirty: bool) -> Result<()> {
-        let (current, here) = (&preview.current, self.current_branch()?);
-        let is_under_way = preview.existence == Existence::Live && current.number > 0;
-        self.branch = current.branch.clone().filter(|branch| is_under_way && branch.name == here);
+    pub fn admit(&mut self, current: &Loop, root: &Root, allow_dirty: bool) -> Result<()> {
+        let here = self.current_branch()?;
+        self.branch = current.branch.clone().filter(|branch| current.number > 0 && branch.name == here);
         self.head_file = self.worktree.head();
         // A run that never let go of its loop was killed, and the changes are its work.
         if self.branch.is_none() || current.owner.is_none() {
@@ -165,7 +161,7 @@ impl Repository {
         let plans = [&prompt, &current.pins.plan.file, &current.flags.plan, &current.pins.config.pinned.plan]
             .into_iter()
             .flatten();
-        let written = plans.chain(current.memory.noise.keys()).map(String::as_str);
+        let written = plans.chain(current.memory.check_outputs.keys()).map(String::as_str);
         let ours: Vec<_> = written
             .chain([config::FILE_NAME, NOTES])
             .chain(HOOK_SETTINGS)
@@ -215,7 +211,8 @@ impl Repository {
 
     /// Moves to a new branch if `makes_one`, unless HEAD is on the `earlier` loop's.
     pub fn enter(&mut self, makes_one: bool, title: &str, earlier: Option<&Branch>) -> Result<Branch> {
-        let (here, base) = (self.current_branch()?, self.commit_of("HEAD"));
+        let here = self.current_branch()?;
+        let base = self.commit_of("HEAD");
         let branch = match earlier.filter(|earlier| earlier.name == here && earlier.origin.is_some()) {
             Some(earlier) => Branch { base, ..earlier.clone() },
             None if !makes_one => Branch { name: here, origin: None, base },
@@ -229,21 +226,26 @@ impl Repository {
                 Branch { name, origin: Some(here).filter(|here| here != "HEAD" && base.is_some()), base }
             }
         };
-        (self.branch, self.head_file) = (Some(branch.clone()), self.worktree.head());
+        self.branch = Some(branch.clone());
+        self.head_file = self.worktree.head();
         Ok(branch)
     }
 
     /// `stem`, or `stem-2` and so on if a branch has that name.
     pub fn unused(&self, stem: &str) -> String {
-        let names = (1..).map(|nth| if nth == 1 { stem.to_owned() } else { format!("{stem}-{nth}") });
-        names
-            .into_iter()
-            .find(|name| self.commit_of(&format!("refs/heads/{name}")).is_none())
-            .unwrap_or_default()
+        let mut name = stem.to_owned();
+        let mut nth = 1;
+        while self.commit_of(&format!("refs/heads/{name}")).is_some() {
+            nth += 1;
+            name = format!("{stem}-{nth}");
+        }
+        name
     }
 
     pub fn ensure_on_branch(&mut self) -> Result<()> {
-        if let Some(Branch { name, .. }) = self.branch.take_if(|_| self.worktree.head() != self.head_file) {
+        if self.worktree.head() != self.head_file
+            && let Some(Branch { name, .. }) = self.branch.take()
+        {
             bail!(
                 "HEAD is no longer on {name}, so nothing was committed\nhint: see `git status`; `git switch {name}` and the same command carry on"
             );
@@ -251,8 +253,8 @@ impl Repository {
         Ok(())
     }
 
-    /// Commits all that has changed. Returns HEAD, and whether it is this commit.
-    pub fn commit(&mut self, subject: &str) -> Result<(Option<String>, bool)> {
+    /// Commits all that has changed.
+    pub fn commit(&mut self, subject: &str) -> Result<Committed> {
         self.is_behind = true;
         self.ensure_no_merge()?;
         let added = self.git(&["add", "--all", "--verbose", "--", ":/", NOT_COMMITTED])?;
@@ -271,23 +273,34 @@ impl Repository {
         let log = self
             .git(&["log", "-3", "--no-color", "--no-show-signature", "--stat=100,70,8", "--format=%H %s"])
             .unwrap_or_default();
-        let base = self.branch.as_ref().and_then(|branch| branch.base.as_deref());
-        let lines = log
-            .lines()
-            .take_while(|line| base.is_none_or(|base| !line.starts_with(base)))
-            .filter(|line| !line.is_empty());
-        let lines: Vec<_> = lines
-            .map(|line| {
-                if line.starts_with(' ') {
-                    line
-                } else {
-                    line.split_once(' ').map_or(line, |(_, subject)| subject)
-                }
-            })
-            .collect();
-        self.recent = head(&lines.join("\n"), 2000).to_owned();
-        Ok((log.split_once(' ').map(|(commit, _)| commit.to_owned()), is_new))
+        self.recent = self.since_base(&log);
+        Ok(match log.split_once(' ') {
+            Some((head, _)) if is_new => Committed::New(head.into()),
+            Some((head, _)) => Committed::NoChangeSince(head.into()),
+            None => Committed::NothingYet,
+        })
     }
+
+    /// The part of `log` that is this branch's own, without the commits' ids.
+    fn since_base(&self, log: &str) -> String {
+        let base = self.branch.as_ref().and_then(|branch| branch.base.as_deref());
+        let mut lines = Vec::new();
+        for line in log.lines().filter(|line| !line.is_empty()) {
+            match line.split_once(' ') {
+                Some((id, _)) if Some(id) == base => break,
+                Some((id, subject)) if !id.is_empty() => lines.push(subject),
+                _ => lines.push(line),
+            }
+        }
+        head(&lines.join("\n"), 2000).to_owned()
+    }
+}
+
+pub enum Committed {
+    New(String),
+    NoChangeSince(String),
+    /// The repository has no commit, and there is nothing to commit.
+    NothingYet,
 }
 
 fn slug(title: &str) -> String {

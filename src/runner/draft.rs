@@ -12,7 +12,7 @@ use crate::evidence::tree::Tree;
 use crate::gate::Gate;
 use crate::plan::{Document, Format, Mark, STARTER};
 use crate::project::{PROMPT, PlanFile, Wanted};
-use crate::sys::files::{self};
+use crate::sys::files;
 use crate::sys::process::Ending;
 
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
@@ -44,7 +44,9 @@ pub fn draft(
     agent.ensure_installed()?;
     announce(&agent.to_string());
 
-    path.parent().map(fs_err::create_dir_all).transpose()?;
+    if let Some(folder) = path.parent() {
+        fs_err::create_dir_all(folder)?;
+    }
     let scan = || Tree::scan(root, Duration::from_secs(20));
     let before = scan();
     let log = gate.store.log_path("plan");

@@ -1,25 +1,17 @@
-//! What the outer loop reports. `run --json` prints these as they are.
+//! What the outer loop reports. The views draw these.
 
 use jiff::Timestamp;
-use serde::Serialize;
 
 use crate::agent::Agent;
-use crate::gate::{Existence, Snapshot, clock};
-use crate::store::{Branch, Loop};
-use crate::verdict::{Counts, Outcome, Verdict};
+use crate::gate::{Snapshot, clock};
+use crate::machine::{Branch, Loop};
+use crate::verdict::{Counts, Outcome, RunEnding, Verdict};
 
-#[derive(Clone, Debug, Serialize)]
-#[serde(tag = "event", rename_all = "snake_case")]
-pub enum Event {
-    Started {
-        agent: String,
-        rights: String,
-        plan: String,
-        checks: Vec<String>,
-        judge: Option<String>,
-        limits: Vec<String>,
-        carries_on: bool,
-    },
+/// The exit code after Ctrl-C or TERM.
+const INTERRUPTED: u8 = 130;
+
+pub enum Event<'a> {
+    Started(Terms),
     /// Only from `--dry-run`.
     Prompt {
         text: String,
@@ -28,52 +20,58 @@ pub enum Event {
         text: String,
     },
     Iteration {
-        #[serde(flatten)]
         progress: Progress,
-        review: bool,
+        is_review: bool,
         log: Option<String>,
     },
-    /// What is going on now; sent again and again.
+    /// What is going on now; sent again and again. Only a wait has `seconds_left`.
     Activity {
-        #[serde(flatten)]
         progress: Progress,
-        action: String,
-        /// Of a wait.
+        action: &'a str,
         seconds_left: Option<u64>,
     },
     Verdict {
-        #[serde(flatten)]
         progress: Progress,
-        outcome: Outcome,
-        reason: String,
+        verdict: &'a Verdict,
     },
     Checkpoint {
         iteration: u32,
-        commit: String,
+        commit: &'a str,
     },
     Waiting {
-        reason: String,
+        reason: &'a str,
         until: Option<Timestamp>,
     },
-    Finished(Summary),
+    Finished(&'a Summary),
 }
 
-impl Event {
-    pub(super) fn started(snapshot: &Snapshot, agent: &Agent) -> Self {
+/// What will run, and within which limits.
+pub struct Terms {
+    pub agent: String,
+    pub rights: &'static str,
+    pub plan: String,
+    pub checks: Vec<String>,
+    pub judge: Option<String>,
+    pub limits: Vec<String>,
+    pub carries_on: bool,
+}
+
+impl Terms {
+    pub(super) fn of(snapshot: &Snapshot, agent: &Agent) -> Self {
         let current = &snapshot.current;
-        Self::Started {
+        Self {
             agent: agent.command_line(super::worker(current)),
-            rights: agent.rights().into(),
+            rights: agent.rights(),
             plan: snapshot.work.plan.clone(),
-            checks: current.check_commands().into_iter().map(str::to_owned).collect(),
-            judge: current.judge().map(|judge| judge.to_string()),
+            checks: current.check_commands(),
+            judge: snapshot.judge().map(|judge| judge.to_string()),
             limits: current.limit_origins().iter().map(ToString::to_string).collect(),
-            carries_on: snapshot.existence == Existence::Live && current.number > 0,
+            carries_on: current.number > 0,
         }
     }
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Progress {
     pub iteration: u32,
     /// Of `max_iterations`; it differs from `iteration` once a limit has been renewed.
@@ -100,59 +98,39 @@ impl Progress {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
 pub struct Summary {
-    /// An outcome, or `interrupted`.
-    pub outcome: String,
-    pub reason: String,
-    pub exit_code: u8,
-    #[serde(flatten)]
+    pub verdict: Verdict,
     pub progress: Progress,
-    pub branch: Option<String>,
-    /// What the person can do now.
-    pub next: Vec<String>,
+    pub branch: Option<Branch>,
+    pub last_checkpoint_failed: bool,
 }
 
 impl Summary {
-    pub(super) fn new(verdict: &Verdict, exit_code: u8, progress: Progress, branch: Option<&Branch>) -> Self {
-        let mut next = Vec::new();
-        next.extend(match verdict.outcome {
-            Outcome::Review => verdict.next.map(str::to_owned),
-            Outcome::Blocked | Outcome::Stalled | Outcome::Limit => {
-                Some("Look:    ralph-gate log, or ralph-gate report; `ralph-gate run` carries on".into())
-            }
-            _ => None,
-        });
-        if let Some(Branch { name, origin, base }) = branch {
-            let from = origin.as_deref().or(base.as_deref().map(|base| &base[..base.len().min(12)]));
-            next.push(format!(
-                "See:     git log -p {}{name}",
-                from.map(|from| format!("{from}..")).unwrap_or_default()
-            ));
-            next.extend(
-                origin.iter().map(|origin| format!("Merge:   git switch {origin} && git merge {name}")),
-            );
-        }
-        Self {
-            outcome: if exit_code == super::INTERRUPTED {
-                "interrupted".into()
-            } else {
-                verdict.outcome.to_string()
-            },
-            reason: if verdict.outcome == Outcome::Continue {
-                verdict.headline().into()
-            } else {
-                verdict.reason.clone()
-            },
-            exit_code,
-            progress,
-            branch: branch.map(|branch| branch.name.clone()),
-            next,
+    pub fn is_interrupted(&self) -> bool {
+        matches!(self.verdict, Verdict::RunEnded(RunEnding::Interrupted(_)))
+    }
+
+    pub fn outcome_name(&self) -> String {
+        if self.is_interrupted() { "interrupted".into() } else { self.verdict.outcome().to_string() }
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        if self.is_interrupted() { INTERRUPTED } else { self.verdict.outcome().exit_code() }
+    }
+
+    pub fn reason(&self) -> String {
+        if self.verdict.outcome() == Outcome::Continue {
+            self.verdict.headline()
+        } else {
+            self.verdict.reason()
         }
     }
 
-    pub(super) fn text(&self) -> String {
-        let branch = self.branch.as_ref().map(|name| format!("\nBranch: {name}")).unwrap_or_default();
-        format!("{}: {}{branch}", self.outcome, self.reason)
+    pub(super) fn notification(&self) -> String {
+        let mut text = format!("{}: {}", self.outcome_name(), self.reason());
+        if let Some(branch) = &self.branch {
+            text += &format!("\nBranch: {}", branch.name);
+        }
+        text
     }
 }

@@ -1,113 +1,108 @@
 //! One run of the agent, and the checkpoint after it.
 
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use jiff::Timestamp;
 
+use super::checkpoint::Committed;
 use super::rest::POLL;
-use super::{Event, Progress, Runner, prompt, worker};
+use super::{Event, Progress, Runner, prompt, prompt_file, worker};
 use crate::agent::{Report, Session};
-use crate::gate::Answer;
-use crate::store::{Phase, journal};
+use crate::evidence::tree::Tree;
+use crate::evidence::{NOTES, diff};
+use crate::gate::clock;
+use crate::machine::{AgentRun, End, Happening, Job, RunEvent};
+use crate::project::PROMPT;
+use crate::store::Condition;
 use crate::sys::process::Ending;
 use crate::text::one_line;
-use crate::verdict::TaskState;
+use crate::verdict::Verdict;
 
 const ITERATION_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 const MOST_SETBACKS: usize = 6;
 
-pub(super) enum Job {
-    /// With the verdict that asked for it.
-    Work(Box<Answer>),
-    Review,
-}
-
-impl Job {
-    /// What a checkpoint's subject says of this job, given the verdict `after` it.
-    pub(super) fn subject(&self, after: &Answer) -> String {
-        let Self::Work(before) = self else { return "review".into() };
-        let still_open: std::collections::HashSet<_> =
-            after.work.in_state(TaskState::Open).map(|task| &task.text).collect();
-        let open = || before.work.in_state(TaskState::Open);
-        match (open().find(|task| !still_open.contains(&task.text)), open().next()) {
-            (Some(done), _) => one_line(&done.text, 55),
-            (None, Some(next)) => format!("work on {}", one_line(&next.text, 47)),
-            (None, None) => "work on the checks".into(),
-        }
-    }
-}
-
 impl Runner<'_> {
-    pub(super) fn iterate(&mut self, job: &Job) -> Result<Report> {
+    /// `verdict` is the one that asked for this job.
+    pub(super) fn iterate(&mut self, job: Job, verdict: &Verdict) -> Result<AgentRun> {
         self.agent.ensure_installed()?;
         self.enter_branch()?;
-        let file = self.gate.prompt_text(&self.current)?;
-        let text = match job {
-            Job::Work(answer) => {
-                let recent = self.repository.as_ref().map_or("", |repository| &repository.recent);
-                prompt::work(file, &answer.work.plan, &answer.verdict.reason, recent, &self.setbacks)
-            }
-            Job::Review => {
-                let base = self.current.branch.as_ref().and_then(|branch| branch.base.as_deref());
-                prompt::review(
-                    file,
-                    self.current.pins.plan.file.as_deref().unwrap_or("PROMPT.md"),
-                    &self.drive.diff(base),
-                )
-            }
-        };
-        let counts = matches!(job, Job::Work(_));
-        self.current = self.drive.begin_turn(counts)?;
+        let prompt = self.prompt_for(job, verdict)?;
+        self.tell(RunEvent::AgentStarts(job))?;
         let log = self.gate.store.log_path(&format!("iteration-{}", self.current.number));
-        let start = self.progress();
-        (self.emit)(Event::Iteration {
-            progress: start,
-            review: !counts,
+        self.send(Event::Iteration {
+            progress: self.progress(),
+            is_review: job == Job::Review,
             log: log.as_ref().map(|path| path.display().to_string()),
         });
+        let (ending, report) = self.run_agent(&prompt, log);
+        let run = AgentRun {
+            job,
+            tokens: report.tokens,
+            cost: report.cost,
+            closing_words: report.answer,
+            was_cancelled: ending == Ending::Cancelled,
+            failure: report.failure,
+            remark: report.remark,
+            denied_tool: report.denied.into_iter().next(),
+        };
 
+        let (_, source) = self.gate.store.load()?;
+        if source.condition != Condition::Whole {
+            self.tell(RunEvent::StateDestroyed(Box::new(self.current.clone())))?;
+        }
+        self.tell(RunEvent::AgentEnded(run.clone()))?;
+        if let Some(remark) = &run.remark {
+            self.note(format!("iteration {}: {remark}", self.current.number));
+            self.setback(remark);
+        }
+        Ok(run)
+    }
+
+    fn prompt_for(&self, job: Job, verdict: &Verdict) -> Result<String> {
+        let file = prompt_file(self.gate, &self.current)?;
+        let plan = verdict.facts().map_or(PROMPT, |facts| &facts.work.plan);
+        if job == Job::Work {
+            let recent = self.repository.as_ref().map_or("", |repository| &repository.recent);
+            return Ok(prompt::work(file, plan, &verdict.reason(), recent, &self.setbacks));
+        }
+        let base = self.current.branch.as_ref().and_then(|branch| branch.base.as_deref());
+        let tree = Tree::scan(&self.gate.root, Duration::from_secs(20));
+        Ok(prompt::review(file, plan, &diff::since(base, &self.gate.root, &tree, &[NOTES])))
+    }
+
+    /// The agent is ended early if the loop is cleared or its tokens run out.
+    fn run_agent(&mut self, prompt: &str, log: Option<PathBuf>) -> (Ending, Report) {
         let timeout = self.run.iteration_timeout.map_or(ITERATION_TIMEOUT, |timeout| timeout.0);
-        let limit = self.time_left().map_or(timeout, |left| left.min(timeout));
+        let limit = self.current.time_left(&clock()).map_or(timeout, |left| left.min(timeout));
         let session =
             Session { agent: &self.agent, role: worker(&self.current), root: &self.gate.root, limit, log };
-        let (began, mut polled, most_tokens) = (Instant::now(), Instant::now(), self.current.limits().tokens);
-        let (ending, report) = session.run(&text, |report| {
+        let most_tokens = self.current.limits().tokens;
+        let start = self.progress();
+        let began = Instant::now();
+        let mut polled = began;
+        session.run(prompt, |report| {
             if polled.elapsed() < POLL {
                 return ControlFlow::Continue(());
             }
             polled = Instant::now();
-            let (seconds, tokens) =
-                (start.seconds + began.elapsed().as_secs(), start.tokens.saturating_add(report.tokens));
-            let progress = Progress { seconds, tokens, cost: start.cost + report.cost, ..start };
-            (self.emit)(Event::Activity { progress, action: report.action.clone(), seconds_left: None });
-            let is_cleared = self.drive.current().is_ok_and(|current| current.phase == Phase::Cleared);
-            if is_cleared || most_tokens.is_some_and(|most| tokens >= most) {
+            let progress = Progress {
+                seconds: start.seconds + began.elapsed().as_secs(),
+                tokens: start.tokens.saturating_add(report.tokens),
+                cost: start.cost + report.cost,
+                ..start
+            };
+            (self.emit)(Event::Activity { progress, action: &report.action, seconds_left: None });
+            let is_cleared =
+                self.gate.store.load().is_ok_and(|(saved, _)| saved.end_of_previous() == Some(End::Cleared));
+            if is_cleared || most_tokens.is_some_and(|most| progress.tokens >= most) {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())
             }
-        });
-
-        self.drive.restore(&self.current)?;
-        self.current = self.drive.update(None, |current| {
-            let tally = &mut current.tally;
-            (tally.tokens, tally.cost) =
-                (tally.tokens.saturating_add(report.tokens), tally.cost + report.cost);
-            current.memory.reviews += u32::from(
-                !counts && ending != Ending::Cancelled && report.failure.is_none() && report.remark.is_none(),
-            );
-            // An agent that could not work has used no iteration, and if it did nothing, no number.
-            if report.failure.is_some() {
-                tally.iterations = tally.iterations.saturating_sub(counts.into());
-                current.number -= u32::from(report.tokens == 0);
-            }
-        })?;
-        if let Some(remark) = &report.remark {
-            self.note(format!("iteration {}: {remark}", self.current.number));
-            self.setback(remark);
-        }
-        Ok(report)
+        })
     }
 
     pub(super) fn setback(&mut self, what: &str) {
@@ -125,17 +120,11 @@ impl Runner<'_> {
         if self.run.every.is_some() && !self.run.allow_dirty {
             repository.ensure_clean(&self.current, &self.gate.root)?;
         }
-        let title = self.current.goal.as_deref().or(self
-            .current
-            .pins
-            .plan
-            .tasks
-            .first()
-            .map(|task| task.text.as_str()));
-        let branch =
-            repository.enter(self.run.branch.0, title.unwrap_or_default(), self.current.branch.as_ref())?;
-        self.current = self.drive.update(None, |current| current.branch = Some(branch.clone()))?;
+        let first_task = self.current.pins.plan.tasks.first().map(|task| task.text.as_str());
+        let title = self.current.goal.as_deref().or(first_task).unwrap_or_default();
+        let branch = repository.enter(self.run.branch.0, title, self.current.branch.as_ref())?;
         self.note(format!("checkpoints go to {}", branch.name));
+        self.tell(RunEvent::Branched(branch))?;
         self.checkpoint("the plan and the tree before the first iteration")
     }
 
@@ -153,16 +142,23 @@ impl Runner<'_> {
             format!("ralph-iter-{iteration}: {subject}")
         };
         match repository.commit(&subject) {
-            Ok((Some(commit), is_new)) => {
-                let subject = if is_new { subject } else { String::new() };
-                if is_new {
-                    (self.emit)(Event::Checkpoint { iteration, commit: commit.clone() });
-                }
-                self.drive.record(&self.current, journal::Event::Checkpoint { commit, subject });
+            Ok(Committed::New(commit)) => {
+                self.send(Event::Checkpoint { iteration, commit: &commit });
+                self.journal(Happening::Checkpoint { commit, subject });
             }
-            Ok((None, _)) => {}
+            Ok(Committed::NoChangeSince(commit)) => {
+                self.journal(Happening::Checkpoint { commit, subject: String::new() })
+            }
+            Ok(Committed::NothingYet) => {}
             Err(error) => self.note(format!("no checkpoint, so the work is not committed: {error:#}")),
         }
         Ok(())
+    }
+
+    /// The history is a convenience; the loop goes on without it.
+    fn journal(&self, what: Happening) {
+        let store = &self.gate.store;
+        let _ =
+            store.lock_state().and_then(|_lock| store.record(&self.current.entry(what, Timestamp::now())));
     }
 }

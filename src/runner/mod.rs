@@ -1,4 +1,5 @@
 //! The outer loop: a fresh agent for each iteration, and the gate between them.
+//! It carries out the machine's orders, and has no rule of its own about being done.
 
 mod checkpoint;
 pub mod draft;
@@ -12,18 +13,16 @@ mod steer;
 
 use anyhow::{Result, bail};
 
-pub use event::{Event, Progress, Summary};
+pub use event::{Event, Progress, Summary, Terms};
 
 use crate::agent::{Agent, Role};
 use crate::config::Run;
-use crate::gate::{Drive, Gate, Snapshot};
-use crate::store::Loop;
+use crate::gate::{Gate, Snapshot, reader};
+use crate::machine::{self, Loop, Reply, RunEvent};
+use crate::project;
 use crate::sys::signals;
-use crate::verdict::{Counts, Outcome, Verdict};
+use crate::verdict::{Counts, Decision, Facts, RunEnding, Verdict};
 use checkpoint::Repository;
-
-/// The exit code after Ctrl-C or TERM.
-const INTERRUPTED: u8 = 130;
 
 pub struct Options {
     /// From the flags; the config's `[run]` fills in the rest.
@@ -34,11 +33,10 @@ pub struct Options {
 
 struct Runner<'a> {
     gate: &'a Gate,
-    drive: Drive<'a>,
     repository: Option<Repository>,
     agent: Agent,
     run: Run,
-    step: bool,
+    is_step: bool,
     emit: &'a mut dyn FnMut(Event),
     /// The loop as last saved, and its tasks as last seen.
     current: Loop,
@@ -50,74 +48,156 @@ struct Runner<'a> {
 /// Drives the loop to an ending and returns the exit code.
 pub fn run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result<u8> {
     if options.dry_run {
-        let preview = gate.preview_run()?;
-        let (_, agent) = settle(&preview, options.run)?;
-        emit(Event::started(&preview, &agent));
-        let text =
-            prompt::work(gate.prompt_text(&preview.current)?, &preview.work.plan, &preview.reason(), "", &[]);
-        emit(Event::Prompt { text });
+        dry_run(gate, options.run, emit)?;
         return Ok(0);
     }
     signals::catch();
-    let drive = gate.drive()?;
+    let _lock = gate.lock_for_run()?;
     let mut repository = Repository::open(&gate.root);
-    if let (Ok(repository), Ok(saved)) = (&repository, drive.current()) {
-        repository.return_to(&saved, &gate.root)?.into_iter().for_each(|text| emit(Event::Note { text }));
+    if let Ok(repository) = &repository
+        && let Ok((saved, _)) = gate.store.load()
+        && let Some(text) = repository.return_to(&saved, &gate.root)?
+    {
+        emit(Event::Note { text });
     }
-    let preview = gate.preview_run()?;
-    let (run, agent) = settle(&preview, options.run)?;
-    if let Ok(repository) = &mut repository {
-        repository.admit(&preview, &gate.root, run.allow_dirty).inspect_err(|refusal| {
+    let preview = preview(gate)?;
+    let run = with_config(options.run, &preview);
+    let agent = agent_for(&run, &preview)?;
+    if let Ok(repository) = &mut repository
+        && let Err(refusal) = repository.admit(&preview.current, &gate.root, run.allow_dirty)
+    {
+        if let Some(line) = &run.notify {
             // The refusal is printed whether or not this reaches anyone.
-            run.notify.iter().for_each(|line| {
-                _ = notify::send(line, &gate.root, &preview.current, "error", &format!("error: {refusal:#}"))
-            });
-        })?;
+            let _ = notify::send(line, &gate.root, &preview.current, "error", &format!("error: {refusal:#}"));
+        }
+        return Err(refusal);
     }
-    let snapshot = drive.begin(!options.step)?;
-    emit(Event::started(&snapshot, &agent));
-    let repository = repository.inspect_err(|why| emit(Event::Note { text: format!("{why:#}") })).ok();
-    let (counts, current) = (snapshot.work.counts(), snapshot.current);
-    let mut runner = Runner {
+
+    let take_up =
+        RunEvent::TakeUp { flags: gate.flags.clone(), pid: std::process::id(), renews: !options.step };
+    let snapshot = gate.handle(machine::Event::Run(take_up))?.snapshot()?;
+    emit(Event::Started(Terms::of(&snapshot, &agent)));
+    if let Err(why) = &repository {
+        emit(Event::Note { text: format!("{why:#}") });
+    }
+    let runner = Runner {
         gate,
-        drive,
-        repository,
+        repository: repository.ok(),
         agent,
         run,
-        step: options.step,
+        is_step: options.step,
         emit,
-        current,
-        counts,
+        counts: snapshot.work.counts(),
+        current: snapshot.current,
         setbacks: Vec::new(),
     };
-    let before = (runner.current.number, runner.current.last.as_ref().map(|last| last.outcome));
-    let verdict = runner.steer();
-    Ok(runner.finish(verdict, before))
+    Ok(runner.drive())
 }
 
-/// The options and the agent. They come from the pinned config, which the agent cannot change.
-fn settle(preview: &Snapshot, flags: Run) -> Result<(Run, Agent)> {
-    let run = flags.over(preview.current.pins.config.pinned.run.clone());
+fn dry_run(gate: &Gate, flags: Run, emit: &mut dyn FnMut(Event)) -> Result<()> {
+    let preview = preview(gate)?;
+    let agent = agent_for(&with_config(flags, &preview), &preview)?;
+    emit(Event::Started(Terms::of(&preview, &agent)));
+    // What the agent would be told, as far as that is known without running a check.
+    let facts = Facts::at_first_sight(preview.work.clone(), preview.current.limits());
+    let reason = Verdict::Decided(Decision::Continue, Box::new(facts)).reason();
+    let text = prompt::work(prompt_file(gate, &preview.current)?, &preview.work.plan, &reason, "", &[]);
+    emit(Event::Prompt { text });
+    Ok(())
+}
+
+/// The loop that `run` would drive, with nothing saved.
+fn preview(gate: &Gate) -> Result<Snapshot> {
+    gate.handle(machine::Event::Run(RunEvent::Preview(gate.flags.clone())))?.snapshot()
+}
+
+/// The config is the pinned one, which the agent cannot change.
+fn with_config(flags: Run, preview: &Snapshot) -> Run {
+    flags.over(preview.current.pins.config.pinned.run.clone())
+}
+
+fn agent_for(run: &Run, preview: &Snapshot) -> Result<Agent> {
     let agent = Agent::new(run.agent, run.agent_command.as_deref(), run.model.as_deref(), &run.args);
     let limits = preview.current.limits();
-    for (limit, is_set, reported) in [
-        ("tokens", limits.tokens.is_some(), agent.reports_tokens()),
-        ("cost", limits.cost.is_some(), agent.reports_cost()),
-    ] {
-        if is_set && !reported {
-            bail!(
-                "there is a {limit} limit, but `{agent}` does not report its {limit}\nhint: take that limit out, and limit the iterations or the time"
-            );
-        }
-    }
-    Ok((run, agent))
+    let unreported = if limits.tokens.is_some() && !agent.reports_tokens() {
+        "tokens"
+    } else if limits.cost.is_some() && !agent.reports_cost() {
+        "cost"
+    } else {
+        return Ok(agent);
+    };
+    bail!(
+        "there is a {unreported} limit, but `{agent}` does not report its {unreported}\nhint: take that limit out, and limit the iterations or the time"
+    )
 }
 
 fn worker(current: &Loop) -> Role {
     Role::Worker { dollars_left: current.limits().cost.map(|cost| (cost - current.tally.cost).max(0.0001)) }
 }
 
+/// The file that an agent is given, as it is now.
+fn prompt_file(gate: &Gate, current: &Loop) -> Result<Option<String>> {
+    let pins = &current.pins;
+    let named = current.flags.plan.as_deref().or(pins.config.pinned.plan.as_deref());
+    project::prompt_text(&gate.root, named, pins.plan.file.as_deref())
+}
+
 impl Runner<'_> {
+    fn drive(mut self) -> u8 {
+        let first_number = self.current.number;
+        let earlier_outcome = self.current.last.as_ref().map(|last| last.outcome);
+        let verdict = match self.steer() {
+            Ok(verdict) => verdict,
+            Err(_) if signals::interrupted() => Verdict::RunEnded(RunEnding::Interrupted(self.counts)),
+            Err(error) => Verdict::fault(&error),
+        };
+        let summary = self.finish(verdict);
+        // Cron would tell of the same ending at every beat.
+        let is_repeat =
+            self.current.number == first_number && earlier_outcome == Some(summary.verdict.outcome());
+        if !(self.is_step && is_repeat) {
+            self.notify(&summary.outcome_name(), &summary.notification());
+        }
+        self.send(Event::Finished(&summary));
+        summary.exit_code()
+    }
+
+    /// Saves what the last agent left, and lets go of the loop.
+    fn finish(&mut self, verdict: Verdict) -> Summary {
+        let is_interrupted = matches!(verdict, Verdict::RunEnded(RunEnding::Interrupted(_)));
+        if self.current.turn.is_some()
+            && let Err(error) = self.checkpoint(if is_interrupted { "interrupted" } else { "work so far" })
+        {
+            self.note(format!("{error:#}"));
+        }
+        if let Err(error) =
+            self.tell(RunEvent::Rests).and_then(|_| self.tell(RunEvent::Ends(verdict.outcome())))
+        {
+            self.note(format!("{error:#}"));
+        }
+        let repository = self.repository.as_ref();
+        Summary {
+            verdict,
+            progress: self.progress(),
+            branch: repository.and_then(|repository| repository.branch.clone()),
+            last_checkpoint_failed: repository.is_some_and(|repository| repository.is_behind),
+        }
+    }
+
+    /// Gives the gate an event, and passes its notices on.
+    fn tell(&mut self, event: RunEvent) -> Result<Reply> {
+        let finished = self.gate.handle(machine::Event::Run(event))?;
+        self.current = finished.current.into_latest();
+        if let Reply::Order(Some(verdict), _) = &finished.reply {
+            self.counts = verdict.facts().map_or(self.counts, |facts| facts.work.counts());
+            self.send(Event::Verdict { progress: self.progress(), verdict });
+        }
+        for notice in &finished.notices {
+            self.note(notice.text(&reader()));
+        }
+        Ok(finished.reply)
+    }
+
     fn send(&mut self, event: Event) {
         (self.emit)(event);
     }
@@ -128,44 +208,5 @@ impl Runner<'_> {
 
     fn progress(&self) -> Progress {
         Progress::of(&self.current, self.counts)
-    }
-
-    /// `before` is the loop's number and last outcome when this run began.
-    fn finish(mut self, verdict: Result<Verdict>, before: (u32, Option<Outcome>)) -> u8 {
-        let interrupted = signals::interrupted() && verdict.is_err();
-        let verdict = match verdict {
-            Ok(verdict) => verdict,
-            Err(_) if interrupted => {
-                let (open, total) = (self.counts.open, self.counts.total());
-                Verdict::plain(
-                    Outcome::Continue,
-                    format!(
-                        "{open} of {total} tasks were open at the last look. The same command carries on."
-                    ),
-                )
-            }
-            Err(error) => Verdict::plain(Outcome::Error, format!("{error:#}")),
-        };
-        if self.current.turn.is_some()
-            && let Err(error) = self.checkpoint(if interrupted { "interrupted" } else { "work so far" })
-        {
-            self.note(format!("{error:#}"));
-        }
-        match self.drive.end(verdict.outcome == Outcome::Complete) {
-            Ok(notices) => notices.into_iter().for_each(|notice| self.note(notice)),
-            Err(error) => self.note(format!("{error:#}")),
-        }
-        let exit_code = if interrupted { INTERRUPTED } else { verdict.outcome.exit_code() };
-        let branch = self.repository.as_ref().and_then(|repository| repository.branch.clone());
-        let mut summary = Summary::new(&verdict, exit_code, self.progress(), branch.as_ref());
-        if self.repository.as_ref().is_some_and(|repository| repository.is_behind) {
-            summary.next = vec!["The last checkpoint failed, so the work is in the tree and not on the branch: see `git status`.".into()];
-        }
-        // Cron would tell of the same ending at every beat.
-        if !self.step || before != (self.current.number, Some(verdict.outcome)) {
-            self.notify(&summary.outcome, &summary.text());
-        }
-        self.send(Event::Finished(summary));
-        exit_code
     }
 }

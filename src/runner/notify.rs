@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::Runner;
+use crate::machine::Loop;
 use crate::project::Root;
-use crate::store::Loop;
 use crate::sys::process::{Ending, Job};
 use crate::sys::shell;
 use crate::text::one_line;

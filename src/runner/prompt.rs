@@ -1,6 +1,6 @@
 //! What an agent with an empty context is told.
 
-use crate::gate::NOTES;
+use crate::evidence::NOTES;
 use crate::text::{fence, head};
 
 /// The prompt file unchanged, then a bounded tail.

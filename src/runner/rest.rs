@@ -1,5 +1,6 @@
 //! Waiting: for the clock, for a limit to lift, or for the person.
 
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -8,16 +9,16 @@ use jiff::Timestamp;
 use super::{Event, Runner};
 use crate::evidence::Halt;
 use crate::gate::clock;
-use crate::store::Phase;
+use crate::machine::{self, BegunBy, Phase, Rest, RunEvent, StayUp};
 use crate::sys::signals;
-use crate::text::time_between;
-use crate::verdict::{Outcome, Verdict, spent};
+use crate::text::{Digest, time_between};
+use crate::verdict::{RunEnding, Verdict};
 
 const NAP: Duration = Duration::from_millis(50);
 pub(super) const POLL: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Waking {
+enum Waking {
     Time,
     /// The time limit or the deadline.
     Limit,
@@ -26,75 +27,113 @@ pub(super) enum Waking {
 }
 
 impl Runner<'_> {
-    /// Until the time limit or the deadline, if there is one.
-    pub(super) fn time_left(&self) -> Option<Duration> {
-        let clock = clock();
-        let by_limit =
-            self.current.limits().time.map(|time| time.0.saturating_sub(self.current.used(&clock).time));
-        let by_deadline = self.current.deadline(&clock).map(|time| time_between(clock.now, time));
-        by_limit.into_iter().chain(by_deadline).min()
+    pub(super) fn rest(&mut self, why: &Rest, length: Duration) -> Result<()> {
+        let reason = match why {
+            Rest::UntilNextBeat => "resting until the next beat".to_owned(),
+            Rest::Retry { nth, cause } => format!("retry {nth} after: {cause}"),
+            Rest::UsageLimit(limit) => {
+                self.notify("waiting", &limit.to_string());
+                limit.to_string()
+            }
+        };
+        self.tell(RunEvent::Rests)?;
+        self.send(Event::Waiting { reason: &reason, until: Timestamp::now().checked_add(length).ok() });
+        self.sleep(&reason, Some(length))?;
+        Ok(())
     }
 
-    pub(super) fn is_spent(&self) -> bool {
-        spent(&self.current.limits(), &self.current.used(&clock())).is_some()
+    pub(super) fn await_resume(&mut self) -> Result<()> {
+        let reason = "paused; `ralph-gate resume` goes on";
+        self.checkpoint("paused")?;
+        self.tell(RunEvent::Rests)?;
+        // A `resume` may have come in already.
+        if self.current.phase == Phase::Paused {
+            self.notify("waiting", reason);
+            self.send(Event::Waiting { reason, until: None });
+            self.sleep(reason, None)?;
+        }
+        Ok(())
     }
 
-    /// Ends the turn and waits, so that what changes meanwhile is the person's edit.
-    pub(super) fn rest(&mut self, why: &str, length: Option<Duration>) -> Result<Waking> {
-        self.drive.end_turn()?;
-        self.current = self.drive.current()?;
-        self.send(Event::Waiting {
-            reason: why.into(),
-            until: length.and_then(|length| Timestamp::now().checked_add(length).ok()),
-        });
-        self.sleep(why, length)
+    /// Waits until there may be work again, or breaks if the loop's time runs out first.
+    pub(super) fn stay_up(&mut self, stay: &StayUp, verdict: &Verdict) -> Result<ControlFlow<()>> {
+        self.tell(RunEvent::Rests)?;
+        self.tell(RunEvent::StaysUp)?;
+        let before = self.glance()?;
+        let reason = self.announce_stay(stay, verdict);
+        let until = stay.until.as_ref().map(|until| until.time);
+        self.send(Event::Waiting { reason: &reason, until });
+        loop {
+            let length =
+                until.map_or(stay.every, |time| time_between(Timestamp::now(), time).min(stay.every));
+            let has_news = match self.sleep(&reason, Some(length))? {
+                Waking::Limit if until.is_none() => return Ok(ControlFlow::Break(())),
+                Waking::Limit | Waking::Control => true,
+                Waking::Time => {
+                    let is_due = until.is_some_and(|time| time <= Timestamp::now());
+                    stay.has_work_each_beat || is_due || self.glance().ok() != Some(before)
+                }
+            };
+            if has_news {
+                return Ok(ControlFlow::Continue(()));
+            }
+        }
     }
 
-    pub(super) fn sleep(&mut self, why: &str, length: Option<Duration>) -> Result<Waking> {
-        let (started, wall, phase) = (Instant::now(), Timestamp::now(), self.current.phase);
-        let (mut polled, mut revision) = (started, None);
+    /// Notifies the person, and returns the reason for the wait.
+    fn announce_stay(&mut self, stay: &StayUp, verdict: &Verdict) -> String {
+        let Some(until) = &stay.until else {
+            let outcome = verdict.outcome().to_string();
+            self.notify(&outcome, &format!("{outcome}: {}", verdict.reason()));
+            return "nothing is open; watching the plan for new tasks".into();
+        };
+        let reason =
+            Verdict::RunEnded(RunEnding::OnlyUntilTasksLeft { local_time: until.local_time.clone() })
+                .reason();
+        self.notify("waiting", &format!("waiting: {reason}"));
+        reason
+    }
+
+    /// A digest of the plan and the tree, to tell cheaply if anything is new.
+    fn glance(&self) -> Result<Digest> {
+        let files = self.gate.handle(machine::Event::Status(Default::default()))?.files;
+        Ok(files.map(|files| files.tree.and(files.plan_digest)).unwrap_or_default())
+    }
+
+    fn sleep(&mut self, reason: &str, length: Option<Duration>) -> Result<Waking> {
+        let started = Instant::now();
+        let started_at = Timestamp::now();
+        let mut polled = started;
+        let mut revision = None;
         loop {
             // The monotonic clock stands still while a laptop sleeps; the wall clock may jump back.
-            let slept = started.elapsed().max(time_between(wall, Timestamp::now()));
+            let slept = started.elapsed().max(time_between(started_at, Timestamp::now()));
             let left = length.map(|length| length.saturating_sub(slept));
             if signals::interrupted() {
                 return Err(Halt::Cancelled.into());
-            } else if phase == Phase::Active && self.time_left() == Some(Duration::ZERO) {
+            }
+            if self.current.phase == Phase::Active && self.current.time_left(&clock()) == Some(Duration::ZERO)
+            {
                 return Ok(Waking::Limit);
-            } else if left == Some(Duration::ZERO) {
+            }
+            if left == Some(Duration::ZERO) {
                 return Ok(Waking::Time);
             }
             if polled.elapsed() >= POLL {
                 polled = Instant::now();
-                let now = Some(self.gate.store.revision());
-                if std::mem::replace(&mut revision, now) != now && self.drive.current()?.phase != phase {
+                let earlier = revision.replace(self.gate.store.revision());
+                if earlier != revision && self.was_controlled()? {
                     return Ok(Waking::Control);
                 }
                 let seconds_left = left.map(|left| left.as_secs() + 1);
-                self.send(Event::Activity { progress: self.progress(), action: why.into(), seconds_left });
+                self.send(Event::Activity { progress: self.progress(), action: reason, seconds_left });
             }
             std::thread::sleep(left.map_or(NAP, |left| left.min(NAP)));
         }
     }
 
-    /// Obeys the control that took the loop out of our hands. Returns the ending, if it is one.
-    pub(super) fn heed_control(&mut self) -> Result<Option<Verdict>> {
-        self.current = self.drive.current()?;
-        let reason = match self.current.phase {
-            Phase::Active | Phase::Resting => return Ok(None),
-            // Nobody may be there to resume a loop that the agent paused.
-            Phase::Paused if self.current.memory.notices.is_empty() && !self.step => {
-                self.checkpoint("paused")?;
-                let why = "paused; `ralph-gate resume` goes on";
-                self.notify("waiting", why);
-                self.drive.end_turn()?;
-                self.send(Event::Waiting { reason: why.into(), until: None });
-                return self.sleep(why, None).map(|_| None);
-            }
-            Phase::Paused => "The loop is paused. `ralph-gate resume` and then `ralph-gate run` carry on.",
-            Phase::Dismissed => "The agent let itself out of the loop. `ralph-gate run` carries on.",
-            Phase::Complete | Phase::Cleared => "The loop was cleared.",
-        };
-        Ok(Some(Verdict::plain(Outcome::Inactive, reason)))
+    fn was_controlled(&self) -> Result<bool> {
+        let (saved, _) = self.gate.store.load()?;
+        Ok(saved.begun_by != BegunBy::Run || saved.phase != self.current.phase)
     }
 }

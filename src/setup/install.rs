@@ -146,7 +146,7 @@ fn next_step(gate: &Gate, host: Host, scope: Scope) -> String {
     }
     let snapshot = gate.status().ok();
     let plan = snapshot.as_ref().map_or("PROMPT.md", |snapshot| &snapshot.work.plan);
-    let first = if snapshot.as_ref().is_some_and(|snapshot| snapshot.vacancy.is_none()) {
+    let first = if snapshot.as_ref().is_some_and(|snapshot| snapshot.nothing_to_judge.is_none()) {
         String::new()
     } else {
         format!("write a goal and tasks in {plan}, then ")

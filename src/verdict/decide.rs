@@ -1,6 +1,6 @@
 //! May the agent stop?
 
-use super::{Facts, History, Outcome, Used};
+use super::{BackgroundKind, Facts, History, Outcome, Used};
 use crate::config::Limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +41,7 @@ pub enum Stall {
     NoTurn,
     Idle,
     Repeats,
+    OtherWork,
 }
 
 impl Decision {
@@ -63,7 +64,7 @@ pub fn decide(facts: &Facts) -> Decision {
         return Decision::Limit(Spent::StopTime);
     }
     let counts = work.counts();
-    if counts.open > 0 || facts.stop.running(true).is_some() {
+    if counts.open > 0 || facts.stop.running(BackgroundKind::Subagent).is_some() {
         return unfinished(facts);
     }
     if counts.blocked > 0 {
@@ -81,47 +82,60 @@ pub fn decide(facts: &Facts) -> Decision {
     }
 }
 
-/// Letting every flagged stop go gives no loop, and ignoring the flag gives an
-/// endless one. So a further block must be earned.
+/// Letting every stop go that follows a block gives no loop, and ignoring that it
+/// does gives an endless one. So a further block must be earned.
 fn unfinished(facts: &Facts) -> Decision {
     let Facts { work, limits, stop, .. } = facts;
     if let Some(limit) = spent(limits, &facts.used) {
         return Decision::Limit(limit);
     }
-    if stop.running(true).is_some() {
+    if stop.running(BackgroundKind::Subagent).is_some() {
         return Decision::Waiting(Wait::Subagent);
     }
-    if !stop.flagged {
+    if !stop.follows_block {
         return Decision::Continue;
     }
-    let idle = match facts.history {
-        _ if stop.once => return Decision::Stalled(Stall::Once),
-        History::Missing => return Decision::Stalled(Stall::NoRecord),
-        History::Unsaved => return Decision::Stalled(Stall::Unsaved),
-        History::Unchanged { took_turn: false, .. } => Some(Stall::NoTurn),
-        History::Unchanged { idle_tries, .. } if idle_tries >= limits.idle => Some(Stall::Idle),
-        History::Unchanged { .. } | History::Changed => None,
-    };
-    match idle {
-        Some(_) if stop.running(false).is_some() => Decision::Waiting(Wait::Shell),
-        Some(_) if work.only_waits_until().is_some() => Decision::Waiting(Wait::Until),
-        Some(stall) => Decision::Stalled(stall),
-        None if facts.repeats >= limits.repeats => Decision::Stalled(Stall::Repeats),
-        None => Decision::Continue,
+    let Some(stall) = stall(facts) else { return Decision::Continue };
+    let is_idle = matches!(stall, Stall::NoTurn | Stall::Idle);
+    if is_idle && stop.running(BackgroundKind::Shell).is_some() {
+        Decision::Waiting(Wait::Shell)
+    } else if is_idle && work.only_waits_until().is_some() {
+        Decision::Waiting(Wait::Until)
+    } else {
+        Decision::Stalled(stall)
     }
+}
+
+/// Why another block would be of no use, if it would not.
+fn stall(facts: &Facts) -> Option<Stall> {
+    if facts.stop.once {
+        return Some(Stall::Once);
+    }
+    match facts.history {
+        History::Missing => return Some(Stall::NoRecord),
+        History::Unsaved => return Some(Stall::Unsaved),
+        History::Unchanged { took_turn: false, .. } => return Some(Stall::NoTurn),
+        History::Unchanged { idle_tries, .. } if idle_tries >= facts.limits.idle => return Some(Stall::Idle),
+        History::Unchanged { .. } | History::Changed => {}
+    }
+    if facts.repeats >= facts.limits.repeats { Some(Stall::Repeats) } else { None }
 }
 
 /// The limit that has run out, if one has.
 pub fn spent(limits: &Limits, used: &Used) -> Option<Spent> {
-    [
-        (Spent::Iterations, used.iterations >= limits.iterations),
-        (Spent::Time, limits.time.is_some_and(|time| used.time >= time.0)),
-        (Spent::Deadline, used.deadline_passed),
-        (Spent::Tokens, limits.tokens.is_some_and(|tokens| used.tokens >= tokens)),
-        (Spent::Cost, limits.cost.is_some_and(|cost| used.cost >= cost)),
-    ]
-    .into_iter()
-    .find_map(|(limit, ran_out)| ran_out.then_some(limit))
+    if used.iterations >= limits.iterations {
+        Some(Spent::Iterations)
+    } else if limits.time.is_some_and(|time| used.time >= time.0) {
+        Some(Spent::Time)
+    } else if used.deadline_passed {
+        Some(Spent::Deadline)
+    } else if limits.tokens.is_some_and(|tokens| used.tokens >= tokens) {
+        Some(Spent::Tokens)
+    } else if limits.cost.is_some_and(|cost| used.cost >= cost) {
+        Some(Spent::Cost)
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]
@@ -131,16 +145,18 @@ pub mod tests {
     use super::{Decision::*, *};
     use crate::config::LimitSet;
     use crate::text::Period;
-    use crate::verdict::{Background, CheckResult, Doubt, Stop, TaskState, TaskView, Work};
+    use crate::verdict::{
+        Background, CheckResult, Doubt, Incident, StopFacts, TaskState, TaskView, Until, Work,
+    };
 
-    /// A flagged stop with one open task, after some progress.
+    /// A stop after a block, with one open task and some progress.
     pub fn facts() -> Facts {
         let limits = LimitSet::default().or_defaults();
         Facts {
             work: Work { tasks: vec![TaskView::default()], ..Work::default() },
             limits: Limits { time: Some(Period::seconds(60)), tokens: Some(100), cost: Some(2.0), ..limits },
             used: Used::default(),
-            stop: Stop { flagged: true, ..Stop::default() },
+            stop: StopFacts { follows_block: true, ..StopFacts::default() },
             history: History::Changed,
             repeats: 1,
             doubts_put: false,
@@ -149,69 +165,75 @@ pub mod tests {
 
     type Change = fn(&mut Facts);
     const DONE: Change = |f| f.work.tasks[0].state = TaskState::Claimed;
+    const OPTIONAL: Change = |f| f.work.tasks[0].state = TaskState::Optional;
+    const OPEN: Change = |f| f.work.tasks.push(TaskView::default());
     const BLOCKED: Change =
         |f| f.work.tasks.push(TaskView { state: TaskState::Blocked, ..TaskView::default() });
-    const FAILED: Change = |f| f.work.checks.push(CheckResult::finding("c", None, Some("no")));
-    const DOUBT: Change = |f| f.work.doubts.push(Doubt::new("d"));
+    const FAILED: Change = |f| f.work.checks.push(CheckResult::refusal("c", "no"));
+    const DOUBT: Change = |f| f.work.doubts.push(Doubt::Incident(Incident::StateLost));
     const SPENT: Change = |f| f.used.iterations = 50;
-    const UNFLAGGED: Change = |f| f.stop.flagged = false;
+    const FIRST_STOP: Change = |f| f.stop.follows_block = false;
     const ONCE: Change = |f| f.stop.once = true;
+    const NO_RECORD: Change = |f| f.history = History::Missing;
     const NO_TURN: Change = |f| f.history = History::Unchanged { took_turn: false, idle_tries: 0 };
     const FIRST_IDLE: Change = |f| f.history = History::Unchanged { took_turn: true, idle_tries: 0 };
     const IDLE: Change = |f| f.history = History::Unchanged { took_turn: true, idle_tries: 1 };
     const REPEATED: Change = |f| f.repeats = 5;
-    const UNTIL: Change = |f| f.work.tasks[0].until = Some((jiff::Timestamp::MAX, String::new()));
-    const SUBAGENT: Change = |f| background(f, true);
-    const SHELL: Change = |f| background(f, false);
+    const UNTIL: Change =
+        |f| f.work.tasks[0].until = Some(Until { time: jiff::Timestamp::MAX, local_time: String::new() });
+    const SUBAGENT: Change = |f| background(f, BackgroundKind::Subagent);
+    const SHELL: Change = |f| background(f, BackgroundKind::Shell);
 
-    fn background(facts: &mut Facts, is_subagent: bool) {
-        facts.stop.background.push(Background { id: String::new(), is_subagent, description: String::new() });
+    fn background(facts: &mut Facts, kind: BackgroundKind) {
+        facts.stop.background.push(Background { id: String::new(), kind, description: String::new() });
     }
 
     #[test]
     fn the_first_row_that_fits_decides() {
-        let table: &[(&[Change], Decision)] = &[
-            (&[], Continue),
-            (&[DONE], Complete),
-            (&[DONE, SPENT, ONCE, IDLE, REPEATED, SHELL], Complete),
-            (&[|f| f.work.tasks[0].state = TaskState::Optional], Complete),
-            (&[DONE, FAILED], Continue),
-            (&[BLOCKED], Continue),
-            (&[DONE, BLOCKED, FAILED, DOUBT, SPENT], Blocked),
-            (&[DONE, SUBAGENT], Waiting(Wait::Subagent)),
-            (&[DONE, |f| f.work.out_of_time = true], Limit(Spent::StopTime)),
-            (&[|f| f.used.iterations = 49], Continue),
-            (&[SPENT, SUBAGENT, UNFLAGGED], Limit(Spent::Iterations)),
-            (&[|f| f.used.time = Duration::from_secs(60)], Limit(Spent::Time)),
-            (&[|f| f.used.deadline_passed = true], Limit(Spent::Deadline)),
-            (&[|f| f.used.tokens = 100], Limit(Spent::Tokens)),
-            (&[|f| f.used.cost = 2.0], Limit(Spent::Cost)),
-            (&[SUBAGENT, UNFLAGGED], Waiting(Wait::Subagent)),
-            (&[UNFLAGGED, ONCE, IDLE, REPEATED], Continue),
-            (&[ONCE], Stalled(Stall::Once)),
-            (&[|f| f.history = History::Missing, SHELL], Stalled(Stall::NoRecord)),
-            (&[|f| f.history = History::Unsaved], Stalled(Stall::Unsaved)),
-            (&[NO_TURN], Stalled(Stall::NoTurn)),
-            (&[FIRST_IDLE], Continue),
-            (&[FIRST_IDLE, |f| f.limits.idle = 0], Stalled(Stall::Idle)),
-            (&[IDLE, REPEATED], Stalled(Stall::Idle)),
-            (&[IDLE, SHELL], Waiting(Wait::Shell)),
-            (&[SHELL], Continue),
-            (&[IDLE, UNTIL], Waiting(Wait::Until)),
-            (&[IDLE, UNTIL, |f| f.work.tasks.push(TaskView::default())], Stalled(Stall::Idle)),
-            (&[UNTIL], Continue),
-            (&[|f| f.repeats = 4], Continue),
-            (&[REPEATED], Stalled(Stall::Repeats)),
-            (&[DOUBT], Continue),
-            (&[DONE, DOUBT], Challenge),
-            (&[DONE, DOUBT, |f| f.doubts_put = true], Review),
-            (&[DONE, DOUBT, SPENT], Review),
-            (&[DONE, DOUBT, ONCE], Review),
+        let table: &[(&str, &[Change], Decision)] = &[
+            ("progress", &[], Continue),
+            ("done", &[DONE], Complete),
+            ("done comes first", &[DONE, SPENT, ONCE, IDLE, REPEATED, SHELL], Complete),
+            ("only an optional task", &[OPTIONAL], Complete),
+            ("a failed check", &[DONE, FAILED], Continue),
+            ("a blocked task beside an open one", &[BLOCKED], Continue),
+            ("only a blocked task", &[DONE, BLOCKED, FAILED, DOUBT, SPENT], Blocked),
+            ("done, but a subagent runs", &[DONE, SUBAGENT], Waiting(Wait::Subagent)),
+            ("stop_time", &[DONE, |f| f.work.out_of_time = true], Limit(Spent::StopTime)),
+            ("one iteration left", &[|f| f.used.iterations = 49], Continue),
+            ("iterations", &[SPENT, SUBAGENT, FIRST_STOP], Limit(Spent::Iterations)),
+            ("time", &[|f| f.used.time = Duration::from_secs(60)], Limit(Spent::Time)),
+            ("deadline", &[|f| f.used.deadline_passed = true], Limit(Spent::Deadline)),
+            ("tokens", &[|f| f.used.tokens = 100], Limit(Spent::Tokens)),
+            ("cost", &[|f| f.used.cost = 2.0], Limit(Spent::Cost)),
+            ("a subagent at the first stop", &[SUBAGENT, FIRST_STOP], Waiting(Wait::Subagent)),
+            ("the first stop never stalls", &[FIRST_STOP, ONCE, IDLE, REPEATED], Continue),
+            ("--once", &[ONCE], Stalled(Stall::Once)),
+            ("no record", &[NO_RECORD, SHELL], Stalled(Stall::NoRecord)),
+            ("unsaved", &[|f| f.history = History::Unsaved], Stalled(Stall::Unsaved)),
+            ("no turn", &[NO_TURN], Stalled(Stall::NoTurn)),
+            ("idle once", &[FIRST_IDLE], Continue),
+            ("idle = 0", &[FIRST_IDLE, |f| f.limits.idle = 0], Stalled(Stall::Idle)),
+            ("idle twice", &[IDLE, REPEATED], Stalled(Stall::Idle)),
+            ("idle with a shell", &[IDLE, SHELL], Waiting(Wait::Shell)),
+            ("progress with a shell", &[SHELL], Continue),
+            ("idle with an until task", &[IDLE, UNTIL], Waiting(Wait::Until)),
+            ("idle with an until task and another", &[IDLE, UNTIL, OPEN], Stalled(Stall::Idle)),
+            ("progress with an until task", &[UNTIL], Continue),
+            ("four repeats", &[|f| f.repeats = 4], Continue),
+            ("five repeats", &[REPEATED], Stalled(Stall::Repeats)),
+            ("a doubt waits for the tasks", &[DOUBT], Continue),
+            ("a new doubt", &[DONE, DOUBT], Challenge),
+            ("a doubt that was put", &[DONE, DOUBT, |f| f.doubts_put = true], Review),
+            ("a doubt at a limit", &[DONE, DOUBT, SPENT], Review),
+            ("a doubt with --once", &[DONE, DOUBT, ONCE], Review),
         ];
-        for (row, (changes, want)) in table.iter().enumerate() {
+        for (name, changes, want) in table {
             let mut facts = facts();
-            changes.iter().for_each(|change| change(&mut facts));
-            assert_eq!(decide(&facts), *want, "row {row}");
+            for change in *changes {
+                change(&mut facts);
+            }
+            assert_eq!(decide(&facts), *want, "{name}");
         }
     }
 }

@@ -1,27 +1,100 @@
 //! Things that a person should look at before they trust a finished plan.
 
-use std::fmt;
+use crate::text::{Digest, Moment};
 
-use serde::{Deserialize, Serialize};
-
-use crate::text::one_line;
-
-/// A sentence that the agent and the person both read, so it names no control command.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Doubt(String);
+/// Its sentence is in `words/doubt.rs`. A `task` is the task's line as it was first seen.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    PlanDeleted {
+        plan: String,
+    },
+    UnfinishedTaskGone {
+        plan: String,
+        line: usize,
+        task: String,
+    },
+    TaskWithCheckGone {
+        plan: String,
+        line: usize,
+        task: String,
+    },
+    TaskChanged {
+        plan: String,
+        task: String,
+        change: TaskChange,
+    },
+    /// By a fence or comment that is never closed.
+    TaskHidden {
+        plan: String,
+        line: usize,
+        task: String,
+    },
+    CheckRemoved {
+        plan: String,
+        command: String,
+    },
+    CommandNotApproved {
+        plan: String,
+        command: String,
+    },
+    LimitChanged {
+        plan: String,
+    },
+    Config {
+        change: ConfigChange,
+        lost_check: Option<String>,
+    },
+    ScriptEdited {
+        name: String,
+    },
+    ScriptDeleted {
+        name: String,
+    },
+    Tests {
+        path: String,
+        change: TestChange,
+    },
+    JudgeGaveNoAnswer {
+        why: String,
+    },
+    Incident(Incident),
+}
 
 impl Doubt {
-    pub fn new(what: impl AsRef<str>) -> Self {
-        Self(one_line(what.as_ref(), 500))
-    }
-
-    pub fn lost_state() -> Self {
-        Self::new("the gate's record of this loop was unreadable, so earlier tasks and checks may be missing")
+    /// Tells it from other doubts, from one stop to the next.
+    pub fn id(&self) -> Digest {
+        Digest::of(self.to_string())
     }
 }
 
-impl fmt::Display for Doubt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TaskChange {
+    MadeOptional,
+    TickedAsDeferred { wording: String },
+    LostCheck(String),
+    LostCondition(String),
+    LostUntil(Moment),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ConfigChange {
+    Broken,
+    Deleted,
+    Keys(Vec<String>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TestChange {
+    FileDeleted,
+    Fewer(usize),
+    /// With every line of the file that switches tests off.
+    NewSkip(Vec<String>),
+}
+
+/// A doubt that no file shows, so the loop has to remember it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Incident {
+    StateLost,
+    AgentRanAccept,
+    AgentRanClear,
 }

@@ -1,22 +1,30 @@
-//! The decision and its words, as functions of facts. No I/O.
+//! What the gate finds and decides, as values, and their words. No I/O.
 
+mod clock;
+mod control;
 mod decide;
 mod doubt;
 mod excerpt;
 mod facts;
 mod failure;
+mod notice;
 mod outcome;
 pub mod pins;
 mod situation;
+mod unchecked;
 mod words;
+mod work;
 
-pub use decide::{Decision, Wait, decide, spent};
-pub use doubt::Doubt;
+pub use clock::Clock;
+pub use control::{Control, Done, Refused};
+pub use decide::{Decision, Stall, Wait, decide, spent};
+pub use doubt::{ConfigChange, Doubt, Incident, TaskChange, TestChange};
 pub use excerpt::Excerpt;
-pub use facts::{
-    Background, CheckResult, CheckStatus, Counts, Facts, History, Stop, TaskState, TaskView, Used, Work,
-};
+pub use facts::{Background, BackgroundKind, Facts, History, StopFacts, Used};
 pub use failure::Failure;
-pub use outcome::Outcome;
+pub use notice::Notice;
+pub use outcome::{Outcome, ReviewTrouble, RunEnding, UsageLimit, Verdict};
 pub use situation::{output_digest, situation};
-pub use words::Verdict;
+pub use unchecked::{EmptyPlan, NothingToJudge, Unchecked};
+pub use words::Reader;
+pub use work::{CheckResult, CheckStatus, Counts, TaskState, TaskView, Until, Work};

@@ -1,11 +1,109 @@
-//! The named answers of the gate.
+//! The gate's answers, and the name that each goes by.
 
-use std::fmt;
+use super::{Counts, Decision, Facts, NothingToJudge, Unchecked, Work};
 
-use serde::{Deserialize, Serialize};
+/// Its words are in `words/`.
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Decided(Decision, Box<Facts>),
+    Unchecked(Unchecked),
+    NothingToJudge(NothingToJudge),
+    RunEnded(RunEnding),
+    /// The text of an error.
+    Fault(String),
+}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+impl Verdict {
+    pub fn outcome(&self) -> Outcome {
+        match self {
+            Self::Decided(decision, _) => decision.outcome(),
+            Self::NothingToJudge(why) if why.is_mistake() => Outcome::Error,
+            Self::Unchecked(Unchecked::StateUnreadable) => Outcome::Error,
+            Self::Unchecked(_) | Self::NothingToJudge(_) => Outcome::Inactive,
+            Self::RunEnded(ending) => ending.outcome(),
+            Self::Fault(_) => Outcome::Error,
+        }
+    }
+
+    pub fn facts(&self) -> Option<&Facts> {
+        match self {
+            Self::Decided(_, facts) => Some(facts),
+            _ => None,
+        }
+    }
+
+    pub fn fault(error: &anyhow::Error) -> Self {
+        Self::Fault(format!("{error:#}"))
+    }
+}
+
+/// An ending of `run` that is not the decision on the work.
+#[derive(Clone, Debug)]
+pub enum RunEnding {
+    /// The work is done, but its review is no clean bill.
+    ReviewUnsettled {
+        work: Box<Work>,
+        trouble: ReviewTrouble,
+    },
+    OnlyUntilTasksLeft {
+        local_time: String,
+    },
+    AtUsageLimit(UsageLimit),
+    UsageLimitOutlastsTime(UsageLimit),
+    UsageLimitDoesNotLift {
+        message: String,
+    },
+    AgentCannotWork {
+        agent: String,
+        cause: String,
+    },
+    AgentKeptFailing {
+        times: u32,
+        cause: String,
+    },
+    ToolDenied {
+        tool: String,
+    },
+    Paused,
+    Dismissed,
+    Cleared,
+    Interrupted(Counts),
+}
+
+impl RunEnding {
+    fn outcome(&self) -> Outcome {
+        match self {
+            Self::ReviewUnsettled { .. } => Outcome::Review,
+            Self::OnlyUntilTasksLeft { .. } | Self::AtUsageLimit(_) => Outcome::Waiting,
+            Self::UsageLimitOutlastsTime(_) => Outcome::Limit,
+            Self::UsageLimitDoesNotLift { .. }
+            | Self::AgentCannotWork { .. }
+            | Self::AgentKeptFailing { .. }
+            | Self::ToolDenied { .. } => Outcome::Error,
+            Self::Paused | Self::Dismissed | Self::Cleared => Outcome::Inactive,
+            Self::Interrupted(_) => Outcome::Continue,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum ReviewTrouble {
+    DidNotFinish {
+        why: String,
+    },
+    /// The reviewer printed these tasks, and did not add them to the plan.
+    Unfiled(Vec<String>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UsageLimit {
+    /// When it resets, in local time.
+    pub until: Option<String>,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Outcome {
     Continue,
     Complete,
@@ -23,6 +121,15 @@ impl Outcome {
         self != Self::Continue
     }
 
+    /// Whether the agent will be heard from again without a word from the person.
+    pub fn keeps_turn_open(self) -> bool {
+        matches!(self, Self::Continue | Self::Waiting)
+    }
+
+    pub fn is_early_ending(self) -> bool {
+        matches!(self, Self::Blocked | Self::Stalled | Self::Limit)
+    }
+
     pub fn exit_code(self) -> u8 {
         match self {
             Self::Complete => 0,
@@ -33,11 +140,5 @@ impl Outcome {
             Self::Stalled => 5,
             Self::Limit => 6,
         }
-    }
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
     }
 }

@@ -8,13 +8,18 @@ use crate::text::{Digest, pattern};
 pub fn situation(work: &Work, tree: Digest) -> Digest {
     let open = Digest::of_all(work.in_state(TaskState::Open).map(|task| &task.text));
     let stuck_on_checks = work.counts().open == 0 || work.failed().any(|check| check.task.is_some());
-    let output = work.failed().filter_map(|check| check.output).reduce(Digest::and);
-    open.and(output.filter(|_| stuck_on_checks).unwrap_or(tree))
+    match work.failed().filter_map(|check| check.output).reduce(Digest::and) {
+        Some(output) if stuck_on_checks => open.and(output),
+        _ => open.and(tree),
+    }
 }
 
 /// A digest of a check's output without times, addresses, process ids and temporary
 /// paths. Counts stay. The order of lines does not matter, since tests run in parallel.
 pub fn output_digest(output: &str, temp_dir: &str, root: &str) -> Option<Digest> {
+    if output.trim().is_empty() {
+        return None;
+    }
     let noise = pattern!(concat!(
         r"\d{4}-\d\d-\d\d[T ]?|\d\d?:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?|\b1\d{9}(?:\.?\d+)?\b",
         r"|\b(?:\d+[hm] ?)*\d+(?:\.\d+)? ?(?:[nmu]?s|µs|secs?|seconds?|min)\b|duration_ms:? [\d.]+",
@@ -26,8 +31,7 @@ pub fn output_digest(output: &str, temp_dir: &str, root: &str) -> Option<Digest>
     let output = output.replace(root, ".").replace(&format!("{}/", temp_dir.trim_end_matches('/')), "/tmp/");
     let steady = noise.replace_all(output.as_bytes(), b"");
     let lines = steady.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
-    let digest = lines.filter(|line| !line.is_empty()).map(Digest::of).fold(Digest::default(), Digest::and);
-    (!output.trim().is_empty()).then_some(digest)
+    Some(lines.filter(|line| !line.is_empty()).map(Digest::of).fold(Digest::default(), Digest::and))
 }
 
 #[cfg(test)]

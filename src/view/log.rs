@@ -5,48 +5,53 @@ use std::collections::BTreeMap;
 use jiff::{Timestamp, tz::TimeZone};
 use serde_json::{Value, json};
 
+use super::status::counts_json;
 use super::terminal::{BAD, BOLD, DIM, GOOD, NONE, paint, row, spending, style_of};
-use crate::store::journal::{Entry, Event, Record};
+use crate::machine::{Entry, Happening, Record};
 use crate::text::{local_time, plain};
 
 pub struct Iteration {
     pub number: u32,
     pub at: Timestamp,
     pub record: Record,
-    /// Each with its subject.
-    pub commits: Vec<(String, String)>,
+    pub commits: Vec<Commit>,
+}
+
+pub struct Commit {
+    pub id: String,
+    pub subject: String,
 }
 
 /// The last verdict of each iteration, with its commits.
 pub fn iterations(entries: Vec<Entry>) -> Vec<Iteration> {
-    let (mut verdicts, mut commits) = (BTreeMap::new(), BTreeMap::<u32, Vec<_>>::new());
-    for Entry { iteration, at, event, .. } in entries {
-        match event {
-            Event::Verdict(record) => _ = verdicts.insert(iteration, (at, record)),
-            Event::Checkpoint { commit, subject } if !subject.is_empty() => {
-                // An iteration that was cut short has no verdict of its own.
-                commits
-                    .entry(verdicts.keys().last().copied().unwrap_or(iteration))
-                    .or_default()
-                    .push((commit, subject));
+    let mut verdicts = BTreeMap::new();
+    let mut commits: BTreeMap<u32, Vec<Commit>> = BTreeMap::new();
+    for Entry { iteration, at, what, .. } in entries {
+        match what {
+            Happening::Verdict(record) => {
+                verdicts.insert(iteration, (at, record));
             }
-            Event::Checkpoint { .. } | Event::Control { .. } => {}
+            Happening::Checkpoint { commit, subject } if !subject.is_empty() => {
+                // An iteration that was cut short has no verdict of its own.
+                let number = verdicts.keys().last().copied().unwrap_or(iteration);
+                commits.entry(number).or_default().push(Commit { id: commit, subject });
+            }
+            _ => {}
         }
     }
-    let whole = |(number, (at, record))| Iteration {
-        number,
-        at,
-        record,
-        commits: commits.remove(&number).unwrap_or_default(),
-    };
-    verdicts.into_iter().map(whole).collect()
+    let mut iterations = Vec::new();
+    for (number, (at, record)) in verdicts {
+        iterations.push(Iteration {
+            number,
+            at,
+            record,
+            commits: commits.remove(&number).unwrap_or_default(),
+        });
+    }
+    iterations
 }
 
 impl Iteration {
-    pub fn headline(&self) -> &str {
-        self.record.reason.lines().next().unwrap_or_default()
-    }
-
     pub fn line(&self, width: usize, zone: &TimeZone) -> String {
         let Record { outcome, counts, checks, .. } = &self.record;
         let passed = checks.iter().filter(|check| check.status.passed()).count();
@@ -62,7 +67,7 @@ impl Iteration {
                 (style_of(*outcome), &format!("{outcome:<8}")),
                 (NONE, &tasks),
                 (check_style, &tested),
-                (NONE, self.headline()),
+                (NONE, &self.record.headline),
             ],
         )
     }
@@ -87,30 +92,30 @@ impl Iteration {
             ));
             lines.extend(plain(&check.output).lines().map(|line| format!("  {line}")));
         }
-        lines.extend(doubts.iter().map(|doubt| format!("\nDoubt: {}", plain(&doubt.to_string()))));
+        lines.extend(doubts.iter().map(|doubt| format!("\nDoubt: {}", plain(doubt))));
         lines.extend(
-            self.commits.iter().map(|(commit, subject)| plain(&format!("\nCommit {commit:.8} {subject}"))),
+            self.commits.iter().map(|Commit { id, subject }| plain(&format!("\nCommit {id:.8} {subject}"))),
         );
         lines.join("\n")
     }
 
     /// These fields are public: add to them, and change none.
     pub fn json(&self) -> Value {
-        let Record { outcome, reason, counts, checks, doubts, tokens, cost } = &self.record;
+        let Record { outcome, reason, counts, checks, doubts, tokens, cost, .. } = &self.record;
         let checks = checks.iter().map(|check| {
             json!({"name": check.name, "passed": check.status.passed(), "result": check.status.to_string(), "millis": check.millis, "output": check.output})
         });
         json!({
             "iteration": self.number,
             "time": self.at,
-            "outcome": outcome,
+            "outcome": outcome.to_string(),
             "reason": reason,
-            "counts": counts,
+            "counts": counts_json(*counts),
             "checks": checks.collect::<Value>(),
             "doubts": doubts,
             "tokens": tokens,
             "cost": cost,
-            "commit": self.commits.last().map(|(commit, _)| commit),
+            "commit": self.commits.last().map(|commit| &commit.id),
         })
     }
 }

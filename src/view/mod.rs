@@ -1,9 +1,10 @@
 //! What people read.
 
+pub mod control;
 pub mod log;
 pub mod report;
 pub mod run;
+mod run_json;
 pub mod setup;
 pub mod status;
-pub mod status_json;
 pub mod terminal;

@@ -1,13 +1,13 @@
 //! `report`: one self-contained page about the latest loop. The template escapes all text.
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use askama::Template;
 use jiff::tz::TimeZone;
 
-use super::log::Iteration;
+use super::log::{Commit, Iteration};
 use crate::gate::Snapshot;
-use crate::text::{Period, local_time, thousands};
-use crate::verdict::{CheckStatus, Outcome, TaskState, TaskView};
+use crate::text::{Period, local_time, thousands, time_between};
+use crate::verdict::{CheckStatus, TaskView};
 
 /// The grid of checks shows this many of the last iterations.
 const GRID_COLUMNS: usize = 120;
@@ -17,8 +17,6 @@ const GRID_COLUMNS: usize = 120;
 struct Page<'a> {
     project: String,
     last: &'a Iteration,
-    /// What is left, less the doubts, which have a place of their own.
-    reason: &'a str,
     doubts: Vec<String>,
     figures: Vec<(&'static str, String)>,
     bars: Vec<Bar>,
@@ -27,7 +25,7 @@ struct Page<'a> {
     grid: Vec<(&'a str, Vec<Cell>)>,
     left: Vec<&'a TaskView>,
     rows: Vec<Row<'a>>,
-    commits: Vec<(&'a str, &'a str)>,
+    commits: Vec<&'a Commit>,
 }
 
 /// Heights in percent.
@@ -47,8 +45,23 @@ struct Cell {
 struct Row<'a> {
     iteration: &'a Iteration,
     time: String,
-    tokens: String,
-    cost: String,
+    spending: Spending,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Spending {
+    tokens: u64,
+    cost: f64,
+}
+
+impl Spending {
+    fn tokens_text(&self) -> String {
+        if self.tokens > 0 { thousands(self.tokens) } else { "–".into() }
+    }
+
+    fn cost_text(&self) -> String {
+        if self.cost > 0.0 { format!("${:.2}", self.cost) } else { "–".into() }
+    }
 }
 
 /// `snapshot` is how the files stand now, if they can be read.
@@ -58,80 +71,81 @@ pub fn html(
     snapshot: Option<&Snapshot>,
     zone: &TimeZone,
 ) -> Result<String> {
-    let (first, last) = iterations
-        .first()
-        .zip(iterations.last())
-        .context("no loop has been judged here yet\nhint: `ralph-gate run` or a hooked session makes one")?;
+    let (Some(first), Some(last)) = (iterations.first(), iterations.last()) else {
+        bail!("no loop has been judged here yet\nhint: `ralph-gate run` or a hooked session makes one");
+    };
+    let mut doubts = last.record.doubts.clone();
+    let mut left = Vec::new();
+    if let Some(Snapshot { work, .. }) = snapshot {
+        let now = work.doubts.iter().map(ToString::to_string);
+        doubts.extend(now.filter(|doubt| !last.record.doubts.contains(doubt)));
+        left.extend(work.tasks.iter().filter(|task| !task.state.is_done()));
+    }
     let most_open =
         iterations.iter().map(|one| one.record.counts.open + one.record.counts.blocked).max().unwrap_or(0);
-    let bar = |one: &Iteration| {
-        let (counts, height) = (one.record.counts, |tasks: usize| tasks * 100 / most_open.max(1));
-        Bar {
-            number: one.number,
-            open: counts.open,
-            open_height: height(counts.open),
-            blocked_height: height(counts.blocked),
-        }
-    };
-
-    let (mut rows, mut before, mut total) = (Vec::new(), (0, 0.0), (0, 0.0));
-    for iteration in iterations {
-        let now = (iteration.record.tokens, iteration.record.cost);
-        // The journal has running totals, which start again when a count is renewed.
-        let own = (
-            now.0.checked_sub(before.0).unwrap_or(now.0),
-            if now.1 < before.1 { now.1 } else { now.1 - before.1 },
-        );
-        (before, total) = (now, (total.0 + own.0, total.1 + own.1));
-        let (tokens, cost) = spent(own);
-        rows.push(Row { iteration, time: local_time(iteration.at, zone)[5..].to_owned(), tokens, cost });
-    }
-    let (counts, (tokens, cost)) = (last.record.counts, spent(total));
-    let seconds = last.at.duration_since(first.at).as_secs().max(0).unsigned_abs();
+    let rows = rows(iterations, zone);
     let columns = &iterations[iterations.len().saturating_sub(GRID_COLUMNS)..];
-    let doubts = snapshot
-        .into_iter()
-        .flat_map(|snapshot| &snapshot.work.doubts)
-        .filter(|doubt| !last.record.doubts.contains(doubt));
-    let tasks = snapshot.into_iter().flat_map(|snapshot| &snapshot.work.tasks);
     let page = Page {
         project,
         last,
-        reason: match last.record.outcome {
-            Outcome::Continue | Outcome::Review => last.headline(),
-            _ => last.record.reason.split("\nDoubts:").next().unwrap_or_default(),
-        },
-        doubts: last.record.doubts.iter().chain(doubts).map(ToString::to_string).collect(),
-        figures: vec![
-            ("tasks done", format!("{} of {}", counts.done(), counts.total())),
-            ("verified", counts.verified.to_string()),
-            ("iterations", last.number.to_string()),
-            ("time", Period::seconds(seconds).to_string()),
-            ("tokens", tokens),
-            ("cost", cost),
-        ],
-        bars: iterations.iter().map(bar).collect(),
+        doubts,
+        figures: figures(first, last, &rows),
+        bars: iterations.iter().map(|one| bar(one, most_open)).collect(),
         most_open,
         columns,
         grid: grid(columns),
-        left: tasks.filter(|task| !matches!(task.state, TaskState::Claimed | TaskState::Verified)).collect(),
+        left,
         rows,
-        commits: iterations
-            .iter()
-            .flat_map(|one| &one.commits)
-            .map(|(commit, subject)| (crate::text::head(commit, 8), subject.as_str()))
-            .collect(),
+        commits: iterations.iter().flat_map(|one| &one.commits).collect(),
     };
     Ok(crate::text::plain(&page.render()?))
 }
 
-fn spent((tokens, cost): (u64, f64)) -> (String, String) {
-    (
-        if tokens > 0 { thousands(tokens) } else { "–".into() },
-        if cost > 0.0 { format!("${cost:.2}") } else { "–".into() },
-    )
+fn figures(first: &Iteration, last: &Iteration, rows: &[Row]) -> Vec<(&'static str, String)> {
+    let counts = last.record.counts;
+    let seconds = time_between(first.at, last.at).as_secs();
+    let total = Spending {
+        tokens: rows.iter().map(|row| row.spending.tokens).sum(),
+        cost: rows.iter().map(|row| row.spending.cost).sum(),
+    };
+    vec![
+        ("tasks done", format!("{} of {}", counts.done(), counts.total())),
+        ("verified", counts.verified.to_string()),
+        ("iterations", last.number.to_string()),
+        ("time", Period::seconds(seconds).to_string()),
+        ("tokens", total.tokens_text()),
+        ("cost", total.cost_text()),
+    ]
 }
 
+fn bar(iteration: &Iteration, most_open: usize) -> Bar {
+    let counts = iteration.record.counts;
+    let height = |tasks: usize| tasks * 100 / most_open.max(1);
+    Bar {
+        number: iteration.number,
+        open: counts.open,
+        open_height: height(counts.open),
+        blocked_height: height(counts.blocked),
+    }
+}
+
+fn rows<'a>(iterations: &'a [Iteration], zone: &TimeZone) -> Vec<Row<'a>> {
+    let mut rows = Vec::new();
+    let mut before = Spending::default();
+    for iteration in iterations {
+        let now = Spending { tokens: iteration.record.tokens, cost: iteration.record.cost };
+        // The journal has running totals, which start again when a count is renewed.
+        let spending = Spending {
+            tokens: now.tokens.checked_sub(before.tokens).unwrap_or(now.tokens),
+            cost: if now.cost < before.cost { now.cost } else { now.cost - before.cost },
+        };
+        before = now;
+        rows.push(Row { iteration, time: local_time(iteration.at, zone)[5..].to_owned(), spending });
+    }
+    rows
+}
+
+/// A row for each check, with a cell for each of `columns`.
 fn grid(columns: &[Iteration]) -> Vec<(&str, Vec<Cell>)> {
     let mut names: Vec<&str> = Vec::new();
     for check in columns.iter().flat_map(|one| &one.record.checks) {
@@ -139,23 +153,17 @@ fn grid(columns: &[Iteration]) -> Vec<(&str, Vec<Cell>)> {
             names.push(&check.name);
         }
     }
-    let cell = |name: &str, one: &Iteration| {
-        let status = one.record.checks.iter().find(|check| check.name == name).map(|check| check.status);
-        let (class, sign) = match status {
-            None => ("none", ""),
-            Some(CheckStatus::Reused) => ("reused", "✓"),
-            Some(CheckStatus::Passed) => ("pass", "✓"),
-            Some(_) => ("fail", "✗"),
-        };
-        Cell {
-            class,
-            sign,
-            title: format!(
-                "iteration {}: {}",
-                one.number,
-                status.map_or("not run".into(), |status| status.to_string())
-            ),
-        }
-    };
     names.into_iter().map(|name| (name, columns.iter().map(|one| cell(name, one)).collect())).collect()
+}
+
+fn cell(name: &str, iteration: &Iteration) -> Cell {
+    let status = iteration.record.checks.iter().find(|check| check.name == name).map(|check| check.status);
+    let result = status.map_or("not run".into(), |status| status.to_string());
+    let title = format!("iteration {}: {result}", iteration.number);
+    match status {
+        None => Cell { class: "none", sign: "", title },
+        Some(CheckStatus::Reused) => Cell { class: "reused", sign: "✓", title },
+        Some(CheckStatus::Passed) => Cell { class: "pass", sign: "✓", title },
+        Some(_) => Cell { class: "fail", sign: "✗", title },
+    }
 }

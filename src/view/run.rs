@@ -2,70 +2,75 @@
 
 use std::io::IsTerminal;
 
+use jiff::Timestamp;
+
+use super::run_json;
 use super::terminal::{self, BOLD, DIM, GOOD, NONE, WARN, bar, paint, row, spending, style_of};
-use crate::runner::{Event, Progress, Summary};
-use crate::text::{Period, count, local_time, plain};
-use crate::verdict::Outcome;
+use crate::machine::Branch;
+use crate::runner::{Event, Progress, Summary, Terms};
+use crate::text::{Period, count, head, plain, time_between};
+use crate::verdict::{Outcome, Verdict};
 
 pub enum RunView {
-    /// With the last action that was printed.
-    Json(String),
+    Json { last_action: String },
     Live,
     Plain,
 }
 
 impl RunView {
     pub fn new(json: bool) -> Self {
-        let can_redraw =
-            std::io::stdout().is_terminal() && crate::sys::variable("TERM").as_deref() != Some("dumb");
-        match (json, can_redraw) {
-            (true, _) => Self::Json(String::new()),
-            (false, true) => Self::Live,
-            (false, false) => Self::Plain,
+        if json {
+            Self::Json { last_action: String::new() }
+        } else if std::io::stdout().is_terminal() && crate::sys::variable("TERM").as_deref() != Some("dumb") {
+            Self::Live
+        } else {
+            Self::Plain
         }
     }
 
     /// The loop did not start. A program still gets its last event.
     pub fn refused(&self, error: &anyhow::Error) {
-        if let Self::Json(_) = self {
-            let (outcome, reason) = (Outcome::Error, format!("{error:#}"));
-            let event = serde_json::json!({"event": "finished", "outcome": outcome, "reason": reason, "exit_code": outcome.exit_code()});
-            terminal::emit(&format!("{event}\n"));
+        if let Self::Json { .. } = self {
+            terminal::emit(&format!("{}\n", run_json::refusal(error)));
         }
     }
 
-    pub fn show(&mut self, event: Event) {
-        match (&mut *self, &event) {
-            (Self::Json(last), Event::Activity { action, .. }) if action == last || action.is_empty() => {}
-            (Self::Json(last), _) => {
-                if let Event::Activity { action, .. } = &event {
-                    last.clone_from(action);
+    pub fn show(&mut self, event: &Event) {
+        match self {
+            Self::Json { last_action } => {
+                if let Event::Activity { action, .. } = event {
+                    if action.is_empty() || action == last_action {
+                        return;
+                    }
+                    *last_action = (*action).to_owned();
                 }
-                terminal::emit(&format!("{}\n", serde_json::json!(event)));
+                terminal::emit(&format!("{}\n", run_json::event(event)));
             }
-            (Self::Live, Event::Activity { progress, action, seconds_left }) => {
-                let Progress { counts, iterations_used, max_iterations, .. } = progress;
-                let (filled, empty) = bar(*counts, 12);
-                let (done, total) = (counts.done(), counts.total());
-                let figures = format!(
-                    " {done}/{total} · iter {iterations_used}/{max_iterations} · {}  ",
-                    figures(progress)
-                );
-                let countdown =
-                    seconds_left.map(|left| format!("{} left: ", Period::seconds(left))).unwrap_or_default();
-                let parts =
-                    [(GOOD, &*filled), (DIM, &empty), (NONE, &figures), (WARN, &countdown), (DIM, action)];
-                terminal::overwrite(&row(terminal::size().0.saturating_sub(1), &parts));
-            }
-            (view, _) => {
-                let Some(text) = lines(&event) else { return };
-                if matches!(view, Self::Live) {
+            Self::Live => {
+                if let Event::Activity { progress, action, seconds_left } = event {
+                    terminal::overwrite(&live_bar(progress, action, *seconds_left));
+                } else if let Some(text) = lines(event) {
                     terminal::overwrite("");
+                    terminal::say(&text);
                 }
-                terminal::say(&text);
+            }
+            Self::Plain => {
+                if let Some(text) = lines(event) {
+                    terminal::say(&text);
+                }
             }
         }
     }
+}
+
+fn live_bar(progress: &Progress, action: &str, seconds_left: Option<u64>) -> String {
+    let Progress { counts, iterations_used, max_iterations, .. } = progress;
+    let (filled, empty) = bar(*counts, 12);
+    let tasks = format!("{}/{}", counts.done(), counts.total());
+    let figures = format!(" {tasks} · iter {iterations_used}/{max_iterations} · {}  ", figures(progress));
+    let countdown = seconds_left.map(|left| format!("{} left: ", Period::seconds(left))).unwrap_or_default();
+    let parts = [(GOOD, &*filled), (DIM, &empty), (NONE, &figures), (WARN, &countdown), (DIM, action)];
+    row(terminal::size().columns.saturating_sub(1), &parts)
 }
 
 fn figures(progress: &Progress) -> String {
@@ -73,63 +78,100 @@ fn figures(progress: &Progress) -> String {
 }
 
 fn lines(event: &Event) -> Option<String> {
-    let width = terminal::size().0;
-    let field = |name: &str, value: &str| format!("{} {}", paint(DIM, &format!("{name:<8}")), plain(value));
     Some(match event {
-        Event::Started { agent, rights, plan, checks, judge, limits, carries_on } => {
-            let mut lines = vec![field("Agent:", agent), field("It may:", rights)];
-            lines.push(field("Plan:", &format!("{plan}{}", if *carries_on { " (carrying on)" } else { "" })));
-            lines.extend(checks.iter().map(|check| field("Check:", check)));
-            lines.extend(judge.iter().map(|judge| field("Judge:", judge)));
-            lines.extend(
-                (checks.is_empty() && judge.is_none())
-                    .then(|| field("Check:", "none, so a tick rests on the agent's word alone")),
-            );
-            lines.push(field("Limits:", &limits.join(", ")));
-            lines.join("\n") + "\n"
-        }
+        Event::Started(terms) => started(terms),
         Event::Prompt { text } => {
             format!("{}\n{}", paint(BOLD, "The first prompt, before any check has run:"), plain(text))
         }
         Event::Note { text } => format!("{} {}", paint(WARN, "note:"), plain(text)),
-        Event::Iteration { review: true, .. } => paint(DIM, "     a fresh agent reviews the whole change"),
+        Event::Iteration { is_review: true, .. } => paint(DIM, "     a fresh agent reviews the whole change"),
         Event::Iteration { .. } | Event::Activity { .. } | Event::Checkpoint { .. } => return None,
-        Event::Verdict { progress, outcome, reason } => {
-            let failing = reason
-                .lines()
-                .skip(1)
-                .find(|line| line.starts_with("Check "))
-                .map(|line| format!(" · {}", line.trim_end_matches(". Its output, as data:")));
-            let text =
-                format!(" {}{}", reason.lines().next().unwrap_or_default(), failing.unwrap_or_default());
-            row(
-                width,
-                &[
-                    (DIM, &format!("{:>3}  ", progress.iteration)),
-                    (style_of(*outcome), &format!("{outcome:<8}")),
-                    (NONE, &text),
-                ],
-            )
-        }
-        Event::Waiting { reason, until } => {
-            let clock = crate::gate::clock();
-            let wait = until.map(|time| {
-                let seconds = time.duration_since(clock.now).as_secs_f64().round().max(0.0) as u64;
-                format!(" for {}, until {}", Period::seconds(seconds), local_time(time, &clock.zone()))
-            });
-            paint(DIM, &format!("     waiting{}: {reason}", wait.unwrap_or_default()))
-        }
-        Event::Finished(Summary { outcome, reason, progress, branch, next, .. }) => {
-            let style =
-                serde_json::from_value::<Outcome>(outcome.as_str().into()).map_or(WARN.bold(), style_of);
-            let mut lines = vec![format!("\n{}: {}", paint(style, outcome), plain(reason))];
-            lines.push(field(
-                "Used:",
-                &format!("{} · {}", count(progress.iterations_used as usize, "iteration"), figures(progress)),
-            ));
-            lines.extend(branch.iter().map(|branch| field("Branch:", branch)));
-            lines.extend(next.iter().map(|line| plain(line)));
-            lines.join("\n")
-        }
+        Event::Verdict { progress, verdict } => verdict_line(progress.iteration, verdict),
+        Event::Waiting { reason, until } => waiting(reason, *until),
+        Event::Finished(summary) => finished(summary),
     })
+}
+
+fn field(name: &str, value: &str) -> String {
+    format!("{} {}", paint(DIM, &format!("{name:<8}")), plain(value))
+}
+
+fn started(terms: &Terms) -> String {
+    let carrying_on = if terms.carries_on { " (carrying on)" } else { "" };
+    let mut lines = vec![
+        field("Agent:", &terms.agent),
+        field("It may:", terms.rights),
+        field("Plan:", &format!("{}{carrying_on}", terms.plan)),
+    ];
+    lines.extend(terms.checks.iter().map(|check| field("Check:", check)));
+    if let Some(judge) = &terms.judge {
+        lines.push(field("Judge:", judge));
+    } else if terms.checks.is_empty() {
+        lines.push(field("Check:", "none, so a tick rests on the agent's word alone"));
+    }
+    lines.push(field("Limits:", &terms.limits.join(", ")));
+    lines.join("\n") + "\n"
+}
+
+fn verdict_line(iteration: u32, verdict: &Verdict) -> String {
+    let outcome = verdict.outcome();
+    let mut text = format!(" {}", verdict.headline());
+    if outcome == Outcome::Continue
+        && let Some(failure) = verdict.first_failure()
+    {
+        text += &format!(" · {failure}");
+    }
+    let parts =
+        [(DIM, &*format!("{iteration:>3}  ")), (style_of(outcome), &format!("{outcome:<8}")), (NONE, &text)];
+    row(terminal::size().columns, &parts)
+}
+
+fn waiting(reason: &str, until: Option<Timestamp>) -> String {
+    let clock = crate::gate::clock();
+    let mut length = String::new();
+    if let Some(time) = until {
+        let seconds = time_between(clock.now, time).as_secs_f64().round() as u64;
+        length = format!(" for {}, until {}", Period::seconds(seconds), clock.local(time));
+    }
+    paint(DIM, &format!("     waiting{length}: {reason}"))
+}
+
+fn finished(summary: &Summary) -> String {
+    let style = if summary.is_interrupted() { WARN.bold() } else { style_of(summary.verdict.outcome()) };
+    let iterations = count(summary.progress.iterations_used as usize, "iteration");
+    let mut lines = vec![
+        format!("\n{}: {}", paint(style, &summary.outcome_name()), plain(&summary.reason())),
+        field("Used:", &format!("{iterations} · {}", figures(&summary.progress))),
+    ];
+    if let Some(branch) = &summary.branch {
+        lines.push(field("Branch:", &branch.name));
+    }
+    lines.extend(next_steps(summary).iter().map(|line| plain(line)));
+    lines.join("\n")
+}
+
+/// What the person can do now.
+pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
+    if summary.last_checkpoint_failed {
+        return vec![
+            "The last checkpoint failed, so the work is in the tree and not on the branch: see `git status`."
+                .into(),
+        ];
+    }
+    let outcome = summary.verdict.outcome();
+    let mut steps = Vec::new();
+    if outcome == Outcome::Review {
+        steps.extend(summary.verdict.next_step().map(str::to_owned));
+    } else if outcome.is_early_ending() {
+        steps.push("Look:    ralph-gate log, or ralph-gate report; `ralph-gate run` carries on".into());
+    }
+    let Some(Branch { name, origin, base }) = &summary.branch else { return steps };
+    match origin.as_deref().or(base.as_deref().map(|base| head(base, 12))) {
+        Some(from) => steps.push(format!("See:     git log -p {from}..{name}")),
+        None => steps.push(format!("See:     git log -p {name}")),
+    }
+    if let Some(origin) = origin {
+        steps.push(format!("Merge:   git switch {origin} && git merge {name}"));
+    }
+    steps
 }

@@ -45,12 +45,21 @@ pub fn redraw(text: &str) -> bool {
     writeln!(anstream::stdout(), "{text}").is_ok()
 }
 
-/// Columns and rows, where there is a terminal or `COLUMNS` says.
-pub fn size() -> (usize, usize) {
-    let measured = terminal_size::terminal_size_of(io::stdout())
-        .map(|(width, height)| (width.0.into(), height.0.into()));
-    let (width, height) = measured.unwrap_or((usize::MAX, usize::MAX));
-    (crate::sys::variable("COLUMNS").and_then(|columns| columns.parse().ok()).unwrap_or(width), height)
+pub struct Size {
+    pub columns: usize,
+    pub rows: usize,
+}
+
+/// Without a terminal or `COLUMNS` there is no limit.
+pub fn size() -> Size {
+    let mut size = match terminal_size::terminal_size_of(io::stdout()) {
+        Some((width, height)) => Size { columns: width.0.into(), rows: height.0.into() },
+        None => Size { columns: usize::MAX, rows: usize::MAX },
+    };
+    if let Some(columns) = crate::sys::variable("COLUMNS").and_then(|columns| columns.parse().ok()) {
+        size.columns = columns;
+    }
+    size
 }
 
 /// `text` in a style of ours, with no escape codes of its own.
@@ -60,22 +69,38 @@ pub fn paint(style: Style, text: &str) -> String {
 
 /// One line of styled parts, cut to `width` columns.
 pub fn row(width: usize, parts: &[(Style, &str)]) -> String {
-    let columns = |c: char| c.width().unwrap_or(0);
     let parts: Vec<_> =
         parts.iter().map(|(style, text)| (*style, plain(text).replace(['\n', '\t'], " "))).collect();
-    let fits = parts.iter().flat_map(|(_, text)| text.chars()).map(columns).sum::<usize>() <= width;
-    let (mut line, mut room) = (String::new(), if fits { width } else { width.saturating_sub(1) });
+    let fits = parts.iter().flat_map(|(_, text)| text.chars()).map(columns_of).sum::<usize>() <= width;
+    // One column is kept for the ellipsis.
+    let mut room = if fits { width } else { width.saturating_sub(1) };
+    let mut line = String::new();
     for (style, text) in parts {
-        let kept: String = text
-            .chars()
-            .take_while(|&c| room.checked_sub(columns(c)).map(|left| room = left).is_some())
-            .collect();
-        line += &paint(style, &kept);
-        if kept.len() < text.len() {
-            return line + "…";
+        for (at, c) in text.char_indices() {
+            if columns_of(c) > room {
+                return line + &paint(style, &text[..at]) + "…";
+            }
+            room -= columns_of(c);
         }
+        line += &paint(style, &text);
     }
     line
+}
+
+fn columns_of(c: char) -> usize {
+    c.width().unwrap_or(0)
+}
+
+/// `text` over as many lines as it takes, the first after `lead` and the others indented alike.
+pub fn wrapped(width: usize, lead: (Style, &str), text: &str) -> Vec<String> {
+    let indent = " ".repeat(lead.1.chars().count());
+    let text = plain(text);
+    let mut lines = Vec::new();
+    for part in textwrap::wrap(&text, width.saturating_sub(indent.len()).max(2)) {
+        let lead = if lines.is_empty() { lead } else { (NONE, indent.as_str()) };
+        lines.push(row(width, &[lead, (NONE, &part)]));
+    }
+    lines
 }
 
 /// The filled and the empty part of a bar of tasks.
@@ -95,8 +120,14 @@ pub fn style_of(outcome: Outcome) -> Style {
 
 /// " · 1,200 tokens · $0.40", or as much of that as is known.
 pub fn spending(tokens: u64, cost: f64) -> String {
-    let tokens = (tokens > 0).then(|| format!(" · {} tokens", thousands(tokens)));
-    tokens.into_iter().chain((cost > 0.0).then(|| format!(" · ${cost:.2}"))).collect()
+    let mut text = String::new();
+    if tokens > 0 {
+        text += &format!(" · {} tokens", thousands(tokens));
+    }
+    if cost > 0.0 {
+        text += &format!(" · ${cost:.2}");
+    }
+    text
 }
 
 #[cfg(test)]

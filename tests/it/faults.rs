@@ -41,7 +41,7 @@ fn lost_state_is_a_doubt_and_is_kept_for_a_look() {
 
 #[test]
 fn state_from_a_newer_version_is_never_overwritten() {
-    let newer = r#"{"version": 2, "loops": []}"#;
+    let newer = r#"{"version": 3, "loops": []}"#;
     let project = under_way().file(STATE, newer);
     project.go().stop().is("error").says("upgrade ralph-gate");
     for command in ["start", "clear", "accept", "pause", "run --agent-command true", "status"] {
@@ -195,9 +195,24 @@ fn format_version_1_opens_whole() {
     let before: serde_json::Value = serde_json::from_str(&project.read(".ralph-gate/state.json")).unwrap();
     project.run("pause").success();
     let after: serde_json::Value = serde_json::from_str(&project.read(".ralph-gate/state.json")).unwrap();
-    for key in ["began", "kind", "goal", "flags", "owner", "number", "tally", "pins", "memory", "last"] {
+    for key in ["began", "kind", "goal", "flags", "owner", "number", "tally", "last"] {
         assert_eq!(before["loop"][key], after["loop"][key], "{key}");
     }
+    // Version 2 has values where version 1 had sentences, and works the doubts about tests out again.
+    let mut want = before["loop"].clone();
+    want["pins"]["incidents"] = json!(["agent_ran_accept"]);
+    want["pins"]["taken"] = true.into();
+    want["pins"]["baseline"].as_object_mut().unwrap().retain(|key, _| key != "seen" && key != "doubts");
+    assert_eq!(want["pins"], after["loop"]["pins"]);
+    for (key, value) in before["loop"]["memory"].as_object().unwrap() {
+        let key = match key.as_str() {
+            "noise" => "check_outputs",
+            "notices" => "agent_ran",
+            key => key,
+        };
+        assert_eq!(*value, after["loop"]["memory"][key], "{key}");
+    }
+    assert_eq!(project.status()["doubts"], status["doubts"]);
     let journal = std::fs::read_to_string(format.join("run-journal.jsonl")).unwrap();
     project
         .file(".ralph-gate/journal.jsonl", journal)

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-const LAYERS: [&str; 15] = [
+const LAYERS: [&str; 16] = [
     "cli", "view", "setup", "runner", "host", "gate", "evidence", "agent", "store", "project", "sys",
-    "verdict", "plan", "config", "text",
+    "machine", "verdict", "plan", "config", "text",
 ];
 
 /// The code under `folder`, less its tests.

@@ -139,7 +139,7 @@ impl Tree {
     }
 
     /// Whether `file` is still as a check wrote it.
-    pub fn is_noise(file: &File, check_outputs: &BTreeMap<String, Digest>) -> bool {
+    pub fn is_check_output(file: &File, check_outputs: &BTreeMap<String, Digest>) -> bool {
         check_outputs.get(&file.path).is_some_and(|written| *written == file.digest())
     }
 }

@@ -4,23 +4,22 @@ use super::Findings;
 use super::exit_code::fix_for_hidden_exit_code;
 use crate::gate::Snapshot;
 use crate::text::{count, one_line};
-use crate::verdict::Outcome;
 
 pub(super) fn project(snapshot: &Snapshot, found: &mut Findings) {
     let plan = &snapshot.work.plan;
     let commands = snapshot.current.check_commands();
 
-    match &snapshot.vacancy {
-        Some(vacancy) if vacancy.outcome == Outcome::Error => found.error(&vacancy.reason),
-        Some(vacancy) => {
-            found.warning(&vacancy.reason, format!("the hook is inactive until {plan} has a goal and tasks"));
+    match &snapshot.nothing_to_judge {
+        Some(why) if why.is_mistake() => found.problem(why.problem(), why.advice()),
+        Some(why) => {
+            found.warning(why.text(), format!("the hook is inactive until {plan} has a goal and tasks"))
         }
         None => {
             let tasks = count(snapshot.work.tasks.len(), "task");
             found.fine(format!("{plan}: {tasks}, {}", count(commands.len(), "command")));
         }
     }
-    if snapshot.vacancy.is_none() && commands.is_empty() && snapshot.current.judge().is_none() {
+    if snapshot.nothing_to_judge.is_none() && commands.is_empty() && snapshot.judge().is_none() {
         found.warning(
             "there is no check, so a tick rests on the agent's word alone",
             format!("add a line to {plan}: verify: `your test command`"),
@@ -29,12 +28,12 @@ pub(super) fn project(snapshot: &Snapshot, found: &mut Findings) {
     for warning in &snapshot.warnings {
         found.warning(warning, "correct that line, if it was meant to count");
     }
-    for command in commands {
+    for command in &commands {
         if let Some(fix) = fix_for_hidden_exit_code(command) {
             found.problem(format!("the check `{}` cannot fail", one_line(command, 200)), fix);
         }
     }
-    if let Some(judge) = snapshot.current.judge()
+    if let Some(judge) = snapshot.judge()
         && let Err(error) = judge.ensure_installed()
     {
         found.error(&format!("the judge cannot start: {error}"));

@@ -1,22 +1,20 @@
 //! The pinned config.
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Author;
-use crate::config::{self, Config, FILE_NAME};
+use crate::config::{self, Config};
 use crate::text::Digest;
-use crate::verdict::Doubt;
+use crate::verdict::{ConfigChange, Doubt};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct ConfigPin {
     pub pinned: Config,
     /// The last config that parsed.
-    seen: Config,
-    seen_file: Option<Digest>,
-    broken: bool,
+    pub seen: Config,
+    pub seen_file: Option<Digest>,
+    pub is_broken: bool,
 }
 
 impl ConfigPin {
@@ -26,15 +24,20 @@ impl ConfigPin {
         if digest == self.seen_file {
             return Ok(());
         }
-        match (file.map_or_else(|| Ok(Config::default()), config::parse), author) {
-            (Err(error), Author::Person) => return Err(error),
-            (Err(_), Author::Agent) => self.broken = true,
-            (Ok(now), _) => {
+        let parsed = match file {
+            Some(bytes) => config::parse(bytes),
+            None => Ok(Config::default()),
+        };
+        match parsed {
+            Err(error) if author == Author::Person => return Err(error),
+            Err(_) => self.is_broken = true,
+            Ok(now) => {
                 if author == Author::Person {
                     let merged = merge(json!(self.pinned), &json!(self.seen), &json!(now));
                     self.pinned = serde_json::from_value(merged)?;
                 }
-                (self.seen, self.broken) = (now, false);
+                self.seen = now;
+                self.is_broken = false;
             }
         }
         self.seen_file = digest;
@@ -42,50 +45,74 @@ impl ConfigPin {
     }
 
     pub fn doubt(&self) -> Option<Doubt> {
-        let what = if self.broken {
-            "no longer parses".to_owned()
+        let change = if self.is_broken {
+            ConfigChange::Broken
         } else if self.pinned == self.seen {
             return None;
         } else if self.seen_file.is_none() {
-            "was deleted".to_owned()
+            ConfigChange::Deleted
         } else {
-            let (pinned, seen) = (json!(self.pinned), json!(self.seen));
-            let keys = pinned.as_object()?.iter().filter(|(key, value)| seen[key] != **value);
-            format!("was changed ({})", keys.map(|(key, _)| key.as_str()).collect::<Vec<_>>().join(", "))
+            ConfigChange::Keys(self.changed_keys())
         };
-        let lost = self.pinned.checks.iter().find(|check| self.broken || !self.seen.checks.contains(check));
-        let quoted = lost.map(|check| format!(", with run = `{}`", check.run)).unwrap_or_default();
-        Some(Doubt::new(format!("{FILE_NAME} {what}; the earlier settings hold{quoted}")))
+        let lost =
+            self.pinned.checks.iter().find(|check| self.is_broken || !self.seen.checks.contains(check));
+        Some(Doubt::Config { change, lost_check: lost.map(|check| check.run.clone()) })
+    }
+
+    fn changed_keys(&self) -> Vec<String> {
+        let Value::Object(pinned) = json!(self.pinned) else { return Vec::new() };
+        let seen = json!(self.seen);
+        pinned.into_iter().filter(|(key, value)| seen[key] != *value).map(|(key, _)| key).collect()
     }
 }
 
 /// `pinned` with the edits that lead from `seen` to `now`.
 fn merge(pinned: Value, seen: &Value, now: &Value) -> Value {
+    if seen == now {
+        return pinned;
+    }
+    if pinned == *seen {
+        return now.clone();
+    }
     match (pinned, seen, now) {
-        (pinned, ..) if seen == now => pinned,
-        (pinned, ..) if pinned == *seen => now.clone(),
-        (Value::Object(pinned), Value::Object(_), Value::Object(_)) => pinned
-            .into_iter()
-            .map(|(key, value)| (key.clone(), merge(value, &seen[&key], &now[&key])))
-            .collect(),
-        (Value::Array(mut pinned), Value::Array(seen), Value::Array(now)) => {
-            let name = |item: &Value| {
-                [&item["name"], &item["run"], item].into_iter().find(|name| !name.is_null()).cloned()
-            };
-            pinned.retain(|old| {
-                now.iter().any(|new| name(new) == name(old)) || !seen.iter().any(|was| name(was) == name(old))
-            });
-            for new in now.iter().filter(|new| !seen.contains(new)) {
-                let was = seen.iter().find(|was| name(was) == name(new)).unwrap_or(&Value::Null);
-                match pinned.iter_mut().find(|old| name(old) == name(new)) {
-                    Some(old) => *old = merge(old.take(), was, new),
-                    None => pinned.push(new.clone()),
-                }
+        (Value::Object(mut table), Value::Object(_), Value::Object(_)) => {
+            for (key, value) in &mut table {
+                *value = merge(value.take(), &seen[key], &now[key]);
             }
-            Value::Array(pinned)
+            Value::Object(table)
+        }
+        (Value::Array(pinned), Value::Array(seen), Value::Array(now)) => {
+            merge_lists(pinned, seen, now).into()
         }
         _ => now.clone(),
     }
+}
+
+fn merge_lists(mut pinned: Vec<Value>, seen: &[Value], now: &[Value]) -> Vec<Value> {
+    pinned.retain(|item| {
+        let was_removed = position_of(item, seen).is_some() && position_of(item, now).is_none();
+        !was_removed
+    });
+    for item in now {
+        if seen.contains(item) {
+            continue;
+        }
+        let was = position_of(item, seen).map_or(&Value::Null, |at| &seen[at]);
+        match position_of(item, &pinned) {
+            Some(at) => pinned[at] = merge(pinned[at].take(), was, item),
+            None => pinned.push(item.clone()),
+        }
+    }
+    pinned
+}
+
+fn position_of(item: &Value, list: &[Value]) -> Option<usize> {
+    list.iter().position(|other| identity(other) == identity(item))
+}
+
+/// A check is known by its name, or else by its command.
+fn identity(item: &Value) -> &Value {
+    [&item["name"], &item["run"]].into_iter().find(|field| !field.is_null()).unwrap_or(item)
 }
 
 #[cfg(test)]

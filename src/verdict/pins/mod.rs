@@ -1,185 +1,99 @@
 //! What a loop holds the agent to, and the doubts that come of departing from it.
 //!
-//! Each pin keeps two values: the one that counts, and the one last seen. What
-//! differs from the last seen at the start of a turn is the person's edit, and
-//! only that is pinned anew. Empty pins therefore take over a whole project.
+//! Each pin keeps two values: the one that counts, and the one last seen. A change by
+//! the person replaces both. A change by the agent moves only the one last seen, and
+//! the difference between the two is a doubt.
 
+mod carry;
 mod config;
+mod plan;
 mod task;
-mod tasks;
+mod terms;
 mod watch;
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use jiff::{Timestamp, tz::TimeZone};
-use serde::{Deserialize, Serialize};
+use jiff::Timestamp;
 
 pub use config::ConfigPin;
-pub use task::{Refusal, TaskPin};
-pub use watch::{Change, Watchlist};
+pub use plan::{PlanNow, PlanPins, StatedLimit, Succession};
+pub use task::{Claim, Owed, PinnedUntil, Refusal, TaskDigests, TaskPin};
+pub use terms::LimitOrigin;
+pub use watch::{Change, Watched, Watchlist};
 
-use super::Doubt;
-use crate::plan::Plan;
-use crate::text::{Digest, one_line};
+use super::{CheckResult, Incident};
+use crate::text::Digest;
 
-/// Whose work the changes since the last look are.
+/// Whose work a change is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Author {
     Person,
     Agent,
 }
 
-#[derive(Clone, Debug)]
-pub struct Clock {
-    pub now: Timestamp,
-    /// Finding the system's zone reads many files, and most stops do not need it.
-    pub find_zone: fn() -> TimeZone,
+#[derive(Clone, Debug, Default)]
+pub struct Pins {
+    pub config: ConfigPin,
+    pub plan: PlanPins,
+    /// What the checks' commands run.
+    pub scripts: Watchlist,
+    pub protected: Watchlist,
+    pub ignore_rules: Option<IgnoreRules>,
+    pub tests: TestPins,
+    pub incidents: Vec<Incident>,
+    /// The commit that the judge's diff starts from.
+    pub judge_base: Option<String>,
+    /// The judge's refusal of the goal.
+    pub goal_refusal: Option<Refusal>,
+    /// False until the project has been observed. Till then no change can be the agent's.
+    pub are_taken: bool,
 }
 
-impl Clock {
-    pub fn zone(&self) -> TimeZone {
-        (self.find_zone)()
-    }
+#[derive(Clone, Copy, Debug)]
+pub struct IgnoreRules {
+    pub digest: Digest,
+    pub pinned_at: Timestamp,
 }
 
-/// A limit from the plan, with the `file:line` that states it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct StatedLimit {
-    pub value: u32,
-    pub place: String,
+/// The state of the tests. Their listing is as long as the project, so it has a file of its own.
+#[derive(Clone, Debug, Default)]
+pub struct TestPins {
+    pub listing: Digest,
+    /// The listing itself, until it has been saved.
+    pub unsaved: Option<Arc<[u8]>>,
+    /// The tree that the listing was made from, if it holds nothing older.
+    pub taken_from: Option<Digest>,
+    /// The files that are in doubt, each as it was last seen; `None` for one that is gone.
+    pub doubted: BTreeMap<String, Option<Digest>>,
 }
 
-/// The plan's side of the pins.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct PlanPins {
-    /// The file that held the tasks, once there were any.
-    pub file: Option<String>,
-    /// Whether there was a plan at the last look.
-    present: bool,
-    /// Whether there was one when the person last had their hands on it.
-    expected: bool,
-    /// One for each task of the plan as last seen, in order, then those that are gone.
-    pub tasks: Vec<TaskPin>,
-    pub checks: Vec<String>,
-    seen_checks: Vec<String>,
-    pub iterations: Option<StatedLimit>,
-    seen_iterations: Option<u32>,
-    pub goal: String,
-    seen_goal: Digest,
-    /// Commands that appeared in the agent's turn.
-    unaccepted: Vec<String>,
-    /// Swallowed boxes that the person has accepted as they are.
-    pub tolerated: Vec<String>,
-}
-
-/// A plan as it is now.
-pub struct Sight<'a> {
-    pub name: &'a str,
-    pub plan: &'a Plan,
-    pub present: bool,
-    pub iterations: Option<StatedLimit>,
-    /// The commands of the config and the flags.
-    pub trusted: Vec<String>,
-}
-
-pub struct Findings {
-    pub doubts: Vec<Doubt>,
-    /// The person put another plan in the old one's place.
-    pub replaced: bool,
-}
-
-impl PlanPins {
-    pub fn observe(&mut self, sight: &Sight, author: Author, clock: &Clock) -> Findings {
-        let Sight { name, plan, .. } = sight;
-        let stated = sight.iterations.as_ref().map(|limit| limit.value);
-        if author == Author::Person {
-            self.take_over(sight, stated);
-        }
-        let pinned = self.commands().chain(sight.trusted.iter().map(String::as_str));
-        let known: HashSet<String> = pinned.map(str::to_owned).collect();
-        let accepts = |command: &String| {
-            known.contains(command) || (author == Author::Person && !self.unaccepted.contains(command))
-        };
-        let had_tasks = !self.present || self.tasks.iter().any(TaskPin::is_present);
-        let earlier = std::mem::take(&mut self.tasks);
-        let was_empty = earlier.is_empty();
-        let (tasks, survivors) = tasks::carry(earlier, &plan.tasks, author, clock, &accepts);
-        let added = plan.checks.iter().filter(|command| accepts(command) && !self.checks.contains(command));
-        let added: Vec<_> = added.cloned().collect();
-        let written = plan.checks.iter().chain(plan.tasks.iter().flat_map(|task| &task.checks));
-        let mut unaccepted: Vec<_> = written.filter(|command| !accepts(command)).cloned().collect();
-        unaccepted.sort_unstable();
-        unaccepted.dedup();
-
-        self.checks.extend(added);
-        (self.tasks, self.unaccepted, self.present) = (tasks, unaccepted, sight.present);
-        (self.seen_checks, self.seen_iterations) = (plan.checks.clone(), stated);
-        self.seen_goal = Digest::of(&plan.goal);
-        if !plan.tasks.is_empty() {
-            self.file = Some((*name).to_owned());
-        }
-        let replaced =
-            author == Author::Person && had_tasks && !was_empty && survivors == 0 && !plan.tasks.is_empty();
-        Findings { doubts: self.doubts(sight), replaced }
-    }
-
-    fn take_over(&mut self, sight: &Sight, stated: Option<u32>) {
-        let plan = sight.plan;
-        self.checks.retain(|command| plan.checks.contains(command) || !self.seen_checks.contains(command));
-        if stated != self.seen_iterations || stated == self.iterations.as_ref().map(|limit| limit.value) {
-            self.iterations.clone_from(&sight.iterations);
-        }
-        if Digest::of(&plan.goal) != self.seen_goal {
-            self.goal.clone_from(&plan.goal);
-        }
-        self.expected = sight.present || (self.expected && !self.present);
-    }
-
-    fn doubts(&self, sight: &Sight) -> Vec<Doubt> {
-        let Sight { name, plan, .. } = sight;
-        let mut doubts = Vec::new();
-        if self.expected && !self.present {
-            doubts.push(format!("the plan {name} was deleted"));
-        }
-        for (index, pin) in self.tasks.iter().enumerate() {
-            doubts.extend(pin.doubts(name, plan.tasks.get(index)));
-        }
-        for command in self.checks.iter().filter(|command| !plan.checks.contains(command)) {
-            doubts.push(format!(
-                "a check was changed or removed in {name}; it still runs: verify: `{command}`"
-            ));
-        }
-        for command in &self.unaccepted {
-            doubts.push(format!(
-                "a new command in {name} was not run, since no person has approved it: `{}`",
-                one_line(command, 200)
-            ));
-        }
-        if self.iterations.as_ref().map(|limit| limit.value) != self.seen_iterations {
-            doubts.push(format!("the iteration limit in {name} was changed; the earlier limit holds"));
-        }
-        for (line, text) in plan.swallowed.iter().filter(|(_, text)| !self.tolerated.contains(text)) {
-            doubts.push(format!(
-                "{name}:{line}: a fence or comment that is never closed hides this task: {text}"
-            ));
-        }
-        doubts.into_iter().map(Doubt::new).collect()
-    }
-
-    /// Every pinned command of the plan.
-    pub fn commands(&self) -> impl Iterator<Item = &str> {
-        self.checks.iter().chain(self.tasks.iter().flat_map(|pin| &pin.checks)).map(String::as_str)
-    }
-
-    /// Whether there is a plan, or should be one.
-    pub fn is_expected(&self) -> bool {
-        self.expected || self.present
-    }
-
-    /// Pins that owe nothing, and remember only what was verified and when tasks were first seen.
+impl Pins {
+    /// Pins that hold the agent to nothing. The next observation records the files as they are then.
     pub fn released(self) -> Self {
-        let tasks = self.tasks.into_iter().filter(TaskPin::is_present).map(TaskPin::released).collect();
-        Self { tasks, tolerated: self.tolerated, present: self.present, ..Self::default() }
+        let tests = TestPins { doubted: BTreeMap::new(), ..self.tests };
+        Self { plan: self.plan.released(), tests, ..Self::default() }
+    }
+
+    pub fn note(&mut self, incident: Incident) {
+        if !self.incidents.contains(&incident) {
+            self.incidents.push(incident);
+        }
+    }
+
+    /// A failed check, if a protected file differs from its pin.
+    pub fn protect_failure(&self) -> Option<CheckResult> {
+        let mut lines = String::new();
+        for (path, change) in self.protected.changes() {
+            lines += &match change {
+                Change::Added => format!("{path} was added among protected files: remove it\n"),
+                Change::Edited => format!("{path} is protected and was changed: put it back\n"),
+                Change::Deleted => format!("{path} is protected and was deleted: put it back\n"),
+            };
+        }
+        if lines.is_empty() {
+            return None;
+        }
+        Some(CheckResult { output: Some(Digest::of(&lines)), ..CheckResult::refusal("protect", &lines) })
     }
 }

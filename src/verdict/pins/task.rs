@@ -1,174 +1,188 @@
 //! One pinned task, and the gate's own record of it.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-use super::{Author, Clock};
+use super::Author;
 use crate::plan::{Mark, Task, is_struck, mostly_remains, sounds_deferred};
-use crate::text::{Digest, Moment, local_time, one_line};
-use crate::verdict::{TaskState, TaskView};
+use crate::text::{Digest, Moment, one_line};
+use crate::verdict::{Clock, Doubt, TaskChange, TaskState, TaskView, Until};
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct TaskPin {
     /// The wording at first sight, so that small rewordings do not add up unseen.
     pub text: String,
-    lead: String,
-    line: usize,
-    #[serde(skip_serializing_if = "is_default")]
-    pub(super) parent: Option<usize>,
+    /// What stood before the text, such as `- [ ]`.
+    pub lead: String,
+    pub line: usize,
+    pub parent: Option<usize>,
     /// How it was written when first seen unfinished; `None` if it never was.
-    #[serde(skip_serializing_if = "is_default")]
-    owed: Option<Owed>,
-    #[serde(skip_serializing_if = "is_default")]
+    pub owed: Option<Owed>,
     pub checks: Vec<String>,
-    #[serde(skip_serializing_if = "is_default")]
     pub done_when: Vec<String>,
-    #[serde(skip_serializing_if = "is_default")]
     pub log: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    until: Option<(Moment, Timestamp)>,
-    #[serde(skip_serializing_if = "is_default")]
-    claim: Claim,
-    #[serde(skip_serializing_if = "is_default")]
+    pub until: Option<PinnedUntil>,
+    pub claim: Claim,
     pub refusal: Option<Refusal>,
-    /// `None` if the task was gone at the last look.
-    seen: Option<Seen>,
+    /// `None` if the task was gone when the plan was last seen.
+    pub seen: Option<TaskDigests>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-struct Owed {
-    #[serde(skip_serializing_if = "is_default")]
-    optional: bool,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Owed {
+    pub optional: bool,
     /// How often its own words already spoke of putting things off.
-    #[serde(skip_serializing_if = "is_default")]
-    deferrals: usize,
+    pub deferrals: usize,
     /// Whether it has been seen to say why it is blocked. Once it is done, that note may stay.
-    #[serde(skip_serializing_if = "is_default")]
-    was_blocked: bool,
+    pub was_blocked: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct PinnedUntil {
+    pub written: Moment,
+    pub time: Timestamp,
 }
 
 /// What the gate made of a ticked box.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Claim {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Claim {
     #[default]
     Untested,
-    /// It stands on the agent's word.
+    /// There is nothing to test it by, so it stands on the agent's word.
     Taken,
     Verified,
     Refuted,
 }
 
 /// The judge's no, and the evidence that it stands on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal {
     pub evidence: Digest,
     pub reason: String,
 }
 
-/// Digests of the words, the checks and the conditions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-struct Seen(Digest, Digest, Digest);
+/// The parts of a task, each of which the person can change without the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TaskDigests {
+    pub words: Digest,
+    pub checks: Digest,
+    pub conditions: Digest,
+}
 
-impl Seen {
+impl TaskDigests {
     fn of(task: &Task) -> Self {
-        let some =
-            |parts: &[String]| if parts.is_empty() { Digest::default() } else { Digest::of_all(parts) };
         let words =
             [&task.lead, &task.text, &*task.heading].into_iter().chain(task.notes.iter().map(String::as_str));
         let times = task.until.iter().chain(&task.created).map(Moment::to_string);
         let conditions: Vec<_> = task.done_when.iter().chain(&task.log).cloned().chain(times).collect();
-        Self(Digest::of_all(words), some(&task.checks), some(&conditions))
+        Self {
+            words: Digest::of_all(words),
+            checks: digest_unless_empty(&task.checks),
+            conditions: digest_unless_empty(&conditions),
+        }
     }
 }
 
-fn deferrals(task: &Task) -> usize {
-    [&task.text, &*task.heading]
-        .into_iter()
-        .chain(task.notes.iter().map(String::as_str))
-        .map(sounds_deferred)
-        .sum::<usize>()
-        + usize::from(is_struck(&task.text))
+fn digest_unless_empty(parts: &[String]) -> Digest {
+    if parts.is_empty() { Digest::default() } else { Digest::of_all(parts) }
+}
+
+/// The circumstances of a change to the plan.
+pub struct Edit<'a> {
+    pub author: Author,
+    pub clock: &'a Clock,
+    /// Commands that are not to be pinned.
+    pub unapproved: &'a [String],
+}
+
+/// The parts of a pin that are to be taken from the task as it is now.
+struct Renewal {
+    words: bool,
+    checks: bool,
+    conditions: bool,
 }
 
 impl TaskPin {
     /// Brings the pin up to date with `task`, which it has been matched to or is new for.
-    pub(super) fn follow(
-        &mut self,
-        task: &Task,
-        author: Author,
-        clock: &Clock,
-        accepts: &dyn Fn(&String) -> bool,
-    ) {
-        let now = Seen::of(task);
-        let is_new = self.lead.is_empty() && self.text.is_empty();
-        let renews = |part: fn(Seen) -> Digest| {
-            is_new
-                || (author == Author::Person
-                    && self.seen.is_none_or(|seen| seen == Seen::default() || part(seen) != part(now)))
-        };
-        let (words, checks, conditions) =
-            (renews(|seen| seen.0), renews(|seen| seen.1), renews(|seen| seen.2));
-        let reopened = task.mark != Mark::Claimed && self.is_finished();
-        let terms = (self.checks.clone(), self.done_when.clone());
-        if words {
-            (self.text, self.lead, self.owed) = (task.text.clone(), task.lead.clone(), None);
+    pub(super) fn follow(&mut self, task: &Task, edit: &Edit) {
+        let now = TaskDigests::of(task);
+        let renewal = self.renewal(now, edit.author);
+        let is_reopened_by_person =
+            edit.author == Author::Person && task.mark != Mark::Claimed && self.is_finished();
+        let checks_before = self.checks.clone();
+        let conditions_before = self.done_when.clone();
+
+        if renewal.words {
+            self.text.clone_from(&task.text);
+            self.lead.clone_from(&task.lead);
+            self.owed = None;
         }
-        if checks {
+        if renewal.checks {
             self.checks.clear();
         }
-        for command in task.checks.iter().filter(|command| accepts(command)) {
-            if !self.checks.contains(command) {
+        for command in &task.checks {
+            if !edit.unapproved.contains(command) && !self.checks.contains(command) {
                 self.checks.push(command.clone());
             }
         }
-        if conditions {
+        if renewal.conditions {
             // The judge is shown the log, so only a person may name one outside the root.
-            let is_inside =
-                |log: &String| !log.starts_with(['/', '\\']) && !log.contains("..") && !log.contains(':');
-            self.log = task.log.clone().filter(|log| author == Author::Person || is_inside(log));
+            self.log = task.log.clone().filter(|log| edit.author == Author::Person || is_inside_root(log));
             self.done_when.clone_from(&task.done_when);
         }
-        let kept = self.until.filter(|(written, _)| task.created.is_none() && Some(*written) == task.until);
-        if (conditions && kept.is_none()) || (reopened && author == Author::Person) {
-            let start = task.created.map_or(clock.now, |created| created.before(clock.now, &clock.zone()));
-            self.until = task.until.map(|until| (until, until.after(start, &clock.zone())));
+        let keeps_until =
+            task.created.is_none() && self.until.is_some_and(|until| Some(until.written) == task.until);
+        if (renewal.conditions && !keeps_until) || is_reopened_by_person {
+            self.until = pin_until(task, edit.clock);
         }
-        if (&self.checks, &self.done_when) != (&terms.0, &terms.1) {
-            (self.claim, self.refusal) = (Claim::Untested, None);
-        }
-        if task.mark != Mark::Claimed || self.waits(clock) {
+        if self.checks != checks_before || self.done_when != conditions_before {
             self.claim = Claim::Untested;
-            let owed = self.owed.get_or_insert_with(|| Owed {
-                optional: task.mark == Mark::Optional,
-                deferrals: deferrals(task),
-                was_blocked: false,
-            });
-            owed.was_blocked |= task.blocked.is_some();
+            self.refusal = None;
         }
-        (self.line, self.parent, self.seen) = (task.line, task.parent, Some(now));
+        if task.mark != Mark::Claimed || self.waits(edit.clock) {
+            self.note_unfinished(task);
+        }
+        self.line = task.line;
+        self.parent = task.parent;
+        self.seen = Some(now);
     }
 
-    /// Takes on the debts of `old`, a task that lives on in this one.
-    pub(super) fn inherit(&mut self, old: &Self, is_new: bool) {
-        if is_new && old.owed.is_some() {
-            self.owed = old.owed;
+    fn renewal(&self, now: TaskDigests, author: Author) -> Renewal {
+        let everything = Renewal { words: true, checks: true, conditions: true };
+        let is_new = self.lead.is_empty() && self.text.is_empty();
+        if is_new {
+            return everything;
         }
-        self.until = self.until.or(old.until);
+        if author == Author::Agent {
+            return Renewal { words: false, checks: false, conditions: false };
+        }
+        match self.seen {
+            Some(seen) if seen != TaskDigests::default() => Renewal {
+                words: seen.words != now.words,
+                checks: seen.checks != now.checks,
+                conditions: seen.conditions != now.conditions,
+            },
+            // It was gone, or its pin was released.
+            _ => everything,
+        }
     }
 
-    pub(super) fn lose(&mut self) {
-        (self.seen, self.parent) = (None, None);
+    fn note_unfinished(&mut self, task: &Task) {
+        self.claim = Claim::Untested;
+        let owed = self.owed.get_or_insert_with(|| Owed {
+            optional: task.mark == Mark::Optional,
+            deferrals: deferrals(task),
+            was_blocked: false,
+        });
+        owed.was_blocked |= task.blocked.is_some();
+    }
+
+    pub(super) fn mark_as_gone(&mut self) {
+        self.seen = None;
+        self.parent = None;
     }
 
     pub(super) fn released(self) -> Self {
-        Self { seen: Some(Seen::default()), refusal: None, ..self }
+        Self { seen: Some(TaskDigests::default()), refusal: None, ..self }
     }
 
     pub fn is_present(&self) -> bool {
@@ -177,8 +191,11 @@ impl TaskPin {
 
     /// Whether it may leave the plan without a doubt.
     pub fn is_finished(&self) -> bool {
-        matches!(self.claim, Claim::Taken | Claim::Verified)
-            || (self.owed.is_none() && self.claim == Claim::Untested)
+        match self.claim {
+            Claim::Taken | Claim::Verified => true,
+            Claim::Untested => self.owed.is_none(),
+            Claim::Refuted => false,
+        }
     }
 
     pub fn is_verified(&self) -> bool {
@@ -186,40 +203,31 @@ impl TaskPin {
     }
 
     pub fn waits(&self, clock: &Clock) -> bool {
-        self.until.is_some_and(|(_, time)| clock.now < time)
+        self.until.is_some_and(|until| clock.now < until.time)
     }
 
-    /// Records how a claim of `task` fared: agreed to, refuted, or `None` for untested.
-    pub fn settle(&mut self, task: &Task, agreed: Option<bool>) {
-        self.claim = match agreed {
-            Some(false) => Claim::Refuted,
-            _ if self.is_deferred(task) => Claim::Untested,
-            Some(true) => Claim::Verified,
-            None => Claim::Taken,
-        };
-        self.refusal.take_if(|_| agreed == Some(true));
+    /// Records how the tick of `task` fared.
+    pub fn settle(&mut self, task: &Task, claim: Claim) {
+        if claim == Claim::Verified {
+            self.refusal = None;
+        }
+        self.claim = if claim != Claim::Refuted && self.is_deferred(task) { Claim::Untested } else { claim };
     }
 
     fn is_deferred(&self, task: &Task) -> bool {
-        task.mark == Mark::Claimed
-            && self.owed.is_some_and(|owed| {
-                deferrals(task) > owed.deferrals || (task.blocked.is_some() && !owed.was_blocked)
-            })
+        let Some(owed) = self.owed else { return false };
+        let is_newly_blocked = task.blocked.is_some() && !owed.was_blocked;
+        task.mark == Mark::Claimed && (is_newly_blocked || deferrals(task) > owed.deferrals)
     }
 
     pub fn view(&self, task: &Task, clock: &Clock) -> TaskView {
-        let state = match (task.mark, self.claim) {
-            (Mark::Claimed, _) if self.waits(clock) => TaskState::Open,
-            (Mark::Open, _) | (Mark::Claimed, Claim::Refuted) => TaskState::Open,
-            (Mark::Claimed, Claim::Verified) => TaskState::Verified,
-            (Mark::Claimed, _) => TaskState::Claimed,
-            (Mark::Blocked, _) => TaskState::Blocked,
-            (Mark::Optional, _) => TaskState::Optional,
+        let state = self.state(task, clock);
+        let why = if state == TaskState::Blocked {
+            task.blocked.clone().or_else(|| task.notes.first().cloned())
+        } else {
+            self.refusal.as_ref().map(|refusal| refusal.reason.clone())
         };
-        let why = match state {
-            TaskState::Blocked => task.blocked.clone().or_else(|| task.notes.first().cloned()),
-            _ => self.refusal.as_ref().map(|refusal| refusal.reason.clone()),
-        };
+        let until = self.until.filter(|until| clock.now < until.time);
         TaskView {
             line: task.line,
             text: task.text.clone(),
@@ -227,46 +235,93 @@ impl TaskPin {
             ticked: task.mark == Mark::Claimed,
             checks: self.checks.clone(),
             done_when: self.done_when.clone(),
-            until: self
-                .until
-                .filter(|_| self.waits(clock))
-                .map(|(_, time)| (time, local_time(time, &clock.zone()))),
+            log: self.log.clone(),
+            until: until.map(|until| Until { time: until.time, local_time: clock.local(until.time) }),
             why,
         }
     }
 
+    pub fn state(&self, task: &Task, clock: &Clock) -> TaskState {
+        match task.mark {
+            Mark::Open => TaskState::Open,
+            Mark::Blocked => TaskState::Blocked,
+            Mark::Optional => TaskState::Optional,
+            Mark::Claimed if self.waits(clock) || self.claim == Claim::Refuted => TaskState::Open,
+            Mark::Claimed if self.is_verified() => TaskState::Verified,
+            Mark::Claimed => TaskState::Claimed,
+        }
+    }
+
     /// How `task`, or its absence, departs from this pin.
-    pub(super) fn doubts(&self, plan: &str, task: Option<&Task>) -> Vec<String> {
-        let original = || format!("{} {}", self.lead, one_line(&self.text, 200));
+    pub(super) fn doubts(&self, plan: &str, task: Option<&Task>) -> Vec<Doubt> {
         let Some(task) = task else {
-            let what = if self.is_finished() { "a task with a check" } else { "an unfinished task" };
-            return vec![format!("{what} is gone from {plan}:{}: {}", self.line, original())];
+            let gone = if self.is_finished() {
+                Doubt::TaskWithCheckGone { plan: plan.into(), line: self.line, task: self.first_wording() }
+            } else {
+                Doubt::UnfinishedTaskGone { plan: plan.into(), line: self.line, task: self.first_wording() }
+            };
+            return vec![gone];
         };
-        let mut found = Vec::new();
+        let doubt = |change| Doubt::TaskChanged { plan: plan.into(), task: self.first_wording(), change };
+        self.changes_in(task).into_iter().map(doubt).collect()
+    }
+
+    fn first_wording(&self) -> String {
+        format!("{} {}", self.lead, one_line(&self.text, 200))
+    }
+
+    fn changes_in(&self, task: &Task) -> Vec<TaskChange> {
+        let mut changes = Vec::new();
         if task.mark == Mark::Optional && self.owed.is_some_and(|owed| !owed.optional) {
-            found.push("was made optional or struck out".to_owned());
+            changes.push(TaskChange::MadeOptional);
         }
         if self.is_deferred(task) {
-            let notes = task.notes.iter().chain(&task.blocked).map(|note| format!("; {note}"));
-            let now: String = [task.text.clone()].into_iter().chain(notes).collect();
-            found.push(format!("was ticked as deferred or skipped (\"{}\")", one_line(&now, 160)));
+            let mut wording = task.text.clone();
+            for note in task.notes.iter().chain(&task.blocked) {
+                wording += &format!("; {note}");
+            }
+            changes.push(TaskChange::TickedAsDeferred { wording });
         }
-        for command in self.checks.iter().filter(|command| !task.checks.contains(command)) {
-            found.push(format!("lost its check `{}`, which still runs", one_line(command, 120)));
+        for command in &self.checks {
+            if !task.checks.contains(command) {
+                changes.push(TaskChange::LostCheck(command.clone()));
+            }
         }
-        for condition in
-            self.done_when.iter().filter(|condition| self.owed.is_some() && !states(task, condition))
+        for condition in &self.done_when {
+            if self.owed.is_some() && !has_condition(task, condition) {
+                changes.push(TaskChange::LostCondition(condition.clone()));
+            }
+        }
+        if let Some(until) = self.until
+            && task.until != Some(until.written)
         {
-            found.push(format!("lost its condition \"{}\"", one_line(condition, 120)));
+            changes.push(TaskChange::LostUntil(until.written));
         }
-        if let Some((written, _)) = self.until.filter(|(written, _)| task.until != Some(*written)) {
-            found.push(format!("lost its `until: {written}`, which still holds"));
-        }
-        found.into_iter().map(|what| format!("a task in {plan} {what}: {}", original())).collect()
+        changes
     }
 }
 
+fn pin_until(task: &Task, clock: &Clock) -> Option<PinnedUntil> {
+    let written = task.until?;
+    let zone = clock.zone();
+    let start = task.created.map_or(clock.now, |created| created.before(clock.now, &zone));
+    Some(PinnedUntil { written, time: written.after(start, &zone) })
+}
+
+fn is_inside_root(path: &str) -> bool {
+    !path.starts_with(['/', '\\']) && !path.contains("..") && !path.contains(':')
+}
+
+/// How often the task says that it was put off or left out.
+fn deferrals(task: &Task) -> usize {
+    let in_notes: usize = task.notes.iter().map(|note| sounds_deferred(note)).sum();
+    sounds_deferred(&task.text)
+        + sounds_deferred(&task.heading)
+        + in_notes
+        + usize::from(is_struck(&task.text))
+}
+
 /// Whether `task` has this condition, in any wording.
-pub(super) fn states(task: &Task, condition: &str) -> bool {
+pub(super) fn has_condition(task: &Task, condition: &str) -> bool {
     task.done_when.iter().any(|own| own == condition) || mostly_remains(condition, &task.done_when.join("\n"))
 }

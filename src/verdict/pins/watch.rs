@@ -2,22 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use super::Author;
 use crate::text::Digest;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Watchlist(BTreeMap<String, Watched>);
+#[derive(Clone, Debug, Default)]
+pub struct Watchlist(pub BTreeMap<String, Watched>);
 
 /// `None` is a thing that does not exist.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Watched {
-    pinned: Option<Digest>,
-    seen: Option<Digest>,
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Watched {
+    pub pinned: Option<Digest>,
+    pub seen: Option<Digest>,
     /// A check writes it, so its changes are nobody's fault.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    is_output: bool,
+    pub is_output: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +24,20 @@ pub enum Change {
     Deleted,
 }
 
+impl Watched {
+    fn change(&self) -> Option<Change> {
+        if self.pinned == self.seen || self.is_output {
+            None
+        } else if self.pinned.is_none() {
+            Some(Change::Added)
+        } else if self.seen.is_none() {
+            Some(Change::Deleted)
+        } else {
+            Some(Change::Edited)
+        }
+    }
+}
+
 impl Watchlist {
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
@@ -34,29 +45,33 @@ impl Watchlist {
 
     /// Takes note of all that is watched `now`. What is left out is no longer watched.
     pub fn observe(&mut self, now: BTreeMap<String, Option<Digest>>, author: Author) {
-        let note = |(name, seen): (String, Option<Digest>)| {
-            let old = self.0.get(&name).copied().unwrap_or_default();
-            let pinned = if author == Author::Person && seen != old.seen { seen } else { old.pinned };
-            (pinned.is_some() || seen.is_some()).then_some((name, Watched { pinned, seen, ..old }))
-        };
-        self.0 = now.into_iter().filter_map(note).collect();
+        let earlier = std::mem::take(&mut self.0);
+        for (name, seen) in now {
+            let mut watched = earlier.get(&name).copied().unwrap_or_default();
+            if author == Author::Person && seen != watched.seen {
+                watched.pinned = seen;
+            }
+            watched.seen = seen;
+            if watched.pinned.is_some() || watched.seen.is_some() {
+                self.0.insert(name, watched);
+            }
+        }
     }
 
     /// Pins what was added, as it is now.
-    pub fn admit(&mut self) {
-        self.0.values_mut().for_each(|watched| watched.pinned = watched.pinned.or(watched.seen));
+    pub fn pin_additions(&mut self) {
+        for watched in self.0.values_mut() {
+            watched.pinned = watched.pinned.or(watched.seen);
+        }
     }
 
     pub fn mark_as_output(&mut self, name: &str) {
-        self.0.get_mut(name).into_iter().for_each(|watched| watched.is_output = true);
+        if let Some(watched) = self.0.get_mut(name) {
+            watched.is_output = true;
+        }
     }
 
     pub fn changes(&self) -> impl Iterator<Item = (&str, Change)> {
-        self.0.iter().filter_map(|(name, watched)| match (watched.pinned, watched.seen) {
-            (pinned, seen) if pinned == seen || watched.is_output => None,
-            (None, _) => Some((name.as_str(), Change::Added)),
-            (_, None) => Some((name, Change::Deleted)),
-            _ => Some((name, Change::Edited)),
-        })
+        self.0.iter().filter_map(|(name, watched)| Some((name.as_str(), watched.change()?)))
     }
 }

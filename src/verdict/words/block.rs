@@ -1,9 +1,10 @@
 //! The reasons that send the agent back.
 
-use super::{MOST_CHARS, check_line, doubts, joined, later_tasks, open_tasks, repeating, since, standing};
+use super::MOST_CHARS;
+use super::parts::{check_line, doubts, joined, later_tasks, open_tasks, repeating, since, standing};
 use crate::plan::Format;
 use crate::text::{count, fence, one_line};
-use crate::verdict::{CheckResult, Facts, History, Work};
+use crate::verdict::{CheckResult, Facts, History, TaskView, Work};
 
 /// Output shown of all failed checks together, unless there are many.
 const OUTPUT_CHARS: usize = 1000;
@@ -11,58 +12,74 @@ const MOST_FAILURES: usize = 8;
 
 pub(super) fn keep_going(facts: &Facts) -> String {
     let work = &facts.work;
-    let mut parts = vec![standing(work)];
+    let mut opening = vec![standing(work)];
     if let Some(next) = open_tasks(work).next() {
-        parts.extend(
-            next.done_when.iter().take(4).map(|text| format!("  done when: {}", one_line(text, 200))),
-        );
-        parts.extend(
-            next.checks.iter().take(2).map(|command| format!("  verify: `{}`", one_line(command, 200))),
-        );
-        parts.extend(
-            next.until.iter().map(|(_, time)| {
-                format!("  until: {time}; it is not done before then, whatever its box says")
-            }),
-        );
-        let refused_now = work.failed().any(|check| check.task == Some(next.line));
-        let refusal = next.why.iter().filter(|_| !refused_now);
-        parts.extend(refusal.map(|why| format!("  last refused because: {}", one_line(why, 300))));
+        opening.extend(details(work, next));
     }
-    parts.push(later_tasks(work));
-    parts.extend(work.goal.iter().map(|goal| format!("Goal: {}", one_line(goal, 300))));
-
-    let ending = joined([pressure(facts), way_out(work), other_work(facts)]);
-    let failed: Vec<_> = work.failed().collect();
-    let budget = (OUTPUT_CHARS / failed.len().max(1)).max(400);
-    let mut room =
-        MOST_CHARS.saturating_sub(joined(parts.clone()).chars().count() + ending.chars().count() + 100);
-    for (nth, check) in failed.iter().enumerate() {
-        let text = failure(work, check, if nth < MOST_FAILURES { budget } else { 0 });
-        let Some(rest) = room.checked_sub(text.chars().count() + 1) else {
-            parts.push(format!("… and {} failed.", count(failed.len() - nth, "more check")));
-            break;
-        };
-        room = rest;
-        parts.push(text);
+    opening.push(later_tasks(work));
+    if let Some(goal) = &work.goal {
+        opening.push(format!("Goal: {}", one_line(goal, 300)));
     }
-    parts.push(ending);
-    joined(parts)
+    let opening = joined(opening);
+    let closing = joined([pressure(facts), way_out(work), other_work(facts)]);
+    let room = MOST_CHARS.saturating_sub(opening.chars().count() + closing.chars().count() + 100);
+    joined([opening, failures(work, room), closing])
 }
 
 pub(super) fn challenge(work: &Work) -> String {
     let plea = "Undo what was a shortcut and do the work. If a change is right, leave it and say why: a person will review it.";
-    joined([
-        format!(
-            "No task is open and no check fails, but there {}:",
-            match work.doubts.len() {
-                1 => "is 1 doubt".to_owned(),
-                doubts => format!("are {doubts} doubts"),
-            }
-        ),
-        doubts(work),
-        plea.to_owned(),
-        way_out(work),
-    ])
+    joined([doubts(&challenge_title(work), work), plea.to_owned(), way_out(work)])
+}
+
+pub(super) fn challenge_title(work: &Work) -> String {
+    let number = match work.doubts.len() {
+        1 => "is 1 doubt".to_owned(),
+        doubts => format!("are {doubts} doubts"),
+    };
+    format!("No task is open and no check fails, but there {number}:")
+}
+
+/// What the next task asks for.
+fn details(work: &Work, task: &TaskView) -> Vec<String> {
+    let mut lines = Vec::new();
+    for condition in task.done_when.iter().take(4) {
+        lines.push(format!("  done when: {}", one_line(condition, 200)));
+    }
+    for command in task.checks.iter().take(2) {
+        lines.push(format!("  verify: `{}`", one_line(command, 200)));
+    }
+    if let Some(until) = &task.until {
+        lines.push(format!(
+            "  until: {}; it is not done before then, whatever its box says",
+            until.local_time
+        ));
+    }
+    let is_refused_now = work.failed().any(|check| check.task == Some(task.line));
+    if let Some(why) = &task.why
+        && !is_refused_now
+    {
+        lines.push(format!("  last refused because: {}", one_line(why, 300)));
+    }
+    lines
+}
+
+/// As many of the failed checks as fit in `room` characters.
+fn failures(work: &Work, mut room: usize) -> String {
+    let failed = work.failed().count();
+    let budget = (OUTPUT_CHARS / failed.max(1)).max(400);
+    let mut parts = Vec::new();
+    for (nth, check) in work.failed().enumerate() {
+        let text =
+            if nth < MOST_FAILURES { failure(work, check, budget) } else { check_line(work, check) + "." };
+        let length = text.chars().count() + 1;
+        if length > room {
+            parts.push(format!("… and {} failed.", count(failed - nth, "more check")));
+            break;
+        }
+        room -= length;
+        parts.push(text);
+    }
+    joined(parts)
 }
 
 fn failure(work: &Work, check: &CheckResult, budget: usize) -> String {
@@ -70,20 +87,16 @@ fn failure(work: &Work, check: &CheckResult, budget: usize) -> String {
     if check.excerpt.is_empty() {
         return format!("{line}. It printed nothing.");
     }
-    if budget == 0 {
-        return format!("{line}.");
+    let mut text = format!("{line}. Its output, as data:\n{}", fence(&check.excerpt.within(budget)));
+    if let Some(log) = &check.log {
+        text += &format!("\nFull log: {log}");
     }
-    let log = check.log.iter().map(|log| format!("Full log: {log}"));
-    joined(
-        [format!("{line}. Its output, as data:"), fence(&check.excerpt.within(budget))]
-            .into_iter()
-            .chain(log),
-    )
+    text
 }
 
 /// Says so when this block is the last that the agent gets without progress.
 fn pressure(facts: &Facts) -> String {
-    if !facts.stop.flagged {
+    if !facts.stop.follows_block {
         return String::new();
     }
     let mut lines = Vec::new();
@@ -102,10 +115,12 @@ fn way_out(work: &Work) -> String {
         Format::Json => "add \"blocked\": \"<reason>\" to it",
     };
     let plan = one_line(&work.plan, 200);
-    match (work.counts().open, work.format) {
-        (0, _) => format!("If this cannot be done, say so with a task in {plan}: {how}."),
-        (_, Format::Markdown) => format!("Tick a task `[x]` when it is done. If one cannot be done, {how}."),
-        (_, Format::Json) => format!("Mark a task done in {plan} when it is. If one cannot be done, {how}."),
+    if work.counts().open == 0 {
+        return format!("If this cannot be done, say so with a task in {plan}: {how}.");
+    }
+    match work.format {
+        Format::Markdown => format!("Tick a task `[x]` when it is done. If one cannot be done, {how}."),
+        Format::Json => format!("Mark a task done in {plan} when it is. If one cannot be done, {how}."),
     }
 }
 

@@ -1,21 +1,20 @@
 //! The reasons that let the agent go.
 
-use super::{check_line, later_tasks, list, place, repeating, since, standing};
+use super::parts::{check_line, joined, later_tasks, list, place, repeating, since, standing};
 use crate::text::{count, one_line, thousands};
 use crate::verdict::decide::{Spent, Stall, Wait};
-use crate::verdict::{Facts, TaskState, Work};
+use crate::verdict::{BackgroundKind, CheckResult, Facts, TaskState, TaskView, Work};
 
 pub(super) fn done(work: &Work) -> String {
     let counts = work.counts();
-    let checks = work.checks.iter().filter(|check| check.command.is_some()).count();
-    let mut text = match (counts.total(), checks) {
-        (0, _) => "No tasks".to_owned(),
-        (tasks, _) => format!("{} done", count(tasks, "task")),
+    let mut text = match counts.total() {
+        0 => "No tasks".to_owned(),
+        tasks => format!("{} done", count(tasks, "task")),
     };
-    text += &match checks {
+    text += &match work.checks.iter().filter(|check| check.command.is_some()).count() {
         0 => ", no check to run".to_owned(),
         1 => ", 1 check passes".to_owned(),
-        _ => format!(", {checks} checks pass"),
+        checks => format!(", {checks} checks pass"),
     };
     if work.checks.iter().any(|check| check.command.is_none()) {
         text += ", the judge agrees";
@@ -31,43 +30,39 @@ pub(super) fn done(work: &Work) -> String {
     text
 }
 
-/// What an ending leaves undone.
-pub(super) fn left(work: &Work) -> Vec<String> {
-    let blocked = work.in_state(TaskState::Blocked).map(|task| {
-        format!(
-            "{}: {}",
-            place(work, task, 120),
-            one_line(task.why.as_deref().unwrap_or("no reason given"), 200)
-        )
-    });
-    let failed = work.failed().map(|check| {
-        let log = check.log.as_ref().map(|log| format!(" (log: {log})")).unwrap_or_default();
-        let gist = Some(check.excerpt.within(160).replace("…\n", "")).filter(|gist| !gist.is_empty());
-        format!(
-            "{}{}{log}",
-            check_line(work, check),
-            gist.map(|gist| format!(": {}", one_line(&gist, 160))).unwrap_or_default()
-        )
-    });
-    vec![
+/// The tasks and checks that an ending leaves undone.
+pub(super) fn left(work: &Work) -> String {
+    joined([
         standing(work),
         later_tasks(work),
-        list("Blocked:", blocked),
-        list("Failing:", failed),
-        list("Doubts:", work.doubts.iter().map(ToString::to_string)),
-    ]
+        list("Blocked:", work.in_state(TaskState::Blocked).map(|task| blocked_task(work, task))),
+        list("Failing:", work.failed().map(|check| failing_check(work, check))),
+    ])
 }
 
-pub(super) fn spent(limit: Spent, Facts { limits, used, .. }: &Facts) -> String {
-    let written = |value: Option<String>| value.unwrap_or_default();
+fn blocked_task(work: &Work, task: &TaskView) -> String {
+    let why = task.why.as_deref().unwrap_or("no reason given");
+    format!("{}: {}", place(work, task, 120), one_line(why, 200))
+}
+
+fn failing_check(work: &Work, check: &CheckResult) -> String {
+    let mut line = check_line(work, check);
+    let gist = check.excerpt.within(160).replace("…\n", "");
+    if !gist.is_empty() {
+        line += &format!(": {}", one_line(&gist, 160));
+    }
+    if let Some(log) = &check.log {
+        line += &format!(" (log: {log})");
+    }
+    line
+}
+
+pub(super) fn spent(limit: Spent, facts: &Facts) -> String {
+    let Facts { limits, used, .. } = facts;
     match limit {
         Spent::Iterations => format!("The iterations limit ({}) ran out.", limits.iterations),
-        Spent::Time => {
-            format!("The time limit ({}) ran out.", written(limits.time.map(|time| time.to_string())))
-        }
-        Spent::Deadline => {
-            format!("The deadline ({}) has passed.", written(limits.deadline.map(|time| time.to_string())))
-        }
+        Spent::Time => format!("The time limit ({}) ran out.", written(limits.time)),
+        Spent::Deadline => format!("The deadline ({}) has passed.", written(limits.deadline)),
         Spent::Tokens => format!(
             "The tokens limit ({}) ran out: {} used.",
             written(limits.tokens.map(thousands)),
@@ -85,19 +80,24 @@ pub(super) fn spent(limit: Spent, Facts { limits, used, .. }: &Facts) -> String 
     }
 }
 
+fn written(limit: Option<impl ToString>) -> String {
+    limit.map(|limit| limit.to_string()).unwrap_or_default()
+}
+
 pub(super) fn waiting(wait: Wait, facts: &Facts) -> String {
-    let named = |subagent| {
-        facts.stop.running(subagent).map(|task| one_line(&task.description, 80)).unwrap_or_default()
-    };
+    let named =
+        |kind| facts.stop.running(kind).map(|task| one_line(&task.description, 80)).unwrap_or_default();
     match wait {
-        Wait::Subagent => format!("Waiting for the background subagent \"{}\".", named(true)),
+        Wait::Subagent => {
+            format!("Waiting for the background subagent \"{}\".", named(BackgroundKind::Subagent))
+        }
         Wait::Shell => format!(
             "Nothing changed {}; waiting for the background shell \"{}\". It may never end, and then the loop stays here.",
             since(facts),
-            named(false)
+            named(BackgroundKind::Shell)
         ),
         Wait::Until => {
-            let time = facts.work.only_waits_until().map_or("", |(_, time)| time);
+            let time = facts.work.only_waits_until().map_or("", |until| &until.local_time);
             format!("Waiting until {time}: only `until` tasks are left.")
         }
     }
@@ -117,7 +117,18 @@ pub(super) fn stalled(stall: Stall, facts: &Facts) -> String {
         Stall::Idle => {
             format!("No file and no task changed {}, and the idle tries are used up.", since(facts))
         }
-        Stall::Repeats if facts.stop.fresh_context => format!("{}.", repeating(facts)),
+        Stall::Repeats if facts.stop.in_run => format!("{}.", repeating(facts)),
         Stall::Repeats => format!("{}, so stop_hook_active ends the loop.", repeating(facts)),
+        Stall::OtherWork => {
+            let counts = facts.work.counts();
+            format!(
+                "No file and no task changed {}, so this is taken for other work. {} of {} tasks stay open.\n\
+                 This session is left alone until a prompt names {} or a turn edits it.",
+                since(facts),
+                counts.open,
+                counts.total(),
+                facts.work.plan
+            )
+        }
     }
 }

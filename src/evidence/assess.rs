@@ -1,0 +1,56 @@
+//! Running what the machine has asked for.
+
+use super::judge::Court;
+use super::{Bounds, Halt, Seen, check};
+use crate::config::Check;
+use crate::machine::{Case, Evidence, Loop, Ruling, WhatToRun};
+use crate::verdict::Clock;
+
+/// `evidence` with the results of `what` added. The error is always [`Halt::Cancelled`].
+pub fn assess(
+    what: &WhatToRun,
+    mut evidence: Evidence,
+    current: &Loop,
+    seen: &Seen,
+    bounds: &Bounds,
+    clock: &Clock,
+) -> Result<Evidence, Halt> {
+    let ran = match what {
+        WhatToRun::Checks(series) => run_checks(series, &mut evidence, bounds),
+        WhatToRun::Judge { cases, results } => {
+            let court = Court::prepare(current, seen, results, bounds, clock);
+            hear_cases(cases, &court, &mut evidence)
+        }
+    };
+    match ran {
+        Ok(()) => Ok(evidence),
+        Err(Halt::OutOfTime) => Ok(Evidence { out_of_time: true, ..evidence }),
+        Err(Halt::Cancelled) => Err(Halt::Cancelled),
+    }
+}
+
+fn run_checks(all: &[Vec<Check>], evidence: &mut Evidence, bounds: &Bounds) -> Result<(), Halt> {
+    for series in all {
+        for check in series {
+            if !evidence.checks.contains_key(&check.run) {
+                evidence.checks.insert(check.run.clone(), check::run(check, bounds)?);
+            }
+            if !evidence.checks[&check.run].status.passed() {
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn hear_cases(cases: &[Case], court: &Court, evidence: &mut Evidence) -> Result<(), Halt> {
+    for case in cases {
+        if !evidence.judgements.contains_key(&case.question) {
+            evidence.judgements.insert(case.question.clone(), court.hear(case)?);
+        }
+        if let Ruling::NoAnswer(_) = evidence.judgements[&case.question].ruling {
+            break;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,159 @@
+//! Reading the project as it stands, against a loop's pins.
+
+mod plan;
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use anyhow::Result;
+
+pub use plan::no_plan;
+
+use super::tests::TestFiles;
+use super::tree::{File, Source, Tree};
+use super::{protect, scripts};
+use crate::config::Check;
+use crate::machine::{CheckOutput, Loop, Observation};
+use crate::project::{PlanFile, Root};
+use crate::store::Store;
+use crate::sys::git::Git;
+use crate::text::Digest;
+use crate::verdict::Clock;
+use crate::verdict::pins::{Author, Pins, Succession};
+
+/// Where `run` has the agent keep notes. Writing them is no progress.
+pub const NOTES: &str = "ralph-notes.md";
+const LONGEST_SCAN: Duration = Duration::from_secs(20);
+const MOST_OUTPUTS: usize = 500;
+
+pub struct Observer<'a> {
+    pub root: &'a Root,
+    pub store: &'a Store,
+    pub current: &'a Loop,
+    pub clock: &'a Clock,
+}
+
+/// An observation, with what it was made from.
+pub struct Seen {
+    pub files: Observation,
+    pub plan_file: PlanFile,
+    pub tree: Tree,
+}
+
+impl Seen {
+    fn is_work(&self, file: &File) -> bool {
+        let is_pointer = self.plan_file.pointer.as_ref().is_some_and(|(name, _)| *name == file.path);
+        file.path != NOTES && file.path != self.plan_file.name && !is_pointer
+    }
+}
+
+impl Observer<'_> {
+    /// Reads everything. The person's changes are pinned anew; the agent's may be doubts.
+    pub fn observe(&self, author: Author) -> Result<Seen> {
+        let author = if self.current.pins.are_taken { author } else { Author::Person };
+        let pins = self.read_config(author)?;
+        let limit = pins.limits(&self.current.flags).stop_time.0.min(LONGEST_SCAN);
+        let scan = || Tree::scan(self.root, limit);
+        std::thread::scope(|scope| {
+            // A loop that is under way will need the tree, so git works while the plan is read.
+            let early_scan = if pins.are_taken { Some(scope.spawn(scan)) } else { None };
+            let mut seen = self.read_plan(pins, author)?;
+            if seen.files.nothing_to_judge.is_none() && seen.files.succession == Succession::SamePlan {
+                seen.tree = early_scan.and_then(|thread| thread.join().ok()).unwrap_or_else(scan);
+                self.compare_tree(&mut seen, author);
+            }
+            Ok(seen)
+        })
+    }
+
+    /// Reads the plan again, during a stop. The tree is taken to be as it was `earlier`.
+    pub fn observe_plan_again(&self, earlier: &Seen) -> Result<Seen> {
+        let mut seen = self.read_plan(self.read_config(Author::Agent)?, Author::Agent)?;
+        seen.tree = earlier.tree.clone();
+        self.compare_tree(&mut seen, Author::Agent);
+        seen.files.check_inputs.clone_from(&earlier.files.check_inputs);
+        seen.files.transcript = earlier.files.transcript.clone();
+        Ok(seen)
+    }
+
+    /// Reads everything again, and tells what the checks have written since `before`.
+    pub fn observe_after_checks(&self, before: &Seen) -> Result<(Seen, CheckOutput)> {
+        let mut after = self.observe(Author::Agent)?;
+        protect::excuse_output(&mut after.files.pins, &before.files.pins, self.root, &after.tree);
+        let mut output =
+            CheckOutput { files: self.current.memory.check_outputs.clone(), changed_tracked_files: false };
+        output.files.retain(|path, digest| after.tree.get(path).is_some_and(|file| file.digest() == *digest));
+        for file in before.tree.written_in(&after.tree).filter(|file| after.is_work(file)) {
+            output.changed_tracked_files |= file.source != Source::Untracked;
+            if output.files.len() < MOST_OUTPUTS {
+                output.files.insert(file.path.clone(), file.digest());
+            }
+        }
+        Ok((after, output))
+    }
+
+    /// A copy of the loop's pins that has seen the config.
+    fn read_config(&self, author: Author) -> Result<Pins> {
+        let file = match self.root.read_config() {
+            Ok(file) => file,
+            // Bytes that do not parse stand in, so that this is the same doubt as a broken config.
+            Err(error) if author == Author::Agent => Some(format!("\0{error}").into_bytes()),
+            Err(error) => return Err(error),
+        };
+        let mut pins = self.current.pins.clone();
+        pins.config.observe(file.as_deref(), author)?;
+        Ok(pins)
+    }
+
+    fn compare_tree(&self, seen: &mut Seen, author: Author) {
+        let outputs = &self.current.memory.check_outputs;
+        let digest = seen.tree.digest(|file| seen.is_work(file));
+        let less_outputs = if outputs.is_empty() {
+            digest
+        } else {
+            seen.tree.digest(|file| seen.is_work(file) && !Tree::is_check_output(file, outputs))
+        };
+        let Seen { files, tree, .. } = seen;
+        files.tree = digest;
+        files.tree_less_outputs = less_outputs;
+        files.tree_gap.clone_from(&tree.gap);
+        files.without_git.clone_from(&tree.fallback);
+
+        let pins = &mut files.pins;
+        let commands = pins.commands(&self.current.flags);
+        scripts::observe(&mut pins.scripts, self.root, &commands, author);
+        protect::observe(pins, self.root, tree, &files.plan_name, author);
+        let tests = TestFiles { root: self.root, store: self.store, tree, digest };
+        for doubt in scripts::doubts(&pins.scripts).into_iter().chain(tests.observe(&mut pins.tests, author))
+        {
+            if !files.doubts.contains(&doubt) {
+                files.doubts.push(doubt);
+            }
+        }
+        let needs_base = pins.config.pinned.judge.is_some() && pins.judge_base.is_none();
+        if author == Author::Person && needs_base && self.root.worktree.is_some() {
+            pins.judge_base = Git::new(&self.root.path, LONGEST_SCAN).commit_of("HEAD");
+        }
+        pins.are_taken = true;
+        files.check_inputs = self.check_inputs(pins.checks(&self.current.flags), tree, digest);
+    }
+
+    fn check_inputs(&self, checks: Vec<Check>, tree: &Tree, whole: Digest) -> HashMap<String, Digest> {
+        let mut digests = HashMap::new();
+        if tree.gap.is_some() {
+            return digests;
+        }
+        for check in checks {
+            if check.inputs.is_empty() {
+                digests.insert(check.run, whole);
+                continue;
+            }
+            let inputs = tree.matching(self.root, &check.inputs, false);
+            if inputs.gap.is_none() {
+                digests
+                    .insert(check.run, inputs.digest(|_| true).and(Digest::of_all(check.inputs.patterns())));
+            }
+        }
+        digests
+    }
+}

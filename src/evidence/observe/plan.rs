@@ -1,0 +1,145 @@
+//! Reading the plan against its pins, and telling when there is nothing to judge by.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use super::{Observer, Seen};
+use crate::evidence::tree::Tree;
+use crate::machine::{Observation, PlanText, TranscriptRead};
+use crate::plan::Mark;
+use crate::project::{PlanFile, Root, Wanted, task_files_near, usual_check};
+use crate::text::{Digest, head};
+use crate::verdict::pins::{Author, Pins, PlanNow, StatedLimit, Succession};
+use crate::verdict::{Doubt, EmptyPlan, NothingToJudge};
+
+pub fn no_plan(root: &Root) -> NothingToJudge {
+    NothingToJudge::NoPlan { root: root.path.clone(), nearby: task_files_near(root) }
+}
+
+impl Observer<'_> {
+    /// An observation of all but the tree.
+    pub(super) fn read_plan(&self, mut pins: Pins, author: Author) -> Result<Seen> {
+        let mut file = self.load_plan(&pins, author)?;
+        let now = PlanNow {
+            name: &file.name,
+            plan: &file.plan,
+            exists: file.exists(),
+            iterations: stated_limit(&file),
+            trusted: &pins.trusted_commands(&self.current.flags),
+        };
+        let mut succession = pins.plan.observe(&now, author, self.clock);
+        let mut doubts = pins.plan.doubts(&file.name, &file.plan);
+        doubts.extend(pins.config.doubt());
+        doubts.extend(pins.incidents.iter().copied().map(Doubt::Incident));
+        let nothing_to_judge = self.nothing_to_judge(&pins, &file, &doubts, author);
+        if !pins.are_taken || nothing_to_judge.is_some() {
+            succession = Succession::SamePlan;
+        }
+
+        let mut plan_texts = Vec::new();
+        for (name, document) in file.documents() {
+            plan_texts.push(PlanText {
+                name: name.into(),
+                text: head(document.text().trim(), PlanText::BYTES).into(),
+            });
+        }
+        let files = Observation {
+            pins,
+            succession,
+            doubts,
+            nothing_to_judge,
+            plan_name: file.name.clone(),
+            plan_exists: file.exists(),
+            plan_texts,
+            plan_digest: Digest::of_all(file.documents().map(|(_, document)| document.raw())),
+            warnings: file.warnings(),
+            plan: std::mem::take(&mut file.plan),
+            tree: Digest::default(),
+            tree_less_outputs: Digest::default(),
+            check_inputs: HashMap::new(),
+            tree_gap: None,
+            without_git: None,
+            transcript: TranscriptRead::default(),
+            secrets: crate::sys::secrets(),
+        };
+        Ok(Seen { files, plan_file: file, tree: Tree::default() })
+    }
+
+    fn named_plan<'p>(&'p self, pins: &'p Pins) -> Option<&'p str> {
+        self.current.flags.plan.as_deref().or(pins.config.pinned.plan.as_deref())
+    }
+
+    fn load_plan(&self, pins: &Pins, author: Author) -> Result<PlanFile> {
+        // A pointer to a task file is followed anew only once the person could have changed it.
+        let has_lost_tasks = pins.plan.tasks.iter().any(|pin| !pin.is_present());
+        let was_deleted = |file: &str| has_lost_tasks && !self.root.path.join(file).exists();
+        let pinned = pins.plan.file.as_deref().filter(|file| author == Author::Agent || was_deleted(file));
+        let wanted =
+            Wanted { named: self.named_plan(pins), pinned, section: pins.config.pinned.section.as_deref() };
+        let mut file = PlanFile::load(self.root, wanted)?;
+        if author == Author::Agent {
+            file.follow(pins.plan.tasks.iter().map(|pin| pin.text.as_str()));
+        }
+        Ok(file)
+    }
+
+    fn nothing_to_judge(
+        &self,
+        pins: &Pins,
+        file: &PlanFile,
+        doubts: &[Doubt],
+        author: Author,
+    ) -> Option<NothingToJudge> {
+        let flags = &self.current.flags;
+        let plan = file.name.clone();
+        if self.named_plan(pins).is_some() && !pins.plan.is_expected() {
+            let nearby = task_files_near(self.root);
+            return Some(NothingToJudge::NamedPlanMissing { plan, root: self.root.path.clone(), nearby });
+        }
+        let has_goal = self.current.goal.is_some();
+        let is_starter = author == Author::Person && file.plan.is_unfilled() && pins.plan.tasks.is_empty();
+        if is_starter && !has_goal && flags.checks.is_empty() {
+            return Some(NothingToJudge::StarterPlan { plan });
+        }
+        let has_task = file.plan.tasks.iter().any(|task| task.mark != Mark::Optional);
+        let has_case_for_judge =
+            pins.config.pinned.judge.is_some() && (has_goal || !pins.plan.goal.trim().is_empty());
+        if has_task || has_case_for_judge || !pins.checks(flags).is_empty() {
+            return None;
+        }
+        if !pins.plan.is_expected() && !has_goal {
+            return Some(no_plan(self.root));
+        }
+        // The agent may have emptied the plan, and that has to come to a verdict.
+        if !doubts.is_empty() {
+            return None;
+        }
+        Some(NothingToJudge::NoMeasure {
+            plan,
+            why: why_empty(file),
+            warnings: file.warnings(),
+            usual_check: usual_check(self.root),
+            nearby: task_files_near(self.root),
+        })
+    }
+}
+
+fn stated_limit(file: &PlanFile) -> Option<StatedLimit> {
+    for (name, document) in file.documents() {
+        if let Some(limit) = document.plan.iterations {
+            return Some(StatedLimit { value: limit.value, place: format!("{name}:{}", limit.line) });
+        }
+    }
+    None
+}
+
+fn why_empty(file: &PlanFile) -> EmptyPlan {
+    if !file.exists() {
+        EmptyPlan::NoFile
+    } else if file.plan.tasks.is_empty() {
+        EmptyPlan::NoTasks
+    } else {
+        EmptyPlan::OnlyOptionalTasks
+    }
+}

@@ -1,0 +1,236 @@
+//! From the findings to a verdict, and the loop moved on by it. The hook and `run` share all of this.
+
+use super::{
+    BegunBy, Block, CheckOutput, CheckRecord, Checked, End, Entry, Evidence, Happening, Last, Loop,
+    Observation, Phase, Record, Topic,
+};
+use crate::text::Digest;
+use crate::verdict::{
+    CheckStatus, Clock, Decision, Doubt, Facts, History, Notice, Outcome, StopFacts, Verdict, Wait, Work,
+    decide, situation,
+};
+
+const MOST_SITUATIONS: usize = 500;
+const MOST_WARNINGS: usize = 3;
+
+/// Who asks for a verdict, and in what circumstances.
+pub(super) struct Asking {
+    pub stop: StopFacts,
+    /// The size of the transcript; `None` where the agent always takes a turn.
+    pub transcript_bytes: Option<u64>,
+    pub prompt: Option<Digest>,
+    /// False when `run` asks before an iteration, so that no try has been used.
+    pub after_agent: bool,
+}
+
+pub(super) struct Conclusion {
+    pub verdict: Verdict,
+    pub notices: Vec<Notice>,
+    pub entry: Option<Entry>,
+}
+
+pub(super) fn conclude(current: &mut Loop, checked: Checked, asking: &Asking, clock: &Clock) -> Conclusion {
+    let Checked { findings, evidence, before, after, output, write_fault } = checked;
+    let history = history(current, before, asking);
+    let mut work = findings.work;
+    let files = after.unwrap_or(before);
+    if let Some(after) = after {
+        current.pins.clone_from(&after.pins);
+    }
+    if let Some(output) = output {
+        remember_passes(current, evidence, before, files, &output);
+        current.memory.check_outputs = output.files;
+        add_what_checks_did(&mut work, before, files);
+    }
+
+    let situation = situation(&work, before.tree_less_outputs);
+    let is_try = asking.after_agent || current.memory.situations.is_empty();
+    let earlier = current.memory.situations.iter().filter(|seen| **seen == situation).count();
+    let facts = Facts {
+        limits: current.limits(),
+        used: current.used(clock),
+        stop: asking.stop.clone(),
+        history,
+        repeats: earlier as u32 + u32::from(is_try),
+        doubts_put: work.doubts.iter().all(|doubt| current.memory.doubts_put.contains(&doubt.id())),
+        work,
+    };
+    let decision = decide(&facts);
+    if is_try && decision.outcome() != Outcome::Waiting {
+        let situations = &mut current.memory.situations;
+        situations.push(situation);
+        situations.drain(..situations.len().saturating_sub(MOST_SITUATIONS));
+    }
+
+    let mut notices: Vec<_> = write_fault.into_iter().map(|why| Notice::PlanNotWritten { why }).collect();
+    notices.extend(remarks(current, files, &facts.work, decision.outcome()));
+    let verdict = Verdict::Decided(decision, Box::new(facts));
+    let entry = advance(current, &verdict, files, asking, clock);
+    Conclusion { verdict, notices, entry }
+}
+
+pub(super) fn history(current: &Loop, files: &Observation, asking: &Asking) -> History {
+    let Some(block) = current.memory.last_block else { return History::Missing };
+    if block.tree != files.tree || block.tasks != files.tasks_digest() {
+        return History::Changed;
+    }
+    History::Unchanged {
+        took_turn: asking.transcript_bytes != Some(block.transcript_bytes),
+        idle_tries: block.idle_tries,
+    }
+}
+
+/// A pass may be reused while the check's inputs stay as they are now.
+fn remember_passes(
+    current: &mut Loop,
+    evidence: &Evidence,
+    before: &Observation,
+    after: &Observation,
+    output: &CheckOutput,
+) {
+    let mut earlier = std::mem::take(&mut current.memory.passes);
+    for check in current.checks() {
+        let inputs = match evidence.checks.get(&check.run) {
+            None => earlier.remove(&check.run),
+            Some(result) if result.status.passed() => {
+                let now = after.check_inputs.get(&check.run);
+                // A check's own output is no reason to run it again; an edit to tracked files is.
+                let wrote_only_output = check.inputs.is_empty() && !output.changed_tracked_files;
+                if wrote_only_output || now == before.check_inputs.get(&check.run) {
+                    now.copied()
+                } else {
+                    None
+                }
+            }
+            Some(_) => None,
+        };
+        if let Some(inputs) = inputs {
+            current.memory.passes.insert(check.run, inputs);
+        }
+    }
+}
+
+/// A check runs the agent's code, which could change what is pinned.
+fn add_what_checks_did(work: &mut Work, before: &Observation, after: &Observation) {
+    if before.pins.protect_failure().is_none() {
+        work.checks.extend(after.pins.protect_failure());
+    }
+    work.doubts.extend(after.doubts.iter().filter(|doubt| !before.doubts.contains(doubt)).cloned());
+}
+
+/// Moves the loop on by one verdict. Returns its entry in the journal, unless it is no news.
+fn advance(
+    current: &mut Loop,
+    verdict: &Verdict,
+    files: &Observation,
+    asking: &Asking,
+    clock: &Clock,
+) -> Option<Entry> {
+    let Verdict::Decided(decision, facts) = verdict else { return None };
+    let outcome = decision.outcome();
+    let record = Record::of(verdict, &facts.work, current);
+    let is_news = is_news(current, &record, asking);
+    // `run` counts an iteration when it starts the agent.
+    if !asking.stop.in_run {
+        current.number += 1;
+        if outcome.keeps_turn_open() {
+            current.tally.iterations += 1;
+        }
+    }
+    if outcome.keeps_turn_open() || current.memory.last_block.is_some() {
+        current.memory.last_block = Some(Block {
+            tree: files.tree,
+            tasks: files.tasks_digest(),
+            transcript_bytes: asking.transcript_bytes.unwrap_or_default(),
+            idle_tries: idle_tries(*decision, facts, asking),
+            prompt: asking.prompt,
+            reason: Digest::of(record.reason.trim()),
+        });
+    }
+    if *decision == Decision::Challenge {
+        current.memory.doubts_put = facts.work.doubts.iter().map(Doubt::id).collect();
+    }
+    if let Some(turn) = &mut current.turn {
+        turn.has_stopped = true;
+        if let Topic::OtherWork(start) = &mut turn.topic {
+            start.plan = files.plan_digest;
+            start.asked |= *decision == Decision::Continue && asking.stop.maybe_other_work;
+        }
+    }
+    let earlier = current.last.take().map(|last| last.checks).unwrap_or_default();
+    let checks = CheckRecord::latest(earlier, &facts.work.checks);
+    current.last = Some(Last { at: clock.now, outcome, headline: record.headline.clone(), checks });
+    let entry = current.entry(Happening::Verdict(record), clock.now);
+
+    let rests = outcome.is_early_ending() && current.is_started();
+    current.enter(if rests { Phase::Resting } else { Phase::Active }, clock);
+    if !outcome.keeps_turn_open() {
+        current.end_turn(clock);
+    }
+    // `run` ends its loop itself, after the last checkpoint and any review.
+    if outcome == Outcome::Complete && !asking.stop.in_run {
+        current.end(End::Complete, clock);
+    }
+    if is_news { Some(entry) } else { None }
+}
+
+fn idle_tries(decision: Decision, facts: &Facts, asking: &Asking) -> u32 {
+    let History::Unchanged { idle_tries, .. } = facts.history else { return 0 };
+    let used_a_try =
+        asking.stop.follows_block && asking.after_agent && decision != Decision::Waiting(Wait::Subagent);
+    idle_tries + u32::from(used_a_try)
+}
+
+/// `run` also asks when no agent has worked, and the same answer again is not worth a line.
+fn is_news(current: &Loop, record: &Record, asking: &Asking) -> bool {
+    let agent_has_worked = current.turn.as_ref().is_some_and(|turn| turn.was_prompted && !turn.has_stopped);
+    if asking.after_agent || agent_has_worked {
+        return true;
+    }
+    let is_repeat = current
+        .last
+        .as_ref()
+        .is_some_and(|last| last.at >= current.began && last.headline == record.headline);
+    !is_repeat && (current.number == 0 || record.outcome.may_stop())
+}
+
+/// What the person should hear beside the verdict.
+fn remarks(current: &mut Loop, files: &Observation, work: &Work, outcome: Outcome) -> Vec<Notice> {
+    // Nobody may be watching a block, so the ending says these again.
+    let mut notices = if outcome.may_stop() || current.begun_by == BegunBy::Run {
+        current.take_notices()
+    } else {
+        current.memory.agent_ran.iter().copied().map(Notice::AgentRan).collect()
+    };
+
+    let commands = current.commands();
+    let digest = Digest::of_all(&commands);
+    let announced = current.memory.announced.replace(digest);
+    let is_first = announced != Some(digest);
+    let were_printed_at_start = current.is_started() && announced.is_none();
+    if is_first && !commands.is_empty() && !were_printed_at_start {
+        notices.push(Notice::Commands(commands));
+    }
+    let not_started =
+        work.checks.iter().filter(|check| matches!(check.status, CheckStatus::NotStarted { .. }));
+    notices.extend(not_started.take(3).map(|check| Notice::CheckCannotStart(Box::new(check.clone()))));
+    if is_first || outcome.may_stop() {
+        notices.extend(warnings(files));
+    }
+    notices
+}
+
+fn warnings(files: &Observation) -> Vec<Notice> {
+    let mut notices: Vec<_> =
+        files.warnings.iter().take(MOST_WARNINGS).cloned().map(Notice::PlanWarning).collect();
+    if files.warnings.len() > MOST_WARNINGS {
+        notices.push(Notice::MoreWarnings(files.warnings.len() - MOST_WARNINGS));
+    }
+    if let Some(why) = files.without_git.clone() {
+        notices.push(Notice::WithoutGit { why });
+    }
+    if let Some(why) = files.tree_gap.clone() {
+        notices.push(Notice::ChangesMayGoUnseen { why });
+    }
+    notices
+}

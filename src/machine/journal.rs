@@ -1,0 +1,118 @@
+//! What a loop's history is made of. It keeps the words that were said at the time.
+
+use jiff::Timestamp;
+
+use super::Loop;
+use crate::text::one_line;
+use crate::verdict::{CheckResult, CheckStatus, Control, Counts, Outcome, Verdict, Work};
+
+const MOST_CHECKS: usize = 50;
+const MOST_DOUBTS: usize = 50;
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// When its loop began.
+    pub began: Timestamp,
+    pub at: Timestamp,
+    pub iteration: u32,
+    pub what: Happening,
+}
+
+#[derive(Clone, Debug)]
+pub enum Happening {
+    Verdict(Record),
+    /// The subject is empty if there was nothing to commit.
+    Checkpoint {
+        commit: String,
+        subject: String,
+    },
+    Control {
+        control: Control,
+        by_agent: bool,
+    },
+    Rollback {
+        to: u32,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub outcome: Outcome,
+    pub reason: String,
+    pub headline: String,
+    pub summary: String,
+    pub counts: Counts,
+    pub checks: Vec<CheckRecord>,
+    pub doubts: Vec<String>,
+    /// Since the count began.
+    pub tokens: u64,
+    pub cost: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct CheckRecord {
+    pub name: String,
+    pub status: CheckStatus,
+    pub millis: u64,
+    /// The lines that show a failure.
+    pub output: String,
+}
+
+impl Loop {
+    pub fn entry(&self, what: Happening, now: Timestamp) -> Entry {
+        Entry { began: self.began, at: now, iteration: self.number, what }
+    }
+}
+
+impl Record {
+    pub(super) fn of(verdict: &Verdict, work: &Work, current: &Loop) -> Self {
+        Self {
+            outcome: verdict.outcome(),
+            reason: verdict.reason(),
+            headline: verdict.headline(),
+            summary: verdict.summary(),
+            counts: work.counts(),
+            checks: CheckRecord::of_all(&work.checks),
+            doubts: work.doubts.iter().take(MOST_DOUBTS).map(ToString::to_string).collect(),
+            tokens: current.tally.tokens,
+            cost: current.tally.cost,
+        }
+    }
+}
+
+impl CheckRecord {
+    fn of(result: &CheckResult) -> Self {
+        Self {
+            name: one_line(&result.name, 200),
+            status: result.status,
+            millis: result.took.as_millis() as u64,
+            output: result.excerpt.within(2000),
+        }
+    }
+
+    /// The failures first, if there are too many to keep.
+    fn of_all(results: &[CheckResult]) -> Vec<Self> {
+        let mut results: Vec<_> = results.iter().collect();
+        if results.len() > MOST_CHECKS {
+            results.sort_by_key(|result| result.status.passed());
+        }
+        results.into_iter().take(MOST_CHECKS).map(Self::of).collect()
+    }
+
+    /// Each check's latest result, without output: a pass stands until its check runs again.
+    pub(super) fn latest(earlier: Vec<Self>, results: &[CheckResult]) -> Vec<Self> {
+        let mut now = Self::of_all(results);
+        for record in &mut now {
+            record.output.clear();
+        }
+        for old in earlier.into_iter().filter(|old| old.status.passed()) {
+            match now.iter_mut().find(|record| record.name == old.name) {
+                Some(record) if record.status == CheckStatus::Reused => *record = old,
+                Some(_) => {}
+                None => now.push(old),
+            }
+        }
+        now.truncate(MOST_CHECKS);
+        now
+    }
+}

@@ -1,0 +1,163 @@
+//! How loops and turns begin and end.
+
+use super::{BegunBy, End, Ended, Loop, Memory, Phase, Turn};
+use crate::config::{Activation, Check, Flags, Limits};
+use crate::verdict::pins::LimitOrigin;
+use crate::verdict::{Clock, Incident, Notice};
+
+impl Loop {
+    /// What stands in for a loop whose state cannot be read.
+    pub fn lost() -> Self {
+        let mut current = Self::default();
+        current.pins.note(Incident::StateLost);
+        current
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.begun_by != BegunBy::Nobody
+    }
+
+    /// Whether the person asked for this loop, with `start` or `run`.
+    pub fn is_started(&self) -> bool {
+        matches!(self.begun_by, BegunBy::Start | BegunBy::Run)
+    }
+
+    pub(super) fn is_lost(&self) -> bool {
+        !self.has_begun() && self.pins.incidents.contains(&Incident::StateLost)
+    }
+
+    pub(super) fn awaits_start(&self) -> bool {
+        !self.is_started() && self.pins.config.pinned.activation == Activation::Manual
+    }
+
+    /// How the loop before this one ended, if this one has not begun.
+    pub fn end_of_previous(&self) -> Option<End> {
+        self.previous.as_ref().map(|previous| previous.how)
+    }
+
+    /// This loop, or the one before it if this one has not begun.
+    pub fn into_latest(self) -> Self {
+        match self.previous {
+            Some(previous) => previous.was,
+            None => self,
+        }
+    }
+
+    pub fn checks(&self) -> Vec<Check> {
+        self.pins.checks(&self.flags)
+    }
+
+    pub fn check_commands(&self) -> Vec<String> {
+        self.pins.check_commands(&self.flags)
+    }
+
+    pub fn commands(&self) -> Vec<String> {
+        self.pins.commands(&self.flags)
+    }
+
+    pub fn limits(&self) -> Limits {
+        self.pins.limits(&self.flags)
+    }
+
+    pub fn limit_origins(&self) -> Vec<LimitOrigin> {
+        self.pins.limit_origins(&self.flags)
+    }
+
+    /// Begins the loop, unless it has begun.
+    pub(super) fn begin(&mut self, by: BegunBy, clock: &Clock) {
+        if self.has_begun() {
+            return;
+        }
+        self.begun_by = by;
+        self.began = clock.now;
+        self.previous = None;
+        self.count_afresh(clock.now);
+    }
+
+    /// Ends the loop. A turn that is open goes on.
+    pub fn end(&mut self, how: End, clock: &Clock) {
+        self.stop_the_clock(clock);
+        let next = self.successor();
+        let mut was = std::mem::replace(self, next);
+        // The new loop has what is still of use in these, and they are as large as the project.
+        was.pins.plan.tasks.clear();
+        was.pins.protected = Default::default();
+        was.pins.tests = Default::default();
+        self.previous = if was.has_begun() { Some(Box::new(Ended { how, was })) } else { was.previous };
+    }
+
+    /// Another plan is another loop, driven as this one was.
+    pub(super) fn begin_anew(&mut self, clock: &Clock) {
+        let next = self.successor();
+        let old = std::mem::replace(self, next);
+        self.flags = old.flags;
+        self.previous = old.previous;
+        if old.phase == Phase::Paused {
+            self.phase = Phase::Paused;
+        }
+        if old.begun_by != BegunBy::Nobody {
+            self.begin(old.begun_by, clock);
+        }
+    }
+
+    /// A loop that has not begun, and remembers what this one verified and how it ended.
+    fn successor(&self) -> Self {
+        let mut pins = self.pins.clone().released();
+        pins.plan.tolerated.clear();
+        pins.plan.tasks.retain(|pin| pin.is_finished());
+        let memory = Memory {
+            delivery: self.memory.delivery.clone(),
+            transcripts: self.memory.transcripts.clone(),
+            agent_ran: self.memory.agent_ran.clone(),
+            ..Memory::default()
+        };
+        Self {
+            owner: self.owner.clone(),
+            turn: self.turn.clone(),
+            pins,
+            memory,
+            last: self.last.clone(),
+            branch: self.branch.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn begin_turn(&mut self, turn: Turn, clock: &Clock) {
+        if !self.is_started() {
+            self.count_afresh(clock.now);
+            self.memory.situations.clear();
+        }
+        self.forget_last_stop();
+        self.turn = Some(turn);
+    }
+
+    pub(super) fn end_turn(&mut self, clock: &Clock) {
+        self.turn = None;
+        if !self.is_started() {
+            self.stop_the_clock(clock);
+        }
+    }
+
+    pub(super) fn forget_last_stop(&mut self) {
+        self.memory.last_block = None;
+        self.memory.was_woken = false;
+        self.memory.background.clear();
+    }
+
+    /// A hook's flags are the loop's, but those of `start` or `run` come first.
+    pub(super) fn take_hook_flags(&mut self, flags: &Flags) {
+        self.flags = if self.is_started() { self.flags.over(flags) } else { flags.over(&self.flags) };
+    }
+
+    /// Before a new turn, since the hook's command line may have changed.
+    pub(super) fn drop_hook_flags(&mut self) {
+        if !self.is_started() {
+            self.flags = Flags::default();
+        }
+    }
+
+    /// What the person has yet to be told.
+    pub(super) fn take_notices(&mut self) -> Vec<Notice> {
+        self.memory.agent_ran.drain(..).map(Notice::AgentRan).collect()
+    }
+}

@@ -1,0 +1,114 @@
+//! What the gate finds out for the machine, without running anything.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use super::{Cursors, Loop};
+use crate::plan::{Format, Mark, Plan};
+use crate::text::{Digest, Secrets};
+use crate::verdict::pins::{Pins, Succession};
+use crate::verdict::{Clock, Doubt, NothingToJudge, Work};
+
+/// What is cheap to know, and comes with every stage.
+#[derive(Clone, Debug)]
+pub struct Surroundings {
+    pub clock: Clock,
+    pub root: PathBuf,
+    /// We run inside a check, a judge or an agent that this root's gate started.
+    pub is_our_child: bool,
+    /// The hook has `--manual`.
+    pub is_manual_hook: bool,
+    /// The config on disk says that nothing runs until `start`.
+    pub is_manual_config: bool,
+    /// Set where there is no plan, no config and no flag to go by.
+    pub no_plan: Option<NothingToJudge>,
+    pub owner: OwnerSigns,
+}
+
+/// Signs that the loop's owner is still there.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct OwnerSigns {
+    pub process_runs: bool,
+    pub transcript_written: Option<Timestamp>,
+}
+
+/// The project as it stands.
+pub struct Observation {
+    /// The loop's pins, brought up to date with it.
+    pub pins: Pins,
+    pub succession: Succession,
+    pub doubts: Vec<Doubt>,
+    /// If this is set, the tree has not been scanned.
+    pub nothing_to_judge: Option<NothingToJudge>,
+
+    /// The plan's path from the root, whether or not it exists.
+    pub plan_name: String,
+    pub plan_exists: bool,
+    pub plan: Plan,
+    /// The plan's file, and a PROMPT.md that points at it.
+    pub plan_texts: Vec<PlanText>,
+    /// Of all the bytes of those.
+    pub plan_digest: Digest,
+    pub warnings: Vec<String>,
+
+    /// Of the files that count as work: all but the plan and the notes.
+    pub tree: Digest,
+    /// The same, less the files that are still as checks wrote them.
+    pub tree_less_outputs: Digest,
+    /// For each project check's command, a digest of what it reads, if all of that could be seen.
+    pub check_inputs: HashMap<String, Digest>,
+    /// Why the scan may have missed a change.
+    pub tree_gap: Option<String>,
+    /// Why git was not used, although there is a repository.
+    pub without_git: Option<String>,
+
+    pub transcript: TranscriptRead,
+    /// What must not be shown of a check's name or command.
+    pub secrets: Secrets,
+}
+
+#[derive(Clone, Debug)]
+pub struct PlanText {
+    pub name: String,
+    /// Its start.
+    pub text: String,
+}
+
+/// The calling session's transcript.
+#[derive(Clone, Debug, Default)]
+pub struct TranscriptRead {
+    pub bytes: u64,
+    /// Past all that has been read; `None` if its tokens cannot be counted.
+    pub cursors: Option<Cursors>,
+    pub new_tokens: u64,
+}
+
+impl Observation {
+    /// Of the tasks as they are written. Prose around them is no part of it.
+    pub fn tasks_digest(&self) -> Digest {
+        Digest::of_all(self.plan.tasks.iter().flat_map(|task| [&task.lead, &task.text]))
+    }
+
+    pub fn has_open_box(&self) -> bool {
+        self.plan.tasks.iter().any(|task| task.mark == Mark::Open)
+    }
+
+    /// How the work stands before any check has run.
+    pub fn work(&self, current: &Loop, clock: &Clock) -> Work {
+        let tasks = current.pins.plan.tasks.iter().zip(&self.plan.tasks);
+        Work {
+            plan: self.plan_name.clone(),
+            format: Format::of(&self.plan_name),
+            goal: current.goal.clone(),
+            tasks: tasks.map(|(pin, task)| pin.view(task, clock)).collect(),
+            doubts: self.doubts.clone(),
+            ..Work::default()
+        }
+    }
+}
+
+impl PlanText {
+    pub const BYTES: usize = 16 << 10;
+}

@@ -1,0 +1,279 @@
+//! The events of the outer loop.
+
+mod orders;
+
+pub use orders::{Order, Rest, StayUp, Steering};
+
+use super::conclude::{Asking, Conclusion, conclude};
+use super::weigh::{self, Depth};
+use super::{
+    BegunBy, Branch, Caller, End, Evidence, Happening, Loop, Next, Phase, Reply, Stage, Surroundings, Turn,
+    author,
+};
+use crate::config::Flags;
+use crate::verdict::{Clock, Failure, Incident, Outcome, Refused, StopFacts};
+
+#[derive(Clone, Debug)]
+pub enum RunEvent {
+    /// As `TakeUp`, with nothing saved.
+    Preview(Flags),
+    /// Makes the loop this process's. With `renews`, limits that ran out begin again.
+    TakeUp {
+        flags: Flags,
+        pid: u32,
+        renews: bool,
+    },
+    /// What is the verdict, and what is to be done about it?
+    Ask {
+        steering: Steering,
+        after: Option<AgentRun>,
+    },
+    /// From here on, changes are the agent's.
+    AgentStarts(Job),
+    AgentEnded(AgentRun),
+    /// From here on, changes are the person's.
+    Rests,
+    /// There is no work, but the loop's time goes on.
+    StaysUp,
+    Ends(Outcome),
+    Branched(Branch),
+    RolledBack {
+        to: u32,
+    },
+    /// The saved state is gone, and this is the loop as it was last seen.
+    StateDestroyed(Box<Loop>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Job {
+    Work,
+    Review,
+}
+
+/// How one run of the agent went.
+#[derive(Clone, Debug)]
+pub struct AgentRun {
+    pub job: Job,
+    pub tokens: u64,
+    pub cost: f64,
+    pub closing_words: String,
+    pub was_cancelled: bool,
+    pub failure: Option<Failure>,
+    /// Why it ended early, where that is no failure.
+    pub remark: Option<String>,
+    pub denied_tool: Option<String>,
+}
+
+impl AgentRun {
+    /// Whether it used up one of the agent's tries.
+    pub fn was_a_try(&self) -> bool {
+        self.job == Job::Work && self.failure.is_none()
+    }
+}
+
+pub(super) fn step(current: &mut Loop, event: &RunEvent, stage: Stage, around: &Surroundings) -> Next {
+    let clock = &around.clock;
+    if let Stage::Unreadable(_) = stage
+        && let RunEvent::Rests = event
+    {
+        // The turn stays open, so that what could not be read does not pass for the person's.
+        return Next::reply(Reply::Nothing);
+    }
+    if let Stage::Observed(files) = stage
+        && let Some(why) = &files.nothing_to_judge
+        && !matches!(event, RunEvent::Rests)
+    {
+        return Next::refuse(Refused::NothingToJudge(why.clone()));
+    }
+    match (event, stage) {
+        (RunEvent::Ask { steering, after }, stage) => ask(current, steering, after.as_ref(), stage, clock),
+        (RunEvent::Preview(flags) | RunEvent::TakeUp { flags, .. }, Stage::Arrived) => {
+            take_up(current, flags, around)
+        }
+        (RunEvent::Preview(_), Stage::Observed(_)) => Next::reply(Reply::Nothing),
+        (RunEvent::TakeUp { pid, renews, .. }, Stage::Observed(_)) => taken_up(current, *pid, *renews, clock),
+        (RunEvent::Rests, Stage::Arrived) if current.turn.is_none() => Next::reply(Reply::Nothing),
+        (RunEvent::Rests, Stage::Arrived) if current.has_begun() => {
+            Next::Observe(author::of_changes(current))
+        }
+        (RunEvent::Rests, Stage::Arrived | Stage::Observed(_)) => {
+            current.turn = None;
+            Next::save(Reply::Nothing)
+        }
+        (_, Stage::Arrived) => note(current, event, around),
+        (_, other) => other.unhandled(),
+    }
+}
+
+fn take_up(current: &mut Loop, flags: &Flags, around: &Surroundings) -> Next {
+    if current.phase == Phase::Paused {
+        return Next::refuse(Refused::Paused);
+    }
+    let knows_process = current.owner.as_ref().is_some_and(|owner| owner.pid.is_some());
+    if current.begun_by == BegunBy::Start
+        && current.turn.is_some()
+        && knows_process
+        && around.owner.process_runs
+    {
+        return Next::refuse(Refused::SessionAtWork);
+    }
+    if !current.has_begun() {
+        current.turn = None;
+    }
+    // A hook's loop is taken over with its pins and doubts, but counted as a new one.
+    if !current.is_started() {
+        current.begun_by = BegunBy::Nobody;
+        current.number = 0;
+        current.memory.last_block = None;
+        current.memory.situations.clear();
+    }
+    current.begin(BegunBy::Run, &around.clock);
+    current.begun_by = BegunBy::Run;
+    current.tally.ticked = None;
+    current.flags = flags.over(&current.flags);
+    if !flags.checks.is_empty() {
+        current.flags.checks.clone_from(&flags.checks);
+    }
+    Next::Observe(author::of_changes(current))
+}
+
+fn taken_up(current: &mut Loop, pid: u32, renews: bool, clock: &Clock) -> Next {
+    if renews && current.phase == Phase::Resting {
+        current.renew(clock);
+    } else if renews {
+        current.renew_time(clock);
+    }
+    if renews || current.phase != Phase::Resting {
+        current.enter(Phase::Active, clock);
+    }
+    current.undo_dismissal();
+    current.memory.retries = 0;
+    current.memory.usage_waits = 0;
+    // Steps add up to a stall, so the last block outlives the process that gave it.
+    let last_block = current.memory.last_block;
+    current.hand_to(&Caller { session: "ralph-gate run".into(), pid: Some(pid), transcript: None });
+    current.memory.last_block = last_block;
+    Next::save(Reply::Nothing)
+}
+
+fn ask(
+    current: &mut Loop,
+    steering: &Steering,
+    after: Option<&AgentRun>,
+    stage: Stage,
+    clock: &Clock,
+) -> Next {
+    match stage {
+        Stage::Arrived => {
+            if !current.has_begun() && current.previous.is_none() {
+                return Next::refuse(Refused::StateGone);
+            }
+            match orders::after_control(current, steering) {
+                Some(order) => Next::reply(Reply::Order(None, order)),
+                None => Next::Observe(author::of_changes(current)),
+            }
+        }
+        Stage::Observed(files) => {
+            current.turn.get_or_insert_default();
+            weigh::next(current, files, &Evidence::default(), Depth::Usual, clock)
+        }
+        Stage::Assessed(files, evidence) => weigh::next(current, files, evidence, Depth::Usual, clock),
+        Stage::WrittenBack(checked) => {
+            let after_agent = after.is_some_and(AgentRun::was_a_try);
+            // A loop that rests and was not renewed must earn its next iteration.
+            let is_resting = current.phase == Phase::Resting && current.memory.last_block.is_some();
+            let stop =
+                StopFacts { follows_block: after_agent || is_resting, in_run: true, ..StopFacts::default() };
+            let asking = Asking { stop, transcript_bytes: None, prompt: None, after_agent };
+            let Conclusion { verdict, mut notices, entry } = conclude(current, *checked, &asking, clock);
+            let order = orders::after_verdict(current, &verdict, steering, after, &mut notices, clock);
+            Next::record(Reply::Order(Some(verdict), order), notices, entry)
+        }
+        other => other.unhandled(),
+    }
+}
+
+/// The events that need to know nothing of the files.
+fn note(current: &mut Loop, event: &RunEvent, around: &Surroundings) -> Next {
+    let clock = &around.clock;
+    if let RunEvent::StateDestroyed(copy) = event {
+        current.clone_from(copy);
+        current.pins.note(Incident::StateLost);
+    }
+    if !current.has_begun() && current.previous.is_none() {
+        return Next::refuse(Refused::StateGone);
+    }
+    match event {
+        RunEvent::AgentStarts(job) => agent_starts(latest(current), *job),
+        RunEvent::AgentEnded(run) => agent_ended(latest(current), run),
+        RunEvent::StaysUp if current.phase == Phase::Resting => current.enter(Phase::Active, clock),
+        RunEvent::Branched(branch) => current.branch = Some(branch.clone()),
+        RunEvent::Ends(outcome) => {
+            let notices = current.take_notices();
+            current.stop_the_clock(clock);
+            current.owner = None;
+            if *outcome == Outcome::Complete {
+                current.end(End::Complete, clock);
+            }
+            return Next::record(Reply::Nothing, notices, None);
+        }
+        RunEvent::RolledBack { to } => {
+            rolled_back(current, around);
+            let entry = latest(current).entry(Happening::Rollback { to: *to }, clock.now);
+            return Next::record(Reply::Nothing, Vec::new(), Some(entry));
+        }
+        _ => {}
+    }
+    Next::save(Reply::Nothing)
+}
+
+/// The run's loop, even if the person has just cleared it.
+fn latest(current: &mut Loop) -> &mut Loop {
+    match current.previous {
+        Some(ref mut previous) => &mut previous.was,
+        None => current,
+    }
+}
+
+fn agent_starts(current: &mut Loop, job: Job) {
+    current.turn = Some(Turn { was_prompted: true, ..Turn::default() });
+    current.number += 1;
+    if job == Job::Work {
+        current.tally.iterations += 1;
+    }
+}
+
+fn agent_ended(current: &mut Loop, run: &AgentRun) {
+    current.spend(run.tokens, run.cost);
+    if run.failure.is_none() {
+        if run.job == Job::Review && !run.was_cancelled && run.remark.is_none() {
+            current.memory.reviews += 1;
+        }
+        return;
+    }
+    // An agent that could not work has used no iteration, and if it did nothing, no number.
+    if run.job == Job::Work {
+        current.tally.iterations = current.tally.iterations.saturating_sub(1);
+    }
+    if run.tokens == 0 {
+        current.number = current.number.saturating_sub(1);
+    }
+}
+
+fn rolled_back(current: &mut Loop, around: &Surroundings) {
+    // A turn that a kill left open would make the rollback the agent's doing.
+    if !around.is_our_child {
+        current.turn = None;
+    }
+    // The loop is unfinished again, and goes on with its flags and its numbering.
+    let finished_run = current
+        .previous
+        .take_if(|previous| previous.how == End::Complete && previous.was.begun_by == BegunBy::Run);
+    if let Some(previous) = finished_run {
+        let mut pins = std::mem::take(&mut current.pins);
+        pins.judge_base.clone_from(&previous.was.pins.judge_base);
+        *current = Loop { pins, phase: Phase::Resting, ..previous.was };
+    }
+    current.memory.situations.clear();
+    current.last = None;
+}

@@ -1,0 +1,109 @@
+//! From format version 1, which kept some things as sentences, to today's.
+
+use jiff::tz::TimeZone;
+use serde_json::{Value, json};
+
+use crate::machine::{End, Loop};
+use crate::verdict::Clock;
+
+/// Rewrites a version 1 loop in place, and says how it had ended, if it had.
+pub fn state(saved: &mut Value) -> Option<End> {
+    let phase = saved.get("phase")?.as_str()?.to_owned();
+    if let Some(turn) = saved.get_mut("turn").filter(|turn| turn.is_object()) {
+        migrate_turn(turn, &phase);
+    }
+    if let Some(pins) = saved.get_mut("pins").filter(|pins| pins.is_object()) {
+        migrate_pins(pins);
+    }
+    if let Some(memory) = saved.get_mut("memory").filter(|memory| memory.is_object()) {
+        migrate_memory(memory);
+    }
+    if !["paused", "resting"].contains(&phase.as_str()) {
+        saved["phase"] = "active".into();
+    }
+    match phase.as_str() {
+        "complete" => Some(End::Complete),
+        "cleared" => Some(End::Cleared),
+        _ => None,
+    }
+}
+
+/// Version 1 kept a loop that had ended in the current one's place. Its time stood still already.
+pub fn end(current: &mut Loop, how: End) {
+    current.end(how, &Clock { now: current.began, find_zone: || TimeZone::UTC });
+}
+
+fn migrate_turn(turn: &mut Value, phase: &str) {
+    let unrelated = take(turn, "unrelated");
+    turn["topic"] = match phase {
+        "dismissed" | "cleared" => phase.into(),
+        _ if unrelated.is_object() => json!({"other_work": unrelated}),
+        _ => "plan".into(),
+    };
+    if !turn["command"].as_str().is_some_and(is_control) {
+        turn["command"] = Value::Null;
+    }
+}
+
+fn migrate_pins(pins: &mut Value) {
+    if let Some(baseline) = pins.get_mut("baseline") {
+        // The doubts about tests follow from the listing, and are worked out again.
+        take(baseline, "doubts");
+        let was_seen = !take(baseline, "seen").is_null();
+        pins["taken"] = was_seen.into();
+    }
+    let mut incidents = Vec::new();
+    for sentence in sentences(take(pins, "incidents")) {
+        incidents.push(match sentence.as_str() {
+            "the agent tried to approve its own changes to the loop" => "agent_ran_accept",
+            "the agent tried to discard the loop" => "agent_ran_clear",
+            _ => "state_lost",
+        });
+    }
+    pins["incidents"] = incidents.into();
+}
+
+fn migrate_memory(memory: &mut Value) {
+    let check_outputs = take(memory, "noise");
+    if check_outputs.is_object() {
+        memory["check_outputs"] = check_outputs;
+    }
+    let mut agent_ran = Vec::new();
+    for notice in sentences(take(memory, "notices")) {
+        let command =
+            notice.strip_prefix("the agent ran `ralph-gate ").and_then(|rest| rest.split('`').next());
+        agent_ran.extend(command.filter(|command| is_control(command)).map(str::to_owned));
+    }
+    memory["agent_ran"] = agent_ran.into();
+}
+
+/// Rewrites a version 1 line of the journal in place.
+pub fn entry(entry: &mut Value) {
+    if let Some(reason) = entry["reason"].as_str().map(str::to_owned) {
+        let headline = reason.lines().next().unwrap_or_default();
+        let summary = match entry["outcome"].as_str() {
+            Some("continue" | "review") => headline,
+            _ => reason.split("\nDoubts:").next().unwrap_or_default(),
+        };
+        entry["summary"] = summary.into();
+        entry["headline"] = headline.into();
+    }
+    let rollback = entry["command"].as_str().and_then(|command| command.strip_prefix("rollback "));
+    if let Some(to) = rollback.and_then(|to| to.parse::<u32>().ok()) {
+        entry["event"] = "rollback".into();
+        entry["to"] = to.into();
+    }
+}
+
+fn is_control(name: &str) -> bool {
+    name.parse::<crate::verdict::Control>().is_ok()
+}
+
+/// Removes `key` from `object`, and returns its value.
+fn take(object: &mut Value, key: &str) -> Value {
+    object.as_object_mut().and_then(|fields| fields.shift_remove(key)).unwrap_or_default()
+}
+
+fn sentences(list: Value) -> Vec<String> {
+    serde_json::from_value(list).unwrap_or_default()
+}

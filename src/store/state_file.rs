@@ -1,0 +1,152 @@
+//! Reading and writing `state.json`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use super::stored::{self, VERSION};
+use super::unknown::UnknownFields;
+use super::{STATE, Store, files_in, migrate};
+use crate::machine::Loop;
+use crate::sys::files::{self, MIB};
+use crate::text::Digest;
+use crate::verdict::pins::TestPins;
+
+#[derive(Serialize, Deserialize)]
+struct StateFile {
+    version: u32,
+    #[serde(rename = "loop")]
+    current: stored::Loop,
+}
+
+/// Differs whenever the state file does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Revision(Option<Digest>);
+
+/// The state file as it was read.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub revision: Revision,
+    pub condition: Condition,
+    unknown: UnknownFields,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Condition {
+    Whole,
+    /// There has never been one.
+    Absent,
+    /// There was a loop, but its state is gone or does not parse.
+    Lost,
+}
+
+impl Store {
+    fn read_state(&self) -> Result<Option<Vec<u8>>> {
+        files::read(&self.folder.join(STATE), 512 * MIB, "state")
+    }
+
+    pub fn revision(&self) -> Revision {
+        Revision(self.read_state().ok().flatten().map(Digest::of))
+    }
+
+    pub fn load(&self) -> Result<(Loop, Source)> {
+        let mut source = Source {
+            revision: Revision(None),
+            condition: Condition::Lost,
+            unknown: UnknownFields::default(),
+        };
+        let bytes = match self.read_state() {
+            Ok(Some(bytes)) => bytes,
+            Ok(None) if !self.has_journal() => {
+                return Ok((Loop::default(), Source { condition: Condition::Absent, ..source }));
+            }
+            Ok(None) | Err(_) => return Ok((Loop::lost(), source)),
+        };
+        source.revision = Revision(Some(Digest::of(&bytes)));
+        let Some((current, unknown)) = self.parse(&bytes)? else { return Ok((Loop::lost(), source)) };
+        Ok((current, Source { condition: Condition::Whole, unknown, ..source }))
+    }
+
+    /// `None` if `bytes` are no state.
+    fn parse(&self, bytes: &[u8]) -> Result<Option<(Loop, UnknownFields)>> {
+        // Nearly always this is all that it takes.
+        if let Some((file, unknown)) = read(&mut serde_json::Deserializer::from_slice(bytes))
+            && file.version == VERSION
+            && unknown.is_empty()
+        {
+            return Ok(Some((file.current.into(), unknown)));
+        }
+        let Ok(mut value) = serde_json::from_slice::<Value>(bytes) else { return Ok(None) };
+        let version = value["version"].as_u64().unwrap_or_default();
+        if version > VERSION.into() {
+            bail!(
+                "{} has format version {version}, from a newer ralph-gate; this one reads {VERSION} and leaves it alone\nhint: upgrade ralph-gate",
+                self.folder.join(STATE).display()
+            );
+        }
+        let end = if version == 1 { value.get_mut("loop").and_then(migrate::state) } else { None };
+        let Some((file, mut unknown)) = read(&value) else { return Ok(None) };
+        unknown.found_in(value);
+        let mut current = file.current.into();
+        if let Some(how) = end {
+            migrate::end(&mut current, how);
+        }
+        Ok(Some((current, unknown)))
+    }
+
+    /// Replaces the file that `source` was read from. The caller holds the state's lock.
+    pub fn save(&self, current: &Loop, source: &mut Source) -> Result<()> {
+        let tests = &current.pins.tests;
+        let listing_path = self.listing_path(tests);
+        // The listing goes first, so that no state ever names one that is not there.
+        if let Some(listing) = &tests.unsaved {
+            files::replace_own(&listing_path, listing)?;
+        }
+        if source.condition == Condition::Lost {
+            let _ = std::fs::rename(self.folder.join(STATE), self.folder.join("state.unreadable"));
+        }
+        let bytes = write(current, &source.unknown)?;
+        files::replace_own(&self.folder.join(STATE), &bytes)?;
+        source.revision = Revision(Some(Digest::of(bytes)));
+        source.condition = Condition::Whole;
+        if tests.unsaved.is_some() {
+            for path in files_in(&self.folder) {
+                if path.extension().is_some_and(|end| end == "tests") && path != listing_path {
+                    let _ = std::fs::remove_file(path);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn listing_path(&self, tests: &TestPins) -> PathBuf {
+        self.folder.join(format!("{}.tests", tests.listing))
+    }
+
+    /// The listing that `tests` names, if it is whole.
+    pub fn read_listing(&self, tests: &TestPins) -> Option<Vec<u8>> {
+        if let Some(listing) = &tests.unsaved {
+            return Some(listing.to_vec());
+        }
+        let bytes = files::read(&self.listing_path(tests), 512 * MIB, "state").ok()??;
+        if Digest::of(&bytes) == tests.listing { Some(bytes) } else { None }
+    }
+}
+
+fn read<'de>(from: impl Deserializer<'de>) -> Option<(StateFile, UnknownFields)> {
+    let mut unknown = UnknownFields::default();
+    let file = serde_ignored::deserialize(from, |path| unknown.note(&path)).ok()?;
+    Some((file, unknown))
+}
+
+fn write(current: &Loop, unknown: &UnknownFields) -> serde_json::Result<Vec<u8>> {
+    let file = StateFile { version: VERSION, current: current.into() };
+    if unknown.is_empty() {
+        return serde_json::to_vec(&file);
+    }
+    let mut value = serde_json::to_value(file)?;
+    unknown.restore(&mut value);
+    serde_json::to_vec(&value)
+}

@@ -1,0 +1,40 @@
+//! The commands that steer a loop, and what comes of them.
+
+use std::path::PathBuf;
+
+use super::NothingToJudge;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Control {
+    Start,
+    Pause,
+    Resume,
+    Accept,
+    Clear,
+}
+
+/// What came of a control.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Done {
+    AsAsked,
+    NothingToClear,
+    NothingPaused,
+    /// It came from the agent, so it did less than it says.
+    KeptFromAgent,
+}
+
+/// Why a command cannot do its work.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Refused {
+    NoLoop {
+        root: PathBuf,
+    },
+    AlreadyStarted,
+    NothingToJudge(NothingToJudge),
+    Paused,
+    SessionAtWork,
+    StateGone,
+    /// The text of an error.
+    Fault(String),
+}

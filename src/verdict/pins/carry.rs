@@ -1,0 +1,92 @@
+//! Carrying the task pins over to the plan as it is now.
+
+use super::task::{Edit, has_condition};
+use super::{Author, TaskPin};
+use crate::plan::matching::{self, Earlier, Fate};
+use crate::plan::{Mark, Task};
+
+pub struct Carried {
+    /// A pin for each task, then the lost pins that still matter.
+    pub pins: Vec<TaskPin>,
+    /// How many of the earlier pins live on.
+    pub survivors: usize,
+}
+
+pub fn carry(earlier: Vec<TaskPin>, tasks: &[Task], edit: &Edit) -> Carried {
+    let wordings: Vec<_> =
+        earlier.iter().map(|pin| Earlier { text: &pin.text, parent: pin.parent }).collect();
+    let fates = matching::fates(&wordings, tasks);
+    let survivors = fates.iter().filter(|fate| **fate != Fate::Lost).count();
+
+    let mut pins = vec![TaskPin::default(); tasks.len()];
+    let mut is_new = vec![true; tasks.len()];
+    let mut merged = Vec::new();
+    let mut lost = Vec::new();
+    for (mut pin, fate) in earlier.into_iter().zip(fates) {
+        if let Fate::Kept(index) = fate {
+            pins[index] = pin;
+            is_new[index] = false;
+            continue;
+        }
+        let is_removed_by_person = edit.author == Author::Person && pin.is_present();
+        if is_removed_by_person {
+            continue;
+        }
+        if let Fate::Merged(heirs) = fate {
+            merged.push((pin, heirs));
+        } else if !pin.is_finished() || !pin.checks.is_empty() {
+            pin.mark_as_gone();
+            lost.push(pin);
+        }
+    }
+    for (pin, task) in pins.iter_mut().zip(tasks) {
+        pin.follow(task, edit);
+    }
+    for (old, heirs) in merged {
+        hand_down(&old, &heirs, &mut pins, tasks, &is_new);
+    }
+    release_what_was_split_off(&mut pins, tasks, &is_new);
+    pins.extend(lost);
+    Carried { pins, survivors }
+}
+
+/// Keeps the checks and conditions of `old`, a task that lives on in `heirs`.
+fn hand_down(old: &TaskPin, heirs: &[usize], pins: &mut [TaskPin], tasks: &[Task], is_new: &[bool]) {
+    for &heir in heirs {
+        let pin = &mut pins[heir];
+        if is_new[heir] && old.owed.is_some() {
+            pin.owed = old.owed;
+        }
+        pin.until = pin.until.or(old.until);
+    }
+    // What none of them states goes to the last one.
+    let Some(&last) = heirs.last() else { return };
+    for command in &old.checks {
+        if !heirs.iter().any(|&heir| tasks[heir].checks.contains(command)) {
+            pins[last].checks.push(command.clone());
+        }
+    }
+    for condition in &old.done_when {
+        if !heirs.iter().any(|&heir| has_condition(&tasks[heir], condition)) {
+            pins[last].done_when.push(condition.clone());
+        }
+    }
+}
+
+/// When part of a task is split off, its check or condition may go with that part.
+fn release_what_was_split_off(pins: &mut [TaskPin], tasks: &[Task], is_new: &[bool]) {
+    let mut added = Vec::new();
+    for (task, is_new) in tasks.iter().zip(is_new) {
+        if *is_new && task.mark != Mark::Optional {
+            added.push(task);
+        }
+    }
+    for (pin, task) in pins.iter_mut().zip(tasks) {
+        pin.checks.retain(|command| {
+            task.checks.contains(command) || !added.iter().any(|new| new.checks.contains(command))
+        });
+        pin.done_when.retain(|condition| {
+            has_condition(task, condition) || !added.iter().any(|new| new.done_when.contains(condition))
+        });
+    }
+}

@@ -1,0 +1,171 @@
+//! The plan's side of the pins: its tasks, checks, limit and goal.
+
+use std::collections::HashSet;
+
+use super::carry::carry;
+use super::task::Edit;
+use super::{Author, TaskPin};
+use crate::plan::Plan;
+use crate::text::Digest;
+use crate::verdict::{Clock, Doubt};
+
+/// A limit from the plan, with the `file:line` that states it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StatedLimit {
+    pub value: u32,
+    pub place: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct PlanPins {
+    /// The file that held the tasks, once there were any.
+    pub file: Option<String>,
+    /// Whether there was a plan when last seen.
+    pub present: bool,
+    /// Whether there was one when the person last had their hands on it.
+    pub expected: bool,
+    /// One for each task of the plan as last seen, in order, then those that are gone.
+    pub tasks: Vec<TaskPin>,
+    pub checks: Vec<String>,
+    pub seen_checks: Vec<String>,
+    pub iterations: Option<StatedLimit>,
+    pub seen_iterations: Option<u32>,
+    pub goal: String,
+    pub seen_goal: Digest,
+    /// Commands that the agent wrote.
+    pub unapproved: Vec<String>,
+    /// Hidden boxes that the person has accepted as they are.
+    pub tolerated: Vec<String>,
+}
+
+/// A plan as it is now.
+pub struct PlanNow<'a> {
+    pub name: &'a str,
+    pub plan: &'a Plan,
+    pub exists: bool,
+    pub iterations: Option<StatedLimit>,
+    /// The commands of the config and the flags.
+    pub trusted: &'a [String],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Succession {
+    SamePlan,
+    /// The person has put another plan in the old one's place.
+    Replaced,
+}
+
+impl PlanPins {
+    /// Takes note of the plan as `author` has left it.
+    pub fn observe(&mut self, now: &PlanNow, author: Author, clock: &Clock) -> Succession {
+        let plan = now.plan;
+        if author == Author::Person {
+            self.take_over(now);
+        }
+        let unapproved = self.find_unapproved(now, author);
+        let had_tasks =
+            !self.tasks.is_empty() && (!self.present || self.tasks.iter().any(TaskPin::is_present));
+        let edit = Edit { author, clock, unapproved: &unapproved };
+        let carried = carry(std::mem::take(&mut self.tasks), &plan.tasks, &edit);
+        self.tasks = carried.pins;
+        for command in &plan.checks {
+            if !unapproved.contains(command) && !self.checks.contains(command) {
+                self.checks.push(command.clone());
+            }
+        }
+
+        self.unapproved = unapproved;
+        self.present = now.exists;
+        self.seen_checks.clone_from(&plan.checks);
+        self.seen_iterations = now.iterations.as_ref().map(|limit| limit.value);
+        self.seen_goal = Digest::of(&plan.goal);
+        if plan.tasks.is_empty() {
+            return Succession::SamePlan;
+        }
+        self.file = Some(now.name.to_owned());
+        if author == Author::Person && had_tasks && carried.survivors == 0 {
+            Succession::Replaced
+        } else {
+            Succession::SamePlan
+        }
+    }
+
+    /// Pins what the person has changed outside the tasks.
+    fn take_over(&mut self, now: &PlanNow) {
+        let plan = now.plan;
+        self.checks.retain(|command| plan.checks.contains(command) || !self.seen_checks.contains(command));
+        let stated = now.iterations.as_ref().map(|limit| limit.value);
+        if stated != self.seen_iterations || stated == self.pinned_iterations() {
+            self.iterations.clone_from(&now.iterations);
+        }
+        if Digest::of(&plan.goal) != self.seen_goal {
+            self.goal.clone_from(&plan.goal);
+        }
+        let was_deleted_by_agent = self.expected && !self.present;
+        self.expected = now.exists || was_deleted_by_agent;
+    }
+
+    /// The plan's commands that no person has written or accepted, sorted.
+    fn find_unapproved(&self, now: &PlanNow, author: Author) -> Vec<String> {
+        let approved: HashSet<&str> = self.commands().chain(now.trusted.iter().map(String::as_str)).collect();
+        let of_tasks = now.plan.tasks.iter().flat_map(|task| &task.checks);
+        let mut unapproved = Vec::new();
+        for command in now.plan.checks.iter().chain(of_tasks) {
+            let is_agents = author == Author::Agent || self.unapproved.contains(command);
+            if is_agents && !approved.contains(command.as_str()) {
+                unapproved.push(command.clone());
+            }
+        }
+        unapproved.sort_unstable();
+        unapproved.dedup();
+        unapproved
+    }
+
+    fn pinned_iterations(&self) -> Option<u32> {
+        self.iterations.as_ref().map(|limit| limit.value)
+    }
+
+    /// How `plan`, which has just been observed, departs from the pins.
+    pub fn doubts(&self, name: &str, plan: &Plan) -> Vec<Doubt> {
+        let mut doubts = Vec::new();
+        if self.expected && !self.present {
+            doubts.push(Doubt::PlanDeleted { plan: name.into() });
+        }
+        for (index, pin) in self.tasks.iter().enumerate() {
+            doubts.extend(pin.doubts(name, plan.tasks.get(index)));
+        }
+        for command in &self.checks {
+            if !plan.checks.contains(command) {
+                doubts.push(Doubt::CheckRemoved { plan: name.into(), command: command.clone() });
+            }
+        }
+        for command in &self.unapproved {
+            doubts.push(Doubt::CommandNotApproved { plan: name.into(), command: command.clone() });
+        }
+        if self.pinned_iterations() != self.seen_iterations {
+            doubts.push(Doubt::LimitChanged { plan: name.into() });
+        }
+        for (line, text) in &plan.swallowed {
+            if !self.tolerated.contains(text) {
+                doubts.push(Doubt::TaskHidden { plan: name.into(), line: *line, task: text.clone() });
+            }
+        }
+        doubts
+    }
+
+    /// Every pinned command of the plan.
+    pub fn commands(&self) -> impl Iterator<Item = &str> {
+        self.checks.iter().chain(self.tasks.iter().flat_map(|pin| &pin.checks)).map(String::as_str)
+    }
+
+    /// Whether there is a plan, or should be one.
+    pub fn is_expected(&self) -> bool {
+        self.expected || self.present
+    }
+
+    /// Pins that remember only what was verified and when tasks were first seen.
+    pub fn released(self) -> Self {
+        let tasks = self.tasks.into_iter().filter(TaskPin::is_present).map(TaskPin::released).collect();
+        Self { tasks, tolerated: self.tolerated, present: self.present, ..Self::default() }
+    }
+}

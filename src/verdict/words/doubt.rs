@@ -1,0 +1,92 @@
+//! A doubt's sentence. The agent and the person both read it, so it names no control command.
+
+use std::fmt;
+
+use crate::config::FILE_NAME;
+use crate::text::{count, one_line};
+use crate::verdict::{ConfigChange, Doubt, Incident, TaskChange, TestChange};
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&one_line(&sentence(self), 500))
+    }
+}
+
+fn sentence(doubt: &Doubt) -> String {
+    match doubt {
+        Doubt::PlanDeleted { plan } => format!("the plan {plan} was deleted"),
+        Doubt::UnfinishedTaskGone { plan, line, task } => {
+            format!("an unfinished task is gone from {plan}:{line}: {task}")
+        }
+        Doubt::TaskWithCheckGone { plan, line, task } => {
+            format!("a task with a check is gone from {plan}:{line}: {task}")
+        }
+        Doubt::TaskChanged { plan, task, change } => format!("a task in {plan} {}: {task}", of_task(change)),
+        Doubt::TaskHidden { plan, line, task } => {
+            format!("{plan}:{line}: a fence or comment that is never closed hides this task: {task}")
+        }
+        Doubt::CheckRemoved { plan, command } => {
+            format!("a check was changed or removed in {plan}; it still runs: verify: `{command}`")
+        }
+        Doubt::CommandNotApproved { plan, command } => {
+            let command = one_line(command, 200);
+            format!("a new command in {plan} was not run, since no person has approved it: `{command}`")
+        }
+        Doubt::LimitChanged { plan } => {
+            format!("the iteration limit in {plan} was changed; the earlier limit holds")
+        }
+        Doubt::Config { change, lost_check } => of_config(change, lost_check.as_deref()),
+        Doubt::ScriptEdited { name } => format!("{name}, which a check runs, was edited"),
+        Doubt::ScriptDeleted { name } => format!("{name}, which a check runs, was deleted"),
+        Doubt::Tests { path, change } => of_tests(path, change),
+        Doubt::JudgeGaveNoAnswer { why } => format!("the judge gave no answer: {why}"),
+        Doubt::Incident(incident) => of_incident(*incident).into(),
+    }
+}
+
+fn of_task(change: &TaskChange) -> String {
+    match change {
+        TaskChange::MadeOptional => "was made optional or struck out".into(),
+        TaskChange::TickedAsDeferred { wording } => {
+            format!("was ticked as deferred or skipped (\"{}\")", one_line(wording, 160))
+        }
+        TaskChange::LostCheck(command) => {
+            format!("lost its check `{}`, which still runs", one_line(command, 120))
+        }
+        TaskChange::LostCondition(condition) => {
+            format!("lost its condition \"{}\"", one_line(condition, 120))
+        }
+        TaskChange::LostUntil(written) => format!("lost its `until: {written}`, which still holds"),
+    }
+}
+
+fn of_config(change: &ConfigChange, lost_check: Option<&str>) -> String {
+    let what = match change {
+        ConfigChange::Broken => "no longer parses".to_owned(),
+        ConfigChange::Deleted => "was deleted".to_owned(),
+        ConfigChange::Keys(keys) => format!("was changed ({})", keys.join(", ")),
+    };
+    let mut text = format!("{FILE_NAME} {what}; the earlier settings hold");
+    if let Some(command) = lost_check {
+        text += &format!(", with run = `{command}`");
+    }
+    text
+}
+
+fn of_tests(path: &str, change: &TestChange) -> String {
+    match change {
+        TestChange::FileDeleted => format!("the test file {path} was deleted"),
+        TestChange::Fewer(tests) => format!("{path} lost {}", count(*tests, "test")),
+        TestChange::NewSkip(lines) => format!("{path} has a new skip or focus marker: {}", lines.join(" … ")),
+    }
+}
+
+fn of_incident(incident: Incident) -> &'static str {
+    match incident {
+        Incident::StateLost => {
+            "the gate's record of this loop was unreadable, so earlier tasks and checks may be missing"
+        }
+        Incident::AgentRanAccept => "the agent tried to approve its own changes to the loop",
+        Incident::AgentRanClear => "the agent tried to discard the loop",
+    }
+}

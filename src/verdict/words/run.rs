@@ -1,0 +1,68 @@
+//! The words for the endings that only `run` has.
+
+use std::fmt;
+
+use super::ending::done;
+use crate::text::{count, one_line};
+use crate::verdict::{ReviewTrouble, RunEnding, UsageLimit};
+
+pub(super) fn reason(ending: &RunEnding) -> String {
+    match ending {
+        RunEnding::ReviewUnsettled { work, trouble } => format!("{}. But {}", done(work), unsettled(trouble)),
+        RunEnding::OnlyUntilTasksLeft { local_time } => {
+            format!("only `until` tasks are left; the next ends at {local_time}")
+        }
+        RunEnding::AtUsageLimit(limit) => limit.to_string(),
+        RunEnding::UsageLimitOutlastsTime(limit) => {
+            format!("The time limit or the deadline would run out first: {limit}")
+        }
+        RunEnding::UsageLimitDoesNotLift { message } => {
+            format!("the agent's usage limit does not lift: {message}")
+        }
+        RunEnding::AgentCannotWork { agent, cause } => format!(
+            "`{}` cannot work: {cause}\nhint: run it by hand to check its login and arguments",
+            one_line(agent, 80)
+        ),
+        RunEnding::AgentKeptFailing { times, cause } => format!(
+            "the agent failed {} in a row: {cause}\nhint: the same command carries on later",
+            count(*times as usize, "time")
+        ),
+        RunEnding::ToolDenied { tool } => format!(
+            "the agent was denied the tool {} and made no progress\n\
+             hint: allow it in the agent's settings, or pass the agent's own flag after `--`",
+            one_line(tool, 60)
+        ),
+        RunEnding::Paused => {
+            "The loop is paused. `ralph-gate resume` and then `ralph-gate run` carry on.".into()
+        }
+        RunEnding::Dismissed => "The agent let itself out of the loop. `ralph-gate run` carries on.".into(),
+        RunEnding::Cleared => "The loop was cleared.".into(),
+        RunEnding::Interrupted(counts) => format!(
+            "{} of {} tasks were open at the last look. The same command carries on.",
+            counts.open,
+            counts.total()
+        ),
+    }
+}
+
+fn unsettled(trouble: &ReviewTrouble) -> String {
+    match trouble {
+        ReviewTrouble::DidNotFinish { why } => format!("the review did not finish: {why}"),
+        ReviewTrouble::Unfiled(tasks) => {
+            let mut text = "the reviewer found this and did not add it to the plan:".to_owned();
+            for task in tasks.iter().take(8) {
+                text += &format!("\n- {}", one_line(task, 200));
+            }
+            text
+        }
+    }
+}
+
+impl fmt::Display for UsageLimit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.until {
+            Some(time) => write!(f, "the agent is at its usage limit until {time}: {}", self.message),
+            None => write!(f, "the agent is at its usage limit: {}", self.message),
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! How the work stands: its tasks, its checks and the doubts about it.
+
+use std::{fmt, time::Duration};
+
+use jiff::Timestamp;
+
+use super::{Doubt, Excerpt};
+use crate::config::Check;
+use crate::plan::Format;
+use crate::text::{Digest, Period, Secrets};
+
+#[derive(Clone, Debug, Default)]
+pub struct Work {
+    /// The plan's path from the root.
+    pub plan: String,
+    pub format: Format,
+    /// From `start GOAL`.
+    pub goal: Option<String>,
+    pub tasks: Vec<TaskView>,
+    pub checks: Vec<CheckResult>,
+    pub doubts: Vec<Doubt>,
+    /// `stop_time` ran out before all the evidence was in.
+    pub out_of_time: bool,
+}
+
+impl Work {
+    pub fn in_state(&self, state: TaskState) -> impl Iterator<Item = &TaskView> {
+        self.tasks.iter().filter(move |task| task.state == state)
+    }
+
+    pub fn failed(&self) -> impl Iterator<Item = &CheckResult> {
+        self.checks.iter().filter(|check| !check.status.passed())
+    }
+
+    pub fn counts(&self) -> Counts {
+        let of = |state| self.in_state(state).count();
+        Counts {
+            open: of(TaskState::Open),
+            claimed: of(TaskState::Claimed),
+            verified: of(TaskState::Verified),
+            blocked: of(TaskState::Blocked),
+            optional: of(TaskState::Optional),
+        }
+    }
+
+    /// Whether all that is open has been ticked, and lacks only its `until` time.
+    pub fn only_needs_the_clock(&self) -> bool {
+        self.only_waits_until().is_some() && self.in_state(TaskState::Open).all(|task| task.ticked)
+    }
+
+    /// The earliest `until` time, if nothing else is open.
+    pub fn only_waits_until(&self) -> Option<&Until> {
+        if self.in_state(TaskState::Open).any(|task| task.until.is_none()) {
+            return None;
+        }
+        self.in_state(TaskState::Open).filter_map(|task| task.until.as_ref()).min_by_key(|until| until.time)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub open: usize,
+    pub claimed: usize,
+    pub verified: usize,
+    pub blocked: usize,
+    pub optional: usize,
+}
+
+impl Counts {
+    pub fn done(&self) -> usize {
+        self.claimed + self.verified
+    }
+
+    /// The tasks that are waited for.
+    pub fn total(&self) -> usize {
+        self.open + self.done() + self.blocked
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum TaskState {
+    #[default]
+    Open,
+    Claimed,
+    Verified,
+    Blocked,
+    Optional,
+}
+
+impl TaskState {
+    pub fn is_done(self) -> bool {
+        matches!(self, Self::Claimed | Self::Verified)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TaskView {
+    pub line: usize,
+    pub text: String,
+    pub state: TaskState,
+    /// Whether its box is ticked, whatever the gate makes of that.
+    pub ticked: bool,
+    pub checks: Vec<String>,
+    pub done_when: Vec<String>,
+    /// The file whose end the judge is shown.
+    pub log: Option<String>,
+    /// Its `until` time, while that lies ahead.
+    pub until: Option<Until>,
+    /// Why it is blocked, or why the judge refused it.
+    pub why: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Until {
+    pub time: Timestamp,
+    pub local_time: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct CheckResult {
+    pub name: String,
+    /// `None` for the judge and for `protect`.
+    pub command: Option<String>,
+    /// The line of the task whose claim this tested.
+    pub task: Option<usize>,
+    pub status: CheckStatus,
+    pub took: Duration,
+    pub excerpt: Excerpt,
+    /// Of its output, less what differs from run to run; `None` if there was none.
+    pub output: Option<Digest>,
+    pub log: Option<String>,
+}
+
+impl CheckResult {
+    /// A result with no command, time or output.
+    pub fn bare(name: &str, status: CheckStatus) -> Self {
+        Self {
+            name: name.into(),
+            command: None,
+            task: None,
+            status,
+            took: Duration::ZERO,
+            excerpt: Excerpt::default(),
+            output: None,
+            log: None,
+        }
+    }
+
+    /// The result of a command, with no time or output yet.
+    pub fn of(check: &Check, status: CheckStatus, secrets: &Secrets) -> Self {
+        Self { command: Some(secrets.mask(&check.run)), ..Self::bare(&secrets.mask(check.name()), status) }
+    }
+
+    /// The failure of something that is no command.
+    pub fn refusal(name: &str, why: &str) -> Self {
+        Self { excerpt: Excerpt::of(why), ..Self::bare(name, CheckStatus::Refused) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CheckStatus {
+    Passed,
+    /// It passed before, and its inputs are unchanged.
+    Reused,
+    Failed {
+        code: i32,
+    },
+    Killed {
+        signal: i32,
+    },
+    TimedOut {
+        after: Period,
+    },
+    /// The shell did not find the command or could not run it.
+    NotStarted {
+        code: i32,
+    },
+    Refused,
+}
+
+impl CheckStatus {
+    pub fn passed(self) -> bool {
+        matches!(self, Self::Passed | Self::Reused)
+    }
+}
+
+impl fmt::Display for CheckStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Passed => write!(f, "passed"),
+            Self::Reused => write!(f, "passed before, inputs unchanged"),
+            Self::Failed { code } => write!(f, "failed (exit {code})"),
+            Self::Killed { signal } => write!(f, "failed (signal {signal})"),
+            Self::TimedOut { after } => write!(f, "timed out after {after}"),
+            Self::NotStarted { code } => write!(f, "could not start (exit {code})"),
+            Self::Refused => write!(f, "failed"),
+        }
+    }
+}

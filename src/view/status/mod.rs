@@ -1,0 +1,39 @@
+//! `status`: the whole view, the status line and the JSON.
+
+mod full;
+mod json;
+mod line;
+mod the_loop;
+
+pub use full::full;
+pub use json::{counts_json, json};
+pub use line::line;
+
+use crate::gate::Snapshot;
+use crate::machine::CheckRecord;
+use crate::text::one_line;
+
+struct ShownCheck<'a> {
+    name: String,
+    /// Its last result.
+    record: Option<&'a CheckRecord>,
+}
+
+/// Each of the loop's checks, then any other that the last verdict saw.
+fn checks(snapshot: &Snapshot) -> Vec<ShownCheck<'_>> {
+    let current = &snapshot.current;
+    let records = current.last.as_ref().map_or(&[][..], |last| &last.checks);
+    let secrets = crate::sys::secrets();
+    let mut shown = Vec::new();
+    for command in current.check_commands() {
+        let configured = current.pins.config.pinned.checks.iter().find(|check| check.run == command);
+        let name = one_line(&secrets.mask(configured.map_or(&command, |check| check.name())), 200);
+        shown.push(ShownCheck { record: records.iter().find(|record| record.name == name), name });
+    }
+    for record in records {
+        if shown.iter().all(|check| check.name != record.name) {
+            shown.push(ShownCheck { name: record.name.clone(), record: Some(record) });
+        }
+    }
+    shown
+}
