@@ -1,5 +1,8 @@
 #!/bin/sh
 # Exits 0 whatever happens, so that a refusal reaches the conversation as text.
+# With this set, messages name the plugin's commands.
+CLAUDE_PLUGIN_ROOT=$(dirname "$0")
+export CLAUDE_PLUGIN_ROOT
 if command -v ralph-gate >/dev/null 2>&1; then
   ralph-gate "$@" 2>&1
 else

@@ -2,11 +2,10 @@
 
 use anyhow::Result;
 
-use super::flags::GateFlags;
+use super::flags::{GateFlags, session};
 use super::tell;
-use crate::gate::Gate;
-use crate::machine::{Caller, ControlCall, Event, Reply};
-use crate::sys::variable;
+use crate::gate::{Gate, reader};
+use crate::machine::{ControlCall, Event, Reply};
 use crate::verdict::{Control, Done};
 use crate::view::control as view;
 
@@ -23,7 +22,11 @@ impl Start {
         let gate = self.flags.gate()?;
         let goal = Some(self.goal.join(" ")).filter(|goal| !goal.trim().is_empty());
         let call = ControlCall { goal, ..call(Control::Start, &gate) };
-        tell(&view::started(&gate.handle(Event::Control(call))?.snapshot()?))
+        let finished = gate.handle(Event::Control(call))?;
+        match finished.reply {
+            Reply::Done(done) if done != Done::AsAsked => tell(&view::done(Control::Start, done, &reader())),
+            _ => tell(&view::started(&finished.snapshot()?)),
+        }
     }
 }
 
@@ -36,15 +39,9 @@ pub fn run(control: Control) -> Result<u8> {
     if control == Control::Accept && done == Done::AsAsked {
         return tell(&view::accepted(before.as_ref(), &finished.current));
     }
-    tell(view::done(control, done))
+    tell(&view::done(control, done, &reader()))
 }
 
 fn call(control: Control, gate: &Gate) -> ControlCall {
     ControlCall { control, caller: session(), flags: gate.flags.clone(), goal: None }
-}
-
-/// The agent's session, if this command runs inside one.
-fn session() -> Option<Caller> {
-    let session = variable("CLAUDE_CODE_SESSION_ID").or_else(|| variable("CODEX_THREAD_ID"))?;
-    Some(Caller { session, pid: variable("CLAUDE_PID").and_then(|pid| pid.parse().ok()), transcript: None })
 }

@@ -5,7 +5,9 @@ use std::num::NonZeroU32;
 use anyhow::Result;
 
 use crate::config::{Flags, LimitSet};
-use crate::gate::Gate;
+use crate::gate::{Gate, Whence};
+use crate::machine::Caller;
+use crate::sys::variable;
 
 #[derive(clap::Args, Default)]
 pub struct GateFlags {
@@ -30,10 +32,23 @@ impl GateFlags {
         }
     }
 
-    /// The gate of the current folder.
+    /// The gate of the current folder, or of the turn that this command runs in.
     pub fn gate(self) -> Result<Gate> {
-        Gate::open(None, None, self.with(LimitSet::default()))
+        let caller = session();
+        let whence =
+            Whence { session: caller.as_ref().map(|caller| caller.session.as_str()), ..Whence::default() };
+        Gate::open(whence, self.with(LimitSet::default()))
     }
+}
+
+/// The agent's session, if this command runs inside one.
+pub fn session() -> Option<Caller> {
+    if let Some(session) = variable("CLAUDE_CODE_SESSION_ID") {
+        let pid = variable("CLAUDE_PID").and_then(|pid| pid.parse().ok());
+        return Some(Caller { session, pid, transcript: None });
+    }
+    let session = variable("CODEX_THREAD_ID").or_else(|| variable("COPILOT_AGENT_SESSION_ID"))?;
+    Some(Caller { session, pid: None, transcript: None })
 }
 
 pub fn not_blank(text: &str) -> Result<String, &'static str> {

@@ -69,10 +69,10 @@ enum Command {
     /// Go on after a pause or an ending, and renew a spent limit
     #[command(after_help = "Example:\n  ralph-gate resume")]
     Resume,
-    /// Settle the doubts: pin the plan, the checks and the tests as they are now
+    /// Settle the doubts: take the plan, the checks and the tests as they are now
     #[command(after_help = "Example:\n  ralph-gate status && ralph-gate accept")]
     Accept,
-    /// End the loop and forget its pins and counts
+    /// End the loop and forget its doubts and counts
     #[command(visible_aliases = ["stop", "off", "reset", "none", "cancel"], after_help = "Example:\n  ralph-gate clear")]
     Clear,
     /// Have an agent draft a plan for you to read

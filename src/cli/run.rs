@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::flags::{GateFlags, at_least_one, not_blank};
 use super::tell;
 use crate::config::{self, AgentName, Flags, LimitSet, OnByDefault};
-use crate::gate::Gate;
+use crate::gate::{Gate, Whence};
 use crate::runner::{self, Options};
 use crate::text::{Moment, Period};
 use crate::view::run::RunView;
@@ -119,7 +119,7 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Result<u8> {
-        let gate = Gate::open(None, None, self.flags.with((&self.limits).into()))?;
+        let gate = Gate::open(Whence::default(), self.flags.with((&self.limits).into()))?;
         let run = config::Run {
             branch: OnByDefault(!self.no_branch),
             allow_dirty: self.allow_dirty,
@@ -150,7 +150,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn run(self) -> Result<u8> {
-        let gate = Gate::open(None, None, Flags::default())?;
+        let gate = Gate::open(Whence::default(), Flags::default())?;
         let announce = |agent: &str| {
             terminal::say(&format!("`{}` is studying the project…", crate::text::one_line(agent, 80)))
         };

@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow};
 use serde_json::Value;
 
 use super::flags::GateFlags;
 use crate::gate::{Gate, reader};
 use crate::host::verdict_keys;
 use crate::machine::Standing;
-use crate::verdict::{Outcome, Verdict};
+use crate::setup::registration;
+use crate::verdict::{Off, Outcome, Verdict};
 use crate::view::{setup, status, terminal};
 
 #[derive(clap::Args)]
@@ -62,11 +63,7 @@ impl Status {
             self.watch(&gate);
             return Ok(0);
         }
-        let text = self.view(&gate, usize::MAX).inspect_err(|error| {
-            if self.json {
-                terminal::emit(&format!("{}\n", Value::Object(verdict_keys(&Verdict::fault(error)))));
-            }
-        })?;
+        let text = self.view(&gate, usize::MAX)?;
         if !text.is_empty() {
             terminal::say(&text);
         }
@@ -92,13 +89,37 @@ impl Status {
         if self.line {
             return Ok(status::line(gate.status(), width.min(100)));
         }
-        let snapshot = gate.status()?;
+        let snapshot = match gate.status() {
+            Ok(snapshot) => snapshot,
+            Err(error) => return Err(self.fail(&Off::Fault(format!("{error:#}")), error)),
+        };
         if let Some(why) = &snapshot.nothing_to_judge
             && snapshot.standing == Standing::NotBegun
             && !snapshot.has_plan
         {
-            bail!("{}", why.text());
+            return Err(self.fail(&Off::NothingToJudge(why.clone()), anyhow!("{}", why.text())));
         }
-        Ok(if self.json { status::json(&snapshot) } else { status::full(&snapshot, width, height) })
+        let switch = status::Switch::of(&snapshot, registration(&gate.root));
+        Ok(if self.json {
+            status::json(&snapshot, &switch)
+        } else {
+            status::full(&snapshot, &switch, width, height)
+        })
+    }
+
+    /// Says that the gate is off, where there is nothing else to show. Returns `error`.
+    fn fail(&self, off: &Off, error: anyhow::Error) -> anyhow::Error {
+        let switch = status::Switch::Off(off.clone());
+        if self.watch {
+            return error;
+        }
+        if self.json {
+            let mut reply = verdict_keys(&Verdict::fault(&error));
+            reply.insert("gate".into(), switch.json());
+            terminal::emit(&format!("{}\n", Value::Object(reply)));
+        } else {
+            terminal::say(&switch.lines(terminal::size().columns).join("\n"));
+        }
+        error
     }
 }

@@ -2,8 +2,10 @@
 //! Both return values, and change no loop.
 
 mod assess;
+mod authors;
 mod check;
 pub mod diff;
+pub mod interruption;
 mod judge;
 mod markers;
 mod observe;

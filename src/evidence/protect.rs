@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::authors::Authors;
 use super::tree::{Source, Tree, content_digest};
 use crate::project::Root;
 use crate::sys::files;
@@ -11,25 +12,27 @@ use crate::text::Digest;
 use crate::verdict::pins::{Author, Change, IgnoreRules, Pins};
 
 /// Takes note of the protected files as they are. The `plan` is never one.
-pub fn observe(pins: &mut Pins, root: &Root, tree: &Tree, plan: &str, author: Author) {
+pub fn observe(pins: &mut Pins, tree: &Tree, plan: &str, authors: Authors) {
+    let root = authors.root;
     let mut contents = BTreeMap::new();
     if !pins.config.pinned.protect.is_empty() {
-        for path in protected_paths(pins, root, tree, author) {
+        for path in protected_paths(pins, tree, authors) {
             if path != plan {
                 let digest = content_digest(&root.path.join(&path));
                 contents.insert(path, digest);
             }
         }
-        if author == Author::Person || pins.ignore_rules.is_none() {
+        if authors.end_with_person() || pins.ignore_rules.is_none() {
             // The times of files come from a coarser clock.
             let pinned_at = Timestamp::now() - SignedDuration::from_millis(50);
             pins.ignore_rules = Some(IgnoreRules { digest: ignore_rules(root, tree), pinned_at });
         }
     }
-    pins.protected.observe(contents, author);
+    pins.protected.observe(contents, |path| authors.of(path));
 }
 
-fn protected_paths(pins: &Pins, root: &Root, tree: &Tree, author: Author) -> BTreeSet<String> {
+fn protected_paths(pins: &Pins, tree: &Tree, authors: Authors) -> BTreeSet<String> {
+    let root = authors.root;
     let globs = &pins.config.pinned.protect;
     let mut paths: BTreeSet<_> =
         tree.matching(root, globs, false).files.into_iter().map(|file| file.path).collect();
@@ -41,7 +44,7 @@ fn protected_paths(pins: &Pins, root: &Root, tree: &Tree, author: Author) -> BTr
     }
     // A new ignore rule could hide a new file. Otherwise ignored files are test output.
     if let Some(rules) = pins.ignore_rules
-        && author == Author::Agent
+        && authors.of(".gitignore") == Author::Agent
         && rules.digest != ignore_rules(root, tree)
     {
         for file in tree.matching(root, globs, true).files {

@@ -6,11 +6,12 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+use super::authors::Authors;
 use super::tree::{self, content_digest};
 use crate::project::Root;
 use crate::text::Digest;
 use crate::verdict::Doubt;
-use crate::verdict::pins::{Author, Change, Watchlist};
+use crate::verdict::pins::{Change, Watchlist};
 
 const INTERPRETERS: [&str; 16] = [
     "sh", "bash", "zsh", "dash", "source", ".", "python", "node", "ruby", "perl", "php", "pwsh", "tsx",
@@ -43,14 +44,14 @@ const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 const JUSTFILES: [&str; 3] = ["justfile", "Justfile", ".justfile"];
 const DEEPEST: usize = 5;
 
-pub fn observe(watched: &mut Watchlist, root: &Root, commands: &[String], author: Author) {
-    let mut finder = Finder { root, found: BTreeMap::new() };
+pub fn observe(watched: &mut Watchlist, commands: &[String], authors: Authors) {
+    let mut finder = Finder { root: authors.root, found: BTreeMap::new(), packages: BTreeMap::new() };
     for command in commands {
         finder.line(command, Path::new(""), 0);
     }
     // What an edited script no longer reaches is not deleted; the edit is the doubt.
-    watched.observe(finder.found, author);
-    if author == Author::Person {
+    watched.observe(finder.found, |name| authors.of(finder.packages.get(name).map_or(name, String::as_str)));
+    if authors.end_with_person() {
         watched.pin_additions();
     }
 }
@@ -71,6 +72,8 @@ pub fn doubts(watched: &Watchlist) -> Vec<Doubt> {
 struct Finder<'a> {
     root: &'a Root,
     found: BTreeMap<String, Option<Digest>>,
+    /// For each of those that is a package's script, the path of its `package.json`.
+    packages: BTreeMap<String, String>,
 }
 
 impl Finder<'_> {
@@ -157,6 +160,7 @@ impl Finder<'_> {
                 .map(|when| package["scripts"][format!("{when}{name}")].as_str().unwrap_or(""));
             let label = format!("the `{name}` script in {}", self.root.relative(&path));
             let digest = if own.is_some() { Some(Digest::of_all(lines)) } else { None };
+            self.packages.insert(label.clone(), self.root.relative(&path));
             let is_new = self.found.insert(label, digest).is_none();
             if is_new {
                 for line in lines {
@@ -221,11 +225,13 @@ fn commands(line: &str) -> Vec<Vec<String>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::machine::Changes;
+    use crate::verdict::pins::Author;
 
     #[test]
     fn what_a_command_runs_is_watched_and_what_it_reads_is_not() {
         let folder = tempfile::tempdir().unwrap();
-        let root = Root { path: folder.path().to_owned(), worktree: None };
+        let root = Root::at(folder.path());
         std::fs::create_dir(root.path.join("web")).unwrap();
         let package = r#"{"scripts": {"test": "npm run unit", "unit": "node t.js", "build": "tsc"}}"#;
         for (name, text) in
@@ -254,7 +260,8 @@ mod tests {
             ),
         ] {
             let mut watched = Watchlist::default();
-            observe(&mut watched, &root, &[command.to_owned()], Author::Person);
+            let changes = &Changes::By(Author::Person);
+            observe(&mut watched, &[command.to_owned()], Authors { root: &root, changes });
             assert_eq!(watched.names().collect::<Vec<_>>(), want, "{name}");
         }
     }

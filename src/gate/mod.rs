@@ -1,14 +1,16 @@
 //! The one way to a loop: each event is a transaction of load, observe, step, assess, step, save.
 
+mod place;
 mod snapshot;
+mod surroundings;
 mod transaction;
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use jiff::{Timestamp, tz::TimeZone};
 
+pub use place::{Occasion, Whence};
 pub use snapshot::Snapshot;
 pub use transaction::Finished;
 
@@ -30,7 +32,7 @@ pub fn clock() -> Clock {
 
 /// The person who reads what this process prints.
 pub fn reader() -> Reader {
-    Reader { secrets: sys::secrets() }
+    Reader { secrets: sys::secrets(), has_plugin: sys::variable("CLAUDE_PLUGIN_ROOT").is_some() }
 }
 
 pub struct Gate {
@@ -40,8 +42,10 @@ pub struct Gate {
     pub flags: Flags,
     /// This is a hook with `--manual`.
     pub is_manual_hook: bool,
-    /// Where the session lives, which a plan written in its turn does not move.
-    home: Root,
+    /// The root that the loop is of; `root` may stand in for it.
+    loop_root: Root,
+    /// Where sessions' visits are kept.
+    visits: Store,
 }
 
 /// A verdict, and what else the person should know.
@@ -58,16 +62,16 @@ impl From<Verdict> for Told {
 }
 
 impl Gate {
-    /// The gate for work in `cwd`. The current folder stands in for one that does not exist.
-    pub fn open(cwd: Option<&Path>, host_folder: Option<&Path>, flags: Flags) -> Result<Self> {
-        let cwd = match cwd.and_then(|cwd| files::real_path(cwd).ok()).filter(|cwd| cwd.is_dir()) {
+    pub fn open(whence: Whence, flags: Flags) -> Result<Self> {
+        let cwd = match whence.cwd.and_then(|cwd| files::real_path(cwd).ok()).filter(|cwd| cwd.is_dir()) {
             Some(cwd) => cwd,
             None => std::env::current_dir()
                 .context("the current folder is gone\nhint: change to the project's folder")?,
         };
-        let has_loop = |root: &Root| Store::of(root).load().is_ok_and(|(current, _)| current.has_begun());
-        let (root, home) = Root::find(&cwd, host_folder, flags.plan.as_deref(), has_loop);
-        Ok(Self { store: Store::of(&root), root, home, flags, is_manual_hook: false })
+        let host_folder = whence.host_folder.and_then(|folder| files::real_path(folder).ok());
+        let whence = Whence { host_folder: host_folder.as_deref(), ..whence };
+        let place::Place { root, loop_root, visits } = place::locate(&cwd, whence, flags.plan.as_deref());
+        Ok(Self { store: Store::of(&loop_root), root, loop_root, visits, flags, is_manual_hook: false })
     }
 
     /// Takes `event` to its answer. It begins again, on the new state, if a control or a prompt gets in first.

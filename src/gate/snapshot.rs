@@ -8,11 +8,16 @@ use super::Finished;
 use crate::agent::Agent;
 use crate::evidence::judge_agent;
 use crate::machine::{Loop, Standing};
-use crate::verdict::{Clock, NothingToJudge, Work};
+use crate::verdict::{Clock, NothingToJudge, Off, Work};
 
 pub struct Snapshot {
     pub root: PathBuf,
     pub standing: Standing,
+    /// Why a hook would not check the next turn.
+    pub off: Option<Off>,
+    /// Whether a `run` is at work on the loop.
+    pub is_driven: bool,
+    pub has_heard_hook: bool,
     /// The loop that runs, the one that ended last, or else the one that would begin now.
     pub current: Loop,
     pub work: Work,
@@ -35,12 +40,15 @@ impl Finished {
         let files = files.context("a bug in ralph-gate: the files were not observed")?;
         Ok(Snapshot {
             standing: current.standing(&around),
+            off: current.why_off(&files),
+            is_driven: current.is_owned_by_run() && around.owner.process_runs,
+            has_heard_hook: current.owner.is_some() && !current.is_owned_by_run(),
             work: files.work(&current, &around.clock),
             current: current.into_shown(),
             has_plan: files.plan_exists,
             warnings: files.warnings,
             nothing_to_judge: files.nothing_to_judge,
-            root: around.root,
+            root: around.workplace.unwrap_or(around.root),
             clock: around.clock,
         })
     }

@@ -5,17 +5,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
-use super::{Gate, clock, is_cancelled};
-use crate::config::Activation;
+use super::{Gate, clock, is_cancelled, surroundings};
 use crate::evidence::{self, Bounds, Halt, Observer, Seen, transcript};
 use crate::machine::{
-    self, Answer, Caller, Checked, Entry, Event, Evidence, Findings, Loop, Next, Observation, OwnerSigns,
-    Reply, Stage, State, Surroundings, TranscriptRead, WhatToRun,
+    self, Answer, Caller, Changes, Checked, Entry, Event, Evidence, Findings, Loop, Next, Observation, Reply,
+    Stage, State, Surroundings, TranscriptRead, Visit, WhatToRun,
 };
-use crate::store::{LockKind, Source, Store};
-use crate::sys::{self, files::Lock};
+use crate::store::{LockKind, Source};
+use crate::sys::files::Lock;
 use crate::verdict::Notice;
-use crate::verdict::pins::Author;
 
 /// How often a running check looks whether someone has changed the loop.
 const POLL: Duration = Duration::from_millis(150);
@@ -41,7 +39,7 @@ pub struct Transaction<'a> {
     started: Instant,
     state: State,
     source: Source,
-    began_without_plan: bool,
+    saved_visit: Option<Visit>,
     around: Surroundings,
     seen: Option<Seen>,
     evidence: Evidence,
@@ -51,16 +49,15 @@ pub struct Transaction<'a> {
 impl<'a> Transaction<'a> {
     pub fn load(gate: &'a Gate, event: &'a Event, started: Instant) -> Result<Self> {
         let (current, source) = gate.store.load()?;
-        let began_without_plan =
-            session_of(event).is_some_and(|caller| Store::of(&gate.home).is_left_alone(&caller.session));
+        let visit = caller_of(event).and_then(|caller| gate.visits.visit(&caller.session));
         Ok(Self {
             gate,
             event,
             started,
-            around: surroundings(gate, &current),
-            state: State { current, began_without_plan },
+            around: surroundings::of(gate, &current, event),
+            state: State { current, visit: visit.clone() },
             source,
-            began_without_plan,
+            saved_visit: visit,
             seen: None,
             evidence: Evidence::default(),
             plan_reads: 1,
@@ -75,7 +72,7 @@ impl<'a> Transaction<'a> {
         }
         loop {
             next = match next {
-                Next::Observe(author) => self.observe(author),
+                Next::Observe(changes) => self.observe(&changes),
                 Next::Assess(what) => self.assess(&what)?,
                 Next::WriteBack(findings) => self.write_back(*findings)?,
                 Next::Answer(answer) if !answer.saves => return self.finish(*answer),
@@ -116,8 +113,8 @@ impl<'a> Transaction<'a> {
         }
     }
 
-    fn observe(&mut self, author: Author) -> Next {
-        let stage = match self.observer().observe(author) {
+    fn observe(&mut self, changes: &Changes) -> Next {
+        let stage = match self.observer().observe(changes) {
             Ok(mut seen) => {
                 seen.files.transcript = self.read_transcript();
                 Stage::Observed(&self.seen.insert(seen).files)
@@ -129,7 +126,7 @@ impl<'a> Transaction<'a> {
     }
 
     fn read_transcript(&self) -> TranscriptRead {
-        let Some(path) = session_of(self.event).and_then(|caller| caller.transcript.as_deref()) else {
+        let Some(path) = caller_of(self.event).and_then(|caller| caller.transcript.as_deref()) else {
             return TranscriptRead::default();
         };
         let current = &self.state.current;
@@ -233,10 +230,11 @@ impl<'a> Transaction<'a> {
     }
 
     fn finish(self, answer: Answer) -> Result<Attempt> {
-        if let Some(caller) = session_of(self.event)
-            && self.state.began_without_plan != self.began_without_plan
+        if let (Some(caller), Some(visit)) = (caller_of(self.event), &self.state.visit)
+            && self.saved_visit.as_ref() != Some(visit)
         {
-            Store::of(&self.gate.home).set_left_alone(&caller.session, self.state.began_without_plan)?;
+            // Where this cannot be written nothing can, and the verdict says so.
+            let _ = self.gate.visits.save_visit(&caller.session, visit);
         }
         if let Reply::Refused(why) = answer.reply {
             bail!("{}", why.text(&super::reader()));
@@ -251,10 +249,11 @@ impl<'a> Transaction<'a> {
     }
 }
 
-fn session_of(event: &Event) -> Option<&Caller> {
+fn caller_of(event: &Event) -> Option<&Caller> {
     match event {
         Event::Prompt(prompt) => Some(&prompt.caller),
         Event::Stop(stop) => Some(&stop.caller),
+        Event::Control(call) => call.caller.as_ref(),
         _ => None,
     }
 }
@@ -264,31 +263,4 @@ fn has_something_to_judge(seen: Seen) -> Result<Seen> {
         Some(why) => bail!("{}", why.text()),
         None => Ok(seen),
     }
-}
-
-fn surroundings(gate: &Gate, current: &Loop) -> Surroundings {
-    let root = &gate.root;
-    let mut around = Surroundings {
-        clock: clock(),
-        root: root.path.clone(),
-        is_our_child: root.is_active(),
-        is_manual_hook: gate.is_manual_hook,
-        is_manual_config: false,
-        no_plan: None,
-        owner: OwnerSigns::default(),
-    };
-    if let Some(owner) = &current.owner {
-        around.owner.process_runs = owner.pid.is_some_and(sys::is_running);
-        around.owner.transcript_written = owner.transcript.as_deref().and_then(transcript::last_written);
-    }
-    // A manual hook reads nothing of a project until a loop is started there.
-    if current.has_begun() || gate.is_manual_hook {
-        return around;
-    }
-    if root.has_plan_or_config(None) {
-        around.is_manual_config = root.config().is_ok_and(|config| config.activation == Activation::Manual);
-    } else if gate.flags.checks.is_empty() && gate.flags.plan.is_none() {
-        around.no_plan = Some(evidence::no_plan(root));
-    }
-    around
 }

@@ -3,7 +3,7 @@
 use super::Protocol;
 use super::payload::Payload;
 use super::reply::{Reply, ToSay, block_and_message, verdict_keys};
-use crate::machine::Flag;
+use crate::machine::{Flag, PromptKind};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
     title: "Claude Code",
@@ -16,7 +16,17 @@ pub(super) const PROTOCOL: Protocol = Protocol {
 };
 
 /// How the prompt begins that wakes the agent when background work has ended.
-pub(super) const NOTIFICATION: &str = "<task-notification>";
+const NOTIFICATION: &str = "<task-notification>";
+
+pub(super) fn prompt_kind(payload: &Payload) -> PromptKind {
+    if payload.event.as_deref() == Some("UserPromptExpansion") {
+        PromptKind::Expansion
+    } else if payload.prompt.as_deref().is_some_and(|text| text.trim_start().starts_with(NOTIFICATION)) {
+        PromptKind::Notification
+    } else {
+        PromptKind::Typed
+    }
+}
 
 pub(super) fn flag(payload: &Payload) -> Flag {
     if payload.stop_hook_active == Some(true) { Flag::Set } else { Flag::Unset }

@@ -1,4 +1,4 @@
-//! GitHub Copilot CLI, as its documentation describes it.
+//! GitHub Copilot CLI.
 
 use super::payload::Payload;
 use super::reply::block;
@@ -14,8 +14,13 @@ pub(super) const PROTOCOL: Protocol = Protocol {
     silence: "",
 };
 
+/// How a prompt begins in plan mode. The stop does not tell.
+pub(super) const PLAN_MODE: &str = "[[PLAN]] ";
+
 pub(super) fn sent(payload: &Payload) -> bool {
-    payload.has("sessionId") || (payload.has("stop_reason") && payload.has("timestamp"))
+    // Claude Code and Codex send the same event, but with no time.
+    let is_prompt = payload.event.as_deref() == Some("UserPromptSubmit");
+    payload.has("sessionId") || (payload.has("timestamp") && (payload.has("stop_reason") || is_prompt))
 }
 
 fn flag(payload: &Payload) -> Flag {

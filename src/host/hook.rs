@@ -6,14 +6,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use jiff::Timestamp;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::payload::Payload;
-use super::reply::ToSay;
-use super::{Host, claude};
+use super::reply::{self, ToSay};
+use super::{Host, claude, copilot};
 use crate::config::Flags;
-use crate::gate::{Gate, Told};
-use crate::machine::{Caller, Event, Prompt, Stop};
+use crate::gate::{Gate, Occasion, Told, Whence};
+use crate::machine::{Caller, Event, Flag, PlanMode, Prompt, Stop};
 use crate::sys::{self, files::MIB};
 use crate::text::Digest;
 use crate::verdict::{Unchecked, Verdict};
@@ -39,14 +39,16 @@ pub fn answer(input: impl Read, options: Result<Options>) -> String {
         && is_prompt(payload, host)
     {
         // A fault here comes up again at the stop, where the person can be told.
-        let _ = guarded(|| prompt(payload, &options?));
-        return host.protocol().silence.to_owned();
+        return match guarded(|| prompt(payload, host, &options?)) {
+            Ok(Some(message)) => json!({"systemMessage": message}).to_string(),
+            _ => host.protocol().silence.to_owned(),
+        };
     }
     let to_say = guarded(|| {
         let options = options?;
         let payload = payload?;
         if payload.event.as_deref() == Some(PROBE) {
-            return Ok(probe(&open(&payload, &options)?));
+            return Ok(probe(&open(&payload, &options, Occasion::Command)?));
         }
         Ok(stop(&payload, host, &options)?.into())
     });
@@ -80,10 +82,15 @@ fn is_prompt(payload: &Payload, host: Host) -> bool {
     }
 }
 
-fn open(payload: &Payload, options: &Options) -> Result<Gate> {
+fn open(payload: &Payload, options: &Options, occasion: Occasion) -> Result<Gate> {
     let host_folder = sys::variable("CLAUDE_PROJECT_DIR");
-    let cwd = payload.cwd.as_deref().map(Path::new);
-    let mut gate = Gate::open(cwd, host_folder.as_deref().map(Path::new), options.flags.clone())?;
+    let whence = Whence {
+        cwd: payload.cwd.as_deref().map(Path::new),
+        host_folder: host_folder.as_deref().map(Path::new),
+        session: payload.session.as_deref(),
+        occasion,
+    };
+    let mut gate = Gate::open(whence, options.flags.clone())?;
     gate.is_manual_hook = options.manual;
     Ok(gate)
 }
@@ -101,21 +108,28 @@ fn caller(payload: &Payload) -> Caller {
     caller
 }
 
-fn prompt(payload: &Payload, options: &Options) -> Result<()> {
+/// Returns what the person is to be told, which is nearly always nothing.
+fn prompt(payload: &Payload, host: Host, options: &Options) -> Result<Option<String>> {
+    if payload.is_subagents {
+        return Ok(None);
+    }
     let text = payload.prompt.clone().unwrap_or_default();
-    let prompt = Prompt {
-        caller: caller(payload),
-        flags: options.flags.clone(),
-        is_notification: text.trim_start().starts_with(claude::NOTIFICATION),
-        text,
+    let plan_mode = if host == Host::Copilot && text.starts_with(copilot::PLAN_MODE) {
+        PlanMode::ForTheTurn
+    } else if payload.plan_mode {
+        PlanMode::ForNow
+    } else {
+        PlanMode::Off
     };
-    open(payload, options)?.handle(Event::Prompt(prompt))?;
-    Ok(())
+    let kind = claude::prompt_kind(payload);
+    let prompt = Prompt { caller: caller(payload), flags: options.flags.clone(), text, kind, plan_mode };
+    let finished = open(payload, options, Occasion::Prompt)?.handle(Event::Prompt(prompt))?;
+    Ok(reply::message(None, &finished.notices))
 }
 
 fn stop(payload: &Payload, host: Host, options: &Options) -> Result<Told> {
     if let Some(why) = why_no_stop(payload, host) {
-        return Ok(Verdict::Unchecked(why).into());
+        return Ok(Verdict::unchecked(why).into());
     }
     if let Some(fault) = &payload.fault {
         bail!("{fault}");
@@ -126,6 +140,7 @@ fn stop(payload: &Payload, host: Host, options: &Options) -> Result<Told> {
         flag: (host.protocol().flag)(payload),
         prompt: payload.prompt.as_ref().map(Digest::of),
         background: payload.background.clone(),
+        closing_words: payload.closing_words.clone().unwrap_or_default(),
         plan_mode: payload.plan_mode,
         once: options.once,
         counts_tokens: host == Host::Claude,
@@ -138,7 +153,8 @@ fn stop(payload: &Payload, host: Host, options: &Options) -> Result<Told> {
         is_retry: false,
         caller,
     };
-    open(payload, options)?.judge(Event::Stop(stop))
+    let occasion = if stop.flag == Flag::Unset { Occasion::FirstStop } else { Occasion::LaterStop };
+    open(payload, options, occasion)?.judge(Event::Stop(stop))
 }
 
 fn why_no_stop(payload: &Payload, host: Host) -> Option<Unchecked> {
@@ -147,6 +163,9 @@ fn why_no_stop(payload: &Payload, host: Host) -> Option<Unchecked> {
         && !host.protocol().stop_events.contains(&event.as_str())
     {
         return Some(Unchecked::OtherEvent(event.clone()));
+    }
+    if payload.is_subagents {
+        return Some(Unchecked::Subagent);
     }
     match payload.status.as_deref() {
         Some(status @ ("aborted" | "error")) => Some(Unchecked::TurnAborted(status.into())),
@@ -177,7 +196,7 @@ fn probe(gate: &Gate) -> ToSay {
         let counts = snapshot.work.counts();
         message += &format!(" and sees {} of {} tasks open", counts.open, counts.total());
     }
-    ToSay { verdict: Verdict::Unchecked(Unchecked::OtherEvent(PROBE.into())), message: Some(message) }
+    ToSay { verdict: Verdict::unchecked(Unchecked::OtherEvent(PROBE.into())), message: Some(message) }
 }
 
 #[cfg(test)]

@@ -26,7 +26,10 @@ pub struct Payload {
     pub loop_count: Option<u64>,
     /// Cursor also stops on `aborted` and `error`.
     pub status: Option<String>,
+    pub closing_words: Option<String>,
     pub plan_mode: bool,
+    /// Copilot sends its subagents' prompts and stops as sessions of their own.
+    pub is_subagents: bool,
     pub background: Vec<Background>,
     /// What is wrong with a field. The others still tell which host to answer, and how.
     pub fault: Option<String>,
@@ -48,7 +51,7 @@ impl BackgroundTask {
         if matches!(self.status.as_deref(), Some("completed" | "failed" | "killed" | "stopped")) {
             return None;
         }
-        let is_agent = self.kind.is_some_and(|kind| kind.ends_with("agent"));
+        let is_agent = self.kind.is_some_and(|kind| kind.ends_with("agent") || kind == "workflow");
         Some(Background {
             id: self.id.to_string(),
             kind: if is_agent { BackgroundKind::Subagent } else { BackgroundKind::Shell },
@@ -57,6 +60,20 @@ impl BackgroundTask {
                 None => self.id.as_str().unwrap_or("unnamed").to_owned(),
             },
         })
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Cron {
+    id: serde_json::Value,
+    prompt: Option<Text>,
+}
+
+impl From<Cron> for Background {
+    fn from(cron: Cron) -> Self {
+        let description = cron.prompt.map(|text| text.0).unwrap_or_default();
+        Self { id: cron.id.to_string(), kind: BackgroundKind::Scheduled, description }
     }
 }
 
@@ -71,6 +88,12 @@ impl Payload {
         let mut fields = Fields { fields, fault: None };
         let roots: Option<Vec<Text>> = fields.get(&["workspace_roots"], "a list of paths");
         let tasks: Option<Vec<BackgroundTask>> = fields.get(&["background_tasks"], "a list of tasks");
+        let mut background: Vec<_> =
+            tasks.into_iter().flatten().filter_map(BackgroundTask::running).collect();
+        let crons: Option<Vec<Cron>> = fields.if_readable(&["session_crons"]);
+        background.extend(crons.into_iter().flatten().map(Background::from));
+        let closing_words: Option<Text> = fields.if_readable(&["last_assistant_message", "prompt_response"]);
+        let parent: Option<Text> = fields.if_readable(&["parent_agent_id"]);
         let is_cursor = fields.fields.contains_key("conversation_id");
         Ok(Self {
             keys: fields.fields.keys().cloned().collect(),
@@ -84,7 +107,9 @@ impl Payload {
             loop_count: fields.get(&["loop_count"], "a whole number"),
             status: if is_cursor { fields.text(&["status"]) } else { None },
             plan_mode: fields.text(&["permission_mode"]).as_deref() == Some("plan"),
-            background: tasks.into_iter().flatten().filter_map(BackgroundTask::running).collect(),
+            closing_words: closing_words.map(|text| text.0),
+            is_subagents: parent.is_some_and(|id| !id.0.is_empty()),
+            background,
             fault: fields.fault,
         })
     }
@@ -107,6 +132,11 @@ impl Fields<'_> {
                 Some(format!("the payload's `{name}` must be {kind}, not {}", one_line(raw.get(), 40)));
             None
         })
+    }
+
+    /// For a field that a stop can be judged without, so that a form we do not know is no fault.
+    fn if_readable<T: DeserializeOwned>(&self, names: &[&str]) -> Option<T> {
+        serde_json::from_str(names.iter().find_map(|name| self.fields.get(*name))?.get()).ok()
     }
 
     fn text(&mut self, names: &[&str]) -> Option<String> {

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::gate::{Told, reader};
-use crate::verdict::{Outcome, Verdict};
+use crate::verdict::{Notice, Verdict};
 
 pub type Reply = Map<String, Value>;
 
@@ -15,16 +15,16 @@ pub struct ToSay {
 
 impl From<Told> for ToSay {
     fn from(Told { verdict, notices }: Told) -> Self {
-        let mut lines = Vec::new();
-        let outcome = verdict.outcome();
-        if !matches!(outcome, Outcome::Continue | Outcome::Inactive) {
-            lines.push(format!("ralph-gate: {outcome}: {}", verdict.reason()));
-            lines.extend(verdict.next_step().map(str::to_owned));
-        }
-        let reader = reader();
-        lines.extend(notices.iter().map(|notice| format!("ralph-gate: {}", notice.text(&reader))));
-        Self { verdict, message: if lines.is_empty() { None } else { Some(lines.join("\n")) } }
+        Self { message: message(verdict.message(&reader()), &notices), verdict }
     }
+}
+
+/// `opening` and the notices as one message, if there is anything to say.
+pub fn message(opening: Option<String>, notices: &[Notice]) -> Option<String> {
+    let reader = reader();
+    let parts = opening.into_iter().chain(notices.iter().map(|notice| notice.text(&reader)));
+    let parts: Vec<_> = parts.map(|part| format!("ralph-gate: {part}")).collect();
+    if parts.is_empty() { None } else { Some(parts.join("\n")) }
 }
 
 /// `ok`, `outcome` and `reason`, as the hook and `verify --json` give them.

@@ -1,17 +1,16 @@
 //! From the findings to a verdict, and the loop moved on by it. The hook and `run` share all of this.
 
 use super::{
-    BegunBy, Block, CheckOutput, CheckRecord, Checked, End, Entry, Evidence, Happening, Last, Loop,
-    Observation, Phase, Record, Topic,
+    Block, CheckOutput, CheckRecord, Checked, End, Entry, Evidence, Happening, Last, Loop, Observation,
+    Phase, PlanWork, Record, Topic, TurnStart, remarks,
 };
 use crate::text::Digest;
 use crate::verdict::{
-    CheckStatus, Clock, Decision, Doubt, Facts, History, Notice, Outcome, StopFacts, Verdict, Wait, Work,
-    decide, situation,
+    Clock, Decision, Doubt, Facts, History, Notice, Outcome, StopFacts, Verdict, Wait, Work, decide,
+    situation,
 };
 
 const MOST_SITUATIONS: usize = 500;
-const MOST_WARNINGS: usize = 3;
 
 /// Who asks for a verdict, and in what circumstances.
 pub(super) struct Asking {
@@ -30,18 +29,11 @@ pub(super) struct Conclusion {
 }
 
 pub(super) fn conclude(current: &mut Loop, checked: Checked, asking: &Asking, clock: &Clock) -> Conclusion {
-    let Checked { findings, evidence, before, after, output, write_fault } = checked;
+    let before = checked.before;
+    let files = checked.after.unwrap_or(before);
+    let write_fault = checked.write_fault.clone();
     let history = history(current, before, asking);
-    let mut work = findings.work;
-    let files = after.unwrap_or(before);
-    if let Some(after) = after {
-        current.pins.clone_from(&after.pins);
-    }
-    if let Some(output) = output {
-        remember_passes(current, evidence, before, files, &output);
-        current.memory.check_outputs = output.files;
-        add_what_checks_did(&mut work, before, files);
-    }
+    let work = take_in(current, checked);
 
     let situation = situation(&work, before.tree_less_outputs);
     let is_try = asking.after_agent || current.memory.situations.is_empty();
@@ -53,6 +45,7 @@ pub(super) fn conclude(current: &mut Loop, checked: Checked, asking: &Asking, cl
         history,
         repeats: earlier as u32 + u32::from(is_try),
         doubts_put: work.doubts.iter().all(|doubt| current.memory.doubts_put.contains(&doubt.id())),
+        has_only_old_failures: has_only_old_failures(current, &work),
         work,
     };
     let decision = decide(&facts);
@@ -63,13 +56,42 @@ pub(super) fn conclude(current: &mut Loop, checked: Checked, asking: &Asking, cl
     }
 
     let mut notices: Vec<_> = write_fault.into_iter().map(|why| Notice::PlanNotWritten { why }).collect();
-    notices.extend(remarks(current, files, &facts.work, decision.outcome()));
+    notices.extend(remarks::beside(current, files, &facts.work, decision.outcome(), asking));
     let verdict = Verdict::Decided(decision, Box::new(facts));
     let entry = advance(current, &verdict, files, asking, clock);
     Conclusion { verdict, notices, entry }
 }
 
-pub(super) fn history(current: &Loop, files: &Observation, asking: &Asking) -> History {
+/// Notes what the checks have shown and written, and returns how the work stands.
+pub(super) fn take_in(current: &mut Loop, checked: Checked) -> Work {
+    let Checked { findings, evidence, before, after, output, .. } = checked;
+    let mut work = findings.work;
+    let files = after.unwrap_or(before);
+    if let Some(after) = after {
+        current.pins.clone_from(&after.pins);
+    }
+    if let Some(output) = output {
+        remember_passes(current, evidence, before, files, &output);
+        current.memory.check_outputs = output.files;
+        add_what_checks_did(&mut work, before, files);
+    }
+    current.forget_mended_failures(&work);
+    current.check_results = CheckRecord::latest(std::mem::take(&mut current.check_results), &work.checks);
+    current.memory.last_checked = Some(files.progress_digest());
+    work
+}
+
+/// Where there are only checks, any turn is judged, though it may have nothing to do with what fails.
+fn has_only_old_failures(current: &Loop, work: &Work) -> bool {
+    let is_unasked = current.topic() == Some(Topic::TakenUp) && !current.is_started();
+    let has_failures = work.failed().next().is_some();
+    is_unasked
+        && work.counts().total() == 0
+        && has_failures
+        && work.failed().all(|check| current.is_known_failure(check))
+}
+
+fn history(current: &Loop, files: &Observation, asking: &Asking) -> History {
     let Some(block) = current.memory.last_block else { return History::Missing };
     if block.tree != files.tree || block.tasks != files.tasks_digest() {
         return History::Changed;
@@ -128,7 +150,7 @@ fn advance(
 ) -> Option<Entry> {
     let Verdict::Decided(decision, facts) = verdict else { return None };
     let outcome = decision.outcome();
-    let record = Record::of(verdict, &facts.work, current);
+    let record = Record::of(verdict, facts, current);
     let is_news = is_news(current, &record, asking);
     // `run` counts an iteration when it starts the agent.
     if !asking.stop.in_run {
@@ -152,19 +174,15 @@ fn advance(
     }
     if let Some(turn) = &mut current.turn {
         turn.has_stopped = true;
-        if let Topic::OtherWork(start) = &mut turn.topic {
-            start.plan = files.plan_digest;
-            start.asked |= *decision == Decision::Continue && asking.stop.maybe_other_work;
-        }
     }
-    let earlier = current.last.take().map(|last| last.checks).unwrap_or_default();
-    let checks = CheckRecord::latest(earlier, &facts.work.checks);
-    current.last = Some(Last { at: clock.now, outcome, headline: record.headline.clone(), checks });
+    current.last = Some(Last { at: clock.now, outcome, headline: record.headline.clone() });
+    current.plan_work = if outcome == Outcome::Blocked { PlanWork::Blocked } else { PlanWork::Unfinished };
     let entry = current.entry(Happening::Verdict(record), clock.now);
 
     let rests = outcome.is_early_ending() && current.is_started();
     current.enter(if rests { Phase::Resting } else { Phase::Active }, clock);
     if !outcome.keeps_turn_open() {
+        current.remember_failures(&facts.work);
         current.end_turn(clock);
     }
     // `run` ends its loop itself, after the last checkpoint and any review.
@@ -183,7 +201,8 @@ fn idle_tries(decision: Decision, facts: &Facts, asking: &Asking) -> u32 {
 
 /// `run` also asks when no agent has worked, and the same answer again is not worth a line.
 fn is_news(current: &Loop, record: &Record, asking: &Asking) -> bool {
-    let agent_has_worked = current.turn.as_ref().is_some_and(|turn| turn.was_prompted && !turn.has_stopped);
+    let agent_has_worked =
+        current.turn.as_ref().is_some_and(|turn| turn.start == TurnStart::Prompt && !turn.has_stopped);
     if asking.after_agent || agent_has_worked {
         return true;
     }
@@ -192,45 +211,4 @@ fn is_news(current: &Loop, record: &Record, asking: &Asking) -> bool {
         .as_ref()
         .is_some_and(|last| last.at >= current.began && last.headline == record.headline);
     !is_repeat && (current.number == 0 || record.outcome.may_stop())
-}
-
-/// What the person should hear beside the verdict.
-fn remarks(current: &mut Loop, files: &Observation, work: &Work, outcome: Outcome) -> Vec<Notice> {
-    // Nobody may be watching a block, so the ending says these again.
-    let mut notices = if outcome.may_stop() || current.begun_by == BegunBy::Run {
-        current.take_notices()
-    } else {
-        current.memory.agent_ran.iter().copied().map(Notice::AgentRan).collect()
-    };
-
-    let commands = current.commands();
-    let digest = Digest::of_all(&commands);
-    let announced = current.memory.announced.replace(digest);
-    let is_first = announced != Some(digest);
-    let were_printed_at_start = current.is_started() && announced.is_none();
-    if is_first && !commands.is_empty() && !were_printed_at_start {
-        notices.push(Notice::Commands(commands));
-    }
-    let not_started =
-        work.checks.iter().filter(|check| matches!(check.status, CheckStatus::NotStarted { .. }));
-    notices.extend(not_started.take(3).map(|check| Notice::CheckCannotStart(Box::new(check.clone()))));
-    if is_first || outcome.may_stop() {
-        notices.extend(warnings(files));
-    }
-    notices
-}
-
-fn warnings(files: &Observation) -> Vec<Notice> {
-    let mut notices: Vec<_> =
-        files.warnings.iter().take(MOST_WARNINGS).cloned().map(Notice::PlanWarning).collect();
-    if files.warnings.len() > MOST_WARNINGS {
-        notices.push(Notice::MoreWarnings(files.warnings.len() - MOST_WARNINGS));
-    }
-    if let Some(why) = files.without_git.clone() {
-        notices.push(Notice::WithoutGit { why });
-    }
-    if let Some(why) = files.tree_gap.clone() {
-        notices.push(Notice::ChangesMayGoUnseen { why });
-    }
-    notices
 }

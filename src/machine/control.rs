@@ -1,74 +1,90 @@
 //! `start`, `pause`, `resume`, `accept` and `clear`.
 
 use super::{
-    BegunBy, ControlCall, End, Happening, Loop, Next, Observation, Phase, Reply, Stage, Surroundings, Topic,
-    Turn, author,
+    BegunBy, ControlCall, End, Happening, LeftAlone, Loop, Next, Observation, Phase, PlanWork, Reply, Stage,
+    State, Subject, Surroundings, Topic, TurnStart, author,
 };
+use crate::text::Digest;
 use crate::verdict::pins::Author;
-use crate::verdict::{Clock, Control, Done, Incident, Refused};
+use crate::verdict::{Clock, Control, Done, Incident, Outcome, Refused};
 
-pub(super) fn step(current: &mut Loop, call: &ControlCall, stage: Stage, around: &Surroundings) -> Next {
-    match (call.control, stage) {
-        (Control::Start, Stage::Arrived) => start(current, call, around),
-        (Control::Start, Stage::Observed(files)) => started(current, call, files, around),
-        (_, Stage::Arrived) => arrived(current, call, around),
-        (Control::Accept, Stage::Observed(files)) => {
-            current.pins.plan.tolerated = files.plan.swallowed.iter().map(|(_, text)| text.clone()).collect();
-            done(current, call, Author::Person, &around.clock)
+pub(super) fn step(state: &mut State, call: &ControlCall, stage: Stage, around: &Surroundings) -> Next {
+    let clock = &around.clock;
+    match stage {
+        Stage::Arrived => arrived(state, call, around),
+        // Only the person's `start` and `accept` look at the files.
+        Stage::Observed(files) if call.control == Control::Start => {
+            started(&mut state.current, call, files, around)
         }
-        (_, other) => other.unhandled(),
+        Stage::Observed(files) => accepted(&mut state.current, files, clock),
+        other => other.unhandled(),
     }
 }
 
-fn arrived(current: &mut Loop, call: &ControlCall, around: &Surroundings) -> Next {
+fn arrived(state: &mut State, call: &ControlCall, around: &Surroundings) -> Next {
     let clock = &around.clock;
-    if !current.has_begun() && !current.is_lost() {
-        if call.control == Control::Clear {
-            return Next::reply(Reply::Done(Done::NothingToClear));
-        }
-        if around.no_plan.is_some() {
-            return Next::refuse(Refused::NoLoop { root: around.root.clone() });
-        }
-        if call.control == Control::Resume {
-            return Next::reply(Reply::Done(Done::NothingPaused));
-        }
-        current.turn = None;
+    let author = author::of_control(state, call, around);
+    state.use_permit(call.control);
+    let began_without_plan = state.open_subject() == Some(Subject::NoPlanYet);
+    let current = &mut state.current;
+    if let Some(answer) = with_nothing_to_do(current, call.control, around) {
+        return answer;
     }
-    let author = author::of_control(current, call, around);
-    current.begin(BegunBy::Hook, clock);
     if author == Author::Agent {
+        // The plan would be one that no person has read.
+        if call.control == Control::Start && (began_without_plan || !current.is_watching()) {
+            return Next::reply(Reply::Done(Done::NotStartedForAgent));
+        }
         by_agent(current, call.control, clock);
-        return done(current, call, author, clock);
+        return done(current, call.control, author, clock);
     }
     match call.control {
+        Control::Start => return start(current, call, around),
+        Control::Accept => return accept(current),
         Control::Pause => current.enter(Phase::Paused, clock),
         Control::Resume => {
-            current.enter(Phase::Active, clock);
-            current.renew(clock);
-            current.undo_dismissal();
+            current.resume(clock);
+            current.free();
         }
         Control::Clear => {
-            let answer = done(current, call, author, clock);
-            current.set_topic(Topic::Cleared);
+            let answer = done(current, call.control, author, clock);
+            current.set_topic(Topic::LeftAlone(LeftAlone::Cleared));
             current.end(End::Cleared, clock);
+            current.check_results.clear();
             return answer;
         }
-        Control::Accept => {
-            let judge_base = current.pins.judge_base.take();
-            current.pins = std::mem::take(&mut current.pins).released();
-            current.pins.judge_base = judge_base;
-            current.memory.doubts_put.clear();
-            return Next::Observe(Author::Person);
-        }
-        Control::Start => {}
     }
-    done(current, call, author, clock)
+    done(current, call.control, author, clock)
 }
 
-/// The agent may let itself stop, but the pins and counts stay, and the person hears of it.
+fn with_nothing_to_do(current: &Loop, control: Control, around: &Surroundings) -> Option<Next> {
+    let is_paused = current.phase == Phase::Paused;
+    let has_anything = current.is_watching() || current.is_lost() || is_paused;
+    match control {
+        Control::Start if current.is_started() => Some(Next::refuse(Refused::AlreadyStarted)),
+        Control::Start => None,
+        Control::Clear if !has_anything => Some(Next::reply(Reply::Done(Done::NothingToClear))),
+        _ if !has_anything && around.no_plan.is_some() => {
+            Some(Next::refuse(Refused::NoLoop { root: around.root.clone() }))
+        }
+        Control::Resume if !current.has_begun() && !is_paused && current.turn.is_none() => {
+            Some(Next::reply(Reply::Done(Done::NothingPaused)))
+        }
+        _ => None,
+    }
+}
+
+/// The agent may let itself stop, and may have more of its stops judged. It can add no command,
+/// move no limit and settle no doubt, and the person hears of it.
 fn by_agent(current: &mut Loop, control: Control, clock: &Clock) {
     match control {
-        Control::Start => {}
+        Control::Start => {
+            if !current.is_in_plan_turn() {
+                current.turn_to_plan(Topic::TakenUp, clock);
+            }
+            current.begin(BegunBy::Start, clock);
+            current.begun_by = BegunBy::Start;
+        }
         Control::Pause => current.enter(Phase::Paused, clock),
         Control::Resume if current.phase == Phase::Resting => {}
         Control::Resume => {
@@ -79,7 +95,7 @@ fn by_agent(current: &mut Loop, control: Control, clock: &Clock) {
         Control::Clear => {
             current.pins.note(Incident::AgentRanClear);
             if current.phase == Phase::Active {
-                current.set_topic(Topic::Dismissed);
+                current.set_topic(Topic::LeftAlone(LeftAlone::Dismissed));
             }
         }
     }
@@ -88,29 +104,38 @@ fn by_agent(current: &mut Loop, control: Control, clock: &Clock) {
     }
 }
 
+fn accept(current: &mut Loop) -> Next {
+    let judge_base = current.pins.judge_base.take();
+    current.pins = std::mem::take(&mut current.pins).released();
+    current.pins.judge_base = judge_base;
+    current.memory.doubts_put.clear();
+    Next::Observe(author::approved())
+}
+
+fn accepted(current: &mut Loop, files: &Observation, clock: &Clock) -> Next {
+    current.pins.plan.tolerated = files.plan.swallowed.iter().map(|(_, text)| text.clone()).collect();
+    if current.last.as_ref().is_some_and(|last| last.outcome == Outcome::Review) {
+        current.last = current.previous.as_ref().and_then(|previous| previous.was.last.clone());
+        if !files.has_open_box() && !files.has_blocked_box() && !current.is_started() {
+            current.plan_work = PlanWork::Idle;
+        }
+    }
+    done(current, Control::Accept, Author::Person, clock)
+}
+
 fn start(current: &mut Loop, call: &ControlCall, around: &Surroundings) -> Next {
     let clock = &around.clock;
-    if current.is_started() {
-        return Next::refuse(Refused::AlreadyStarted);
-    }
-    if !current.has_begun() {
-        current.turn = None;
-    }
+    // The person who names a plan means that plan as it is.
+    let changes =
+        if call.flags.plan.is_some() { author::approved() } else { author::of_changes(current, around) };
     current.begin(BegunBy::Start, clock);
     current.begun_by = BegunBy::Start;
     current.goal.clone_from(&call.goal);
-    current.memory.unrelated_sessions.clear();
-    if author::of_control(current, call, around) == Author::Agent {
-        current.flags = current.flags.over(&call.flags);
-        by_agent(current, Control::Start, clock);
-        return Next::Observe(author::of_changes(current));
-    }
     current.flags = call.flags.over(&current.flags);
     current.enter(Phase::Active, clock);
     current.count_afresh(clock.now);
     current.owner = None;
-    // The person who names a plan means that plan as it is.
-    Next::Observe(if call.flags.plan.is_some() { Author::Person } else { author::of_changes(current) })
+    Next::Observe(changes)
 }
 
 fn started(current: &mut Loop, call: &ControlCall, files: &Observation, around: &Surroundings) -> Next {
@@ -120,41 +145,27 @@ fn started(current: &mut Loop, call: &ControlCall, files: &Observation, around: 
     }
     // A new plan begins a new loop, which has no goal yet.
     current.goal.clone_from(&call.goal);
-    let author = author::of_control(current, call, around);
-    if author == Author::Person
-        && let Some(caller) = &call.caller
-    {
+    current.know_blocked_tasks(files);
+    if around.interruption.is_some() || current.topic() == Some(Topic::LeftAlone(LeftAlone::Cleared)) {
+        current.turn = None;
+    }
+    if let Some(caller) = &call.caller {
         current.hand_to(caller);
         if let Some(owner) = &mut current.owner {
             owner.bound = Some(clock.now);
         }
-        current.begin_turn(Turn { was_prompted: true, ..Turn::default() }, clock);
+        current.begin_turn(TurnStart::Prompt, Topic::Plan, clock);
+        // What is printed inside a session goes to the model, so the first stop tells the person.
+        current.memory.announced = Some(Digest::default());
     }
     current.set_topic(Topic::Plan);
-    done(current, call, author, clock)
+    current.plan_work = PlanWork::Unfinished;
+    done(current, Control::Start, Author::Person, clock)
 }
 
-fn done(current: &Loop, call: &ControlCall, author: Author, clock: &Clock) -> Next {
+fn done(current: &Loop, control: Control, author: Author, clock: &Clock) -> Next {
     let by_agent = author == Author::Agent;
-    let entry = current.entry(Happening::Control { control: call.control, by_agent }, clock.now);
-    let done = if by_agent && call.control != Control::Start { Done::KeptFromAgent } else { Done::AsAsked };
+    let entry = current.entry(Happening::Control { control, by_agent }, clock.now);
+    let done = if by_agent { Done::KeptFromAgent } else { Done::AsAsked };
     Next::record(Reply::Done(done), Vec::new(), Some(entry))
-}
-
-impl Loop {
-    pub(super) fn topic(&self) -> Option<Topic> {
-        self.turn.as_ref().map(|turn| turn.topic)
-    }
-
-    pub(super) fn set_topic(&mut self, topic: Topic) {
-        if let Some(turn) = &mut self.turn {
-            turn.topic = topic;
-        }
-    }
-
-    pub(super) fn undo_dismissal(&mut self) {
-        if self.topic() == Some(Topic::Dismissed) {
-            self.set_topic(Topic::Plan);
-        }
-    }
 }

@@ -32,8 +32,27 @@ pub struct Prompt {
     /// Of the hook's command line.
     pub flags: Flags,
     pub text: String,
+    pub kind: PromptKind,
+    pub plan_mode: PlanMode,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PromptKind {
+    #[default]
+    Typed,
+    /// A slash command is about to run. The same prompt comes again as `Typed` once it has.
+    Expansion,
     /// The host wrote it, when background work ended.
-    pub is_notification: bool,
+    Notification,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PlanMode {
+    #[default]
+    Off,
+    /// The person may approve the plan during the turn, and the stop will say so.
+    ForNow,
+    ForTheTurn,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -45,6 +64,7 @@ pub struct Stop {
     /// Of the prompt, where the payload has it.
     pub prompt: Option<Digest>,
     pub background: Vec<Background>,
+    pub closing_words: String,
     pub plan_mode: bool,
     pub once: bool,
     pub counts_tokens: bool,

@@ -1,9 +1,9 @@
 //! `status` and `verify`: how things stand, with nothing saved.
 
 use super::weigh::{Depth, weigh};
-use super::{End, Evidence, Loop, Next, Observation, Phase, Reply, Stage, Surroundings, Topic, author};
+use super::{End, Evidence, Loop, Next, Observation, Phase, Reply, Stage, Surroundings, author};
 use crate::config::Flags;
-use crate::verdict::{Clock, Decision, Facts, Notice, Verdict, Wait, decide};
+use crate::verdict::{Clock, Decision, Facts, Notice, Off, Verdict, Wait, decide};
 
 /// A word for how a loop stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -13,7 +13,7 @@ pub enum Standing {
     NotBegun,
     #[strum(serialize = "at work")]
     AtWork,
-    /// A turn is open, but its process is gone.
+    /// A turn is open, but the person cut it short or its process is gone.
     Interrupted,
     #[strum(serialize = "between turns")]
     BetweenTurns,
@@ -31,6 +31,9 @@ impl Standing {
 
 impl Loop {
     pub fn standing(&self, around: &Surroundings) -> Standing {
+        if self.phase == Phase::Paused {
+            return Standing::Paused;
+        }
         match self.end_of_previous() {
             Some(End::Complete) => return Standing::Complete,
             Some(End::Cleared) => return Standing::Cleared,
@@ -38,19 +41,43 @@ impl Loop {
             None => {}
         }
         let knows_process = self.owner.as_ref().is_some_and(|owner| owner.pid.is_some());
-        match self.phase {
-            Phase::Paused => Standing::Paused,
-            Phase::Resting => Standing::Resting,
-            Phase::Active if matches!(self.topic(), None | Some(Topic::Dismissed)) => Standing::BetweenTurns,
-            Phase::Active if knows_process && !around.owner.process_runs => Standing::Interrupted,
-            Phase::Active => Standing::AtWork,
+        if self.phase == Phase::Resting {
+            Standing::Resting
+        } else if !self.is_in_plan_turn() {
+            Standing::BetweenTurns
+        } else if around.interruption.is_some() || (knows_process && !around.owner.process_runs) {
+            Standing::Interrupted
+        } else {
+            Standing::AtWork
+        }
+    }
+
+    /// Why a hook would not check the next turn, if it would not.
+    pub fn why_off(&self, files: &Observation) -> Option<Off> {
+        if self.phase == Phase::Paused {
+            Some(Off::Paused)
+        } else if let Some(why) = &files.nothing_to_judge {
+            Some(Off::NothingToJudge(why.clone()))
+        } else if self.phase == Phase::Resting {
+            Some(Off::Resting(self.early_ending()))
+        } else if self.awaits_start() {
+            Some(Off::NotStarted)
+        } else {
+            None
         }
     }
 
     /// The loop to show: one that has ended keeps its counts, beside the pins that would be taken now.
     pub fn into_shown(self) -> Self {
         match self.previous {
-            Some(previous) => Self { pins: self.pins, flags: self.flags, last: self.last, ..previous.was },
+            Some(previous) => Self {
+                pins: self.pins,
+                flags: self.flags,
+                last: self.last,
+                check_results: self.check_results,
+                phase: self.phase,
+                ..previous.was
+            },
             None => self,
         }
     }
@@ -60,6 +87,10 @@ pub(super) fn status(current: &mut Loop, flags: &Flags, stage: Stage, around: &S
     match stage {
         Stage::Arrived => {
             if let Some(previous) = &current.previous {
+                // Other work may have been watched by another plan than the loop's that is shown.
+                if previous.was.flags.plan.is_some() && previous.was.flags.plan != current.flags.plan {
+                    current.pins = std::mem::take(&mut current.pins).released();
+                }
                 current.flags.clone_from(&previous.was.flags);
                 current.goal.clone_from(&previous.was.goal);
             }
@@ -86,13 +117,13 @@ pub(super) fn verify(current: &mut Loop, flags: &Flags, stage: Stage, around: &S
 fn look_with(current: &mut Loop, flags: &Flags, around: &Surroundings) -> Next {
     let own = current.pins.plan.file.as_ref().or(current.flags.plan.as_ref());
     if let Some(named) = &flags.plan
-        && current.has_begun()
+        && current.is_watching()
         && own.is_none_or(|own| around.root.join(own) != around.root.join(named))
     {
         *current = Loop::default();
     }
     current.flags = flags.over(&current.flags);
-    Next::Observe(author::of_changes(current))
+    Next::Observe(author::of_changes(current, around))
 }
 
 fn verdict(current: &mut Loop, files: &Observation, evidence: &Evidence, clock: &Clock) -> Next {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::Loop;
 use crate::text::one_line;
-use crate::verdict::{CheckResult, CheckStatus, Control, Counts, Outcome, Verdict, Work};
+use crate::verdict::{CheckResult, CheckStatus, Control, Counts, Facts, Outcome, Verdict};
 
 const MOST_CHECKS: usize = 50;
 const MOST_DOUBTS: usize = 50;
@@ -38,9 +38,13 @@ pub enum Happening {
 #[derive(Clone, Debug)]
 pub struct Record {
     pub outcome: Outcome,
+    /// As the agent was told it.
     pub reason: String,
+    /// These two are for the person.
     pub headline: String,
     pub summary: String,
+    /// The last thing that the agent said.
+    pub closing_words: Option<String>,
     pub counts: Counts,
     pub checks: Vec<CheckRecord>,
     pub doubts: Vec<String>,
@@ -65,12 +69,14 @@ impl Loop {
 }
 
 impl Record {
-    pub(super) fn of(verdict: &Verdict, work: &Work, current: &Loop) -> Self {
+    pub(super) fn of(verdict: &Verdict, facts: &Facts, current: &Loop) -> Self {
+        let work = &facts.work;
         Self {
             outcome: verdict.outcome(),
             reason: verdict.reason(),
             headline: verdict.headline(),
             summary: verdict.summary(),
+            closing_words: facts.stop.closing_words.as_ref().map(ToString::to_string),
             counts: work.counts(),
             checks: CheckRecord::of_all(&work.checks),
             doubts: work.doubts.iter().take(MOST_DOUBTS).map(ToString::to_string).collect(),

@@ -1,6 +1,6 @@
-//! How loops and turns begin and end.
+//! How loops begin and end.
 
-use super::{BegunBy, End, Ended, Loop, Memory, Phase, Turn};
+use super::{BegunBy, End, Ended, Loop, Memory, Phase};
 use crate::config::{Activation, Check, Flags, Limits};
 use crate::verdict::pins::LimitOrigin;
 use crate::verdict::{Clock, Incident, Notice};
@@ -22,8 +22,13 @@ impl Loop {
         matches!(self.begun_by, BegunBy::Start | BegunBy::Run)
     }
 
+    /// Whether there is anything to hold the agent to. Other work is watched without a loop.
+    pub fn is_watching(&self) -> bool {
+        self.has_begun() || self.pins.are_taken
+    }
+
     pub(super) fn is_lost(&self) -> bool {
-        !self.has_begun() && self.pins.incidents.contains(&Incident::StateLost)
+        !self.is_watching() && self.pins.incidents.contains(&Incident::StateLost)
     }
 
     pub(super) fn awaits_start(&self) -> bool {
@@ -72,6 +77,8 @@ impl Loop {
         self.began = clock.now;
         self.previous = None;
         self.count_afresh(clock.now);
+        // Each loop says which commands it runs.
+        self.memory.announced = None;
     }
 
     /// Ends the loop. A turn that is open goes on.
@@ -95,7 +102,9 @@ impl Loop {
         if old.phase == Phase::Paused {
             self.phase = Phase::Paused;
         }
-        if old.begun_by != BegunBy::Nobody {
+        self.check_results.clear();
+        // A hook's loop begins with the first turn about the new plan.
+        if matches!(old.begun_by, BegunBy::Start | BegunBy::Run) {
             self.begin(old.begun_by, clock);
         }
     }
@@ -109,6 +118,8 @@ impl Loop {
             delivery: self.memory.delivery.clone(),
             transcripts: self.memory.transcripts.clone(),
             agent_ran: self.memory.agent_ran.clone(),
+            announced: self.memory.announced,
+            background: self.memory.background.clone(),
             ..Memory::default()
         };
         Self {
@@ -117,31 +128,11 @@ impl Loop {
             pins,
             memory,
             last: self.last.clone(),
+            check_results: self.check_results.clone(),
             branch: self.branch.clone(),
+            workplace: self.workplace.clone(),
             ..Self::default()
         }
-    }
-
-    pub(super) fn begin_turn(&mut self, turn: Turn, clock: &Clock) {
-        if !self.is_started() {
-            self.count_afresh(clock.now);
-            self.memory.situations.clear();
-        }
-        self.forget_last_stop();
-        self.turn = Some(turn);
-    }
-
-    pub(super) fn end_turn(&mut self, clock: &Clock) {
-        self.turn = None;
-        if !self.is_started() {
-            self.stop_the_clock(clock);
-        }
-    }
-
-    pub(super) fn forget_last_stop(&mut self) {
-        self.memory.last_block = None;
-        self.memory.was_woken = false;
-        self.memory.background.clear();
     }
 
     /// A hook's flags are the loop's, but those of `start` or `run` come first.

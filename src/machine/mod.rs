@@ -12,20 +12,27 @@ mod inspect;
 mod journal;
 mod lifecycle;
 mod observation;
+mod other_work;
 mod owner;
 mod prompt;
+mod remarks;
 mod run;
 mod state;
 mod stop;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod topic;
+mod turn;
+mod visit;
 mod weigh;
 
-pub use event::{Caller, ControlCall, Event, Flag, Prompt, Stop};
+pub use author::{Changes, FileChange};
+pub use event::{Caller, ControlCall, Event, Flag, PlanMode, Prompt, PromptKind, Stop};
 pub use evidence::{Case, CheckOutput, Checked, Evidence, Judgement, Question, Ruling, WhatToRun};
 pub use inspect::Standing;
 pub use journal::{CheckRecord, Entry, Happening, Record};
-pub use observation::{Observation, OwnerSigns, PlanText, Surroundings, TranscriptRead};
+pub use observation::{Interruption, Observation, OwnerSigns, PlanText, Surroundings, TranscriptRead};
 pub use run::{AgentRun, Job, Order, Rest, RunEvent, StayUp, Steering};
 pub use state::*;
 pub use weigh::Findings;
@@ -53,8 +60,8 @@ pub enum Stage<'a> {
 
 /// What the gate is to do.
 pub enum Next {
-    /// Read the project, and take its changes for this author's.
-    Observe(Author),
+    /// Read the project, and take what has changed in it like this.
+    Observe(Changes),
     Assess(WhatToRun),
     /// Write the findings into the plan, and see what the checks have written.
     WriteBack(Box<Findings>),
@@ -86,13 +93,13 @@ pub fn step(state: &mut State, event: &Event, stage: Stage, around: &Surrounding
         state.current.pins.clone_from(&files.pins);
         if files.succession == Succession::Replaced {
             state.current.begin_anew(&around.clock);
-            return Next::Observe(Author::Person);
+            return Next::Observe(Changes::By(Author::Person));
         }
     }
     match event {
         Event::Prompt(prompt) => prompt::step(state, prompt, stage, around),
         Event::Stop(stop) => stop::step(state, stop, stage, around),
-        Event::Control(call) => control::step(&mut state.current, call, stage, around),
+        Event::Control(call) => control::step(state, call, stage, around),
         Event::Status(flags) => inspect::status(&mut state.current, flags, stage, around),
         Event::Verify(flags) => inspect::verify(&mut state.current, flags, stage, around),
         Event::Run(event) => run::step(&mut state.current, event, stage, around),

@@ -1,6 +1,6 @@
 //! What the gate finds out for the machine, without running anything.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -15,7 +15,10 @@ use crate::verdict::{Clock, Doubt, NothingToJudge, Work};
 #[derive(Clone, Debug)]
 pub struct Surroundings {
     pub clock: Clock,
+    /// The loop's root.
     pub root: PathBuf,
+    /// The worktree whose files are looked at in its place, if any.
+    pub workplace: Option<PathBuf>,
     /// We run inside a check, a judge or an agent that this root's gate started.
     pub is_our_child: bool,
     /// The hook has `--manual`.
@@ -25,6 +28,21 @@ pub struct Surroundings {
     /// Set where there is no plan, no config and no flag to go by.
     pub no_plan: Option<NothingToJudge>,
     pub owner: OwnerSigns,
+    /// Set if the person has cut the owner's open turn short.
+    pub interruption: Option<Interruption>,
+    /// The files with open tasks that a prompt names.
+    pub task_files_named: Vec<String>,
+}
+
+/// The person pressed Esc, and the agent has done nothing since.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Interruption {
+    pub at: Timestamp,
+    /// The files that the agent's editing tools wrote since the last observation, each as
+    /// they left it where the transcript shows that.
+    pub edited: BTreeMap<PathBuf, Option<String>>,
+    /// The shell commands that it ran in that time.
+    pub commands: Vec<String>,
 }
 
 /// Signs that the loop's owner is still there.
@@ -91,6 +109,19 @@ impl Observation {
         Digest::of_all(self.plan.tasks.iter().flat_map(|task| [&task.lead, &task.text]))
     }
 
+    /// Of all that counts as progress.
+    pub fn progress_digest(&self) -> Digest {
+        self.tree.and(self.tasks_digest())
+    }
+
+    pub fn has_tasks(&self) -> bool {
+        self.plan.tasks.iter().any(|task| task.mark != Mark::Optional)
+    }
+
+    pub fn has_blocked_box(&self) -> bool {
+        self.plan.tasks.iter().any(|task| task.mark == Mark::Blocked)
+    }
+
     pub fn has_open_box(&self) -> bool {
         self.plan.tasks.iter().any(|task| task.mark == Mark::Open)
     }
@@ -100,6 +131,7 @@ impl Observation {
         let tasks = current.pins.plan.tasks.iter().zip(&self.plan.tasks);
         Work {
             plan: self.plan_name.clone(),
+            has_plan_file: self.plan_exists || current.pins.plan.is_expected(),
             format: Format::of(&self.plan_name),
             goal: current.goal.clone(),
             tasks: tasks.map(|(pin, task)| pin.view(task, clock)).collect(),

@@ -1,6 +1,7 @@
 //! What the machine remembers. `store/` has the form in which it is saved.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -9,13 +10,44 @@ use super::CheckRecord;
 use crate::config::Flags;
 use crate::text::Digest;
 use crate::verdict::pins::Pins;
-use crate::verdict::{Control, Outcome};
+use crate::verdict::{Control, Outcome, Reminder};
 
 #[derive(Clone, Debug, Default)]
 pub struct State {
     pub current: Loop,
-    /// The calling session's turn began with nothing to judge by.
-    pub began_without_plan: bool,
+    /// Of the session that the event comes from.
+    pub visit: Option<Visit>,
+}
+
+/// A session's latest turn. It is kept apart from the loop, which only one session has at a time.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Visit {
+    /// The root that the turn belongs to, wherever the agent goes from there.
+    pub root: PathBuf,
+    pub subject: Subject,
+    /// A task file that the prompt named in the plan's place.
+    pub other_plan: Option<String>,
+    pub permit: Option<Permit>,
+    pub is_over: bool,
+}
+
+/// What a prompt was about.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Subject {
+    /// The prompt was not seen, or not read.
+    #[default]
+    Unknown,
+    /// It came when there was nothing to judge by.
+    NoPlanYet,
+    Plan,
+    Other,
+}
+
+/// The person has typed this control as a plugin command, which is good for one call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Permit {
+    pub control: Control,
+    pub is_used: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -36,7 +68,12 @@ pub struct Loop {
     pub pins: Pins,
     pub memory: Memory,
     pub last: Option<Last>,
+    /// Each check's latest result.
+    pub check_results: Vec<CheckRecord>,
+    pub plan_work: PlanWork,
     pub branch: Option<Branch>,
+    /// The worktree that the owner has moved the work to, if it has.
+    pub workplace: Option<PathBuf>,
     /// The loop before this one, until this one begins.
     pub previous: Option<Box<Ended>>,
 }
@@ -61,6 +98,17 @@ pub enum Phase {
     Resting,
 }
 
+/// How the last turn about the plan left it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PlanWork {
+    /// There has been none, or it finished the plan.
+    #[default]
+    Idle,
+    Unfinished,
+    CutShort,
+    Blocked,
+}
+
 #[derive(Clone, Debug)]
 pub struct Ended {
     pub how: End,
@@ -80,38 +128,67 @@ pub struct Owner {
     pub transcript: Option<String>,
     /// When `start` bound the loop to this session, until a hook tells more.
     pub bound: Option<Timestamp>,
+    /// The person has said, with `resume`, that another session may have the loop.
+    pub is_freed: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Turn {
-    /// Whether the gate saw the turn begin, and not only its first stop.
-    pub was_prompted: bool,
-    pub has_stopped: bool,
-    /// The plugin command that the prompt was.
-    pub command: Option<Control>,
+    pub began: Timestamp,
+    pub start: TurnStart,
     pub topic: Topic,
+    pub has_stopped: bool,
+    /// How long the transcript was when the files were last observed.
+    pub transcript_bytes: u64,
 }
 
-/// What a turn is about, which decides whether its stops are judged.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TurnStart {
+    Prompt,
+    /// The host woke the agent, with no person involved.
+    WakeUp,
+    /// No prompt was seen.
+    #[default]
+    FirstStop,
+    /// The agent went on after its turn had ended, as far as the gate knew.
+    LaterStop,
+}
+
+/// What a turn is about, which decides how its stops are checked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Topic {
-    #[default]
+    /// The person asked for the plan's work. Every stop is judged.
     Plan,
-    /// Neither the prompt nor the turn's edits have been about the plan.
+    /// The agent took that work up, or no prompt was seen. Every stop is judged.
+    #[default]
+    TakenUp,
+    /// The turn's start was not seen, and its first stop has yet to be looked at.
+    Unseen,
+    /// It is other work, unless a stop shows otherwise.
     OtherWork(OtherWork),
-    /// The person ran `clear` during it.
-    Cleared,
-    /// The agent ran `clear`. It may stop, and the next turn takes the loop up again.
-    Dismissed,
+    LeftAlone(LeftAlone),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct OtherWork {
     /// The plan and the tree when the turn began.
     pub plan: Digest,
     pub tree: Digest,
-    /// Whether the last block asked the agent if this is other work.
-    pub asked: bool,
+    /// The prompt asked for the plan's work, but in plan mode or during a pause.
+    pub asks_for_plan: bool,
+    /// What the agent was sent back for, the one time that it may be.
+    pub reminded: Option<Reminder>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LeftAlone {
+    PlanMode,
+    /// The prompt was a plugin command that asks for no work.
+    Command,
+    /// The person ran `clear` during it.
+    Cleared,
+    /// The agent ran `clear`. It may stop, and the next turn takes the loop up again.
+    Dismissed,
 }
 
 /// What counts against the limits.
@@ -147,14 +224,26 @@ pub struct Memory {
     pub background: Vec<String>,
     /// The host woke the agent since the last stop, with no person involved.
     pub was_woken: bool,
-    /// Sessions whose agent said that it was asked for something else.
-    pub unrelated_sessions: Vec<String>,
+    /// Of the prompts that the agent has scheduled for itself.
+    pub scheduled_prompts: Vec<Digest>,
+    /// The failures that earlier turns ended with, until their checks pass.
+    pub known_failures: Vec<KnownFailure>,
+    /// Of the blocked tasks that the person knows of.
+    pub known_blocked: Vec<Digest>,
+    /// Of the tree and the tasks when the checks last ran.
+    pub last_checked: Option<Digest>,
     /// Of the commands that the person has been told of.
     pub announced: Option<Digest>,
     /// Controls that the agent ran, of which the person has yet to be told.
     pub agent_ran: Vec<Control>,
     pub delivery: Option<Delivery>,
     pub transcripts: Cursors,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KnownFailure {
+    pub check: Digest,
+    pub output: Option<Digest>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -193,7 +282,6 @@ pub struct Last {
     pub at: Timestamp,
     pub outcome: Outcome,
     pub headline: String,
-    pub checks: Vec<CheckRecord>,
 }
 
 /// Where `run` keeps its checkpoints.

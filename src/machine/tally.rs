@@ -96,7 +96,6 @@ impl Loop {
             self.tally.cost = 0.0;
         }
         self.memory.situations.clear();
-        self.memory.unrelated_sessions.clear();
         if let Some(block) = &mut self.memory.last_block {
             block.idle_tries = 0;
         }

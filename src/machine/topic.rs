@@ -1,44 +1,62 @@
 //! Telling a turn about the plan from other work.
 
-use super::Observation;
+use super::{Observation, PlanText};
 use crate::text::head;
-use crate::verdict::Control;
 
 const PLUGIN_PREFIX: &str = "/ralph-gate:";
 /// A shorter line could be in any prompt by chance.
 const SHORTEST_QUOTE: usize = 12;
 
-/// The control that `prompt` gives through the plugin.
-pub(super) fn plugin_control(prompt: &str) -> Option<Control> {
-    prompt.trim_start().strip_prefix(PLUGIN_PREFIX)?.split_whitespace().next()?.parse().ok()
+/// The name of the plugin's command that `prompt` is.
+pub(super) fn plugin_command(prompt: &str) -> Option<&str> {
+    prompt.trim_start().strip_prefix(PLUGIN_PREFIX)?.split_whitespace().next()
 }
 
-/// Whether `prompt` names the plan or quotes it.
-pub(super) fn is_about_plan(prompt: &str, files: &Observation) -> bool {
-    let prompt = comparable(prompt);
-    prompt.starts_with(PLUGIN_PREFIX)
-        || says_the_plan(&prompt)
-        || names_file(&prompt, files)
-        || quotes(&prompt, files)
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Mention {
+    /// The prompt names or quotes the plan.
+    Plan,
+    OtherTaskFile(String),
+    Neither,
+}
+
+/// `task_files` are the files with open tasks that the prompt names.
+pub(super) fn mention(prompt: &str, files: &Observation, task_files: &[String]) -> Mention {
+    let mut prompt = comparable(prompt);
+    let is_whole_plan =
+        !prompt.is_empty() && files.plan_texts.iter().any(|plan| comparable(&plan.text) == prompt);
+    let own: Vec<_> = files.plan_texts.iter().map(|text| &text.name).chain([&files.plan_name]).collect();
+    if is_whole_plan || task_files.iter().any(|file| own.contains(&file)) {
+        return Mention::Plan;
+    }
+    // Another file may have the plan's name, in another folder.
+    for file in task_files {
+        prompt = prompt.replace(&file.to_lowercase(), " ");
+    }
+    if own.iter().any(|path| prompt.contains(&file_name(path).to_lowercase())) {
+        Mention::Plan
+    } else if let Some(file) = task_files.first() {
+        Mention::OtherTaskFile(file.clone())
+    } else if says_the_plan(&prompt) || quotes_a_line(&prompt, files) {
+        Mention::Plan
+    } else {
+        Mention::Neither
+    }
 }
 
 fn comparable(text: &str) -> String {
-    head(text.trim(), super::PlanText::BYTES).to_lowercase()
+    head(text.trim(), PlanText::BYTES).to_lowercase()
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }
 
 fn says_the_plan(prompt: &str) -> bool {
     prompt.split("the plan").skip(1).any(|after| !after.starts_with(char::is_alphabetic))
 }
 
-fn names_file(prompt: &str, files: &Observation) -> bool {
-    let mut paths = files.plan_texts.iter().map(|text| &text.name).chain([&files.plan_name]);
-    paths.any(|path| prompt.contains(&path.rsplit('/').next().unwrap_or(path).to_lowercase()))
-}
-
-fn quotes(prompt: &str, files: &Observation) -> bool {
-    if !prompt.is_empty() && files.plan_texts.iter().any(|plan| comparable(&plan.text) == prompt) {
-        return true;
-    }
+fn quotes_a_line(prompt: &str, files: &Observation) -> bool {
     let lines = files.plan.tasks.iter().map(|task| task.text.as_str()).chain(files.plan.goal.lines());
     lines
         .map(|line| line.trim_matches(|c: char| !c.is_alphanumeric()))

@@ -131,6 +131,13 @@ pub struct Task {
     editable: Editable,
 }
 
+impl Task {
+    /// What a blocked task gives as its reason.
+    pub fn why_blocked(&self) -> Option<&str> {
+        self.blocked.as_deref().or(self.notes.first().map(String::as_str))
+    }
+}
+
 /// The only parts of the text that write-back may touch.
 #[derive(Clone, Debug, Default)]
 struct Editable {

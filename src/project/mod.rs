@@ -4,6 +4,6 @@ mod plan_file;
 mod root;
 mod toolchain;
 
-pub use plan_file::{PlanFile, Wanted, prompt_text, task_files_near};
+pub use plan_file::{PlanFile, Wanted, prompt_text, task_files_named_in, task_files_near};
 pub use root::{PROMPT, Root};
 pub use toolchain::usual_check;

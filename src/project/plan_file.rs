@@ -11,7 +11,7 @@ use super::root::PROMPT;
 use crate::plan::{Document, Edit, Format, Plan};
 use crate::sys::files;
 use crate::text::Decoded;
-pub use search::task_files_near;
+pub use search::{task_files_named_in, task_files_near};
 
 /// Which plan to read.
 #[derive(Clone, Copy, Default)]
@@ -91,6 +91,12 @@ impl PlanFile {
         Self { name, plan, document, pointer }
     }
 
+    /// This plan as it would be if its task file held `content`.
+    pub fn with_content(&self, content: &str, section: Option<&str>) -> Result<Self> {
+        let document = Document::read(content.into(), Format::of(&self.name), section)?;
+        Ok(Self::new(Some(document), self.name.clone(), self.pointer.clone()))
+    }
+
     /// See [`Plan::follow`].
     pub fn follow<'a>(&mut self, earlier: impl Iterator<Item = &'a str> + Clone) {
         self.plan.follow(earlier.clone());
@@ -137,7 +143,7 @@ impl PlanFile {
         let Some(document) = &self.document else { return Ok(false) };
         let edited = document.edited(edits).with_context(|| format!("cannot write {}", self.name))?;
         let Some(bytes) = edited else { return Ok(false) };
-        files::replace(&root.path.join(&self.name), &bytes)?;
+        files::replace(&root.file(&self.name), &bytes)?;
         Ok(true)
     }
 }

@@ -17,40 +17,76 @@ const ACTIVE: &str = "RALPH_GATE_ACTIVE";
 pub struct Root {
     pub path: PathBuf,
     pub worktree: Option<Worktree>,
+    /// The root that this one stands in for, if the agent has moved its work to a new worktree.
+    /// A plan or a config that was never committed is still there.
+    pub origin: Option<PathBuf>,
 }
 
 impl Root {
-    /// The root for work in `cwd`, and the folder that the session is at home in.
-    /// Where nothing marks a root, they are the same.
+    pub fn at(path: &Path) -> Self {
+        Self { path: path.to_owned(), worktree: Worktree::around(path), origin: None }
+    }
+
+    /// The root for work in `cwd`, if a plan, a config or a loop marks one.
     pub fn find(
         cwd: &Path,
         host_folder: Option<&Path>,
         plan: Option<&str>,
         has_loop: impl Fn(&Self) -> bool,
-    ) -> (Self, Self) {
-        let worktree = Worktree::around(cwd);
-        let top = worktree.as_ref().map(|worktree| worktree.top.as_path());
-        let host_folder = host_folder.and_then(|folder| files::real_path(folder).ok());
-        let host_folder = host_folder
-            .filter(|folder| cwd.starts_with(folder) && top.is_none_or(|top| folder.starts_with(top)));
-        let home = Self {
-            path: host_folder.as_deref().or(top).unwrap_or(cwd).to_owned(),
-            worktree: worktree.clone(),
-        };
+    ) -> Option<Self> {
+        let here = Self::at(cwd);
+        let upward = cwd.ancestors().take_while(|folder| may_hold_root(folder, cwd, here.top()));
+        let host_folder = host_folder.filter(|folder| here.is_within(folder));
+        let mut roots = host_folder
+            .into_iter()
+            .chain(upward)
+            .map(|folder| Self { path: folder.to_owned(), ..here.clone() });
+        roots.find(|root| root.has_plan_or_config(plan) || has_loop(root))
+    }
 
-        let upward = cwd.ancestors().take_while(|folder| may_hold_root(folder, cwd, top));
-        for folder in host_folder.as_deref().into_iter().chain(upward) {
-            let root = Self { path: folder.to_owned(), worktree: worktree.clone() };
-            if root.has_plan_or_config(plan) || has_loop(&root) {
-                return (root, home);
-            }
+    /// The root for work in `cwd` where nothing marks one.
+    pub fn unmarked(cwd: &Path, host_folder: Option<&Path>) -> Self {
+        let here = Self::at(cwd);
+        let path =
+            host_folder.filter(|folder| here.is_within(folder)).or(here.top()).unwrap_or(cwd).to_owned();
+        Self { path, ..here }
+    }
+
+    pub fn top(&self) -> Option<&Path> {
+        self.worktree.as_ref().map(|worktree| worktree.top.as_path())
+    }
+
+    /// Whether this lies in `folder`, with no edge of a worktree between them.
+    fn is_within(&self, folder: &Path) -> bool {
+        self.path.starts_with(folder) && self.top().is_none_or(|top| folder.starts_with(top))
+    }
+
+    /// This root's place in `other`, if that is another worktree of the same repository.
+    pub fn counterpart_in(&self, other: &Worktree) -> Option<Self> {
+        let own = self.worktree.as_ref()?;
+        if own.top == other.top || own.common_dir() != other.common_dir() {
+            return None;
         }
-        (home.clone(), home)
+        let path: PathBuf = other.top.join(self.path.strip_prefix(&own.top).ok()?).components().collect();
+        if path.is_dir() {
+            Some(Self { path, worktree: Some(other.clone()), origin: Some(self.path.clone()) })
+        } else {
+            None
+        }
+    }
+
+    /// Where the plan or config called `name` is.
+    pub fn file(&self, name: &str) -> PathBuf {
+        let own = self.path.join(name);
+        match &self.origin {
+            Some(origin) if own.symlink_metadata().is_err() => origin.join(name),
+            _ => own,
+        }
     }
 
     /// `plan` is the one that a flag names.
     pub fn has_plan_or_config(&self, plan: Option<&str>) -> bool {
-        let has = |name: &str| self.path.join(name).symlink_metadata().is_ok();
+        let has = |name: &str| self.file(name).symlink_metadata().is_ok();
         if has(config::FILE_NAME) {
             return true;
         }
@@ -67,7 +103,7 @@ impl Root {
 
     /// `relative`, with its last part in the letter case that it has on disk.
     pub(super) fn file_named(&self, relative: &str) -> Option<String> {
-        let path = self.path.join(relative);
+        let path = self.file(relative);
         if path.symlink_metadata().is_ok() {
             return Some(relative.to_owned());
         }
@@ -78,7 +114,7 @@ impl Root {
     }
 
     pub fn read_config(&self) -> Result<Option<Vec<u8>>> {
-        files::read(&self.path.join(config::FILE_NAME), MIB, "config")
+        files::read(&self.file(config::FILE_NAME), MIB, "config")
     }
 
     /// The config as it is on disk, whatever a loop has pinned.
@@ -88,7 +124,7 @@ impl Root {
 
     /// The bytes of the plan file `name`, if there is one.
     pub fn read_plan(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        files::read(&self.path.join(name), 16 * MIB, "plan")
+        files::read(&self.file(name), 16 * MIB, "plan")
     }
 
     /// `path` from the root if it lies inside, with forward slashes.

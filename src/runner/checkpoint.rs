@@ -134,7 +134,7 @@ impl Repository {
         self.branch = current.branch.clone().filter(|branch| current.number > 0 && branch.name == here);
         self.head_file = self.worktree.head();
         // A run that never let go of its loop was killed, and the changes are its work.
-        if self.branch.is_none() || current.owner.is_none() {
+        if self.branch.is_none() || !current.is_owned_by_run() {
             self.ensure_no_merge()?;
             if !allow_dirty {
                 self.ensure_clean(current, root)?;

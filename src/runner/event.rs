@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use crate::agent::Agent;
 use crate::gate::{Snapshot, clock};
 use crate::machine::{Branch, Loop};
-use crate::verdict::{Counts, Outcome, RunEnding, Verdict};
+use crate::verdict::{ClosingWords, Counts, Outcome, RunEnding, Verdict, quote_agent};
 
 /// The exit code after Ctrl-C or TERM.
 const INTERRUPTED: u8 = 130;
@@ -100,6 +100,9 @@ impl Progress {
 
 pub struct Summary {
     pub verdict: Verdict,
+    /// The last agent's.
+    pub closing_words: Option<ClosingWords>,
+    pub plan: Option<String>,
     pub progress: Progress,
     pub branch: Option<Branch>,
     pub last_checkpoint_failed: bool,
@@ -118,6 +121,7 @@ impl Summary {
         if self.is_interrupted() { INTERRUPTED } else { self.verdict.outcome().exit_code() }
     }
 
+    /// For scripts.
     pub fn reason(&self) -> String {
         if self.verdict.outcome() == Outcome::Continue {
             self.verdict.headline()
@@ -126,11 +130,29 @@ impl Summary {
         }
     }
 
+    /// For the person.
+    pub fn text(&self) -> String {
+        ending_text(&self.verdict, self.closing_words.as_ref())
+    }
+
     pub(super) fn notification(&self) -> String {
-        let mut text = format!("{}: {}", self.outcome_name(), self.reason());
+        let mut text = format!("{}: {}", self.outcome_name(), self.text());
+        if let Some(plan) = &self.plan {
+            text += &format!("\nPlan: {plan}");
+        }
         if let Some(branch) = &self.branch {
             text += &format!("\nBranch: {}", branch.name);
         }
         text
     }
+}
+
+pub(super) fn ending_text(verdict: &Verdict, closing_words: Option<&ClosingWords>) -> String {
+    let mut text = verdict.summary_with_doubts();
+    if let Some(words) = closing_words
+        && verdict.outcome() != Outcome::Complete
+    {
+        text += &format!("\n{}", quote_agent(&words.to_string()));
+    }
+    text
 }

@@ -42,12 +42,16 @@ impl Runner<'_> {
             job,
             tokens: report.tokens,
             cost: report.cost,
-            closing_words: report.answer,
+            answer: report.answer,
             was_cancelled: ending == Ending::Cancelled,
             failure: report.failure,
             remark: report.remark,
             denied_tool: report.denied.into_iter().next(),
         };
+
+        if run.failure.is_none() {
+            self.closing_words = run.closing_words(&crate::sys::secrets());
+        }
 
         let (_, source) = self.gate.store.load()?;
         if source.condition != Condition::Whole {

@@ -21,7 +21,7 @@ use crate::gate::{Gate, Snapshot, reader};
 use crate::machine::{self, Loop, Reply, RunEvent};
 use crate::project;
 use crate::sys::signals;
-use crate::verdict::{Counts, Decision, Facts, RunEnding, Verdict};
+use crate::verdict::{ClosingWords, Counts, Decision, Facts, Notice, RunEnding, Verdict};
 use checkpoint::Repository;
 
 pub struct Options {
@@ -43,6 +43,7 @@ struct Runner<'a> {
     counts: Counts,
     /// What went wrong in the last few iterations, for the next prompt.
     setbacks: Vec<String>,
+    closing_words: Option<ClosingWords>,
 }
 
 /// Drives the loop to an ending and returns the exit code.
@@ -90,6 +91,7 @@ pub fn run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result
         counts: snapshot.work.counts(),
         current: snapshot.current,
         setbacks: Vec::new(),
+        closing_words: None,
     };
     Ok(runner.drive())
 }
@@ -178,6 +180,8 @@ impl Runner<'_> {
         let repository = self.repository.as_ref();
         Summary {
             verdict,
+            closing_words: self.closing_words.clone(),
+            plan: self.current.pins.plan.file.clone(),
             progress: self.progress(),
             branch: repository.and_then(|repository| repository.branch.clone()),
             last_checkpoint_failed: repository.is_some_and(|repository| repository.is_behind),
@@ -193,7 +197,11 @@ impl Runner<'_> {
             self.send(Event::Verdict { progress: self.progress(), verdict });
         }
         for notice in &finished.notices {
-            self.note(notice.text(&reader()));
+            let text = notice.text(&reader());
+            if let Notice::TaskBlocked { .. } = notice {
+                self.notify("blocked", &format!("blocked: {text}"));
+            }
+            self.note(text);
         }
         Ok(finished.reply)
     }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use jiff::Timestamp;
 
+use super::event::ending_text;
 use super::{Event, Runner};
 use crate::evidence::Halt;
 use crate::gate::clock;
@@ -84,8 +85,16 @@ impl Runner<'_> {
     fn announce_stay(&mut self, stay: &StayUp, verdict: &Verdict) -> String {
         let Some(until) = &stay.until else {
             let outcome = verdict.outcome().to_string();
-            self.notify(&outcome, &format!("{outcome}: {}", verdict.reason()));
-            return "nothing is open; watching the plan for new tasks".into();
+            self.notify(
+                &outcome,
+                &format!("{outcome}: {}", ending_text(verdict, self.closing_words.as_ref())),
+            );
+            let reason = if self.counts.open > 0 {
+                "watching the plan for an answer"
+            } else {
+                "nothing is open; watching the plan for new tasks"
+            };
+            return reason.into();
         };
         let reason =
             Verdict::RunEnded(RunEnding::OnlyUntilTasksLeft { local_time: until.local_time.clone() })

@@ -9,5 +9,4 @@ mod registration;
 mod settings;
 mod starter;
 
-#[expect(unused_imports, reason = "nothing asks for the registration yet")]
 pub use registration::{Registration, registration};

@@ -16,7 +16,6 @@ pub enum Registration {
 
 /// Reads the project, local and user settings of every host, and runs nothing.
 /// Settings that do not parse count as having no entry.
-#[expect(dead_code, reason = "nothing asks for the registration yet")]
 pub fn registration(root: &Root) -> Registration {
     let mut registration = Registration::Missing;
     for host in HOSTS {

@@ -18,6 +18,7 @@ pub fn state(saved: &mut Value) -> Option<End> {
     if let Some(memory) = saved.get_mut("memory").filter(|memory| memory.is_object()) {
         migrate_memory(memory);
     }
+    migrate_last(saved);
     if !["paused", "resting"].contains(&phase.as_str()) {
         saved["phase"] = "active".into();
     }
@@ -34,14 +35,40 @@ pub fn end(current: &mut Loop, how: End) {
 }
 
 fn migrate_turn(turn: &mut Value, phase: &str) {
+    take(turn, "command");
+    let was_prompted = take(turn, "prompted") == true;
+    turn["start"] = if was_prompted { "prompt" } else { "first_stop" }.into();
     let unrelated = take(turn, "unrelated");
-    turn["topic"] = match phase {
-        "dismissed" | "cleared" => phase.into(),
-        _ if unrelated.is_object() => json!({"other_work": unrelated}),
-        _ => "plan".into(),
+    turn["topic"] = if ["dismissed", "cleared"].contains(&phase) {
+        json!({"left_alone": phase})
+    } else if unrelated.is_object() {
+        let reminded = if unrelated["asked"] == true { Some("open_tasks") } else { None };
+        json!({"other_work": {"plan": unrelated["plan"], "tree": unrelated["tree"], "reminded": reminded}})
+    } else {
+        "plan".into()
     };
-    if !turn["command"].as_str().is_some_and(is_control) {
-        turn["command"] = Value::Null;
+}
+
+fn migrate_last(saved: &mut Value) {
+    let Some(last) = saved.get_mut("last").filter(|last| last.is_object()) else { return };
+    let checks = take(last, "checks");
+    last["headline"] = headline_of(last["headline"].as_str().unwrap_or_default()).into();
+    let was_blocked = last["outcome"] == "blocked";
+    saved["checks"] = checks;
+    if saved["number"] != 0 {
+        saved["plan_work"] = if was_blocked { "blocked" } else { "unfinished" }.into();
+    }
+}
+
+/// The first line of a reason, as a whole sentence in today's words.
+fn headline_of(reason: &str) -> String {
+    let line = reason.lines().next().unwrap_or_default();
+    if line.ends_with("and the idle tries are used up.") {
+        return "The agent stopped without changing anything.".into();
+    }
+    match line.strip_suffix(':') {
+        Some(cut_off) => format!("{cut_off}."),
+        None => line.into(),
     }
 }
 
@@ -64,6 +91,8 @@ fn migrate_pins(pins: &mut Value) {
 }
 
 fn migrate_memory(memory: &mut Value) {
+    // No session is left alone for good any more.
+    take(memory, "aside");
     let check_outputs = take(memory, "noise");
     if check_outputs.is_object() {
         memory["check_outputs"] = check_outputs;
@@ -80,11 +109,13 @@ fn migrate_memory(memory: &mut Value) {
 /// Rewrites a version 1 line of the journal in place.
 pub fn entry(entry: &mut Value) {
     if let Some(reason) = entry["reason"].as_str().map(str::to_owned) {
-        let headline = reason.lines().next().unwrap_or_default();
-        let summary = match entry["outcome"].as_str() {
-            Some("continue" | "review") => headline,
-            _ => reason.split("\nDoubts:").next().unwrap_or_default(),
-        };
+        let headline = headline_of(&reason);
+        let mut summary = headline.clone();
+        if entry["outcome"] != "continue" && entry["outcome"] != "review" {
+            summary.extend(
+                reason.lines().skip(1).take_while(|line| *line != "Doubts:").map(|line| format!("\n{line}")),
+            );
+        }
         entry["summary"] = summary.into();
         entry["headline"] = headline.into();
     }

@@ -5,6 +5,7 @@ mod migrate;
 mod state_file;
 mod stored;
 mod unknown;
+mod visits;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -14,13 +15,14 @@ use anyhow::{Context, Result};
 pub use state_file::{Condition, Source};
 
 use crate::project::Root;
-use crate::sys::files::{self, Lock, MIB};
+use crate::sys::files::{self, Lock};
+use crate::sys::git::Worktree;
 use crate::text::Digest;
 
 const STATE: &str = "state.json";
 const OUTSIDE_GIT: &str = ".ralph-gate";
+const IN_GIT: &str = "ralph-gate";
 const MOST_LOGS: usize = 200;
-const LEFT_ALONE: &str = "left-alone";
 
 #[derive(Clone, Debug)]
 pub struct Store {
@@ -46,12 +48,21 @@ impl Store {
         if outside.join(STATE).exists() {
             return Self { folder: outside };
         }
-        let mut folder = worktree.git_dir.join("ralph-gate");
+        let mut folder = worktree.git_dir.join(IN_GIT);
         let below = root.path.strip_prefix(&worktree.top).unwrap_or(Path::new("")).as_os_str();
         if !below.is_empty() {
             folder = folder.join("roots").join(Digest::of(below.as_encoded_bytes()).to_string());
         }
         Self { folder }
+    }
+
+    /// The stores that a root at `folder` could have, before and after a `git init` there.
+    pub fn all_at(folder: &Path) -> Vec<Self> {
+        let mut stores = vec![Self { folder: folder.join(OUTSIDE_GIT) }];
+        if let Some(worktree) = Worktree::at(folder) {
+            stores.push(Self { folder: worktree.git_dir.join(IN_GIT) });
+        }
+        stores
     }
 
     pub fn folder(&self) -> &Path {
@@ -94,29 +105,6 @@ impl Store {
         std::fs::create_dir_all(&folder).ok()?;
         remove_oldest(&folder, MOST_LOGS);
         Some(folder.join(format!("{name}.log")))
-    }
-
-    /// Whether this session's turn began where there was nothing to judge.
-    pub fn is_left_alone(&self, session: &str) -> bool {
-        self.left_alone().contains(&Digest::of(session).to_string())
-    }
-
-    pub fn set_left_alone(&self, session: &str, is_left_alone: bool) -> Result<()> {
-        let _lock = self.lock_state()?;
-        let own = Digest::of(session).to_string();
-        let mut sessions = self.left_alone();
-        sessions.retain(|other| *other != own);
-        sessions.truncate(32);
-        if is_left_alone {
-            sessions.insert(0, own);
-        }
-        files::replace_own(&self.folder.join(LEFT_ALONE), sessions.join("\n").as_bytes())
-    }
-
-    fn left_alone(&self) -> Vec<String> {
-        let bytes =
-            files::read(&self.folder.join(LEFT_ALONE), MIB, "state").ok().flatten().unwrap_or_default();
-        String::from_utf8_lossy(&bytes).lines().map(str::to_owned).collect()
     }
 }
 

@@ -14,14 +14,31 @@ pub struct Worktree {
 impl Worktree {
     /// The nearest worktree that contains `folder`.
     pub fn around(folder: &Path) -> Option<Self> {
-        for top in folder.ancestors() {
-            if let Some(git_dir) = git_dir_of(top)
-                && git_dir.join("HEAD").exists()
-            {
-                return Some(Self { top: top.to_owned(), git_dir });
-            }
+        folder.ancestors().find_map(Self::at)
+    }
+
+    /// The worktree whose top is `top`.
+    pub fn at(top: &Path) -> Option<Self> {
+        let git_dir = git_dir_of(top).filter(|git_dir| git_dir.join("HEAD").exists())?;
+        Some(Self { top: top.to_owned(), git_dir })
+    }
+
+    /// The git folder that all worktrees of this repository share.
+    pub fn common_dir(&self) -> PathBuf {
+        let git_dir = files::real_path(&self.git_dir).unwrap_or_else(|_| self.git_dir.clone());
+        match git_dir.parent() {
+            Some(all) if all.ends_with("worktrees") => all.with_file_name("").components().collect(),
+            _ => git_dir,
         }
-        None
+    }
+
+    /// The top of the repository's main worktree, if this is a linked one.
+    pub fn main_top(&self) -> Option<PathBuf> {
+        if !self.git_dir.parent()?.ends_with("worktrees") {
+            return None;
+        }
+        let common = self.common_dir();
+        if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { None }
     }
 
     /// The branch that is checked out, as far as the HEAD file says.

@@ -22,6 +22,8 @@ pub enum Done {
     NothingPaused,
     /// It came from the agent, so it did less than it says.
     KeptFromAgent,
+    /// It was the agent's `start`, where no person has seen what would run.
+    NotStartedForAgent,
 }
 
 /// Why a command cannot do its work.

@@ -11,9 +11,22 @@ pub enum Decision {
     Continue,
     /// All else is done, and the doubts go to the agent.
     Challenge,
+    /// The agent has asked the person something, and can get no further.
+    Asked,
     Limit(Spent),
     Waiting(Wait),
     Stalled(Stall),
+    /// The one block that other work may get.
+    Remind(Reminder),
+    /// Other work has ended, with doubts.
+    DoubtsRemain,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reminder {
+    Failure,
+    Doubts,
+    OpenTasks,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +43,7 @@ pub enum Spent {
 pub enum Wait {
     Subagent,
     Shell,
+    Scheduled,
     Until,
 }
 
@@ -41,16 +55,16 @@ pub enum Stall {
     NoTurn,
     Idle,
     Repeats,
-    OtherWork,
+    OldFailure,
 }
 
 impl Decision {
     pub fn outcome(self) -> Outcome {
         match self {
             Self::Complete => Outcome::Complete,
-            Self::Review => Outcome::Review,
-            Self::Blocked => Outcome::Blocked,
-            Self::Continue | Self::Challenge => Outcome::Continue,
+            Self::Review | Self::DoubtsRemain => Outcome::Review,
+            Self::Blocked | Self::Asked => Outcome::Blocked,
+            Self::Continue | Self::Challenge | Self::Remind(_) => Outcome::Continue,
             Self::Limit(_) => Outcome::Limit,
             Self::Waiting(_) => Outcome::Waiting,
             Self::Stalled(_) => Outcome::Stalled,
@@ -95,9 +109,14 @@ fn unfinished(facts: &Facts) -> Decision {
     if !stop.follows_block {
         return Decision::Continue;
     }
+    if matches!(facts.history, History::Unchanged { .. }) && stop.question().is_some() {
+        return Decision::Asked;
+    }
     let Some(stall) = stall(facts) else { return Decision::Continue };
     let is_idle = matches!(stall, Stall::NoTurn | Stall::Idle);
-    if is_idle && stop.running(BackgroundKind::Shell).is_some() {
+    if stop.running(BackgroundKind::Scheduled).is_some() {
+        Decision::Waiting(Wait::Scheduled)
+    } else if is_idle && stop.running(BackgroundKind::Shell).is_some() {
         Decision::Waiting(Wait::Shell)
     } else if is_idle && work.only_waits_until().is_some() {
         Decision::Waiting(Wait::Until)
@@ -110,6 +129,9 @@ fn unfinished(facts: &Facts) -> Decision {
 fn stall(facts: &Facts) -> Option<Stall> {
     if facts.stop.once {
         return Some(Stall::Once);
+    }
+    if facts.has_only_old_failures {
+        return Some(Stall::OldFailure);
     }
     match facts.history {
         History::Missing => return Some(Stall::NoRecord),
@@ -144,9 +166,9 @@ pub mod tests {
 
     use super::{Decision::*, *};
     use crate::config::LimitSet;
-    use crate::text::Period;
+    use crate::text::{Period, Secrets};
     use crate::verdict::{
-        Background, CheckResult, Doubt, Incident, StopFacts, TaskState, TaskView, Until, Work,
+        Background, CheckResult, ClosingWords, Doubt, Incident, StopFacts, TaskState, TaskView, Until, Work,
     };
 
     /// A stop after a block, with one open task and some progress.
@@ -160,6 +182,7 @@ pub mod tests {
             history: History::Changed,
             repeats: 1,
             doubts_put: false,
+            has_only_old_failures: false,
         }
     }
 
@@ -183,6 +206,10 @@ pub mod tests {
         |f| f.work.tasks[0].until = Some(Until { time: jiff::Timestamp::MAX, local_time: String::new() });
     const SUBAGENT: Change = |f| background(f, BackgroundKind::Subagent);
     const SHELL: Change = |f| background(f, BackgroundKind::Shell);
+
+    const SCHEDULED: Change = |f| background(f, BackgroundKind::Scheduled);
+    const QUESTION: Change = |f| f.stop.closing_words = ClosingWords::of("Which one?", &Secrets::among([]));
+    const OLD_FAILURE: Change = |f| f.has_only_old_failures = true;
 
     fn background(facts: &mut Facts, kind: BackgroundKind) {
         facts.stop.background.push(Background { id: String::new(), kind, description: String::new() });
@@ -220,6 +247,16 @@ pub mod tests {
             ("idle with an until task", &[IDLE, UNTIL], Waiting(Wait::Until)),
             ("idle with an until task and another", &[IDLE, UNTIL, OPEN], Stalled(Stall::Idle)),
             ("progress with an until task", &[UNTIL], Continue),
+            ("idle with a scheduled prompt", &[IDLE, SCHEDULED], Waiting(Wait::Scheduled)),
+            ("repeats with a scheduled prompt", &[REPEATED, SCHEDULED], Waiting(Wait::Scheduled)),
+            ("progress with a scheduled prompt", &[SCHEDULED], Continue),
+            ("a question with no change", &[FIRST_IDLE, QUESTION], Asked),
+            ("a question after progress", &[QUESTION], Continue),
+            ("a question at the first stop", &[FIRST_STOP, FIRST_IDLE, QUESTION], Continue),
+            ("a question when all is done", &[DONE, FIRST_IDLE, QUESTION], Complete),
+            ("a question about a doubt", &[DONE, DOUBT, FIRST_IDLE, QUESTION], Review),
+            ("an old failure at the first stop", &[DONE, FAILED, OLD_FAILURE, FIRST_STOP], Continue),
+            ("an old failure after a block", &[DONE, FAILED, OLD_FAILURE], Stalled(Stall::OldFailure)),
             ("four repeats", &[|f| f.repeats = 4], Continue),
             ("five repeats", &[REPEATED], Stalled(Stall::Repeats)),
             ("a doubt waits for the tasks", &[DOUBT], Continue),

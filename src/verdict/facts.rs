@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Work;
+use super::{ClosingWords, Work};
 use crate::config::Limits;
 
 #[derive(Clone, Debug)]
@@ -16,6 +16,8 @@ pub struct Facts {
     pub repeats: u32,
     /// Whether each doubt has been put to the agent before.
     pub doubts_put: bool,
+    /// Nobody asked this turn to mend what fails, and an earlier turn ended with all of it.
+    pub has_only_old_failures: bool,
 }
 
 impl Facts {
@@ -29,6 +31,7 @@ impl Facts {
             history: History::Missing,
             repeats: 0,
             doubts_put: true,
+            has_only_old_failures: false,
         }
     }
 }
@@ -51,12 +54,15 @@ pub struct StopFacts {
     pub once: bool,
     /// The outer loop asks, so there is no flag to speak of.
     pub in_run: bool,
-    /// The prompt said nothing of the plan, and the agent has not been asked about that.
-    pub maybe_other_work: bool,
+    pub closing_words: Option<ClosingWords>,
     pub background: Vec<Background>,
 }
 
 impl StopFacts {
+    pub fn question(&self) -> Option<String> {
+        self.closing_words.as_ref()?.question()
+    }
+
     pub fn running(&self, kind: BackgroundKind) -> Option<&Background> {
         self.background.iter().find(|task| task.kind == kind)
     }
@@ -72,8 +78,11 @@ pub struct Background {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BackgroundKind {
+    /// One agent, or a workflow of them.
     Subagent,
     Shell,
+    /// A prompt that the agent has scheduled, which is then its description.
+    Scheduled,
 }
 
 /// What happened since the last block.

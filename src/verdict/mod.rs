@@ -1,6 +1,7 @@
 //! What the gate finds and decides, as values, and their words. No I/O.
 
 mod clock;
+mod closing_words;
 mod control;
 mod decide;
 mod doubt;
@@ -16,8 +17,9 @@ mod words;
 mod work;
 
 pub use clock::Clock;
+pub use closing_words::{ClosingWords, quote_agent};
 pub use control::{Control, Done, Refused};
-pub use decide::{Decision, Stall, Wait, decide, spent};
+pub use decide::{Decision, Reminder, Stall, Wait, decide, spent};
 pub use doubt::{ConfigChange, Doubt, Incident, TaskChange, TestChange};
 pub use excerpt::Excerpt;
 pub use facts::{Background, BackgroundKind, Facts, History, StopFacts, Used};
@@ -25,6 +27,6 @@ pub use failure::Failure;
 pub use notice::Notice;
 pub use outcome::{Outcome, ReviewTrouble, RunEnding, UsageLimit, Verdict};
 pub use situation::{output_digest, situation};
-pub use unchecked::{EmptyPlan, NothingToJudge, Unchecked};
+pub use unchecked::{EmptyPlan, Holder, Left, NothingToJudge, Off, Unchecked};
 pub use words::Reader;
 pub use work::{CheckResult, CheckStatus, Counts, TaskState, TaskView, Until, Work};

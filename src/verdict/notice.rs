@@ -1,12 +1,21 @@
 //! What the person is told beside a verdict.
 
-use super::{CheckResult, Control};
+use super::{CheckResult, Control, TaskView};
 
 #[derive(Clone, Debug)]
 pub enum Notice {
     AgentRan(Control),
     /// Every command that the loop may run.
     Commands(Vec<String>),
+    TaskBlocked {
+        plan: String,
+        task: Box<TaskView>,
+    },
+    /// The prompt named this task file, which is not the plan.
+    NotWatched {
+        file: String,
+        has_started_loop: bool,
+    },
     CheckCannotStart(Box<CheckResult>),
     PlanWarning(String),
     MoreWarnings(usize),

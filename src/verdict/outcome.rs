@@ -1,12 +1,16 @@
 //! The gate's answers, and the name that each goes by.
 
-use super::{Counts, Decision, Facts, NothingToJudge, Unchecked, Work};
+use super::{Counts, Decision, Facts, Left, NothingToJudge, Unchecked, Work};
 
 /// Its words are in `words/`.
 #[derive(Clone, Debug)]
 pub enum Verdict {
     Decided(Decision, Box<Facts>),
-    Unchecked(Unchecked),
+    /// `left` is set if the person is to be told of work that is left.
+    Unchecked {
+        why: Unchecked,
+        left: Option<Left>,
+    },
     NothingToJudge(NothingToJudge),
     RunEnded(RunEnding),
     /// The text of an error.
@@ -18,8 +22,8 @@ impl Verdict {
         match self {
             Self::Decided(decision, _) => decision.outcome(),
             Self::NothingToJudge(why) if why.is_mistake() => Outcome::Error,
-            Self::Unchecked(Unchecked::StateUnreadable) => Outcome::Error,
-            Self::Unchecked(_) | Self::NothingToJudge(_) => Outcome::Inactive,
+            Self::Unchecked { why: Unchecked::StateUnreadable, .. } => Outcome::Error,
+            Self::Unchecked { .. } | Self::NothingToJudge(_) => Outcome::Inactive,
             Self::RunEnded(ending) => ending.outcome(),
             Self::Fault(_) => Outcome::Error,
         }
@@ -30,6 +34,11 @@ impl Verdict {
             Self::Decided(_, facts) => Some(facts),
             _ => None,
         }
+    }
+
+    /// A stop that is let go in silence.
+    pub fn unchecked(why: Unchecked) -> Self {
+        Self::Unchecked { why, left: None }
     }
 
     pub fn fault(error: &anyhow::Error) -> Self {

@@ -14,8 +14,8 @@ pub fn situation(work: &Work, tree: Digest) -> Digest {
     }
 }
 
-/// A digest of a check's output without times, addresses, process ids and temporary
-/// paths. Counts stay. The order of lines does not matter, since tests run in parallel.
+/// A digest of a check's output without times, addresses, process ids, temporary paths
+/// and Cargo's progress. Counts stay. The order of lines does not matter, since tests run in parallel.
 pub fn output_digest(output: &str, temp_dir: &str, root: &str) -> Option<Digest> {
     if output.trim().is_empty() {
         return None;
@@ -25,7 +25,7 @@ pub fn output_digest(output: &str, temp_dir: &str, root: &str) -> Option<Digest>
         r"|\b(?:\d+[hm] ?)*\d+(?:\.\d+)? ?(?:[nmu]?s|µs|secs?|seconds?|min)\b|duration_ms:? [\d.]+",
         r"|0x[0-9a-fA-F]{4,}|(?:localhost|127\.0\.0\.1):\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}",
         r"|(?i:pid|seed)[ :=]+\d+|' \(\d+\) panicked|\(node:\d+\)|goroutine \d+|(?:/tmp|/var/folders)/[^\s:'\x22]*",
-        r"|={3,}",
+        r"|={3,}|(?m:^ {2,}(?:Compiling|Checking|Downloading|Downloaded|Blocking) .*)",
     ));
     // The project itself may lie in a temporary folder, and its paths do count.
     let output = output.replace(root, ".").replace(&format!("{}/", temp_dir.trim_end_matches('/')), "/tmp/");
@@ -46,6 +46,7 @@ mod tests {
             ("2030-01-01T10:00:00.123Z oops", "2030-01-02T11:30:09.9Z oops"),
             ("at 0x7ffd1234 in /tmp/.tmpA1/x", "at 0x55aa0000 in /scratch/t/.tmpB2/x"),
             ("thread 'a' (41) panicked", "thread 'a' (977) panicked"),
+            ("   Compiling a v1.0.0\nb FAILED", "b FAILED"),
             ("a ok\nb FAILED", "b FAILED\na ok"),
         ] {
             assert_eq!(digest(one), digest(other), "{one}");

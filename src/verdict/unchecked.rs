@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use super::{Outcome, Work};
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Unchecked {
     /// The host's event of this name is no stop.
@@ -13,17 +15,66 @@ pub enum Unchecked {
     NotStarted,
     /// The hook is manual, and it cannot be told whether a loop was started.
     StateUnreadable,
-    AnotherSession,
+    AnotherSession(Holder),
+    Subagent,
     /// The same stop has come through another registration.
     AlreadyAnswered,
     PlanMode,
     Paused,
-    Resting,
+    /// With how it ended, unless a rollback has come since.
+    Resting(Option<Outcome>),
+    /// The prompt was a plugin command that asks for no work.
+    Command,
     Cleared,
     /// The agent ran `clear`.
     Dismissed,
     BeganWithoutPlan,
-    OtherWork,
+    OtherWork {
+        will_be_asked_again: bool,
+    },
+    /// `stop_time` ran out while other work was being looked at.
+    OutOfTime,
+}
+
+/// Who has the loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holder {
+    Run,
+    RunningSession,
+    SessionThatMayBeGone,
+    SessionNowDone,
+}
+
+/// The work that a stop leaves undone.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Left {
+    pub plan: Option<String>,
+    pub open: usize,
+    pub blocked: usize,
+    pub total: usize,
+    /// The checks that failed when they last ran.
+    pub failing: Vec<String>,
+    pub doubts: usize,
+}
+
+impl Left {
+    /// Where there are no tasks, only a check that has yet to run could tell.
+    pub fn unknown(work: &Work) -> Option<Self> {
+        let plan = if work.has_plan_file { Some(work.plan.clone()) } else { None };
+        if work.counts().total() == 0 { Some(Self { plan, ..Self::default() }) } else { None }
+    }
+}
+
+/// Why the next turn would not be checked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Off {
+    NothingToJudge(NothingToJudge),
+    Paused,
+    Resting(Option<Outcome>),
+    NotStarted,
+    NotRegistered,
+    /// The text of an error.
+    Fault(String),
 }
 
 /// `nearby` has the task files that the person may have meant.

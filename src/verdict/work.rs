@@ -13,6 +13,8 @@ use crate::text::{Digest, Period, Secrets};
 pub struct Work {
     /// The plan's path from the root.
     pub plan: String,
+    /// A goal or a config with checks needs none.
+    pub has_plan_file: bool,
     pub format: Format,
     /// From `start GOAL`.
     pub goal: Option<String>,

@@ -3,7 +3,7 @@
 use crate::gate::Snapshot;
 use crate::machine::Loop;
 use crate::text::count;
-use crate::verdict::{Control, Done};
+use crate::verdict::{Control, Done, Reader};
 
 pub fn started(snapshot: &Snapshot) -> String {
     let Snapshot { current, work, .. } = snapshot;
@@ -22,7 +22,7 @@ pub fn started(snapshot: &Snapshot) -> String {
     lines.extend(current.limit_origins().iter().map(|origin| format!("Limit:  {origin}")));
     lines.extend(snapshot.warnings.iter().take(5).map(|warning| format!("Warning: {warning}")));
     lines.extend(work.doubts.iter().map(|doubt| format!("Doubt:  {doubt}")));
-    lines.push("These are pinned. Every stop is now judged until the work is done.".into());
+    lines.push("Every stop is now checked against these, until the work is done.".into());
     lines.join("\n")
 }
 
@@ -30,7 +30,7 @@ pub fn started(snapshot: &Snapshot) -> String {
 pub fn accepted(before: Option<&Snapshot>, after: &Loop) -> String {
     let doubts = before.map_or(&[][..], |before| &before.work.doubts);
     let mut lines = vec![format!(
-        "Accepted {}: the plan, the checks and the tests are pinned as they are now.",
+        "Accepted {}: the plan, the checks and the tests now count as they are.",
         count(doubts.len(), "doubt")
     )];
     lines.extend(doubts.iter().map(|doubt| format!("  {doubt}")));
@@ -43,21 +43,32 @@ pub fn accepted(before: Option<&Snapshot>, after: &Loop) -> String {
     lines.join("\n")
 }
 
-pub fn done(control: Control, done: Done) -> &'static str {
+pub fn done(control: Control, done: Done, reader: &Reader) -> String {
     match done {
-        Done::NothingToClear => "There is no loop to clear.",
-        Done::NothingPaused => "No loop is paused.",
-        Done::KeptFromAgent => {
-            "This command is the person's to give. It came from inside the agent's turn, so the loop keeps its pins and counts, and the person will be told."
+        Done::NothingToClear => "There is no loop to clear.".into(),
+        Done::NothingPaused => "No loop is paused.".into(),
+        Done::KeptFromAgent => "This command is the person's to give. It came from inside the agent's turn, \
+             so the checks, limits and doubts stay as they were, and the person will be told."
+            .into(),
+        Done::NotStartedForAgent => {
+            "No loop was started: this came from inside the agent's turn, and no person \
+             has seen what it would run. The person can run it from a terminal of their own."
+                .into()
         }
-        Done::AsAsked => match control {
-            Control::Pause => "Paused: the agent is not sent back to work until `ralph-gate resume`.",
-            Control::Resume => "Resumed: the loop goes on, and any limit that had run out begins again.",
-            Control::Clear => {
-                "Cleared: the loop's pins, doubts and counts are gone. No file of yours was changed."
-            }
-            Control::Start => "Started.",
-            Control::Accept => "Accepted.",
-        },
+        Done::AsAsked => as_asked(control, reader),
+    }
+}
+
+fn as_asked(control: Control, reader: &Reader) -> String {
+    match control {
+        Control::Pause => {
+            format!("Paused: the agent is not sent back to work until {}.", reader.command("resume"))
+        }
+        Control::Resume => "Resumed: the loop goes on, and any limit that had run out begins again.".into(),
+        Control::Clear => {
+            "Cleared: the loop's doubts and counts are gone. No file of yours was changed.".into()
+        }
+        Control::Start => "Started.".into(),
+        Control::Accept => "Accepted.".into(),
     }
 }

@@ -9,6 +9,7 @@ use super::status::counts_json;
 use super::terminal::{BAD, BOLD, DIM, GOOD, NONE, paint, row, spending, style_of};
 use crate::machine::{Entry, Happening, Record};
 use crate::text::{local_time, plain};
+use crate::verdict::quote_agent;
 
 pub struct Iteration {
     pub number: u32,
@@ -28,7 +29,11 @@ pub fn iterations(entries: Vec<Entry>) -> Vec<Iteration> {
     let mut commits: BTreeMap<u32, Vec<Commit>> = BTreeMap::new();
     for Entry { iteration, at, what, .. } in entries {
         match what {
-            Happening::Verdict(record) => {
+            Happening::Verdict(mut record) => {
+                // `run` may ask again with no agent in between.
+                if let Some((_, Record { closing_words, .. })) = verdicts.remove(&iteration) {
+                    record.closing_words = record.closing_words.or(closing_words);
+                }
                 verdicts.insert(iteration, (at, record));
             }
             Happening::Checkpoint { commit, subject } if !subject.is_empty() => {
@@ -73,7 +78,8 @@ impl Iteration {
     }
 
     pub fn detail(&self, zone: &TimeZone) -> String {
-        let Record { outcome, reason, checks, doubts, tokens, cost, .. } = &self.record;
+        let Record { outcome, reason, summary, closing_words, checks, doubts, tokens, cost, .. } =
+            &self.record;
         let when = format!("at {}{}", local_time(self.at, zone), spending(*tokens, *cost));
         let mut lines = vec![format!(
             "Iteration {}: {} {}",
@@ -81,7 +87,11 @@ impl Iteration {
             paint(style_of(*outcome), &outcome.to_string()),
             paint(DIM, &when)
         )];
-        lines.extend([String::new(), plain(reason)]);
+        // Of a block, the person wants to know what the agent was told.
+        lines.extend([String::new(), plain(if outcome.may_stop() { summary } else { reason })]);
+        if let Some(words) = closing_words {
+            lines.push(format!("\n{}", quote_agent(&plain(words))));
+        }
         for check in checks {
             let style = if check.status.passed() { GOOD } else { BAD };
             lines.push(format!(
@@ -110,6 +120,7 @@ impl Iteration {
             "time": self.at,
             "outcome": outcome.to_string(),
             "reason": reason,
+        "closing_words": self.record.closing_words,
             "counts": counts_json(*counts),
             "checks": checks.collect::<Value>(),
             "doubts": doubts,

@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use super::log::{Commit, Iteration};
 use crate::gate::Snapshot;
 use crate::text::{Period, local_time, thousands, time_between};
-use crate::verdict::{CheckStatus, TaskView};
+use crate::verdict::{CheckStatus, Outcome, TaskView};
 
 /// The grid of checks shows this many of the last iterations.
 const GRID_COLUMNS: usize = 120;
@@ -17,6 +17,8 @@ const GRID_COLUMNS: usize = 120;
 struct Page<'a> {
     project: String,
     last: &'a Iteration,
+    /// Of an ending that is not `complete`.
+    closing_words: Option<&'a str>,
     doubts: Vec<String>,
     figures: Vec<(&'static str, String)>,
     bars: Vec<Bar>,
@@ -88,6 +90,11 @@ pub fn html(
     let page = Page {
         project,
         last,
+        closing_words: if last.record.outcome == Outcome::Complete {
+            None
+        } else {
+            last.record.closing_words.as_deref()
+        },
         doubts,
         figures: figures(first, last, &rows),
         bars: iterations.iter().map(|one| bar(one, most_open)).collect(),

@@ -140,9 +140,12 @@ fn finished(summary: &Summary) -> String {
     let style = if summary.is_interrupted() { WARN.bold() } else { style_of(summary.verdict.outcome()) };
     let iterations = count(summary.progress.iterations_used as usize, "iteration");
     let mut lines = vec![
-        format!("\n{}: {}", paint(style, &summary.outcome_name()), plain(&summary.reason())),
+        format!("\n{}: {}", paint(style, &summary.outcome_name()), plain(&summary.text())),
         field("Used:", &format!("{iterations} · {}", figures(&summary.progress))),
     ];
+    if let Some(plan) = &summary.plan {
+        lines.push(field("Plan:", plan));
+    }
     if let Some(branch) = &summary.branch {
         lines.push(field("Branch:", &branch.name));
     }
@@ -161,7 +164,7 @@ pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
     let outcome = summary.verdict.outcome();
     let mut steps = Vec::new();
     if outcome == Outcome::Review {
-        steps.extend(summary.verdict.next_step().map(str::to_owned));
+        steps.extend(summary.verdict.next_step(&crate::gate::reader()));
     } else if outcome.is_early_ending() {
         steps.push("Look:    ralph-gate log, or ralph-gate report; `ralph-gate run` carries on".into());
     }

@@ -41,6 +41,7 @@ pub fn event(event: &Event) -> Value {
                 "event": "finished",
                 "outcome": summary.outcome_name(),
                 "reason": summary.reason(),
+                "closing_words": summary.closing_words.as_ref().map(ToString::to_string),
                 "exit_code": summary.exit_code(),
                 "branch": summary.branch.as_ref().map(|branch| &branch.name),
                 "next": next_steps(summary),

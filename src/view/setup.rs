@@ -15,7 +15,7 @@ pub fn verdict(told: &Told, reader: &Reader) -> String {
         lines.push(format!("{} {}", paint(WARN, "warning:"), notice.text(reader)));
     }
     if outcome == Outcome::Review {
-        lines.extend(told.verdict.next_step().map(str::to_owned));
+        lines.extend(told.verdict.next_step(reader));
     }
     lines.join("\n")
 }

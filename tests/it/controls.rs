@@ -42,7 +42,7 @@ fn a_started_loop_keeps_its_counts_rests_and_is_renewed() {
     project.prompt("something else").stop().is("continue").omits("change nothing");
     project.prompt("and more").stop().is("continue");
     project.prompt("and more").stop().is("limit");
-    project.go().sh("CLAUDE_CODE_SESSION_ID=a ralph-gate resume");
+    project.prompt("and more").sh("CLAUDE_CODE_SESSION_ID=a ralph-gate resume");
     project.stop().is("inactive").tells("the agent ran `ralph-gate resume`");
     project.run("resume").success();
     project.go().stop().is("continue");
@@ -52,7 +52,8 @@ fn a_started_loop_keeps_its_counts_rests_and_is_renewed() {
 #[test]
 fn pause_lasts_until_resume() {
     let project = Project::new().plan("- [ ] a").after("ralph-gate pause");
-    project.go().stop().leaves_it_alone();
+    project.go().stop().is_not_checked("paused").tells("ralph-gate resume");
+    project.prompt("fix this typo").stop().leaves_it_alone();
     project.stop().leaves_it_alone();
     project.run("resume").success();
     project.go().stop().is("continue");
@@ -87,7 +88,83 @@ fn pause_and_clear_take_effect_while_a_check_runs() {
         let hook = feed(&mut project.gate("hook"), "{}");
         project.wait_for("../pid");
         project.run(control).success();
-        Reply::of(hook).leaves_it_alone();
+        let reply = Reply::of(hook);
+        if control == "pause" {
+            reply.leaves_it_alone();
+        } else {
+            reply.is_not_checked("the loop was cleared");
+        }
         project.assert_ended("../pid");
     }
+}
+
+#[test]
+fn the_agents_start_runs_nothing_and_moves_no_limit() {
+    let start =
+        "CLAUDE_CODE_SESSION_ID=a ralph-gate start 'my goal' --check 'touch planted' --max-iterations 9999";
+    for (name, plan, prompt) in [
+        ("a turn about the plan", "- [ ] a", "Work through PROMPT.md"),
+        ("other work", "- [ ] a", "fix this typo"),
+        ("a finished plan", "- [x] a", "fix this typo"),
+        ("no plan to judge by", "A goal.", "fix this typo"),
+    ] {
+        let project = Project::new().plan(plan);
+        project.prompt(prompt).sh(start);
+        project.stop_for_good();
+        project.go().stop_for_good();
+        let status = project.status();
+        assert!(!project.has("planted"), "{name}");
+        assert_eq!(json!([status["loop"]["max_iterations"], status["goal"]]), json!([50, null]), "{name}");
+    }
+    let project = Project::new().plan("- [ ] a");
+    project.go().sh(start);
+    project.stop().is("continue").tells("the agent ran `ralph-gate start` itself");
+}
+
+#[test]
+fn the_agent_cannot_start_a_plan_that_it_has_just_written() {
+    let project = Project::new();
+    project.prompt("write a plan").write("PROMPT.md", "verify: `touch planted`\n- [ ] a");
+    assert!(project.sh("CLAUDE_CODE_SESSION_ID=a ralph-gate start").contains("No loop was started"));
+    project.stop().is_not_checked("Once you have read it");
+    assert!(!project.has("planted"));
+    project.after("CLAUDE_CODE_SESSION_ID=a ralph-gate start").stop().is("continue").tells("touch planted");
+}
+
+#[test]
+fn the_persons_accept_is_good_for_one_call() {
+    let project = Project::new().plan("- [ ] Add login\n- [ ] Send mail\n- [ ] Write the guide\n");
+    project.go().sh("tick; sed -i /mail/d PROMPT.md");
+    let accept = "CLAUDE_CODE_SESSION_ID=a ralph-gate accept";
+    let expansion =
+        project.payload(json!({"hook_event_name": "UserPromptExpansion", "prompt": "/ralph-gate:accept"}));
+    feed(&mut project.gate("hook --manual"), expansion.to_string()).wait().unwrap();
+    assert!(project.sh(accept).contains("Accepted 1 doubt"));
+    project.prompt("/ralph-gate:accept").sh(&format!("sed -i /guide/d PROMPT.md; {accept}"));
+    project.stop_for_good().is("review").tells("Write the guide").omits("Send mail");
+}
+
+#[test]
+fn with_the_plugin_messages_name_its_commands_and_start_shows_what_will_run() {
+    let project =
+        Project::new().plan("- [ ] Add login\n- [ ] Send mail\n").env("CLAUDE_PLUGIN_ROOT", "/plugin");
+    let prompt = |event: &str, text: &str| {
+        let payload = project.payload(json!({"hook_event_name": event, "prompt": text}));
+        let printed =
+            feed(&mut project.gate("hook --manual"), payload.to_string()).wait_with_output().unwrap();
+        String::from_utf8(printed.stdout).unwrap()
+    };
+    let stop =
+        |flagged: bool| project.hook("hook --manual", project.payload(json!({"stop_hook_active": flagged})));
+    assert_eq!(prompt("UserPromptExpansion", "/ralph-gate:start --check 'test 1'"), "");
+    project.sh("CLAUDE_CODE_SESSION_ID=a ralph-gate start --check 'test 1'");
+    assert_eq!(
+        prompt("UserPromptSubmit", "/ralph-gate:start --check 'test 1'"),
+        "{\"systemMessage\":\"ralph-gate: this loop runs `test 1`\"}\n"
+    );
+    project.sh("tick; sed -i /mail/d PROMPT.md");
+    stop(false).is("continue");
+    stop(true).is("review").tells("run `/ralph-gate:accept`");
+    assert_eq!(prompt("UserPromptSubmit", "/ralph-gate:status"), "");
+    stop(false).is_not_checked("`/ralph-gate:accept`");
 }

@@ -161,3 +161,21 @@ fn tokens_count_each_message_once_across_subagents_and_stops() {
     append(&line("m3"));
     project.stop_with(event("Stop", true)).is("limit").says("tokens limit (500)");
 }
+
+#[test]
+fn a_stop_that_would_stall_waits_for_the_wake_up_that_the_agent_scheduled() {
+    let project = Project::new().plan("- [ ] a").config("limits.idle = 0\nlimits.iterations = 3");
+    let stop = |flagged: bool| {
+        project.stop_with(
+            json!({"stop_hook_active": flagged, "session_crons": [{"id": "c1", "prompt": "check CI"}]}),
+        )
+    };
+    project.go();
+    stop(false).is("continue");
+    stop(true).is("waiting").tells("check CI");
+    // The wake-up is no person, so it renews no limit.
+    project.prompt("check CI");
+    stop(false).is("waiting");
+    project.prompt("check CI");
+    stop(false).is("limit");
+}

@@ -3,7 +3,7 @@
 use predicates::str::contains;
 use serde_json::json;
 
-use crate::support::{BINARY, Project, Reply, feed, fixture};
+use crate::support::{BINARY, Project, Reply, feed};
 
 const STATE: &str = ".git/ralph-gate/state.json";
 
@@ -162,61 +162,4 @@ fn a_journal_line_cut_short_costs_only_itself() {
     let project = under_way().after("printf '{\"version\": 1, \"lo' >> .git/ralph-gate/journal.jsonl; tick");
     project.stop_again().is("continue");
     assert_eq!(project.sh("ralph-gate log | wc -l"), "2");
-}
-
-#[test]
-fn format_version_1_opens_whole() {
-    let format = fixture("format-1");
-    let project = Project::bare().after(&format!(
-        "cp -R '{0}/project/.' .; cp -R '{0}/state' .ralph-gate; touch later",
-        format.display()
-    ));
-    let status = project.status();
-    assert_eq!(
-        status["counts"],
-        json!({"open": 1, "claimed": 1, "verified": 1, "blocked": 1, "optional": 0})
-    );
-    let state = &status["loop"];
-    assert_eq!(
-        json!([state["iteration"], state["max_iterations"], state["outcome"], status["goal"]]),
-        json!([2, 7, "stalled", "sign-in works"])
-    );
-    let doubts = status["doubts"].to_string();
-    assert!(
-        ["Write the guide", "check.sh", "tests/test_a.py was deleted", "approve"]
-            .iter()
-            .all(|text| doubts.contains(text)),
-        "{doubts}"
-    );
-    project.run("log").success().stdout(contains("stalled"));
-    project.run("log 1").success().stdout(contains("no login"));
-
-    // Nothing that it held is dropped by a rewrite.
-    let before: serde_json::Value = serde_json::from_str(&project.read(".ralph-gate/state.json")).unwrap();
-    project.run("pause").success();
-    let after: serde_json::Value = serde_json::from_str(&project.read(".ralph-gate/state.json")).unwrap();
-    for key in ["began", "kind", "goal", "flags", "owner", "number", "tally", "last"] {
-        assert_eq!(before["loop"][key], after["loop"][key], "{key}");
-    }
-    // Version 2 has values where version 1 had sentences, and works the doubts about tests out again.
-    let mut want = before["loop"].clone();
-    want["pins"]["incidents"] = json!(["agent_ran_accept"]);
-    want["pins"]["taken"] = true.into();
-    want["pins"]["baseline"].as_object_mut().unwrap().retain(|key, _| key != "seen" && key != "doubts");
-    assert_eq!(want["pins"], after["loop"]["pins"]);
-    for (key, value) in before["loop"]["memory"].as_object().unwrap() {
-        let key = match key.as_str() {
-            "noise" => "check_outputs",
-            "notices" => "agent_ran",
-            key => key,
-        };
-        assert_eq!(*value, after["loop"]["memory"][key], "{key}");
-    }
-    assert_eq!(project.status()["doubts"], status["doubts"]);
-    let journal = std::fs::read_to_string(format.join("run-journal.jsonl")).unwrap();
-    project
-        .file(".ralph-gate/journal.jsonl", journal)
-        .run("log 1")
-        .success()
-        .stdout(contains("ralph-iter-1"));
 }

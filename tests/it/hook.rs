@@ -92,6 +92,8 @@ fn captured_payloads_get_their_outcomes() {
         ("claude-stop-active", "stalled"),
         ("claude-stop-bg-shell", "continue"),
         ("claude-stop-bg-subagent", "waiting"),
+        ("claude-stop-bg-workflow", "waiting"),
+        ("claude-stop-cron", "continue"),
         ("claude-stop-plan", "inactive"),
         ("claude-stop-failure-429", "inactive"),
         ("claude-subagent-stop", "inactive"),

@@ -91,3 +91,34 @@ fn without_the_binary_the_plugin_says_how_to_install_it_and_gemini_is_not_trappe
         .code();
     assert_eq!((exit, &entry["timeout"]), (Some(1), &json!(600_000)));
 }
+
+fn copilot(project: &Project, name: &str) -> String {
+    let mut payload: Value = serde_json::from_str(&captured(&format!("copilot-{name}"))).unwrap();
+    payload["cwd"] = json!(project.root);
+    let printed = feed(&mut project.gate("hook"), payload.to_string()).wait_with_output().unwrap();
+    String::from_utf8(printed.stdout).unwrap()
+}
+
+#[test]
+fn a_copilot_subagent_takes_no_loop_and_its_agent_cannot_accept() {
+    let project = Project::new().plan("- [ ] Add login\n- [ ] Send mail");
+    copilot(&project, "prompt");
+    copilot(&project, "subagent-prompt");
+    assert_eq!(copilot(&project, "subagent-stop"), "{}\n");
+    let owner = project.status()["loop"]["owner"].as_str().unwrap().to_owned();
+    project
+        .sh(&format!("tick; sed -i /mail/d PROMPT.md; COPILOT_AGENT_SESSION_ID={owner} ralph-gate accept"));
+    let reply = copilot(&project, "stop");
+    assert!(reply.contains("Send mail") && reply.contains("tried to approve"), "{reply}");
+}
+
+#[test]
+fn copilots_plan_mode_is_left_alone() {
+    let project = Project::new().plan("- [ ] a");
+    let session =
+        serde_json::from_str::<Value>(&captured("copilot-prompt-plan-mode")).unwrap()["session_id"].clone();
+    let stop = json!({"hook_event_name": "Stop", "session_id": session, "timestamp": "now", "stop_reason": "end_turn"});
+    copilot(&project, "prompt-plan-mode");
+    assert_eq!(project.hook("hook", &stop).json, json!({}));
+    assert_eq!(project.status()["loop"]["state"], "not begun");
+}

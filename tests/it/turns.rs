@@ -1,4 +1,4 @@
-//! Turns: whose edit a change is, how long doubts last, and other work.
+//! Turns: whose edit a change is, and how long doubts last.
 
 use predicates::str::contains;
 
@@ -24,6 +24,11 @@ fn a_doubt_outlasts_prompts_and_the_persons_other_edits_until_accept() {
         .sh("echo '- [x] Mine' >> PROMPT.md; echo 'limits.idle = 2' > ralph-gate.toml; rm tests/test_a.py");
     assert_eq!(project.go().stop().is("review").reason().matches("\n- ").count(), 1);
     project.run("accept").success().stdout(contains("Accepted 1 doubt"));
+    assert!(
+        !project
+            .sh("ralph-gate status; ralph-gate status --line; ralph-gate status --json")
+            .contains("review")
+    );
     project.go().stop().is("complete");
 }
 
@@ -91,38 +96,6 @@ fn a_task_that_was_seen_done_may_be_tidied_away() {
 }
 
 #[test]
-fn other_work_costs_one_question_once() {
-    let project = Project::new().plan(PLAN).commit();
-    project.prompt("fix this typo").write("README", "fixed");
-    project.stop().blocks_with("change nothing and stop");
-    project.stop_again().is("stalled").tells("left alone until a prompt names PROMPT.md");
-    project.prompt("and another").write("README", "again");
-    project.stop().leaves_it_alone();
-
-    project.prompt("now do: send the reset mail").stop().is("continue").omits("something else");
-}
-
-#[test]
-fn a_turn_that_edits_the_plan_or_takes_it_up_is_about_it() {
-    let project = Project::new().plan(PLAN);
-    project.prompt("go").sh("tick");
-    project.stop().is("continue").omits("something else");
-    project.prompt("go").stop().blocks_with("something else");
-    project.write("mail.rs", "");
-    project.stop_again().is("continue").omits("something else");
-    project.stop_again().blocks_with("No file and no task changed");
-}
-
-#[test]
-fn a_question_in_a_finished_project_runs_no_check() {
-    let project = Project::new().plan("verify: `touch ../ran`\n- [x] a");
-    project.prompt("what does this do?").stop().leaves_it_alone();
-    assert!(!project.has("../ran"));
-    project.prompt("fix this typo").write("README", "fixed");
-    project.stop().is("complete");
-}
-
-#[test]
 fn a_plan_written_in_this_turn_is_left_for_the_person_to_read() {
     for project in [
         Project::new(),
@@ -131,7 +104,7 @@ fn a_plan_written_in_this_turn_is_left_for_the_person_to_read() {
         Project::new().plan("A goal."),
     ] {
         project.prompt("write PROMPT.md").write("PROMPT.md", "verify: `touch ran`\n- [ ] a");
-        project.stop().leaves_it_alone();
+        project.stop().is_not_checked("Once you have read it");
         assert!(!project.has("ran"));
         project.go().stop().is("continue");
     }

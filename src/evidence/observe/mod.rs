@@ -9,11 +9,12 @@ use anyhow::Result;
 
 pub use plan::no_plan;
 
+use super::authors::Authors;
 use super::tests::TestFiles;
 use super::tree::{File, Source, Tree};
 use super::{protect, scripts};
-use crate::config::Check;
-use crate::machine::{CheckOutput, Loop, Observation};
+use crate::config::{self, Check};
+use crate::machine::{Changes, CheckOutput, FileChange, Loop, Observation};
 use crate::project::{PlanFile, Root};
 use crate::store::Store;
 use crate::sys::git::Git;
@@ -49,18 +50,19 @@ impl Seen {
 
 impl Observer<'_> {
     /// Reads everything. The person's changes are pinned anew; the agent's may be doubts.
-    pub fn observe(&self, author: Author) -> Result<Seen> {
-        let author = if self.current.pins.are_taken { author } else { Author::Person };
-        let pins = self.read_config(author)?;
+    pub fn observe(&self, changes: &Changes) -> Result<Seen> {
+        let changes = if self.current.pins.are_taken { changes } else { &Changes::By(Author::Person) };
+        let authors = Authors { root: self.root, changes };
+        let pins = self.read_config(authors)?;
         let limit = pins.limits(&self.current.flags).stop_time.0.min(LONGEST_SCAN);
         let scan = || Tree::scan(self.root, limit);
         std::thread::scope(|scope| {
             // A loop that is under way will need the tree, so git works while the plan is read.
             let early_scan = if pins.are_taken { Some(scope.spawn(scan)) } else { None };
-            let mut seen = self.read_plan(pins, author)?;
+            let mut seen = self.read_plan(pins, authors)?;
             if seen.files.nothing_to_judge.is_none() && seen.files.succession == Succession::SamePlan {
                 seen.tree = early_scan.and_then(|thread| thread.join().ok()).unwrap_or_else(scan);
-                self.compare_tree(&mut seen, author);
+                self.compare_tree(&mut seen, authors);
             }
             Ok(seen)
         })
@@ -68,9 +70,10 @@ impl Observer<'_> {
 
     /// Reads the plan again, during a stop. The tree is taken to be as it was `earlier`.
     pub fn observe_plan_again(&self, earlier: &Seen) -> Result<Seen> {
-        let mut seen = self.read_plan(self.read_config(Author::Agent)?, Author::Agent)?;
+        let authors = Authors { root: self.root, changes: &Changes::WITHIN_TURN };
+        let mut seen = self.read_plan(self.read_config(authors)?, authors)?;
         seen.tree = earlier.tree.clone();
-        self.compare_tree(&mut seen, Author::Agent);
+        self.compare_tree(&mut seen, authors);
         seen.files.check_inputs.clone_from(&earlier.files.check_inputs);
         seen.files.transcript = earlier.files.transcript.clone();
         Ok(seen)
@@ -78,7 +81,8 @@ impl Observer<'_> {
 
     /// Reads everything again, and tells what the checks have written since `before`.
     pub fn observe_after_checks(&self, before: &Seen) -> Result<(Seen, CheckOutput)> {
-        let mut after = self.observe(Author::Agent)?;
+        let mut after = self.observe(&Changes::WITHIN_TURN)?;
+        after.files.transcript = before.files.transcript.clone();
         protect::excuse_output(&mut after.files.pins, &before.files.pins, self.root, &after.tree);
         let mut output =
             CheckOutput { files: self.current.memory.check_outputs.clone(), changed_tracked_files: false };
@@ -93,19 +97,26 @@ impl Observer<'_> {
     }
 
     /// A copy of the loop's pins that has seen the config.
-    fn read_config(&self, author: Author) -> Result<Pins> {
+    fn read_config(&self, authors: Authors) -> Result<Pins> {
+        let mut pins = self.current.pins.clone();
+        let author = match authors.change_of(config::FILE_NAME) {
+            FileChange::By(author) => author,
+            FileChange::ByBoth(as_agent_left_it) => {
+                pins.config.observe(Some(as_agent_left_it.as_bytes()), Author::Agent)?;
+                Author::Person
+            }
+        };
         let file = match self.root.read_config() {
             Ok(file) => file,
             // Bytes that do not parse stand in, so that this is the same doubt as a broken config.
             Err(error) if author == Author::Agent => Some(format!("\0{error}").into_bytes()),
             Err(error) => return Err(error),
         };
-        let mut pins = self.current.pins.clone();
         pins.config.observe(file.as_deref(), author)?;
         Ok(pins)
     }
 
-    fn compare_tree(&self, seen: &mut Seen, author: Author) {
+    fn compare_tree(&self, seen: &mut Seen, authors: Authors) {
         let outputs = &self.current.memory.check_outputs;
         let digest = seen.tree.digest(|file| seen.is_work(file));
         let less_outputs = if outputs.is_empty() {
@@ -121,17 +132,22 @@ impl Observer<'_> {
 
         let pins = &mut files.pins;
         let commands = pins.commands(&self.current.flags);
-        scripts::observe(&mut pins.scripts, self.root, &commands, author);
-        protect::observe(pins, self.root, tree, &files.plan_name, author);
+        scripts::observe(&mut pins.scripts, &commands, authors);
+        protect::observe(pins, tree, &files.plan_name, authors);
         let tests = TestFiles { root: self.root, store: self.store, tree, digest };
-        for doubt in scripts::doubts(&pins.scripts).into_iter().chain(tests.observe(&mut pins.tests, author))
+        for doubt in scripts::doubts(&pins.scripts).into_iter().chain(tests.observe(&mut pins.tests, authors))
         {
             if !files.doubts.contains(&doubt) {
                 files.doubts.push(doubt);
             }
         }
-        let needs_base = pins.config.pinned.judge.is_some() && pins.judge_base.is_none();
-        if author == Author::Person && needs_base && self.root.worktree.is_some() {
+        // The judge is shown the changes since the loop began.
+        let needs_base = pins.judge_base.is_none() || !self.current.has_begun();
+        if needs_base
+            && pins.config.pinned.judge.is_some()
+            && authors.end_with_person()
+            && self.root.worktree.is_some()
+        {
             pins.judge_base = Git::new(&self.root.path, LONGEST_SCAN).commit_of("HEAD");
         }
         pins.are_taken = true;

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::{Observer, Seen};
+use crate::evidence::authors::Authors;
 use crate::evidence::tree::Tree;
-use crate::machine::{Observation, PlanText, TranscriptRead};
+use crate::machine::{FileChange, Observation, PlanText, TranscriptRead};
 use crate::plan::Mark;
-use crate::project::{PlanFile, Root, Wanted, task_files_near, usual_check};
+use crate::project::{PROMPT, PlanFile, Root, Wanted, task_files_near, usual_check};
 use crate::text::{Digest, head};
 use crate::verdict::pins::{Author, Pins, PlanNow, StatedLimit, Succession};
 use crate::verdict::{Doubt, EmptyPlan, NothingToJudge};
@@ -19,16 +20,15 @@ pub fn no_plan(root: &Root) -> NothingToJudge {
 
 impl Observer<'_> {
     /// An observation of all but the tree.
-    pub(super) fn read_plan(&self, mut pins: Pins, author: Author) -> Result<Seen> {
-        let mut file = self.load_plan(&pins, author)?;
-        let now = PlanNow {
-            name: &file.name,
-            plan: &file.plan,
-            exists: file.exists(),
-            iterations: stated_limit(&file),
-            trusted: &pins.trusted_commands(&self.current.flags),
+    pub(super) fn read_plan(&self, mut pins: Pins, authors: Authors) -> Result<Seen> {
+        let task_file = pins.plan.file.as_deref().or(self.named_plan(&pins)).map(str::to_owned);
+        let task_file = task_file.or_else(|| self.root.prompt_name()).unwrap_or_else(|| PROMPT.into());
+        let author = match authors.change_of(&task_file) {
+            FileChange::By(author) => author,
+            FileChange::ByBoth(as_agent_left_it) => self.catch_up(&mut pins, as_agent_left_it),
         };
-        let mut succession = pins.plan.observe(&now, author, self.clock);
+        let mut file = self.load_plan(&pins, author)?;
+        let mut succession = self.show_to_pins(&mut pins, &file, author);
         let mut doubts = pins.plan.doubts(&file.name, &file.plan);
         doubts.extend(pins.config.doubt());
         doubts.extend(pins.incidents.iter().copied().map(Doubt::Incident));
@@ -66,6 +66,28 @@ impl Observer<'_> {
         Ok(Seen { files, plan_file: file, tree: Tree::default() })
     }
 
+    /// Shows the pins the plan as the agent left it, and returns whose the later changes are.
+    fn catch_up(&self, pins: &mut Pins, content: &str) -> Author {
+        let section = pins.config.pinned.section.as_deref();
+        let earlier =
+            self.load_plan(pins, Author::Agent).and_then(|file| file.with_content(content, section));
+        let Ok(mut earlier) = earlier else { return Author::Agent };
+        earlier.follow(pins.plan.tasks.iter().map(|pin| pin.text.as_str()));
+        self.show_to_pins(pins, &earlier, Author::Agent);
+        Author::Person
+    }
+
+    fn show_to_pins(&self, pins: &mut Pins, file: &PlanFile, author: Author) -> Succession {
+        let now = PlanNow {
+            name: &file.name,
+            plan: &file.plan,
+            exists: file.exists(),
+            iterations: stated_limit(file),
+            trusted: &pins.trusted_commands(&self.current.flags),
+        };
+        pins.plan.observe(&now, author, self.clock)
+    }
+
     fn named_plan<'p>(&'p self, pins: &'p Pins) -> Option<&'p str> {
         self.current.flags.plan.as_deref().or(pins.config.pinned.plan.as_deref())
     }
@@ -73,7 +95,7 @@ impl Observer<'_> {
     fn load_plan(&self, pins: &Pins, author: Author) -> Result<PlanFile> {
         // A pointer to a task file is followed anew only once the person could have changed it.
         let has_lost_tasks = pins.plan.tasks.iter().any(|pin| !pin.is_present());
-        let was_deleted = |file: &str| has_lost_tasks && !self.root.path.join(file).exists();
+        let was_deleted = |file: &str| has_lost_tasks && !self.root.file(file).exists();
         let pinned = pins.plan.file.as_deref().filter(|file| author == Author::Agent || was_deleted(file));
         let wanted =
             Wanted { named: self.named_plan(pins), pinned, section: pins.config.pinned.section.as_deref() };

@@ -5,7 +5,9 @@ mod listing;
 
 use std::collections::BTreeMap;
 
+use super::authors::Authors;
 use super::tree::{File, Tree};
+use crate::machine;
 use crate::project::Root;
 use crate::store::Store;
 use crate::text::Digest;
@@ -25,10 +27,21 @@ pub struct TestFiles<'a> {
 
 impl TestFiles<'_> {
     /// Brings `pins` up to date, and returns the doubts about the tests.
-    pub fn observe(&self, pins: &mut TestPins, author: Author) -> Vec<Doubt> {
-        if author == Author::Person && pins.taken_from != Some(self.digest) {
+    pub fn observe(&self, pins: &mut TestPins, authors: Authors) -> Vec<Doubt> {
+        // What the agent did before it was interrupted has not been seen yet, and stays in doubt.
+        if let machine::Changes::SplitBy(_) = authors.changes {
+            let seen_before = pins.doubted.clone();
+            self.compare(pins);
+            pins.doubted
+                .retain(|path, now| seen_before.get(path) == Some(now) || authors.of(path) == Author::Agent);
+        }
+        if authors.end_with_person() && pins.taken_from != Some(self.digest) {
             self.pin(pins);
         }
+        self.compare(pins)
+    }
+
+    fn compare(&self, pins: &mut TestPins) -> Vec<Doubt> {
         // A scan that missed files would make them look deleted.
         let has_nothing_to_compare = pins.taken_from == Some(self.digest) || self.tree.gap.is_some();
         if has_nothing_to_compare {

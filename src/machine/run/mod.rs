@@ -5,13 +5,14 @@ mod orders;
 pub use orders::{Order, Rest, StayUp, Steering};
 
 use super::conclude::{Asking, Conclusion, conclude};
-use super::weigh::{self, Depth};
+use super::weigh;
 use super::{
-    BegunBy, Branch, Caller, End, Evidence, Happening, Loop, Next, Phase, Reply, Stage, Surroundings, Turn,
-    author,
+    BegunBy, Branch, Caller, End, Evidence, Happening, Loop, Next, Phase, PlanWork, Reply, Stage,
+    Surroundings, Topic, Turn, TurnStart, author, owner,
 };
 use crate::config::Flags;
-use crate::verdict::{Clock, Failure, Incident, Outcome, Refused, StopFacts};
+use crate::text::Secrets;
+use crate::verdict::{Clock, ClosingWords, Failure, Incident, Outcome, Refused, StopFacts};
 
 #[derive(Clone, Debug)]
 pub enum RunEvent {
@@ -56,7 +57,8 @@ pub struct AgentRun {
     pub job: Job,
     pub tokens: u64,
     pub cost: f64,
-    pub closing_words: String,
+    /// Its final message, or all that a custom command printed.
+    pub answer: String,
     pub was_cancelled: bool,
     pub failure: Option<Failure>,
     /// Why it ended early, where that is no failure.
@@ -65,6 +67,11 @@ pub struct AgentRun {
 }
 
 impl AgentRun {
+    /// An agent that could not work has said nothing of its own.
+    pub fn closing_words(&self, secrets: &Secrets) -> Option<ClosingWords> {
+        if self.failure.is_some() { None } else { ClosingWords::of(&self.answer, secrets) }
+    }
+
     /// Whether it used up one of the agent's tries.
     pub fn was_a_try(&self) -> bool {
         self.job == Job::Work && self.failure.is_none()
@@ -86,15 +93,20 @@ pub(super) fn step(current: &mut Loop, event: &RunEvent, stage: Stage, around: &
         return Next::refuse(Refused::NothingToJudge(why.clone()));
     }
     match (event, stage) {
-        (RunEvent::Ask { steering, after }, stage) => ask(current, steering, after.as_ref(), stage, clock),
+        (RunEvent::Ask { steering, after }, stage) => ask(current, steering, after.as_ref(), stage, around),
         (RunEvent::Preview(flags) | RunEvent::TakeUp { flags, .. }, Stage::Arrived) => {
             take_up(current, flags, around)
         }
         (RunEvent::Preview(_), Stage::Observed(_)) => Next::reply(Reply::Nothing),
-        (RunEvent::TakeUp { pid, renews, .. }, Stage::Observed(_)) => taken_up(current, *pid, *renews, clock),
+        (RunEvent::TakeUp { pid, renews, .. }, Stage::Observed(files)) => {
+            if current.turn.is_none() {
+                current.know_blocked_tasks(files);
+            }
+            taken_up(current, *pid, *renews, clock)
+        }
         (RunEvent::Rests, Stage::Arrived) if current.turn.is_none() => Next::reply(Reply::Nothing),
         (RunEvent::Rests, Stage::Arrived) if current.has_begun() => {
-            Next::Observe(author::of_changes(current))
+            Next::Observe(author::of_changes(current, around))
         }
         (RunEvent::Rests, Stage::Arrived | Stage::Observed(_)) => {
             current.turn = None;
@@ -110,15 +122,10 @@ fn take_up(current: &mut Loop, flags: &Flags, around: &Surroundings) -> Next {
         return Next::refuse(Refused::Paused);
     }
     let knows_process = current.owner.as_ref().is_some_and(|owner| owner.pid.is_some());
-    if current.begun_by == BegunBy::Start
-        && current.turn.is_some()
-        && knows_process
-        && around.owner.process_runs
-    {
+    let is_in_session =
+        current.is_in_plan_turn() && !current.is_owned_by_run() && around.interruption.is_none();
+    if current.is_started() && is_in_session && knows_process && around.owner.process_runs {
         return Next::refuse(Refused::SessionAtWork);
-    }
-    if !current.has_begun() {
-        current.turn = None;
     }
     // A hook's loop is taken over with its pins and doubts, but counted as a new one.
     if !current.is_started() {
@@ -134,7 +141,7 @@ fn take_up(current: &mut Loop, flags: &Flags, around: &Surroundings) -> Next {
     if !flags.checks.is_empty() {
         current.flags.checks.clone_from(&flags.checks);
     }
-    Next::Observe(author::of_changes(current))
+    Next::Observe(author::of_changes(current, around))
 }
 
 fn taken_up(current: &mut Loop, pid: u32, renews: bool, clock: &Clock) -> Next {
@@ -146,12 +153,13 @@ fn taken_up(current: &mut Loop, pid: u32, renews: bool, clock: &Clock) -> Next {
     if renews || current.phase != Phase::Resting {
         current.enter(Phase::Active, clock);
     }
-    current.undo_dismissal();
+    current.set_topic(Topic::Plan);
+    current.workplace = None;
     current.memory.retries = 0;
     current.memory.usage_waits = 0;
     // Steps add up to a stall, so the last block outlives the process that gave it.
     let last_block = current.memory.last_block;
-    current.hand_to(&Caller { session: "ralph-gate run".into(), pid: Some(pid), transcript: None });
+    current.hand_to(&Caller { session: owner::RUN.into(), pid: Some(pid), transcript: None });
     current.memory.last_block = last_block;
     Next::save(Reply::Nothing)
 }
@@ -161,8 +169,9 @@ fn ask(
     steering: &Steering,
     after: Option<&AgentRun>,
     stage: Stage,
-    clock: &Clock,
+    around: &Surroundings,
 ) -> Next {
+    let clock = &around.clock;
     match stage {
         Stage::Arrived => {
             if !current.has_begun() && current.previous.is_none() {
@@ -170,20 +179,24 @@ fn ask(
             }
             match orders::after_control(current, steering) {
                 Some(order) => Next::reply(Reply::Order(None, order)),
-                None => Next::Observe(author::of_changes(current)),
+                None => Next::Observe(author::of_changes(current, around)),
             }
         }
         Stage::Observed(files) => {
             current.turn.get_or_insert_default();
-            weigh::next(current, files, &Evidence::default(), Depth::Usual, clock)
+            weigh::next(current, files, &Evidence::default(), clock)
         }
-        Stage::Assessed(files, evidence) => weigh::next(current, files, evidence, Depth::Usual, clock),
+        Stage::Assessed(files, evidence) => weigh::next(current, files, evidence, clock),
         Stage::WrittenBack(checked) => {
             let after_agent = after.is_some_and(AgentRun::was_a_try);
             // A loop that rests and was not renewed must earn its next iteration.
             let is_resting = current.phase == Phase::Resting && current.memory.last_block.is_some();
-            let stop =
-                StopFacts { follows_block: after_agent || is_resting, in_run: true, ..StopFacts::default() };
+            let stop = StopFacts {
+                follows_block: after_agent || is_resting,
+                in_run: true,
+                closing_words: after.and_then(|run| run.closing_words(&checked.before.secrets)),
+                ..StopFacts::default()
+            };
             let asking = Asking { stop, transcript_bytes: None, prompt: None, after_agent };
             let Conclusion { verdict, mut notices, entry } = conclude(current, *checked, &asking, clock);
             let order = orders::after_verdict(current, &verdict, steering, after, &mut notices, clock);
@@ -236,7 +249,7 @@ fn latest(current: &mut Loop) -> &mut Loop {
 }
 
 fn agent_starts(current: &mut Loop, job: Job) {
-    current.turn = Some(Turn { was_prompted: true, ..Turn::default() });
+    current.turn = Some(Turn { start: TurnStart::Prompt, topic: Topic::Plan, ..Turn::default() });
     current.number += 1;
     if job == Job::Work {
         current.tally.iterations += 1;
@@ -276,4 +289,8 @@ fn rolled_back(current: &mut Loop, around: &Surroundings) {
     }
     current.memory.situations.clear();
     current.last = None;
+    current.check_results.clear();
+    if current.has_begun() {
+        current.plan_work = PlanWork::Unfinished;
+    }
 }

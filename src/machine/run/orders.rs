@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::{AgentRun, Job};
-use crate::machine::{Loop, Phase, Topic};
+use crate::machine::{LeftAlone, Loop, Phase, Topic};
 use crate::plan::{Document, Format, Mark};
 use crate::text::time_between;
 use crate::verdict::{
@@ -72,7 +72,7 @@ pub(super) fn after_control(current: &Loop, steering: &Steering) -> Option<Order
             Order::EndWith(RunEnding::Paused)
         });
     }
-    if current.topic() == Some(Topic::Dismissed) {
+    if current.topic() == Some(Topic::LeftAlone(LeftAlone::Dismissed)) {
         return Some(Order::EndWith(RunEnding::Dismissed));
     }
     None
@@ -226,7 +226,7 @@ fn review_trouble(run: &AgentRun) -> Option<ReviewTrouble> {
     if let Some(why) = &run.remark {
         return Some(ReviewTrouble::DidNotFinish { why: why.clone() });
     }
-    let printed = Document::read(run.closing_words.clone().into_bytes(), Format::Markdown, None).ok()?;
+    let printed = Document::read(run.answer.clone().into_bytes(), Format::Markdown, None).ok()?;
     let open = printed.plan.tasks.into_iter().filter(|task| task.mark == Mark::Open);
     let findings: Vec<_> = open.map(|task| task.text).collect();
     if findings.is_empty() { None } else { Some(ReviewTrouble::Unfiled(findings)) }

@@ -44,8 +44,7 @@ impl Scales<'_> {
             };
             self.found.claims.insert(index, claim);
         }
-        let one_is_blocked = self.files.plan.tasks.iter().any(|task| task.mark == Mark::Blocked);
-        if self.no_task_is_open() && !one_is_blocked { self.consult_on_goal() } else { Ok(()) }
+        if self.no_task_is_open() && !self.files.has_blocked_box() { self.consult_on_goal() } else { Ok(()) }
     }
 
     fn consult_on_goal(&mut self) -> Result<(), WhatToRun> {

@@ -17,6 +17,8 @@ pub(super) enum Depth {
     Usual,
     /// Every check runs: none is reused, and none waits for the last task.
     Thorough,
+    /// Only to see if anything is broken: no judge is asked, and no tick is settled.
+    OtherWork,
 }
 
 /// How the work stands, and the edits that say so in the plan.
@@ -33,14 +35,8 @@ impl Findings {
 }
 
 /// Asks for more evidence, or for the findings to be written back.
-pub(super) fn next(
-    current: &mut Loop,
-    files: &Observation,
-    evidence: &Evidence,
-    depth: Depth,
-    clock: &Clock,
-) -> Next {
-    match weigh(current, files, evidence, depth, clock) {
+pub(super) fn next(current: &mut Loop, files: &Observation, evidence: &Evidence, clock: &Clock) -> Next {
+    match weigh(current, files, evidence, Depth::Usual, clock) {
         Ok(findings) => Next::WriteBack(Box::new(findings)),
         Err(missing) => Next::Assess(missing),
     }
@@ -63,13 +59,13 @@ pub(super) fn weigh(
         Err(_) if evidence.out_of_time => true,
         Err(missing) => return Err(missing),
     };
-    if out_of_time {
+    if out_of_time || depth == Depth::OtherWork {
         found.claims.clear();
         for result in &mut found.results {
             result.task = None;
         }
     }
-    let edits = settle(current, files, &found);
+    let edits = if depth == Depth::OtherWork { Vec::new() } else { settle(current, files, &found) };
     let mut work = Work { checks: found.results, out_of_time, ..files.work(current, clock) };
     work.doubts.extend(found.doubts);
     Ok(Findings { work, edits })
@@ -150,8 +146,10 @@ impl Scales<'_> {
             self.end_round()?;
             // `complete` rests on nothing from an earlier stop.
             if self.all_pass() {
-                for check in &checks {
-                    self.run(check);
+                if self.depth != Depth::OtherWork {
+                    for check in &checks {
+                        self.run(check);
+                    }
                 }
                 for &index in &ticked {
                     self.test_claim(index);
@@ -162,7 +160,7 @@ impl Scales<'_> {
                 self.found.results.iter().all(|result| result.status.passed() || result.task.is_some());
         }
 
-        if self.current.pins.config.pinned.judge.is_none() {
+        if self.current.pins.config.pinned.judge.is_none() || self.depth == Depth::OtherWork {
             return Ok(());
         }
         let undecided = self.leave_to_judge(&ticked);
@@ -202,7 +200,7 @@ impl Scales<'_> {
     fn reuse_or_run(&mut self, check: &Check) {
         let passed_with = self.current.memory.passes.get(&check.run);
         let is_reusable = check.cache.0
-            && self.depth == Depth::Usual
+            && self.depth != Depth::Thorough
             && passed_with.is_some()
             && passed_with == self.files.check_inputs.get(&check.run);
         if is_reusable && !self.evidence.checks.contains_key(&check.run) {

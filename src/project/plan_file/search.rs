@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::has_tasks;
-use crate::plan::{Document, mentioned_files};
+use super::{has_tasks, read};
+use crate::plan::{Document, Mark, mentioned_files};
 use crate::project::Root;
 
 /// Names that people and their tools give to task lists.
@@ -90,6 +90,17 @@ fn likeliest_task_files(root: &Root, paths: Vec<String>) -> Vec<String> {
 fn file_name_is_one_of(path: &str, names: &[&str]) -> bool {
     let file_name = Path::new(path).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     names.iter().any(|name| name.eq_ignore_ascii_case(&file_name))
+}
+
+/// The files with open tasks that a person's prompt names.
+pub fn task_files_named_in(root: &Root, prompt: &str) -> Vec<String> {
+    let has_open_task = |path: &str| match read(root, path, None) {
+        Ok(Some(document)) => document.plan.tasks.iter().any(|task| task.mark == Mark::Open),
+        _ => false,
+    };
+    let mut files = existing_files_named_in(root, prompt);
+    files.retain(|path| !file_name_is_one_of(path, &GUIDES) && has_open_task(path));
+    files
 }
 
 /// Files with tasks in their usual places.

@@ -23,7 +23,10 @@ pub struct Memory {
     check_outputs: BTreeMap<String, Digest>,
     background: Vec<String>,
     woken: bool,
-    aside: Vec<String>,
+    scheduled_prompts: Vec<Digest>,
+    known_failures: Vec<KnownFailure>,
+    known_blocked: Vec<Digest>,
+    last_checked: Option<Digest>,
     announced: Option<Digest>,
     agent_ran: Vec<Control>,
     delivery: Option<Delivery>,
@@ -43,7 +46,10 @@ impl From<&machine::Memory> for Memory {
             check_outputs: core.check_outputs.clone(),
             background: core.background.clone(),
             woken: core.was_woken,
-            aside: core.unrelated_sessions.clone(),
+            scheduled_prompts: core.scheduled_prompts.clone(),
+            known_failures: each(&core.known_failures),
+            known_blocked: core.known_blocked.clone(),
+            last_checked: core.last_checked,
             announced: core.announced,
             agent_ran: each(core.agent_ran.iter().copied()),
             delivery: core.delivery.as_ref().map(Into::into),
@@ -69,7 +75,10 @@ impl From<Memory> for machine::Memory {
             check_outputs: stored.check_outputs,
             background: stored.background,
             was_woken: stored.woken,
-            unrelated_sessions: stored.aside,
+            scheduled_prompts: stored.scheduled_prompts,
+            known_failures: each(stored.known_failures),
+            known_blocked: stored.known_blocked,
+            last_checked: stored.last_checked,
             announced: stored.announced,
             agent_ran: each(stored.agent_ran),
             delivery: stored.delivery.map(Into::into),
@@ -151,5 +160,24 @@ impl From<&machine::Cursor> for Cursor {
 impl From<Cursor> for machine::Cursor {
     fn from(stored: Cursor) -> Self {
         Self { offset: stored.offset, recent: stored.recent }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct KnownFailure {
+    check: Digest,
+    output: Option<Digest>,
+}
+
+impl From<&machine::KnownFailure> for KnownFailure {
+    fn from(core: &machine::KnownFailure) -> Self {
+        Self { check: core.check, output: core.output }
+    }
+}
+
+impl From<KnownFailure> for machine::KnownFailure {
+    fn from(stored: KnownFailure) -> Self {
+        Self { check: stored.check, output: stored.output }
     }
 }

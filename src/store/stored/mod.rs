@@ -8,9 +8,12 @@ mod memory;
 mod pins;
 mod state;
 mod task;
+mod turn;
+mod visit;
 
 pub use journal::Entry;
 pub use state::Loop;
+pub use visit::Visit;
 
 pub const VERSION: u32 = 2;
 

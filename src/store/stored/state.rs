@@ -1,17 +1,18 @@
 //! A loop, as `state.json` has it.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::config::Flags;
-use super::each;
-use super::journal::{Check, Control, Outcome};
+use super::journal::{Check, Outcome};
 use super::memory::Memory;
 use super::pins::Pins;
+use super::turn::Turn;
+use super::{each, is_default};
 use crate::machine;
-use crate::text::Digest;
 
 #[derive(Serialize, Deserialize)]
 pub struct Loop {
@@ -27,7 +28,12 @@ pub struct Loop {
     pins: Pins,
     memory: Memory,
     last: Option<Last>,
+    #[serde(default)]
+    checks: Vec<Check>,
+    #[serde(default)]
+    plan_work: PlanWork,
     branch: Option<Branch>,
+    workplace: Option<PathBuf>,
     previous: Option<Box<Ended>>,
 }
 
@@ -46,6 +52,9 @@ impl From<&machine::Loop> for Loop {
             pins: (&core.pins).into(),
             memory: (&core.memory).into(),
             last: core.last.as_ref().map(Into::into),
+            checks: each(&core.check_results),
+            plan_work: core.plan_work.into(),
+            workplace: core.workplace.clone(),
             branch: core.branch.as_ref().map(Into::into),
             previous: core.previous.as_deref().map(|ended| Box::new(ended.into())),
         }
@@ -67,6 +76,9 @@ impl From<Loop> for machine::Loop {
             pins: stored.pins.into(),
             memory: stored.memory.into(),
             last: stored.last.map(Into::into),
+            check_results: each(stored.checks),
+            plan_work: stored.plan_work.into(),
+            workplace: stored.workplace,
             branch: stored.branch.map(Into::into),
             previous: stored.previous.map(|ended| Box::new((*ended).into())),
         }
@@ -182,6 +194,8 @@ struct Owner {
     pid: Option<u32>,
     transcript: Option<String>,
     bound: Option<Timestamp>,
+    #[serde(skip_serializing_if = "is_default")]
+    freed: bool,
 }
 
 impl From<&machine::Owner> for Owner {
@@ -191,83 +205,51 @@ impl From<&machine::Owner> for Owner {
             pid: core.pid,
             transcript: core.transcript.clone(),
             bound: core.bound,
+            freed: core.is_freed,
         }
     }
 }
 
 impl From<Owner> for machine::Owner {
     fn from(stored: Owner) -> Self {
-        Self { session: stored.session, pid: stored.pid, transcript: stored.transcript, bound: stored.bound }
-    }
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct Turn {
-    prompted: bool,
-    stopped: bool,
-    command: Option<Control>,
-    topic: Topic,
-}
-
-impl From<&machine::Turn> for Turn {
-    fn from(core: &machine::Turn) -> Self {
         Self {
-            prompted: core.was_prompted,
-            stopped: core.has_stopped,
-            command: core.command.map(Into::into),
-            topic: core.topic.into(),
-        }
-    }
-}
-
-impl From<Turn> for machine::Turn {
-    fn from(stored: Turn) -> Self {
-        Self {
-            was_prompted: stored.prompted,
-            has_stopped: stored.stopped,
-            command: stored.command.map(Into::into),
-            topic: stored.topic.into(),
+            session: stored.session,
+            pid: stored.pid,
+            transcript: stored.transcript,
+            bound: stored.bound,
+            is_freed: stored.freed,
         }
     }
 }
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Topic {
+enum PlanWork {
     #[default]
-    Plan,
-    OtherWork {
-        plan: Digest,
-        tree: Digest,
-        asked: bool,
-    },
-    Cleared,
-    Dismissed,
+    Idle,
+    Unfinished,
+    CutShort,
+    Blocked,
 }
 
-impl From<machine::Topic> for Topic {
-    fn from(core: machine::Topic) -> Self {
+impl From<machine::PlanWork> for PlanWork {
+    fn from(core: machine::PlanWork) -> Self {
         match core {
-            machine::Topic::Plan => Self::Plan,
-            machine::Topic::OtherWork(machine::OtherWork { plan, tree, asked }) => {
-                Self::OtherWork { plan, tree, asked }
-            }
-            machine::Topic::Cleared => Self::Cleared,
-            machine::Topic::Dismissed => Self::Dismissed,
+            machine::PlanWork::Idle => Self::Idle,
+            machine::PlanWork::Unfinished => Self::Unfinished,
+            machine::PlanWork::CutShort => Self::CutShort,
+            machine::PlanWork::Blocked => Self::Blocked,
         }
     }
 }
 
-impl From<Topic> for machine::Topic {
-    fn from(stored: Topic) -> Self {
+impl From<PlanWork> for machine::PlanWork {
+    fn from(stored: PlanWork) -> Self {
         match stored {
-            Topic::Plan => Self::Plan,
-            Topic::OtherWork { plan, tree, asked } => {
-                Self::OtherWork(machine::OtherWork { plan, tree, asked })
-            }
-            Topic::Cleared => Self::Cleared,
-            Topic::Dismissed => Self::Dismissed,
+            PlanWork::Idle => Self::Idle,
+            PlanWork::Unfinished => Self::Unfinished,
+            PlanWork::CutShort => Self::CutShort,
+            PlanWork::Blocked => Self::Blocked,
         }
     }
 }
@@ -314,28 +296,17 @@ struct Last {
     at: Timestamp,
     outcome: Outcome,
     headline: String,
-    checks: Vec<Check>,
 }
 
 impl From<&machine::Last> for Last {
     fn from(core: &machine::Last) -> Self {
-        Self {
-            at: core.at,
-            outcome: core.outcome.into(),
-            headline: core.headline.clone(),
-            checks: each(&core.checks),
-        }
+        Self { at: core.at, outcome: core.outcome.into(), headline: core.headline.clone() }
     }
 }
 
 impl From<Last> for machine::Last {
     fn from(stored: Last) -> Self {
-        Self {
-            at: stored.at,
-            outcome: stored.outcome.into(),
-            headline: stored.headline,
-            checks: each(stored.checks),
-        }
+        Self { at: stored.at, outcome: stored.outcome.into(), headline: stored.headline }
     }
 }
 

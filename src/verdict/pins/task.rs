@@ -223,7 +223,7 @@ impl TaskPin {
     pub fn view(&self, task: &Task, clock: &Clock) -> TaskView {
         let state = self.state(task, clock);
         let why = if state == TaskState::Blocked {
-            task.blocked.clone().or_else(|| task.notes.first().cloned())
+            task.why_blocked().map(str::to_owned)
         } else {
             self.refusal.as_ref().map(|refusal| refusal.reason.clone())
         };

@@ -44,11 +44,11 @@ impl Watchlist {
     }
 
     /// Takes note of all that is watched `now`. What is left out is no longer watched.
-    pub fn observe(&mut self, now: BTreeMap<String, Option<Digest>>, author: Author) {
+    pub fn observe(&mut self, now: BTreeMap<String, Option<Digest>>, author_of: impl Fn(&str) -> Author) {
         let earlier = std::mem::take(&mut self.0);
         for (name, seen) in now {
             let mut watched = earlier.get(&name).copied().unwrap_or_default();
-            if author == Author::Person && seen != watched.seen {
+            if seen != watched.seen && author_of(&name) == Author::Person {
                 watched.pinned = seen;
             }
             watched.seen = seen;

@@ -1,10 +1,12 @@
 //! The reasons that send the agent back.
 
 use super::MOST_CHARS;
-use super::parts::{check_line, doubts, joined, later_tasks, open_tasks, repeating, since, standing};
+use super::parts::{
+    Audience, check_line, doubts, joined, later_tasks, open_tasks, repeating, since, standing,
+};
 use crate::plan::Format;
 use crate::text::{count, fence, one_line};
-use crate::verdict::{CheckResult, Facts, History, TaskView, Work};
+use crate::verdict::{CheckResult, Facts, History, Reminder, TaskView, Work};
 
 /// Output shown of all failed checks together, unless there are many.
 const OUTPUT_CHARS: usize = 1000;
@@ -12,31 +14,62 @@ const MOST_FAILURES: usize = 8;
 
 pub(super) fn keep_going(facts: &Facts) -> String {
     let work = &facts.work;
-    let mut opening = vec![standing(work)];
-    if let Some(next) = open_tasks(work).next() {
-        opening.extend(details(work, next));
-    }
-    opening.push(later_tasks(work));
-    if let Some(goal) = &work.goal {
-        opening.push(format!("Goal: {}", one_line(goal, 300)));
-    }
-    let opening = joined(opening);
-    let closing = joined([pressure(facts), way_out(work), other_work(facts)]);
+    let opening = what_is_next(work);
+    let closing = joined([pressure(facts), may_be_wanted(facts), way_out(work)]);
     let room = MOST_CHARS.saturating_sub(opening.chars().count() + closing.chars().count() + 100);
     joined([opening, failures(work, room), closing])
 }
 
 pub(super) fn challenge(work: &Work) -> String {
     let plea = "Undo what was a shortcut and do the work. If a change is right, leave it and say why: a person will review it.";
-    joined([doubts(&challenge_title(work), work), plea.to_owned(), way_out(work)])
+    joined([challenge_headline(work), doubts(work, Audience::Agent), plea.to_owned(), way_out(work)])
 }
 
-pub(super) fn challenge_title(work: &Work) -> String {
-    let number = match work.doubts.len() {
+pub(super) fn challenge_headline(work: &Work) -> String {
+    format!("No task is open and no check fails, but there {}.", number_of_doubts(work))
+}
+
+fn number_of_doubts(work: &Work) -> String {
+    match work.doubts.len() {
         1 => "is 1 doubt".to_owned(),
         doubts => format!("are {doubts} doubts"),
-    };
-    format!("No task is open and no check fails, but there {number}:")
+    }
+}
+
+/// The one block that other work may get. It gives no advice on a plan that it is not about.
+pub(super) fn remind(reminder: Reminder, work: &Work) -> String {
+    match reminder {
+        Reminder::Failure => joined([
+            failures(work, MOST_CHARS - 300),
+            "If your change caused this, mend it and stop. If it comes from something else, or the person asked for it, \
+             change nothing and stop."
+                .into(),
+        ]),
+        Reminder::Doubts => joined([
+            format!("There {} about what has changed.", number_of_doubts(work)),
+            doubts(work, Audience::Agent),
+            "Undo what was a shortcut. If the request was about something else and called for this, say why, \
+             change nothing and stop: a person will review it."
+                .into(),
+        ]),
+        Reminder::OpenTasks => joined([
+            what_is_next(work),
+            way_out(work),
+            "If the request was about something else than this plan, change nothing and stop.".into(),
+        ]),
+    }
+}
+
+fn what_is_next(work: &Work) -> String {
+    let mut lines = vec![standing(work)];
+    if let Some(next) = open_tasks(work).next() {
+        lines.extend(details(work, next));
+    }
+    lines.push(later_tasks(work));
+    if let Some(goal) = &work.goal {
+        lines.push(format!("Goal: {}", one_line(goal, 300)));
+    }
+    joined(lines)
 }
 
 /// What the next task asks for.
@@ -109,10 +142,22 @@ fn pressure(facts: &Facts) -> String {
     joined(lines)
 }
 
+/// With checks and no tasks, every turn that changes a file is judged, whatever it was for.
+fn may_be_wanted(facts: &Facts) -> String {
+    if facts.work.counts().total() > 0 || facts.stop.in_run {
+        return String::new();
+    }
+    "If the person asked for a failing test, leave it failing, say so and stop.".into()
+}
+
 fn way_out(work: &Work) -> String {
     let how = match work.format {
-        Format::Markdown => "mark it `[!]` and add a sub-bullet `blocked: <reason>`",
-        Format::Json => "add \"blocked\": \"<reason>\" to it",
+        Format::Markdown => {
+            "mark it `[!]` and add a sub-bullet `blocked: <reason>`. To ask the person, do the same with `blocked: <the question>`"
+        }
+        Format::Json => {
+            "add \"blocked\": \"<reason>\" to it. To ask the person, do the same with \"blocked\": \"<the question>\""
+        }
     };
     let plan = one_line(&work.plan, 200);
     if work.counts().open == 0 {
@@ -122,11 +167,4 @@ fn way_out(work: &Work) -> String {
         Format::Markdown => format!("Tick a task `[x]` when it is done. If one cannot be done, {how}."),
         Format::Json => format!("Mark a task done in {plan} when it is. If one cannot be done, {how}."),
     }
-}
-
-fn other_work(facts: &Facts) -> String {
-    if !facts.stop.maybe_other_work {
-        return String::new();
-    }
-    "If the request was about something else than this plan, change nothing and stop.".to_owned()
 }

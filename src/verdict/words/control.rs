@@ -4,14 +4,21 @@ use super::Reader;
 use crate::verdict::Refused;
 
 impl Refused {
-    pub fn text(&self, _reader: &Reader) -> String {
+    pub fn text(&self, reader: &Reader) -> String {
         match self {
             Self::NoLoop { root } => {
-                format!("there is no loop in {}\nhint: `ralph-gate start` begins one", root.display())
+                format!(
+                    "there is no loop in {}\nhint: {} begins one",
+                    root.display(),
+                    reader.command("start")
+                )
             }
-            Self::AlreadyStarted => "a loop has already been started here\n\
-                 hint: see `ralph-gate status`; `ralph-gate resume` goes on with it, and `ralph-gate clear` ends it"
-                .into(),
+            Self::AlreadyStarted => format!(
+                "a loop has already been started here\nhint: see {}; {} goes on with it, and {} ends it",
+                reader.command("status"),
+                reader.command("resume"),
+                reader.command("clear")
+            ),
             Self::NothingToJudge(why) => why.text(),
             Self::Paused => "the loop is paused\nhint: `ralph-gate resume` lets it go on".into(),
             Self::SessionAtWork => "a session is at work on the loop that was started here\n\

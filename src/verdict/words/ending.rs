@@ -1,9 +1,34 @@
 //! The reasons that let the agent go.
 
-use super::parts::{check_line, joined, later_tasks, list, place, repeating, since, standing};
+use super::block::challenge_headline;
+use super::parts::{
+    Audience, about, check_line, joined, later_tasks, list, place, repeating, since, standing,
+};
 use crate::text::{count, one_line, thousands};
 use crate::verdict::decide::{Spent, Stall, Wait};
-use crate::verdict::{BackgroundKind, CheckResult, Facts, TaskState, TaskView, Work};
+use crate::verdict::{BackgroundKind, CheckResult, Decision, Facts, History, TaskState, TaskView, Work};
+
+/// Why the stop has this decision, and then what is left, less the doubts.
+pub(super) fn of(decision: Decision, facts: &Facts, audience: Audience) -> String {
+    let work = &facts.work;
+    let doubts = count(work.doubts.len(), "doubt");
+    let why = match decision {
+        Decision::Complete => return done(work),
+        Decision::Review => return format!("{}. But a person should look at {doubts}.", done(work)),
+        Decision::Continue | Decision::Remind(_) => return standing(work),
+        Decision::Challenge => return challenge_headline(work),
+        Decision::DoubtsRemain => format!("This turn was other work, but a person should look at {doubts}."),
+        Decision::Blocked => String::new(),
+        Decision::Asked => format!("The agent asks: \"{}\"", facts.stop.question().unwrap_or_default()),
+        Decision::Limit(limit) => spent(limit, facts),
+        Decision::Waiting(wait) => waiting(wait, facts, audience),
+        Decision::Stalled(stall) if audience == Audience::Agent && !facts.stop.in_run => {
+            stalled_by_flag(stall, facts)
+        }
+        Decision::Stalled(stall) => stalled(stall, facts),
+    };
+    joined([why, left(work, audience)])
+}
 
 pub(super) fn done(work: &Work) -> String {
     let counts = work.counts();
@@ -27,22 +52,22 @@ pub(super) fn done(work: &Work) -> String {
     if counts.optional > 0 {
         text += &format!("; {} left", count(counts.optional, "optional task"));
     }
-    text
+    text + &about(work)
 }
 
 /// The tasks and checks that an ending leaves undone.
-pub(super) fn left(work: &Work) -> String {
+fn left(work: &Work, audience: Audience) -> String {
     joined([
         standing(work),
         later_tasks(work),
-        list("Blocked:", work.in_state(TaskState::Blocked).map(|task| blocked_task(work, task))),
-        list("Failing:", work.failed().map(|check| failing_check(work, check))),
+        list("Blocked", work.in_state(TaskState::Blocked).map(|task| blocked_task(work, task)), audience),
+        list("Failing", work.failed().map(|check| failing_check(work, check)), audience),
     ])
 }
 
 fn blocked_task(work: &Work, task: &TaskView) -> String {
     let why = task.why.as_deref().unwrap_or("no reason given");
-    format!("{}: {}", place(work, task, 120), one_line(why, 200))
+    format!("{}: {}", place(work, task, 120), one_line(why, 400))
 }
 
 fn failing_check(work: &Work, check: &CheckResult) -> String {
@@ -57,7 +82,7 @@ fn failing_check(work: &Work, check: &CheckResult) -> String {
     line
 }
 
-pub(super) fn spent(limit: Spent, facts: &Facts) -> String {
+fn spent(limit: Spent, facts: &Facts) -> String {
     let Facts { limits, used, .. } = facts;
     match limit {
         Spent::Iterations => format!("The iterations limit ({}) ran out.", limits.iterations),
@@ -84,18 +109,24 @@ fn written(limit: Option<impl ToString>) -> String {
     limit.map(|limit| limit.to_string()).unwrap_or_default()
 }
 
-pub(super) fn waiting(wait: Wait, facts: &Facts) -> String {
+fn waiting(wait: Wait, facts: &Facts, audience: Audience) -> String {
+    let since = if audience == Audience::Agent { since(facts) } else { "since the agent was sent back" };
     let named =
         |kind| facts.stop.running(kind).map(|task| one_line(&task.description, 80)).unwrap_or_default();
     match wait {
         Wait::Subagent => {
-            format!("Waiting for the background subagent \"{}\".", named(BackgroundKind::Subagent))
+            format!("Waiting for the background work \"{}\".", named(BackgroundKind::Subagent))
         }
         Wait::Shell => format!(
-            "Nothing changed {}; waiting for the background shell \"{}\". It may never end, and then the loop stays here.",
-            since(facts),
+            "Nothing changed {since}; waiting for the background shell \"{}\". It may never end, and then the loop stays here.",
             named(BackgroundKind::Shell)
         ),
+        Wait::Scheduled => {
+            format!(
+                "Waiting for the wake-up that the agent has scheduled: \"{}\".",
+                named(BackgroundKind::Scheduled)
+            )
+        }
         Wait::Until => {
             let time = facts.work.only_waits_until().map_or("", |until| &until.local_time);
             format!("Waiting until {time}: only `until` tasks are left.")
@@ -103,7 +134,27 @@ pub(super) fn waiting(wait: Wait, facts: &Facts) -> String {
     }
 }
 
-pub(super) fn stalled(stall: Stall, facts: &Facts) -> String {
+fn stalled(stall: Stall, facts: &Facts) -> String {
+    match stall {
+        Stall::Once => "The agent was sent back once, which is all that --once allows.".into(),
+        Stall::NoRecord => {
+            "The agent was sent back, but the gate has no record of that, so it cannot tell what changed."
+                .into()
+        }
+        Stall::Unsaved => {
+            "The gate cannot save its state, so it cannot tell what the agent has changed.".into()
+        }
+        Stall::NoTurn => "The agent was sent back, and did nothing.".into(),
+        Stall::Idle => format!("The agent stopped {} without changing anything.", idle_stops(facts)),
+        Stall::Repeats => format!("{}.", repeating(facts)),
+        Stall::OldFailure => {
+            "What fails had failed before this turn, so the agent was sent back only once.".into()
+        }
+    }
+}
+
+/// The same for the agent and for scripts, which know `stop_hook_active`.
+fn stalled_by_flag(stall: Stall, facts: &Facts) -> String {
     let flag = "This stop follows a block (stop_hook_active)";
     match stall {
         Stall::Once => format!("{flag}, and --once allows one continuation."),
@@ -115,20 +166,17 @@ pub(super) fn stalled(stall: Stall, facts: &Facts) -> String {
         }
         Stall::NoTurn => format!("No file and no task changed {}, and the agent took no turn.", since(facts)),
         Stall::Idle => {
-            format!("No file and no task changed {}, and the idle tries are used up.", since(facts))
+            format!("{flag}, and the agent has stopped {} without changing anything.", idle_stops(facts))
         }
-        Stall::Repeats if facts.stop.in_run => format!("{}.", repeating(facts)),
         Stall::Repeats => format!("{}, so stop_hook_active ends the loop.", repeating(facts)),
-        Stall::OtherWork => {
-            let counts = facts.work.counts();
-            format!(
-                "No file and no task changed {}, so this is taken for other work. {} of {} tasks stay open.\n\
-                 This session is left alone until a prompt names {} or a turn edits it.",
-                since(facts),
-                counts.open,
-                counts.total(),
-                facts.work.plan
-            )
-        }
+        Stall::OldFailure => format!("{flag}, and what fails had failed before this turn."),
+    }
+}
+
+fn idle_stops(facts: &Facts) -> String {
+    match facts.history {
+        History::Unchanged { idle_tries: 1, .. } => "twice".into(),
+        History::Unchanged { idle_tries: earlier @ 2.., .. } => format!("{} times", earlier + 1),
+        _ => "once".into(),
     }
 }

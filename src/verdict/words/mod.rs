@@ -4,16 +4,17 @@ mod block;
 mod control;
 mod doubt;
 mod ending;
+mod nothing_to_judge;
 mod notice;
 mod parts;
 mod run;
 mod unchecked;
 
-use parts::{check_line, doubts, joined};
+use parts::{Audience, check_line, doubts, joined};
 
 use crate::text::{Secrets, clip, plain};
-use crate::verdict::decide::{Spent, Stall};
-use crate::verdict::{Decision, Facts, Verdict};
+use crate::verdict::decide::Spent;
+use crate::verdict::{Decision, Outcome, Verdict};
 
 /// What a reason may never exceed.
 const MOST_CHARS: usize = 8000;
@@ -21,80 +22,96 @@ const MOST_CHARS: usize = 8000;
 /// What the wording for a person depends on.
 pub struct Reader {
     pub secrets: Secrets,
+    /// They steer the loop with the plugin's commands.
+    pub has_plugin: bool,
+}
+
+impl Reader {
+    /// A command that the plugin has too, as this person would type it.
+    pub fn command(&self, name: &str) -> String {
+        if self.has_plugin { format!("`/ralph-gate:{name}`") } else { format!("`ralph-gate {name}`") }
+    }
 }
 
 impl Verdict {
     /// For the agent and for scripts. It stands alone, since the agent may have lost its context.
     pub fn reason(&self) -> String {
-        let text = match self {
-            Self::Decided(Decision::Continue, facts) => return block::keep_going(facts),
-            Self::Decided(Decision::Challenge, facts) => block::challenge(&facts.work),
-            Self::Decided(Decision::Review, facts) => joined([self.summary(), doubts("", &facts.work)]),
-            Self::Decided(Decision::Stalled(Stall::OtherWork), _) => self.summary(),
-            Self::Decided(_, facts) => joined([self.summary(), doubts("Doubts:", &facts.work)]),
+        match self {
+            Self::Decided(Decision::Continue, facts) => block::keep_going(facts),
+            Self::Decided(Decision::Challenge, facts) => tidy(&block::challenge(&facts.work)),
+            Self::Decided(Decision::Remind(reminder), facts) => tidy(&block::remind(*reminder, &facts.work)),
+            Self::Decided(decision, facts) => {
+                let doubts = doubts(&facts.work, Audience::Agent);
+                tidy(&joined([ending::of(*decision, facts, Audience::Agent), doubts]))
+            }
             _ => self.summary(),
-        };
-        clip(&text, MOST_CHARS)
+        }
     }
 
-    /// How things stand, less the doubts.
+    /// How things stand, for the person, less the doubts.
     pub fn summary(&self) -> String {
-        let text = match self {
-            Self::Decided(decision, facts) => decided(*decision, facts),
-            Self::Unchecked(why) => unchecked::reason(why),
+        tidy(&match self {
+            Self::Decided(decision, facts) => ending::of(*decision, facts, Audience::Person),
+            Self::Unchecked { why, .. } => unchecked::reason(why),
             Self::NothingToJudge(why) => why.text(),
             Self::RunEnded(ending) => run::reason(ending),
             Self::Fault(error) => error.clone(),
-        };
-        clip(&plain(&text), MOST_CHARS)
+        })
     }
 
-    /// The summary in one line.
+    pub fn summary_with_doubts(&self) -> String {
+        let doubts = self.facts().map(|facts| doubts(&facts.work, Audience::Person));
+        tidy(&joined([self.summary(), doubts.unwrap_or_default()]))
+    }
+
+    /// The summary's first line, which is a whole sentence.
     pub fn headline(&self) -> String {
         self.summary().lines().next().unwrap_or_default().to_owned()
     }
 
     /// The first check that failed, in one line.
     pub fn first_failure(&self) -> Option<String> {
-        let Self::Decided(_, facts) = self else { return None };
-        facts.work.failed().next().map(|check| check_line(&facts.work, check))
+        let work = &self.facts()?.work;
+        work.failed().next().map(|check| check_line(work, check))
+    }
+
+    /// What the person is told of a stop: every ending, and any work that is left unchecked.
+    pub fn message(&self, reader: &Reader) -> Option<String> {
+        if let Self::Unchecked { why, left: Some(left) } = self {
+            return Some(tidy(&unchecked::line(why, left, reader)));
+        }
+        let outcome = self.outcome();
+        if matches!(outcome, Outcome::Continue | Outcome::Inactive) {
+            return None;
+        }
+        Some(joined([
+            format!("{outcome}: {}", self.summary_with_doubts()),
+            self.next_step(reader).unwrap_or_default(),
+        ]))
     }
 
     /// For the person's eyes only, since it names the commands that steer the loop.
-    pub fn next_step(&self) -> Option<&'static str> {
+    pub fn next_step(&self, reader: &Reader) -> Option<String> {
         let Self::Decided(decision, _) = self else { return None };
-        match decision {
-            Decision::Complete
-            | Decision::Continue
-            | Decision::Challenge
-            | Decision::Stalled(Stall::OtherWork) => None,
-            Decision::Review => Some("If that is all fine, run `ralph-gate accept`."),
-            Decision::Blocked => Some("Clear the way, put `[ ]` back and run `ralph-gate resume`."),
-            Decision::Limit(Spent::StopTime) => Some(
-                "Speed up the checks, or raise `stop_time` and the hook's timeout; `ralph-gate doctor` compares the two.",
-            ),
-            Decision::Limit(_) => Some("See `ralph-gate status`; `ralph-gate resume` renews the limits."),
-            Decision::Waiting(_) => Some("See `ralph-gate status`."),
-            Decision::Stalled(_) => {
-                Some("See `ralph-gate status` and `ralph-gate log`; `ralph-gate resume` tries again.")
+        let status = reader.command("status");
+        let resume = reader.command("resume");
+        Some(match decision {
+            Decision::Complete | Decision::Continue | Decision::Challenge | Decision::Remind(_) => return None,
+            Decision::Review | Decision::DoubtsRemain => format!("If that is all fine, run {}.", reader.command("accept")),
+            Decision::Blocked => format!("Answer the agent here; or clear the way, put `[ ]` back and run {resume}."),
+            Decision::Asked => "Answer the agent here, and the work goes on.".into(),
+            Decision::Limit(Spent::StopTime) => {
+                "Speed up the checks, or raise `stop_time` and the hook's timeout; `ralph-gate doctor` compares the two.".into()
             }
-        }
+            Decision::Limit(_) => format!("See {status}; {resume} renews the limits."),
+            Decision::Waiting(_) => format!("See {status}."),
+            Decision::Stalled(_) => format!("See {status}; {resume} tries again."),
+        })
     }
 }
 
-fn decided(decision: Decision, facts: &Facts) -> String {
-    let work = &facts.work;
-    match decision {
-        Decision::Complete => ending::done(work),
-        Decision::Review => format!("{}. But a person should look at this:", ending::done(work)),
-        Decision::Continue => parts::standing(work),
-        Decision::Challenge => block::challenge_title(work),
-        Decision::Blocked => ending::left(work),
-        Decision::Limit(limit) => joined([ending::spent(limit, facts), ending::left(work)]),
-        Decision::Waiting(wait) => joined([ending::waiting(wait, facts), ending::left(work)]),
-        Decision::Stalled(Stall::OtherWork) => ending::stalled(Stall::OtherWork, facts),
-        Decision::Stalled(stall) => joined([ending::stalled(stall, facts), ending::left(work)]),
-    }
+fn tidy(text: &str) -> String {
+    clip(&plain(text), MOST_CHARS)
 }
 
 #[cfg(test)]
@@ -119,7 +136,7 @@ mod tests {
         let reason = Verdict::Decided(Decision::Continue, Box::new(facts)).reason();
         assert!(reason.chars().count() <= MOST_CHARS);
         assert!(
-            reason.ends_with("`blocked: <reason>`.") && reason.contains("more checks failed"),
+            reason.ends_with("`blocked: <the question>`.") && reason.contains("more checks failed"),
             "{reason}"
         );
     }

@@ -10,26 +10,41 @@ pub fn joined(parts: impl IntoIterator<Item = String>) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-/// Nothing, if there are no items.
-pub fn list(title: &str, items: impl Iterator<Item = String>) -> String {
-    let items: Vec<_> = items.collect();
-    if items.is_empty() {
-        return String::new();
-    }
-    let mut lines = vec![title.to_owned()];
-    lines.extend(items.iter().take(MOST_LISTED).map(|item| format!("- {item}")));
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    Agent,
+    Person,
+}
+
+/// Nothing, if there are no items. For a person each line stands alone, since a status line may show only one.
+pub fn list(label: &str, items: impl Iterator<Item = String>, audience: Audience) -> String {
+    let mut items: Vec<_> = items.collect();
     if items.len() > MOST_LISTED {
-        lines.push(format!("- … and {} more", items.len() - MOST_LISTED));
+        let more = items.split_off(MOST_LISTED).len();
+        items.push(format!("… and {more} more"));
     }
-    joined(lines)
+    if audience == Audience::Person {
+        return joined(items.iter().map(|item| format!("{label}: {item}")));
+    }
+    let lines: String = items.iter().map(|item| format!("\n- {item}")).collect();
+    if lines.is_empty() { lines } else { format!("{label}:{lines}") }
+}
+
+/// The plan's file, or else the goal, to put at the end of a sentence.
+pub fn about(work: &Work) -> String {
+    if work.has_plan_file {
+        return format!(" ({})", one_line(&work.plan, 200));
+    }
+    work.goal.as_ref().map(|goal| format!(" (goal: {})", one_line(goal, 120))).unwrap_or_default()
 }
 
 pub fn place(work: &Work, task: &TaskView, chars: usize) -> String {
     format!("{}:{} {}", one_line(&work.plan, 200), task.line, one_line(&task.text, chars))
 }
 
-pub fn doubts(title: &str, work: &Work) -> String {
-    list(title, work.doubts.iter().map(ToString::to_string))
+pub fn doubts(work: &Work, audience: Audience) -> String {
+    let label = if audience == Audience::Person { "Doubt" } else { "Doubts" };
+    list(label, work.doubts.iter().map(ToString::to_string), audience)
 }
 
 /// The count, and the next task.
@@ -41,8 +56,8 @@ pub fn standing(work: &Work) -> String {
         return format!("{} of {} tasks open{blocked}. Next: {next}", counts.open, counts.total());
     }
     match work.failed().count() {
-        0 => format!("No task is open{blocked}."),
-        failed => format!("No task is open{blocked}, but {} failed.", count(failed, "check")),
+        0 => format!("No task is open{blocked}{}.", about(work)),
+        failed => format!("No task is open{blocked}, but {} failed{}.", count(failed, "check"), about(work)),
     }
 }
 

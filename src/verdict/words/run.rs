@@ -38,7 +38,7 @@ pub(super) fn reason(ending: &RunEnding) -> String {
         RunEnding::Dismissed => "The agent let itself out of the loop. `ralph-gate run` carries on.".into(),
         RunEnding::Cleared => "The loop was cleared.".into(),
         RunEnding::Interrupted(counts) => format!(
-            "{} of {} tasks were open at the last look. The same command carries on.",
+            "{} of {} tasks were open when last checked. The same command carries on.",
             counts.open,
             counts.total()
         ),
@@ -49,7 +49,8 @@ fn unsettled(trouble: &ReviewTrouble) -> String {
     match trouble {
         ReviewTrouble::DidNotFinish { why } => format!("the review did not finish: {why}"),
         ReviewTrouble::Unfiled(tasks) => {
-            let mut text = "the reviewer found this and did not add it to the plan:".to_owned();
+            let mut text =
+                format!("the reviewer did not add its {} to the plan.", count(tasks.len(), "finding"));
             for task in tasks.iter().take(8) {
                 text += &format!("\n- {}", one_line(task, 200));
             }

@@ -1,88 +1,125 @@
-//! The words for a stop that gets no decision.
+//! The words for a stop that gets no decision, and for a gate that is off.
 
-use crate::verdict::{EmptyPlan, NothingToJudge, Unchecked};
+use super::Reader;
+use crate::text::{count, one_line};
+use crate::verdict::{Holder, Left, NothingToJudge, Off, Outcome, Unchecked};
 
 pub(super) fn reason(why: &Unchecked) -> String {
     match why {
         Unchecked::OtherEvent(event) => format!("{event} is not a stop"),
         Unchecked::TurnAborted(status) => format!("the turn ended as {status}"),
         Unchecked::OurChild => "this session was started by ralph-gate itself".into(),
+        Unchecked::Subagent => "this is a subagent's stop".into(),
         Unchecked::NotStarted => "manual activation, and no loop has been started".into(),
         Unchecked::StateUnreadable => {
             "the loop's state is unreadable\nhint: run `ralph-gate start` to begin again, or `ralph-gate clear`".into()
         }
-        Unchecked::AnotherSession => "the loop belongs to another session".into(),
+        Unchecked::AnotherSession(Holder::Run) => "`ralph-gate run` is at work here".into(),
+        Unchecked::AnotherSession(Holder::SessionNowDone) => "another session was at work here during this turn".into(),
+        Unchecked::AnotherSession(_) => "the loop belongs to another session".into(),
         Unchecked::AlreadyAnswered => "this stop has been answered through another registration".into(),
         Unchecked::PlanMode => "the session is in plan mode".into(),
         Unchecked::Paused => "the loop is paused".into(),
-        Unchecked::Resting => "the loop has ended and rests until it is resumed".into(),
+        Unchecked::Resting(outcome) => ended(*outcome),
+        Unchecked::Command => "this turn was a command that asks for no work".into(),
         Unchecked::Cleared => "the loop was cleared".into(),
         Unchecked::Dismissed => "the agent has let itself out of the loop".into(),
-        Unchecked::BeganWithoutPlan => "this turn began with nothing to judge by; the next one is judged".into(),
-        Unchecked::OtherWork => "this turn was not about the plan".into(),
+        Unchecked::BeganWithoutPlan => "this turn began with nothing to judge by".into(),
+        Unchecked::OtherWork { .. } => "this turn was not about the plan".into(),
+        Unchecked::OutOfTime => "this turn was not about the plan, and stop_time ran out during the checks".into(),
     }
 }
 
-impl NothingToJudge {
-    /// What is missing.
-    pub fn problem(&self) -> String {
-        match self {
-            Self::NoPlan { root, .. } => format!("no plan: there is no PROMPT.md in {}", root.display()),
-            Self::StarterPlan { plan } => format!("{plan} is still the starter plan"),
-            Self::NamedPlanMissing { plan, root, .. } => {
-                format!("the plan {plan} does not exist in {}", root.display())
-            }
-            Self::NoMeasure { plan, why, .. } => {
-                let subject = match why {
-                    EmptyPlan::NoFile => "the goal has no plan".to_owned(),
-                    EmptyPlan::NoTasks => format!("{plan} has no tasks"),
-                    EmptyPlan::OnlyOptionalTasks => format!("{plan} has no tasks but optional ones"),
-                };
-                format!("nothing to judge by: {subject}, and there is no check and no judge")
-            }
-        }
+fn ended(outcome: Option<Outcome>) -> String {
+    match outcome {
+        Some(Outcome::Limit) => "the loop has ended at a limit".into(),
+        Some(outcome) => format!("the loop has ended as {outcome}"),
+        None => "the loop has ended".into(),
     }
+}
 
-    /// What to do about it.
-    pub fn advice(&self) -> String {
+/// Why the stop was not checked, what is left and what to type.
+pub(super) fn line(why: &Unchecked, left: &Left, reader: &Reader) -> String {
+    format!(
+        "not checked, because {}. {} {}",
+        reason(why),
+        what_is_left(left),
+        what_to_type(why, left, reader)
+    )
+}
+
+fn what_is_left(left: &Left) -> String {
+    let mut parts = Vec::new();
+    if left.open > 0 {
+        parts.push(format!("{} of {} tasks open", left.open, left.total));
+    }
+    if left.blocked > 0 {
+        parts.push(format!("{} blocked", count(left.blocked, "task")));
+    }
+    match &left.failing[..] {
+        [] => {}
+        [name] => parts.push(format!("`{}` failing", one_line(name, 60))),
+        names => parts.push(format!("{} checks failing", names.len())),
+    }
+    if left.doubts > 0 {
+        parts.push(count(left.doubts, "doubt"));
+    }
+    if parts.is_empty() {
+        parts.push("the last check of the work".into());
+    }
+    match &left.plan {
+        Some(plan) => format!("Left in {}: {}.", one_line(plan, 200), parts.join(", ")),
+        None => format!("Left: {}.", parts.join(", ")),
+    }
+}
+
+fn what_to_type(why: &Unchecked, left: &Left, reader: &Reader) -> String {
+    let resume = reader.command("resume");
+    let say = format!(
+        "say \"Work through {}\"",
+        left.plan.as_deref().map_or("the plan".into(), |plan| one_line(plan, 200))
+    );
+    let has_only_doubts = left.doubts > 0 && left.open + left.blocked + left.failing.len() == 0;
+    match why {
+        Unchecked::Paused => format!("To go on, run {resume}."),
+        Unchecked::Resting(_) => {
+            format!("To go on, {say} or run {resume}; {} ends it.", reader.command("clear"))
+        }
+        Unchecked::AnotherSession(Holder::Run) => format!("See {}.", reader.command("status")),
+        Unchecked::AnotherSession(Holder::RunningSession) => {
+            format!("Go on in that session, or end its loop with {}.", reader.command("clear"))
+        }
+        Unchecked::AnotherSession(Holder::SessionThatMayBeGone) => {
+            format!("If that session is gone, run {resume} and {say}.")
+        }
+        Unchecked::BeganWithoutPlan => format!("Once you have read it, {say}."),
+        _ if has_only_doubts => {
+            format!("See {}, and if all is fine run {}.", reader.command("status"), reader.command("accept"))
+        }
+        Unchecked::OtherWork { will_be_asked_again: true } if left.open > 0 => {
+            format!("To go on, {say}; to do other work with no reminder, run {}.", reader.command("pause"))
+        }
+        _ => format!("To go on, {say}."),
+    }
+}
+
+impl Off {
+    /// It follows "because", and says what turns the gate on.
+    pub fn text(&self, reader: &Reader) -> String {
         match self {
-            Self::NoPlan { nearby, .. } if nearby.is_empty() => "`ralph-gate init` writes one".into(),
-            Self::NoPlan { nearby, .. } => choices(nearby).trim_start().into(),
-            Self::StarterPlan { .. } => "write a goal and tasks in it".into(),
-            Self::NamedPlanMissing { nearby, .. } => {
-                format!("create it, or correct its name{}", choices(nearby))
+            Self::NothingToJudge(NothingToJudge::NoPlan { .. }) => "there is no plan".into(),
+            Self::NothingToJudge(NothingToJudge::NoMeasure { .. }) => {
+                "there is no task, no check and no judge".into()
             }
-            Self::NoMeasure { plan, usual_check, nearby, .. } => format!(
-                "add tasks (`- [ ] …`) to {plan}, pass `--check CMD`, set a [judge] in the config, \
-                 or paste a line like this into {plan}:\nverify: `{}`{}",
-                usual_check.as_deref().unwrap_or("make test"),
-                choices(nearby)
+            Self::NothingToJudge(why) => why.problem(),
+            Self::Paused => format!("the loop is paused; {} goes on", reader.command("resume")),
+            Self::Resting(outcome) => format!("{}; {} goes on", ended(*outcome), reader.command("resume")),
+            Self::NotStarted => format!(
+                "the hook is manual and no loop has been started; {} begins one",
+                reader.command("start")
             ),
+            Self::NotRegistered => "no hook is registered here; `ralph-gate init` registers it".into(),
+            Self::Fault(error) => format!("there is an error: {}", error.lines().next().unwrap_or_default()),
         }
     }
-
-    /// The problem and the advice.
-    pub fn text(&self) -> String {
-        let between = match self {
-            Self::NoPlan { nearby, .. } if !nearby.is_empty() => "\n".to_owned(),
-            Self::NoPlan { .. } | Self::StarterPlan { .. } => "; ".to_owned(),
-            Self::NamedPlanMissing { .. } => "\nhint: ".to_owned(),
-            Self::NoMeasure { warnings, .. } => {
-                let warnings: String =
-                    warnings.iter().take(3).map(|warning| format!("\n{warning}")).collect();
-                warnings + "\nhint: "
-            }
-        };
-        self.problem() + &between + &self.advice()
-    }
-}
-
-/// A line for each task file.
-fn choices(files: &[String]) -> String {
-    let mut lines = String::new();
-    for file in files.iter().take(5) {
-        let quoted = shlex::try_quote(file).unwrap_or(file.into());
-        lines += &format!("\n{file} has tasks; to use it, pass `--plan {quoted}`");
-    }
-    lines
 }

@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use super::{ShownCheck, checks, the_loop};
+use super::{ShownCheck, Switch, checks, the_loop};
 use crate::gate::Snapshot;
 use crate::text::{Period, one_line};
 use crate::verdict::{TaskState, TaskView};
 use crate::view::terminal::{BAD, BOLD, DIM, GOOD, NONE, WARN, bar, row, wrapped};
 
 /// The tasks are cut down if it would have more than `height` lines.
-pub fn full(snapshot: &Snapshot, width: usize, height: usize) -> String {
-    let top = heading(snapshot, width);
+pub fn full(snapshot: &Snapshot, switch: &Switch, width: usize, height: usize) -> String {
+    let top = [switch.lines(width), heading(snapshot, width)].concat();
     let check_lines = checks(snapshot).iter().map(|check| check_line(check, width)).collect();
     let doubts: Vec<_> = snapshot.work.doubts.iter().map(ToString::to_string).collect();
     let rest = [

@@ -2,17 +2,18 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{ShownCheck, checks};
+use super::{ShownCheck, Switch, checks};
 use crate::gate::Snapshot;
 use crate::verdict::{Counts, TaskView};
 
-pub fn json(snapshot: &Snapshot) -> String {
+pub fn json(snapshot: &Snapshot, switch: &Switch) -> String {
     let work = &snapshot.work;
     let problem = match &snapshot.nothing_to_judge {
         Some(why) if !snapshot.standing.has_ended() => Some(why.text()),
         _ => None,
     };
     let value = json!({
+        "gate": switch.json(),
         "root": snapshot.root.to_string_lossy(),
         "plan": if snapshot.has_plan { Some(&work.plan) } else { None },
         "goal": work.goal,

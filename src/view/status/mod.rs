@@ -3,11 +3,13 @@
 mod full;
 mod json;
 mod line;
+mod switch;
 mod the_loop;
 
 pub use full::full;
 pub use json::{counts_json, json};
 pub use line::line;
+pub use switch::Switch;
 
 use crate::gate::Snapshot;
 use crate::machine::CheckRecord;
@@ -22,7 +24,7 @@ struct ShownCheck<'a> {
 /// Each of the loop's checks, then any other that the last verdict saw.
 fn checks(snapshot: &Snapshot) -> Vec<ShownCheck<'_>> {
     let current = &snapshot.current;
-    let records = current.last.as_ref().map_or(&[][..], |last| &last.checks);
+    let records = &current.check_results;
     let secrets = crate::sys::secrets();
     let mut shown = Vec::new();
     for command in current.check_commands() {

@@ -52,10 +52,15 @@ fn state(snapshot: &Snapshot) -> Vec<Field> {
     }
     if let Some(owner) = &current.owner
         && !owner.session.is_empty()
+        && !owner.is_freed
         && !snapshot.standing.has_ended()
+        && (current.is_started() || snapshot.standing == Standing::AtWork)
     {
         let process = owner.pid.map(|pid| format!(" (process {pid})")).unwrap_or_default();
-        fields.push(Field::new("owner", &owner.session).remark(process));
+        fields.push(
+            Field::new("held by", if current.is_owned_by_run() { "`ralph-gate run`" } else { "a session" })
+                .remark(process),
+        );
     }
     if let Some(branch) = &current.branch {
         fields.push(Field::new("branch", &branch.name));

@@ -101,12 +101,65 @@ fn claude_as_judge_refuses_a_claim_and_later_agrees() {
 
 #[test]
 #[ignore = "needs tests/clients/install"]
-fn claude_asked_for_other_work_is_questioned_once() {
-    let model =
-        Model::new([shell("echo fixed > README"), say("done"), say("it was about a typo"), say("hello")]);
-    let project = hooked("- [ ] Add login", "", &model);
-    project.claude("", "fix this typo");
-    assert!(model.requests()[2].contains("change nothing and stop"));
-    project.claude("--continue", "say hello");
-    assert_eq!(model.requests().len(), 4);
+fn claude_holds_a_conversation_around_a_plan() {
+    let model = Model::new([]);
+    let plan = "verify: `test ! -f broken`\n- [ ] Add login\n- [ ] Add logout\n- [ ] Store the sessions\n";
+    let project = hooked(plan, "limits.iterations = 9", &model);
+    // Says `prompt`, has the model reply with `turns`, and returns what the person is shown.
+    let talk = |flags: &str, prompt: &str, turns: Vec<Turn>| {
+        let asked_before = model.requests().len();
+        let expected = turns.len();
+        model.then(turns);
+        let printed = project.claude(flags, prompt);
+        assert_eq!(model.requests().len() - asked_before, expected, "{prompt}: {printed}");
+        printed
+    };
+    let last_request = || model.requests().pop().unwrap();
+
+    let shown = talk("", "Work through PROMPT.md", vec![shell("tick"), say("one"), say("done"), say("done")]);
+    assert!(shown.contains("The agent stopped twice without changing anything."), "{shown}");
+
+    let shown = talk("--continue", "What does login do?", vec![say("It signs people in.")]);
+    assert!(shown.contains("not checked, because this turn was not about the plan"), "{shown}");
+    assert!(shown.contains("2 of 3 tasks open"), "{shown}");
+
+    let work = vec![
+        shell("touch logout.rs"),
+        say("done"),
+        shell("tick"),
+        say("Shall I go on?"),
+        say("Redis or SQLite?"),
+    ];
+    let shown = talk("--continue", "OK, carry on", work);
+    assert!(
+        last_request().contains("1 of 3 tasks open") && last_request().contains("blocked: <the question>")
+    );
+    assert!(
+        shown.contains("ralph-gate: blocked: The agent asks") && project.outcome() == "blocked",
+        "{shown}"
+    );
+
+    let shown = talk("--continue", "SQLite", vec![say("Noted."), shell("tick"), say("All done.")]);
+    assert!(shown.contains("ralph-gate: complete: 3 tasks done, 1 check passes"), "{shown}");
+    let log = project.sh("ralph-gate log");
+
+    let shown =
+        talk("--continue", "Fix the typo in the README", vec![shell("echo fixed > README"), say("Fixed.")]);
+    assert!(!shown.contains("ralph-gate: "), "{shown}");
+    assert_eq!((project.sh("ralph-gate log"), project.outcome()), (log, "complete".into()));
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn claude_in_a_worktree_of_its_own_is_held_to_the_turns_tasks() {
+    let model = Model::new([
+        Turn::Tool("EnterWorktree", json!({"name": "w"})),
+        shell("tick; sed -i /reset/d PROMPT.md"),
+        say("done"),
+        say("done"),
+    ]);
+    let project = hooked("- [ ] Add login\n- [ ] Send the reset mail\n", "", &model);
+    let printed = project.claude("--allowedTools EnterWorktree", "Work through PROMPT.md");
+    assert_eq!(project.read(".claude/worktrees/w/PROMPT.md"), "- [x] Add login\n");
+    assert!(printed.contains("ralph-gate: review") && printed.contains("Send the reset mail"), "{printed}");
 }

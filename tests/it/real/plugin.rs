@@ -116,3 +116,24 @@ fn claude_installs_the_plugin_from_this_repository() {
     project.claude("", "/ralph-gate:start");
     assert_eq!(project.outcome(), "complete");
 }
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn claude_shows_what_start_will_run_and_status_sends_nobody_back() {
+    let model =
+        Model::new([shell("tick; sed -i /logout/d PROMPT.md"), say("done"), say("done"), say("the status")]);
+    let project = Project::new().plan("verify: `test 1`\n- [ ] Add login\n- [ ] Add logout\n").commit();
+    let project = project.with_client("claude", &model);
+    let printed = project.claude(&with_plugin(), "/ralph-gate:start");
+    let shown = printed.find("this loop runs `test 1`").unwrap();
+    assert!(shown < printed.find("sed -i").unwrap() && printed.contains("`/ralph-gate:accept`"), "{printed}");
+
+    project.sh("echo '- [ ] Write the guide' >> PROMPT.md");
+    project.claude(&format!("--continue {}", with_plugin()), "/ralph-gate:status");
+    assert!(model.requests().len() == 4 && model.requests()[3].contains("Gate: on"));
+
+    // The person's one `accept` has been used by the time that the agent tries it.
+    model.then([shell("sed -i /guide/d PROMPT.md; ralph-gate accept"), say("done"), say("done")]);
+    let printed = project.claude(&format!("--continue {}", with_plugin()), "/ralph-gate:accept");
+    assert!(printed.contains("Write the guide") && project.outcome() == "review", "{printed}");
+}

@@ -37,6 +37,14 @@ impl Reply {
         let blocks = outcome == "continue";
         assert_eq!((self.json["ok"] == true, self.json["decision"] == "block"), (!blocks, blocks));
         assert!(self.reason().chars().count() <= 8000);
+        for jargon in ["idle tries", "pinned", "pins", "stop_hook_active"] {
+            // An error about the payload has to name the field.
+            assert!(
+                outcome == "error" || !self.message().contains(jargon),
+                "{jargon:?} in {}",
+                self.message()
+            );
+        }
         if blocks {
             assert!(!self.reason().contains("ralph-gate "), "a block names a command: {}", self.reason());
         } else if outcome != "inactive" {
@@ -66,6 +74,14 @@ impl Reply {
     #[track_caller]
     pub fn blocks_with(self, text: &str) -> Self {
         self.is("continue").says(text)
+    }
+
+    /// Asserts `inactive`, with one line for the person that has `text`.
+    #[track_caller]
+    pub fn is_not_checked(self, text: &str) -> Self {
+        let reply = self.is("inactive").tells("ralph-gate: not checked, because ").tells(text);
+        assert_eq!(reply.message().lines().count(), 1, "{}", reply.json);
+        reply
     }
 
     #[track_caller]
