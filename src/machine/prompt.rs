@@ -74,7 +74,7 @@ fn observed(state: &mut State, prompt: &Prompt, files: &Observation, around: &Su
     let mention = if prompt.kind == PromptKind::Notification {
         Mention::Neither
     } else {
-        topic::mention(&prompt.text, files, &around.task_files_named)
+        topic::mention(&prompt.text, &state.current, files, &around.task_files_named)
     };
     let asks_for_plan = asks_for_plan(&state.current, prompt, &mention);
     let other_plan = match mention {

@@ -11,8 +11,8 @@ use super::{
 };
 use crate::text::Digest;
 use crate::verdict::{
-    BackgroundKind, Clock, ClosingWords, Decision, History, Left, Notice, Stall, StopFacts, Unchecked,
-    Verdict, decide,
+    BackgroundKind, Clock, ClosingWords, Decision, History, Holder, Left, Notice, Stall, StopFacts,
+    Unchecked, Verdict, decide,
 };
 
 /// One stop that comes through two registrations comes through both within this time.
@@ -48,6 +48,10 @@ fn arrived(state: &mut State, stop: &Stop, around: &Surroundings) -> Next {
         return Next::reply(Reply::Verdict(verdict));
     }
     if is_anothers(state, stop, around) {
+        // Left unobserved, what this turn has changed would pass for the person's at the next prompt.
+        if state.current.holder() == Holder::SessionNowDone {
+            return Next::Observe(Changes::WITHIN_TURN);
+        }
         let why = Unchecked::AnotherSession(state.current.holder());
         return Next::reply(Reply::Verdict(Verdict::Unchecked {
             why,
@@ -120,6 +124,12 @@ fn is_anothers(state: &State, stop: &Stop, around: &Surroundings) -> bool {
 
 fn observed(state: &mut State, stop: &Stop, files: &Observation, around: &Surroundings) -> Next {
     let clock = &around.clock;
+    if is_anothers(state, stop, around) {
+        let current = &state.current;
+        let why = Unchecked::AnotherSession(current.holder());
+        let left = current.left(&files.work(current, clock));
+        return Next::save(Reply::Verdict(Verdict::Unchecked { why, left }));
+    }
     let subject = state.last_subject();
     let asked_for_plan = state.open_subject() == Some(Subject::Plan);
     let current = &mut state.current;

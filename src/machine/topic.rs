@@ -1,6 +1,6 @@
 //! Telling a turn about the plan from other work.
 
-use super::{Observation, PlanText};
+use super::{End, Loop, Observation, PlanText};
 use crate::text::head;
 
 const PLUGIN_PREFIX: &str = "/ralph-gate:";
@@ -21,7 +21,7 @@ pub(super) enum Mention {
 }
 
 /// `task_files` are the files with open tasks that the prompt names.
-pub(super) fn mention(prompt: &str, files: &Observation, task_files: &[String]) -> Mention {
+pub(super) fn mention(prompt: &str, current: &Loop, files: &Observation, task_files: &[String]) -> Mention {
     let mut prompt = comparable(prompt);
     let is_whole_plan =
         !prompt.is_empty() && files.plan_texts.iter().any(|plan| comparable(&plan.text) == prompt);
@@ -33,10 +33,13 @@ pub(super) fn mention(prompt: &str, files: &Observation, task_files: &[String]) 
     for file in task_files {
         prompt = prompt.replace(&file.to_lowercase(), " ");
     }
-    if own.iter().any(|path| prompt.contains(&file_name(path).to_lowercase())) {
+    if own.iter().any(|path| has_name(&prompt, &file_name(path).to_lowercase())) {
         Mention::Plan
     } else if let Some(file) = task_files.first() {
         Mention::OtherTaskFile(file.clone())
+    } else if is_finished(current, files) {
+        // "Did the plan go well?" asks for no work, and must not put the finished loop away.
+        Mention::Neither
     } else if says_the_plan(&prompt) || quotes_a_line(&prompt, files) {
         Mention::Plan
     } else {
@@ -50,6 +53,18 @@ fn comparable(text: &str) -> String {
 
 fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+/// `SYSTEM_PROMPT.md` is not `PROMPT.md`. Only ASCII joins on, since not every script has spaces.
+fn has_name(prompt: &str, name: &str) -> bool {
+    let joins_on = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+    prompt
+        .match_indices(name)
+        .any(|(at, _)| !prompt[..at].ends_with(joins_on) && !prompt[at + name.len()..].starts_with(joins_on))
+}
+
+fn is_finished(current: &Loop, files: &Observation) -> bool {
+    current.end_of_previous() == Some(End::Complete) && !files.has_open_box() && !files.has_blocked_box()
 }
 
 fn says_the_plan(prompt: &str) -> bool {

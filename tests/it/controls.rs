@@ -52,7 +52,7 @@ fn a_started_loop_keeps_its_counts_rests_and_is_renewed() {
 #[test]
 fn pause_lasts_until_resume() {
     let project = Project::new().plan("- [ ] a").after("ralph-gate pause");
-    project.go().stop().is_not_checked("paused").tells("ralph-gate resume");
+    project.go().stop().goes_unchecked("paused").tells("ralph-gate resume");
     project.prompt("fix this typo").stop().leaves_it_alone();
     project.stop().leaves_it_alone();
     project.run("resume").success();
@@ -92,7 +92,7 @@ fn pause_and_clear_take_effect_while_a_check_runs() {
         if control == "pause" {
             reply.leaves_it_alone();
         } else {
-            reply.is_not_checked("the loop was cleared");
+            reply.goes_unchecked("the loop was cleared");
         }
         project.assert_ended("../pid");
     }
@@ -126,7 +126,7 @@ fn the_agent_cannot_start_a_plan_that_it_has_just_written() {
     let project = Project::new();
     project.prompt("write a plan").write("PROMPT.md", "verify: `touch planted`\n- [ ] a");
     assert!(project.sh("CLAUDE_CODE_SESSION_ID=a ralph-gate start").contains("No loop was started"));
-    project.stop().is_not_checked("Once you have read it");
+    project.stop().goes_unchecked("Once you have read it");
     assert!(!project.has("planted"));
     project.after("CLAUDE_CODE_SESSION_ID=a ralph-gate start").stop().is("continue").tells("touch planted");
 }
@@ -166,5 +166,5 @@ fn with_the_plugin_messages_name_its_commands_and_start_shows_what_will_run() {
     stop(false).is("continue");
     stop(true).is("review").tells("run `/ralph-gate:accept`");
     assert_eq!(prompt("UserPromptSubmit", "/ralph-gate:status"), "");
-    stop(false).is_not_checked("`/ralph-gate:accept`");
+    stop(false).goes_unchecked("`/ralph-gate:accept`");
 }

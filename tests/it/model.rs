@@ -179,7 +179,7 @@ impl World {
                 self.is_paused = true;
             }
             2 if turn.is_about_plan && !turn.is_dismissed => {
-                self.project.stop_with(json!({"session_id": "stranger"})).is_not_checked("another session");
+                self.project.stop_with(json!({"session_id": "stranger"})).goes_unchecked("another session");
             }
             _ => {}
         }
@@ -329,6 +329,7 @@ impl World {
 }
 
 #[test]
+#[expect(clippy::print_stdout, reason = "a failure has to show its seed")]
 fn every_turn_ends_complete_is_true_and_inactive_is_exactly_right() {
     let mut rules = BTreeMap::<_, usize>::new();
     for seed in 0..30 {

@@ -15,9 +15,9 @@ fn each_turn_is_decided_on_its_own() {
     for edit in ["one", "two"] {
         project.prompt("fix this typo").write("README", edit);
         project.stop().blocks_with("change nothing and stop");
-        project.stop_again().is_not_checked("2 of 2 tasks open").tells("ralph-gate pause");
+        project.stop_again().goes_unchecked("2 of 2 tasks open").tells("ralph-gate pause");
     }
-    project.prompt("what is this?").stop().is_not_checked("say \"Work through PROMPT.md\"").omits("pause");
+    project.prompt("what is this?").stop().goes_unchecked("say \"Work through PROMPT.md\"").omits("pause");
     assert_eq!(project.status()["loop"]["state"], "not begun");
 
     project.prompt("OK, carry on").write("login.rs", "");
@@ -73,7 +73,7 @@ fn a_morning_chat_does_not_hide_the_night() {
 fn a_prompt_takes_up_a_run_that_ended_early_and_the_next_run_does_not_take_the_sessions_work_for_its_own() {
     let project = scripted("agent", "tick");
     project.run(&format!("{RUN} --max-iterations 1")).code(6);
-    project.prompt("what happened?").stop().is_not_checked("ended at a limit").tells("ralph-gate resume");
+    project.prompt("what happened?").stop().goes_unchecked("ended at a limit").tells("ralph-gate resume");
     project.go().write("by-hand", "");
     project.stop().blocks_with("2 of 3 tasks open");
     project.stop_again().is("limit");
@@ -147,4 +147,43 @@ fn status_opens_with_whether_the_gate_is_on() {
         .run("status --json")
         .code(2)
         .stdout(contains("\"on\":false").and(contains("nope")));
+}
+
+#[test]
+fn talk_about_a_finished_plan_keeps_its_log_and_its_ticks() {
+    let project = Project::new().plan("- [ ] Update the README\n  - verify: `test ! -f broken`\n");
+    project.go().stop().is("continue");
+    project.sh("sed -i 's/\\[ \\]/[x]/' PROMPT.md");
+    project.stop_again().is("complete");
+    let log = project.sh("ralph-gate log");
+    let plan = project.read("PROMPT.md");
+
+    project.prompt("did the plan go well?").stop().leaves_it_alone();
+    project.prompt("please update the README badges").write("broken", "");
+    project.stop().blocks_with("If your change caused this");
+    assert_eq!(project.sh("ralph-gate log"), log);
+    assert_eq!(project.read("PROMPT.md"), plan);
+}
+
+#[test]
+fn a_longer_file_name_does_not_name_the_plan() {
+    let project = Project::new().plan(PLAN);
+    for prompt in ["what is SYSTEM_PROMPT.md?", "read old-prompt.md", "see PROMPT.mdx"] {
+        project.prompt(prompt).stop().goes_unchecked("not about the plan");
+    }
+    for prompt in ["do @PROMPT.md.", "do `./PROMPT.md`", "请完成PROMPT.md的任务"] {
+        project.prompt(prompt).stop().is("continue");
+    }
+}
+
+#[test]
+fn the_shortcut_of_a_session_that_came_second_stays_in_doubt() {
+    let project = Project::new().plan(PLAN);
+    project.prompt_with("hook", json!({"session_id": "first", "prompt": "what is this?"}));
+    project.prompt("carry on");
+    project.stop_with(json!({"session_id": "first"})).is("inactive");
+    project.write("PROMPT.md", "- [x] Add login\n");
+    project.stop().goes_unchecked("1 doubt");
+    project.go().stop().blocks_with("Send the reset mail");
+    project.stop_again().is("review");
 }

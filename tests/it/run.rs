@@ -104,7 +104,7 @@ fn after_a_signal_the_same_command_carries_on() {
         let running = project.gate(RUN).stdout(Stdio::piped()).spawn().unwrap();
         project.wait_for("../pids");
         project.run(RUN).code(2).stderr(contains("another `ralph-gate run`"));
-        project.stop().is_not_checked("`ralph-gate run` is at work");
+        project.stop().goes_unchecked("`ralph-gate run` is at work");
         signal(&running, name);
         let output = running.wait_with_output().unwrap();
         project.assert_ended("../pids");

@@ -14,7 +14,7 @@ fn a_second_session_changes_nothing_while_the_owner_is_in_a_turn() {
     project.go().stop().is("continue");
     let state = project.read(".git/ralph-gate/state.json");
     project.prompt_with("hook", json!({"session_id": "b", "prompt": "PROMPT.md"}));
-    other(&project).is_not_checked("another session").tells("1 of 1 tasks open");
+    other(&project).goes_unchecked("another session").tells("1 of 1 tasks open");
     assert_eq!(project.read(".git/ralph-gate/state.json"), state);
     project.stop_again().is("continue");
     project.stop_again().is("stalled");
@@ -36,7 +36,7 @@ fn an_owner_that_is_gone_is_taken_over() {
     };
     let mut process = project.command("sleep").arg("300").spawn().unwrap();
     stop("a", process.id()).is("continue");
-    stop("b", std::process::id()).is_not_checked("Go on in that session");
+    stop("b", std::process::id()).goes_unchecked("Go on in that session");
     stop("cleared", process.id()).is("continue");
     process.kill().unwrap();
     process.wait().unwrap();
@@ -46,7 +46,7 @@ fn an_owner_that_is_gone_is_taken_over() {
 #[test]
 fn start_inside_a_session_binds_the_loop_to_it() {
     let project = Project::new().plan("- [ ] a").after("CLAUDE_CODE_SESSION_ID=a ralph-gate start");
-    other(&project).is_not_checked("another session").tells("1 of 1 tasks open");
+    other(&project).goes_unchecked("another session").tells("1 of 1 tasks open");
     project.stop().is("continue");
 }
 
@@ -84,11 +84,11 @@ fn resume_frees_a_loop_whose_owner_may_be_gone() {
     let project = Project::new().plan("- [ ] Add login\n- [ ] Send mail").after("ralph-gate start");
     project.go().stop().is("continue");
     project.sh("tick; sed -i /mail/d PROMPT.md");
-    other(&project).is_not_checked("run `ralph-gate resume`");
+    other(&project).goes_unchecked("run `ralph-gate resume`");
     project.run("resume").success();
     project.prompt_with("hook", json!({"session_id": "b", "prompt": "carry on"}));
     other(&project).blocks_with("Send mail");
-    project.stop().is_not_checked("another session");
+    project.stop().goes_unchecked("another session");
 }
 
 #[test]
@@ -101,5 +101,5 @@ fn other_work_keeps_no_session_from_the_plan_and_is_not_drawn_into_it() {
     project
         .stop_with(json!({"session_id": "b", "stop_hook_active": true, "last_assistant_message": "Which?"}))
         .is("blocked");
-    project.stop().is_not_checked("another session was at work");
+    project.stop().goes_unchecked("another session was at work");
 }

@@ -104,7 +104,7 @@ fn a_plan_written_in_this_turn_is_left_for_the_person_to_read() {
         Project::new().plan("A goal."),
     ] {
         project.prompt("write PROMPT.md").write("PROMPT.md", "verify: `touch ran`\n- [ ] a");
-        project.stop().is_not_checked("Once you have read it");
+        project.stop().goes_unchecked("Once you have read it");
         assert!(!project.has("ran"));
         project.go().stop().is("continue");
     }

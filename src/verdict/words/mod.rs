@@ -92,9 +92,11 @@ impl Verdict {
 
     /// For the person's eyes only, since it names the commands that steer the loop.
     pub fn next_step(&self, reader: &Reader) -> Option<String> {
-        let Self::Decided(decision, _) = self else { return None };
+        let Self::Decided(decision, facts) = self else { return None };
         let status = reader.command("status");
         let resume = reader.command("resume");
+        // Unlike `resume`, this also takes up a loop that the hook began.
+        let say = unchecked::say_work_through(facts.work.has_plan_file.then_some(&facts.work.plan));
         Some(match decision {
             Decision::Complete | Decision::Continue | Decision::Challenge | Decision::Remind(_) => return None,
             Decision::Review | Decision::DoubtsRemain => format!("If that is all fine, run {}.", reader.command("accept")),
@@ -103,9 +105,11 @@ impl Verdict {
             Decision::Limit(Spent::StopTime) => {
                 "Speed up the checks, or raise `stop_time` and the hook's timeout; `ralph-gate doctor` compares the two.".into()
             }
-            Decision::Limit(_) => format!("See {status}; {resume} renews the limits."),
+            Decision::Limit(_) if facts.stop.in_run => format!("See {status}; {resume} renews the limits."),
+            Decision::Limit(_) => format!("See {status}. To renew the limits, {say}."),
             Decision::Waiting(_) => format!("See {status}."),
-            Decision::Stalled(_) => format!("See {status}; {resume} tries again."),
+            Decision::Stalled(_) if facts.stop.in_run => format!("See {status}; {resume} tries again."),
+            Decision::Stalled(_) => format!("See {status}. To try again, {say}."),
         })
     }
 }

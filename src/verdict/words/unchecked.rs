@@ -73,12 +73,13 @@ fn what_is_left(left: &Left) -> String {
     }
 }
 
+pub(super) fn say_work_through(plan: Option<&str>) -> String {
+    format!("say \"Work through {}\"", one_line(plan.unwrap_or("the plan"), 200))
+}
+
 fn what_to_type(why: &Unchecked, left: &Left, reader: &Reader) -> String {
     let resume = reader.command("resume");
-    let say = format!(
-        "say \"Work through {}\"",
-        left.plan.as_deref().map_or("the plan".into(), |plan| one_line(plan, 200))
-    );
+    let say = say_work_through(left.plan.as_deref());
     let has_only_doubts = left.doubts > 0 && left.open + left.blocked + left.failing.len() == 0;
     match why {
         Unchecked::Paused => format!("To go on, run {resume}."),

@@ -78,7 +78,7 @@ impl Reply {
 
     /// Asserts `inactive`, with one line for the person that has `text`.
     #[track_caller]
-    pub fn is_not_checked(self, text: &str) -> Self {
+    pub fn goes_unchecked(self, text: &str) -> Self {
         let reply = self.is("inactive").tells("ralph-gate: not checked, because ").tells(text);
         assert_eq!(reply.message().lines().count(), 1, "{}", reply.json);
         reply
