@@ -1,15 +1,17 @@
 //! `start`, `pause`, `resume`, `accept` and `clear`.
 
 use anyhow::Result;
+use clap::Parser;
 
 use super::flags::{GateFlags, session};
 use super::tell;
+use crate::config::{Flags, LimitSet};
 use crate::gate::{Gate, reader};
 use crate::machine::{ControlCall, Event, Reply};
 use crate::verdict::{Control, Done};
 use crate::view::control as view;
 
-#[derive(clap::Args)]
+#[derive(Parser)]
 pub struct Start {
     /// What should be true at the end; the agent and the judge are told it
     goal: Vec<String>,
@@ -18,6 +20,11 @@ pub struct Start {
 }
 
 impl Start {
+    pub fn flags_in(arguments: &str) -> Option<Flags> {
+        let words = shlex::split(&format!("start {arguments}"))?;
+        Some(Self::try_parse_from(words).ok()?.flags.with(LimitSet::default()))
+    }
+
     pub fn run(self) -> Result<u8> {
         let gate = self.flags.gate()?;
         let goal = Some(self.goal.join(" ")).filter(|goal| !goal.trim().is_empty());

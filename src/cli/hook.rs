@@ -47,6 +47,7 @@ pub fn run(args: Result<Args, clap::Error>) -> u8 {
         host,
         once,
         manual,
+        flags_of_start: super::control::Start::flags_in,
     });
     let options = options.map_err(|error| {
         let message = error.to_string();

@@ -13,21 +13,24 @@ use super::reply::{self, ToSay};
 use super::{Host, claude, copilot};
 use crate::config::Flags;
 use crate::gate::{Gate, Occasion, Told, Whence};
-use crate::machine::{Caller, Event, Flag, PlanMode, Prompt, Stop};
+use crate::machine::{Caller, Event, Flag, PlanMode, Prompt, PromptKind, Stop};
 use crate::sys::{self, files::MIB};
 use crate::text::Digest;
-use crate::verdict::{Unchecked, Verdict};
+use crate::verdict::{Notice, Unchecked, Verdict};
 
 const MOST_BYTES: u64 = 32 * MIB;
+const PLUGIN_START: &str = "/ralph-gate:start";
 /// The event that `doctor` sends. It is answered from the files, with nothing run or saved.
 pub const PROBE: &str = "RalphGateDoctor";
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Options {
     pub flags: Flags,
     pub host: Option<Host>,
     pub once: bool,
     pub manual: bool,
+    /// Reads the arguments of `start`, as they are typed.
+    pub flags_of_start: fn(&str) -> Option<Flags>,
 }
 
 /// What to print. `options` may be the error of a bad command line.
@@ -122,9 +125,23 @@ fn prompt(payload: &Payload, host: Host, options: &Options) -> Result<Option<Str
         PlanMode::Off
     };
     let kind = claude::prompt_kind(payload);
+    let start_flags = text.trim_start().strip_prefix(PLUGIN_START).and_then(options.flags_of_start);
     let prompt = Prompt { caller: caller(payload), flags: options.flags.clone(), text, kind, plan_mode };
-    let finished = open(payload, options, Occasion::Prompt)?.handle(Event::Prompt(prompt))?;
-    Ok(reply::message(None, &finished.notices))
+    open(payload, options, Occasion::Prompt)?.handle(Event::Prompt(prompt))?;
+    match start_flags {
+        Some(flags) if kind == PromptKind::Expansion => what_start_will_run(payload, options, flags),
+        _ => Ok(None),
+    }
+}
+
+/// What the plugin's `start` prints goes to the model alone, and no hook follows it before the first stop.
+fn what_start_will_run(payload: &Payload, options: &Options, flags: Flags) -> Result<Option<String>> {
+    let options = Options { flags: flags.clone(), ..options.clone() };
+    let finished = open(payload, &options, Occasion::Prompt)?.handle(Event::Status(flags))?;
+    if finished.files.is_none_or(|files| files.nothing_to_judge.is_some()) {
+        return Ok(None);
+    }
+    Ok(reply::message(None, &[Notice::Commands(finished.current.commands())]))
 }
 
 fn stop(payload: &Payload, host: Host, options: &Options) -> Result<Told> {
@@ -211,7 +228,17 @@ mod tests {
                 panic!("out of order")
             }
         }
-        let reply: Value = serde_json::from_str(&answer(Broken, Ok(Options::default()))).unwrap();
+        let reply: Value = serde_json::from_str(&answer(
+            Broken,
+            Ok(Options {
+                flags: Flags::default(),
+                host: None,
+                once: false,
+                manual: false,
+                flags_of_start: |_| None,
+            }),
+        ))
+        .unwrap();
         assert_eq!((&reply["ok"], &reply["outcome"]), (&true.into(), &"error".into()));
         assert!(reply["systemMessage"].as_str().unwrap().contains("out of order"));
     }

@@ -2,11 +2,11 @@
 
 use super::topic::{self, Mention};
 use super::{
-    End, LeftAlone, Loop, Next, Observation, OtherWork, Permit, Phase, PlanMode, PlanWork, Prompt,
-    PromptKind, Reply, Stage, State, Subject, Surroundings, Topic, TurnStart, author,
+    End, LeftAlone, Loop, Next, Observation, OtherWork, Phase, PlanMode, PlanWork, Prompt, PromptKind, Reply,
+    Stage, State, Subject, Surroundings, Topic, TurnStart, author,
 };
 use crate::text::Digest;
-use crate::verdict::{Control, Notice, Verdict};
+use crate::verdict::Verdict;
 
 pub(super) fn step(state: &mut State, prompt: &Prompt, stage: Stage, around: &Surroundings) -> Next {
     match stage {
@@ -82,7 +82,6 @@ fn observed(state: &mut State, prompt: &Prompt, files: &Observation, around: &Su
         _ => None,
     };
     state.begin_visit(prompt, if asks_for_plan { Subject::Plan } else { Subject::Other }, other_plan, around);
-    let has_just_started = state.permit() == Some(Permit { control: Control::Start, is_used: true });
 
     // Work on the plan comes before other work; between equals, the first one keeps the turn.
     let current = &mut state.current;
@@ -93,13 +92,7 @@ fn observed(state: &mut State, prompt: &Prompt, files: &Observation, around: &Su
         return Next::reply(Reply::Nothing);
     }
     begin_turn(current, prompt, asks_for_plan, files, around);
-
-    // What the plugin's `start` printed went to the model alone.
-    let mut notices = Vec::new();
-    if has_just_started && around.is_manual_hook && current.is_started() {
-        notices.push(Notice::Commands(current.commands()));
-    }
-    Next::record(Reply::Nothing, notices, None)
+    Next::save(Reply::Nothing)
 }
 
 /// If the agent writes the plan, the person gets to read it before it is acted on.

@@ -45,7 +45,7 @@ impl State {
         }
     }
 
-    pub(super) fn permit(&self) -> Option<Permit> {
+    fn permit(&self) -> Option<Permit> {
         self.visit.as_ref()?.permit
     }
 

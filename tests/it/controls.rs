@@ -156,12 +156,12 @@ fn with_the_plugin_messages_name_its_commands_and_start_shows_what_will_run() {
     };
     let stop =
         |flagged: bool| project.hook("hook --manual", project.payload(json!({"stop_hook_active": flagged})));
-    assert_eq!(prompt("UserPromptExpansion", "/ralph-gate:start --check 'test 1'"), "");
-    project.sh("CLAUDE_CODE_SESSION_ID=a ralph-gate start --check 'test 1'");
+    assert_eq!(prompt("UserPromptSubmit", "/ralph-gate:start sign in --check 'test 1'"), "");
     assert_eq!(
-        prompt("UserPromptSubmit", "/ralph-gate:start --check 'test 1'"),
+        prompt("UserPromptExpansion", "/ralph-gate:start sign in --check 'test 1'"),
         "{\"systemMessage\":\"ralph-gate: this loop runs `test 1`\"}\n"
     );
+    project.sh("CLAUDE_CODE_SESSION_ID=a ralph-gate start sign in --check 'test 1'");
     project.sh("tick; sed -i /mail/d PROMPT.md");
     stop(false).is("continue");
     stop(true).is("review").tells("run `/ralph-gate:accept`");
