@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::stored::{self, VERSION};
@@ -72,7 +72,7 @@ impl Store {
     /// `None` if `bytes` are no state.
     fn parse(&self, bytes: &[u8]) -> Result<Option<(Loop, UnknownFields)>> {
         // Nearly always this is all that it takes.
-        if let Some((file, unknown)) = read(&mut serde_json::Deserializer::from_slice(bytes))
+        if let Some((file, unknown)) = read(bytes)
             && file.version == VERSION
             && unknown.is_empty()
         {
@@ -87,7 +87,7 @@ impl Store {
             );
         }
         let end = if version == 1 { value.get_mut("loop").and_then(migrate::state) } else { None };
-        let Some((file, mut unknown)) = read(&value) else { return Ok(None) };
+        let Some((file, mut unknown)) = read(&serde_json::to_vec(&value)?) else { return Ok(None) };
         unknown.found_in(value);
         let mut current = file.current.into();
         if let Some(how) = end {
@@ -135,18 +135,20 @@ impl Store {
     }
 }
 
-fn read<'de>(from: impl Deserializer<'de>) -> Option<(StateFile, UnknownFields)> {
+fn read(bytes: &[u8]) -> Option<(StateFile, UnknownFields)> {
+    let mut from = serde_json::Deserializer::from_slice(bytes);
     let mut unknown = UnknownFields::default();
-    let file = serde_ignored::deserialize(from, |path| unknown.note(&path)).ok()?;
+    let file = serde_ignored::deserialize(&mut from, |path| unknown.note(&path)).ok()?;
     Some((file, unknown))
 }
 
 fn write(current: &Loop, unknown: &UnknownFields) -> serde_json::Result<Vec<u8>> {
     let file = StateFile { version: VERSION, current: current.into() };
+    let bytes = serde_json::to_vec(&file)?;
     if unknown.is_empty() {
-        return serde_json::to_vec(&file);
+        return Ok(bytes);
     }
-    let mut value = serde_json::to_value(file)?;
+    let mut value = serde_json::from_slice(&bytes)?;
     unknown.restore(&mut value);
     serde_json::to_vec(&value)
 }
