@@ -28,7 +28,8 @@ pub fn of(gate: &Gate, current: &Loop, event: &Event) -> Surroundings {
     }
     add_signs_of_owner(&mut around, current, event);
     if let Event::Prompt(prompt) = event {
-        around.task_files_named = task_files_named_in(root, head(&prompt.text, PlanText::BYTES));
+        let plan = current.pins.plan.file.as_deref();
+        around.task_files_named = task_files_named_in(root, head(&prompt.text, PlanText::BYTES), plan);
     }
     if current.is_watching() {
         return around;

@@ -87,7 +87,7 @@ impl Loop {
         let next = self.successor();
         let mut was = std::mem::replace(self, next);
         // The new loop has what is still of use in these, and they are as large as the project.
-        was.pins.plan.tasks.clear();
+        was.pins.plan.tasks = Default::default();
         was.pins.protected = Default::default();
         was.pins.tests = Default::default();
         self.previous = if was.has_begun() { Some(Box::new(Ended { how, was })) } else { was.previous };
@@ -113,7 +113,7 @@ impl Loop {
     fn successor(&self) -> Self {
         let mut pins = self.pins.clone().released();
         pins.plan.tolerated.clear();
-        pins.plan.tasks.retain(|pin| pin.is_finished());
+        pins.plan.tasks_mut().retain(|pin| pin.is_finished());
         let memory = Memory {
             delivery: self.memory.delivery.clone(),
             transcripts: self.memory.transcripts.clone(),

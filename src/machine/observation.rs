@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
@@ -30,7 +31,7 @@ pub struct Surroundings {
     pub owner: OwnerSigns,
     /// Set if the person has cut the owner's open turn short.
     pub interruption: Option<Interruption>,
-    /// The files with open tasks that a prompt names.
+    /// The files with open tasks that a prompt names, and the plan if it names that.
     pub task_files_named: Vec<String>,
 }
 
@@ -64,7 +65,7 @@ pub struct Observation {
     /// The plan's path from the root, whether or not it exists.
     pub plan_name: String,
     pub plan_exists: bool,
-    pub plan: Plan,
+    pub plan: Arc<Plan>,
     /// The plan's file, and a PROMPT.md that points at it.
     pub plan_texts: Vec<PlanText>,
     /// Of all the bytes of those.

@@ -100,7 +100,9 @@ fn with_nothing_to_judge(state: &mut State, prompt: &Prompt, around: &Surroundin
     if state.current.awaits_start() {
         state.note_unread_prompt(prompt, around);
     } else {
-        state.begin_visit(prompt, Subject::NoPlanYet, around.task_files_named.first().cloned(), around);
+        let plan = state.current.pins.plan.file.as_ref();
+        let other_plan = around.task_files_named.iter().find(|file| Some(*file) != plan).cloned();
+        state.begin_visit(prompt, Subject::NoPlanYet, other_plan, around);
     }
     let current = &mut state.current;
     let is_anothers = current.is_held_by_another(&prompt.caller, around);

@@ -109,6 +109,9 @@ pub struct Separated<'t> {
 }
 
 pub fn separate(text: &str) -> Separated<'_> {
+    if !text.contains(':') && !text.contains('：') {
+        return Separated { text: text.trim().to_owned(), attributes: Vec::new() };
+    }
     let mut kept = String::new();
     let mut attributes = Vec::new();
     let mut copied_to = 0;

@@ -1,5 +1,7 @@
 //! A plan file's bytes together with what they say.
 
+use std::sync::Arc;
+
 use anyhow::{Result, bail};
 
 use super::{Plan, Warning, json, markdown, marker};
@@ -27,7 +29,7 @@ pub enum Edit {
 
 #[derive(Clone, Debug)]
 pub struct Document {
-    pub plan: Plan,
+    pub plan: Arc<Plan>,
     raw: Vec<u8>,
     decoded: Decoded,
 }
@@ -50,7 +52,7 @@ impl Document {
         if let Some(caveat) = decoded.caveat() {
             plan.warnings.insert(0, Warning { line: 1, message: format!("{caveat}; save it as UTF-8") });
         }
-        Ok(Self { plan, raw, decoded })
+        Ok(Self { plan: Arc::new(plan), raw, decoded })
     }
 
     pub fn raw(&self) -> &[u8] {

@@ -95,6 +95,9 @@ fn parser_input(text: &str) -> String {
             bytes[end] = b'\n';
         }
         // A tag such as `<tasks>` would turn the Markdown under it into HTML, so it is made plain text.
+        if !source.contains('<') {
+            continue;
+        }
         let content = Line::new(source).content;
         if content.starts_with('<') && !content.starts_with("<!--") && !is_pre(content) {
             bytes[span_of(text, content).start] = b'x';

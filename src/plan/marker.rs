@@ -98,7 +98,10 @@ impl<'t> Checkbox<'t> {
 /// slice at the end of `text`, which is where one would go.
 pub fn stamp_in(text: &str) -> &str {
     for stamp in [STAMP, PLAIN_STAMP] {
-        if let Some(at) = text.rfind(stamp) {
+        // `contains` is much the faster, and most tasks have no stamp.
+        if text.contains(stamp)
+            && let Some(at) = text.rfind(stamp)
+        {
             let start = if text[..at].ends_with(' ') { at - 1 } else { at };
             return &text[start..at + stamp.len()];
         }

@@ -41,7 +41,7 @@ const GOAL_BYTES: usize = 8000;
 pub struct Plan {
     pub tasks: Vec<Task>,
     /// Ticked tasks outside the section that the config names.
-    ticked_elsewhere: Vec<Task>,
+    pub ticked_elsewhere: Vec<Task>,
     /// Commands from `verify:` lines outside tasks and from the front matter.
     pub checks: Vec<String>,
     pub iterations: Option<IterationLimit>,
@@ -56,9 +56,6 @@ impl Plan {
     /// Adds back those `earlier` tasks that were ticked and moved out of the section,
     /// for example to a "Done" heading.
     pub fn follow<'a>(&mut self, earlier: impl Iterator<Item = &'a str>) {
-        if self.ticked_elsewhere.is_empty() {
-            return;
-        }
         let in_section: HashSet<_> = self.tasks.iter().map(|task| task.text.clone()).collect();
         for text in earlier {
             if text.is_empty() || in_section.contains(text) {

@@ -3,6 +3,7 @@
 mod search;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
@@ -29,7 +30,7 @@ pub struct PlanFile {
     /// Its path from the root, whether or not it exists.
     pub name: String,
     /// What the file says, with the checks and goal of a PROMPT.md that points at it.
-    pub plan: Plan,
+    pub plan: Arc<Plan>,
     /// `None` if there is no such file.
     document: Option<Document>,
     /// The name and content of the PROMPT.md that points at it.
@@ -85,6 +86,7 @@ impl PlanFile {
     fn new(document: Option<Document>, name: String, pointer: Option<(String, Document)>) -> Self {
         let mut plan = document.as_ref().map(|document| document.plan.clone()).unwrap_or_default();
         if let Some((_, prompt)) = &pointer {
+            let plan = Arc::make_mut(&mut plan);
             plan.checks.splice(0..0, prompt.plan.checks.iter().cloned());
             plan.goal.insert_str(0, &prompt.plan.goal);
         }
@@ -99,9 +101,12 @@ impl PlanFile {
 
     /// See [`Plan::follow`].
     pub fn follow<'a>(&mut self, earlier: impl Iterator<Item = &'a str> + Clone) {
-        self.plan.follow(earlier.clone());
+        if self.plan.ticked_elsewhere.is_empty() {
+            return;
+        }
+        Arc::make_mut(&mut self.plan).follow(earlier.clone());
         if let Some(document) = &mut self.document {
-            document.plan.follow(earlier);
+            Arc::make_mut(&mut document.plan).follow(earlier);
         }
     }
 

@@ -30,6 +30,6 @@ impl Store {
             fs_err::create_dir_all(&folder)?;
             remove_oldest(&folder, MOST_SESSIONS);
         }
-        files::replace_own(&path, &serde_json::to_vec(&stored::Visit::from(visit))?)
+        files::overwrite_own(&path, serde_json::to_vec(&stored::Visit::from(visit))?)
     }
 }

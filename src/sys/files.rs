@@ -98,6 +98,20 @@ pub fn replace_own(path: &Path, bytes: &[u8]) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Writes one of our own short JSON files in place, with one call. Spaces cover the rest of what was there.
+/// Some file systems flush a file that is renamed over another, which costs a tenth of a stop.
+pub fn overwrite_own(path: &Path, mut json: Vec<u8>) -> Result<()> {
+    let mut options = OpenOptions::new();
+    options.read(true).write(true).create(true);
+    platform::restrict_to_owner(&mut options);
+    let written = options.open(path).and_then(|mut file| {
+        let old_length = file.metadata()?.len() as usize;
+        json.resize(json.len().max(old_length), b' ');
+        file.write_all(&json)
+    });
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// Who may read a new file.
 #[derive(PartialEq, Eq)]
 enum Access {

@@ -17,7 +17,7 @@ impl Digest {
 
     /// A zero byte ends each part, so that `["ab", "c"]` and `["a", "bc"]` differ.
     pub fn of_all<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> Self {
-        let mut joined = Vec::new();
+        let mut joined = Vec::with_capacity(256);
         for part in parts {
             joined.extend_from_slice(part.as_ref());
             joined.push(0);

@@ -35,14 +35,17 @@ impl Work {
     }
 
     pub fn counts(&self) -> Counts {
-        let of = |state| self.in_state(state).count();
-        Counts {
-            open: of(TaskState::Open),
-            claimed: of(TaskState::Claimed),
-            verified: of(TaskState::Verified),
-            blocked: of(TaskState::Blocked),
-            optional: of(TaskState::Optional),
+        let mut counts = Counts::default();
+        for task in &self.tasks {
+            match task.state {
+                TaskState::Open => counts.open += 1,
+                TaskState::Claimed => counts.claimed += 1,
+                TaskState::Verified => counts.verified += 1,
+                TaskState::Blocked => counts.blocked += 1,
+                TaskState::Optional => counts.optional += 1,
+            }
         }
+        counts
     }
 
     /// Whether all that is open has been ticked, and lacks only its `until` time.

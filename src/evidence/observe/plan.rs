@@ -27,7 +27,7 @@ impl Observer<'_> {
             FileChange::By(author) => author,
             FileChange::ByBoth(as_agent_left_it) => self.catch_up(&mut pins, as_agent_left_it),
         };
-        let mut file = self.load_plan(&pins, author)?;
+        let file = self.load_plan(&pins, author)?;
         let mut succession = self.show_to_pins(&mut pins, &file, author);
         let mut doubts = pins.plan.doubts(&file.name, &file.plan);
         doubts.extend(pins.config.doubt());
@@ -54,7 +54,7 @@ impl Observer<'_> {
             plan_texts,
             plan_digest: Digest::of_all(file.documents().map(|(_, document)| document.raw())),
             warnings: file.warnings(),
-            plan: std::mem::take(&mut file.plan),
+            plan: file.plan.clone(),
             tree: Digest::default(),
             tree_less_outputs: Digest::default(),
             check_inputs: HashMap::new(),

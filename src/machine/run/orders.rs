@@ -227,7 +227,7 @@ fn review_trouble(run: &AgentRun) -> Option<ReviewTrouble> {
         return Some(ReviewTrouble::DidNotFinish { why: why.clone() });
     }
     let printed = Document::read(run.answer.clone().into_bytes(), Format::Markdown, None).ok()?;
-    let open = printed.plan.tasks.into_iter().filter(|task| task.mark == Mark::Open);
-    let findings: Vec<_> = open.map(|task| task.text).collect();
+    let open = printed.plan.tasks.iter().filter(|task| task.mark == Mark::Open);
+    let findings: Vec<_> = open.map(|task| task.text.clone()).collect();
     if findings.is_empty() { None } else { Some(ReviewTrouble::Unfiled(findings)) }
 }

@@ -75,14 +75,14 @@ pub(super) fn weigh(
 fn settle(current: &mut Loop, files: &Observation, found: &Found) -> Vec<Edit> {
     let pins = &mut current.pins;
     for (&index, refusal) in &found.refusals {
-        pins.plan.tasks[index].refusal.clone_from(refusal);
+        pins.plan.tasks_mut()[index].refusal.clone_from(refusal);
     }
     if let Some(refusal) = &found.goal_refusal {
         pins.goal_refusal.clone_from(refusal);
     }
     let mut edits = Vec::new();
     for (&index, &claim) in &found.claims {
-        pins.plan.tasks[index].settle(&files.plan.tasks[index], claim);
+        pins.plan.tasks_mut()[index].settle(&files.plan.tasks[index], claim);
         if claim == Claim::Refuted {
             edits.push(Edit::Untick(index));
         }
@@ -179,7 +179,7 @@ impl Scales<'_> {
     }
 
     fn no_task_is_open(&self) -> bool {
-        let mut tasks = self.files.plan.tasks.iter().zip(&self.current.pins.plan.tasks);
+        let mut tasks = self.files.plan.tasks.iter().zip(self.current.pins.plan.tasks.iter());
         let one_waits = tasks.any(|(task, pin)| task.mark == Mark::Claimed && pin.waits(self.clock));
         let one_is_refuted = self.found.claims.values().any(|claim| *claim == Claim::Refuted);
         !self.files.has_open_box() && !one_waits && !one_is_refuted

@@ -92,14 +92,14 @@ fn file_name_is_one_of(path: &str, names: &[&str]) -> bool {
     names.iter().any(|name| name.eq_ignore_ascii_case(&file_name))
 }
 
-/// The files with open tasks that a person's prompt names.
-pub fn task_files_named_in(root: &Root, prompt: &str) -> Vec<String> {
+/// The files with open tasks that a person's prompt names. The loop's own `plan` counts without being read.
+pub fn task_files_named_in(root: &Root, prompt: &str, plan: Option<&str>) -> Vec<String> {
     let has_open_task = |path: &str| match read(root, path, None) {
         Ok(Some(document)) => document.plan.tasks.iter().any(|task| task.mark == Mark::Open),
         _ => false,
     };
     let mut files = existing_files_named_in(root, prompt);
-    files.retain(|path| !file_name_is_one_of(path, &GUIDES) && has_open_task(path));
+    files.retain(|path| !file_name_is_one_of(path, &GUIDES) && (plan == Some(path) || has_open_task(path)));
     files
 }
 

@@ -12,7 +12,7 @@ pub struct Carried {
     pub survivors: usize,
 }
 
-pub fn carry(earlier: Vec<TaskPin>, tasks: &[Task], edit: &Edit) -> Carried {
+pub fn carry(earlier: &[TaskPin], tasks: &[Task], edit: &Edit) -> Carried {
     let wordings: Vec<_> =
         earlier.iter().map(|pin| Earlier { text: &pin.text, parent: pin.parent }).collect();
     let fates = matching::fates(&wordings, tasks);
@@ -22,7 +22,7 @@ pub fn carry(earlier: Vec<TaskPin>, tasks: &[Task], edit: &Edit) -> Carried {
     let mut is_new = vec![true; tasks.len()];
     let mut merged = Vec::new();
     let mut lost = Vec::new();
-    for (mut pin, fate) in earlier.into_iter().zip(fates) {
+    for (mut pin, fate) in earlier.iter().cloned().zip(fates) {
         if let Fate::Kept(index) = fate {
             pins[index] = pin;
             is_new[index] = false;

@@ -1,6 +1,7 @@
 //! The plan's side of the pins: its tasks, checks, limit and goal.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::carry::carry;
 use super::task::Edit;
@@ -25,7 +26,8 @@ pub struct PlanPins {
     /// Whether there was one when the person last had their hands on it.
     pub expected: bool,
     /// One for each task of the plan as last seen, in order, then those that are gone.
-    pub tasks: Vec<TaskPin>,
+    /// There may be thousands, so copies of the pins share them until one changes.
+    pub tasks: Arc<Vec<TaskPin>>,
     pub checks: Vec<String>,
     pub seen_checks: Vec<String>,
     pub iterations: Option<StatedLimit>,
@@ -66,8 +68,8 @@ impl PlanPins {
         let had_tasks =
             !self.tasks.is_empty() && (!self.present || self.tasks.iter().any(TaskPin::is_present));
         let edit = Edit { author, clock, unapproved: &unapproved };
-        let carried = carry(std::mem::take(&mut self.tasks), &plan.tasks, &edit);
-        self.tasks = carried.pins;
+        let carried = carry(&self.tasks, &plan.tasks, &edit);
+        self.tasks = Arc::new(carried.pins);
         for command in &plan.checks {
             if !unapproved.contains(command) && !self.checks.contains(command) {
                 self.checks.push(command.clone());
@@ -165,7 +167,12 @@ impl PlanPins {
 
     /// Pins that remember only what was verified and when tasks were first seen.
     pub fn released(self) -> Self {
-        let tasks = self.tasks.into_iter().filter(TaskPin::is_present).map(TaskPin::released).collect();
+        let present = self.tasks.iter().filter(|pin| pin.is_present());
+        let tasks = Arc::new(present.cloned().map(TaskPin::released).collect());
         Self { tasks, tolerated: self.tolerated, present: self.present, ..Self::default() }
+    }
+
+    pub fn tasks_mut(&mut self) -> &mut Vec<TaskPin> {
+        Arc::make_mut(&mut self.tasks)
     }
 }

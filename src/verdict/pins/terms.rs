@@ -25,7 +25,7 @@ impl Pins {
         let mut checks = self.config.pinned.checks.clone();
         checks.extend(flags.checks.iter().chain(&self.plan.checks).map(|command| Check::plain(command)));
         // A finished task may leave the plan, but its check stays.
-        for pin in &self.plan.tasks {
+        for pin in self.plan.tasks.iter() {
             if !pin.is_present() && pin.is_finished() {
                 checks.extend(pin.checks.iter().map(|command| Check::plain(command)));
             }
