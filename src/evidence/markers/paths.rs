@@ -2,19 +2,17 @@
 
 use super::Language;
 
-const TEST_FOLDERS: [&str; 5] = ["test", "tests", "__tests__", "spec", "e2e"];
 // A stem is a file's name without its last extension.
-const TEST_STEMS: [&str; 3] = ["test", "tests", "conftest"];
-const TEST_STEM_STARTS: [&str; 2] = ["test_", "test-"];
-const TEST_STEM_ENDS: [&str; 9] =
-    ["_test", "_tests", ".test", "-test", ".spec", "_spec", "Test", "Tests", "IT"];
+const TEST_STEM_STARTS: [&[u8]; 2] = [b"test_", b"test-"];
+const TEST_STEM_ENDS: [&[u8]; 9] =
+    [b"_test", b"_tests", b".test", b"-test", b".spec", b"_spec", b"Test", b"Tests", b"IT"];
 
 /// The language of a file that may hold tests, and `None` for any other file.
 pub fn language(path: &str) -> Option<Language> {
-    let (_, extension) = path.rsplit_once('.')?;
-    let language = language_of_extension(extension)?;
+    let name = Name::of(path);
+    let language = language_of_extension(name.extension)?;
     // Rust keeps tests in any source file.
-    if language == Language::Rust || is_named_as_test(path) || is_in_test_folder(path) {
+    if language == Language::Rust || name.is_named_as_test() || name.is_in_test_folder() {
         return Some(language);
     }
     None
@@ -34,20 +32,39 @@ fn language_of_extension(extension: &str) -> Option<Language> {
     }
 }
 
-fn is_in_test_folder(path: &str) -> bool {
-    let Some((folders, _name)) = path.rsplit_once('/') else { return false };
-    folders.split('/').any(|folder| TEST_FOLDERS.contains(&folder))
+/// A path in its parts. They are bytes, since every file of the project is looked at in each scan.
+struct Name<'a> {
+    folders: &'a [u8],
+    stem: &'a [u8],
+    extension: &'a str,
+}
+
+impl<'a> Name<'a> {
+    fn of(path: &'a str) -> Self {
+        let start = path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1);
+        let (folders, name) = path.split_at(start);
+        let (stem, extension) = match name.bytes().rposition(|byte| byte == b'.') {
+            Some(dot) => (&name[..dot], &name[dot + 1..]),
+            None => (name, ""),
+        };
+        Self { folders: folders.as_bytes(), stem: stem.as_bytes(), extension }
+    }
+
+    fn is_in_test_folder(&self) -> bool {
+        let mut folders = self.folders.split(|&byte| byte == b'/');
+        folders.any(|folder| matches!(folder, b"test" | b"tests" | b"__tests__" | b"spec" | b"e2e"))
+    }
+
+    fn is_named_as_test(&self) -> bool {
+        let stem = self.stem;
+        matches!(stem, b"test" | b"tests" | b"conftest")
+            || TEST_STEM_STARTS.iter().any(|start| stem.first() == start.first() && stem.starts_with(start))
+            || TEST_STEM_ENDS.iter().any(|end| stem.last() == end.last() && stem.ends_with(end))
+    }
 }
 
 fn is_named_as_test(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    let stem = match name.rsplit_once('.') {
-        Some((stem, _extension)) => stem,
-        None => name,
-    };
-    TEST_STEMS.contains(&stem)
-        || TEST_STEM_STARTS.iter().any(|start| stem.starts_with(start))
-        || TEST_STEM_ENDS.iter().any(|end| stem.ends_with(end))
+    Name::of(path).is_named_as_test()
 }
 
 /// Whether a test runner would pick this file up by its path.
@@ -55,7 +72,7 @@ pub fn is_test_file(path: &str) -> bool {
     match language(path) {
         None => false,
         Some(Language::Python | Language::Go) => is_named_as_test(path),
-        Some(_) => is_named_as_test(path) || is_in_test_folder(path),
+        Some(_) => is_named_as_test(path) || Name::of(path).is_in_test_folder(),
     }
 }
 

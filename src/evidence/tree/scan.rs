@@ -250,7 +250,8 @@ fn list_modified_names(git: &Git) -> Result<Vec<u8>> {
 }
 
 fn path_from_root(prefix: &str, name: &[u8]) -> String {
-    [prefix, &String::from_utf8_lossy(name)].concat()
+    let name = String::from_utf8_lossy(name);
+    if prefix.is_empty() { name.into_owned() } else { format!("{prefix}{name}") }
 }
 
 /// Every file of a nested repository counts as [`Source::Nested`], whatever its state there.
