@@ -60,7 +60,7 @@ fn edit_claimed_tasks(before: &Document, format: Format, edit: fn(usize) -> Edit
     for (old, new) in before.plan.tasks.iter().zip(&after.plan.tasks) {
         assert_eq!(new.checks, old.checks);
     }
-    Some(after.plan.tasks)
+    Some(after.plan.tasks.clone())
 }
 
 pub fn payload(data: &[u8]) {
