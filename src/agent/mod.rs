@@ -139,9 +139,8 @@ fn known_command(dialect: &Dialect, role: Role, model: Option<&str>, args: &[Str
 
 /// Adds one argument to a shell command line.
 fn append_quoted(line: &mut String, arg: &str) {
-    let quoted = shlex::try_quote(arg).unwrap_or(arg.into());
     line.push(' ');
-    line.push_str(&quoted);
+    line.push_str(&crate::text::quoted(arg));
 }
 
 impl fmt::Display for Agent {

@@ -11,7 +11,7 @@ use crate::gate::{Gate, Whence};
 use crate::runner::{self, Options};
 use crate::text::{Moment, Period};
 use crate::view::run::RunView;
-use crate::view::{setup, terminal};
+use crate::view::{repository, setup, terminal};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Agent")]
@@ -161,5 +161,5 @@ impl Plan {
 }
 
 pub fn rollback(iteration: u32) -> Result<u8> {
-    tell(&runner::rollback::rollback(&GateFlags::default().gate()?, iteration)?)
+    tell(&repository::rolled_back(&runner::rollback::rollback(&GateFlags::default().gate()?, iteration)?))
 }

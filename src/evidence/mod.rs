@@ -4,7 +4,9 @@
 mod assess;
 mod authors;
 mod check;
+mod diary;
 pub mod diff;
+mod elsewhere;
 pub mod interruption;
 mod judge;
 mod markers;
@@ -21,6 +23,7 @@ use std::time::{Duration, Instant};
 
 pub use assess::assess;
 pub use check::INSIDE_CHECK;
+pub use elsewhere::ignored_repositories;
 pub use judge::agent as judge_agent;
 pub use observe::{NOTES, Observer, Seen, no_plan};
 

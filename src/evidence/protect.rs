@@ -74,7 +74,9 @@ pub fn excuse_output(pins: &mut Pins, before: &Pins, root: &Root, tree: &Tree) {
 }
 
 fn ignore_rules(root: &Root, tree: &Tree) -> Digest {
-    let exclude =
-        root.worktree.as_ref().and_then(|worktree| content_digest(&worktree.git_dir.join("info/exclude")));
+    let exclude = root
+        .worktree
+        .as_ref()
+        .and_then(|worktree| content_digest(&worktree.common_dir().join("info/exclude")));
     tree.digest(|file| file.path.ends_with(".gitignore")).and(exclude.unwrap_or_default())
 }

@@ -116,10 +116,10 @@ impl Gate {
         self.judge(Event::Verify(self.flags.clone()))
     }
 
-    /// The right to drive this root's loop, which one `run` has at a time.
+    /// The right to commit and reset in this worktree, which one `run` has at a time.
     pub fn lock_for_run(&self) -> Result<files::Lock> {
-        let lock = self.store.lock(crate::store::LockKind::Run, Duration::ZERO)?;
-        lock.context("another `ralph-gate run` is at work in this folder\nhint: see `ralph-gate status`; end that one first")
+        let lock = Store::of_worktree(&self.root).lock(crate::store::LockKind::Run, Duration::ZERO)?;
+        lock.context("another `ralph-gate run` is at work in this worktree\nhint: end that one first, or give this one a worktree of its own")
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Place {
     pub root: Root,
     /// Whose loop that is. It differs only if the work has moved to another worktree.
     pub loop_root: Root,
-    /// Where the session's visit is kept.
+    /// Where the session's visit is kept: at the top of the worktree, to be found from anywhere in it.
     pub visits: Store,
 }
 
@@ -65,8 +65,8 @@ pub fn locate(cwd: &Path, whence: Whence, plan: Option<&str>) -> Place {
     });
     let root = root.unwrap_or_else(|| Root::unmarked(cwd, whence.host_folder));
     let mut place = match loop_at_work_in(&root, &here) {
-        Some((loop_root, root)) => Place { visits: visits_of(&loop_root), loop_root, root },
-        None => Place { visits: visits_of(&root), loop_root: root.clone(), root },
+        Some((loop_root, root)) => Place { visits: Store::of_worktree(&loop_root), loop_root, root },
+        None => Place { visits: Store::of_worktree(&root), loop_root: root.clone(), root },
     };
     if let Some((visits, _)) = visit
         && whence.occasion != Occasion::Prompt
@@ -78,11 +78,6 @@ pub fn locate(cwd: &Path, whence: Whence, plan: Option<&str>) -> Place {
 
 fn loop_of(root: &Root) -> Loop {
     Store::of(root).load().map(|(current, _)| current).unwrap_or_default()
-}
-
-/// All the roots of a worktree keep their sessions' visits at its top, where they can be found from anywhere in it.
-fn visits_of(root: &Root) -> Store {
-    Store::of(&Root { path: root.top().unwrap_or(&root.path).to_owned(), ..root.clone() })
 }
 
 /// The session's turn that has not ended, looked for from the inside out.

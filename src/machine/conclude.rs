@@ -35,7 +35,7 @@ pub(super) fn conclude(current: &mut Loop, checked: Checked, asking: &Asking, cl
     let history = history(current, before, asking);
     let work = take_in(current, checked);
 
-    let situation = situation(&work, before.tree_less_outputs);
+    let situation = situation(&work, before.progress_less_outputs);
     let is_try = asking.after_agent || current.memory.situations.is_empty();
     let earlier = current.memory.situations.iter().filter(|seen| **seen == situation).count();
     let facts = Facts {
@@ -77,7 +77,7 @@ pub(super) fn take_in(current: &mut Loop, checked: Checked) -> Work {
     }
     current.forget_mended_failures(&work);
     current.check_results = CheckRecord::latest(std::mem::take(&mut current.check_results), &work.checks);
-    current.memory.last_checked = Some(files.progress_digest());
+    current.memory.last_checked = Some(files.tree_and_tasks());
     work
 }
 
@@ -93,7 +93,7 @@ fn has_only_old_failures(current: &Loop, work: &Work) -> bool {
 
 fn history(current: &Loop, files: &Observation, asking: &Asking) -> History {
     let Some(block) = current.memory.last_block else { return History::Missing };
-    if block.tree != files.tree || block.tasks != files.tasks_digest() {
+    if block.tree != files.progress || block.tasks != files.tasks_digest() {
         return History::Changed;
     }
     History::Unchanged {
@@ -161,7 +161,7 @@ fn advance(
     }
     if outcome.keeps_turn_open() || current.memory.last_block.is_some() {
         current.memory.last_block = Some(Block {
-            tree: files.tree,
+            tree: files.progress,
             tasks: files.tasks_digest(),
             transcript_bytes: asking.transcript_bytes.unwrap_or_default(),
             idle_tries: idle_tries(*decision, facts, asking),

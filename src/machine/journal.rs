@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::Loop;
-use crate::text::one_line;
+use crate::text::{Digest, one_line};
 use crate::verdict::{CheckResult, CheckStatus, Control, Counts, Facts, Outcome, Verdict};
 
 const MOST_CHECKS: usize = 50;
@@ -21,18 +21,24 @@ pub struct Entry {
 #[derive(Clone, Debug)]
 pub enum Happening {
     Verdict(Record),
-    /// The subject is empty if there was nothing to commit.
-    Checkpoint {
-        commit: String,
-        subject: String,
-    },
-    Control {
-        control: Control,
-        by_agent: bool,
-    },
-    Rollback {
-        to: u32,
-    },
+    Checkpoint(Checkpoint),
+    Control { control: Control, by_agent: bool },
+    Rollback { to: u32 },
+}
+
+#[derive(Clone, Debug)]
+pub struct Checkpoint {
+    pub commit: String,
+    /// Empty if there was nothing to commit.
+    pub subject: String,
+    pub plan: Option<PlanCopy>,
+}
+
+/// The plan as it was at a checkpoint. The store has its bytes.
+#[derive(Clone, Debug)]
+pub struct PlanCopy {
+    pub name: String,
+    pub digest: Digest,
 }
 
 #[derive(Clone, Debug)]

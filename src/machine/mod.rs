@@ -31,7 +31,7 @@ pub use author::{Changes, FileChange};
 pub use event::{Caller, ControlCall, Event, Flag, PlanMode, Prompt, PromptKind, Stop};
 pub use evidence::{Case, CheckOutput, Checked, Evidence, Judgement, Question, Ruling, WhatToRun};
 pub use inspect::Standing;
-pub use journal::{CheckRecord, Entry, Happening, Record};
+pub use journal::{CheckRecord, Checkpoint, Entry, Happening, PlanCopy, Record};
 pub use observation::{Interruption, Observation, OwnerSigns, PlanText, Surroundings, TranscriptRead};
 pub use run::{AgentRun, Job, Order, Rest, RunEvent, StayUp, Steering};
 pub use state::*;

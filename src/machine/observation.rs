@@ -76,6 +76,9 @@ pub struct Observation {
     pub tree: Digest,
     /// The same, less the files that are still as checks wrote them.
     pub tree_less_outputs: Digest,
+    /// These two again, less the agent's diaries.
+    pub progress: Digest,
+    pub progress_less_outputs: Digest,
     /// For each project check's command, a digest of what it reads, if all of that could be seen.
     pub check_inputs: HashMap<String, Digest>,
     /// Why the scan may have missed a change.
@@ -110,8 +113,8 @@ impl Observation {
         Digest::of_all(self.plan.tasks.iter().flat_map(|task| [&task.lead, &task.text]))
     }
 
-    /// Of all that counts as progress.
-    pub fn progress_digest(&self) -> Digest {
+    /// Of all that a check's result may depend on.
+    pub fn tree_and_tasks(&self) -> Digest {
         self.tree.and(self.tasks_digest())
     }
 

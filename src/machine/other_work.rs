@@ -92,7 +92,7 @@ pub(super) fn checked(
         let reminded = if let Decision::Remind(reminder) = decision { Some(reminder) } else { turn.reminded };
         current.set_topic(Topic::OtherWork(OtherWork { plan: files.plan_digest, reminded, ..turn }));
         current.memory.last_block = Some(Block {
-            tree: files.tree,
+            tree: files.progress,
             tasks: files.tasks_digest(),
             transcript_bytes: files.transcript.bytes,
             idle_tries: 0,
@@ -120,7 +120,7 @@ fn has_turned_to_plan(current: &Loop, turn: OtherWork, files: &Observation) -> O
     if turn.asks_for_plan || (current.is_started() && current.phase == Phase::Active) {
         return Some(Topic::Plan);
     }
-    let has_worked_on = current.memory.last_block.is_some_and(|block| block.tree != files.tree);
+    let has_worked_on = current.memory.last_block.is_some_and(|block| block.tree != files.progress);
     let has_answered_with_work = turn.reminded == Some(Reminder::OpenTasks) && has_worked_on;
     if files.plan_digest != turn.plan || has_answered_with_work { Some(Topic::TakenUp) } else { None }
 }
@@ -140,7 +140,7 @@ fn may_finish_loop(current: &Loop, turn: OtherWork, files: &Observation) -> bool
     if is_in_review && !files.doubts.is_empty() {
         return false;
     }
-    files.tree != turn.tree || current.memory.last_checked != Some(files.progress_digest())
+    files.tree != turn.tree || current.memory.last_checked != Some(files.tree_and_tasks())
 }
 
 /// Where there are no tasks, any change is work on the checks.

@@ -1,7 +1,7 @@
 //! Telling a turn about the plan from other work.
 
 use super::{End, Loop, Observation, PlanText};
-use crate::text::head;
+use crate::text::{has_name, head};
 
 const PLUGIN_PREFIX: &str = "/ralph-gate:";
 /// A shorter line could be in any prompt by chance.
@@ -53,14 +53,6 @@ fn comparable(text: &str) -> String {
 
 fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
-}
-
-/// `SYSTEM_PROMPT.md` is not `PROMPT.md`. Only ASCII joins on, since not every script has spaces.
-fn has_name(prompt: &str, name: &str) -> bool {
-    let joins_on = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
-    prompt
-        .match_indices(name)
-        .any(|(at, _)| !prompt[..at].ends_with(joins_on) && !prompt[at + name.len()..].starts_with(joins_on))
 }
 
 fn is_finished(current: &Loop, files: &Observation) -> bool {

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use super::Omission;
 use crate::agent::Agent;
 use crate::gate::{Snapshot, clock};
 use crate::machine::{Branch, Loop};
@@ -38,6 +39,7 @@ pub enum Event<'a> {
         iteration: u32,
         commit: &'a str,
     },
+    LeftOut(&'a [Omission]),
     Waiting {
         reason: &'a str,
         until: Option<Timestamp>,
@@ -105,6 +107,8 @@ pub struct Summary {
     pub plan: Option<String>,
     pub progress: Progress,
     pub branch: Option<Branch>,
+    /// The repositories inside this one whose files are in no checkpoint.
+    pub unheld_repositories: Vec<String>,
     pub last_checkpoint_failed: bool,
 }
 

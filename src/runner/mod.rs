@@ -7,6 +7,7 @@ mod event;
 mod iteration;
 mod notify;
 mod prompt;
+mod repository;
 mod rest;
 pub mod rollback;
 mod steer;
@@ -14,6 +15,7 @@ mod steer;
 use anyhow::{Result, bail};
 
 pub use event::{Event, Progress, Summary, Terms};
+pub use repository::{Omission, Why};
 
 use crate::agent::{Agent, Role};
 use crate::config::Run;
@@ -22,7 +24,7 @@ use crate::machine::{self, Loop, Reply, RunEvent};
 use crate::project;
 use crate::sys::signals;
 use crate::verdict::{ClosingWords, Counts, Decision, Facts, Notice, RunEnding, Verdict};
-use checkpoint::Repository;
+use repository::Repository;
 
 pub struct Options {
     /// From the flags; the config's `[run]` fills in the rest.
@@ -54,8 +56,8 @@ pub fn run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result
     }
     signals::catch();
     let _lock = gate.lock_for_run()?;
-    let mut repository = Repository::open(&gate.root);
-    if let Ok(repository) = &repository
+    let mut repository = Repository::open(gate);
+    if let Ok(repository) = &mut repository
         && let Ok((saved, _)) = gate.store.load()
         && let Some(text) = repository.return_to(&saved, &gate.root)?
     {
@@ -184,6 +186,10 @@ impl Runner<'_> {
             plan: self.current.pins.plan.file.clone(),
             progress: self.progress(),
             branch: repository.and_then(|repository| repository.branch.clone()),
+            unheld_repositories: repository
+                .filter(|repository| repository.branch.is_some())
+                .map(Repository::unheld_repositories)
+                .unwrap_or_default(),
             last_checkpoint_failed: repository.is_some_and(|repository| repository.is_behind),
         }
     }

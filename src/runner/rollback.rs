@@ -1,50 +1,102 @@
 //! Going back to an iteration's checkpoint without losing what came after.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, bail};
 
-use super::checkpoint::Repository;
+use super::repository::{Omission, Repository};
 use crate::gate::Gate;
-use crate::machine::{Entry, Event, Happening, RunEvent};
+use crate::machine::{Checkpoint, Event, Happening, PlanCopy, RunEvent};
+use crate::sys::files;
+use crate::text::quoted;
 
-pub fn rollback(gate: &Gate, iteration: u32) -> Result<String> {
-    let commit = checkpoint_of(gate, iteration)?;
-    let _lock = gate.lock_for_run()?;
-    let mut repository = Repository::open(&gate.root)?;
-    let here = repository.current_branch()?;
-    let (current, _) = gate.store.load()?;
-    if let Some(branch) = current.branch.filter(|branch| branch.name != here) {
-        bail!("the checkpoints are on {0}, and this is {here}\nhint: `git switch {0}` first", branch.name);
-    }
-    repository.commit("ralph-rollback: the tree before the rollback")?;
-    if let [path, ..] = &repository.in_the_way_of(&commit)?[..] {
-        bail!(
-            "iteration {iteration} has another {path}, and git ignores yours, so it would be lost\nhint: move it away first"
-        );
-    }
-    let kept =
-        repository.unused(&format!("ralph-kept/{}-after-{iteration}", here.trim_start_matches("ralph/")));
-    repository.git(&["branch", &kept])?;
-    repository.git(&["reset", "--quiet", "--keep", &commit])?;
-    gate.handle(Event::Run(RunEvent::RolledBack { to: iteration }))?;
-    Ok(format!(
-        "{here} is back at iteration {iteration} ({commit:.8}).\nThe later work is kept on the branch {kept}"
-    ))
+pub struct RolledBack {
+    pub branch: String,
+    pub iteration: u32,
+    pub commit: String,
+    /// The branch that has the later work.
+    pub kept: String,
+    pub plan: Option<PlanOutsideGit>,
+    /// The repositories inside this one, which are as they were.
+    pub repositories: Vec<String>,
+    pub omissions: Vec<Omission>,
 }
 
-fn checkpoint_of(gate: &Gate, iteration: u32) -> Result<String> {
-    let is_checkpoint = |entry: &Entry| matches!(entry.what, Happening::Checkpoint { .. });
-    let mut checkpoints = gate.store.latest_with(is_checkpoint)?;
-    checkpoints.retain(is_checkpoint);
-    let (Some(first), Some(last)) = (checkpoints.first(), checkpoints.last()) else {
+/// What became of a plan that the checkpoints do not hold.
+pub enum PlanOutsideGit {
+    Restored { name: String, later_version: Option<PathBuf> },
+    NoCopy { name: String },
+}
+
+pub fn rollback(gate: &Gate, iteration: u32) -> Result<RolledBack> {
+    let Checkpoint { commit, plan: copy, .. } = checkpoint_of(gate, iteration)?;
+    let _lock = gate.lock_for_run()?;
+    let mut repository = Repository::open(gate)?;
+    let here = repository.current_branch();
+    let (current, _) = gate.store.load()?;
+    if let Some(branch) = current.branch.as_ref().filter(|branch| branch.name != here) {
+        let name = &branch.name;
+        bail!("the checkpoints are on {name}, and this is {here}\nhint: `git switch {}` first", quoted(name));
+    }
+    let plan_name = match &copy {
+        Some(copy) => Some(copy.name.clone()),
+        None => current.into_latest().pins.plan.file,
+    };
+
+    let stem = format!("ralph-kept/{}-after-{iteration}", here.trim_start_matches("ralph/"));
+    let kept = repository.go_back(&commit, &format!("iteration {iteration}"), &stem)?;
+    let mut plan = None;
+    if let Some(name) = plan_name {
+        let path = gate.root.file(&name);
+        if !repository.has_file(&commit, &files::real_path(&path).unwrap_or(path)) {
+            plan = restore_plan(gate, name, copy)?;
+        }
+    }
+    gate.handle(Event::Run(RunEvent::RolledBack { to: iteration }))?;
+
+    let mut repositories = repository.unheld_repositories();
+    repositories.extend(repository.moved_submodules());
+    repositories.sort();
+    repositories.dedup();
+    let omissions = repository.take_omissions();
+    Ok(RolledBack { branch: here, iteration, commit, kept, plan, repositories, omissions })
+}
+
+/// Left as it is, the plan would have ticks for work that is gone.
+fn restore_plan(gate: &Gate, name: String, copy: Option<PlanCopy>) -> Result<Option<PlanOutsideGit>> {
+    let Some(earlier) = copy.and_then(|copy| gate.store.plan_copy(copy.digest)) else {
+        return Ok(Some(PlanOutsideGit::NoCopy { name }));
+    };
+    let mut later_version = None;
+    if let Some(later) = gate.root.read_plan(&name)? {
+        if later == earlier {
+            return Ok(None);
+        }
+        later_version = Some(gate.store.keep_plan(&name, &later)?);
+    }
+    let path = gate.root.file(&name);
+    if let Some(folder) = path.parent() {
+        fs_err::create_dir_all(folder)?;
+    }
+    files::replace(&path, &earlier)?;
+    Ok(Some(PlanOutsideGit::Restored { name, later_version }))
+}
+
+fn checkpoint_of(gate: &Gate, iteration: u32) -> Result<Checkpoint> {
+    let mut checkpoints = Vec::new();
+    for entry in gate.store.latest_with(|entry| matches!(entry.what, Happening::Checkpoint(_)))? {
+        if let Happening::Checkpoint(checkpoint) = entry.what {
+            checkpoints.push((entry.iteration, checkpoint));
+        }
+    }
+    let (Some(&(first, _)), Some(&(last, _))) = (checkpoints.first(), checkpoints.last()) else {
         bail!("there is no checkpoint to go back to\nhint: `ralph-gate run` makes them, in a git repository");
     };
     // Later entries of the same number are what happened between iterations.
-    match checkpoints.iter().find(|entry| entry.iteration == iteration) {
-        Some(Entry { what: Happening::Checkpoint { commit, .. }, .. }) => Ok(commit.clone()),
-        _ => bail!(
-            "there is no checkpoint of iteration {iteration}\nhint: choose from {} to {}; `ralph-gate log` lists them",
-            first.iteration,
-            last.iteration
+    match checkpoints.into_iter().find(|(number, _)| *number == iteration) {
+        Some((_, checkpoint)) => Ok(checkpoint),
+        None => bail!(
+            "there is no checkpoint of iteration {iteration}\nhint: choose from {first} to {last}; `ralph-gate log` lists them"
         ),
     }
 }

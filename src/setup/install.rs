@@ -14,6 +14,7 @@ use crate::gate::Gate;
 use crate::host::Host;
 use crate::project::Root;
 use crate::sys::{self, files};
+use crate::text::quoted;
 
 /// The host's timeout for a stop is this much longer than `stop_time`, so that we always answer first.
 pub(super) const TIMEOUT_MARGIN_SECONDS: u64 = 60;
@@ -152,8 +153,9 @@ fn next_step(gate: &Gate, host: Host, scope: Scope) -> String {
         format!("write a goal and tasks in {plan}, then ")
     };
     format!(
-        "Next: {first}run `{} \"Work through {plan}\"` in {}. `ralph-gate doctor` checks the set-up.",
+        "Next: {first}run `{} {}` in {}. `ralph-gate doctor` checks the set-up.",
         host.name(),
+        quoted(&format!("Work through {plan}")),
         gate.root.path.display()
     )
 }

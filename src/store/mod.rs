@@ -1,7 +1,9 @@
 //! Where a loop is kept: a state file, a journal and logs.
 
 mod journal;
+mod left_out;
 mod migrate;
+mod plans;
 mod state_file;
 mod stored;
 mod unknown;
@@ -12,6 +14,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+pub use left_out::LeftOut;
 pub use state_file::{Condition, Source};
 
 use crate::project::Root;
@@ -54,6 +57,11 @@ impl Store {
             folder = folder.join("roots").join(Digest::of(below.as_encoded_bytes()).to_string());
         }
         Self { folder }
+    }
+
+    /// For what all the roots of a worktree share.
+    pub fn of_worktree(root: &Root) -> Self {
+        Self::of(&Root { path: root.top().unwrap_or(&root.path).to_owned(), ..root.clone() })
     }
 
     /// The stores that a root at `folder` could have, before and after a `git init` there.

@@ -28,19 +28,25 @@ const MAX_BLOBS_BYTES: usize = 256 << 20;
 pub struct Git {
     folder: PathBuf,
     time_limit: Duration,
+    /// Each as `key=value`. They override git's config.
+    pub settings: Vec<String>,
 }
 
 impl Git {
     /// Runs commands in `folder`, each for at most `time_limit`.
     pub fn new(folder: &Path, time_limit: Duration) -> Self {
-        Self { folder: folder.to_owned(), time_limit }
+        Self { folder: folder.to_owned(), time_limit, settings: Vec::new() }
     }
 
     /// What a command prints, up to `max_bytes`. Any exit code but 0 is an error.
     pub fn bytes(&self, arguments: &[&str], input: Option<Vec<u8>>, max_bytes: usize) -> Result<Vec<u8>> {
         let mut command = Command::new("git");
         // Without optional locks we never compete with the agent for `index.lock`.
-        command.current_dir(&self.folder).arg("--no-optional-locks").args(arguments);
+        command.current_dir(&self.folder).arg("--no-optional-locks");
+        for setting in &self.settings {
+            command.args(["-c", setting]);
+        }
+        command.args(arguments);
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
@@ -50,7 +56,7 @@ impl Git {
         }
 
         let output = job.output(max_bytes).context("cannot run git\nhint: install it, or put it on PATH")?;
-        let name = subcommand(arguments);
+        let name = arguments.first().unwrap_or(&"");
         match output.ending {
             Ending::Exited(0) => Ok(output.stdout),
             Ending::TimedOut => bail!("git {name} took too long"),
@@ -87,14 +93,9 @@ impl Git {
     }
 }
 
-/// The first argument that is not an option or a setting: `commit` in `-c user.name=a commit`.
-fn subcommand<'a>(arguments: &[&'a str]) -> &'a str {
-    for argument in arguments {
-        if !argument.starts_with('-') && !argument.contains('=') {
-            return argument;
-        }
-    }
-    ""
+/// The items of any output that was asked for with `-z`.
+pub fn items(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|&byte| byte == 0).filter(|item| !item.is_empty())
 }
 
 /// Takes one answer of `git cat-file --batch` off the front of `unread`.

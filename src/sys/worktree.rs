@@ -1,6 +1,5 @@
-//! Finding the git repository around a folder, without starting git.
+//! Finding the git repository around a folder. Starting git for that would double the time of an idle hook.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::files;
@@ -39,13 +38,6 @@ impl Worktree {
         }
         let common = self.common_dir();
         if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { None }
-    }
-
-    /// The branch that is checked out, as far as the HEAD file says.
-    pub fn head(&self) -> Option<String> {
-        let head = fs::read_to_string(self.git_dir.join("HEAD")).ok()?;
-        let branch = head.strip_prefix("ref: refs/heads/")?;
-        Some(branch.trim().to_owned())
     }
 }
 

@@ -40,6 +40,30 @@ pub fn one_line(text: &str, max: usize) -> String {
     clip(&words.join(" "), max)
 }
 
+/// Whether `text` has this file name. `SYSTEM_PROMPT.md` is not `PROMPT.md`.
+/// Only ASCII joins on, since not every script has spaces.
+pub fn has_name(text: &str, name: &str) -> bool {
+    let joins_on = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+    text.match_indices(name)
+        .any(|(at, _)| !text[..at].ends_with(joins_on) && !text[at + name.len()..].starts_with(joins_on))
+}
+
+/// One word of a shell command.
+pub fn quoted(word: &str) -> String {
+    shlex::try_quote(word).unwrap_or(word.into()).into_owned()
+}
+
+/// "a, b, c and 12 more", on one line.
+pub fn some_of(items: &[String]) -> String {
+    const MOST: usize = 10;
+    let shown: Vec<_> = items.iter().take(MOST).map(|item| one_line(item, 200)).collect();
+    if items.len() > MOST {
+        format!("{} and {} more", shown.join(", "), items.len() - MOST)
+    } else {
+        shown.join(", ")
+    }
+}
+
 /// The first `bytes` bytes, or a few less to end on a character.
 pub fn head(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::status::counts_json;
 use super::terminal::{BAD, BOLD, DIM, GOOD, NONE, paint, row, spending, style_of};
-use crate::machine::{Entry, Happening, Record};
+use crate::machine::{Checkpoint, Entry, Happening, Record};
 use crate::text::{local_time, plain};
 use crate::verdict::quote_agent;
 
@@ -36,7 +36,7 @@ pub fn iterations(entries: Vec<Entry>) -> Vec<Iteration> {
                 }
                 verdicts.insert(iteration, (at, record));
             }
-            Happening::Checkpoint { commit, subject } if !subject.is_empty() => {
+            Happening::Checkpoint(Checkpoint { commit, subject, .. }) if !subject.is_empty() => {
                 // An iteration that was cut short has no verdict of its own.
                 let number = verdicts.keys().last().copied().unwrap_or(iteration);
                 commits.entry(number).or_default().push(Commit { id: commit, subject });

@@ -3,6 +3,7 @@
 pub mod control;
 pub mod log;
 pub mod report;
+pub mod repository;
 pub mod run;
 mod run_json;
 pub mod setup;

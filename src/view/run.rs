@@ -4,11 +4,11 @@ use std::io::IsTerminal;
 
 use jiff::Timestamp;
 
-use super::run_json;
 use super::terminal::{self, BOLD, DIM, GOOD, NONE, WARN, bar, paint, row, spending, style_of};
+use super::{repository, run_json};
 use crate::machine::Branch;
 use crate::runner::{Event, Progress, Summary, Terms};
-use crate::text::{Period, count, head, plain, time_between};
+use crate::text::{Period, count, head, plain, quoted, time_between};
 use crate::verdict::{Outcome, Verdict};
 
 pub enum RunView {
@@ -83,13 +83,20 @@ fn lines(event: &Event) -> Option<String> {
         Event::Prompt { text } => {
             format!("{}\n{}", paint(BOLD, "The first prompt, before any check has run:"), plain(text))
         }
-        Event::Note { text } => format!("{} {}", paint(WARN, "note:"), plain(text)),
+        Event::Note { text } => note(text),
+        Event::LeftOut(omissions) => {
+            repository::omissions(omissions).iter().map(|text| note(text)).collect::<Vec<_>>().join("\n")
+        }
         Event::Iteration { is_review: true, .. } => paint(DIM, "     a fresh agent reviews the whole change"),
         Event::Iteration { .. } | Event::Activity { .. } | Event::Checkpoint { .. } => return None,
         Event::Verdict { progress, verdict } => verdict_line(progress.iteration, verdict),
         Event::Waiting { reason, until } => waiting(reason, *until),
         Event::Finished(summary) => finished(summary),
     })
+}
+
+fn note(text: &str) -> String {
+    format!("{} {}", paint(WARN, "note:"), plain(text))
 }
 
 fn field(name: &str, value: &str) -> String {
@@ -163,6 +170,9 @@ pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
     }
     let outcome = summary.verdict.outcome();
     let mut steps = Vec::new();
+    if !summary.unheld_repositories.is_empty() {
+        steps.push(repository::unheld(&summary.unheld_repositories));
+    }
     if outcome == Outcome::Review {
         steps.extend(summary.verdict.next_step(&crate::gate::reader()));
     } else if outcome.is_early_ending() {
@@ -170,11 +180,13 @@ pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
     }
     let Some(Branch { name, origin, base }) = &summary.branch else { return steps };
     match origin.as_deref().or(base.as_deref().map(|base| head(base, 12))) {
-        Some(from) => steps.push(format!("See:     git log -p {from}..{name}")),
-        None => steps.push(format!("See:     git log -p {name}")),
+        Some(from) => steps.push(format!("See:     git log -p {}", quoted(&format!("{from}..{name}")))),
+        None => steps.push(format!("See:     git log -p {}", quoted(name))),
     }
-    if let Some(origin) = origin {
-        steps.push(format!("Merge:   git switch {origin} && git merge {name}"));
+    if let Some(origin) = origin
+        && matches!(outcome, Outcome::Complete | Outcome::Review)
+    {
+        steps.push(format!("Merge:   git switch {} && git merge {}", quoted(origin), quoted(name)));
     }
     steps
 }

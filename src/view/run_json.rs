@@ -21,6 +21,10 @@ pub fn event(event: &Event) -> Value {
         }),
         Event::Prompt { text } => json!({"event": "prompt", "text": text}),
         Event::Note { text } => json!({"event": "note", "text": text}),
+        Event::LeftOut(omissions) => {
+            let paths: Vec<_> = omissions.iter().map(|omission| &omission.path).collect();
+            json!({"event": "note", "text": super::repository::omissions(omissions).join("\n"), "left_out": paths})
+        }
         Event::Iteration { progress, is_review, log } => {
             with(progress, json!({"event": "iteration", "review": is_review, "log": log}))
         }

@@ -4,7 +4,7 @@ use super::terminal::{BAD, GOOD, WARN, paint, style_of};
 use crate::gate::Told;
 use crate::project::PlanFile;
 use crate::setup::doctor::{Finding, Level};
-use crate::text::{count, plain};
+use crate::text::{count, plain, quoted};
 use crate::verdict::{Outcome, Reader};
 
 pub fn verdict(told: &Told, reader: &Reader) -> String {
@@ -30,7 +30,7 @@ pub fn drafted(file: &PlanFile, warnings: &[String], is_named: bool) -> String {
     }
     lines.extend(commands.iter().map(|command| format!("  {command}")));
     lines.extend(warnings.iter().map(|warning| format!("Warning: {warning}")));
-    let flag = if is_named { format!(" --plan {name}") } else { String::new() };
+    let flag = if is_named { format!(" --plan {}", quoted(name)) } else { String::new() };
     lines.push(format!("Next: read and correct it, then `ralph-gate run{flag}`."));
     plain(&lines.join("\n"))
 }

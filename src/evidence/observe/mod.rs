@@ -2,7 +2,7 @@
 
 mod plan;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -10,11 +10,12 @@ use anyhow::Result;
 pub use plan::no_plan;
 
 use super::authors::Authors;
+use super::diary::{Assignment, is_diary};
 use super::tests::TestFiles;
 use super::tree::{File, Source, Tree};
-use super::{protect, scripts};
+use super::{elsewhere, protect, scripts};
 use crate::config::{self, Check};
-use crate::machine::{Changes, CheckOutput, FileChange, Loop, Observation};
+use crate::machine::{BegunBy, Changes, CheckOutput, FileChange, Loop, Observation};
 use crate::project::{PlanFile, Root};
 use crate::store::Store;
 use crate::sys::git::Git;
@@ -39,6 +40,8 @@ pub struct Seen {
     pub files: Observation,
     pub plan_file: PlanFile,
     pub tree: Tree,
+    /// Only `run` looks there: beside a session, it may be anyone's work.
+    elsewhere: Tree,
 }
 
 impl Seen {
@@ -61,6 +64,9 @@ impl Observer<'_> {
             let early_scan = if pins.are_taken { Some(scope.spawn(scan)) } else { None };
             let mut seen = self.read_plan(pins, authors)?;
             if seen.files.nothing_to_judge.is_none() && seen.files.succession == Succession::SamePlan {
+                if self.current.begun_by == BegunBy::Run {
+                    seen.elsewhere = elsewhere::scan(self.root, limit);
+                }
                 seen.tree = early_scan.and_then(|thread| thread.join().ok()).unwrap_or_else(scan);
                 self.compare_tree(&mut seen, authors);
             }
@@ -73,6 +79,7 @@ impl Observer<'_> {
         let authors = Authors { root: self.root, changes: &Changes::WITHIN_TURN };
         let mut seen = self.read_plan(self.read_config(authors)?, authors)?;
         seen.tree = earlier.tree.clone();
+        seen.elsewhere = earlier.elsewhere.clone();
         self.compare_tree(&mut seen, authors);
         seen.files.check_inputs.clone_from(&earlier.files.check_inputs);
         seen.files.transcript = earlier.files.transcript.clone();
@@ -117,16 +124,9 @@ impl Observer<'_> {
     }
 
     fn compare_tree(&self, seen: &mut Seen, authors: Authors) {
-        let outputs = &self.current.memory.check_outputs;
         let digest = seen.tree.digest(|file| seen.is_work(file));
-        let less_outputs = if outputs.is_empty() {
-            digest
-        } else {
-            seen.tree.digest(|file| seen.is_work(file) && !Tree::is_check_output(file, outputs))
-        };
+        self.measure_work(seen, digest);
         let Seen { files, tree, .. } = seen;
-        files.tree = digest;
-        files.tree_less_outputs = less_outputs;
         files.tree_gap.clone_from(&tree.gap);
         files.without_git.clone_from(&tree.fallback);
 
@@ -151,7 +151,42 @@ impl Observer<'_> {
             pins.judge_base = Git::new(&self.root.path, LONGEST_SCAN).commit_of("HEAD");
         }
         pins.are_taken = true;
-        files.check_inputs = self.check_inputs(pins.checks(&self.current.flags), tree, digest);
+        files.check_inputs = self.check_inputs(pins.checks(&self.current.flags), tree, files.tree);
+    }
+
+    /// Fills in the digests that tell whether anything has changed. `whole` is of all the work in the root.
+    fn measure_work(&self, seen: &mut Seen, whole: Digest) {
+        let outputs = &self.current.memory.check_outputs;
+        let all = seen.tree.files.iter().chain(&seen.elsewhere.files);
+        let mut diaries: HashSet<&str> =
+            all.map(|file| file.path.as_str()).filter(|path| is_diary(path)).collect();
+        if !diaries.is_empty() {
+            let assignment = Assignment::of(&seen.files.plan, self.current.goal.as_deref());
+            diaries.retain(|path| !assignment.names(path));
+        }
+        let digest_without = |outputs: &BTreeMap<String, Digest>, diaries: &HashSet<&str>| {
+            let counts = |file: &File| !diaries.contains(file.path.as_str());
+            let here = if outputs.is_empty() && diaries.is_empty() {
+                whole
+            } else {
+                seen.tree.digest(|file| {
+                    seen.is_work(file) && counts(file) && !Tree::is_check_output(file, outputs)
+                })
+            };
+            if seen.elsewhere.files.iter().any(counts) {
+                here.and(seen.elsewhere.digest(counts))
+            } else {
+                here
+            }
+        };
+        let tree = digest_without(&BTreeMap::new(), &HashSet::new());
+        let tree_less_outputs = digest_without(outputs, &HashSet::new());
+        let progress = digest_without(&BTreeMap::new(), &diaries);
+        let progress_less_outputs = digest_without(outputs, &diaries);
+        seen.files.tree = tree;
+        seen.files.tree_less_outputs = tree_less_outputs;
+        seen.files.progress = progress;
+        seen.files.progress_less_outputs = progress_less_outputs;
     }
 
     fn check_inputs(&self, checks: Vec<Check>, tree: &Tree, whole: Digest) -> HashMap<String, Digest> {

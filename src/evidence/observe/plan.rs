@@ -57,13 +57,15 @@ impl Observer<'_> {
             plan: file.plan.clone(),
             tree: Digest::default(),
             tree_less_outputs: Digest::default(),
+            progress: Digest::default(),
+            progress_less_outputs: Digest::default(),
             check_inputs: HashMap::new(),
             tree_gap: None,
             without_git: None,
             transcript: TranscriptRead::default(),
             secrets: crate::sys::secrets(),
         };
-        Ok(Seen { files, plan_file: file, tree: Tree::default() })
+        Ok(Seen { files, plan_file: file, tree: Tree::default(), elsewhere: Tree::default() })
     }
 
     /// Shows the pins the plan as the agent left it, and returns whose the later changes are.

@@ -49,25 +49,28 @@ impl<'a> Record<'a> {
         self.index_entry.starts_with(EXECUTABLE_MODE)
     }
 
-    /// The id in the index. Of a SHA-256 id, only the first 20 bytes.
+    /// The id in the index.
     pub fn blob_id(&self) -> Option<BlobId> {
         // The id follows the six digits of the mode and a space.
-        let hex = str::from_utf8(self.index_entry.get(7..47)?).ok()?;
-        // No integer type holds 20 bytes, so the number is read as 16 and 4.
-        let (high, low) = hex.split_at_checked(32)?;
-        let high = u128::from_str_radix(high, 16).ok()?;
-        let low = u32::from_str_radix(low, 16).ok()?;
+        parse_id(self.index_entry.get(7..)?)
+    }
 
-        let mut id = BlobId::default();
-        id[..16].copy_from_slice(&high.to_be_bytes());
-        id[16..].copy_from_slice(&low.to_be_bytes());
-        Some(id)
+    pub fn has_sha1_id(&self) -> bool {
+        self.index_entry.get(47) == Some(&b' ')
     }
 }
 
-/// The items of any git output that was asked for with `-z`.
-pub(super) fn items(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split(|&byte| byte == 0).filter(|item| !item.is_empty())
+/// The id that `hex` begins with. Of a SHA-256 id, only the first 20 bytes.
+pub(super) fn parse_id(hex: &[u8]) -> Option<BlobId> {
+    // No integer type holds 20 bytes, so the number is read as 16 and 4.
+    let (high, low) = str::from_utf8(hex.get(..40)?).ok()?.split_at_checked(32)?;
+    let high = u128::from_str_radix(high, 16).ok()?;
+    let low = u32::from_str_radix(low, 16).ok()?;
+
+    let mut id = BlobId::default();
+    id[..16].copy_from_slice(&high.to_be_bytes());
+    id[16..].copy_from_slice(&low.to_be_bytes());
+    Some(id)
 }
 
 #[cfg(test)]

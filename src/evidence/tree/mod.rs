@@ -4,6 +4,7 @@
 //! So a scan reads only dirty files, and a commit by itself changes nothing.
 
 mod content;
+mod ids;
 mod listing;
 mod scan;
 

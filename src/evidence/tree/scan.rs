@@ -3,25 +3,27 @@
 //! A `prefix` here is the path from the root to a repository. It is empty for the
 //! project's own repository, and ends in a slash for a nested one.
 
-use std::fs::Metadata;
-use std::path::{MAIN_SEPARATOR, Path};
+use std::collections::HashMap;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use globset::GlobSet;
 use ignore::WalkBuilder;
 
 use super::content::{self, MAX_FILE_BYTES};
-use super::listing::{self, Record, Status};
-use super::{BlobId, File, Source, Tree};
+use super::listing::{Record, Status};
+use super::{File, Source, Tree, ids};
 use crate::sys::files::{self, MIB};
-use crate::sys::git::{Git, Worktree};
+use crate::sys::git::{self, Git, Worktree};
 
 /// How much one scan reads in all. Further files are known by their size and their change time.
 const READ_BUDGET: u64 = 128 * MIB;
 /// The index of about 5,000 files. From this size on, three git processes share the work.
 const LARGE_INDEX_BYTES: u64 = MIB / 2;
+/// Each takes a git process.
+const MOST_LINKS: usize = 50;
 const MAX_WALKED_ENTRIES: usize = 30_000;
 /// A walk never enters these, since without git there may be no `.gitignore` that names them.
 const SKIPPED_FOLDERS: [&str; 10] = [
@@ -51,13 +53,32 @@ pub(super) struct Scan<'a> {
     started: Instant,
     time_limit: Duration,
     bytes_left: u64,
+    /// The files of the repository being added that were read from disk.
+    hashed: Vec<Hashed>,
+    /// Whether its index has shown SHA-1 ids.
+    uses_sha1: bool,
     /// Unsorted until [`Scan::finish`].
     pub tree: Tree,
 }
 
+/// A file that we have given an id of our own.
+struct Hashed {
+    path: String,
+    full_path: PathBuf,
+    has_carriage_return: bool,
+}
+
 impl<'a> Scan<'a> {
     pub fn new(root: &'a Path, time_limit: Duration) -> Self {
-        Self { root, started: Instant::now(), time_limit, bytes_left: READ_BUDGET, tree: Tree::default() }
+        Self {
+            root,
+            started: Instant::now(),
+            time_limit,
+            bytes_left: READ_BUDGET,
+            hashed: Vec::new(),
+            uses_sha1: false,
+            tree: Tree::default(),
+        }
     }
 
     pub fn finish(mut self) -> Tree {
@@ -70,12 +91,50 @@ impl<'a> Scan<'a> {
     pub fn add_repository(&mut self, prefix: &str) -> Result<()> {
         let folder = self.root.join(prefix);
         let git = Git::new(&folder, self.time_limit);
-        if has_large_index(&folder) {
-            return self.add_large_repository(prefix, &git);
+        let Some(worktree) = Worktree::around(&folder) else { bail!("the repository is gone") };
+        let outer_files = std::mem::take(&mut self.hashed);
+        let outer_uses_sha1 = std::mem::take(&mut self.uses_sha1);
+        let first = self.tree.files.len();
+        let result = if has_large_index(&worktree) {
+            self.add_large_repository(prefix, &git)
+        } else {
+            list_files(&git, &["--stage", "--modified", "--others"]).map(|all| self.add_listing(prefix, &all))
+        };
+        self.take_ids_from_git(&worktree.top, first);
+        self.hashed = outer_files;
+        self.uses_sha1 = outer_uses_sha1;
+        result
+    }
+
+    /// Corrects the ids that may differ from git's, among the files from `first` on.
+    fn take_ids_from_git(&mut self, top: &Path, first: usize) {
+        let mut hashed = std::mem::take(&mut self.hashed);
+        if hashed.is_empty() {
+            return;
         }
-        let everything = list_files(&git, &["--stage", "--modified", "--others"])?;
-        self.add_listing(prefix, &everything);
-        Ok(())
+        let files = &mut self.tree.files[first..];
+        let has_attributes = top.join(".gitattributes").exists()
+            || files.iter().any(|file| file.path.ends_with(".gitattributes"));
+        hashed.retain(|file| !self.uses_sha1 || has_attributes || file.has_carriage_return);
+        let (links, plain): (Vec<_>, Vec<_>) = hashed.iter().partition(|file| file.full_path.is_symlink());
+
+        let mut found = HashMap::new();
+        if !plain.is_empty() {
+            let paths: Vec<_> = plain.iter().map(|file| file.full_path.as_path()).collect();
+            let ids = ids::of_files(top, &paths, self.time_limit).unwrap_or_default();
+            found.extend(plain.iter().map(|file| file.path.as_str()).zip(ids));
+        }
+        if !self.uses_sha1 {
+            for link in links.iter().take(MOST_LINKS) {
+                let target = content::link_target(&link.full_path).unwrap_or_default();
+                found.extend(ids::of_link(top, target, self.time_limit).map(|id| (link.path.as_str(), id)));
+            }
+        }
+        for file in files.iter_mut().filter(|file| file.source != Source::Index) {
+            if let Some(id) = found.get(file.path.as_str()) {
+                file.id = *id;
+            }
+        }
     }
 
     /// Asks for the index, the modified files and the untracked files at the same time.
@@ -98,7 +157,7 @@ impl<'a> Scan<'a> {
     /// Replaces what the index says about each modified file with what is on disk.
     fn replace_modified(&mut self, prefix: &str, modified_names: &[u8]) {
         // Git prints the names in order, so they can be searched as they are.
-        let names: Vec<&[u8]> = listing::items(modified_names).collect();
+        let names: Vec<&[u8]> = git::items(modified_names).collect();
         self.tree.files.retain(|file| {
             let Some(name) = file.path.strip_prefix(prefix) else { return true };
             names.binary_search(&name.as_bytes()).is_err()
@@ -109,7 +168,7 @@ impl<'a> Scan<'a> {
     }
 
     fn add_listing(&mut self, prefix: &str, output: &[u8]) {
-        for item in listing::items(output) {
+        for item in git::items(output) {
             if let Some(record) = Record::parse(item) {
                 self.add_record(prefix, &record);
             }
@@ -155,6 +214,7 @@ impl<'a> Scan<'a> {
 
     fn add_from_index(&mut self, prefix: &str, path: String, record: &Record) {
         let Some(id) = record.blob_id() else { return };
+        self.uses_sha1 = record.has_sha1_id();
         let source = source_within(prefix, Source::Index);
         self.tree.files.push(File::new(path, id, record.is_executable(), source));
     }
@@ -203,28 +263,28 @@ impl<'a> Scan<'a> {
         if !metadata.is_file() && !metadata.is_symlink() {
             return;
         }
-        let id = self.id_on_disk(full_path, &metadata);
+        let size = metadata.len();
+        let mut bytes = None;
+        if metadata.is_symlink() {
+            bytes = content::link_target(full_path);
+        } else if size <= MAX_FILE_BYTES && size <= self.bytes_left {
+            self.bytes_left -= size;
+            bytes = content::read(full_path);
+        }
+        let id = match bytes {
+            Some(bytes) => {
+                let has_carriage_return = bytes.contains(&b'\r');
+                self.hashed.push(Hashed {
+                    path: path.clone(),
+                    full_path: full_path.to_owned(),
+                    has_carriage_return,
+                });
+                content::blob_id(&bytes)
+            }
+            None => content::id_from_metadata(&metadata),
+        };
         let executable = metadata.is_file() && files::is_executable(&metadata);
         self.tree.files.push(File::new(path, id, executable, source));
-    }
-
-    fn id_on_disk(&mut self, full_path: &Path, metadata: &Metadata) -> BlobId {
-        let size = metadata.len();
-        let may_read = size <= MAX_FILE_BYTES && size <= self.bytes_left;
-        if may_read {
-            self.bytes_left -= size;
-        }
-        let bytes = if metadata.is_symlink() {
-            content::link_target(full_path)
-        } else if may_read {
-            content::read(full_path)
-        } else {
-            None
-        };
-        match bytes {
-            Some(bytes) => content::blob_id(&bytes),
-            None => content::id_from_metadata(metadata),
-        }
     }
 
     fn is_out_of_time(&self) -> bool {
@@ -232,8 +292,8 @@ impl<'a> Scan<'a> {
     }
 }
 
-fn has_large_index(folder: &Path) -> bool {
-    let Some(worktree) = Worktree::around(folder) else { return false };
+/// Only the speed depends on this, so it is not worth asking git.
+fn has_large_index(worktree: &Worktree) -> bool {
     let Ok(index) = worktree.git_dir.join("index").metadata() else { return false };
     index.len() >= LARGE_INDEX_BYTES
 }

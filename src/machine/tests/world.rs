@@ -103,6 +103,8 @@ impl World {
             warnings: Vec::new(),
             tree,
             tree_less_outputs: tree,
+            progress: tree,
+            progress_less_outputs: tree,
             check_inputs: Default::default(),
             tree_gap: None,
             without_git: None,

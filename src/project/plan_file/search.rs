@@ -38,8 +38,9 @@ pub fn task_file_named_in(root: &Root, prompt_name: &str, prompt: &Document) -> 
         let first = &found[0];
         bail!(
             "{prompt_name} has no tasks and names several task files: {}\n\
-             hint: choose one with `--plan {first}`, or `plan = \"{first}\"` in the config",
-            found.join(", ")
+             hint: choose one with `--plan {}`, or `plan = {first:?}` in the config",
+            found.join(", "),
+            crate::text::quoted(first)
         );
     }
     Ok(found.pop())

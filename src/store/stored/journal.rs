@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{VERSION, each};
-use crate::text::Period;
+use crate::text::{Digest, Period};
 use crate::{machine, verdict};
 
 #[derive(Serialize, Deserialize)]
@@ -40,7 +40,7 @@ impl From<Entry> for machine::Entry {
 #[serde(tag = "event", rename_all = "snake_case")]
 enum Event {
     Verdict(Record),
-    Checkpoint { commit: String, subject: String },
+    Checkpoint { commit: String, subject: String, plan: Option<(String, Digest)> },
     Control { command: Control, by_agent: bool },
     Rollback { to: u32 },
 }
@@ -49,8 +49,9 @@ impl From<&machine::Happening> for Event {
     fn from(core: &machine::Happening) -> Self {
         match core {
             machine::Happening::Verdict(record) => Self::Verdict(record.into()),
-            machine::Happening::Checkpoint { commit, subject } => {
-                Self::Checkpoint { commit: commit.clone(), subject: subject.clone() }
+            machine::Happening::Checkpoint(checkpoint) => {
+                let machine::Checkpoint { commit, subject, plan } = checkpoint.clone();
+                Self::Checkpoint { commit, subject, plan: plan.map(|plan| (plan.name, plan.digest)) }
             }
             machine::Happening::Control { control, by_agent } => {
                 Self::Control { command: (*control).into(), by_agent: *by_agent }
@@ -64,7 +65,10 @@ impl From<Event> for machine::Happening {
     fn from(stored: Event) -> Self {
         match stored {
             Event::Verdict(record) => Self::Verdict(record.into()),
-            Event::Checkpoint { commit, subject } => Self::Checkpoint { commit, subject },
+            Event::Checkpoint { commit, subject, plan } => {
+                let plan = plan.map(|(name, digest)| machine::PlanCopy { name, digest });
+                Self::Checkpoint(machine::Checkpoint { commit, subject, plan })
+            }
             Event::Control { command, by_agent } => Self::Control { control: command.into(), by_agent },
             Event::Rollback { to } => Self::Rollback { to },
         }

@@ -60,7 +60,7 @@ impl NothingToJudge {
 fn choices(files: &[String]) -> String {
     let mut lines = String::new();
     for file in files.iter().take(5) {
-        let quoted = shlex::try_quote(file).unwrap_or(file.into());
+        let quoted = crate::text::quoted(file);
         lines += &format!("\n{file} has tasks; to use it, pass `--plan {quoted}`");
     }
     lines

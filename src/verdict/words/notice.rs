@@ -1,7 +1,7 @@
 //! The notices' sentences.
 
 use super::Reader;
-use crate::text::{count, one_line, plain};
+use crate::text::{count, one_line, plain, quoted};
 use crate::verdict::{Control, Notice};
 
 const MOST_COMMANDS: usize = 20;
@@ -54,8 +54,7 @@ fn agent_ran(control: Control, reader: &Reader) -> String {
 }
 
 fn not_watched(file: &str, has_started_loop: bool, reader: &Reader) -> String {
-    let mut start =
-        reader.command(&format!("start --plan {}", shlex::try_quote(file).unwrap_or(file.into())));
+    let mut start = reader.command(&format!("start --plan {}", quoted(file)));
     if has_started_loop {
         start = format!("{} and then {start}", reader.command("clear"));
     }
@@ -66,8 +65,8 @@ fn runs(commands: &[String], reader: &Reader) -> String {
     if commands.is_empty() {
         return "this loop runs no command".into();
     }
-    let quoted = |command: &String| format!("`{}`", one_line(&reader.secrets.mask(command), 200));
-    let shown: Vec<_> = commands.iter().take(MOST_COMMANDS).map(quoted).collect();
+    let in_backticks = |command: &String| format!("`{}`", one_line(&reader.secrets.mask(command), 200));
+    let shown: Vec<_> = commands.iter().take(MOST_COMMANDS).map(in_backticks).collect();
     let mut text = format!("this loop runs {}", shown.join(", "));
     if commands.len() > shown.len() {
         text += &format!(", and more; {} lists all", reader.command("status"));

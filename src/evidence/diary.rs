@@ -1,0 +1,87 @@
+//! Files in which an agent tells of its work. Writing one is no progress, unless that is the work.
+
+use crate::plan::{Mark, Plan};
+
+const EXTENSIONS: [&str; 4] = ["md", "txt", "markdown", "jsonl"];
+const WORDS: [&str; 11] = [
+    "progress",
+    "activity",
+    "notes",
+    "log",
+    "journal",
+    "diary",
+    "worklog",
+    "devlog",
+    "scratchpad",
+    "learnings",
+    "status",
+];
+
+pub(super) fn is_diary(path: &str) -> bool {
+    let name = file_name(path);
+    let Some((stem, extension)) = name.rsplit_once('.') else { return is_diary_word(name) };
+    if extension.eq_ignore_ascii_case("log") || name == "nohup.out" {
+        return true;
+    }
+    if !EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+        return false;
+    }
+    // `claude-progress.txt` and `notes-2030-01-31.md` are diaries, and `progress-bar.md` is none.
+    let mut words = stem.rsplit(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    words.next().is_some_and(is_diary_word) && !words.any(|word| word.eq_ignore_ascii_case("release"))
+}
+
+fn is_diary_word(word: &str) -> bool {
+    WORDS.iter().any(|known| word.eq_ignore_ascii_case(known))
+}
+
+fn file_name(path: &str) -> &str {
+    let start = path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1);
+    &path[start..]
+}
+
+/// What says which files the work is in: the unfinished tasks, or the goal where there are no tasks.
+pub(super) struct Assignment(String);
+
+impl Assignment {
+    pub fn of(plan: &Plan, goal: Option<&str>) -> Self {
+        let mut parts = Vec::new();
+        if plan.tasks.iter().all(|task| task.mark == Mark::Optional) {
+            parts.extend([plan.goal.as_str(), goal.unwrap_or_default()]);
+        }
+        for task in plan.tasks.iter().filter(|task| task.mark == Mark::Open || task.until.is_some()) {
+            let details = task.notes.iter().chain(&task.checks).chain(&task.done_when).chain(&task.log);
+            parts.push(&task.text);
+            parts.extend(details.map(String::as_str));
+        }
+        Self(parts.join("\n").to_lowercase())
+    }
+
+    pub fn names(&self, path: &str) -> bool {
+        crate::text::has_name(&self.0, &file_name(path).to_lowercase())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_diary_is_told_by_its_name() {
+        for path in [
+            "progress.txt",
+            "a/Activity.md",
+            "claude-progress.txt",
+            "notes-2030-01-31.md",
+            "run.log",
+            "NOTES",
+        ] {
+            assert!(is_diary(path), "{path}");
+        }
+        for path in
+            ["progress.py", "progress-bar.md", "docs/release-notes.md", "CHANGELOG.md", "blog.md", "log/a.md"]
+        {
+            assert!(!is_diary(path), "{path}");
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The branch that the checkpoints go to.
+
+use anyhow::{Result, anyhow, bail};
+use jiff::{Timestamp, tz::TimeZone};
+
+use super::Repository;
+use crate::machine::Branch;
+use crate::text::quoted;
+
+/// Stands for the branch where none is checked out.
+const DETACHED: &str = "HEAD";
+
+impl Repository {
+    pub fn current_branch(&self) -> String {
+        let reference = self.git.text(&["symbolic-ref", "--quiet", "HEAD"]).unwrap_or_default();
+        reference.strip_prefix("refs/heads/").unwrap_or(DETACHED).to_owned()
+    }
+
+    /// What a checkpoint moves.
+    pub(super) fn reference(&self) -> String {
+        match &self.branch {
+            Some(branch) if branch.name != DETACHED => format!("refs/heads/{}", branch.name),
+            _ => DETACHED.into(),
+        }
+    }
+
+    /// Moves to a new branch if `makes_one`, unless HEAD is on the `earlier` loop's.
+    pub fn enter(&mut self, makes_one: bool, title: &str, earlier: Option<&Branch>) -> Result<Branch> {
+        let here = self.current_branch();
+        let base = self.git.commit_of("HEAD");
+        let branch = match earlier.filter(|earlier| earlier.name == here && earlier.origin.is_some()) {
+            Some(earlier) => Branch { base, ..earlier.clone() },
+            None if !makes_one => Branch { name: here, origin: None, base },
+            None => {
+                // It begins where HEAD is, so no file changes.
+                let name = self.unused(&format!("ralph/{}", slug(title)));
+                self.change(&["switch", "--quiet", "--create", &name], None).map_err(|error| {
+                    anyhow!("cannot make the branch {name}: {error}\nhint: mend that, or pass --no-branch")
+                })?;
+                let origin = if here != DETACHED && base.is_some() { Some(here) } else { None };
+                Branch { name, origin, base }
+            }
+        };
+        self.branch = Some(branch.clone());
+        Ok(branch)
+    }
+
+    /// `stem`, or `stem-2` and so on if a branch has that name.
+    fn unused(&self, stem: &str) -> String {
+        let mut name = stem.to_owned();
+        let mut nth = 1;
+        while self.tip_of(&name).is_some() {
+            nth += 1;
+            name = format!("{stem}-{nth}");
+        }
+        name
+    }
+
+    pub(super) fn tip_of(&self, branch: &str) -> Option<String> {
+        self.git.commit_of(&format!("refs/heads/{branch}"))
+    }
+
+    pub fn ensure_on_branch(&mut self) -> Result<()> {
+        let here = self.current_branch();
+        if let Some(Branch { name, .. }) = self.branch.take_if(|branch| branch.name != here) {
+            bail!(
+                "HEAD is no longer on {name}, so nothing was committed\n\
+                 hint: see `git status`; `git switch {}` and the same command carry on",
+                quoted(&name)
+            );
+        }
+        Ok(())
+    }
+
+    /// Moves the branch back to `commit`. Returns the name, made from `stem`, under which the later work is kept.
+    pub fn go_back(&mut self, commit: &str, title: &str, stem: &str) -> Result<String> {
+        // Once so that a refusal changes nothing, and again for what the commit takes out of the index.
+        self.ensure_nothing_in_the_way(commit, title)?;
+        self.commit("ralph-rollback: the tree before the rollback")?;
+        self.ensure_nothing_in_the_way(commit, title)?;
+        let kept = self.unused(stem);
+        self.change(&["branch", "--no-track", &kept], None)?;
+        // A file that was only touched must not count as changed.
+        self.change(&["update-index", "-q", "--refresh"], None)?;
+        self.change(&["reset", "--quiet", "--keep", commit, "--"], None)?;
+        Ok(kept)
+    }
+
+    pub fn has_file(&self, commit: &str, path: &std::path::Path) -> bool {
+        let Ok(path) = path.strip_prefix(&self.top) else { return false };
+        let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        self.git.text(&["cat-file", "-e", &format!("{commit}:{path}")]).is_ok()
+    }
+}
+
+/// The date and the first words of `title`.
+fn slug(title: &str) -> String {
+    let mut slug = TimeZone::system().to_datetime(Timestamp::now()).strftime("%Y%m%d").to_string();
+    for word in title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(4) {
+        slug.push('-');
+        slug += crate::text::head(&word.to_lowercase(), 30);
+    }
+    slug
+}

@@ -1,0 +1,158 @@
+//! What must stay out of our commits. Nothing else decides that.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Repository;
+use super::status::Status;
+use super::unfit::Unfit;
+use crate::evidence::ignored_repositories;
+use crate::store::LeftOut;
+use crate::sys::files::path_from;
+
+/// A file or a folder that the checkpoints do not hold.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Omission {
+    pub path: String,
+    pub why: Why,
+    /// It is in a commit that the agent made.
+    pub was_committed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Why {
+    WasIgnored,
+    LocalSettings,
+    Credential,
+    Dependencies,
+    Large,
+}
+
+impl Omission {
+    pub(super) fn new(path: &Path, why: Why) -> Self {
+        Self { path: name_of(path), why, was_committed: false }
+    }
+}
+
+pub(super) fn name_of(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+/// A person's own settings may hold keys. Not even a change to a tracked one is committed.
+pub(super) fn is_local_settings(path: &Path) -> bool {
+    path.ends_with(".claude/settings.local.json")
+}
+
+pub(super) struct Rules<'a> {
+    list: &'a LeftOut,
+    unfit: Unfit<'a>,
+}
+
+impl Rules<'_> {
+    /// Why a file that is new to the repository stays out, if it does.
+    pub fn of_new(&mut self, path: &Path) -> Option<Omission> {
+        if is_local_settings(path) {
+            return Some(Omission::new(path, Why::LocalSettings));
+        }
+        match listed_around(path, &self.list.ignored) {
+            Some(listed) => Some(Omission::new(listed, Why::WasIgnored)),
+            None => self.unfit.test(path),
+        }
+    }
+}
+
+/// The outermost of `path` and its folders that is in `list`.
+fn listed_around<'p>(path: &'p Path, list: &BTreeSet<String>) -> Option<&'p Path> {
+    path.ancestors().filter(|part| list.contains(&*part.to_string_lossy())).last()
+}
+
+impl Repository {
+    pub(super) fn rules(&self) -> Rules<'_> {
+        Rules { list: &self.left_out, unfit: Unfit::new(&self.top) }
+    }
+
+    /// Adds what git ignores now to the list. It stays out even if the agent rewrites the ignore rules.
+    pub(super) fn remember_ignored(&mut self, status: &Status) -> Result<()> {
+        let before = self.left_out.ignored.len();
+        self.left_out.ignored.extend(status.ignored.iter().map(|path| name_of(path)));
+        if self.left_out.ignored.len() == before { Ok(()) } else { self.store.save_left_out(&self.left_out) }
+    }
+
+    /// Keeps of an earlier loop's list only what is still there to be committed by mistake.
+    pub(super) fn begin_list_anew(&mut self, status: &Status) -> Result<()> {
+        let earlier = std::mem::take(&mut self.left_out);
+        let staged = status.tracked.iter().filter(|file| file.is_new).map(|file| &file.path);
+        for path in status.untracked.iter().chain(staged) {
+            if let Some(listed) = listed_around(path, &earlier.ignored) {
+                self.left_out.ignored.insert(name_of(listed));
+            }
+        }
+        self.store.save_left_out(&self.left_out)
+    }
+
+    /// Takes off the list what the person has committed since. The other files of such a folder stay on it.
+    pub(super) fn forget_what_was_committed(&mut self, status: &Status) -> Result<()> {
+        if self.left_out.before_agent.is_some() || status.head.is_none() || self.left_out.ignored.is_empty() {
+            return Ok(());
+        }
+        let mut committed = BTreeSet::new();
+        for path in self.items(&["ls-tree", "-r", "-z", "--name-only", "HEAD"])? {
+            committed.extend(listed_around(&path_from(&path), &self.left_out.ignored).map(name_of));
+        }
+        self.left_out.ignored.retain(|listed| !committed.contains(listed));
+        for path in status.untracked.iter().chain(&status.ignored) {
+            if listed_around(path, &committed).is_some() {
+                self.left_out.ignored.insert(name_of(path));
+            }
+        }
+        self.store.save_left_out(&self.left_out)
+    }
+
+    /// From here on, commits are the agent's, and what they add is held against the list too.
+    pub fn before_agent(&mut self) -> Result<()> {
+        if self.left_out.before_agent.is_none() {
+            let head = self.last_checkpoint.clone().or_else(|| self.git.commit_of("HEAD"));
+            self.left_out.before_agent = Some(self.or_empty_tree(head)?);
+        }
+        self.store.save_left_out(&self.left_out)
+    }
+
+    pub(super) fn note(&mut self, omission: Omission) {
+        // Claude Code writes these by itself, so they are no news.
+        if omission.why == Why::LocalSettings && !omission.was_committed {
+            return;
+        }
+        let named = if omission.was_committed {
+            self.left_out.named.insert(omission.path.clone());
+            &mut self.left_out.named_as_committed
+        } else {
+            &mut self.left_out.named
+        };
+        if named.insert(omission.path.clone()) {
+            self.omissions.push(omission);
+        }
+    }
+
+    /// What has been left out, and has not been named in this loop.
+    pub fn take_omissions(&mut self) -> Vec<Omission> {
+        std::mem::take(&mut self.omissions)
+    }
+
+    /// The repositories inside this one that have work which no checkpoint holds.
+    pub fn unheld_repositories(&self) -> Vec<String> {
+        let Ok(status) = self.status() else { return Vec::new() };
+        let edited = status.tracked.iter().filter(|file| file.has_work_inside).map(|file| &file.path);
+        let ignored = ignored_repositories(&self.top, &status.ignored);
+        let names: BTreeSet<_> =
+            edited.chain(&status.nested).chain(&ignored).map(|path| name_of(path)).collect();
+        names.into_iter().collect()
+    }
+
+    /// The submodules that are checked out at another commit than HEAD names.
+    pub fn moved_submodules(&self) -> Vec<String> {
+        let Ok(status) = self.status() else { return Vec::new() };
+        status.tracked.iter().filter(|file| file.is_submodule).map(|file| name_of(&file.path)).collect()
+    }
+}

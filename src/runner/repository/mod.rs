@@ -1,0 +1,127 @@
+//! The repository that a run works in. Nothing is ever pushed.
+//!
+//! Git runs at the top of the worktree, and every path here is from there.
+
+mod admit;
+mod branch;
+mod clash;
+mod commit;
+mod left_out;
+mod status;
+mod unfit;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+pub use commit::Committed;
+pub use left_out::{Omission, Why};
+
+use crate::gate::Gate;
+use crate::machine::Branch;
+use crate::store::{LeftOut, Store};
+use crate::sys::git::Git;
+
+/// A checkpoint saves unfinished work unattended, so no hook may refuse it. No command enters a submodule.
+const UNATTENDED: [&str; 5] = [
+    "core.hooksPath=/dev/null",
+    "hook.reference-transaction.enabled=false",
+    "hook.post-index-change.enabled=false",
+    "hook.post-checkout.enabled=false",
+    "submodule.recurse=false",
+];
+const IDENTITY: [&str; 2] = ["user.name=ralph-gate", "user.email=ralph-gate@localhost"];
+const TIME_LIMIT: Duration = Duration::from_secs(600);
+
+pub struct Repository {
+    git: Git,
+    top: PathBuf,
+    /// Where `left_out` is saved.
+    store: Store,
+    left_out: LeftOut,
+    /// What the person has yet to be told.
+    omissions: Vec<Omission>,
+    /// Set once HEAD is where the checkpoints go.
+    pub branch: Option<Branch>,
+    /// HEAD after this process's last checkpoint.
+    last_checkpoint: Option<String>,
+    /// The last checkpoint failed.
+    pub is_behind: bool,
+}
+
+impl Repository {
+    /// The error says why there will be no checkpoints.
+    pub fn open(gate: &Gate) -> Result<Self> {
+        let without = "so there are no checkpoints and no rollback";
+        let root = &gate.root;
+        let top = root
+            .top()
+            .with_context(|| format!("this is no git repository, {without}; `git init` makes one"))?;
+        let mut git = Git::new(top, TIME_LIMIT);
+        git.text(&["rev-parse", "--git-dir"])
+            .with_context(|| format!("git does not work here, {without}"))?;
+        if root.path != top
+            && Git::new(&root.path, TIME_LIMIT).text(&["check-ignore", "--quiet", "."]).is_ok()
+        {
+            bail!("git ignores this folder, {without}");
+        }
+        git.settings.extend(UNATTENDED.map(String::from));
+        git.settings.extend(switches_for_configured_hooks(&git));
+        if git.text(&["var", "GIT_COMMITTER_IDENT"]).is_err() {
+            git.settings.extend(IDENTITY.map(String::from));
+        }
+        let store = Store::of_worktree(root);
+        Ok(Self {
+            git,
+            top: top.to_owned(),
+            left_out: store.left_out(),
+            store,
+            omissions: Vec::new(),
+            branch: None,
+            last_checkpoint: None,
+            is_behind: false,
+        })
+    }
+
+    /// Runs a command that takes one of git's locks. An editor may hold that for a moment.
+    fn change(&self, arguments: &[&str], input: Option<&[u8]>) -> Result<String> {
+        let mut tries = 1;
+        loop {
+            match self.git.bytes(arguments, input.map(<[u8]>::to_vec), 1 << 20) {
+                Ok(output) => return Ok(String::from_utf8_lossy(&output).trim_end().to_owned()),
+                Err(error) if tries == 10 => return Err(error),
+                Err(_) => std::thread::sleep(Duration::from_millis(100)),
+            }
+            tries += 1;
+        }
+    }
+
+    /// All the items of a command that has `-z`.
+    fn items(&self, arguments: &[&str]) -> Result<Vec<Vec<u8>>> {
+        let output = self.git.bytes(arguments, None, usize::MAX)?;
+        Ok(crate::sys::git::items(&output).map(<[u8]>::to_vec).collect())
+    }
+
+    fn on_disk(&self, path: &Path) -> PathBuf {
+        self.top.join(path)
+    }
+
+    /// The branch's last few commits and the files that they changed, for an agent to read.
+    pub fn recent_commits(&self) -> String {
+        let Some(branch) = &self.branch else { return String::new() };
+        let range = branch.base.as_ref().map_or("HEAD".into(), |base| format!("{base}..HEAD"));
+        let arguments = ["log", "-3", "--no-color", "--no-show-signature", "--stat=100,70,8", "--format=%s"];
+        let log = self.git.text(&[&arguments[..], &[&range, "--"]].concat()).unwrap_or_default();
+        crate::text::head(&log.replace("\n\n", "\n"), 2000).to_owned()
+    }
+}
+
+/// Git 2.54 runs hooks from its config too, and can switch those off only by name.
+fn switches_for_configured_hooks(git: &Git) -> Vec<String> {
+    let keys = git.text(&["config", "--name-only", "--get-regexp", r"^hook\..*\.event$"]).unwrap_or_default();
+    keys.lines()
+        .filter_map(|key| key.strip_suffix(".event"))
+        .map(|hook| format!("{hook}.enabled=false"))
+        .collect()
+}

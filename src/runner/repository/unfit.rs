@@ -1,0 +1,86 @@
+//! Telling a new file that does not belong in a commit: a credential, a dependency, or a very large one.
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::{Omission, Why};
+use crate::sys::files;
+
+const LARGEST_FILE: u64 = 50_000_000;
+const DEPENDENCY_FOLDERS: [&str; 5] =
+    ["node_modules", "bower_components", ".pnpm-store", ".venv", "site-packages"];
+const CREDENTIAL_NAMES: [&str; 8] =
+    ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".netrc", ".pgpass", ".pypirc", ".git-credentials"];
+const CREDENTIAL_ENDINGS: [&str; 7] = [".env", ".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk"];
+const EXAMPLE_WORDS: [&str; 7] = ["example", "examples", "sample", "template", "tmpl", "dist", "defaults"];
+
+pub(super) struct Unfit<'a> {
+    top: &'a Path,
+    /// For each folder that has been looked at, whether it holds dependencies.
+    folders: HashMap<PathBuf, bool>,
+}
+
+impl<'a> Unfit<'a> {
+    pub fn new(top: &'a Path) -> Self {
+        Self { top, folders: HashMap::new() }
+    }
+
+    pub fn test(&mut self, path: &Path) -> Option<Omission> {
+        if let Some(folder) = self.dependency_folder(path) {
+            return Some(Omission::new(folder, Why::Dependencies));
+        }
+        let file = self.top.join(path);
+        let metadata = file.symlink_metadata().ok();
+        if metadata.as_ref().is_some_and(|metadata| metadata.len() > LARGEST_FILE) {
+            return Some(Omission::new(path, Why::Large));
+        }
+        // A link is committed as the path that it holds.
+        let is_link = metadata.is_some_and(|metadata| metadata.is_symlink());
+        if !is_link && is_credential(&file) { Some(Omission::new(path, Why::Credential)) } else { None }
+    }
+
+    /// The outermost one around `path`.
+    fn dependency_folder<'p>(&mut self, path: &'p Path) -> Option<&'p Path> {
+        let mut found = if path.ends_with("node_modules") { Some(path) } else { None };
+        for folder in path.ancestors().skip(1).filter(|folder| folder.file_name().is_some()) {
+            let known = self.folders.entry(folder.to_owned());
+            if *known.or_insert_with(|| holds_dependencies(&self.top.join(folder))) {
+                found = Some(folder);
+            }
+        }
+        found
+    }
+}
+
+fn holds_dependencies(folder: &Path) -> bool {
+    let has = |name: &str| folder.join(name).exists();
+    DEPENDENCY_FOLDERS.iter().any(|name| folder.ends_with(name))
+        || has("pyvenv.cfg")
+        || has("conda-meta")
+        || (folder.ends_with("venv") && (has("bin") || has("lib")))
+}
+
+fn is_credential(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_named_so = name.starts_with(".env")
+        || CREDENTIAL_NAMES.contains(&name.as_str())
+        || CREDENTIAL_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    if is_named_so {
+        return !name.split(['.', '-', '_']).any(|word| EXAMPLE_WORDS.contains(&word));
+    }
+    let start = start_of(file);
+    let has_key = start.contains("-----BEGIN ") && start.contains("PRIVATE KEY");
+    if name.ends_with(".pem") {
+        return has_key || !(start.contains("CERTIFICATE") || start.contains("PUBLIC KEY"));
+    }
+    // Source code may well speak of keys.
+    let is_key_file = start.trim_start_matches(['\u{feff}', '\r', '\n', ' ']).starts_with("-----BEGIN ");
+    has_key && (is_key_file || start.contains("\"private_key\": \"-----BEGIN "))
+}
+
+fn start_of(file: &Path) -> String {
+    let mut bytes = Vec::new();
+    let _ = files::open(file).and_then(|(file, _)| file.take(16 << 10).read_to_end(&mut bytes));
+    String::from_utf8_lossy(&bytes).into_owned()
+}

@@ -1,0 +1,36 @@
+//! The list of what `run` keeps out of its commits. It can be long, so it has a file of its own.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::Store;
+use crate::sys::files::{self, MIB};
+
+const FILE: &str = "left-out.json";
+
+/// Paths are from the top of the worktree.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LeftOut {
+    /// What git ignored whenever the person last had the files. A folder stands for all that is in it.
+    pub ignored: BTreeSet<String>,
+    /// HEAD when an agent started, until its work has been checkpointed.
+    pub before_agent: Option<String>,
+    /// What the person has been told of.
+    pub named: BTreeSet<String>,
+    pub named_as_committed: BTreeSet<String>,
+}
+
+impl Store {
+    pub fn left_out(&self) -> LeftOut {
+        let bytes = files::read(&self.folder.join(FILE), 512 * MIB, "state").ok().flatten();
+        bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+    }
+
+    pub fn save_left_out(&self, list: &LeftOut) -> Result<()> {
+        self.create()?;
+        files::replace_own(&self.folder.join(FILE), &serde_json::to_vec(list)?)
+    }
+}
