@@ -87,7 +87,9 @@ fn read_message(message: &Value, report: &mut Report) {
 /// When the usage limit ends, if it has been reached.
 fn limit_reset_time(event: &Value) -> Option<Timestamp> {
     let info = event.get("rate_limit_info").unwrap_or(event);
-    if text(&info["status"]).starts_with("allowed") {
+    let is_paid_as_extra =
+        info["isUsingOverage"] == true || text(&info["overageStatus"]).starts_with("allowed");
+    if is_paid_as_extra || text(&info["status"]).starts_with("allowed") {
         return None;
     }
     let second = info["resetsAt"].as_i64()?;

@@ -1,10 +1,36 @@
 //! Telling from an agent's error whether to try again, to wait or to give up.
 
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
+use std::time::Duration;
 
-use crate::text::{Moment, one_line};
+use jiff::Timestamp;
+
+use super::reset::{reset_time, wait_in};
+use crate::text::one_line;
 use crate::verdict::Failure;
+
+/// A rate limit that asks for a longer wait is treated as a usage limit.
+const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(10 * 60);
+
+const USAGE_LIMITS: [&str; 6] = [
+    "usage limit",
+    "daily quota",
+    "exhausted your capacity",
+    "out of usage credits",
+    "out of extra usage",
+    "reached your",
+];
+/// These read like a usage limit, but only a person can lift them.
+const LASTING_LIMITS: [&str; 7] = [
+    "out of credits",
+    "spend cap",
+    "org is out of usage",
+    "seat type",
+    "allocation has been disabled",
+    "limit is set to $0",
+    "requires usage credits",
+];
+const ACCOUNT_PROBLEMS: [&str; 6] =
+    ["quota exceeded", "insufficient_quota", "credit balance", "api key", "/login", "refresh token"];
 
 /// An error that an agent got from its model's API.
 pub(super) struct ApiError<'a> {
@@ -24,18 +50,25 @@ impl ApiError<'_> {
     /// `announced_reset` is the end of a usage limit that an earlier event announced.
     pub fn to_failure(&self, announced_reset: Option<Timestamp>) -> Failure {
         let message = self.summary();
-        if announced_reset.is_some() {
-            return Failure::UsageLimit { resets: announced_reset, message };
+        let wait = wait_in(self.message);
+        let is_announced = announced_reset.is_some() && matches!(self.http_status, None | Some(429));
+        if self.mentions_any(&LASTING_LIMITS) && !is_announced {
+            return Failure::Fatal(message);
         }
-        if self.is_usage_limit() {
-            return Failure::UsageLimit { resets: reset_time(self.message, Timestamp::now()), message };
+        if is_announced || self.is_usage_limit() || wait.is_some_and(|wait| wait > LONGEST_RETRY_WAIT) {
+            let resets = announced_reset.or_else(|| reset_time(self.message, Timestamp::now()));
+            return Failure::UsageLimit { resets, message };
         }
-        if self.is_account_problem() {
+        // Gemini's quota for a minute has the same words as an account with no money left.
+        let is_rate_limit = wait.is_some() || self.mentions("quota exceeded for");
+        if self.mentions_any(&ACCOUNT_PROBLEMS) && !is_rate_limit {
             return Failure::Fatal(message);
         }
         match self.http_status {
             // A timeout, a conflict, too many requests or a fault of the server may pass.
-            None | Some(408 | 409 | 429 | 500..) => Failure::Transient(message),
+            None | Some(408 | 409 | 429 | 500..) => {
+                Failure::Transient { message, least_wait: wait.unwrap_or_default() }
+            }
             Some(_) => Failure::Fatal(message),
         }
     }
@@ -45,12 +78,7 @@ impl ApiError<'_> {
     }
 
     fn is_usage_limit(&self) -> bool {
-        self.mentions_any(&["usage limit", "daily quota"])
-            || (self.mentions("hit your") && self.mentions("limit"))
-    }
-
-    fn is_account_problem(&self) -> bool {
-        self.mentions_any(&["quota exceeded", "insufficient_quota", "credit balance", "api key", "/login"])
+        self.mentions_any(&USAGE_LIMITS) || (self.mentions("hit your") && self.mentions("limit"))
     }
 
     fn mentions_any(&self, phrases: &[&str]) -> bool {
@@ -59,37 +87,5 @@ impl ApiError<'_> {
 
     fn mentions(&self, phrase: &str) -> bool {
         self.message.to_lowercase().contains(phrase)
-    }
-}
-
-/// The time in "resets 3:50pm (Asia/Tokyo)" or "try again at 1:22 PM".
-fn reset_time(message: &str, now: Timestamp) -> Option<Timestamp> {
-    let moment = Moment::find(message)?;
-    let zone = time_zone_in(message).unwrap_or_else(TimeZone::system);
-    Some(moment.after(now, &zone))
-}
-
-/// The first time zone that `message` names in parentheses.
-fn time_zone_in(message: &str) -> Option<TimeZone> {
-    // Every second piece lies between an opening and a closing parenthesis.
-    let mut in_parentheses = message.split(['(', ')']).skip(1).step_by(2);
-    in_parentheses.find_map(|name| TimeZone::get(name).ok())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_reset_time_is_read_in_the_zone_that_it_names() {
-        let now = "2030-01-10T05:00Z".parse().unwrap();
-        for (case, message, expected) in [
-            ("a time of day", "resets 3:50pm (UTC)", Some("2030-01-10T15:50:00Z")),
-            ("a date and a time", "access on 2030-02-01 at 00:00 UTC.", Some("2030-02-01T00:00:00Z")),
-            ("no time", "try again later", None),
-        ] {
-            let found = reset_time(message, now).map(|time| time.to_string());
-            assert_eq!(found.as_deref(), expected, "{case}");
-        }
     }
 }

@@ -40,6 +40,7 @@ fn read_event(event: &Value, report: &mut Report) {
             report.record_tool_call(&event["tool_name"], &event["parameters"]);
         }
         "tool_result" => read_tool_result(event, report),
+        "error" => report.last_error = Some(text(&event["message"]).to_owned()),
         "result" => read_result(event, report),
         _ => {}
     }
@@ -61,7 +62,10 @@ fn read_result(event: &Value, report: &mut Report) {
     report.tokens = total.saturating_sub(number(&stats["cached"]));
     report.finished = true;
     if event["status"] == "error" {
-        report.record_error(None, text(&event["error"]["message"]));
+        if let Some(message) = event["error"]["message"].as_str() {
+            report.last_error = Some(message.to_owned());
+        }
+        record_last_error(None, report);
     }
 }
 
@@ -77,12 +81,14 @@ fn read_exit_code(code: i32, report: &mut Report) {
         let fix = "trust it once in `gemini`, or set GEMINI_CLI_TRUST_WORKSPACE=true";
         report.failure = Some(Failure::Fatal(format!("it does not trust this folder; {fix}")));
     } else if let Some(status) = http_status_of(code) {
-        let message = match &report.failure {
-            Some(failure) => failure.message().to_owned(),
-            None => "the request failed".to_owned(),
-        };
-        report.record_error(Some(status), &message);
+        record_last_error(Some(status), report);
     }
+}
+
+fn record_last_error(http_status: Option<u64>, report: &mut Report) {
+    let message = report.last_error.take().unwrap_or_else(|| "the request failed".to_owned());
+    report.record_error(http_status, &message);
+    report.last_error = Some(message);
 }
 
 /// The events have no HTTP status, but after a failed request the exit code is that status modulo 256.

@@ -12,6 +12,7 @@ mod plain_text;
 #[cfg(any(test, fuzzing))]
 pub mod replay;
 mod report;
+mod reset;
 mod session;
 
 use std::fmt;

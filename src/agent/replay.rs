@@ -40,7 +40,13 @@ mod tests {
             (Codex, "error-quota", 1, "fatal"),
             (Codex, "error-rate", 1, "transient"),
             (Codex, "error-usage", 1, "limit"),
+            (Codex, "error-usage-date", 1, "limit"),
+            (Codex, "error-credits", 1, "fatal"),
+            (Codex, "error-spend-cap", 1, "fatal"),
             (Codex, "error-ctx", 1, "none"),
+            (Gemini, "error-minute", 173, "transient"),
+            (Gemini, "error-empty", 0, "transient"),
+            (Gemini, "error-capacity", 173, "limit"),
             (Gemini, "error-auth400", 144, "fatal"),
             (Gemini, "error-auth401", 145, "fatal"),
             (Gemini, "error-rate", 173, "transient"),
@@ -50,7 +56,7 @@ mod tests {
         ] {
             let kind = match captured(agent, case, exit_code).failure {
                 Some(Failure::Fatal(_)) => "fatal",
-                Some(Failure::Transient(_)) => "transient",
+                Some(Failure::Transient { .. }) => "transient",
                 Some(Failure::UsageLimit { resets: Some(_), .. }) => "limit",
                 Some(Failure::UsageLimit { resets: None, .. }) => "limit, time unknown",
                 None => "none",

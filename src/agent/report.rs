@@ -34,6 +34,8 @@ pub struct Report {
     pub(super) tokens_by_message: HashMap<String, u64>,
     /// When a usage limit ends, if an event announced one ahead of the result.
     pub(super) limit_resets: Option<Timestamp>,
+    /// The text of the latest error, whole.
+    pub(super) last_error: Option<String>,
 }
 
 impl Report {

@@ -96,3 +96,22 @@ fn tokens_and_cost_are_limits_where_the_agent_reports_them() {
         scripted("codex", "").run(&format!("run {flags}")).code(2).stderr(contains("does not report"));
     }
 }
+
+#[test]
+fn each_captured_limit_gets_its_own_wait_or_ending() {
+    let overloaded = format!("{}; {}; exit 1", replay("claude-overage"), replay("claude-error-529"));
+    let expired = r#"echo '{"type":"turn.failed","error":{"message":"Your refresh token has expired."}}'"#;
+    for (agent, failure, code, text) in [
+        ("claude", overloaded, 0, "retry 1 after"),
+        ("gemini", replay("gemini-error-minute") + "; exit 173", 0, "retry 1 after: [API Error: Quota"),
+        ("gemini", replay("gemini-error-empty"), 0, "retry 1 after: The model returned an empty response"),
+        ("gemini", replay("gemini-error-capacity") + "; exit 173", 6, "at its usage limit until"),
+        ("codex", replay("codex-error-usage-date"), 6, "until 2034-01-01 15:09"),
+        ("codex", replay("codex-error-credits"), 2, "cannot work: Your workspace is out of credits"),
+        ("codex", expired.into(), 2, "cannot work: Your refresh token"),
+    ] {
+        let project = scripted(agent, &format!("if test $n = 1; then {failure}; exit; fi; tick; tick; tick"));
+        project.run(&format!("run --agent {agent} --max-time 19h")).code(code).stdout(contains(text));
+        assert_eq!(project.lines("../calls"), if code == 0 { 2 } else { 1 }, "{text}");
+    }
+}

@@ -181,13 +181,13 @@ fn after_failure(current: &mut Loop, failure: Failure, steering: &Steering, cloc
         Failure::Fatal(cause) => {
             Order::EndWith(RunEnding::AgentCannotWork { agent: steering.agent.clone(), cause })
         }
-        Failure::Transient(cause) => {
+        Failure::Transient { message: cause, least_wait } => {
             let earlier = current.memory.retries;
             if earlier >= steering.retries {
                 return Order::EndWith(RunEnding::AgentKeptFailing { times: earlier + 1, cause });
             }
             current.memory.retries += 1;
-            Order::Rest(Rest::Retry { nth: earlier + 1, cause }, backoff(earlier))
+            Order::Rest(Rest::Retry { nth: earlier + 1, cause }, backoff(earlier).max(least_wait))
         }
         Failure::UsageLimit { resets, message } => at_usage_limit(current, resets, message, steering, clock),
     }
