@@ -34,7 +34,8 @@ const KEYS: [(&str, Key); 14] = [
 ];
 
 pub const NOT_A_COMMAND: &str = "this `verify:` is not run: its whole value must be one `code span`";
-const NOT_A_TIME: &str = "this `until:` is ignored: it needs a clock time, such as 22:00";
+const NOT_A_TIME: &str =
+    "this `until:` is ignored: its whole value must be a time, such as 22:00 or 2030-01-31 06:00";
 
 /// How far into a text the colon after a key is looked for, in characters.
 const LONGEST_KEY: usize = 20;
@@ -87,15 +88,8 @@ impl<'t> Attribute<'t> {
             Key::DoneWhen => task.done_when.push(self.value.into()),
             Key::Log => task.log = Some(self.code().unwrap_or(self.value).into()),
             Key::Blocked => task.blocked = Some(self.value.into()),
-            Key::UntilOrDue => {
-                if let Some(moment) = Moment::find(self.value) {
-                    task.until = Some(moment);
-                }
-            }
-            Key::Until => {
-                let moment = Moment::find(self.value).ok_or(NOT_A_TIME)?;
-                task.until = Some(moment);
-            }
+            Key::UntilOrDue if Moment::find(self.value).is_none() => {}
+            Key::Until | Key::UntilOrDue => task.until = Some(self.value.parse().map_err(|_| NOT_A_TIME)?),
             Key::Created => task.created = Moment::find_or_date(self.value),
         }
         Ok(())

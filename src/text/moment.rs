@@ -3,22 +3,34 @@
 use std::{fmt, str::FromStr};
 
 use jiff::{Span, Timestamp, ToSpan, civil, tz::TimeZone};
+use regex::bytes::Regex;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{group, pattern, written};
+
+const AFTER_NOON: [&str; 5] = ["tonight", "下午", "晚上", "今晚", "明晚"];
+const TOMORROW: [&str; 4] = ["tomorrow", "明天", "明早", "明晚"];
+const UTC: [&str; 2] = ["utc", "gmt"];
+/// Beside a time, these change nothing.
+const FILLERS: [&str; 16] = [
+    "at", "by", "on", "local", "time", "today", "o'clock", "今天", "今早", "上午", "早上", "凌晨", "中午",
+    "之前", "前", "点",
+];
 
 /// A time that a person named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {
     /// A time of day without a date.
     Clock(civil::Time),
+    ClockInUtc(civil::Time),
+    Tomorrow(civil::Time),
     /// A date and time without a time zone.
     Local(civil::DateTime),
     Exact(Timestamp),
 }
 
 impl Moment {
-    /// The clock time in `text`, with its date if it has one.
+    /// The clock time somewhere in a sentence, with its date if it has one. `parse` reads a whole value.
     pub fn find(text: &str) -> Option<Self> {
         if let Ok(exact) = text.trim().parse() {
             return Some(Self::Exact(exact));
@@ -48,6 +60,10 @@ impl Moment {
         match self {
             Self::Exact(exact) => exact,
             Self::Local(local) => zone.to_timestamp(local).unwrap_or(start),
+            Self::ClockInUtc(time) => Self::Clock(time).after(start, &TimeZone::UTC),
+            Self::Tomorrow(time) => {
+                on_three_days(time, start, 1.day(), zone).get(1).copied().unwrap_or(start)
+            }
             Self::Clock(time) => {
                 let candidates = on_three_days(time, start, 1.day(), zone);
                 candidates.into_iter().find(|&candidate| candidate > start).unwrap_or(start)
@@ -60,7 +76,8 @@ impl Moment {
         match self {
             Self::Exact(exact) => exact,
             Self::Local(local) => zone.to_timestamp(local).unwrap_or(end),
-            Self::Clock(time) => {
+            Self::ClockInUtc(time) => Self::Clock(time).before(end, &TimeZone::UTC),
+            Self::Clock(time) | Self::Tomorrow(time) => {
                 let candidates = on_three_days(time, end, (-1).day(), zone);
                 candidates.into_iter().find(|&candidate| candidate <= end).unwrap_or(end)
             }
@@ -80,17 +97,24 @@ fn on_three_days(time: civil::Time, from: Timestamp, step: Span, zone: &TimeZone
     timestamps
 }
 
+fn clock_pattern() -> &'static Regex {
+    pattern!(r"(?i)(?:^|[^\d:])(\d\d?)(?::(\d\d)(?::(\d\d))?\s*([ap]m\b)?|\s*([ap]m\b))")
+}
+
+fn date_pattern() -> &'static Regex {
+    pattern!(r"(\d{4})(?:[-/.]|年)(\d\d?)(?:[-/.]|月)(\d\d?)(?:日|T)?")
+}
+
 /// Finds `22:00`, `22:00:30`, `3:50pm` or `10 pm`. A bare number is not a time.
 fn find_clock(text: &str) -> Option<civil::Time> {
-    let clock = pattern!(r"(?i)(?:^|[^\d:])(\d\d?)(?::(\d\d)(?::(\d\d))?\s*([ap]m\b)?|\s*([ap]m\b))");
-    let found = clock.captures(text.as_bytes())?;
+    let found = clock_pattern().captures(text.as_bytes())?;
     let written_hour = group(&found, 1)?.parse().ok()?;
     let minute = group(&found, 2).unwrap_or("0").parse().ok()?;
     let second = group(&found, 3).unwrap_or("0").parse().ok()?;
     let am_or_pm = group(&found, 4).or(group(&found, 5)).map(str::to_ascii_lowercase);
-    // These are Chinese for "afternoon" and "evening".
-    let says_after_noon = text.contains("下午") || text.contains('晚');
+    let says_after_noon = AFTER_NOON.iter().any(|word| text.to_lowercase().contains(word));
     let hour = match am_or_pm.as_deref() {
+        Some(_) if written_hour > 12 && am_or_pm.as_deref() == Some("am") => return None,
         Some("am") if written_hour == 12 => 0,
         Some("pm") if (1..12).contains(&written_hour) => written_hour + 12,
         None if written_hour == 24 => 0,
@@ -102,7 +126,7 @@ fn find_clock(text: &str) -> Option<civil::Time> {
 
 /// Finds `2030-01-31`, `2030/1/31`, `2030.1.31` or `2030年1月31`.
 fn find_date(text: &str) -> Option<civil::Date> {
-    let found = pattern!(r"(\d{4})(?:[-/.]|年)(\d\d?)(?:[-/.]|月)(\d\d?)").captures(text.as_bytes())?;
+    let found = date_pattern().captures(text.as_bytes())?;
     let year = group(&found, 1)?.parse().ok()?;
     let month = group(&found, 2)?.parse().ok()?;
     let day = group(&found, 3)?.parse().ok()?;
@@ -113,8 +137,53 @@ impl FromStr for Moment {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        Self::find(text)
+        read_whole(text)
             .ok_or_else(|| format!("`{text}` is not a time\nhint: write \"22:00\" or \"2030-01-31 06:00\""))
+    }
+}
+
+/// `None` if any part is not understood: `next week 06:00` is not `06:00`.
+fn read_whole(text: &str) -> Option<Moment> {
+    let text = text.trim_matches(|c: char| c.is_whitespace() || "`*_.。".contains(c)).replace('：', ":");
+    if let Ok(exact) = text.parse() {
+        return Some(Moment::Exact(exact));
+    }
+    let mut rest = text.clone();
+    let mut date = None;
+    if let Some(found) = date_pattern().find(text.as_bytes()) {
+        date = Some(find_date(&text)?);
+        rest.replace_range(found.range(), " ");
+    }
+    let time = find_clock(&rest)?;
+    let clock = clock_pattern().captures(rest.as_bytes())?;
+    let clock = clock.get(1)?.start()..clock.get(0)?.end();
+    rest.replace_range(clock, " ");
+
+    let rest = rest.to_lowercase();
+    if !has_only_known_words(&rest) {
+        return None;
+    }
+    let has = |words: &[&str]| words.iter().any(|word| rest.contains(word));
+    match (date, has(&TOMORROW), has(&UTC)) {
+        (Some(date), false, true) => {
+            TimeZone::UTC.to_timestamp(date.to_datetime(time)).ok().map(Moment::Exact)
+        }
+        (Some(date), false, false) => Some(Moment::Local(date.to_datetime(time))),
+        (None, false, true) => Some(Moment::ClockInUtc(time)),
+        (None, false, false) => Some(Moment::Clock(time)),
+        (None, true, false) => Some(Moment::Tomorrow(time)),
+        (_, true, _) => None,
+    }
+}
+
+fn has_only_known_words(mut text: &str) -> bool {
+    loop {
+        text = text.trim_start_matches(|c: char| c.is_whitespace() || ",，()（）".contains(c));
+        let mut known = AFTER_NOON.iter().chain(&TOMORROW).chain(&UTC).chain(&FILLERS);
+        match known.find_map(|word| text.strip_prefix(word)) {
+            Some(rest) => text = rest,
+            None => return text.is_empty(),
+        }
     }
 }
 
@@ -122,6 +191,8 @@ impl fmt::Display for Moment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Clock(time) => write!(f, "{}", show_clock(time)),
+            Self::ClockInUtc(time) => write!(f, "{} UTC", show_clock(time)),
+            Self::Tomorrow(time) => write!(f, "tomorrow {}", show_clock(time)),
             Self::Local(local) => write!(f, "{} {}", local.date(), show_clock(local.time())),
             Self::Exact(exact) => write!(f, "{exact}"),
         }
@@ -162,6 +233,11 @@ mod tests {
             ("tonight in Chinese", "今晚 10：00", "2030-01-10T09:00Z", "2030-01-10T21:00Z"),
             ("after the clocks go forward", "06:00", "2030-03-30T22:00Z", "2030-03-31T04:00Z"),
             ("in the hour that is skipped", "02:30", "2030-03-30T22:00Z", "2030-03-31T01:30Z"),
+            ("tomorrow", "tomorrow 22:00", "2030-01-10T09:00Z", "2030-01-11T21:00Z"),
+            ("a clock time in UTC", "22:00 UTC", "2030-01-10T09:00Z", "2030-01-10T22:00Z"),
+            ("with a T", "2030-01-31T06:00", "2030-01-10T09:00Z", "2030-01-31T05:00Z"),
+            ("with an offset", "2030-01-31 06:00+03:00", "2030-01-10T09:00Z", "2030-01-31T03:00Z"),
+            ("a Chinese date", "2030年1月31日 下午3:00", "2030-01-10T09:00Z", "2030-01-31T14:00Z"),
             ("a date in the past", "2030-01-01 08:00", "2030-06-01T00:00Z", "2030-01-01T07:00Z"),
             ("a date in UTC", "2030-01-01 at 08:00 UTC", "2029-06-01T00:00Z", "2030-01-01T08:00Z"),
         ] {
@@ -172,15 +248,25 @@ mod tests {
     }
 
     #[test]
-    fn what_has_no_valid_clock_time_is_no_moment() {
+    fn a_value_is_read_whole_or_refused() {
         for (name, text) in [
             ("a date alone", "2030-01-01"),
             ("a weekday", "Friday"),
             ("no such hour", "25:00"),
             ("no such minute", "22:61"),
             ("an hour of three digits", "122:00"),
+            ("no such day", "2030-02-31 06:00"),
+            ("a year of five digits", "12030-02-01 06:00"),
+            ("a day first", "31.01.2030 06:00"),
+            ("words that move it", "next week 06:00"),
+            ("a weekday and a time", "Friday 06:00"),
+            ("a month's name", "Jan 31 06:00"),
+            ("an unknown zone", "06:00 PST"),
+            ("two times", "06:00-08:00"),
+            ("the morning after noon", "13:00am"),
+            ("tomorrow on a date", "tomorrow 2030-01-31 06:00"),
         ] {
-            assert_eq!(Moment::find(text), None, "{name}");
+            assert!(text.parse::<Moment>().is_err(), "{name}");
         }
     }
 }

@@ -147,3 +147,18 @@ fn a_pointer_is_followed_however_it_is_spelled() {
         1
     );
 }
+
+#[test]
+fn a_time_that_is_not_read_whole_is_refused() {
+    for time in ["2030-02-31 06:00", "next week 06:00"] {
+        let project = Project::new().plan(&format!("- [ ] Watch (until: {time})"));
+        let status = project.status();
+        assert!(
+            status["tasks"][0]["until"].is_null() && status["warnings"].to_string().contains("whole value")
+        );
+        project
+            .run(&format!("run --deadline '{time}'"))
+            .code(2)
+            .stderr(predicates::str::contains("is not a time"));
+    }
+}
