@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::json::{list, sum, text};
 use super::{Dialect, Report, Role, UserChoices};
+use crate::sys;
 
 pub(super) const DIALECT: Dialect = Dialect {
     program: "claude",
@@ -59,10 +60,26 @@ fn add_editing_arguments(command: &mut Command, tools: &str, user: &UserChoices)
     command.args(["--output-format", "stream-json", "--verbose"]);
 }
 
+/// The file in which Claude Code writes down a session. Its folder's name is a mangled path.
+pub fn transcript_of(session: &str) -> Option<String> {
+    let home = match sys::variable("CLAUDE_CONFIG_DIR") {
+        Some(folder) => folder.into(),
+        None => std::env::home_dir()?.join(".claude"),
+    };
+    let projects = home.join("projects").read_dir().ok()?.flatten();
+    let path = projects
+        .map(|project| project.path().join(format!("{session}.jsonl")))
+        .find(|path| path.is_file())?;
+    path.into_os_string().into_string().ok()
+}
+
 fn read_event(event: &Value, report: &mut Report) {
     match text(&event["type"]) {
         "assistant" => read_message(&event["message"], report),
-        "system" if event["subtype"] == "init" => report.finished = false,
+        "system" if event["subtype"] == "init" => {
+            report.finished = false;
+            report.session = event["session_id"].as_str().map(str::to_owned);
+        }
         "rate_limit_event" => report.limit_resets = limit_reset_time(event),
         "result" => read_result(event, report),
         _ => {}

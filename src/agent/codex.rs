@@ -36,6 +36,7 @@ fn read_event(event: &Value, report: &mut Report) {
         "turn.started" => report.finished = false,
         "item.started" => report.record_tool_call(&item["type"], item),
         "item.completed" if item["type"] == "agent_message" => report.answer = text(&item["text"]).into(),
+        "item.completed" if item["type"] != "error" => report.record_tool_call(&item["type"], item),
         "turn.completed" => {
             report.add_tokens(tokens_in(&event["usage"]));
             report.finished = true;
@@ -44,6 +45,8 @@ fn read_event(event: &Value, report: &mut Report) {
         "turn.failed" => {
             let message = text(&event["error"]["message"]);
             report.record_error(http_status_in(message), message);
+            // Only a completed turn has a usage.
+            report.is_partial |= report.has_worked();
             report.finished = true;
         }
         _ => {}

@@ -21,6 +21,7 @@ use std::process::Command;
 use anyhow::{Result, bail};
 
 pub use crate::verdict::Failure;
+pub use claude::transcript_of;
 use dialect::{Dialect, UserChoices};
 pub use report::Report;
 pub use session::Session;

@@ -39,7 +39,11 @@ fn read_event(event: &Value, report: &mut Report) {
             report.failure = None;
         }
         "text" => report.answer = text(&part["text"]).into(),
-        "tool_use" => report.record_tool_call(&part["tool"], &part["state"]["input"]),
+        "tool_use" => {
+            report.record_tool_call(&part["tool"], &part["state"]["input"]);
+            // The steps of a subagent are not in the stream.
+            report.is_partial |= part["tool"] == "task";
+        }
         "step_finish" => {
             let tokens = &part["tokens"];
             report.add_tokens(sum(tokens, &["input", "output", "reasoning"]));

@@ -82,6 +82,7 @@ impl OutputReader {
             Some(dialect) => {
                 self.end_line(dialect);
                 self.read_multiline_event(dialect);
+                self.report.is_partial |= self.was_cut_short(ending);
             }
             None => self.report.answer = self.plain_text.answer(),
         }
@@ -89,6 +90,14 @@ impl OutputReader {
             self.record_failing_exit(code, stderr);
         }
         self.report
+    }
+
+    /// Whether it ended in the middle of its work, before it could say what that has cost.
+    fn was_cut_short(&self, ending: Ending) -> bool {
+        let report = &self.report;
+        let has_concluded = report.finished || report.failure.is_some() || report.remark.is_some();
+        let was_ended = !matches!(ending, Ending::Exited(_));
+        !has_concluded && (was_ended || (self.has_seen_event && report.has_worked()))
     }
 
     /// If no line was an event by itself, all the lines together may be one.

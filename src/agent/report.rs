@@ -19,6 +19,10 @@ pub struct Report {
     pub tokens: u64,
     /// In dollars.
     pub cost: f64,
+    /// It spent more than these two figures say.
+    pub is_partial: bool,
+    /// Its id, for an agent that keeps a transcript.
+    pub session: Option<String>,
     /// The agent's final message. For a custom command, the last 1 MiB of its output.
     pub answer: String,
     /// What it is doing now.
@@ -39,6 +43,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// Whether the model has answered at all.
+    pub(super) fn has_worked(&self) -> bool {
+        self.tokens > 0 || !self.action.is_empty() || !self.answer.is_empty()
+    }
+
     pub(super) fn add_tokens(&mut self, tokens: u64) {
         self.tokens = self.tokens.saturating_add(tokens);
     }

@@ -49,15 +49,23 @@ pub fn last_written(transcript: &str) -> Option<Timestamp> {
     std::fs::metadata(transcript).ok()?.modified().ok()?.try_into().ok()
 }
 
-/// The transcripts of the session's subagents, and its own.
+/// The transcripts of the session's subagents and workflows, and its own.
 fn parts(transcript: &str) -> Vec<String> {
     let mut parts = Vec::new();
-    if let Ok(entries) = Path::new(transcript).with_extension("").join("subagents").read_dir() {
-        let paths = entries.flatten().filter_map(|entry| entry.path().into_os_string().into_string().ok());
-        parts.extend(paths.filter(|path| path.ends_with(".jsonl")));
-    }
+    add_transcripts(&Path::new(transcript).with_extension("").join("subagents"), &mut parts);
     parts.push(transcript.to_owned());
     parts
+}
+
+fn add_transcripts(folder: &Path, parts: &mut Vec<String>) {
+    let Ok(entries) = folder.read_dir() else { return };
+    for entry in entries.flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            add_transcripts(&entry.path(), parts);
+        } else if let Some(path) = entry.path().to_str().filter(|path| path.ends_with(".jsonl")) {
+            parts.push(path.to_owned());
+        }
+    }
 }
 
 /// With cursors that leave all that has been written so far out of the count.

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::Loop;
 use crate::text::{Digest, one_line};
-use crate::verdict::{CheckResult, CheckStatus, Control, Counts, Facts, Outcome, Verdict};
+use crate::verdict::{CheckResult, CheckStatus, Control, Counts, Facts, Outcome, Uncounted, Verdict};
 
 const MOST_CHECKS: usize = 50;
 const MOST_DOUBTS: usize = 50;
@@ -57,6 +57,7 @@ pub struct Record {
     /// Since the count began.
     pub tokens: u64,
     pub cost: f64,
+    pub uncounted: Uncounted,
 }
 
 #[derive(Clone, Debug)]
@@ -88,6 +89,7 @@ impl Record {
             doubts: work.doubts.iter().take(MOST_DOUBTS).map(ToString::to_string).collect(),
             tokens: current.tally.tokens,
             cost: current.tally.cost,
+            uncounted: current.tally.uncounted,
         }
     }
 }

@@ -10,7 +10,7 @@ use super::CheckRecord;
 use crate::config::Flags;
 use crate::text::Digest;
 use crate::verdict::pins::Pins;
-use crate::verdict::{Control, Outcome, Reminder};
+use crate::verdict::{Control, Outcome, Reminder, Uncounted};
 
 #[derive(Clone, Debug, Default)]
 pub struct State {
@@ -202,6 +202,10 @@ pub struct Tally {
     pub ticked: Option<Timestamp>,
     pub tokens: u64,
     pub cost: f64,
+    pub uncounted: Uncounted,
+    pub blind_iterations: u32,
+    /// What the agent that is at work has yet to report. After a kill it never will.
+    pub awaited: Uncounted,
 }
 
 /// What one stop leaves for the next.

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{Loop, Phase, Tally};
 use crate::text::time_between;
-use crate::verdict::{Clock, Used};
+use crate::verdict::{Clock, Uncounted, Used};
 
 impl Loop {
     pub fn used(&self, clock: &Clock) -> Used {
@@ -16,6 +16,8 @@ impl Loop {
             deadline_passed: self.deadline(clock).is_some_and(|deadline| clock.now >= deadline),
             tokens: self.tally.tokens,
             cost: self.tally.cost,
+            uncounted: self.tally.uncounted,
+            blind_iterations: self.tally.blind_iterations,
         }
     }
 
@@ -52,6 +54,16 @@ impl Loop {
     pub(super) fn spend(&mut self, tokens: u64, cost: f64) {
         self.tally.tokens = self.tally.tokens.saturating_add(tokens);
         self.tally.cost += cost;
+    }
+
+    /// Notes an iteration that spent more than is known.
+    pub(super) fn spend_uncounted(&mut self, uncounted: Uncounted) {
+        self.tally.uncounted.tokens |= uncounted.tokens;
+        self.tally.uncounted.cost |= uncounted.cost;
+        let limits = self.limits();
+        if (uncounted.tokens && limits.tokens.is_some()) || (uncounted.cost && limits.cost.is_some()) {
+            self.tally.blind_iterations += 1;
+        }
     }
 
     /// Changes the phase. Time counts only while the loop is active.
@@ -91,10 +103,13 @@ impl Loop {
         }
         if limits.tokens.is_some_and(|tokens| self.tally.tokens >= tokens) {
             self.tally.tokens = 0;
+            self.tally.uncounted.tokens = false;
         }
         if limits.cost.is_some_and(|cost| self.tally.cost >= cost) {
             self.tally.cost = 0.0;
+            self.tally.uncounted.cost = false;
         }
+        self.tally.blind_iterations = 0;
         self.memory.situations.clear();
         if let Some(block) = &mut self.memory.last_block {
             block.idle_tries = 0;

@@ -6,7 +6,7 @@ use super::Omission;
 use crate::agent::Agent;
 use crate::gate::{Snapshot, clock};
 use crate::machine::{Branch, Loop};
-use crate::verdict::{ClosingWords, Counts, Outcome, RunEnding, Verdict, quote_agent};
+use crate::verdict::{ClosingWords, Counts, Outcome, RunEnding, Uncounted, Verdict, quote_agent};
 
 /// The exit code after Ctrl-C or TERM.
 const INTERRUPTED: u8 = 130;
@@ -83,6 +83,7 @@ pub struct Progress {
     pub seconds: u64,
     pub tokens: u64,
     pub cost: f64,
+    pub uncounted: Uncounted,
 }
 
 impl Progress {
@@ -96,6 +97,7 @@ impl Progress {
             seconds: used.time.as_secs(),
             tokens: used.tokens,
             cost: used.cost,
+            uncounted: used.uncounted,
         }
     }
 }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::meter::Meter;
 use super::rest::POLL;
 use super::{Event, Progress, Runner, prompt, prompt_file, worker};
 use crate::agent::{Report, Session};
@@ -17,7 +18,7 @@ use crate::project::PROMPT;
 use crate::store::Condition;
 use crate::sys::process::Ending;
 use crate::text::one_line;
-use crate::verdict::Verdict;
+use crate::verdict::{Uncounted, Verdict};
 
 const ITERATION_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 const MOST_SETBACKS: usize = 6;
@@ -31,18 +32,21 @@ impl Runner<'_> {
         if let Some(repository) = &mut self.repository {
             repository.before_agent()?;
         }
-        self.tell(RunEvent::AgentStarts(job))?;
+        let awaited = Uncounted { tokens: self.agent.reports_tokens(), cost: self.agent.reports_cost() };
+        self.tell(RunEvent::AgentStarts { job, awaited })?;
         let log = self.gate.store.log_path(&format!("iteration-{}", self.current.number));
         self.send(Event::Iteration {
             progress: self.progress(),
             is_review: job == Job::Review,
             log: log.as_ref().map(|path| path.display().to_string()),
         });
-        let (ending, report) = self.run_agent(&prompt, log);
+        let mut meter = Meter::default();
+        let (ending, report) = self.run_agent(&prompt, log, &mut meter);
         let run = AgentRun {
             job,
-            tokens: report.tokens,
+            tokens: meter.read(&report),
             cost: report.cost,
+            uncounted: meter.uncounted(&self.agent, &report),
             answer: report.answer,
             was_cancelled: ending == Ending::Cancelled,
             failure: report.failure,
@@ -80,7 +84,7 @@ impl Runner<'_> {
     }
 
     /// The agent is ended early if the loop is cleared or its tokens run out.
-    fn run_agent(&mut self, prompt: &str, log: Option<PathBuf>) -> (Ending, Report) {
+    fn run_agent(&mut self, prompt: &str, log: Option<PathBuf>, meter: &mut Meter) -> (Ending, Report) {
         let timeout = self.run.iteration_timeout.map_or(ITERATION_TIMEOUT, |timeout| timeout.0);
         let limit = self.current.time_left(&clock()).map_or(timeout, |left| left.min(timeout));
         let session =
@@ -96,7 +100,7 @@ impl Runner<'_> {
             polled = Instant::now();
             let progress = Progress {
                 seconds: start.seconds + began.elapsed().as_secs(),
-                tokens: start.tokens.saturating_add(report.tokens),
+                tokens: start.tokens.saturating_add(meter.read(report)),
                 cost: start.cost + report.cost,
                 ..start
             };

@@ -5,6 +5,7 @@ mod checkpoint;
 pub mod draft;
 mod event;
 mod iteration;
+mod meter;
 mod notify;
 mod prompt;
 mod repository;

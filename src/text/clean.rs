@@ -87,6 +87,11 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{ending}")
 }
 
+/// `figure`, with "at least" before it if it leaves something out.
+pub fn at_least(is_partial: bool, figure: String) -> String {
+    if is_partial { format!("at least {figure}") } else { figure }
+}
+
 /// "1,234,567".
 pub fn thousands(number: u64) -> String {
     if number < 1000 {

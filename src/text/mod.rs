@@ -9,7 +9,9 @@ mod secrets;
 mod time;
 mod written;
 
-pub use clean::{clip, count, fence, has_name, head, one_line, plain, quoted, some_of, tail, thousands};
+pub use clean::{
+    at_least, clip, count, fence, has_name, head, one_line, plain, quoted, some_of, tail, thousands,
+};
 pub use digest::Digest;
 pub use encoding::{Decoded, Splice};
 pub use moment::Moment;

@@ -3,6 +3,8 @@
 use super::{BackgroundKind, Facts, History, Outcome, Used};
 use crate::config::Limits;
 
+const MOST_BLIND_ITERATIONS: u32 = 2;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decision {
     Complete,
@@ -36,6 +38,8 @@ pub enum Spent {
     Deadline,
     Tokens,
     Cost,
+    /// A limit on tokens or cost cannot be kept, since too much went uncounted.
+    Uncounted,
     StopTime,
 }
 
@@ -155,6 +159,8 @@ pub fn spent(limits: &Limits, used: &Used) -> Option<Spent> {
         Some(Spent::Tokens)
     } else if limits.cost.is_some_and(|cost| used.cost >= cost) {
         Some(Spent::Cost)
+    } else if used.blind_iterations >= MOST_BLIND_ITERATIONS {
+        Some(Spent::Uncounted)
     } else {
         None
     }
@@ -233,6 +239,8 @@ pub mod tests {
             ("deadline", &[|f| f.used.deadline_passed = true], Limit(Spent::Deadline)),
             ("tokens", &[|f| f.used.tokens = 100], Limit(Spent::Tokens)),
             ("cost", &[|f| f.used.cost = 2.0], Limit(Spent::Cost)),
+            ("one blind iteration", &[|f| f.used.blind_iterations = 1], Continue),
+            ("two blind iterations", &[|f| f.used.blind_iterations = 2], Limit(Spent::Uncounted)),
             ("a subagent at the first stop", &[SUBAGENT, FIRST_STOP], Waiting(Wait::Subagent)),
             ("the first stop never stalls", &[FIRST_STOP, ONCE, IDLE, REPEATED], Continue),
             ("--once", &[ONCE], Stalled(Stall::Once)),

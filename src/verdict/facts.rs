@@ -44,6 +44,22 @@ pub struct Used {
     pub deadline_passed: bool,
     pub tokens: u64,
     pub cost: f64,
+    pub uncounted: Uncounted,
+    /// Iterations whose spending a limit could not be held against.
+    pub blind_iterations: u32,
+}
+
+/// The figures that leave something out, so that the truth is "at least" what they say.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Uncounted {
+    pub tokens: bool,
+    pub cost: bool,
+}
+
+impl Uncounted {
+    pub fn any(self) -> bool {
+        self.tokens || self.cost
+    }
 }
 
 /// The circumstances in which the agent stopped.

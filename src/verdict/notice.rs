@@ -32,5 +32,4 @@ pub enum Notice {
     StateNotSaved {
         why: String,
     },
-    ReviewLeftOut,
 }

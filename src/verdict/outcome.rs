@@ -97,6 +97,7 @@ impl RunEnding {
 
 #[derive(Clone, Debug)]
 pub enum ReviewTrouble {
+    LimitRanOut,
     DidNotFinish {
         why: String,
     },

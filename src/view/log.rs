@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::{Timestamp, tz::TimeZone};
 use serde_json::{Value, json};
 
-use super::status::counts_json;
+use super::status::{counts_json, uncounted_json};
 use super::terminal::{BAD, BOLD, DIM, GOOD, NONE, paint, row, spending, style_of};
 use crate::machine::{Checkpoint, Entry, Happening, Record};
 use crate::text::{local_time, plain};
@@ -80,7 +80,8 @@ impl Iteration {
     pub fn detail(&self, zone: &TimeZone) -> String {
         let Record { outcome, reason, summary, closing_words, checks, doubts, tokens, cost, .. } =
             &self.record;
-        let when = format!("at {}{}", local_time(self.at, zone), spending(*tokens, *cost));
+        let when =
+            format!("at {}{}", local_time(self.at, zone), spending(*tokens, *cost, self.record.uncounted));
         let mut lines = vec![format!(
             "Iteration {}: {} {}",
             self.number,
@@ -126,6 +127,7 @@ impl Iteration {
             "doubts": doubts,
             "tokens": tokens,
             "cost": cost,
+            "at_least": uncounted_json(self.record.uncounted),
             "commit": self.commits.last().map(|commit| &commit.id),
         })
     }

@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use super::log::{Commit, Iteration};
 use crate::gate::Snapshot;
 use crate::text::{Period, local_time, thousands, time_between};
-use crate::verdict::{CheckStatus, Outcome, TaskView};
+use crate::verdict::{CheckStatus, Outcome, TaskView, Uncounted};
 
 /// The grid of checks shows this many of the last iterations.
 const GRID_COLUMNS: usize = 120;
@@ -111,6 +111,10 @@ pub fn html(
 fn figures(first: &Iteration, last: &Iteration, rows: &[Row]) -> Vec<(&'static str, String)> {
     let counts = last.record.counts;
     let seconds = time_between(first.at, last.at).as_secs();
+    let uncounted = Uncounted {
+        tokens: rows.iter().any(|row| row.iteration.record.uncounted.tokens),
+        cost: rows.iter().any(|row| row.iteration.record.uncounted.cost),
+    };
     let total = Spending {
         tokens: rows.iter().map(|row| row.spending.tokens).sum(),
         cost: rows.iter().map(|row| row.spending.cost).sum(),
@@ -120,8 +124,15 @@ fn figures(first: &Iteration, last: &Iteration, rows: &[Row]) -> Vec<(&'static s
         ("verified", counts.verified.to_string()),
         ("iterations", last.number.to_string()),
         ("time", Period::seconds(seconds).to_string()),
-        ("tokens", total.tokens_text()),
-        ("cost", total.cost_text()),
+        (
+            "tokens",
+            if uncounted.tokens {
+                format!("at least {}", thousands(total.tokens))
+            } else {
+                total.tokens_text()
+            },
+        ),
+        ("cost", if uncounted.cost { format!("at least ${:.2}", total.cost) } else { total.cost_text() }),
     ]
 }
 

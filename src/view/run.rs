@@ -74,7 +74,11 @@ fn live_bar(progress: &Progress, action: &str, seconds_left: Option<u64>) -> Str
 }
 
 fn figures(progress: &Progress) -> String {
-    format!("{}{}", Period::seconds(progress.seconds), spending(progress.tokens, progress.cost))
+    format!(
+        "{}{}",
+        Period::seconds(progress.seconds),
+        spending(progress.tokens, progress.cost, progress.uncounted)
+    )
 }
 
 fn lines(event: &Event) -> Option<String> {

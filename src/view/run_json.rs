@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::run::next_steps;
-use super::status::counts_json;
+use super::status::{counts_json, uncounted_json};
 use crate::runner::{Event, Progress};
 use crate::verdict::Outcome;
 
@@ -72,5 +72,6 @@ fn with(progress: &Progress, mut event: Value) -> Value {
     event["seconds"] = progress.seconds.into();
     event["tokens"] = progress.tokens.into();
     event["cost"] = progress.cost.into();
+    event["at_least"] = uncounted_json(progress.uncounted);
     event
 }

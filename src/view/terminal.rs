@@ -5,8 +5,8 @@ use std::io::{self, IsTerminal, Write};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthChar;
 
-use crate::text::{plain, thousands};
-use crate::verdict::{Counts, Outcome};
+use crate::text::{at_least, plain, thousands};
+use crate::verdict::{Counts, Outcome, Uncounted};
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const WARN: Style = AnsiColor::Yellow.on_default();
@@ -119,13 +119,13 @@ pub fn style_of(outcome: Outcome) -> Style {
 }
 
 /// " · 1,200 tokens · $0.40", or as much of that as is known.
-pub fn spending(tokens: u64, cost: f64) -> String {
+pub fn spending(tokens: u64, cost: f64, uncounted: Uncounted) -> String {
     let mut text = String::new();
-    if tokens > 0 {
-        text += &format!(" · {} tokens", thousands(tokens));
+    if tokens > 0 || uncounted.tokens {
+        text += &format!(" · {} tokens", at_least(uncounted.tokens, thousands(tokens)));
     }
-    if cost > 0.0 {
-        text += &format!(" · ${cost:.2}");
+    if cost > 0.0 || uncounted.cost {
+        text += &format!(" · {}", at_least(uncounted.cost, format!("${cost:.2}")));
     }
     text
 }

@@ -22,6 +22,7 @@ mod real;
 mod reuse;
 mod roots;
 mod run;
+mod run_budget;
 mod run_failures;
 mod run_git;
 mod run_leaks;

@@ -7,12 +7,14 @@ pub use orders::{Order, Rest, StayUp, Steering};
 use super::conclude::{Asking, Conclusion, conclude};
 use super::weigh;
 use super::{
-    BegunBy, Branch, Caller, End, Evidence, Happening, Loop, Next, Phase, PlanWork, Reply, Stage,
-    Surroundings, Topic, Turn, TurnStart, author, owner,
+    BegunBy, Branch, Caller, End, Entry, Evidence, Happening, Last, Loop, Next, Phase, PlanWork, Record,
+    Reply, Stage, Surroundings, Topic, Turn, TurnStart, author, owner,
 };
 use crate::config::Flags;
 use crate::text::Secrets;
-use crate::verdict::{Clock, ClosingWords, Failure, Incident, Outcome, Refused, StopFacts};
+use crate::verdict::{
+    Clock, ClosingWords, Facts, Failure, Incident, Outcome, Refused, RunEnding, StopFacts, Uncounted, Verdict,
+};
 
 #[derive(Clone, Debug)]
 pub enum RunEvent {
@@ -30,7 +32,11 @@ pub enum RunEvent {
         after: Option<AgentRun>,
     },
     /// From here on, changes are the agent's.
-    AgentStarts(Job),
+    AgentStarts {
+        job: Job,
+        /// The figures that it is expected to report.
+        awaited: Uncounted,
+    },
     AgentEnded(AgentRun),
     /// From here on, changes are the person's.
     Rests,
@@ -57,6 +63,7 @@ pub struct AgentRun {
     pub job: Job,
     pub tokens: u64,
     pub cost: f64,
+    pub uncounted: Uncounted,
     /// Its final message, or all that a custom command printed.
     pub answer: String,
     pub was_cancelled: bool,
@@ -149,7 +156,10 @@ fn taken_up(current: &mut Loop, pid: u32, renews: bool, clock: &Clock) -> Next {
         current.renew(clock);
     } else if renews {
         current.renew_time(clock);
+        current.tally.blind_iterations = 0;
     }
+    let lost_in_a_kill = std::mem::take(&mut current.tally.awaited);
+    current.spend_uncounted(lost_in_a_kill);
     if renews || current.phase != Phase::Resting {
         current.enter(Phase::Active, clock);
     }
@@ -198,12 +208,27 @@ fn ask(
                 ..StopFacts::default()
             };
             let asking = Asking { stop, transcript_bytes: None, prompt: None, after_agent };
-            let Conclusion { verdict, mut notices, entry } = conclude(current, *checked, &asking, clock);
-            let order = orders::after_verdict(current, &verdict, steering, after, &mut notices, clock);
+            let Conclusion { verdict, notices, mut entry } = conclude(current, *checked, &asking, clock);
+            let order = orders::after_verdict(current, &verdict, steering, after, clock);
+            if let (Order::EndWith(ending @ RunEnding::ReviewUnsettled { .. }), Some(facts)) =
+                (&order, verdict.facts())
+            {
+                entry = Some(end_in_review(current, &Verdict::RunEnded(ending.clone()), facts, clock));
+            }
             Next::record(Reply::Order(Some(verdict), order), notices, entry)
         }
         other => other.unhandled(),
     }
+}
+
+/// The work was found complete, but `status` and `log` must say how the run has ended.
+fn end_in_review(current: &mut Loop, ending: &Verdict, facts: &Facts, clock: &Clock) -> Entry {
+    current.last = Some(Last { at: clock.now, outcome: ending.outcome(), headline: ending.headline() });
+    // The next `run` then renews the limit, and has the work reviewed.
+    if orders::limit_on_review(facts).is_some() {
+        current.enter(Phase::Resting, clock);
+    }
+    current.entry(Happening::Verdict(Record::of(ending, facts, current)), clock.now)
 }
 
 /// The events that need to know nothing of the files.
@@ -217,7 +242,7 @@ fn note(current: &mut Loop, event: &RunEvent, around: &Surroundings) -> Next {
         return Next::refuse(Refused::StateGone);
     }
     match event {
-        RunEvent::AgentStarts(job) => agent_starts(latest(current), *job),
+        RunEvent::AgentStarts { job, awaited } => agent_starts(latest(current), *job, *awaited),
         RunEvent::AgentEnded(run) => agent_ended(latest(current), run),
         RunEvent::StaysUp if current.phase == Phase::Resting => current.enter(Phase::Active, clock),
         RunEvent::Branched(branch) => current.branch = Some(branch.clone()),
@@ -248,7 +273,8 @@ fn latest(current: &mut Loop) -> &mut Loop {
     }
 }
 
-fn agent_starts(current: &mut Loop, job: Job) {
+fn agent_starts(current: &mut Loop, job: Job, awaited: Uncounted) {
+    current.tally.awaited = awaited;
     current.turn = Some(Turn { start: TurnStart::Prompt, topic: Topic::Plan, ..Turn::default() });
     current.number += 1;
     if job == Job::Work {
@@ -257,7 +283,9 @@ fn agent_starts(current: &mut Loop, job: Job) {
 }
 
 fn agent_ended(current: &mut Loop, run: &AgentRun) {
+    current.tally.awaited = Uncounted::default();
     current.spend(run.tokens, run.cost);
+    current.spend_uncounted(run.uncounted);
     if run.failure.is_none() {
         if run.job == Job::Review && !run.was_cancelled && run.remark.is_none() {
             current.memory.reviews += 1;
@@ -268,7 +296,7 @@ fn agent_ended(current: &mut Loop, run: &AgentRun) {
     if run.job == Job::Work {
         current.tally.iterations = current.tally.iterations.saturating_sub(1);
     }
-    if run.tokens == 0 {
+    if run.tokens == 0 && !run.uncounted.any() {
         current.number = current.number.saturating_sub(1);
     }
 }

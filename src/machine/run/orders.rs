@@ -9,7 +9,7 @@ use crate::machine::{LeftAlone, Loop, Phase, Topic};
 use crate::plan::{Document, Format, Mark};
 use crate::text::time_between;
 use crate::verdict::{
-    Clock, Facts, Failure, History, Notice, Outcome, ReviewTrouble, RunEnding, Until, UsageLimit, Used,
+    Clock, Facts, Failure, History, Outcome, ReviewTrouble, RunEnding, Spent, Until, UsageLimit, Used,
     Verdict, Work, spent,
 };
 
@@ -83,7 +83,6 @@ pub(super) fn after_verdict(
     verdict: &Verdict,
     steering: &Steering,
     after: Option<&AgentRun>,
-    notices: &mut Vec<Notice>,
     clock: &Clock,
 ) -> Order {
     let Some(facts) = verdict.facts() else { return Order::End };
@@ -97,11 +96,10 @@ pub(super) fn after_verdict(
     let is_due_for_review =
         steering.reviews && !was_review && current.memory.reviews < MOST_REVIEWS && current.number > 0;
     if outcome == Outcome::Complete && is_due_for_review {
-        // A review spends no iteration.
-        if spent(&facts.limits, &Used { iterations: 0, ..facts.used }).is_none() {
-            return Order::Start(Job::Review);
-        }
-        notices.push(Notice::ReviewLeftOut);
+        return match limit_on_review(facts) {
+            None => Order::Start(Job::Review),
+            Some(_) => unsettled(facts, ReviewTrouble::LimitRanOut),
+        };
     }
     let has_worked = after.is_some();
     if steering.is_step {
@@ -113,6 +111,15 @@ pub(super) fn after_verdict(
     } else {
         Order::End
     }
+}
+
+/// A review spends no iteration, so only the other limits can rule it out.
+pub(super) fn limit_on_review(facts: &Facts) -> Option<Spent> {
+    spent(&facts.limits, &Used { iterations: 0, ..facts.used })
+}
+
+fn unsettled(facts: &Facts, trouble: ReviewTrouble) -> Order {
+    Order::EndWith(RunEnding::ReviewUnsettled { work: Box::new(facts.work.clone()), trouble })
 }
 
 fn in_a_step(outcome: Outcome, work: &Work, has_worked: bool) -> Order {
@@ -156,7 +163,15 @@ fn after_trouble(
     if let Some(failure) = &run.failure
         && (outcome == Outcome::Continue || run.job == Job::Review)
     {
-        return Some(after_failure(current, failure.clone(), steering, clock));
+        let order = after_failure(current, failure.clone(), steering, clock);
+        let is_at_limit = matches!(
+            order,
+            Order::EndWith(RunEnding::UsageLimitOutlastsTime(_) | RunEnding::UsageLimitDoesNotLift { .. })
+        );
+        if is_at_limit && outcome == Outcome::Complete {
+            return Some(unsettled(facts, ReviewTrouble::DidNotFinish { why: failure.message().into() }));
+        }
+        return Some(order);
     }
     current.memory.retries = 0;
     current.memory.usage_waits = 0;
@@ -167,11 +182,7 @@ fn after_trouble(
         return Some(Order::EndWith(RunEnding::ToolDenied { tool: tool.clone() }));
     }
     if run.job == Job::Review && outcome == Outcome::Complete {
-        let trouble = review_trouble(run)?;
-        return Some(Order::EndWith(RunEnding::ReviewUnsettled {
-            work: Box::new(facts.work.clone()),
-            trouble,
-        }));
+        return review_trouble(run).map(|trouble| unsettled(facts, trouble));
     }
     None
 }
@@ -223,6 +234,9 @@ fn backoff(tries: u32) -> Duration {
 
 /// Why a review that added no task is no clean bill.
 fn review_trouble(run: &AgentRun) -> Option<ReviewTrouble> {
+    if run.was_cancelled {
+        return Some(ReviewTrouble::LimitRanOut);
+    }
     if let Some(why) = &run.remark {
         return Some(ReviewTrouble::DidNotFinish { why: why.clone() });
     }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{VERSION, each};
+use super::{VERSION, each, is_default};
 use crate::text::{Digest, Period};
 use crate::{machine, verdict};
 
@@ -87,6 +87,8 @@ struct Record {
     doubts: Vec<String>,
     tokens: u64,
     cost: f64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    uncounted: Uncounted,
 }
 
 impl From<&machine::Record> for Record {
@@ -102,6 +104,7 @@ impl From<&machine::Record> for Record {
             doubts: core.doubts.clone(),
             tokens: core.tokens,
             cost: core.cost,
+            uncounted: core.uncounted.into(),
         }
     }
 }
@@ -119,7 +122,27 @@ impl From<Record> for machine::Record {
             doubts: stored.doubts,
             tokens: stored.tokens,
             cost: stored.cost,
+            uncounted: stored.uncounted.into(),
         }
+    }
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Uncounted {
+    tokens: bool,
+    cost: bool,
+}
+
+impl From<verdict::Uncounted> for Uncounted {
+    fn from(core: verdict::Uncounted) -> Self {
+        Self { tokens: core.tokens, cost: core.cost }
+    }
+}
+
+impl From<Uncounted> for verdict::Uncounted {
+    fn from(stored: Uncounted) -> Self {
+        Self { tokens: stored.tokens, cost: stored.cost }
     }
 }
 

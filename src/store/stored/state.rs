@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::config::Flags;
-use super::journal::{Check, Outcome};
+use super::journal::{Check, Outcome, Uncounted};
 use super::memory::Memory;
 use super::pins::Pins;
 use super::turn::Turn;
@@ -263,6 +263,9 @@ struct Tally {
     ticked: Option<Timestamp>,
     tokens: u64,
     cost: f64,
+    uncounted: Uncounted,
+    blind_iterations: u32,
+    awaited: Uncounted,
 }
 
 impl From<&machine::Tally> for Tally {
@@ -274,6 +277,9 @@ impl From<&machine::Tally> for Tally {
             ticked: core.ticked,
             tokens: core.tokens,
             cost: core.cost,
+            uncounted: core.uncounted.into(),
+            blind_iterations: core.blind_iterations,
+            awaited: core.awaited.into(),
         }
     }
 }
@@ -287,6 +293,9 @@ impl From<Tally> for machine::Tally {
             ticked: stored.ticked,
             tokens: stored.tokens,
             cost: stored.cost,
+            uncounted: stored.uncounted.into(),
+            blind_iterations: stored.blind_iterations,
+            awaited: stored.awaited.into(),
         }
     }
 }

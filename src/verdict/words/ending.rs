@@ -4,7 +4,7 @@ use super::block::challenge_headline;
 use super::parts::{
     Audience, about, check_line, joined, later_tasks, list, place, repeating, since, standing,
 };
-use crate::text::{count, one_line, thousands};
+use crate::text::{at_least, count, one_line, thousands};
 use crate::verdict::decide::{Spent, Stall, Wait};
 use crate::verdict::{BackgroundKind, CheckResult, Decision, Facts, History, TaskState, TaskView, Work};
 
@@ -91,12 +91,17 @@ fn spent(limit: Spent, facts: &Facts) -> String {
         Spent::Tokens => format!(
             "The tokens limit ({}) ran out: {} used.",
             written(limits.tokens.map(thousands)),
-            thousands(used.tokens)
+            at_least(used.uncounted.tokens, thousands(used.tokens))
         ),
         Spent::Cost => format!(
-            "The cost limit (${:.2}) ran out: ${:.2} spent.",
+            "The cost limit (${:.2}) ran out: {} spent.",
             limits.cost.unwrap_or_default(),
-            used.cost
+            at_least(used.uncounted.cost, format!("${:.2}", used.cost))
+        ),
+        Spent::Uncounted => format!(
+            "The {} limit cannot be kept: the agent did not report all that it spent in {}.",
+            if limits.cost.is_some() && used.uncounted.cost { "cost" } else { "tokens" },
+            count(used.blind_iterations as usize, "iteration")
         ),
         Spent::StopTime => format!(
             "The stop_time limit ({}) ran out before the checks were through; nothing was unticked.",

@@ -37,7 +37,6 @@ impl Notice {
             }
             Self::PlanNotWritten { why } => why.clone(),
             Self::StateNotSaved { why } => format!("cannot save the loop's state: {why}"),
-            Self::ReviewLeftOut => "the review is left out, since a limit has run out".into(),
         })
     }
 }

@@ -47,6 +47,7 @@ pub(super) fn reason(ending: &RunEnding) -> String {
 
 fn unsettled(trouble: &ReviewTrouble) -> String {
     match trouble {
+        ReviewTrouble::LimitRanOut => "a limit ran out before the review was through.".into(),
         ReviewTrouble::DidNotFinish { why } => format!("the review did not finish: {why}"),
         ReviewTrouble::Unfiled(tasks) => {
             let mut text =

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{ShownCheck, Switch, checks};
 use crate::gate::Snapshot;
-use crate::verdict::{Counts, TaskView};
+use crate::verdict::{Counts, TaskView, Uncounted};
 
 pub fn json(snapshot: &Snapshot, switch: &Switch) -> String {
     let work = &snapshot.work;
@@ -30,6 +30,10 @@ pub fn json(snapshot: &Snapshot, switch: &Switch) -> String {
 
 pub fn counts_json(Counts { open, claimed, verified, blocked, optional }: Counts) -> Value {
     json!({"open": open, "claimed": claimed, "verified": verified, "blocked": blocked, "optional": optional})
+}
+
+pub fn uncounted_json(Uncounted { tokens, cost }: Uncounted) -> Value {
+    json!({"tokens": tokens, "cost": cost})
 }
 
 fn task(task: &TaskView) -> Value {
@@ -69,6 +73,7 @@ fn the_loop(snapshot: &Snapshot) -> Value {
         "seconds": used.time.as_secs(),
         "tokens": used.tokens,
         "cost": used.cost,
+        "at_least": uncounted_json(used.uncounted),
         "outcome": current.last.as_ref().map(|last| last.outcome.to_string()),
         "reason": current.last.as_ref().map(|last| &last.headline),
         "owner": owner.map(|owner| &owner.session),

@@ -41,7 +41,7 @@ pub fn line(snapshot: Result<Snapshot>, width: usize) -> String {
         " · iter {}/{}{}",
         current.tally.iterations,
         current.limits().iterations,
-        spending(current.tally.tokens, current.tally.cost)
+        spending(current.tally.tokens, current.tally.cost, current.tally.uncounted)
     );
     row(
         width,

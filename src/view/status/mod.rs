@@ -7,7 +7,7 @@ mod switch;
 mod the_loop;
 
 pub use full::full;
-pub use json::{counts_json, json};
+pub use json::{counts_json, json, uncounted_json};
 pub use line::line;
 pub use switch::Switch;
 

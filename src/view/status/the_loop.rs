@@ -6,7 +6,7 @@ use anstyle::Style;
 
 use crate::gate::Snapshot;
 use crate::machine::{BegunBy, Standing};
-use crate::text::{Period, thousands};
+use crate::text::{Period, at_least, thousands};
 use crate::view::terminal::{DIM, NONE, row, style_of};
 
 struct Field {
@@ -120,15 +120,23 @@ fn spent(snapshot: &Snapshot) -> [Spent; 4] {
         },
         Spent {
             key: "tokens",
-            amount: thousands(used.tokens),
-            is_zero: used.tokens == 0,
-            left: limits.tokens.map(|most| thousands(most.saturating_sub(used.tokens))),
+            amount: at_least(used.uncounted.tokens, thousands(used.tokens)),
+            is_zero: used.tokens == 0 && !used.uncounted.tokens,
+            left: limits
+                .tokens
+                .map(|most| at_most(used.uncounted.tokens, thousands(most.saturating_sub(used.tokens)))),
         },
         Spent {
             key: "cost",
-            amount: format!("${:.2}", used.cost),
-            is_zero: used.cost <= 0.0,
-            left: limits.cost.map(|most| format!("${:.2}", (most - used.cost).max(0.0))),
+            amount: at_least(used.uncounted.cost, format!("${:.2}", used.cost)),
+            is_zero: used.cost <= 0.0 && !used.uncounted.cost,
+            left: limits
+                .cost
+                .map(|most| at_most(used.uncounted.cost, format!("${:.2}", (most - used.cost).max(0.0)))),
         },
     ]
+}
+
+fn at_most(is_unsure: bool, figure: String) -> String {
+    if is_unsure { format!("at most {figure}") } else { figure }
 }

@@ -102,3 +102,35 @@ fn opencode_works_and_judges() {
     finishes_three_tasks_with_fresh_contexts("opencode", "");
     judges("opencode");
 }
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn claude_that_is_timed_out_twice_ends_a_run_with_a_cost_limit() {
+    let model =
+        Model::new((1..=3).flat_map(|n| [shell(&format!("echo {n} > f")), shell("tail -f /dev/null")]));
+    let project = Project::new().plan("- [ ] Add login").commit().with_client("claude", &model);
+    project.run("run --max-cost 1 --iteration-timeout 15s").code(6).stdout(contains("at least $0.00"));
+    assert_eq!((model.requests().len(), &project.status()["loop"]["tokens"]), (4, &(4 * TOKENS).into()));
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn claude_that_fails_after_some_work_is_counted_in_full() {
+    let model = Model::new([shell("touch f"), Turn::Status(401), Turn::Status(401), Turn::Status(401)]);
+    let project = Project::new().plan("- [ ] Add login").commit().with_client("claude", &model);
+    project.run("run --max-cost 1").code(2);
+    let spent = &project.status()["loop"];
+    assert_eq!((&spent["tokens"], &spent["at_least"]["cost"]), (&TOKENS.into(), &false.into()));
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn codex_that_fails_and_then_is_timed_out_ends_a_run_with_a_tokens_limit() {
+    let waits = Turn::Tool("exec_command", json!({"cmd": "tail -f /dev/null", "yield_time_ms": 30_000}));
+    let model = Model::new([shell("touch f"), Turn::Status(400), waits]);
+    let project = Project::new().plan("- [ ] Add login").commit().with_client("codex", &model);
+    let ending = contains("The tokens limit cannot be kept");
+    project.run("run --agent codex --max-tokens 1000 --iteration-timeout 10s").code(6).stdout(ending);
+    project.run("status").stdout(contains("at least 0 of 1,000"));
+    assert_eq!(model.requests().len(), 3);
+}
