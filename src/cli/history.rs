@@ -1,8 +1,8 @@
 //! `log` and `report`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use jiff::tz::TimeZone;
 
 use super::flags::GateFlags;
@@ -75,8 +75,19 @@ impl Report {
         // A device such as /dev/stdout must be written to, not replaced.
         match path.metadata() {
             Ok(meta) if !meta.is_file() => fs_err::write(&path, page)?,
+            Ok(meta) if meta.len() > 0 && !is_report(&path) => {
+                bail!(
+                    "{} exists and is no report, so it is left alone\nhint: choose another name",
+                    path.display()
+                )
+            }
             _ => files::replace(&path, page.as_bytes())?,
         }
         tell(&format!("Wrote {}", path.display()))
     }
+}
+
+fn is_report(path: &Path) -> bool {
+    let page = files::read(path, 256 * files::MIB, "report").ok().flatten();
+    page.is_some_and(|page| report::is_ours(&String::from_utf8_lossy(&page)))
 }

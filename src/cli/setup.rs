@@ -7,6 +7,7 @@ use super::tell;
 use crate::host::Host;
 use crate::setup::doctor::{self, Level};
 use crate::setup::install::{self, HOSTS, Scope};
+use crate::setup::uninstall;
 use crate::view::{setup, terminal};
 
 #[derive(clap::Args)]
@@ -38,7 +39,7 @@ pub struct Uninstall {
 impl Uninstall {
     pub fn run(self) -> Result<u8> {
         let scopes = self.scope.map_or(vec![Scope::Project, Scope::Local], |scope| vec![scope]);
-        tell(&install::uninstall(&GateFlags::default().gate()?.root, &hosts(self.host), &scopes)?.join("\n"))
+        tell(&uninstall(&GateFlags::default().gate()?.root, &hosts(self.host), &scopes)?.join("\n"))
     }
 }
 

@@ -12,6 +12,8 @@ use std::path::Path;
 
 use jsonc_parser::cst::{CstNode, CstObject};
 
+use crate::text::pattern;
+
 pub struct Entry {
     pub event: String,
     pub command: String,
@@ -39,6 +41,11 @@ impl Entry {
     /// Whether the hook does nothing until `ralph-gate start`.
     pub fn is_manual(&self) -> bool {
         self.command.contains("--manual")
+    }
+
+    /// Whether its line runs nothing else, so that nothing is lost if it is replaced or removed.
+    pub fn is_all_ours(&self) -> bool {
+        !runs_several_commands(&self.command)
     }
 
     /// Changes the command in the settings that this entry came from.
@@ -76,6 +83,11 @@ fn property_holding_only(node: &CstNode) -> Option<CstNode> {
 
 fn is_only_child(node: &CstNode) -> bool {
     node.parent().is_some_and(|parent| parent.children_exclude_trivia_and_tokens().len() == 1)
+}
+
+pub fn runs_several_commands(line: &str) -> bool {
+    let harmless = pattern!(r#"'[^']*'|"[^"`(]*"|>&\d|&>|\|\| *(?:true|exit \d+) *$"#);
+    pattern!(r"[;|&`\n]|\$\(").is_match(&harmless.replace_all(line.trim().as_bytes(), b""))
 }
 
 /// The program in `command`, if the command runs ralph-gate as a hook.

@@ -1,4 +1,4 @@
-//! Putting the hook into a host's settings, and taking it out.
+//! Putting the hook into a host's settings.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -7,12 +7,13 @@ use anyhow::{Context, Result, bail};
 
 use super::hosts::HostSetup;
 pub use super::hosts::{HOSTS, Scope};
-use super::settings::{NewEntry, Settings};
+use super::settings::{NewEntry, Settings, read_bytes};
 use super::starter;
 use crate::config::Config;
 use crate::gate::Gate;
 use crate::host::Host;
 use crate::project::Root;
+use crate::store::Store;
 use crate::sys::{self, files};
 use crate::text::quoted;
 
@@ -48,13 +49,14 @@ fn register(root: &Root, host: Host, setup: &HostSetup, scope: Scope) -> Result<
 
     let path = path_to_register_in(root, host, setup, scope)?;
     let settings = Settings::read(&path, setup)?;
+    let without_hook = if settings.entries().is_empty() { read_bytes(&path)? } else { None };
     let stop_seconds = stop_timeout_seconds(root, scope)?;
     let default_command = hook_command(setup, scope)?;
     repair_moved_programs(&settings, &default_command);
 
     let entries = settings.entries();
     // The user may have added flags to an existing entry, and the other event needs the same ones.
-    let command = match entries.first() {
+    let command = match entries.iter().find(|entry| entry.is_all_ours()) {
         Some(entry) => &entry.command,
         None => &default_command,
     };
@@ -70,6 +72,10 @@ fn register(root: &Root, host: Host, setup: &HostSetup, scope: Scope) -> Result<
     }
 
     let has_changed = settings.save()?;
+    if let (Some(before), Some(after)) = (without_hook, read_bytes(&path)?) {
+        // Without the copy, `uninstall` still takes the hook out.
+        let _ = store_for(&path).keep_settings(&before, &after);
+    }
     let name = root.relative(&path);
     if has_changed {
         Ok(format!("Registered `{command}` for {stop_event} and {prompt_event} in {name}"))
@@ -115,7 +121,7 @@ fn stop_timeout_seconds(root: &Root, scope: Scope) -> Result<u64> {
 fn repair_moved_programs(settings: &Settings, command: &str) {
     for entry in settings.entries() {
         let program = Path::new(&entry.program);
-        if program.is_absolute() && !program.exists() {
+        if entry.is_all_ours() && program.is_absolute() && !program.exists() {
             entry.set_command(command);
         }
     }
@@ -160,32 +166,7 @@ fn next_step(gate: &Gate, host: Host, scope: Scope) -> String {
     )
 }
 
-/// Takes our entries out of the files of `hosts` and `scopes`, and says what was done.
-pub fn uninstall(root: &Root, hosts: &[Host], scopes: &[Scope]) -> Result<Vec<String>> {
-    let mut done = Vec::new();
-    for &host in hosts {
-        let setup = HostSetup::of(host)?;
-        for &scope in scopes {
-            let Some(path) = setup.path(scope, root) else { continue };
-            let settings = Settings::read(&path, setup)?;
-            let entries = settings.entries();
-            if entries.is_empty() {
-                continue;
-            }
-            for entry in entries {
-                entry.remove();
-            }
-            settings.save()?;
-
-            let mut line = format!("Took the hook out of {}", root.relative(&path));
-            if settings.is_empty() {
-                line += ", which is now empty";
-            }
-            done.push(line);
-        }
-    }
-    if done.is_empty() {
-        done.push("The hook is not registered here. For a user-wide hook, add `--scope user`.".into());
-    }
-    Ok(done)
+/// Where the settings file at `path` is kept as it was before `init`.
+pub(super) fn store_for(path: &Path) -> Store {
+    Store::of(&Root::at(path.parent().unwrap_or(path)))
 }

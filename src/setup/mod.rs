@@ -8,5 +8,7 @@ pub mod install;
 mod registration;
 mod settings;
 mod starter;
+mod uninstall;
 
 pub use registration::{Registration, registration};
+pub use uninstall::uninstall;

@@ -1,5 +1,6 @@
 //! A host's settings file. Edits keep every byte that is not ours.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -8,10 +9,10 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::entry::Entry;
+use super::entry::{Entry, runs_several_commands};
 use super::hosts::HostSetup;
 use crate::sys::files::{self, MIB};
-use crate::text::{Decoded, Splice};
+use crate::text::{Decoded, Splice, has_name};
 
 pub struct Settings {
     path: PathBuf,
@@ -33,7 +34,7 @@ pub struct NewEntry<'a> {
 impl Settings {
     /// A file that does not exist reads as empty.
     pub fn read(path: &Path, setup: &HostSetup) -> Result<Self> {
-        let bytes = files::read(path, 16 * MIB, "settings file")?.unwrap_or_default();
+        let bytes = read_bytes(path)?.unwrap_or_default();
         let decoded = Decoded::new(&bytes);
         let tree = parse(&decoded.text, setup).map_err(|problem| {
             anyhow!(
@@ -61,19 +62,34 @@ impl Settings {
 
     /// Our entries, for every event.
     pub fn entries(&self) -> Vec<Entry> {
-        let Some(hooks) = self.hooks() else { return Vec::new() };
-        let mut entries = Vec::new();
-        for event in hooks.properties() {
-            let event_name = event.decoded_name().unwrap_or_default();
-            for group in objects_in(event.array_value()) {
-                for node in objects_in(group.array_value("hooks")) {
-                    if let Some(entry) = Entry::from_node(&event_name, node) {
-                        entries.push(entry);
-                    }
-                }
+        self.all_hooks().into_iter().filter_map(|(event, node)| Entry::from_node(&event, node)).collect()
+    }
+
+    /// The lines in which ralph-gate is one command of several.
+    pub fn shared_lines(&self) -> BTreeSet<String> {
+        let mut lines = BTreeSet::new();
+        for (_, node) in self.all_hooks() {
+            let hook = node.to_serde_value().unwrap_or_default();
+            let line = hook["command"].as_str().unwrap_or_default();
+            if has_name(line, "ralph-gate") && runs_several_commands(line) {
+                lines.insert(line.to_owned());
             }
         }
-        entries
+        lines
+    }
+
+    /// Everyone's hooks, each with its event.
+    fn all_hooks(&self) -> Vec<(String, CstObject)> {
+        let mut all = Vec::new();
+        for event in self.hooks().map(|hooks| hooks.properties()).unwrap_or_default() {
+            let event_name = event.decoded_name().unwrap_or_default();
+            for group in objects_in(event.array_value()) {
+                all.extend(
+                    objects_in(group.array_value("hooks")).into_iter().map(|node| (event_name.clone(), node)),
+                );
+            }
+        }
+        all
     }
 
     fn hooks(&self) -> Option<CstObject> {
@@ -130,6 +146,10 @@ impl Settings {
         files::replace(&self.path, &bytes)?;
         Ok(true)
     }
+}
+
+pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
+    files::read(path, 16 * MIB, "settings file")
 }
 
 fn parse(text: &str, setup: &HostSetup) -> Result<CstRootNode> {

@@ -4,6 +4,7 @@ mod journal;
 mod left_out;
 mod migrate;
 mod plans;
+mod settings;
 mod state_file;
 mod stored;
 mod unknown;

@@ -108,6 +108,13 @@ pub fn html(
     Ok(crate::text::plain(&page.render()?))
 }
 
+/// Whether `page` was written by [`html`], in this release or an earlier one.
+pub fn is_ours(page: &str) -> bool {
+    page.starts_with("<!doctype html>")
+        && page.contains(" · ralph-gate</title>")
+        && page.contains("<h2>Iterations</h2>")
+}
+
 fn figures(first: &Iteration, last: &Iteration, rows: &[Row]) -> Vec<(&'static str, String)> {
     let counts = last.record.counts;
     let seconds = time_between(first.at, last.at).as_secs();

@@ -152,3 +152,38 @@ fn naming_the_task_file_keeps_the_checks_of_the_prompt_that_points_at_it() {
     assert!(project.read("ralph-gate.toml").contains("\nplan = \"fix_plan.md\""));
     project.stop().blocks_with("`false` failed");
 }
+
+#[test]
+fn init_and_then_uninstall_gives_back_the_same_bytes_or_no_file() {
+    for theirs in
+        ["", "{}", "{ }\n", "{\"a\":1}", "{\"hooks\": {}}", "{\"hooks\":{\"Stop\":[]},\"a\":[1, 2]}"]
+    {
+        for project in [Project::new(), Project::bare()] {
+            let project = project
+                .file(SETTINGS, theirs)
+                .after("ralph-gate init; ralph-gate init; ralph-gate uninstall");
+            assert_eq!(
+                (project.read(SETTINGS).as_str(), project.sh("ls -A .claude").as_str()),
+                (theirs, "settings.json")
+            );
+        }
+    }
+    assert!(!Project::new().after("ralph-gate init; ralph-gate uninstall").has(".claude"));
+}
+
+#[test]
+fn a_line_that_runs_more_than_the_hook_is_left_as_it_is() {
+    for line in [
+        "ralph-gate hook | tee log; ./mine.sh",
+        "./mine.sh && ralph-gate hook",
+        "/gone/ralph-gate hook & ./mine.sh",
+    ] {
+        let theirs =
+            serde_json::json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": line}]}]}});
+        let project = Project::new().file(SETTINGS, theirs.to_string());
+        project.run("uninstall").success().stdout(contains(format!("Left `{line}`")));
+        assert_eq!(project.read(SETTINGS), theirs.to_string());
+        project.run("init").success();
+        assert_eq!(project.read(SETTINGS).matches("mine.sh").count(), 1, "{line}");
+    }
+}

@@ -93,3 +93,15 @@ fn the_report_is_self_contained_and_text_stays_text() {
 fn completions_name_the_commands() {
     Project::bare().run("completions bash").success().stdout(contains("rollback"));
 }
+
+#[test]
+fn a_report_is_written_over_nothing_but_a_report() {
+    let project = Project::new().plan("- [ ] a").file("index.html", "<!doctype html>mine");
+    project.stop().is("continue");
+    for name in ["PROMPT.md", "index.html"] {
+        let before = project.read(name);
+        project.run(&format!("report -o {name}")).code(2).stderr(contains("is no report"));
+        assert_eq!(project.read(name), before);
+    }
+    project.sh("ralph-gate report -o night.html; ralph-gate report -o night.html");
+}
