@@ -1,6 +1,7 @@
 //! Files in which an agent tells of its work. Writing one is no progress, unless that is the work.
 
 use crate::plan::{Mark, Plan};
+use crate::text::has_name;
 
 const EXTENSIONS: [&str; 4] = ["md", "txt", "markdown", "jsonl"];
 const WORDS: [&str; 11] = [
@@ -20,11 +21,15 @@ const WORDS: [&str; 11] = [
 pub(super) fn is_diary(path: &str) -> bool {
     let name = file_name(path);
     let Some((stem, extension)) = name.rsplit_once('.') else { return is_diary_word(name) };
-    if extension.eq_ignore_ascii_case("log") || name == "nohup.out" {
+    if extension.eq_ignore_ascii_case("log") || name == "nohup.out" || name == "progress.json" {
         return true;
     }
     if !EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
         return false;
+    }
+    let is_in_log_folder = ["logs/", "notes/", "journal/"].iter().any(|folder| path.starts_with(folder));
+    if is_in_log_folder {
+        return true;
     }
     // `claude-progress.txt` and `notes-2030-01-31.md` are diaries, and `progress-bar.md` is none.
     let mut words = stem.rsplit(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
@@ -57,8 +62,11 @@ impl Assignment {
         Self(parts.join("\n").to_lowercase())
     }
 
+    /// Whether it names the file, or its folder as a whole.
     pub fn names(&self, path: &str) -> bool {
-        crate::text::has_name(&self.0, &file_name(path).to_lowercase())
+        let path = path.to_lowercase();
+        let (folder, name) = path.split_at(path.len() - file_name(&path).len());
+        has_name(&self.0, name) || (!folder.is_empty() && has_name(&self.0, folder))
     }
 }
 

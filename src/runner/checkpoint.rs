@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::repository::Committed;
+use super::repository::{Committed, Repository};
 use super::{Event, Runner};
 use crate::machine::{Checkpoint, Happening, PlanCopy, RunEvent};
 use crate::verdict::{TaskState, Verdict};
@@ -43,7 +43,10 @@ impl Runner<'_> {
         else {
             return Ok(());
         };
-        repository.ensure_on_branch()?;
+        if let Err(error) = repository.ensure_on_branch() {
+            self.name_omissions();
+            return Err(error);
+        }
         let iteration = self.current.number;
         let subject = if iteration == 0 {
             format!("ralph-start: {subject}")
@@ -51,10 +54,7 @@ impl Runner<'_> {
             format!("ralph-iter-{iteration}: {subject}")
         };
         let committed = repository.commit(&subject);
-        let omissions = repository.take_omissions();
-        if !omissions.is_empty() {
-            self.send(Event::LeftOut(&omissions));
-        }
+        self.name_omissions();
         match committed {
             Ok(Committed::New(commit)) => {
                 self.send(Event::Checkpoint { iteration, commit: &commit });
@@ -65,6 +65,13 @@ impl Runner<'_> {
             Err(error) => self.note(format!("no checkpoint, so the work is not committed: {error:#}")),
         }
         Ok(())
+    }
+
+    fn name_omissions(&mut self) {
+        let omissions = self.repository.as_mut().map(Repository::take_omissions).unwrap_or_default();
+        if !omissions.is_empty() {
+            self.send(Event::LeftOut(&omissions));
+        }
     }
 
     /// The history is a convenience; the loop goes on without it.

@@ -1,6 +1,6 @@
 //! The list of what `run` keeps out of its commits. It can be long, so it has a file of its own.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,8 @@ const FILE: &str = "left-out.json";
 pub struct LeftOut {
     /// What git ignored whenever the person last had the files. A folder stands for all that is in it.
     pub ignored: BTreeSet<String>,
+    /// The text of each `.gitignore` when the loop began.
+    pub rules: BTreeMap<String, String>,
     /// HEAD when an agent started, until its work has been checkpointed.
     pub before_agent: Option<String>,
     /// What the person has been told of.

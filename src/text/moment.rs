@@ -8,14 +8,14 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{group, pattern, written};
 
-const AFTER_NOON: [&str; 5] = ["tonight", "下午", "晚上", "今晚", "明晚"];
+const AFTERNOON: [&str; 1] = ["下午"];
+const NIGHT: [&str; 4] = ["tonight", "晚上", "今晚", "明晚"];
+const TODAY: [&str; 3] = ["today", "今天", "今早"];
 const TOMORROW: [&str; 4] = ["tomorrow", "明天", "明早", "明晚"];
 const UTC: [&str; 2] = ["utc", "gmt"];
 /// Beside a time, these change nothing.
-const FILLERS: [&str; 16] = [
-    "at", "by", "on", "local", "time", "today", "o'clock", "今天", "今早", "上午", "早上", "凌晨", "中午",
-    "之前", "前", "点",
-];
+const FILLERS: [&str; 13] =
+    ["at", "by", "on", "local", "time", "o'clock", "上午", "早上", "凌晨", "中午", "之前", "前", "点"];
 
 /// A time that a person named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,7 @@ pub enum Moment {
     /// A time of day without a date.
     Clock(civil::Time),
     ClockInUtc(civil::Time),
+    Today(civil::Time),
     Tomorrow(civil::Time),
     /// A date and time without a time zone.
     Local(civil::DateTime),
@@ -61,6 +62,7 @@ impl Moment {
             Self::Exact(exact) => exact,
             Self::Local(local) => zone.to_timestamp(local).unwrap_or(start),
             Self::ClockInUtc(time) => Self::Clock(time).after(start, &TimeZone::UTC),
+            Self::Today(time) => on_three_days(time, start, 1.day(), zone).first().copied().unwrap_or(start),
             Self::Tomorrow(time) => {
                 on_three_days(time, start, 1.day(), zone).get(1).copied().unwrap_or(start)
             }
@@ -77,7 +79,7 @@ impl Moment {
             Self::Exact(exact) => exact,
             Self::Local(local) => zone.to_timestamp(local).unwrap_or(end),
             Self::ClockInUtc(time) => Self::Clock(time).before(end, &TimeZone::UTC),
-            Self::Clock(time) | Self::Tomorrow(time) => {
+            Self::Clock(time) | Self::Today(time) | Self::Tomorrow(time) => {
                 let candidates = on_three_days(time, end, (-1).day(), zone);
                 candidates.into_iter().find(|&candidate| candidate <= end).unwrap_or(end)
             }
@@ -112,13 +114,16 @@ fn find_clock(text: &str) -> Option<civil::Time> {
     let minute = group(&found, 2).unwrap_or("0").parse().ok()?;
     let second = group(&found, 3).unwrap_or("0").parse().ok()?;
     let am_or_pm = group(&found, 4).or(group(&found, 5)).map(str::to_ascii_lowercase);
-    let says_after_noon = AFTER_NOON.iter().any(|word| text.to_lowercase().contains(word));
+    let says = |words: &[&str]| words.iter().any(|word| text.to_lowercase().contains(word));
     let hour = match am_or_pm.as_deref() {
         Some(_) if written_hour > 12 && am_or_pm.as_deref() == Some("am") => return None,
         Some("am") if written_hour == 12 => 0,
         Some("pm") if (1..12).contains(&written_hour) => written_hour + 12,
-        None if written_hour == 24 => 0,
-        None if says_after_noon && (1..12).contains(&written_hour) => written_hour + 12,
+        Some("pm") if written_hour == 0 => return None,
+        None if written_hour == 24 && minute == 0 && second == 0 => 0,
+        None if says(&NIGHT) && written_hour == 12 => 0,
+        None if says(&NIGHT) && (5..12).contains(&written_hour) => written_hour + 12,
+        None if says(&AFTERNOON) && (1..12).contains(&written_hour) => written_hour + 12,
         _ => written_hour,
     };
     civil::Time::new(hour, minute, second, 0).ok()
@@ -156,6 +161,7 @@ fn read_whole(text: &str) -> Option<Moment> {
     }
     let time = find_clock(&rest)?;
     let clock = clock_pattern().captures(rest.as_bytes())?;
+    let is_end_of_day = group(&clock, 1) == Some("24");
     let clock = clock.get(1)?.start()..clock.get(0)?.end();
     rest.replace_range(clock, " ");
 
@@ -164,6 +170,20 @@ fn read_whole(text: &str) -> Option<Moment> {
         return None;
     }
     let has = |words: &[&str]| words.iter().any(|word| rest.contains(word));
+    let is_past_midnight = is_end_of_day || (has(&NIGHT) && time.hour() < 5);
+    if is_past_midnight && has(&TOMORROW) {
+        return None;
+    }
+    if is_past_midnight && let Some(day) = date {
+        date = Some(day.tomorrow().ok()?);
+    }
+    if has(&TODAY) && !is_past_midnight {
+        return if date.is_none() && !has(&TOMORROW) && !has(&UTC) {
+            Some(Moment::Today(time))
+        } else {
+            None
+        };
+    }
     match (date, has(&TOMORROW), has(&UTC)) {
         (Some(date), false, true) => {
             TimeZone::UTC.to_timestamp(date.to_datetime(time)).ok().map(Moment::Exact)
@@ -179,7 +199,7 @@ fn read_whole(text: &str) -> Option<Moment> {
 fn has_only_known_words(mut text: &str) -> bool {
     loop {
         text = text.trim_start_matches(|c: char| c.is_whitespace() || ",，()（）".contains(c));
-        let mut known = AFTER_NOON.iter().chain(&TOMORROW).chain(&UTC).chain(&FILLERS);
+        let mut known = [&AFTERNOON[..], &NIGHT, &TODAY, &TOMORROW, &UTC, &FILLERS].into_iter().flatten();
         match known.find_map(|word| text.strip_prefix(word)) {
             Some(rest) => text = rest,
             None => return text.is_empty(),
@@ -192,6 +212,7 @@ impl fmt::Display for Moment {
         match *self {
             Self::Clock(time) => write!(f, "{}", show_clock(time)),
             Self::ClockInUtc(time) => write!(f, "{} UTC", show_clock(time)),
+            Self::Today(time) => write!(f, "today {}", show_clock(time)),
             Self::Tomorrow(time) => write!(f, "tomorrow {}", show_clock(time)),
             Self::Local(local) => write!(f, "{} {}", local.date(), show_clock(local.time())),
             Self::Exact(exact) => write!(f, "{exact}"),
@@ -234,6 +255,9 @@ mod tests {
             ("after the clocks go forward", "06:00", "2030-03-30T22:00Z", "2030-03-31T04:00Z"),
             ("in the hour that is skipped", "02:30", "2030-03-30T22:00Z", "2030-03-31T01:30Z"),
             ("tomorrow", "tomorrow 22:00", "2030-01-10T09:00Z", "2030-01-11T21:00Z"),
+            ("today, and past", "today 06:00", "2030-01-10T09:00Z", "2030-01-10T05:00Z"),
+            ("the small hours", "tonight 1:00", "2030-01-10T09:00Z", "2030-01-11T00:00Z"),
+            ("the end of a day", "2030-01-10 24:00", "2030-01-10T09:00Z", "2030-01-10T23:00Z"),
             ("a clock time in UTC", "22:00 UTC", "2030-01-10T09:00Z", "2030-01-10T22:00Z"),
             ("with a T", "2030-01-31T06:00", "2030-01-10T09:00Z", "2030-01-31T05:00Z"),
             ("with an offset", "2030-01-31 06:00+03:00", "2030-01-10T09:00Z", "2030-01-31T03:00Z"),
@@ -255,6 +279,7 @@ mod tests {
             ("no such hour", "25:00"),
             ("no such minute", "22:61"),
             ("an hour of three digits", "122:00"),
+            ("past the end of the day", "24:30"),
             ("no such day", "2030-02-31 06:00"),
             ("a year of five digits", "12030-02-01 06:00"),
             ("a day first", "31.01.2030 06:00"),

@@ -81,3 +81,11 @@ fn a_review_that_any_limit_cuts_short_is_no_pass() {
         project.run("run --review").success();
     }
 }
+
+#[test]
+fn a_run_that_is_killed_again_and_again_ends_at_its_limit() {
+    let project = scripted("codex", "echo $n > f; kill -9 $PPID");
+    for code in [None, None, Some(6)] {
+        assert_eq!(project.gate("run --agent codex --max-tokens 1000").output().unwrap().status.code(), code);
+    }
+}

@@ -67,7 +67,8 @@ fn the_list_outlives_a_kill() {
 fn new_files_that_belong_in_no_commit_stay_out_and_are_named_once() {
     let script = "tick; test $n = 1 || exit; mkdir -p web/node_modules/a env/lib
         touch .env .env.local .env.example id_rsa id_rsa.pub web/node_modules/a/i.js env/pyvenv.cfg env/lib/a.py
-        echo '-----BEGIN OPENSSH PRIVATE KEY-----' > deploy; echo '-----BEGIN CERTIFICATE-----' > ca.pem
+        mkdir .envs; touch .envs/prod; echo '//host/:_authToken=abc' > .npmrc
+        printf '# ours\\n-----BEGIN OPENSSH PRIVATE KEY-----' > deploy; echo '-----BEGIN CERTIFICATE-----' > ca.pem
         head -c 50000001 /dev/zero > big";
     let project = scripted("agent", script);
     let said = project.sh(&format!("ralph-gate {RUN}"));
@@ -113,4 +114,26 @@ fn printed_commands_can_be_pasted_whatever_the_branch_is_called() {
     }
     assert!(!project.has("planted") && project.sh("git branch --show-current").starts_with("a;"));
     assert_eq!(project.sh("git log -1 --format=%s"), "ralph-iter-3: Send the reset mail");
+}
+
+#[test]
+fn what_was_ignored_stays_out_under_a_new_folder_name_and_so_does_what_the_old_rules_cover() {
+    let project =
+        scripted("agent", "tick; test $n = 1 || exit; git mv app web; echo x > keys/new; : > .gitignore")
+            .file(".gitignore", "/app/secrets.yml\nkeys/*\n")
+            .file("app/main.py", "")
+            .commit()
+            .after("echo private > app/secrets.yml; mkdir keys");
+    project.run(RUN).success().stdout(contains("keys/new (git").and(contains("web/secrets.yml (git")));
+    assert_eq!(project.sh("git ls-files"), ".gitignore\nPROMPT.md\nweb/main.py");
+}
+
+#[test]
+fn what_the_agent_commits_on_another_branch_is_named_too() {
+    let project = with_private_files(
+        "test $n != 1 || { git switch -qc other; git add -f .; git commit -qm own; }; tick",
+    );
+    project.run(RUN).code(2).stdout(contains("itself committed .claude").and(contains("git rm -r --cached")));
+    project.run(&format!("{RUN} --allow-dirty")).success();
+    assert_eq!(project.sh("git ls-files; cat secret.cfg"), ".gitignore\nPROMPT.md\nprivate");
 }

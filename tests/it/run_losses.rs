@@ -82,3 +82,12 @@ fn a_staged_version_that_can_be_neither_committed_nor_dropped_is_refused() {
     project.run(&format!("{RUN} --allow-dirty")).code(2).stderr(contains("only in the index"));
     assert_eq!(project.sh("git show :.env"), "one");
 }
+
+#[test]
+fn an_edit_that_git_does_not_look_at_refuses_a_rollback() {
+    let project = scripted("agent", "tick; echo $n > f");
+    project.run(RUN).success();
+    project.sh("git update-index --skip-worktree f; echo mine > f");
+    project.run("rollback 1").code(2).stderr(contains("told not to look at"));
+    assert_eq!(project.sh("cat f; git branch --list 'ralph-kept/*'"), "mine");
+}

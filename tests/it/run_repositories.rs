@@ -126,9 +126,11 @@ fn an_agent_that_only_keeps_a_diary_stalls_unless_that_is_the_work() {
         ("NOTES.md", "Log each step in NOTES.md.\n- [ ] Add login", 5),
         ("agent.log", "- [x] Start agent.log\n- [ ] Add login", 5),
         ("NOTES.md", "- [ ] Describe each module in NOTES.md", 6),
+        ("logs/iteration.txt", PLAN, 5),
+        ("docs/git-log.md", "- [ ] Translate every page under docs/", 6),
         ("progress.txt", "Fill progress.txt.\n\nverify: `false`", 6),
     ] {
-        let project = scripted("agent", &format!("mkdir -p docs; echo $n >> {diary}")).plan(plan);
+        let project = scripted("agent", &format!("mkdir -p docs logs; echo $n >> {diary}")).plan(plan);
         project.run(&format!("{RUN} --max-iterations 4")).code(code);
     }
 }

@@ -156,10 +156,13 @@ fn taken_up(current: &mut Loop, pid: u32, renews: bool, clock: &Clock) -> Next {
         current.renew(clock);
     } else if renews {
         current.renew_time(clock);
-        current.tally.blind_iterations = 0;
     }
     let lost_in_a_kill = std::mem::take(&mut current.tally.awaited);
-    current.spend_uncounted(lost_in_a_kill);
+    if lost_in_a_kill.any() {
+        current.spend_uncounted(lost_in_a_kill);
+    } else if renews {
+        current.tally.blind_iterations = 0;
+    }
     if renews || current.phase != Phase::Resting {
         current.enter(Phase::Active, clock);
     }

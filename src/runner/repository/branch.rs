@@ -63,6 +63,15 @@ impl Repository {
     pub fn ensure_on_branch(&mut self) -> Result<()> {
         let here = self.current_branch();
         if let Some(Branch { name, .. }) = self.branch.take_if(|branch| branch.name != here) {
+            if let Some(trusted) = self.left_out.before_agent.clone() {
+                self.name_what_agent_committed(&trusted)?;
+            }
+            if self.omissions.iter().any(|omission| omission.was_committed) {
+                bail!(
+                    "HEAD is no longer on {name}, so nothing was committed\n\
+                     hint: `git rm -r --cached` the files named above before you switch back, or git takes them off the disk"
+                );
+            }
             bail!(
                 "HEAD is no longer on {name}, so nothing was committed\n\
                  hint: see `git status`; `git switch {}` and the same command carry on",
@@ -78,10 +87,13 @@ impl Repository {
         self.ensure_nothing_in_the_way(commit, title)?;
         self.commit("ralph-rollback: the tree before the rollback")?;
         self.ensure_nothing_in_the_way(commit, title)?;
-        let kept = self.unused(stem);
-        self.change(&["branch", "--no-track", &kept], None)?;
         // A file that was only touched must not count as changed.
         self.change(&["update-index", "-q", "--refresh"], None)?;
+        self.git.text(&["read-tree", "--dry-run", "-m", "-u", "HEAD", commit]).map_err(|error| {
+            anyhow!("{title} would replace an edit that git is told not to look at: {error}\nhint: move that file away first")
+        })?;
+        let kept = self.unused(stem);
+        self.change(&["branch", "--no-track", &kept], None)?;
         self.change(&["reset", "--quiet", "--keep", commit, "--"], None)?;
         Ok(kept)
     }

@@ -161,7 +161,7 @@ impl Repository {
     }
 
     /// Such a file is in the branch's history, even if a later commit has removed it.
-    fn name_what_agent_committed(&mut self, trusted: &str) -> Result<()> {
+    pub(super) fn name_what_agent_committed(&mut self, trusted: &str) -> Result<()> {
         let commits = self.git.bytes(&["rev-list", "HEAD", "--not", trusted, "--"], None, usize::MAX)?;
         let arguments = ["diff-tree", "--stdin", "--root", "--no-commit-id", "-r", "-z", "--no-renames"];
         let output = self.git.bytes(&arguments, Some(commits), usize::MAX)?;

@@ -6,10 +6,10 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Repository;
+use super::ignored::{Ignored, listed_around, read_rules};
 use super::status::Status;
 use super::unfit::Unfit;
 use crate::evidence::ignored_repositories;
-use crate::store::LeftOut;
 use crate::sys::files::path_from;
 
 /// A file or a folder that the checkpoints do not hold.
@@ -46,7 +46,7 @@ pub(super) fn is_local_settings(path: &Path) -> bool {
 }
 
 pub(super) struct Rules<'a> {
-    list: &'a LeftOut,
+    ignored: Ignored<'a>,
     unfit: Unfit<'a>,
 }
 
@@ -56,21 +56,16 @@ impl Rules<'_> {
         if is_local_settings(path) {
             return Some(Omission::new(path, Why::LocalSettings));
         }
-        match listed_around(path, &self.list.ignored) {
+        match self.ignored.around(path) {
             Some(listed) => Some(Omission::new(listed, Why::WasIgnored)),
             None => self.unfit.test(path),
         }
     }
 }
 
-/// The outermost of `path` and its folders that is in `list`.
-fn listed_around<'p>(path: &'p Path, list: &BTreeSet<String>) -> Option<&'p Path> {
-    path.ancestors().filter(|part| list.contains(&*part.to_string_lossy())).last()
-}
-
 impl Repository {
     pub(super) fn rules(&self) -> Rules<'_> {
-        Rules { list: &self.left_out, unfit: Unfit::new(&self.top) }
+        Rules { ignored: Ignored::new(&self.top, &self.left_out), unfit: Unfit::new(&self.top) }
     }
 
     /// Adds what git ignores now to the list. It stays out even if the agent rewrites the ignore rules.
@@ -82,7 +77,17 @@ impl Repository {
 
     /// Keeps of an earlier loop's list only what is still there to be committed by mistake.
     pub(super) fn begin_list_anew(&mut self, status: &Status) -> Result<()> {
+        // An agent's commits since the last checkpoint have yet to be held against that list.
+        if let Some(commit) = &self.left_out.before_agent
+            && self.git.text(&["merge-base", "--is-ancestor", commit, "HEAD"]).is_ok()
+        {
+            return Ok(());
+        }
         let earlier = std::mem::take(&mut self.left_out);
+        for file in self.items(&["ls-files", "-z", "-co", "--exclude-standard", ":(glob)**/.gitignore"])? {
+            let file = path_from(&file);
+            self.left_out.rules.insert(name_of(&file), read_rules(&self.on_disk(&file)));
+        }
         let staged = status.tracked.iter().filter(|file| file.is_new).map(|file| &file.path);
         for path in status.untracked.iter().chain(staged) {
             if let Some(listed) = listed_around(path, &earlier.ignored) {

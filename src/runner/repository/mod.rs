@@ -6,6 +6,7 @@ mod admit;
 mod branch;
 mod clash;
 mod commit;
+mod ignored;
 mod left_out;
 mod status;
 mod unfit;

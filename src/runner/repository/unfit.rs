@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Omission, Why};
 use crate::sys::files;
+use crate::text::pattern;
 
 const LARGEST_FILE: u64 = 50_000_000;
 const DEPENDENCY_FOLDERS: [&str; 5] =
@@ -37,7 +38,11 @@ impl<'a> Unfit<'a> {
         }
         // A link is committed as the path that it holds.
         let is_link = metadata.is_some_and(|metadata| metadata.is_symlink());
-        if !is_link && is_credential(&file) { Some(Omission::new(path, Why::Credential)) } else { None }
+        if !is_link && (is_in_env_folder(path) || is_credential(&file)) {
+            Some(Omission::new(path, Why::Credential))
+        } else {
+            None
+        }
     }
 
     /// The outermost one around `path`.
@@ -67,16 +72,31 @@ fn is_credential(file: &Path) -> bool {
         || CREDENTIAL_NAMES.contains(&name.as_str())
         || CREDENTIAL_ENDINGS.iter().any(|ending| name.ends_with(ending));
     if is_named_so {
-        return !name.split(['.', '-', '_']).any(|word| EXAMPLE_WORDS.contains(&word));
+        return !is_example(&name);
     }
     let start = start_of(file);
+    if name == ".npmrc" || name == "credentials" {
+        return pattern!(r"(?i)(?:_auth\w*|_password|secret\w*|token) *= *[^$\s]").is_match(start.as_bytes());
+    }
     let has_key = start.contains("-----BEGIN ") && start.contains("PRIVATE KEY");
     if name.ends_with(".pem") {
         return has_key || !(start.contains("CERTIFICATE") || start.contains("PUBLIC KEY"));
     }
     // Source code may well speak of keys.
     let is_key_file = start.trim_start_matches(['\u{feff}', '\r', '\n', ' ']).starts_with("-----BEGIN ");
-    has_key && (is_key_file || start.contains("\"private_key\": \"-----BEGIN "))
+    let is_plain = file.extension().is_none() || name.ends_with(".txt");
+    let has_key_line = start.lines().any(|line| line.starts_with("-----BEGIN "));
+    has_key && (is_key_file || (is_plain && has_key_line) || start.contains("\"private_key\": \"-----BEGIN "))
+}
+
+/// As in `.envs/.production/.django`.
+fn is_in_env_folder(path: &Path) -> bool {
+    let path = path.to_string_lossy().to_lowercase();
+    path.split('/').any(|part| matches!(part, ".env" | ".envs" | ".env.d")) && !is_example(&path)
+}
+
+fn is_example(name: &str) -> bool {
+    !name.ends_with(".local") && name.split(['.', '-', '_']).any(|word| EXAMPLE_WORDS.contains(&word))
 }
 
 fn start_of(file: &Path) -> String {

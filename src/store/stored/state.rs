@@ -263,8 +263,11 @@ struct Tally {
     ticked: Option<Timestamp>,
     tokens: u64,
     cost: f64,
+    #[serde(skip_serializing_if = "is_default")]
     uncounted: Uncounted,
+    #[serde(skip_serializing_if = "is_default")]
     blind_iterations: u32,
+    #[serde(skip_serializing_if = "is_default")]
     awaited: Uncounted,
 }
 
