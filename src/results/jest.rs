@@ -1,0 +1,66 @@
+//! Jest.
+
+use super::Runner;
+use super::sheet::{Sheet, tidy_path, without_time};
+
+#[derive(Default)]
+pub(super) struct Jest {
+    /// The file whose failures are being printed.
+    failed_file: Option<String>,
+    /// A long run prints every failure again at its end.
+    is_repeating: bool,
+    has_counted_files: bool,
+}
+
+impl Jest {
+    pub fn read(&mut self, line: &str, sheet: &mut Sheet) -> bool {
+        let text = line.trim_start();
+        if let Some(counts) = line.strip_prefix("Test Suites: ") {
+            *self = Self { has_counted_files: true, ..Self::default() };
+            sheet.run.stopped_early |=
+                counts.contains(" of ") && counts.contains("failed") && !counts.contains("skipped");
+        } else if let Some(counts) = line.strip_prefix("Tests: ").filter(|counts| counts.ends_with(" total"))
+            && std::mem::take(&mut self.has_counted_files)
+        {
+            sheet.end_round(Runner::Jest, counts);
+        } else if line.starts_with("No tests found") {
+            sheet.summary(Runner::Jest, "");
+        } else if line == "Summary of all failing tests" {
+            self.is_repeating = true;
+        } else if let Some(file) = text.strip_prefix("PASS ").and_then(file_in) {
+            self.failed_file = None;
+            sheet.clean_file(file);
+        } else if let Some(file) = text.strip_prefix("FAIL ").and_then(file_in) {
+            self.failed_file = if self.is_repeating { None } else { Some(tidy_path(file)) };
+            sheet.end_explanation();
+        } else if let Some(name) = line.strip_prefix("  ● ")
+            && let Some(file) = &self.failed_file
+        {
+            read_failure(name, file, sheet);
+        } else if let Some(title) = text.strip_prefix("✓ ").or(text.strip_prefix("√ ")) {
+            sheet.pass(without_time(title));
+        } else {
+            return false;
+        }
+        true
+    }
+}
+
+/// The path in "web src/a.test.js (5.2 s)", where `web` is a project's name.
+fn file_in(text: &str) -> Option<&str> {
+    without_time(text).rsplit(' ').next().filter(|file| file.contains('.'))
+}
+
+fn read_failure(name: &str, file: &str, sheet: &mut Sheet) {
+    match name {
+        "Console" => sheet.end_explanation(),
+        "Test suite failed to run" => {
+            sheet.not_loaded(file, "");
+            sheet.explain(file);
+        }
+        _ => {
+            sheet.fail(name, name.rsplit(" › ").next().unwrap_or(name), Some(file), name);
+            sheet.explain(name);
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! What the readers of all runners write on. Every list on it is bounded.
+
+use std::collections::HashMap;
+
+use super::{FailedTest, Runner, TestRun, Unloaded};
+use crate::text::{Digest, one_line, pattern};
+
+const MOST_FAILURES: usize = 500;
+const MOST_PASSES: usize = 100_000;
+const MOST_FILES: usize = 20_000;
+/// How many lines below a failure's heading are looked at, and how many of them are kept.
+const LINES_READ: usize = 200;
+const LINES_KEPT: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Sheet {
+    pub run: TestRun,
+    has_summary: bool,
+    named_failures: usize,
+    /// For each of the run's failures, the heading of its explanation.
+    headings: Vec<String>,
+    explanations: HashMap<String, Explanation>,
+    /// The heading that the lines now belong to, and how many more may.
+    explaining: Option<(String, usize)>,
+}
+
+#[derive(Default)]
+struct Explanation {
+    file: Option<String>,
+    first_line: String,
+    assertions: Vec<String>,
+}
+
+impl Sheet {
+    /// Adds a runner's own summary, such as "1 failed, 4 passed". Without one, nothing on the sheet counts.
+    pub fn summary(&mut self, runner: Runner, counts: &str) {
+        self.has_summary = true;
+        self.explaining = None;
+        self.run.runner = runner;
+        let words: Vec<_> =
+            counts.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        for pair in words.windows(2) {
+            let Ok(number) = pair[0].parse::<u32>() else { continue };
+            let count = match pair[1] {
+                "passed" | "xpassed" => &mut self.run.passed,
+                "failed" | "error" | "errors" | "timed" => &mut self.run.failed,
+                "skipped" | "ignored" | "todo" | "xfailed" => &mut self.run.skipped,
+                "filtered" | "deselected" => &mut self.run.filtered_out,
+                _ => continue,
+            };
+            *count += number as usize;
+        }
+    }
+
+    /// The same for a summary that ends one start of the runner.
+    pub fn end_round(&mut self, runner: Runner, counts: &str) {
+        let before = self.run.executed();
+        self.summary(runner, counts);
+        self.run.rounds += usize::from(self.run.executed() > before);
+    }
+
+    pub fn pass(&mut self, function: &str) {
+        if self.run.passes.len() < MOST_PASSES {
+            self.run.passes.insert(Digest::of(function));
+        }
+    }
+
+    pub fn clean_file(&mut self, file: &str) {
+        if self.run.clean_files.len() < MOST_FILES {
+            self.run.clean_files.insert(tidy_path(file));
+        }
+    }
+
+    pub fn not_clean(&mut self, file: &str) {
+        self.run.clean_files.remove(&tidy_path(file));
+    }
+
+    /// `heading` is the one that its explanation has, before this call or after.
+    pub fn fail(&mut self, name: &str, function: &str, file: Option<&str>, heading: &str) {
+        if self.run.failures.len() == MOST_FAILURES {
+            return;
+        }
+        self.named_failures += 1;
+        let test = FailedTest {
+            name: name.into(),
+            function: function.into(),
+            file: file.map(tidy_path),
+            assertion: String::new(),
+        };
+        if !self.run.failures.contains(&test) {
+            self.run.failures.push(test);
+            self.headings.push(heading.into());
+        }
+    }
+
+    /// Accounts for a failure in the summary that is only the sum of others.
+    pub fn fail_as_parent(&mut self) {
+        self.named_failures += 1;
+    }
+
+    /// Its explanation has the file as its heading.
+    pub fn not_loaded(&mut self, file: &str, error: &str) {
+        let file = tidy_path(file);
+        let unloaded = &mut self.run.unloaded;
+        if unloaded.len() < MOST_FAILURES && unloaded.iter().all(|other| other.file != file) {
+            unloaded.push(Unloaded { file, error: one_line(error, 200) });
+        }
+    }
+
+    /// The next lines explain the failure with this heading.
+    pub fn explain(&mut self, heading: &str) {
+        self.explaining = None;
+        if self.explanations.len() < MOST_FAILURES && !self.explanations.contains_key(heading) {
+            self.explanations.insert(heading.into(), Explanation::default());
+            self.explaining = Some((heading.into(), LINES_READ));
+        }
+    }
+
+    pub fn forget_explanation(&mut self, heading: &str) {
+        self.explanations.remove(heading);
+    }
+
+    pub fn end_explanation(&mut self) {
+        self.explaining = None;
+    }
+
+    /// Notes where the failure that is being explained is.
+    pub fn locate(&mut self, file: &str) {
+        if let Some((heading, _)) = &self.explaining
+            && let Some(explanation) = self.explanations.get_mut(heading)
+        {
+            explanation.file.get_or_insert_with(|| tidy_path(file));
+        }
+    }
+
+    /// Takes a line that no reader has claimed.
+    pub fn overhear(&mut self, line: &str) {
+        let Some((heading, lines_left @ 1..)) = &mut self.explaining else { return };
+        *lines_left -= 1;
+        let Some(explanation) = self.explanations.get_mut(heading) else { return };
+        let assertion = pattern!(concat!(
+            r"^\s*(?:E {2,}|assertion |left:|right:|Expected\b|Received\b|expect\(|error: |\w+_test\.go:\d+: )",
+            r"|^\s*[\w.]*(?:Error|Exception)\b(?: \[\w+\])?:",
+        ));
+        if explanation.first_line.is_empty() {
+            explanation.first_line = one_line(line, 200);
+        }
+        if explanation.assertions.len() < LINES_KEPT && assertion.is_match(line.as_bytes()) {
+            explanation.assertions.push(one_line(line.strip_prefix("E ").unwrap_or(line), 200));
+        }
+    }
+
+    /// `None` if no runner has given a summary.
+    pub fn finish(self) -> Option<TestRun> {
+        let mut run = self.run;
+        for (test, heading) in run.failures.iter_mut().zip(&self.headings) {
+            if let Some(explanation) = self.explanations.get(heading) {
+                test.assertion = explanation.text();
+                test.file = test.file.take().or_else(|| explanation.file.clone());
+            }
+        }
+        for unloaded in run.unloaded.iter_mut().filter(|unloaded| unloaded.error.is_empty()) {
+            unloaded.error = self.explanations.get(&unloaded.file).map(Explanation::text).unwrap_or_default();
+        }
+        run.unnamed_failures = run.failed.saturating_sub(self.named_failures);
+        if self.has_summary { Some(run) } else { None }
+    }
+}
+
+impl Explanation {
+    fn text(&self) -> String {
+        if self.assertions.is_empty() { self.first_line.clone() } else { self.assertions.join("; ") }
+    }
+}
+
+pub(super) fn tidy_path(path: &str) -> String {
+    path.trim().trim_start_matches("file://").trim_start_matches("./").replace('\\', "/")
+}
+
+/// `name` without a time such as " (2 ms)" or " 12ms" at its end.
+pub(super) fn without_time(name: &str) -> &str {
+    let time = pattern!(r" \(?[\d.]+ ?m?s\)?$").find(name.as_bytes());
+    &name[..time.map_or(name.len(), |time| time.start())]
+}

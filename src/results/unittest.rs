@@ -1,0 +1,71 @@
+//! Python's unittest, and Django's runner.
+
+use super::Runner;
+use super::sheet::Sheet;
+
+#[derive(Default)]
+pub(super) struct Unittest {
+    /// From "Ran 5 tests", until the line with the result.
+    ran: Option<usize>,
+}
+
+impl Unittest {
+    pub fn read(&mut self, line: &str, sheet: &mut Sheet) -> bool {
+        if let Some(rest) = line.strip_prefix("Ran ")
+            && let Some((number, rest)) = rest.split_once(" test")
+            && rest.contains(" in ")
+        {
+            self.ran = number.parse().ok();
+        } else if ["OK", "FAILED", "NO TESTS RAN"].contains(&line.split(" (").next().unwrap_or(line))
+            && let Some(ran) = self.ran.take()
+        {
+            read_result(line, ran, sheet);
+        } else if let Some(rest) = line.strip_prefix("FAIL: ").or(line.strip_prefix("ERROR: "))
+            && let Some((function, place)) = test_in(rest)
+        {
+            read_failure(function, place, sheet);
+        } else if let Some((function, _)) = line.strip_suffix(" ... ok").and_then(test_in) {
+            sheet.pass(function);
+        } else {
+            return false;
+        }
+        true
+    }
+}
+
+/// The two parts of "test_b (test_a.T.test_b)".
+fn test_in(text: &str) -> Option<(&str, &str)> {
+    let (function, rest) = text.split_once(" (")?;
+    let (place, _) = rest.split_once(')')?;
+    if function.contains(' ') || place.contains(' ') { None } else { Some((function, place)) }
+}
+
+fn read_failure(function: &str, place: &str, sheet: &mut Sheet) {
+    if let Some(module) = place.strip_prefix("unittest.loader._FailedTest") {
+        let module = module.strip_prefix('.').unwrap_or(function);
+        let file = format!("{}.py", module.replace('.', "/"));
+        sheet.not_loaded(&file, "");
+        return sheet.explain(&file);
+    }
+    // Before Python 3.11 the place ends at the class.
+    let class = place.strip_suffix(function).map_or(place, |class| class.trim_end_matches('.'));
+    let file = class.rsplit_once('.').map(|(module, _)| format!("{}.py", module.replace('.', "/")));
+    let name = format!("{class}.{function}");
+    sheet.fail(&name, function, file.as_deref().filter(|file| *file != "__main__.py"), &name);
+    sheet.explain(&name);
+}
+
+/// "FAILED (failures=1, skipped=1)".
+fn read_result(line: &str, ran: usize, sheet: &mut Sheet) {
+    let mut failed = 0;
+    let mut skipped = 0;
+    for (name, number) in line.split(['(', ',', ')']).filter_map(|part| part.trim().split_once('=')) {
+        let number = number.parse::<u32>().unwrap_or_default() as usize;
+        match name {
+            "failures" | "errors" | "unexpected successes" => failed += number,
+            _ => skipped += number,
+        }
+    }
+    let passed = ran.saturating_sub(failed + skipped);
+    sheet.end_round(Runner::Unittest, &format!("{passed} passed, {failed} failed, {skipped} skipped"));
+}
