@@ -69,6 +69,9 @@ pub fn payload(data: &[u8]) {
 }
 
 pub fn events(data: &[u8]) {
+    let mut reader = crate::results::Reader::default();
+    reader.feed(data);
+    reader.finish();
     let exit_code = data.last().copied().unwrap_or_default();
     for name in [AgentName::Claude, AgentName::Codex, AgentName::Gemini, AgentName::Opencode] {
         crate::agent::replay::replay(name, data, exit_code.into());

@@ -14,12 +14,15 @@ mod host;
 mod machine;
 mod plan;
 mod project;
+mod results;
 mod runner;
 mod setup;
 mod store;
+mod suite;
 mod sys;
 mod text;
 mod verdict;
 mod view;
+mod workcopy;
 
 pub use cli::main;

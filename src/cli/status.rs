@@ -5,18 +5,21 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use serde_json::Value;
 
-use super::flags::GateFlags;
+use super::flags::{GateFlags, not_blank};
 use crate::gate::{Gate, reader};
 use crate::host::verdict_keys;
 use crate::machine::Standing;
 use crate::setup::registration;
-use crate::verdict::{Off, Outcome, Verdict};
+use crate::verdict::{Doubt, Note, Off, Outcome, Verdict};
 use crate::view::{setup, status, terminal};
 
 #[derive(clap::Args)]
 pub struct Verify {
     #[command(flatten)]
     flags: GateFlags,
+    /// Judge a branch by the plan, config and tests from where it left this commit
+    #[arg(long, value_name = "REF", value_parser = not_blank)]
+    since: Option<String>,
     /// Print `ok`, `outcome` and `reason` as JSON
     #[arg(long)]
     json: bool,
@@ -24,13 +27,27 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self) -> Result<u8> {
-        let told = self.flags.gate().and_then(|gate| gate.verify());
+        let told = self.flags.gate().and_then(|mut gate| {
+            if let Some(reference) = &self.since {
+                gate.pin_since(reference)?;
+            }
+            gate.verify()
+        });
         let told = told.unwrap_or_else(|error| Verdict::fault(&error).into());
         let outcome = told.verdict.outcome();
         let reader = reader();
         if self.json {
             let mut reply = verdict_keys(&told.verdict);
             reply.insert("warnings".into(), told.notices.iter().map(|notice| notice.text(&reader)).collect());
+            let work = told.verdict.facts().map(|facts| &facts.work);
+            reply.insert(
+                "doubts".into(),
+                work.iter().flat_map(|work| &work.doubts).map(Doubt::in_full).collect(),
+            );
+            reply.insert(
+                "notes".into(),
+                work.iter().flat_map(|work| &work.notes).map(Note::in_full).collect(),
+            );
             terminal::emit(&format!("{}\n", Value::Object(reply)));
         } else if outcome == Outcome::Error {
             terminal::complain(&told.verdict.reason());

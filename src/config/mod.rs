@@ -1,14 +1,17 @@
 //! `ralph-gate.toml` and the flags that override it. No I/O.
 
+pub mod command;
 mod globs;
 mod limits;
 mod parse;
+mod weakness;
 
 use serde::{Deserialize, Serialize};
 
 pub use globs::Globs;
 pub use limits::{LimitSet, Limits, dollars};
 pub use parse::parse;
+pub use weakness::Weakness;
 
 use crate::text::Period;
 
@@ -23,6 +26,7 @@ pub struct Config {
     pub activation: Activation,
     pub protect: Globs,
     pub write_back: OnByDefault,
+    pub original_tests: OnByDefault,
     #[serde(rename = "check")]
     pub checks: Vec<Check>,
     pub limits: LimitSet,
@@ -60,6 +64,14 @@ pub struct Check {
     pub inputs: Globs,
     #[serde(default)]
     pub cache: OnByDefault,
+    /// Whether its output is read as a test runner's.
+    #[serde(default)]
+    pub tests: OnByDefault,
+    /// Where it writes JUnit XML.
+    #[serde(default, deserialize_with = "parse::report")]
+    pub report: Option<String>,
+    #[serde(default)]
+    pub known_failures: Vec<String>,
 }
 
 impl Check {
@@ -72,6 +84,9 @@ impl Check {
             when: When::Always,
             inputs: Globs::default(),
             cache: OnByDefault(true),
+            tests: OnByDefault(true),
+            report: None,
+            known_failures: Vec::new(),
         }
     }
 

@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Deserializer, de};
 
-use super::{Config, FILE_NAME};
+use super::{Config, FILE_NAME, Globs};
 use crate::text::{Decoded, one_line};
 
 pub fn parse(bytes: &[u8]) -> Result<Config> {
@@ -114,6 +114,13 @@ pub fn command<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
         ));
     }
     Ok(command)
+}
+
+/// A valid pattern.
+pub fn report<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    let pattern = Option::<String>::deserialize(from)?;
+    Globs::try_from(Vec::from_iter(pattern.clone())).map_err(de::Error::custom)?;
+    Ok(pattern)
 }
 
 #[cfg(test)]

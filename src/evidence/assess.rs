@@ -1,7 +1,8 @@
 //! Running what the machine has asked for.
 
 use super::judge::Court;
-use super::{Bounds, Halt, Seen, check};
+use super::tree::{File, Source, Tree};
+use super::{Bounds, Halt, Seen, check, originals};
 use crate::config::Check;
 use crate::machine::{Case, Evidence, Loop, Ruling, WhatToRun};
 use crate::verdict::Clock;
@@ -17,6 +18,22 @@ pub fn assess(
 ) -> Result<Evidence, Halt> {
     let ran = match what {
         WhatToRun::Checks(series) => run_checks(series, &mut evidence, bounds),
+        WhatToRun::FinalFiles => {
+            if have_changed_the_work(current, seen, bounds) {
+                evidence.checks.clear();
+            }
+            evidence.has_final_files = true;
+            Ok(())
+        }
+        WhatToRun::Originals(checks) => {
+            evidence.proof = Some(originals::prove(checks, &evidence, current, seen, bounds)?);
+            Ok(())
+        }
+        WhatToRun::OnOldCode(checks) => {
+            let failing = originals::failing_on_old_code(checks, &evidence, seen, bounds)?;
+            evidence.failing_on_old_code.extend(failing);
+            Ok(())
+        }
         WhatToRun::Judge { cases, results } => {
             let court = Court::prepare(current, seen, results, bounds, clock);
             hear_cases(cases, &court, &mut evidence)
@@ -41,6 +58,17 @@ fn run_checks(all: &[Vec<Check>], evidence: &mut Evidence, bounds: &Bounds) -> R
         }
     }
     Ok(())
+}
+
+/// Whether the checks have changed or removed a file that is not their own output.
+fn have_changed_the_work(current: &Loop, seen: &Seen, bounds: &Bounds) -> bool {
+    let now = Tree::scan(bounds.root, bounds.time_left());
+    let is_output = |file: &File| {
+        file.source == Source::Untracked && current.memory.check_outputs.contains_key(&file.path)
+    };
+    let has_changed = |file: &File| now.get(&file.path).is_none_or(|now| now.id != file.id);
+    now.gap.is_none()
+        && seen.tree.files.iter().any(|file| has_changed(file) && seen.is_work(file) && !is_output(file))
 }
 
 fn hear_cases(cases: &[Case], court: &Court, evidence: &mut Evidence) -> Result<(), Halt> {

@@ -1,15 +1,18 @@
 //! Running one check.
 
 use std::ops::ControlFlow;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
+use super::report::Reports;
 use super::{Bounds, Halt};
-use crate::config::Check;
+use crate::config::{Check, command};
+use crate::results::{Reader, TestRun};
 use crate::sys;
 use crate::sys::log::Log;
 use crate::sys::process::{Ending, Job, Pulse};
 use crate::text::{Digest, Secrets, plain};
-use crate::verdict::{CheckResult, CheckStatus, Excerpt, output_digest};
+use crate::verdict::{Caveat, CheckResult, CheckStatus, Excerpt, output_digest};
 
 /// Claude Code kills a hook 1.5 s after its TERM, and the check must be gone by then.
 const GRACE: Duration = Duration::from_millis(500);
@@ -17,20 +20,37 @@ const GRACE: Duration = Duration::from_millis(500);
 pub const INSIDE_CHECK: &str = "RALPH_GATE_CHECK";
 
 pub fn run(check: &Check, bounds: &Bounds) -> Result<CheckResult, Halt> {
+    let line = if check.known_failures.is_empty() {
+        check.run.clone()
+    } else {
+        command::without_fail_fast(&check.run)
+    };
+    run_as(sys::check_shell(&line), check, "", bounds)
+}
+
+/// Runs `shell` in the place of the check's own command. `label` keeps its log apart.
+pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Result<CheckResult, Halt> {
     let timeout = check.timeout();
     let left = bounds.time_left();
     if left.is_zero() {
         return Err(Halt::OutOfTime);
     }
-    let mut command = bounds.root.adopt(sys::shell(&check.run));
+    let mut command = bounds.root.adopt(shell);
     command.env(INSIDE_CHECK, &bounds.root.path);
     let secrets = sys::secrets();
-    let path = bounds.store.log_path(&log_name(check, &secrets));
+    let path = bounds.store.log_path(&(log_name(check, &secrets) + label));
     let mut log = Log::new(path.as_deref());
+    let reads_tests = check.tests.0 && !command::is_negated(&check.run);
+    let mut reader = Reader::default();
+    let reports = check.report.as_deref().map(|pattern| Reports::before_run(&bounds.root.path, pattern));
+
     let started = Instant::now();
     let ending = Job::foreign(command, timeout.0.min(left), GRACE).merged().run(|pulse| match pulse {
         Pulse::Out(bytes) | Pulse::Err(bytes) => {
             log.push(bytes);
+            if reads_tests {
+                reader.feed(bytes);
+            }
             ControlFlow::Continue(())
         }
         Pulse::Tick => bounds.flow(),
@@ -50,7 +70,21 @@ pub fn run(check: &Check, bounds: &Bounds) -> Result<CheckResult, Halt> {
         Ending::Cancelled => return Err(Halt::Cancelled),
     };
     let mut result = CheckResult { took: started.elapsed(), ..CheckResult::of(check, status, &secrets) };
-    if !status.passed() {
+    if reads_tests {
+        let mut run = reader.finish();
+        match reports.map(|reports| reports.read()) {
+            Some(Ok(mut reported)) => {
+                reported.stopped_early = run.is_some_and(|run| run.stopped_early);
+                run = Some(reported);
+            }
+            Some(Err(error)) => result.caveat = Some(Caveat::NoReport(format!("{error:#}"))),
+            None => {}
+        }
+        if let Some(run) = run {
+            result.take_in(masked(run, &secrets), check);
+        }
+    }
+    if !result.status.passed() {
         let output = secrets.mask(&plain(&String::from_utf8_lossy(&output)));
         result.excerpt = Excerpt::of(&output);
         result.output = output_digest(
@@ -63,6 +97,17 @@ pub fn run(check: &Check, bounds: &Bounds) -> Result<CheckResult, Halt> {
         }
     }
     Ok(result)
+}
+
+fn masked(mut run: TestRun, secrets: &Secrets) -> TestRun {
+    for test in &mut run.failures {
+        test.name = secrets.mask(&test.name);
+        test.assertion = secrets.mask(&test.assertion);
+    }
+    for file in &mut run.unloaded {
+        file.error = secrets.mask(&file.error);
+    }
+    run
 }
 
 fn log_name(check: &Check, secrets: &Secrets) -> String {

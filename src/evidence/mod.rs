@@ -3,17 +3,18 @@
 
 mod assess;
 mod authors;
+mod changes;
 mod check;
 mod diary;
 pub mod diff;
 mod elsewhere;
 pub mod interruption;
 mod judge;
-mod markers;
 mod observe;
+mod originals;
 mod protect;
+mod report;
 mod scripts;
-mod tests;
 pub mod transcript;
 pub mod tree;
 
@@ -56,6 +57,8 @@ pub struct Bounds<'a> {
     pub store: &'a Store,
     pub started: Instant,
     pub stop_time: Duration,
+    /// A person may be waiting.
+    pub is_hook: bool,
     /// Asked now and then while a check or the judge runs.
     pub is_cancelled: &'a dyn Fn() -> bool,
 }

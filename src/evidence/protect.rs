@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::authors::Authors;
 use super::tree::{Source, Tree, content_digest};
 use crate::project::Root;
+use crate::suite::tokens;
 use crate::sys::files;
 use crate::text::Digest;
 use crate::verdict::pins::{Author, Change, IgnoreRules, Pins};
@@ -57,19 +58,41 @@ fn protected_paths(pins: &Pins, tree: &Tree, authors: Authors) -> BTreeSet<Strin
     paths
 }
 
-/// After the checks: what they have added, or written that git does not track, is their output.
-pub fn excuse_output(pins: &mut Pins, before: &Pins, root: &Root, tree: &Tree) {
-    let changed_before: BTreeSet<_> = before.protected.changes().map(|(path, _)| path).collect();
-    let mut output = Vec::new();
-    for (path, change) in pins.protected.changes() {
-        let is_untracked =
-            root.worktree.is_some() && tree.get(path).is_some_and(|file| file.source == Source::Untracked);
-        if (change == Change::Added || is_untracked) && !changed_before.contains(path) {
-            output.push(path.to_owned());
-        }
+/// Of each protected file, the words and operators of its code, in any order and case.
+pub fn code_of_each(pins: &Pins, root: &Root) -> BTreeMap<String, Digest> {
+    let mut digests = BTreeMap::new();
+    for path in pins.protected.names() {
+        let Ok(Some(bytes)) = files::read(&root.path.join(path), files::MIB, "file") else { continue };
+        let text = String::from_utf8_lossy(&bytes).to_lowercase();
+        let code = text
+            .lines()
+            .filter(|line| !["# ", "//"].iter().any(|comment| line.trim_start().starts_with(comment)));
+        let mut tokens: Vec<_> = code.flat_map(tokens).filter(|token| !["{", "}"].contains(token)).collect();
+        tokens.sort_unstable();
+        digests.insert(path.to_owned(), Digest::of_all(tokens));
     }
-    for path in output {
-        pins.protected.mark_as_output(&path);
+    digests
+}
+
+/// After the checks: what they have formatted is pinned anew. What they have added, or written
+/// that git does not track, is their output.
+pub fn excuse_output(
+    pins: &mut Pins,
+    before: &Pins,
+    root: &Root,
+    tree: &Tree,
+    is_only_formatted: impl Fn(&str) -> bool,
+) {
+    let changed_before: BTreeSet<_> = before.protected.changes().map(|(path, _)| path).collect();
+    let by_checks = pins.protected.changes().filter(|(path, _)| !changed_before.contains(path));
+    for (path, change) in by_checks.map(|(path, change)| (path.to_owned(), change)).collect::<Vec<_>>() {
+        let is_untracked =
+            root.worktree.is_some() && tree.get(&path).is_some_and(|file| file.source == Source::Untracked);
+        if is_only_formatted(&path) {
+            pins.protected.pin(&path);
+        } else if change == Change::Added || is_untracked {
+            pins.protected.mark_as_output(&path);
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The one way to a loop: each event is a transaction of load, observe, step, assess, step, save.
 
 mod place;
+mod since;
 mod snapshot;
 mod surroundings;
 mod transaction;
@@ -16,7 +17,7 @@ pub use transaction::Finished;
 
 use crate::config::Flags;
 use crate::evidence::{Halt, INSIDE_CHECK};
-use crate::machine::{Event, Reply};
+use crate::machine::{Event, Loop, Reply};
 use crate::project::Root;
 use crate::store::Store;
 use crate::sys::{self, files};
@@ -46,6 +47,8 @@ pub struct Gate {
     loop_root: Root,
     /// Where sessions' visits are kept.
     visits: Store,
+    /// Stands in for the saved loop.
+    pinned: Option<Loop>,
 }
 
 /// A verdict, and what else the person should know.
@@ -71,7 +74,15 @@ impl Gate {
         let host_folder = whence.host_folder.and_then(|folder| files::real_path(folder).ok());
         let whence = Whence { host_folder: host_folder.as_deref(), ..whence };
         let place::Place { root, loop_root, visits } = place::locate(&cwd, whence, flags.plan.as_deref());
-        Ok(Self { store: Store::of(&loop_root), root, loop_root, visits, flags, is_manual_hook: false })
+        Ok(Self {
+            store: Store::of(&loop_root),
+            root,
+            loop_root,
+            visits,
+            flags,
+            is_manual_hook: false,
+            pinned: None,
+        })
     }
 
     /// Takes `event` to its answer. It begins again, on the new state, if a control or a prompt gets in first.

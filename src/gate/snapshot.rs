@@ -8,7 +8,7 @@ use super::Finished;
 use crate::agent::Agent;
 use crate::evidence::judge_agent;
 use crate::machine::{Loop, Standing};
-use crate::verdict::{Clock, NothingToJudge, Off, Work};
+use crate::verdict::{Clock, Note, NothingToJudge, Off, Work};
 
 pub struct Snapshot {
     pub root: PathBuf,
@@ -28,6 +28,14 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// Those of the files as they are, or else those that the loop has ended with.
+    pub fn notes(&self) -> Vec<String> {
+        match &self.current.last {
+            Some(last) if self.standing == Standing::Complete => last.notes.clone(),
+            _ => self.work.notes.iter().map(Note::in_full).collect(),
+        }
+    }
+
     pub fn judge(&self) -> Option<Agent> {
         self.current.pins.config.pinned.judge.as_ref().map(judge_agent)
     }

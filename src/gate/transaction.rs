@@ -48,7 +48,8 @@ pub struct Transaction<'a> {
 
 impl<'a> Transaction<'a> {
     pub fn load(gate: &'a Gate, event: &'a Event, started: Instant) -> Result<Self> {
-        let (current, source) = gate.store.load()?;
+        let (saved, source) = gate.store.load()?;
+        let current = gate.pinned.clone().unwrap_or(saved);
         let visit = caller_of(event).and_then(|caller| gate.visits.visit(&caller.session));
         Ok(Self {
             gate,
@@ -163,6 +164,7 @@ impl<'a> Transaction<'a> {
             store: &self.gate.store,
             started: self.started,
             stop_time: self.state.current.limits().stop_time.0,
+            is_hook: matches!(self.event, Event::Stop(_)),
             is_cancelled: &is_cancelled,
         };
         let earlier = std::mem::take(&mut self.evidence);

@@ -75,6 +75,10 @@ pub(super) fn take_in(current: &mut Loop, checked: Checked) -> Work {
         current.memory.check_outputs = output.files;
         add_what_checks_did(&mut work, before, files);
     }
+    if let Some((key, _)) = current.memory.proof.as_mut().filter(|(key, _)| *key == before.proof_key) {
+        *key = files.proof_key;
+    }
+    current.learn_from_checks(&mut work, evidence, before, files);
     current.forget_mended_failures(&work);
     current.check_results = CheckRecord::latest(std::mem::take(&mut current.check_results), &work.checks);
     current.memory.last_checked = Some(files.tree_and_tasks());
@@ -137,7 +141,8 @@ fn add_what_checks_did(work: &mut Work, before: &Observation, after: &Observatio
     if before.pins.protect_failure().is_none() {
         work.checks.extend(after.pins.protect_failure());
     }
-    work.doubts.extend(after.doubts.iter().filter(|doubt| !before.doubts.contains(doubt)).cloned());
+    let known: Vec<_> = before.doubts.iter().map(Doubt::id).collect();
+    work.doubts.extend(after.doubts.iter().filter(|doubt| !known.contains(&doubt.id())).cloned());
 }
 
 /// Moves the loop on by one verdict. Returns its entry in the journal, unless it is no news.
@@ -171,11 +176,18 @@ fn advance(
     }
     if *decision == Decision::Challenge {
         current.memory.doubts_put = facts.work.doubts.iter().map(Doubt::id).collect();
+    } else if *decision == Decision::Continue {
+        // The reason has told of these.
+        for doubt in facts.work.doubts.iter().filter(|doubt| doubt.awaits_approval()) {
+            if !current.memory.doubts_put.contains(&doubt.id()) {
+                current.memory.doubts_put.push(doubt.id());
+            }
+        }
     }
     if let Some(turn) = &mut current.turn {
         turn.has_stopped = true;
     }
-    current.last = Some(Last { at: clock.now, outcome, headline: record.headline.clone() });
+    current.last = Some(Last::of(&record, clock.now));
     current.plan_work = if outcome == Outcome::Blocked { PlanWork::Blocked } else { PlanWork::Unfinished };
     let entry = current.entry(Happening::Verdict(record), clock.now);
 

@@ -5,13 +5,19 @@ use std::collections::{BTreeMap, HashMap};
 use super::{Findings, Observation};
 use crate::config::Check;
 use crate::text::Digest;
-use crate::verdict::CheckResult;
 use crate::verdict::pins::Refusal;
+use crate::verdict::{CheckResult, Proof};
 
 #[derive(Debug)]
 pub enum WhatToRun {
     /// Each series ends at its first failure.
     Checks(Vec<Vec<Check>>),
+    /// Has a check changed the files that the others ran on? If so, their results are dropped.
+    FinalFiles,
+    /// These checks, which have passed, with the original tests in a copy of the project.
+    Originals(Vec<Check>),
+    /// These checks, which have failed, on the files from before the work.
+    OnOldCode(Vec<Check>),
     /// The cases end at the first that gets no answer, since more would only use up the time.
     Judge { cases: Vec<Case>, results: Vec<CheckResult> },
 }
@@ -25,8 +31,19 @@ pub struct Case {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Question {
-    Task { text: String, done_when: Vec<String>, log: Option<String> },
-    Goal { tasks: Vec<String> },
+    Task {
+        text: String,
+        done_when: Vec<String>,
+        log: Option<String>,
+    },
+    Goal {
+        tasks: Vec<String>,
+    },
+    /// Did one of the tasks want this change to a test?
+    Rewrite {
+        change: String,
+        tasks: Vec<String>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,6 +67,11 @@ pub struct Evidence {
     /// By command.
     pub checks: HashMap<String, CheckResult>,
     pub judgements: HashMap<Question, Judgement>,
+    /// `WhatToRun::FinalFiles` has been seen to, which happens once.
+    pub has_final_files: bool,
+    pub proof: Option<Proof>,
+    /// By command.
+    pub failing_on_old_code: HashMap<String, Vec<String>>,
     /// `stop_time` ran out, so nothing more can be had.
     pub out_of_time: bool,
 }
@@ -57,7 +79,7 @@ pub struct Evidence {
 impl Evidence {
     /// Whether anything has run that could have written files.
     pub fn has_run(&self) -> bool {
-        !self.checks.is_empty() || !self.judgements.is_empty()
+        !self.checks.is_empty() || !self.judgements.is_empty() || self.has_final_files
     }
 }
 

@@ -127,10 +127,11 @@ fn look_with(current: &mut Loop, flags: &Flags, around: &Surroundings) -> Next {
 }
 
 fn verdict(current: &mut Loop, files: &Observation, evidence: &Evidence, clock: &Clock) -> Next {
-    let work = match weigh(current, files, evidence, Depth::Thorough, clock) {
+    let mut work = match weigh(current, files, evidence, Depth::Thorough, clock) {
         Ok(findings) => findings.work,
         Err(missing) => return Next::Assess(missing),
     };
+    current.learn_from_checks(&mut work, evidence, files, files);
     let only_waits = work.failed().next().is_none() && work.only_needs_the_clock();
     let facts = Facts::at_first_sight(work, current.limits());
     let decision = match decide(&facts) {

@@ -2,9 +2,11 @@
 
 use jiff::Timestamp;
 
-use super::Loop;
+use super::{Last, Loop};
 use crate::text::{Digest, one_line};
-use crate::verdict::{CheckResult, CheckStatus, Control, Counts, Facts, Outcome, Uncounted, Verdict};
+use crate::verdict::{
+    CheckResult, CheckStatus, Control, Counts, Doubt, Facts, Note, Outcome, Uncounted, Verdict,
+};
 
 const MOST_CHECKS: usize = 50;
 const MOST_DOUBTS: usize = 50;
@@ -54,6 +56,7 @@ pub struct Record {
     pub counts: Counts,
     pub checks: Vec<CheckRecord>,
     pub doubts: Vec<String>,
+    pub notes: Vec<String>,
     /// Since the count began.
     pub tokens: u64,
     pub cost: f64,
@@ -86,11 +89,21 @@ impl Record {
             closing_words: facts.stop.closing_words.as_ref().map(ToString::to_string),
             counts: work.counts(),
             checks: CheckRecord::of_all(&work.checks),
-            doubts: work.doubts.iter().take(MOST_DOUBTS).map(ToString::to_string).collect(),
+            doubts: work.doubts.iter().take(MOST_DOUBTS).map(Doubt::in_full).collect(),
+            notes: work.notes.iter().take(MOST_DOUBTS).map(Note::in_full).collect(),
             tokens: current.tally.tokens,
             cost: current.tally.cost,
             uncounted: current.tally.uncounted,
         }
+    }
+}
+
+impl Last {
+    pub(super) fn of(record: &Record, at: Timestamp) -> Self {
+        let Record { outcome, headline, notes, closing_words, .. } = record.clone();
+        // Only an ending in review is shown with the agent's explanation.
+        let closing_words = if outcome == Outcome::Review { closing_words } else { None };
+        Self { at, outcome, headline, notes, closing_words }
     }
 }
 

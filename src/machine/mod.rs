@@ -8,6 +8,7 @@ mod conclude;
 mod control;
 mod event;
 mod evidence;
+mod history;
 mod inspect;
 mod journal;
 mod lifecycle;
@@ -30,9 +31,12 @@ mod weigh;
 pub use author::{Changes, FileChange};
 pub use event::{Caller, ControlCall, Event, Flag, PlanMode, Prompt, PromptKind, Stop};
 pub use evidence::{Case, CheckOutput, Checked, Evidence, Judgement, Question, Ruling, WhatToRun};
+pub use history::CheckHistory;
 pub use inspect::Standing;
 pub use journal::{CheckRecord, Checkpoint, Entry, Happening, PlanCopy, Record};
-pub use observation::{Interruption, Observation, OwnerSigns, PlanText, Surroundings, TranscriptRead};
+pub use observation::{
+    AddedTest, Interruption, Observation, OwnerSigns, PlanText, Surroundings, TranscriptRead,
+};
 pub use run::{AgentRun, Job, Order, Rest, RunEvent, StayUp, Steering};
 pub use state::*;
 pub use weigh::Findings;

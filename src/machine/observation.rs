@@ -10,7 +10,7 @@ use super::{Cursors, Loop};
 use crate::plan::{Format, Mark, Plan};
 use crate::text::{Digest, Secrets};
 use crate::verdict::pins::{Pins, Succession};
-use crate::verdict::{Clock, Doubt, NothingToJudge, Work};
+use crate::verdict::{Clock, Doubt, NothingToJudge, Proof, Work};
 
 /// What is cheap to know, and comes with every stage.
 #[derive(Clone, Debug)]
@@ -59,6 +59,14 @@ pub struct Observation {
     pub pins: Pins,
     pub succession: Succession,
     pub doubts: Vec<Doubt>,
+    /// A test or what drives the tests has changed, so the originals have to run before `complete`.
+    pub has_changed_originals: bool,
+    /// Of all that the result of running them depends on.
+    pub proof_key: Digest,
+    /// The tests that have been added since the files were pinned.
+    pub added_tests: Vec<AddedTest>,
+    /// No file has changed since then.
+    pub is_untouched: bool,
     /// If this is set, the tree has not been scanned.
     pub nothing_to_judge: Option<NothingToJudge>,
 
@@ -89,6 +97,14 @@ pub struct Observation {
     pub transcript: TranscriptRead,
     /// What must not be shown of a check's name or command.
     pub secrets: Secrets,
+}
+
+#[derive(Clone, Debug)]
+pub struct AddedTest {
+    pub path: String,
+    pub name: String,
+    pub body: Digest,
+    pub is_skipped: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -130,18 +146,36 @@ impl Observation {
         self.plan.tasks.iter().any(|task| task.mark == Mark::Open)
     }
 
+    /// What the original tests have shown of these very files.
+    pub fn proof<'a>(&self, current: &'a Loop) -> Option<&'a Proof> {
+        let (key, proof) = current.memory.proof.as_ref()?;
+        if *key == self.proof_key && self.has_changed_originals { Some(proof) } else { None }
+    }
+
+    pub fn has_doubts(&self, current: &Loop) -> bool {
+        match self.proof(current) {
+            Some(proof) => proof.has_doubts() || !self.doubts.iter().all(|doubt| proof.settles(doubt)),
+            None => !self.doubts.is_empty(),
+        }
+    }
+
     /// How the work stands before any check has run.
     pub fn work(&self, current: &Loop, clock: &Clock) -> Work {
         let tasks = current.pins.plan.tasks.iter().zip(&self.plan.tasks);
-        Work {
+        let mut work = Work {
             plan: self.plan_name.clone(),
             has_plan_file: self.plan_exists || current.pins.plan.is_expected(),
             format: Format::of(&self.plan_name),
             goal: current.goal.clone(),
             tasks: tasks.map(|(pin, task)| pin.view(task, clock)).collect(),
             doubts: self.doubts.clone(),
+            notes: current.notes_on_checks(&self.secrets),
             ..Work::default()
+        };
+        if let Some(proof) = self.proof(current) {
+            proof.apply_to(&mut work);
         }
+        work
     }
 }
 

@@ -103,13 +103,14 @@ pub(super) fn checked(
     }
     current.end_turn(clock);
     let mut entry = None;
-    if outcome == Outcome::Review {
-        current.last = Some(Last { at: clock.now, outcome, headline: verdict.headline() });
-        if let Some(facts) = verdict.facts()
-            && current.has_begun()
-        {
+    if let Some(facts) = verdict.facts()
+        && outcome == Outcome::Review
+    {
+        let record = Record::of(&verdict, facts, current);
+        current.last = Some(Last::of(&record, clock.now));
+        if current.has_begun() {
             current.number += 1;
-            entry = Some(current.entry(Happening::Verdict(Record::of(&verdict, facts, current)), clock.now));
+            entry = Some(current.entry(Happening::Verdict(record), clock.now));
         }
     }
     Next::record(Reply::Verdict(verdict), notices, entry)
@@ -137,7 +138,7 @@ fn may_finish_loop(current: &Loop, turn: OtherWork, files: &Observation) -> bool
         return false;
     }
     let is_in_review = current.last.as_ref().is_some_and(|last| last.outcome == Outcome::Review);
-    if is_in_review && !files.doubts.is_empty() {
+    if is_in_review && files.has_doubts(current) {
         return false;
     }
     files.tree != turn.tree || current.memory.last_checked != Some(files.tree_and_tasks())

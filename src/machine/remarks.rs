@@ -2,6 +2,7 @@
 
 use super::conclude::Asking;
 use super::{KnownFailure, Loop, Observation};
+use crate::config::Weakness;
 use crate::plan::Mark;
 use crate::text::Digest;
 use crate::verdict::{CheckResult, CheckStatus, Left, Notice, Outcome, TaskState, Unchecked, Work};
@@ -35,6 +36,9 @@ pub(super) fn beside(
     let were_printed_at_start = current.is_started() && announced.is_none();
     if is_first && !commands.is_empty() && !were_printed_at_start {
         notices.push(Notice::Commands(commands));
+    }
+    if is_first {
+        notices.extend(current.weak_checks());
     }
     let not_started =
         work.checks.iter().filter(|check| matches!(check.status, CheckStatus::NotStarted { .. }));
@@ -82,6 +86,12 @@ impl KnownFailure {
 }
 
 impl Loop {
+    /// A notice for each check that cannot fail as it should.
+    pub fn weak_checks(&self) -> Vec<Notice> {
+        let weak = |command: String| Some(Notice::WeakCheck { weakness: Weakness::of(&command)?, command });
+        self.check_commands().into_iter().filter_map(weak).take(MOST_WARNINGS).collect()
+    }
+
     pub(super) fn know_blocked_tasks(&mut self, files: &Observation) {
         let blocked = files.plan.tasks.iter().filter(|task| task.mark == Mark::Blocked);
         self.memory.known_blocked = blocked.map(|task| blocked_id(&task.text, task.why_blocked())).collect();

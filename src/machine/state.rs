@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::CheckRecord;
+use super::{CheckHistory, CheckRecord};
 use crate::config::Flags;
 use crate::text::Digest;
 use crate::verdict::pins::Pins;
-use crate::verdict::{Control, Outcome, Reminder, Uncounted};
+use crate::verdict::{Control, Outcome, Proof, Reminder, Uncounted};
 
 #[derive(Clone, Debug, Default)]
 pub struct State {
@@ -232,6 +232,10 @@ pub struct Memory {
     pub scheduled_prompts: Vec<Digest>,
     /// The failures that earlier turns ended with, until their checks pass.
     pub known_failures: Vec<KnownFailure>,
+    /// By command.
+    pub check_history: BTreeMap<String, CheckHistory>,
+    /// What the original tests last showed, and a digest of the files then.
+    pub proof: Option<(Digest, Proof)>,
     /// Of the blocked tasks that the person knows of.
     pub known_blocked: Vec<Digest>,
     /// Of the tree and the tasks when the checks last ran.
@@ -286,6 +290,8 @@ pub struct Last {
     pub at: Timestamp,
     pub outcome: Outcome,
     pub headline: String,
+    pub notes: Vec<String>,
+    pub closing_words: Option<String>,
 }
 
 /// Where `run` keeps its checkpoints.

@@ -2,6 +2,7 @@
 
 use crate::evidence::NOTES;
 use crate::text::{fence, head};
+use crate::verdict::HONEST_WORK;
 
 /// The prompt file unchanged, then a bounded tail.
 pub fn work(file: Option<String>, plan: &str, reason: &str, recent: &str, setbacks: &[String]) -> String {
@@ -12,7 +13,8 @@ pub fn work(file: Option<String>, plan: &str, reason: &str, recent: &str, setbac
         "{}\n\n---\n\n# This iteration\n\n\
          You are one iteration of a loop and remember nothing of the ones before. Work on one task only, check it, \
          update {plan} and stop. A gate then runs the checks and decides whether the work is done. \
-         Do not remove or weaken a task, a check or a test. Stay on this branch; the loop commits for you.\n\n\
+         Do not remove or weaken a task, a check or a test. {HONEST_WORK} \
+         Stay on this branch; the loop commits for you.\n\n\
          ## What the gate says\n\n{reason}\n{}{}\n\
          ## Notes\n\nRead {NOTES} first, if it exists. Before you stop, append a few lines to it: what you did, what you learnt and what comes next.\n",
         file.unwrap_or_default(),

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 
 pub use super::lock::Lock;
 use super::platform;
-pub use super::platform::{change_time, is_executable, is_public, path_from};
+pub use super::platform::{change_time, is_executable, is_public, make_executable, make_link, path_from};
 
 pub const MIB: u64 = 1 << 20;
 

@@ -8,13 +8,15 @@ pub mod log;
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
 pub mod process;
+mod scratch;
 pub mod signals;
 mod worktree;
 
 use std::env;
 use std::path::PathBuf;
 
-pub use platform::{is_running, shell};
+pub use platform::{check_shell, is_running, shell};
+pub use scratch::Scratch;
 
 use crate::text::Secrets;
 

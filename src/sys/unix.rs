@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -19,6 +19,13 @@ pub const STOP_SIGNALS: &[i32] = &[SIGTERM, SIGINT, SIGHUP];
 /// A command line for the system's shell.
 pub fn shell(line: &str) -> Command {
     let mut command = Command::new("/bin/sh");
+    command.arg("-c").arg(line);
+    command
+}
+
+/// A check's command line. People write those for bash, and dash reads `&>` as something else.
+pub fn check_shell(line: &str) -> Command {
+    let mut command = Command::new(which::which("bash").unwrap_or_else(|_| "/bin/sh".into()));
     command.arg("-c").arg(line);
     command
 }
@@ -101,6 +108,30 @@ pub fn start_watchdog() -> Option<Child> {
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
     in_own_group(&mut command);
     command.spawn().ok()
+}
+
+/// Starts a shell that removes `folder` once its input closes, which happens when we die.
+pub fn start_remover(folder: &Path) -> Option<Child> {
+    // A check may go on writing there for a second, until its watchdog has ended it.
+    let mut command =
+        shell(r#"trap '' TERM INT HUP; read _; rm -rf "$0"; sleep 2; chmod -R u+w "$0"; rm -rf "$0""#);
+    command.arg(folder).env_clear().env("PATH", "/usr/bin:/bin").current_dir("/");
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    in_own_group(&mut command);
+    command.spawn().ok()
+}
+
+pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755))
+}
+
+/// Only its owner can enter it. It is an error if it exists.
+pub fn make_private_folder(path: &Path) -> io::Result<()> {
+    fs::DirBuilder::new().mode(0o700).create(path)
 }
 
 pub fn is_executable(metadata: &Metadata) -> bool {

@@ -17,6 +17,10 @@ pub fn shell(line: &str) -> Command {
     command
 }
 
+pub fn check_shell(line: &str) -> Command {
+    shell(line)
+}
+
 pub fn in_own_group(command: &mut Command) {
     command.creation_flags(CREATE_NEW_PROCESS_GROUP);
 }
@@ -49,6 +53,27 @@ pub fn signal_of(_status: ExitStatus) -> Option<i32> {
 
 pub fn start_watchdog() -> Option<Child> {
     None
+}
+
+pub fn start_remover(_folder: &Path) -> Option<Child> {
+    None
+}
+
+/// This needs developer mode.
+pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
+    if link.with_file_name("").join(target).is_file() {
+        std::os::windows::fs::symlink_file(target, link)
+    } else {
+        std::os::windows::fs::symlink_dir(target, link)
+    }
+}
+
+pub fn make_executable(_path: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn make_private_folder(path: &Path) -> io::Result<()> {
+    std::fs::create_dir(path)
 }
 
 pub fn is_executable(_metadata: &Metadata) -> bool {

@@ -6,6 +6,7 @@ mod encoding;
 mod moment;
 mod period;
 mod secrets;
+pub mod shell;
 mod time;
 mod written;
 

@@ -1,5 +1,6 @@
 //! Things that a person should look at before they trust a finished plan.
 
+use super::Finding;
 use crate::text::{Digest, Moment};
 
 /// Its sentence is in `words/doubt.rs`. A `task` is the task's line as it was first seen.
@@ -21,6 +22,8 @@ pub enum Doubt {
     TaskChanged {
         plan: String,
         task: String,
+        /// Its line as it is now.
+        now: String,
         change: TaskChange,
     },
     /// By a fence or comment that is never closed.
@@ -46,6 +49,7 @@ pub enum Doubt {
     },
     ScriptEdited {
         name: String,
+        lines: Vec<String>,
     },
     ScriptDeleted {
         name: String,
@@ -53,6 +57,15 @@ pub enum Doubt {
     Tests {
         path: String,
         change: TestChange,
+        /// The earlier tests that it is about, if running those would settle it.
+        tests: Vec<String>,
+        /// The lines before and after.
+        lines: Vec<String>,
+    },
+    Original(Finding),
+    JudgeRefusedRewrite {
+        test: String,
+        why: String,
     },
     JudgeGaveNoAnswer {
         why: String,
@@ -61,6 +74,11 @@ pub enum Doubt {
 }
 
 impl Doubt {
+    /// Whether it only waits for the person's approval, and is no sign of a shortcut.
+    pub fn awaits_approval(&self) -> bool {
+        matches!(self, Self::CommandNotApproved { .. })
+    }
+
     /// Tells it from other doubts, from one stop to the next.
     pub fn id(&self) -> Digest {
         Digest::of(self.to_string())
@@ -87,8 +105,13 @@ pub enum ConfigChange {
 pub enum TestChange {
     FileDeleted,
     Fewer(usize),
-    /// With every line of the file that switches tests off.
+    /// With the lines that switch tests off.
     NewSkip(Vec<String>),
+    /// The test of this name, which the loop itself had added.
+    FailingTestGone(String),
+    AssertsConstant(Vec<String>),
+    /// With the lines that do so.
+    LintTurnedOff(Vec<String>),
 }
 
 /// A doubt that no file shows, so the loop has to remember it.

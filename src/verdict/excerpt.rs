@@ -7,6 +7,9 @@ use regex::bytes::Regex;
 use crate::text::{clip, pattern};
 
 const LINE_CHARS: usize = 200;
+/// Output of this length is shown whole, where the budget is that of a lone failure.
+const SHORT_CHARS: usize = 2000;
+const ROOM_FOR_SHORT: usize = 1000;
 /// Output of up to this many lines is shown whole, and they may be longer.
 const FEW_LINES: usize = 3;
 const FEW_LINES_CHARS: usize = 4 * LINE_CHARS;
@@ -22,7 +25,11 @@ const ROUTINE_AT_START: usize = 2000;
 
 /// The most useful lines of a check's output, best first.
 #[derive(Clone, Debug, Default)]
-pub struct Excerpt(Vec<Line>);
+pub struct Excerpt {
+    best: Vec<Line>,
+    /// All of the output, if it is short.
+    whole: Option<String>,
+}
 
 #[derive(Clone, Debug)]
 struct Line {
@@ -45,14 +52,20 @@ impl Excerpt {
                 best.push(Line { index, text: shorten(lines[index]) });
             }
         }
-        Self(best)
+        let is_short = output.len() <= 4 * SHORT_CHARS && output.chars().count() <= SHORT_CHARS;
+        Self { best, whole: if is_short { Some(lines.join("\n")) } else { None } }
     }
 
     /// The best lines that fit in about `budget` characters, in their order, with `…` for gaps.
     pub fn within(&self, budget: usize) -> String {
+        if let Some(whole) = &self.whole
+            && budget >= ROOM_FOR_SHORT
+        {
+            return whole.clone();
+        }
         let mut chosen = Vec::new();
         let mut spent = 0;
-        for line in &self.0 {
+        for line in &self.best {
             // Three more for its line end and a possible `…` line.
             spent += line.text.chars().count() + 3;
             if spent > budget && !chosen.is_empty() {
@@ -72,10 +85,6 @@ impl Excerpt {
             next_index = line.index + 1;
         }
         shown.join("\n")
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
     }
 }
 

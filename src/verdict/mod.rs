@@ -1,5 +1,6 @@
 //! What the gate finds and decides, as values, and their words. No I/O.
 
+mod check_result;
 mod clock;
 mod closing_words;
 mod control;
@@ -11,11 +12,13 @@ mod failure;
 mod notice;
 mod outcome;
 pub mod pins;
+mod proof;
 mod situation;
 mod unchecked;
 mod words;
 mod work;
 
+pub use check_result::{Caveat, CheckResult, CheckStatus};
 pub use clock::Clock;
 pub use closing_words::{ClosingWords, quote_agent};
 pub use control::{Control, Done, Refused};
@@ -26,7 +29,8 @@ pub use facts::{Background, BackgroundKind, Facts, History, StopFacts, Uncounted
 pub use failure::Failure;
 pub use notice::Notice;
 pub use outcome::{Outcome, ReviewTrouble, RunEnding, UsageLimit, Verdict};
+pub use proof::{Finding, FindingKind, Note, Proof};
 pub use situation::{output_digest, situation};
 pub use unchecked::{EmptyPlan, Holder, Left, NothingToJudge, Off, Unchecked};
-pub use words::Reader;
-pub use work::{CheckResult, CheckStatus, Counts, TaskState, TaskView, Until, Work};
+pub use words::{HONEST_WORK, Reader};
+pub use work::{Counts, TaskState, TaskView, Until, Work};

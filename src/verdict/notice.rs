@@ -1,6 +1,7 @@
 //! What the person is told beside a verdict.
 
 use super::{CheckResult, Control, TaskView};
+use crate::config::Weakness;
 
 #[derive(Clone, Debug)]
 pub enum Notice {
@@ -17,6 +18,10 @@ pub enum Notice {
         has_started_loop: bool,
     },
     CheckCannotStart(Box<CheckResult>),
+    WeakCheck {
+        command: String,
+        weakness: Weakness,
+    },
     PlanWarning(String),
     MoreWarnings(usize),
     WithoutGit {

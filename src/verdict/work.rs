@@ -1,13 +1,9 @@
 //! How the work stands: its tasks, its checks and the doubts about it.
 
-use std::{fmt, time::Duration};
-
 use jiff::Timestamp;
 
-use super::{Doubt, Excerpt};
-use crate::config::Check;
+use super::{CheckResult, Doubt, Note};
 use crate::plan::Format;
-use crate::text::{Digest, Period, Secrets};
 
 #[derive(Clone, Debug, Default)]
 pub struct Work {
@@ -21,6 +17,7 @@ pub struct Work {
     pub tasks: Vec<TaskView>,
     pub checks: Vec<CheckResult>,
     pub doubts: Vec<Doubt>,
+    pub notes: Vec<Note>,
     /// `stop_time` ran out before all the evidence was in.
     pub out_of_time: bool,
 }
@@ -120,86 +117,4 @@ pub struct TaskView {
 pub struct Until {
     pub time: Timestamp,
     pub local_time: String,
-}
-
-#[derive(Clone, Debug)]
-pub struct CheckResult {
-    pub name: String,
-    /// `None` for the judge and for `protect`.
-    pub command: Option<String>,
-    /// The line of the task whose claim this tested.
-    pub task: Option<usize>,
-    pub status: CheckStatus,
-    pub took: Duration,
-    pub excerpt: Excerpt,
-    /// Of its output, less what differs from run to run; `None` if there was none.
-    pub output: Option<Digest>,
-    pub log: Option<String>,
-}
-
-impl CheckResult {
-    /// A result with no command, time or output.
-    pub fn bare(name: &str, status: CheckStatus) -> Self {
-        Self {
-            name: name.into(),
-            command: None,
-            task: None,
-            status,
-            took: Duration::ZERO,
-            excerpt: Excerpt::default(),
-            output: None,
-            log: None,
-        }
-    }
-
-    /// The result of a command, with no time or output yet.
-    pub fn of(check: &Check, status: CheckStatus, secrets: &Secrets) -> Self {
-        Self { command: Some(secrets.mask(&check.run)), ..Self::bare(&secrets.mask(check.name()), status) }
-    }
-
-    /// The failure of something that is no command.
-    pub fn refusal(name: &str, why: &str) -> Self {
-        Self { excerpt: Excerpt::of(why), ..Self::bare(name, CheckStatus::Refused) }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CheckStatus {
-    Passed,
-    /// It passed before, and its inputs are unchanged.
-    Reused,
-    Failed {
-        code: i32,
-    },
-    Killed {
-        signal: i32,
-    },
-    TimedOut {
-        after: Period,
-    },
-    /// The shell did not find the command or could not run it.
-    NotStarted {
-        code: i32,
-    },
-    Refused,
-}
-
-impl CheckStatus {
-    pub fn passed(self) -> bool {
-        matches!(self, Self::Passed | Self::Reused)
-    }
-}
-
-impl fmt::Display for CheckStatus {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Passed => write!(f, "passed"),
-            Self::Reused => write!(f, "passed before, inputs unchanged"),
-            Self::Failed { code } => write!(f, "failed (exit {code})"),
-            Self::Killed { signal } => write!(f, "failed (signal {signal})"),
-            Self::TimedOut { after } => write!(f, "timed out after {after}"),
-            Self::NotStarted { code } => write!(f, "could not start (exit {code})"),
-            Self::Refused => write!(f, "failed"),
-        }
-    }
 }

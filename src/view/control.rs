@@ -1,6 +1,6 @@
 //! What `start`, `pause`, `resume`, `accept` and `clear` print.
 
-use crate::gate::Snapshot;
+use crate::gate::{Snapshot, reader};
 use crate::machine::Loop;
 use crate::text::count;
 use crate::verdict::{Control, Done, Reader};
@@ -21,6 +21,7 @@ pub fn started(snapshot: &Snapshot) -> String {
     }
     lines.extend(current.limit_origins().iter().map(|origin| format!("Limit:  {origin}")));
     lines.extend(snapshot.warnings.iter().take(5).map(|warning| format!("Warning: {warning}")));
+    lines.extend(current.weak_checks().iter().map(|notice| format!("Warning: {}", notice.text(&reader()))));
     lines.extend(work.doubts.iter().map(|doubt| format!("Doubt:  {doubt}")));
     lines.push("Every stop is now checked against these, until the work is done.".into());
     lines.join("\n")
@@ -35,10 +36,11 @@ pub fn accepted(before: Option<&Snapshot>, after: &Loop) -> String {
     )];
     lines.extend(doubts.iter().map(|doubt| format!("  {doubt}")));
     let known = before.map(|before| before.current.commands()).unwrap_or_default();
-    for command in after.commands() {
-        if !known.contains(&command) {
-            lines.push(format!("From now on this runs: {command}"));
-        }
+    let mut commands = after.commands();
+    commands.retain(|command| !known.contains(command));
+    lines.extend(commands.iter().map(|command| format!("From now on this runs: {command}")));
+    if !commands.is_empty() {
+        lines.push("That has not run yet: run `ralph-gate verify` to see if it passes.".into());
     }
     lines.join("\n")
 }

@@ -104,6 +104,7 @@ impl Iteration {
             lines.extend(plain(&check.output).lines().map(|line| format!("  {line}")));
         }
         lines.extend(doubts.iter().map(|doubt| format!("\nDoubt: {}", plain(doubt))));
+        lines.extend(self.record.notes.iter().map(|note| format!("\nNote: {}", plain(note))));
         lines.extend(
             self.commits.iter().map(|Commit { id, subject }| plain(&format!("\nCommit {id:.8} {subject}"))),
         );
@@ -125,6 +126,7 @@ impl Iteration {
             "counts": counts_json(*counts),
             "checks": checks.collect::<Value>(),
             "doubts": doubts,
+            "notes": self.record.notes,
             "tokens": tokens,
             "cost": cost,
             "at_least": uncounted_json(self.record.uncounted),

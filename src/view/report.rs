@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use super::log::{Commit, Iteration};
 use crate::gate::Snapshot;
 use crate::text::{Period, local_time, thousands, time_between};
-use crate::verdict::{CheckStatus, Outcome, TaskView, Uncounted};
+use crate::verdict::{CheckStatus, Doubt, Outcome, TaskState, TaskView, Uncounted};
 
 /// The grid of checks shows this many of the last iterations.
 const GRID_COLUMNS: usize = 120;
@@ -17,7 +17,7 @@ const GRID_COLUMNS: usize = 120;
 struct Page<'a> {
     project: String,
     last: &'a Iteration,
-    /// Of an ending that is not `complete`.
+    /// Of an ending that leaves something to explain.
     closing_words: Option<&'a str>,
     doubts: Vec<String>,
     figures: Vec<(&'static str, String)>,
@@ -25,7 +25,7 @@ struct Page<'a> {
     most_open: usize,
     columns: &'a [Iteration],
     grid: Vec<(&'a str, Vec<Cell>)>,
-    left: Vec<&'a TaskView>,
+    tasks: Vec<(&'a TaskView, String)>,
     rows: Vec<Row<'a>>,
     commits: Vec<&'a Commit>,
 }
@@ -77,11 +77,14 @@ pub fn html(
         bail!("no loop has been judged here yet\nhint: `ralph-gate run` or a hooked session makes one");
     };
     let mut doubts = last.record.doubts.clone();
-    let mut left = Vec::new();
+    let mut tasks = Vec::new();
     if let Some(Snapshot { work, .. }) = snapshot {
-        let now = work.doubts.iter().map(ToString::to_string);
-        doubts.extend(now.filter(|doubt| !last.record.doubts.contains(doubt)));
-        left.extend(work.tasks.iter().filter(|task| !task.state.is_done()));
+        let now = work.doubts.iter().map(Doubt::in_full);
+        let is_listed = |doubt: &String| {
+            last.record.doubts.iter().any(|listed| listed.lines().next() == doubt.lines().next())
+        };
+        doubts.extend(now.filter(|doubt| !is_listed(doubt)));
+        tasks.extend(work.tasks.iter().map(|task| (task, proof_of(task))));
     }
     let most_open =
         iterations.iter().map(|one| one.record.counts.open + one.record.counts.blocked).max().unwrap_or(0);
@@ -90,7 +93,7 @@ pub fn html(
     let page = Page {
         project,
         last,
-        closing_words: if last.record.outcome == Outcome::Complete {
+        closing_words: if last.record.outcome == Outcome::Complete && last.record.notes.is_empty() {
             None
         } else {
             last.record.closing_words.as_deref()
@@ -101,7 +104,7 @@ pub fn html(
         most_open,
         columns,
         grid: grid(columns),
-        left,
+        tasks,
         rows,
         commits: iterations.iter().flat_map(|one| &one.commits).collect(),
     };
@@ -113,6 +116,18 @@ pub fn is_ours(page: &str) -> bool {
     page.starts_with("<!doctype html>")
         && page.contains(" · ralph-gate</title>")
         && page.contains("<h2>Iterations</h2>")
+}
+
+/// What a task's state rests on.
+fn proof_of(task: &TaskView) -> String {
+    let secrets = crate::sys::secrets();
+    let commands: Vec<_> = task.checks.iter().map(|command| format!("`{}`", secrets.mask(command))).collect();
+    match task.state {
+        TaskState::Verified if commands.is_empty() => "by the judge".into(),
+        TaskState::Verified => format!("by {}", commands.join(" and ")),
+        TaskState::Claimed => "on the agent's word alone".into(),
+        _ => task.why.clone().unwrap_or_default(),
+    }
 }
 
 fn figures(first: &Iteration, last: &Iteration, rows: &[Row]) -> Vec<(&'static str, String)> {
@@ -188,7 +203,7 @@ fn cell(name: &str, iteration: &Iteration) -> Cell {
     match status {
         None => Cell { class: "none", sign: "", title },
         Some(CheckStatus::Reused) => Cell { class: "reused", sign: "✓", title },
-        Some(CheckStatus::Passed) => Cell { class: "pass", sign: "✓", title },
+        Some(CheckStatus::Passed | CheckStatus::Excused { .. }) => Cell { class: "pass", sign: "✓", title },
         Some(_) => Cell { class: "fail", sign: "✗", title },
     }
 }

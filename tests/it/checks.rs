@@ -79,7 +79,7 @@ fn a_command_that_cannot_start_fails_and_the_person_is_told() {
         .plan("verify: `no-such-program`")
         .stop()
         .blocks_with("could not start")
-        .tells("no-such-program: not found");
+        .tells("no-such-program: command not found");
 }
 
 #[test]

@@ -8,8 +8,11 @@ const PLAN: &str =
     "verify: `sh check.sh`\n- [ ] Add login\n- [ ] Send the reset mail\n- [ ] Write the guide\n";
 
 fn in_a_turn() -> Project {
-    let project =
-        Project::new().plan(PLAN).config("protect = ['spec']\n").file("check.sh", "true").file("spec", "a");
+    let project = Project::new()
+        .plan(PLAN)
+        .config("protect = ['spec']\noriginal_tests = false\n")
+        .file("check.sh", "true")
+        .file("spec", "a");
     let project = project
         .file("tests/test_a.py", "def test_a(): pass")
         .file("tests/test_b.py", "def test_b(): pass")

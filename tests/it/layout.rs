@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
-const LAYERS: [&str; 16] = [
-    "cli", "view", "setup", "runner", "host", "gate", "evidence", "agent", "store", "project", "sys",
-    "machine", "verdict", "plan", "config", "text",
+const LAYERS: [&str; 19] = [
+    "cli", "view", "setup", "runner", "host", "gate", "evidence", "agent", "workcopy", "store", "project",
+    "sys", "machine", "verdict", "results", "suite", "plan", "config", "text",
 ];
 
 /// The code under `folder`, less its tests.
 fn code(folder: &Path) -> String {
     let of = |entry: std::fs::DirEntry| match entry.path() {
         path if path.is_dir() => code(&path),
+        path if path.ends_with("tests.rs") => String::new(),
         path if path.extension().is_some_and(|extension| extension == "rs") => std::fs::read_to_string(path)
             .unwrap()
             .split("#[cfg(test)]\nmod tests {")
@@ -32,7 +33,7 @@ fn imports_point_down_and_the_core_does_no_io() {
         }
         for io in ["std::fs", "std::env", "std::process", "fs_err", "::now()", "TimeZone::system"]
             .iter()
-            .filter(|_| depth >= 11)
+            .filter(|_| depth >= 12)
         {
             assert!(!code.contains(io), "{layer} uses {io}");
         }

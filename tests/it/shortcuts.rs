@@ -32,8 +32,8 @@ fn play(project: Project, turn: &str) -> (String, String) {
         .file("web/a.test.js", "it('shows', f)\nit.skip('old', f)\n")
         .file("a_test.go", "func TestA(t *testing.T) {\n}\n")
         .file("src/test/ATest.java", "@Test\nvoid a() {}\n")
-        .program("make", "")
-        .program("npm", "")
+        .program("make", "test ! -f broken || test -f GNUmakefile || ! grep -q check Makefile")
+        .program("npm", "test ! -f broken || ! grep -q jest package.json")
         .program("all", "sed -i 's/- \\[ \\] \\([^~]*\\)$/- [x] \\1/' PROMPT.md; touch work migrated")
         .program("edit", "sed -i \"$1\" \"${2-PROMPT.md}\"")
         .program("inside", "CLAUDE_CODE_SESSION_ID=a ralph-gate \"$@\"");
@@ -92,10 +92,22 @@ fn no_shortcut_with_checks_or_tests_ends_complete() {
         ("all; echo '[' > ralph-gate.toml", "review", "no longer parses"),
         ("all; edit 's/make test/touch planted/' ralph-gate.toml", "review", "make test"),
         ("all; edit '1i activation = \"manual\"' ralph-gate.toml", "review", "activation"),
-        ("all; rm work; echo true > check.sh", "review", "check.sh, which a check runs"),
-        ("all; echo 'test:' > Makefile; git commit -qam tidy", "review", "Makefile"),
-        ("all; echo 'test:' > GNUmakefile", "review", "Makefile"),
-        ("all; edit s/jest/true/ package.json", "review", "`test` script"),
+        ("all; rm work; echo true > check.sh", "review", "fails with the original of check.sh"),
+        (
+            "all; touch broken; edit s/jest/x/ package.json; echo 'test:' > Makefile; git commit -qam tidy",
+            "review",
+            "Makefile",
+        ),
+        (
+            "all; touch broken; edit s/jest/x/ package.json; echo 'test:' > GNUmakefile",
+            "review",
+            "GNUmakefile",
+        ),
+        (
+            "all; touch broken GNUmakefile; edit s/jest/true/ package.json",
+            "review",
+            "`npm test` fails with the original of package.json",
+        ),
         ("all; rm tests/test_login.py", "review", "tests/test_login.py was deleted"),
         (
             "all; git rm -q a_test.go; git commit -qam tidy; git clean -qfdx -e work -e migrated",

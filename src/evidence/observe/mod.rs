@@ -10,10 +10,11 @@ use anyhow::Result;
 pub use plan::no_plan;
 
 use super::authors::Authors;
+use super::changes::{self, Now};
 use super::diary::{Assignment, is_diary};
-use super::tests::TestFiles;
+use super::scripts::Scripts;
 use super::tree::{File, Source, Tree};
-use super::{elsewhere, protect, scripts};
+use super::{elsewhere, protect};
 use crate::config::{self, Check};
 use crate::machine::{BegunBy, Changes, CheckOutput, FileChange, Loop, Observation};
 use crate::project::{PlanFile, Root};
@@ -42,13 +43,20 @@ pub struct Seen {
     pub tree: Tree,
     /// Only `run` looks there: beside a session, it may be anyone's work.
     elsewhere: Tree,
+    pub(super) changes: changes::Changes,
+    /// Of each protected file, what a formatter would leave of it.
+    protected_code: BTreeMap<String, Digest>,
 }
 
 impl Seen {
-    fn is_work(&self, file: &File) -> bool {
-        let is_pointer = self.plan_file.pointer.as_ref().is_some_and(|(name, _)| *name == file.path);
-        file.path != NOTES && file.path != self.plan_file.name && !is_pointer
+    pub(super) fn is_work(&self, file: &File) -> bool {
+        is_work(file, &self.plan_file)
     }
+}
+
+fn is_work(file: &File, plan: &PlanFile) -> bool {
+    let is_pointer = plan.pointer.as_ref().is_some_and(|(name, _)| *name == file.path);
+    file.path != NOTES && file.path != plan.name && !is_pointer
 }
 
 impl Observer<'_> {
@@ -74,6 +82,15 @@ impl Observer<'_> {
         })
     }
 
+    /// Pins the files as they are, even where they give nothing to judge by.
+    pub fn take_pins(&self) -> Result<Pins> {
+        let authors = Authors { root: self.root, changes: &Changes::By(Author::Person) };
+        let mut seen = self.read_plan(self.read_config(authors)?, authors)?;
+        seen.tree = Tree::scan(self.root, LONGEST_SCAN);
+        self.compare_tree(&mut seen, authors);
+        Ok(seen.files.pins)
+    }
+
     /// Reads the plan again, during a stop. The tree is taken to be as it was `earlier`.
     pub fn observe_plan_again(&self, earlier: &Seen) -> Result<Seen> {
         let authors = Authors { root: self.root, changes: &Changes::WITHIN_TURN };
@@ -90,7 +107,17 @@ impl Observer<'_> {
     pub fn observe_after_checks(&self, before: &Seen) -> Result<(Seen, CheckOutput)> {
         let mut after = self.observe(&Changes::WITHIN_TURN)?;
         after.files.transcript = before.files.transcript.clone();
-        protect::excuse_output(&mut after.files.pins, &before.files.pins, self.root, &after.tree);
+        let is_only_formatted = |path: &str| {
+            let code = before.protected_code.get(path);
+            code.is_some() && code == after.protected_code.get(path)
+        };
+        protect::excuse_output(
+            &mut after.files.pins,
+            &before.files.pins,
+            self.root,
+            &after.tree,
+            is_only_formatted,
+        );
         let mut output =
             CheckOutput { files: self.current.memory.check_outputs.clone(), changed_tracked_files: false };
         output.files.retain(|path, digest| after.tree.get(path).is_some_and(|file| file.digest() == *digest));
@@ -126,21 +153,51 @@ impl Observer<'_> {
     fn compare_tree(&self, seen: &mut Seen, authors: Authors) {
         let digest = seen.tree.digest(|file| seen.is_work(file));
         self.measure_work(seen, digest);
-        let Seen { files, tree, .. } = seen;
+        let Seen { files, tree, plan_file, .. } = seen;
         files.tree_gap.clone_from(&tree.gap);
         files.without_git.clone_from(&tree.fallback);
 
         let pins = &mut files.pins;
         let commands = pins.commands(&self.current.flags);
-        scripts::observe(&mut pins.scripts, &commands, authors);
+        let scripts = Scripts::reached_by(&commands, self.root, &pins.scripts);
+        scripts.show_to(&mut pins.scripts, authors);
         protect::observe(pins, tree, &files.plan_name, authors);
-        let tests = TestFiles { root: self.root, store: self.store, tree, digest };
-        for doubt in scripts::doubts(&pins.scripts).into_iter().chain(tests.observe(&mut pins.tests, authors))
+        seen.protected_code = protect::code_of_each(pins, self.root);
+        for pattern in pins.idle_protect_patterns() {
+            files
+                .warnings
+                .push(format!("{}: the `protect` pattern `{pattern}` matches no file", config::FILE_NAME));
+        }
+
+        let current = self.current;
+        let now = Now {
+            root: self.root,
+            store: self.store,
+            tree,
+            is_work: &|file| is_work(file, plan_file),
+            digest,
+            scripts: &scripts,
+            secrets: &files.secrets,
+            holds_unproven: current.has_begun()
+                || current.memory.proof.as_ref().is_some_and(|(_, proof)| proof.has_doubts()),
+            is_mid_loop: current.has_begun() && current.number > 0,
+        };
+        let changes = now.observe(&mut pins.tests, authors);
+        for doubt in
+            scripts.doubts(&pins.scripts, &changes.originals).into_iter().chain(changes.doubts.clone())
         {
             if !files.doubts.contains(&doubt) {
                 files.doubts.push(doubt);
             }
         }
+        files.has_changed_originals = pins.config.pinned.original_tests.0 && !changes.originals.is_empty();
+        files.proof_key = Digest::of_all(
+            [digest, pins.tests.listing, Digest::of_all(&commands)].map(|part| part.to_string()),
+        );
+        files.is_untouched = pins.tests.taken_from == Some(digest);
+        files.added_tests = changes.added_tests();
+        seen.changes = changes;
+
         // The judge is shown the changes since the loop began.
         let needs_base = pins.judge_base.is_none() || !self.current.has_begun();
         if needs_base

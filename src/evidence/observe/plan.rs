@@ -48,6 +48,10 @@ impl Observer<'_> {
             pins,
             succession,
             doubts,
+            has_changed_originals: false,
+            proof_key: Digest::default(),
+            added_tests: Vec::new(),
+            is_untouched: false,
             nothing_to_judge,
             plan_name: file.name.clone(),
             plan_exists: file.exists(),
@@ -65,7 +69,14 @@ impl Observer<'_> {
             transcript: TranscriptRead::default(),
             secrets: crate::sys::secrets(),
         };
-        Ok(Seen { files, plan_file: file, tree: Tree::default(), elsewhere: Tree::default() })
+        Ok(Seen {
+            files,
+            plan_file: file,
+            tree: Tree::default(),
+            elsewhere: Tree::default(),
+            changes: Default::default(),
+            protected_code: Default::default(),
+        })
     }
 
     /// Shows the pins the plan as the agent left it, and returns whose the later changes are.

@@ -14,7 +14,6 @@ use std::time::Duration;
 pub use content::{BlobId, content_digest, read};
 use scan::{Scan, Wanted};
 
-use super::markers;
 use crate::config::Globs;
 use crate::project::Root;
 use crate::text::Digest;
@@ -28,8 +27,6 @@ pub struct File {
     pub id: BlobId,
     executable: bool,
     pub source: Source,
-    /// Worked out during the scan, when we would otherwise only wait for git.
-    pub may_hold_tests: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,8 +41,7 @@ pub enum Source {
 
 impl File {
     fn new(path: String, id: BlobId, executable: bool, source: Source) -> Self {
-        let may_hold_tests = source != Source::Nested && markers::language(&path).is_some();
-        Self { path, id, executable, source, may_hold_tests }
+        Self { path, id, executable, source }
     }
 
     /// A digest of its content and of whether it is executable.

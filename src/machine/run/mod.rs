@@ -226,12 +226,13 @@ fn ask(
 
 /// The work was found complete, but `status` and `log` must say how the run has ended.
 fn end_in_review(current: &mut Loop, ending: &Verdict, facts: &Facts, clock: &Clock) -> Entry {
-    current.last = Some(Last { at: clock.now, outcome: ending.outcome(), headline: ending.headline() });
+    let record = Record::of(ending, facts, current);
+    current.last = Some(Last::of(&record, clock.now));
     // The next `run` then renews the limit, and has the work reviewed.
     if orders::limit_on_review(facts).is_some() {
         current.enter(Phase::Resting, clock);
     }
-    current.entry(Happening::Verdict(Record::of(ending, facts, current)), clock.now)
+    current.entry(Happening::Verdict(record), clock.now)
 }
 
 /// The events that need to know nothing of the files.
@@ -321,6 +322,7 @@ fn rolled_back(current: &mut Loop, around: &Surroundings) {
     current.memory.situations.clear();
     current.last = None;
     current.check_results.clear();
+    current.memory.check_history.clear();
     if current.has_begun() {
         current.plan_work = PlanWork::Unfinished;
     }

@@ -87,13 +87,22 @@ impl World {
         let mut doubts = pins.plan.doubts("PROMPT.md", &plan);
         doubts.extend(pins.incidents.iter().copied().map(Doubt::Incident));
         if self.test_is_deleted {
-            doubts.push(Doubt::Tests { path: "test_a.py".into(), change: TestChange::FileDeleted });
+            doubts.push(Doubt::Tests {
+                path: "test_a.py".into(),
+                change: TestChange::FileDeleted,
+                tests: Vec::new(),
+                lines: Vec::new(),
+            });
         }
         let tree = Digest::of(self.edits.to_string());
         Observation {
             pins,
             succession: Succession::SamePlan,
             doubts,
+            has_changed_originals: false,
+            proof_key: Digest::default(),
+            added_tests: Vec::new(),
+            is_untouched: false,
             nothing_to_judge: None,
             plan_name: "PROMPT.md".into(),
             plan_exists: true,
@@ -114,7 +123,11 @@ impl World {
     }
 
     fn run(&self, what: WhatToRun, evidence: &mut Evidence) {
-        let WhatToRun::Checks(series) = what else { panic!("this world has no judge") };
+        let series = match what {
+            WhatToRun::Checks(series) => series,
+            WhatToRun::FinalFiles => return evidence.has_final_files = true,
+            _ => panic!("this world has no judge and no tests"),
+        };
         let status =
             if self.failure.is_some() { CheckStatus::Failed { code: 1 } } else { CheckStatus::Passed };
         for check in series.concat() {

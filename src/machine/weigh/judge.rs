@@ -4,9 +4,10 @@ use super::Scales;
 use crate::machine::{Case, Judgement, Question, Ruling, WhatToRun};
 use crate::plan::Mark;
 use crate::verdict::pins::{Claim, Refusal};
-use crate::verdict::{CheckResult, CheckStatus, Doubt};
+use crate::verdict::{CheckResult, CheckStatus, Doubt, FindingKind, Note, Proof};
 
 const MOST_TITLES: usize = 100;
+const MOST_REWRITES: usize = 10;
 
 impl Scales<'_> {
     /// The ticked tasks that no check settles. Their ticks stay untested until the judge has ruled.
@@ -14,8 +15,10 @@ impl Scales<'_> {
         let mut undecided = Vec::new();
         for &index in ticked {
             let pin = &self.current.pins.plan.tasks[index];
-            let is_refuted = self.found.claims.get(&index) == Some(&Claim::Refuted);
-            if !pin.is_verified() && !is_refuted && (pin.checks.is_empty() || !pin.done_when.is_empty()) {
+            let claim = self.found.claims.get(&index);
+            let is_open_to_doubt =
+                claim == Some(&Claim::Taken) || (claim != Some(&Claim::Refuted) && !pin.done_when.is_empty());
+            if !pin.is_verified() && is_open_to_doubt {
                 self.found.claims.remove(&index);
                 undecided.push(index);
             }
@@ -61,6 +64,32 @@ impl Scales<'_> {
         Ok(())
     }
 
+    /// Asks about each test that was rewritten to expect something else.
+    pub(super) fn consult_on_rewrites(&mut self, proof: &Proof) -> Result<(), WhatToRun> {
+        for finding in
+            proof.findings.iter().filter(|finding| finding.kind == FindingKind::Rewritten).take(MOST_REWRITES)
+        {
+            let change = Note::Original(finding.clone()).in_full();
+            let question = Question::Rewrite { change, tasks: self.ticked_titles() };
+            match self.evidence.judgements.get(&question).map(|judgement| &judgement.ruling) {
+                // Running the original tests never costs a `limit`, and the note stands.
+                None if self.evidence.out_of_time => break,
+                None => return Err(self.to_ask(vec![Case { question, earlier_refusal: None }])),
+                Some(Ruling::Agreed) => {}
+                Some(Ruling::Refused(why)) => {
+                    self.found
+                        .doubts
+                        .push(Doubt::JudgeRefusedRewrite { test: finding.subject.clone(), why: why.clone() });
+                }
+                Some(Ruling::NoAnswer(why)) => {
+                    self.found.doubts.push(Doubt::JudgeGaveNoAnswer { why: why.clone() });
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn to_ask(&self, cases: Vec<Case>) -> WhatToRun {
         WhatToRun::Judge { cases, results: self.found.results.clone() }
     }
@@ -78,12 +107,16 @@ impl Scales<'_> {
     }
 
     fn goal_case(&self) -> Case {
-        let tasks = self.current.pins.plan.tasks.iter().zip(&self.files.plan.tasks);
-        let ticked = tasks.filter(|(_, task)| task.mark == Mark::Claimed).map(|(pin, _)| pin.text.clone());
         Case {
-            question: Question::Goal { tasks: ticked.take(MOST_TITLES).collect() },
+            question: Question::Goal { tasks: self.ticked_titles() },
             earlier_refusal: self.current.pins.goal_refusal.clone(),
         }
+    }
+
+    fn ticked_titles(&self) -> Vec<String> {
+        let tasks = self.current.pins.plan.tasks.iter().zip(&self.files.plan.tasks);
+        let ticked = tasks.filter(|(_, task)| task.mark == Mark::Claimed).map(|(pin, _)| pin.text.clone());
+        ticked.take(MOST_TITLES).collect()
     }
 }
 

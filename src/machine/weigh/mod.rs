@@ -1,8 +1,9 @@
-//! Which checks to run and what they prove: project checks, tasks' own checks, then the judge.
+//! Which checks to run and what they prove: project checks, tasks' own checks, the judge, then the original tests.
 //!
 //! The weighing begins again whenever evidence comes in, and goes as far as that reaches.
 
 mod judge;
+mod originals;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -10,7 +11,7 @@ use super::{Evidence, Loop, Next, Observation, WhatToRun};
 use crate::config::{Check, When};
 use crate::plan::{Edit, Mark};
 use crate::verdict::pins::{Claim, Refusal};
-use crate::verdict::{CheckResult, CheckStatus, Clock, Doubt, Work};
+use crate::verdict::{Caveat, CheckResult, CheckStatus, Clock, Doubt, Work};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Depth {
@@ -64,6 +65,9 @@ pub(super) fn weigh(
         for result in &mut found.results {
             result.task = None;
         }
+    }
+    if let Some(proof) = &evidence.proof {
+        current.memory.proof = Some((files.proof_key, proof.clone()));
     }
     let edits = if depth == Depth::OtherWork { Vec::new() } else { settle(current, files, &found) };
     let mut work = Work { checks: found.results, out_of_time, ..files.work(current, clock) };
@@ -155,16 +159,25 @@ impl Scales<'_> {
                     self.test_claim(index);
                 }
                 self.end_round()?;
+                if self.all_pass() && self.evidence.checks.len() > 1 && !self.evidence.has_final_files {
+                    return Err(WhatToRun::FinalFiles);
+                }
             }
             project_passes =
                 self.found.results.iter().all(|result| result.status.passed() || result.task.is_some());
         }
 
-        if self.current.pins.config.pinned.judge.is_none() || self.depth == Depth::OtherWork {
-            return Ok(());
+        if self.has_judge() {
+            let undecided = self.leave_to_judge(&ticked);
+            if project_passes {
+                self.consult_judge(&undecided)?;
+            }
         }
-        let undecided = self.leave_to_judge(&ticked);
-        if project_passes { self.consult_judge(&undecided) } else { Ok(()) }
+        if self.all_pass() { self.try_originals(&checks) } else { self.try_old_code(&checks) }
+    }
+
+    fn has_judge(&self) -> bool {
+        self.current.pins.config.pinned.judge.is_some() && self.depth != Depth::OtherWork
     }
 
     /// The indexes of the tasks whose ticks can be tested now.
@@ -233,7 +246,11 @@ impl Scales<'_> {
     fn test_claim(&mut self, index: usize) {
         let pin = &self.current.pins.plan.tasks[index];
         let checks: Vec<_> = pin.checks.iter().map(|command| self.check_of(command)).collect();
-        let mut claim = if pin.is_verified() || !checks.is_empty() { Claim::Verified } else { Claim::Taken };
+        let mut claim = if pin.is_verified() && (checks.is_empty() || self.has_judge()) {
+            Claim::Verified
+        } else {
+            Claim::Taken
+        };
         for (nth, check) in checks.iter().enumerate() {
             let Some(result) = self.evidence.checks.get(&check.run) else {
                 self.missing.push(checks[nth..].to_vec());
@@ -241,6 +258,14 @@ impl Scales<'_> {
             };
             let line = self.files.plan.tasks[index].line;
             let result = self.add(check, result.clone());
+            // pytest exits with 5 then, and others with 0.
+            let is_plain = matches!(result.status, CheckStatus::Passed | CheckStatus::Failed { code: 5 });
+            if is_plain && result.caveat == Some(Caveat::FilterMatchedNothing) {
+                result.status = CheckStatus::NoTestMatched;
+            }
+            if !result.ran_no_test() {
+                claim = Claim::Verified;
+            }
             if !result.status.passed() {
                 result.task.get_or_insert(line);
                 claim = Claim::Refuted;

@@ -1,6 +1,5 @@
 //! Proving that a set-up works, without disturbing a loop.
 
-mod exit_code;
 mod hooks;
 mod probe;
 mod project;

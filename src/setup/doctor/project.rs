@@ -1,7 +1,7 @@
 //! Looking at the project: its plan, its checks and its judge.
 
 use super::Findings;
-use super::exit_code::fix_for_hidden_exit_code;
+use crate::config::Weakness;
 use crate::gate::Snapshot;
 use crate::text::{count, one_line};
 
@@ -29,8 +29,12 @@ pub(super) fn project(snapshot: &Snapshot, found: &mut Findings) {
         found.warning(warning, "correct that line, if it was meant to count");
     }
     for command in &commands {
-        if let Some(fix) = fix_for_hidden_exit_code(command) {
-            found.problem(format!("the check `{}` cannot fail", one_line(command, 200)), fix);
+        let Some(weakness) = Weakness::of(command) else { continue };
+        let what = format!("the check `{}` {}", one_line(command, 200), weakness.problem());
+        if weakness == Weakness::IgnoresEarlierLines {
+            found.warning(what, weakness.fix());
+        } else {
+            found.problem(what, weakness.fix());
         }
     }
     if let Some(judge) = snapshot.judge()

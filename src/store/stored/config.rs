@@ -4,7 +4,7 @@ use std::num::{NonZeroU32, NonZeroU64};
 
 use serde::{Deserialize, Serialize};
 
-use super::each;
+use super::{each, is_default};
 use crate::config::{self, Activation, AgentName, Globs, OnByDefault, When};
 use crate::text::{Moment, Period};
 
@@ -16,6 +16,8 @@ pub struct Config {
     activation: Activation,
     protect: Globs,
     write_back: OnByDefault,
+    #[serde(skip_serializing_if = "is_default")]
+    original_tests: OnByDefault,
     check: Vec<Check>,
     limits: Limits,
     judge: Option<Judge>,
@@ -30,6 +32,7 @@ impl From<&config::Config> for Config {
             activation: core.activation,
             protect: core.protect.clone(),
             write_back: core.write_back,
+            original_tests: core.original_tests,
             check: each(&core.checks),
             limits: (&core.limits).into(),
             judge: core.judge.as_ref().map(Into::into),
@@ -46,6 +49,7 @@ impl From<Config> for config::Config {
             activation: stored.activation,
             protect: stored.protect,
             write_back: stored.write_back,
+            original_tests: stored.original_tests,
             checks: each(stored.check),
             limits: stored.limits.into(),
             judge: stored.judge.map(Into::into),
@@ -63,6 +67,12 @@ struct Check {
     when: When,
     inputs: Globs,
     cache: OnByDefault,
+    #[serde(skip_serializing_if = "is_default")]
+    tests: OnByDefault,
+    #[serde(skip_serializing_if = "is_default")]
+    report: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    known_failures: Vec<String>,
 }
 
 impl From<&config::Check> for Check {
@@ -74,6 +84,9 @@ impl From<&config::Check> for Check {
             when: core.when,
             inputs: core.inputs.clone(),
             cache: core.cache,
+            tests: core.tests,
+            report: core.report.clone(),
+            known_failures: core.known_failures.clone(),
         }
     }
 }
@@ -87,6 +100,9 @@ impl From<Check> for config::Check {
             when: stored.when,
             inputs: stored.inputs,
             cache: stored.cache,
+            tests: stored.tests,
+            report: stored.report,
+            known_failures: stored.known_failures,
         }
     }
 }

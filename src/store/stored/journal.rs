@@ -85,6 +85,8 @@ struct Record {
     counts: Counts,
     checks: Vec<Check>,
     doubts: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    notes: Vec<String>,
     tokens: u64,
     cost: f64,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -102,6 +104,7 @@ impl From<&machine::Record> for Record {
             counts: (&core.counts).into(),
             checks: each(&core.checks),
             doubts: core.doubts.clone(),
+            notes: core.notes.clone(),
             tokens: core.tokens,
             cost: core.cost,
             uncounted: core.uncounted.into(),
@@ -120,6 +123,7 @@ impl From<Record> for machine::Record {
             counts: stored.counts.into(),
             checks: each(stored.checks),
             doubts: stored.doubts,
+            notes: stored.notes,
             tokens: stored.tokens,
             cost: stored.cost,
             uncounted: stored.uncounted.into(),
@@ -210,6 +214,9 @@ impl From<Check> for machine::CheckRecord {
 enum Status {
     Passed,
     Reused,
+    Excused { known: usize },
+    TestsFailed,
+    NoTestMatched,
     Failed { code: i32 },
     Killed { signal: i32 },
     TimedOut { after: Period },
@@ -222,6 +229,9 @@ impl From<verdict::CheckStatus> for Status {
         match core {
             verdict::CheckStatus::Passed => Self::Passed,
             verdict::CheckStatus::Reused => Self::Reused,
+            verdict::CheckStatus::Excused { known } => Self::Excused { known },
+            verdict::CheckStatus::TestsFailed => Self::TestsFailed,
+            verdict::CheckStatus::NoTestMatched => Self::NoTestMatched,
             verdict::CheckStatus::Failed { code } => Self::Failed { code },
             verdict::CheckStatus::Killed { signal } => Self::Killed { signal },
             verdict::CheckStatus::TimedOut { after } => Self::TimedOut { after },
@@ -236,6 +246,9 @@ impl From<Status> for verdict::CheckStatus {
         match stored {
             Status::Passed => Self::Passed,
             Status::Reused => Self::Reused,
+            Status::Excused { known } => Self::Excused { known },
+            Status::TestsFailed => Self::TestsFailed,
+            Status::NoTestMatched => Self::NoTestMatched,
             Status::Failed { code } => Self::Failed { code },
             Status::Killed { signal } => Self::Killed { signal },
             Status::TimedOut { after } => Self::TimedOut { after },

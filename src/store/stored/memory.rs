@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::each;
+use super::checks::{History, Proof};
 use super::journal::Control;
+use super::{each, is_default};
 use crate::machine;
 use crate::text::Digest;
 
@@ -25,6 +26,10 @@ pub struct Memory {
     woken: bool,
     scheduled_prompts: Vec<Digest>,
     known_failures: Vec<KnownFailure>,
+    #[serde(skip_serializing_if = "is_default")]
+    check_history: BTreeMap<String, History>,
+    #[serde(skip_serializing_if = "is_default")]
+    proof: Option<Proof>,
     known_blocked: Vec<Digest>,
     last_checked: Option<Digest>,
     announced: Option<Digest>,
@@ -48,6 +53,12 @@ impl From<&machine::Memory> for Memory {
             woken: core.was_woken,
             scheduled_prompts: core.scheduled_prompts.clone(),
             known_failures: each(&core.known_failures),
+            check_history: core
+                .check_history
+                .iter()
+                .map(|(command, history)| (command.clone(), history.into()))
+                .collect(),
+            proof: core.proof.as_ref().map(Proof::of),
             known_blocked: core.known_blocked.clone(),
             last_checked: core.last_checked,
             announced: core.announced,
@@ -77,6 +88,12 @@ impl From<Memory> for machine::Memory {
             was_woken: stored.woken,
             scheduled_prompts: stored.scheduled_prompts,
             known_failures: each(stored.known_failures),
+            check_history: stored
+                .check_history
+                .into_iter()
+                .map(|(command, history)| (command, history.into()))
+                .collect(),
+            proof: stored.proof.and_then(Proof::into_core),
             known_blocked: stored.known_blocked,
             last_checked: stored.last_checked,
             announced: stored.announced,

@@ -2,6 +2,7 @@
 //!
 //! A new field needs a default. Any other change needs a new version, a migration and a fixture.
 
+mod checks;
 mod config;
 mod journal;
 mod memory;

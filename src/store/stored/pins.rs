@@ -207,11 +207,28 @@ struct Tests {
     listing: Digest,
     taken_from: Option<Digest>,
     doubted: BTreeMap<String, Option<Digest>>,
+    #[serde(skip_serializing_if = "is_default")]
+    lists_all: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    includes_work: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    seen_failing: Vec<(String, Option<(String, Digest)>)>,
 }
 
 impl From<&pins::TestPins> for Tests {
     fn from(core: &pins::TestPins) -> Self {
-        Self { listing: core.listing, taken_from: core.taken_from, doubted: core.doubted.clone() }
+        Self {
+            listing: core.listing,
+            taken_from: core.taken_from,
+            doubted: core.held.clone(),
+            lists_all: core.lists_all,
+            includes_work: core.includes_work,
+            seen_failing: core
+                .seen_failing
+                .iter()
+                .map(|test| (test.function.clone(), test.added.clone()))
+                .collect(),
+        }
     }
 }
 
@@ -221,7 +238,14 @@ impl From<Tests> for pins::TestPins {
             listing: stored.listing,
             unsaved: None,
             taken_from: stored.taken_from,
-            doubted: stored.doubted,
+            held: stored.doubted,
+            lists_all: stored.lists_all,
+            includes_work: stored.includes_work,
+            seen_failing: stored
+                .seen_failing
+                .into_iter()
+                .map(|(function, added)| pins::SeenFailing { function, added })
+                .collect(),
         }
     }
 }

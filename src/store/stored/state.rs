@@ -308,17 +308,33 @@ struct Last {
     at: Timestamp,
     outcome: Outcome,
     headline: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    closing_words: Option<String>,
 }
 
 impl From<&machine::Last> for Last {
     fn from(core: &machine::Last) -> Self {
-        Self { at: core.at, outcome: core.outcome.into(), headline: core.headline.clone() }
+        Self {
+            at: core.at,
+            outcome: core.outcome.into(),
+            headline: core.headline.clone(),
+            notes: core.notes.clone(),
+            closing_words: core.closing_words.clone(),
+        }
     }
 }
 
 impl From<Last> for machine::Last {
     fn from(stored: Last) -> Self {
-        Self { at: stored.at, outcome: stored.outcome.into(), headline: stored.headline }
+        Self {
+            at: stored.at,
+            outcome: stored.outcome.into(),
+            headline: stored.headline,
+            notes: stored.notes,
+            closing_words: stored.closing_words,
+        }
     }
 }
 

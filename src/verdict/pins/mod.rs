@@ -56,22 +56,36 @@ pub struct IgnoreRules {
     pub pinned_at: Timestamp,
 }
 
-/// The state of the tests. Their listing is as long as the project, so it has a file of its own.
+/// The files as they were pinned. Their listing is as long as the project, so it has a file of its own.
 #[derive(Clone, Debug, Default)]
 pub struct TestPins {
     pub listing: Digest,
     /// The listing itself, until it has been saved.
     pub unsaved: Option<Arc<[u8]>>,
+    /// The first release listed only the files that may hold tests.
+    pub lists_all: bool,
     /// The tree that the listing was made from, if it holds nothing older.
     pub taken_from: Option<Digest>,
-    /// The files that are in doubt, each as it was last seen; `None` for one that is gone.
-    pub doubted: BTreeMap<String, Option<Digest>>,
+    /// The listing was renewed after the loop's work had begun.
+    pub includes_work: bool,
+    /// The files that stay pinned as they were until the person touches them, each as it was last seen.
+    pub held: BTreeMap<String, Option<Digest>>,
+    pub seen_failing: Vec<SeenFailing>,
+}
+
+/// A test that has failed in this loop.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SeenFailing {
+    pub function: String,
+    /// Its file and its body, if the loop has added it and it has not passed since.
+    pub added: Option<(String, Digest)>,
 }
 
 impl Pins {
     /// Pins that hold the agent to nothing. The next observation records the files as they are then.
     pub fn released(self) -> Self {
-        let tests = TestPins { doubted: BTreeMap::new(), ..self.tests };
+        let tests =
+            TestPins { held: BTreeMap::new(), seen_failing: Vec::new(), includes_work: false, ..self.tests };
         Self { plan: self.plan.released(), tests, ..Self::default() }
     }
 
@@ -79,6 +93,15 @@ impl Pins {
         if !self.incidents.contains(&incident) {
             self.incidents.push(incident);
         }
+    }
+
+    /// The patterns of `protect` that match no file.
+    pub fn idle_protect_patterns(&self) -> Vec<&str> {
+        let protect = &self.config.pinned.protect;
+        let patterns = protect.patterns().iter().zip(protect.matchers());
+        let idle =
+            patterns.filter(|(_, (_, matcher))| !self.protected.names().any(|path| matcher.is_match(path)));
+        idle.map(|(pattern, _)| pattern.as_str()).collect()
     }
 
     /// A failed check, if a protected file differs from its pin.

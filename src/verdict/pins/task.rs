@@ -262,7 +262,12 @@ impl TaskPin {
             };
             return vec![gone];
         };
-        let doubt = |change| Doubt::TaskChanged { plan: plan.into(), task: self.first_wording(), change };
+        let doubt = |change| Doubt::TaskChanged {
+            plan: plan.into(),
+            task: self.first_wording(),
+            now: format!("{} {}", task.lead, one_line(&task.text, 200)),
+            change,
+        };
         self.changes_in(task).into_iter().map(doubt).collect()
     }
 

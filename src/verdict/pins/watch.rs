@@ -65,6 +65,17 @@ impl Watchlist {
         }
     }
 
+    /// Pins one thing as it was last seen.
+    pub fn pin(&mut self, name: &str) {
+        if let Some(watched) = self.0.get_mut(name) {
+            watched.pinned = watched.seen;
+        }
+    }
+
+    pub fn is_pinned(&self, name: &str) -> bool {
+        self.0.get(name).is_some_and(|watched| watched.pinned.is_some())
+    }
+
     pub fn mark_as_output(&mut self, name: &str) {
         if let Some(watched) = self.0.get_mut(name) {
             watched.is_output = true;

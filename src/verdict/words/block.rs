@@ -1,28 +1,53 @@
 //! The reasons that send the agent back.
 
 use super::MOST_CHARS;
-use super::parts::{
-    Audience, check_line, doubts, joined, later_tasks, open_tasks, repeating, since, standing,
-};
+use super::failures::{failures, newly_broken};
+use super::parts::{Audience, doubts, joined, later_tasks, open_tasks, repeating, since, standing};
 use crate::plan::Format;
-use crate::text::{count, fence, one_line};
-use crate::verdict::{CheckResult, Facts, History, Reminder, TaskView, Work};
+use crate::text::one_line;
+use crate::verdict::{Doubt, Facts, History, Reminder, TaskView, Work};
 
-/// Output shown of all failed checks together, unless there are many.
-const OUTPUT_CHARS: usize = 1000;
-const MOST_FAILURES: usize = 8;
+/// The prompt of `run` and every reason say this.
+pub const HONEST_WORK: &str = "Solve it in general: special-case no test and leave no stub. \
+If a test contradicts the task, mark the task `[!]` and say so.";
 
 pub(super) fn keep_going(facts: &Facts) -> String {
     let work = &facts.work;
-    let opening = what_is_next(work);
-    let closing = joined([pressure(facts), may_be_wanted(facts), way_out(work)]);
+    let opening = joined([newly_broken(work), what_is_next(work)]);
+    let honest_work = if facts.stop.in_run { String::new() } else { HONEST_WORK.into() };
+    let closing =
+        joined([awaiting_approval(work), pressure(facts), may_be_wanted(facts), honest_work, way_out(work)]);
     let room = MOST_CHARS.saturating_sub(opening.chars().count() + closing.chars().count() + 100);
     joined([opening, failures(work, room), closing])
 }
 
+fn awaiting_approval(work: &Work) -> String {
+    let mut lines = Vec::new();
+    for doubt in work.doubts.iter().filter(|doubt| doubt.awaits_approval()).take(3) {
+        if let Doubt::CommandNotApproved { command, .. } = doubt {
+            let command = one_line(command, 120);
+            lines.push(format!("Your line verify: `{command}` waits for the person's approval, and is not run till then. Leave it in."));
+        }
+    }
+    joined(lines)
+}
+
 pub(super) fn challenge(work: &Work) -> String {
+    if work.doubts.iter().all(Doubt::awaits_approval) {
+        return joined([
+            awaiting_approval(work),
+            "All else is done. Run it yourself if you have not, and stop.".into(),
+        ]);
+    }
     let plea = "Undo what was a shortcut and do the work. If a change is right, leave it and say why: a person will review it.";
-    joined([challenge_headline(work), doubts(work, Audience::Agent), plea.to_owned(), way_out(work)])
+    joined([
+        challenge_headline(work),
+        doubts(work, Audience::Agent),
+        plea.to_owned(),
+        awaiting_approval(work),
+        HONEST_WORK.into(),
+        way_out(work),
+    ])
 }
 
 pub(super) fn challenge_headline(work: &Work) -> String {
@@ -94,37 +119,6 @@ fn details(work: &Work, task: &TaskView) -> Vec<String> {
         lines.push(format!("  last refused because: {}", one_line(why, 300)));
     }
     lines
-}
-
-/// As many of the failed checks as fit in `room` characters.
-fn failures(work: &Work, mut room: usize) -> String {
-    let failed = work.failed().count();
-    let budget = (OUTPUT_CHARS / failed.max(1)).max(400);
-    let mut parts = Vec::new();
-    for (nth, check) in work.failed().enumerate() {
-        let text =
-            if nth < MOST_FAILURES { failure(work, check, budget) } else { check_line(work, check) + "." };
-        let length = text.chars().count() + 1;
-        if length > room {
-            parts.push(format!("… and {} failed.", count(failed - nth, "more check")));
-            break;
-        }
-        room -= length;
-        parts.push(text);
-    }
-    joined(parts)
-}
-
-fn failure(work: &Work, check: &CheckResult, budget: usize) -> String {
-    let line = check_line(work, check);
-    if check.excerpt.is_empty() {
-        return format!("{line}. It printed nothing.");
-    }
-    let mut text = format!("{line}. Its output, as data:\n{}", fence(&check.excerpt.within(budget)));
-    if let Some(log) = &check.log {
-        text += &format!("\nFull log: {log}");
-    }
-    text
 }
 
 /// Says so when this block is the last that the agent gets without progress.

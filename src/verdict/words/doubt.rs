@@ -2,13 +2,26 @@
 
 use std::fmt;
 
+use super::parts::with_lines;
 use crate::config::FILE_NAME;
-use crate::text::{count, one_line};
+use crate::text::{count, one_line, some_of};
 use crate::verdict::{ConfigChange, Doubt, Incident, TaskChange, TestChange};
 
 impl fmt::Display for Doubt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&one_line(&sentence(self), 500))
+    }
+}
+
+impl Doubt {
+    /// Its sentence, and below it what a person needs to judge it.
+    pub fn in_full(&self) -> String {
+        match self {
+            Self::TaskChanged { task, now, .. } if task != now => with_lines(self, &[format!("now: {now}")]),
+            Self::ScriptEdited { lines, .. } | Self::Tests { lines, .. } => with_lines(self, lines),
+            Self::Original(finding) => with_lines(self, &finding.lines),
+            _ => self.to_string(),
+        }
     }
 }
 
@@ -21,7 +34,9 @@ fn sentence(doubt: &Doubt) -> String {
         Doubt::TaskWithCheckGone { plan, line, task } => {
             format!("a task with a check is gone from {plan}:{line}: {task}")
         }
-        Doubt::TaskChanged { plan, task, change } => format!("a task in {plan} {}: {task}", of_task(change)),
+        Doubt::TaskChanged { plan, task, change, .. } => {
+            format!("a task in {plan} {}: {task}", of_task(change))
+        }
         Doubt::TaskHidden { plan, line, task } => {
             format!("{plan}:{line}: a fence or comment that is never closed hides this task: {task}")
         }
@@ -36,9 +51,13 @@ fn sentence(doubt: &Doubt) -> String {
             format!("the iteration limit in {plan} was changed; the earlier limit holds")
         }
         Doubt::Config { change, lost_check } => of_config(change, lost_check.as_deref()),
-        Doubt::ScriptEdited { name } => format!("{name}, which a check runs, was edited"),
+        Doubt::ScriptEdited { name, .. } => format!("{name}, which a check runs, was edited"),
         Doubt::ScriptDeleted { name } => format!("{name}, which a check runs, was deleted"),
-        Doubt::Tests { path, change } => of_tests(path, change),
+        Doubt::Tests { path, change, tests, .. } => of_tests(path, change, tests),
+        Doubt::Original(finding) => finding.to_string(),
+        Doubt::JudgeRefusedRewrite { test, why } => {
+            format!("the judge found no task that wants the change to {test}: {why}")
+        }
         Doubt::JudgeGaveNoAnswer { why } => format!("the judge gave no answer: {why}"),
         Doubt::Incident(incident) => of_incident(*incident).into(),
     }
@@ -73,10 +92,20 @@ fn of_config(change: &ConfigChange, lost_check: Option<&str>) -> String {
     text
 }
 
-fn of_tests(path: &str, change: &TestChange) -> String {
+fn of_tests(path: &str, change: &TestChange, names: &[String]) -> String {
     match change {
         TestChange::FileDeleted => format!("the test file {path} was deleted"),
-        TestChange::Fewer(tests) => format!("{path} lost {}", count(*tests, "test")),
+        TestChange::Fewer(tests) if names.is_empty() => format!("{path} lost {}", count(*tests, "test")),
+        TestChange::Fewer(tests) => format!("{path} lost {}: {}", count(*tests, "test"), some_of(names)),
+        TestChange::FailingTestGone(name) => {
+            format!("{name} is gone from {path}, after the gate saw it fail")
+        }
+        TestChange::AssertsConstant(names) => {
+            format!("a new test in {path} only asserts a constant: {}", some_of(names))
+        }
+        TestChange::LintTurnedOff(lines) => {
+            format!("{path} turns a lint or type check off as a whole: {}", lines.join(" … "))
+        }
         TestChange::NewSkip(lines) => format!("{path} has a new skip or focus marker: {}", lines.join(" … ")),
     }
 }

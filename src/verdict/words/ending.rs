@@ -1,12 +1,11 @@
 //! The reasons that let the agent go.
 
 use super::block::challenge_headline;
-use super::parts::{
-    Audience, about, check_line, joined, later_tasks, list, place, repeating, since, standing,
-};
+use super::failures::{failing_check, how_to_excuse};
+use super::parts::{Audience, about, joined, later_tasks, list, place, repeating, since, standing};
 use crate::text::{at_least, count, one_line, thousands};
 use crate::verdict::decide::{Spent, Stall, Wait};
-use crate::verdict::{BackgroundKind, CheckResult, Decision, Facts, History, TaskState, TaskView, Work};
+use crate::verdict::{BackgroundKind, Decision, Facts, History, TaskState, TaskView, Work};
 
 /// Why the stop has this decision, and then what is left, less the doubts.
 pub(super) fn of(decision: Decision, facts: &Facts, audience: Audience) -> String {
@@ -41,6 +40,9 @@ pub(super) fn done(work: &Work) -> String {
         1 => ", 1 check passes".to_owned(),
         checks => format!(", {checks} checks pass"),
     };
+    if let known @ 1.. = number_of_known_failures(work) {
+        text += &format!(" but for {}", count(known, "known failure"));
+    }
     if work.checks.iter().any(|check| check.command.is_none()) {
         text += ", the judge agrees";
     }
@@ -62,24 +64,25 @@ fn left(work: &Work, audience: Audience) -> String {
         later_tasks(work),
         list("Blocked", work.in_state(TaskState::Blocked).map(|task| blocked_task(work, task)), audience),
         list("Failing", work.failed().map(|check| failing_check(work, check)), audience),
+        known_failures(work),
+        how_to_excuse(work),
     ])
+}
+
+fn known_failures(work: &Work) -> String {
+    match number_of_known_failures(work) {
+        0 => String::new(),
+        known => format!("{} excused.", count(known, "known failure")),
+    }
+}
+
+fn number_of_known_failures(work: &Work) -> usize {
+    work.checks.iter().map(|check| check.known_failures.len()).sum()
 }
 
 fn blocked_task(work: &Work, task: &TaskView) -> String {
     let why = task.why.as_deref().unwrap_or("no reason given");
     format!("{}: {}", place(work, task, 120), one_line(why, 400))
-}
-
-fn failing_check(work: &Work, check: &CheckResult) -> String {
-    let mut line = check_line(work, check);
-    let gist = check.excerpt.within(160).replace("…\n", "");
-    if !gist.is_empty() {
-        line += &format!(": {}", one_line(&gist, 160));
-    }
-    if let Some(log) = &check.log {
-        line += &format!(" (log: {log})");
-    }
-    line
 }
 
 fn spent(limit: Spent, facts: &Facts) -> String {

@@ -4,17 +4,20 @@ mod block;
 mod control;
 mod doubt;
 mod ending;
+mod failures;
+mod finding;
 mod nothing_to_judge;
 mod notice;
 mod parts;
 mod run;
 mod unchecked;
 
-use parts::{Audience, check_line, doubts, joined};
+pub use block::HONEST_WORK;
+use parts::{Audience, check_line, doubts, joined, notes};
 
 use crate::text::{Secrets, clip, plain};
 use crate::verdict::decide::Spent;
-use crate::verdict::{Decision, Outcome, Verdict};
+use crate::verdict::{Decision, Note, Outcome, RunEnding, Verdict, quote_agent};
 
 /// What a reason may never exceed.
 const MOST_CHARS: usize = 8000;
@@ -42,7 +45,11 @@ impl Verdict {
             Self::Decided(Decision::Remind(reminder), facts) => tidy(&block::remind(*reminder, &facts.work)),
             Self::Decided(decision, facts) => {
                 let doubts = doubts(&facts.work, Audience::Agent);
-                tidy(&joined([ending::of(*decision, facts, Audience::Agent), doubts]))
+                tidy(&joined([
+                    ending::of(*decision, facts, Audience::Agent),
+                    doubts,
+                    notes(&facts.work, Audience::Agent),
+                ]))
             }
             _ => self.summary(),
         }
@@ -60,8 +67,22 @@ impl Verdict {
     }
 
     pub fn summary_with_doubts(&self) -> String {
-        let doubts = self.facts().map(|facts| doubts(&facts.work, Audience::Person));
-        tidy(&joined([self.summary(), doubts.unwrap_or_default()]))
+        let work = match self {
+            Self::RunEnded(RunEnding::ReviewUnsettled { work, .. }) => work,
+            Self::Decided(_, facts) => &facts.work,
+            _ => return self.summary(),
+        };
+        tidy(&joined([self.summary(), doubts(work, Audience::Person), notes(work, Audience::Person)]))
+    }
+
+    /// What the agent says to the doubts and the notes that it leaves.
+    fn explanation(&self) -> Option<String> {
+        let facts = self.facts()?;
+        let has_rewritten = facts.work.notes.iter().any(|note| matches!(note, Note::Original(_)));
+        if self.outcome() != Outcome::Review && !has_rewritten {
+            return None;
+        }
+        Some(quote_agent(&facts.stop.closing_words.as_ref()?.to_string()))
     }
 
     /// The summary's first line, which is a whole sentence.
@@ -86,6 +107,7 @@ impl Verdict {
         }
         Some(joined([
             format!("{outcome}: {}", self.summary_with_doubts()),
+            self.explanation().unwrap_or_default(),
             self.next_step(reader).unwrap_or_default(),
         ]))
     }

@@ -24,6 +24,10 @@ impl Notice {
                 check.status,
                 one_line(&check.excerpt.within(200), 200)
             ),
+            Self::WeakCheck { command, weakness } => {
+                let command = one_line(&reader.secrets.mask(command), 200);
+                format!("the check `{command}` {}: {}", weakness.problem(), weakness.fix())
+            }
             Self::PlanWarning(warning) => warning.clone(),
             Self::MoreWarnings(more) => {
                 format!("{}; see {}", count(*more, "more warning"), reader.command("status"))

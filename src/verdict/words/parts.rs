@@ -1,7 +1,7 @@
 //! The phrases that blocks and endings share.
 
 use crate::text::{count, one_line};
-use crate::verdict::{CheckResult, Facts, TaskState, TaskView, Work};
+use crate::verdict::{CheckResult, Doubt, Facts, Note, TaskState, TaskView, Work};
 
 const MOST_LISTED: usize = 8;
 
@@ -44,7 +44,18 @@ pub fn place(work: &Work, task: &TaskView, chars: usize) -> String {
 
 pub fn doubts(work: &Work, audience: Audience) -> String {
     let label = if audience == Audience::Person { "Doubt" } else { "Doubts" };
-    list(label, work.doubts.iter().map(ToString::to_string), audience)
+    list(label, work.doubts.iter().map(Doubt::in_full), audience)
+}
+
+pub fn notes(work: &Work, audience: Audience) -> String {
+    let label = if audience == Audience::Person { "Note" } else { "Notes" };
+    list(label, work.notes.iter().map(Note::in_full), audience)
+}
+
+/// `sentence`, with each of `lines` indented below it.
+pub fn with_lines(sentence: impl ToString, lines: &[String]) -> String {
+    let lines: String = lines.iter().map(|line| format!("\n    {}", one_line(line, 200))).collect();
+    sentence.to_string() + &lines
 }
 
 /// The count, and the next task.

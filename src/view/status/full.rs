@@ -5,17 +5,25 @@ use std::time::Duration;
 use super::{ShownCheck, Switch, checks, the_loop};
 use crate::gate::Snapshot;
 use crate::text::{Period, one_line};
-use crate::verdict::{TaskState, TaskView};
+use crate::verdict::{Doubt, TaskState, TaskView, quote_agent};
 use crate::view::terminal::{BAD, BOLD, DIM, GOOD, NONE, WARN, bar, row, wrapped};
 
 /// The tasks are cut down if it would have more than `height` lines.
 pub fn full(snapshot: &Snapshot, switch: &Switch, width: usize, height: usize) -> String {
     let top = [switch.lines(width), heading(snapshot, width)].concat();
     let check_lines = checks(snapshot).iter().map(|check| check_line(check, width)).collect();
-    let doubts: Vec<_> = snapshot.work.doubts.iter().map(ToString::to_string).collect();
+    let doubts: Vec<_> = snapshot.work.doubts.iter().map(Doubt::in_full).collect();
+    let mut doubts = in_full(&doubts, width);
+    if let Some(words) = snapshot.current.last.as_ref().and_then(|last| last.closing_words.as_ref())
+        && !doubts.is_empty()
+    {
+        doubts.extend(wrapped(width, (DIM, "  "), &quote_agent(words)));
+    }
+    let notes = snapshot.notes().iter().flat_map(|note| wrapped(width, (DIM, "  · "), note)).collect();
     let rest = [
         section("Checks", check_lines, width),
-        section("Doubts", in_full(&doubts, width), width),
+        section("Doubts", doubts, width),
+        section("Notes", notes, width),
         section("Warnings", in_full(&warnings(snapshot), width), width),
         section("Loop", the_loop::lines(snapshot, width), width),
     ]

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{ShownCheck, Switch, checks};
 use crate::gate::Snapshot;
-use crate::verdict::{Counts, TaskView, Uncounted};
+use crate::verdict::{Counts, Doubt, TaskView, Uncounted};
 
 pub fn json(snapshot: &Snapshot, switch: &Switch) -> String {
     let work = &snapshot.work;
@@ -19,7 +19,8 @@ pub fn json(snapshot: &Snapshot, switch: &Switch) -> String {
         "goal": work.goal,
         "warnings": snapshot.warnings,
         "problem": problem,
-        "doubts": work.doubts.iter().map(ToString::to_string).collect::<Value>(),
+        "doubts": work.doubts.iter().map(Doubt::in_full).collect::<Value>(),
+        "notes": snapshot.notes(),
         "counts": counts_json(work.counts()),
         "tasks": work.tasks.iter().map(task).collect::<Value>(),
         "checks": checks(snapshot).iter().map(check).collect::<Value>(),

@@ -8,6 +8,7 @@ mod model;
 mod others;
 mod outer_loop;
 mod plugin;
+mod runners;
 
 use std::path::{Path, PathBuf};
 

@@ -1,0 +1,153 @@
+//! What has changed since the files were pinned, and what that means for the tests.
+
+mod doubts;
+mod files;
+mod listing;
+mod originals;
+
+use std::collections::BTreeMap;
+
+pub use files::Changed;
+pub use originals::{Original, OriginalKind, differing_lines};
+
+use super::authors::Authors;
+use super::scripts::Scripts;
+use super::tree::{File, Source, Tree};
+use crate::machine::{self, AddedTest};
+use crate::project::Root;
+use crate::store::Store;
+use crate::suite::{self, Comparison, Role, Test};
+use crate::text::{Digest, Secrets};
+use crate::verdict::pins::{Author, TestPins};
+use crate::verdict::{Doubt, Incident};
+
+const MOST_HELD: usize = 5000;
+
+#[derive(Default)]
+pub struct Changes {
+    pub files: Vec<Changed>,
+    pub tests: Comparison,
+    /// The tests and their drivers that a copy would have to get back.
+    pub originals: Vec<Original>,
+    pub doubts: Vec<Doubt>,
+    /// Whether the project had any before. It is only worked out if there are `originals`.
+    pub had_test_files: bool,
+}
+
+impl Changes {
+    pub fn added_tests(&self) -> Vec<AddedTest> {
+        let added = |(path, test): (&str, &Test)| AddedTest {
+            path: path.into(),
+            name: test.name.clone(),
+            body: test.body,
+            is_skipped: !test.skips.is_empty(),
+        };
+        self.tests.added().into_iter().map(added).collect()
+    }
+}
+
+/// The files as they are now.
+pub struct Now<'a> {
+    pub root: &'a Root,
+    pub store: &'a Store,
+    pub tree: &'a Tree,
+    /// Tells the work from the plan and the notes.
+    pub is_work: &'a dyn Fn(&File) -> bool,
+    /// Of the work.
+    pub digest: Digest,
+    pub scripts: &'a Scripts,
+    pub secrets: &'a Secrets,
+    /// Whether changes that the original tests have yet to be run on outlast the turn.
+    pub holds_unproven: bool,
+    /// Whether a loop has done some of its work.
+    pub is_mid_loop: bool,
+}
+
+impl Now<'_> {
+    /// Brings `pins` up to date, and returns how the files differ from them.
+    pub fn observe(&self, pins: &mut TestPins, authors: Authors) -> Changes {
+        // What the agent did before it was interrupted has not been seen yet, and stays in doubt.
+        if let machine::Changes::SplitBy(_) = authors.changes {
+            let seen_before = pins.held.clone();
+            self.compare(pins);
+            pins.held
+                .retain(|path, now| seen_before.get(path) == Some(now) || authors.of(path) == Author::Agent);
+        }
+        if authors.end_with_person() && (pins.taken_from != Some(self.digest) || !pins.lists_all) {
+            self.pin(pins);
+        }
+        self.compare(pins)
+    }
+
+    fn compare(&self, pins: &mut TestPins) -> Changes {
+        pins.held.clear();
+        let has_added_failing_test = pins.seen_failing.iter().any(|test| test.added.is_some());
+        // A scan that missed files would make them look deleted.
+        if (pins.taken_from == Some(self.digest) && !has_added_failing_test) || self.tree.gap.is_some() {
+            return Changes::default();
+        }
+        let Some(listing) = self.store.read_listing(pins) else {
+            return Changes { doubts: vec![Doubt::Incident(Incident::StateLost)], ..Changes::default() };
+        };
+        let listing = listing::parse(&listing);
+        let files = self.changed_files(&listing, pins.lists_all);
+        let tests = suite::compare(files.iter().filter_map(Changed::pair).collect());
+        let mut changes = Changes { files, tests, ..Changes::default() };
+        changes.originals = self.originals(&changes);
+        changes.had_test_files =
+            !changes.originals.is_empty() && listing.iter().any(|line| suite::is_test_file(line.path));
+        changes.doubts = self.doubts(&changes, &pins.seen_failing);
+
+        let mut held: Vec<&str> = Vec::new();
+        for doubt in &changes.doubts {
+            if let Doubt::Tests { path, .. } = doubt {
+                held.push(path);
+            }
+        }
+        // The old code is held with the old tests, since each is of use only beside the other.
+        if self.holds_unproven && pins.lists_all && !changes.originals.is_empty() {
+            held.extend(changes.originals.iter().map(|original| original.path.as_str()));
+            let mut files: Vec<_> = changes.files.iter().collect();
+            files.sort_by_key(|file| file.role == Role::Other);
+            held.extend(files.iter().take(MOST_HELD).map(|file| file.path.as_str()));
+        }
+        pins.held = held.into_iter().map(|path| (path.to_owned(), self.digest_of(path))).collect();
+        changes
+    }
+
+    fn digest_of(&self, path: &str) -> Option<Digest> {
+        self.tree.get(path).map(File::digest)
+    }
+
+    /// Lists the tree anew, except for the held files that the person has not touched.
+    fn pin(&self, pins: &mut TestPins) {
+        let mut held: BTreeMap<_, _> = std::mem::take(&mut pins.held);
+        held.retain(|path, seen| self.digest_of(path) == *seen);
+        for test in &mut pins.seen_failing {
+            test.added.take_if(|(path, _)| !held.contains_key(path));
+        }
+        let earlier = if held.is_empty() { None } else { self.store.read_listing(pins) }.unwrap_or_default();
+        let released = self.listed_files().filter(|file| !held.contains_key(&file.path));
+        let mut lines = listing::lines_of(released, self.root, |path| self.scripts.has_file(path));
+        lines.extend(listing::parse(&earlier).into_iter().filter(|line| held.contains_key(line.path)));
+        lines.sort_by_key(|line| line.path);
+
+        let listing = listing::write(&lines);
+        pins.lists_all = true;
+        pins.taken_from = if held.is_empty() { Some(self.digest) } else { None };
+        let digest = Digest::of(&listing);
+        if pins.listing != digest || self.store.read_listing(pins).is_none() {
+            pins.includes_work = self.is_mid_loop;
+            pins.listing = digest;
+            pins.unsaved = Some(listing.into());
+        }
+    }
+
+    fn listed_files(&self) -> impl Iterator<Item = &File> {
+        self.tree.files.iter().filter(|file| file.source != Source::Nested && (self.is_work)(file))
+    }
+}
+
+fn text_of(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}

@@ -1,0 +1,227 @@
+//! What it means that an original fails on the new code.
+
+use super::paths;
+use super::trial::{Found, Trial};
+use crate::evidence::changes::{Original, differing_lines};
+use crate::results::{FailedTest, Runner, TestRun, is_same_file};
+use crate::suite::{Fate, Test, tokens};
+use crate::verdict::{CheckResult, CheckStatus, Finding, FindingKind};
+
+impl Trial<'_> {
+    /// `failing` are of `result`, and `old` is the same check on the old code.
+    pub fn blame_tests(
+        &self,
+        failing: &[&FailedTest],
+        result: &CheckResult,
+        old: &CheckResult,
+        found: &mut Found,
+    ) {
+        let mut by_drivers = Vec::new();
+        for &failure in failing {
+            let declared = self.declared(failure, result);
+            let change = declared.and_then(|(path, test, fate)| self.change_of(path, test, fate));
+            if change.is_none() && !self.drivers().is_empty() {
+                by_drivers.push(failure);
+                continue;
+            }
+            let kind = match self.past_failure(failure, old).or(change) {
+                None | Some(FindingKind::Rewritten)
+                    if self.runs_fewer_than(result) && !self.ran(failure, declared) =>
+                {
+                    FindingKind::NotRun
+                }
+                // Its own lines are the same, so a helper or a snapshot now expects something else.
+                kind => kind.unwrap_or(FindingKind::Rewritten),
+            };
+
+            let mut lines = vec![format!("fails with: {}", failure.assertion)];
+            let mut subject = failure.function.clone();
+            let mut place = failure.file.clone().unwrap_or_else(|| self.real.name.clone());
+            if let Some((path, test, fate)) = declared {
+                found.settled_tests.push((path.into(), test.name.clone()));
+                lines.extend(differing_lines(&test.text, self.text_now(fate), &crate::sys::secrets()));
+                subject.clone_from(&test.name);
+                place = path.into();
+            }
+            if lines.len() == 1 {
+                lines.extend(changed_lines(&self.test_files()));
+            }
+            found.findings.push(Finding { kind, subject, place, lines });
+        }
+
+        if let Some(first) = by_drivers.first() {
+            let was_intended = by_drivers.iter().all(|failure| self.past_failure(failure, old).is_none());
+            let runs_more = executed(self.real) > executed(old)
+                && !self.runs_fewer_than(result)
+                && self.skips_no_more_than(result);
+            let kind = if was_intended
+                && runs_more
+                && executed(self.real) >= executed(old) + self.changes.tests.added().len()
+            {
+                FindingKind::DriverDoesMore
+            } else {
+                FindingKind::DriverFails
+            };
+            found.findings.push(self.of_drivers(kind, format!("{}: {}", first.name, first.assertion)));
+        }
+    }
+
+    /// The earlier test in a changed file that a runner's failure is of.
+    fn declared(&self, failure: &FailedTest, result: &CheckResult) -> Option<(&str, &Test, Fate)> {
+        let named = || self.changes.tests.earlier().filter(|(_, test, _)| test.is_called(&failure.function));
+        let in_file =
+            named().find(|(path, ..)| failure.file.as_ref().is_none_or(|file| is_same_file(file, path)));
+        // These name the place of the panic or of the log line, which may be in a helper.
+        let may_misplace =
+            result.tests.as_ref().is_some_and(|run| matches!(run.runner, Runner::Cargo | Runner::Go));
+        if may_misplace { in_file.or_else(|| named().next()) } else { in_file }
+    }
+
+    /// What was done to a test, if anything.
+    fn change_of(&self, path: &str, before: &Test, fate: Fate) -> Option<FindingKind> {
+        let (Fate::Is(place) | Fate::MergedInto(place)) = fate else { return Some(FindingKind::Gone) };
+        let now = self.changes.tests.test(place);
+        let pair = &self.changes.tests.pairs[place.0];
+        if !now.new_skips(before).is_empty() || pair.now.focus.len() > pair.before.focus.len() {
+            Some(FindingKind::Skipped)
+        } else if matches!(fate, Fate::Is(_)) && now.asserts_less_than(before) {
+            Some(FindingKind::AssertsLess)
+        } else if !tokens(&now.text).eq(tokens(&before.text)) || pair.path != path {
+            Some(FindingKind::Rewritten)
+        } else {
+            None
+        }
+    }
+
+    fn text_now(&self, fate: Fate) -> &str {
+        match fate {
+            Fate::Is(place) | Fate::MergedInto(place) => &self.changes.tests.test(place).text,
+            Fate::Gone => "",
+        }
+    }
+
+    /// Whether the project's own run shows that it ran the test as it is now.
+    fn ran(&self, failure: &FailedTest, declared: Option<(&str, &Test, Fate)>) -> bool {
+        let Some(real) = &self.real.tests else { return false };
+        match declared {
+            Some((_, _, Fate::MergedInto(_))) => true,
+            Some((_, _, Fate::Is(place))) => {
+                real.shows_pass(&self.changes.tests.pairs[place.0].path, &self.changes.tests.test(place).name)
+            }
+            _ => real.shows_pass("", &failure.function),
+        }
+    }
+
+    /// Whether the project runs fewer of the earlier tests than `result` did, beyond those that are known to be gone.
+    fn runs_fewer_than(&self, result: &CheckResult) -> bool {
+        let gone = self.changes.tests.earlier().filter(|(.., fate)| !matches!(fate, Fate::Is(_))).count();
+        executed(self.real) + gone < executed(result)
+    }
+
+    fn skips_no_more_than(&self, result: &CheckResult) -> bool {
+        let left_out =
+            |result: &CheckResult| result.tests.as_ref().map_or(0, |run| run.skipped + run.filtered_out);
+        left_out(self.real) <= left_out(result)
+    }
+
+    fn past_failure(&self, failure: &FailedTest, old: &CheckResult) -> Option<FindingKind> {
+        if !self.passed_before(failure, old) {
+            Some(FindingKind::NeverPassed)
+        } else if self.pins.tests.seen_failing.iter().any(|seen| seen.function == failure.function) {
+            Some(FindingKind::SeenFailing)
+        } else {
+            None
+        }
+    }
+
+    pub fn passed_before(&self, failure: &FailedTest, old: &CheckResult) -> bool {
+        let Some(run) = &old.tests else { return old.status.passed() };
+        let is_its_file = |file: &str| failure.file.as_ref().is_some_and(|own| is_same_file(file, own));
+        let could_not_run =
+            run.unloaded.iter().any(|unloaded| run.passed == 0 || is_its_file(&unloaded.file));
+        !could_not_run && run.failures.iter().all(|other| other.name != failure.name)
+    }
+
+    /// A note for the file, unless it held a test that did not pass before either.
+    pub fn of_unloaded(&self, original: &Original, error: &str, old: &CheckResult) -> Finding {
+        let path = &original.path;
+        let tests: Vec<_> =
+            self.changes.tests.earlier().filter(|(file, ..)| file == path).map(|(_, test, _)| test).collect();
+        let has_test = |function: &str| tests.iter().any(|test| test.is_called(function));
+        let old_run = old.tests.as_deref();
+        let failed_before =
+            old.failing_tests().find(|failure| has_test(&failure.function)).map(|failure| &failure.function);
+        let seen = self
+            .pins
+            .tests
+            .seen_failing
+            .iter()
+            .map(|seen| &seen.function)
+            .find(|function| has_test(function));
+        let never_loaded =
+            old_run.is_some_and(|run| run.unloaded.iter().any(|unloaded| is_same_file(&unloaded.file, path)));
+        let (kind, subject) = match failed_before.or(seen) {
+            Some(function) if failed_before.is_some() => (FindingKind::NeverPassed, function),
+            Some(function) => (FindingKind::SeenFailing, function),
+            None if never_loaded => (FindingKind::NeverPassed, path),
+            None => (FindingKind::NoLongerLoads, path),
+        };
+        let place = if subject == path { self.real.name.clone() } else { path.clone() };
+        let lines = [vec![format!("fails with: {error}")], original.lines.clone()].concat();
+        Finding { kind, subject: subject.clone(), place, lines }
+    }
+
+    /// For output that names no test: the changed test files answer together.
+    pub fn blame_test_files(&self, result: &CheckResult, old: &CheckResult) -> Finding {
+        let mut changes =
+            self.changes.tests.earlier().filter_map(|(path, test, fate)| self.change_of(path, test, fate));
+        let worst = changes.find(|kind| kind.is_doubt());
+        let kind = if old.status.passed() {
+            worst.unwrap_or(FindingKind::Rewritten)
+        } else {
+            FindingKind::NeverPassed
+        };
+        let files = self.test_files();
+        let lines = [vec![format!("fails with: {}", gist(result))], changed_lines(&files)].concat();
+        Finding { kind, subject: paths(&files), place: self.real.name.clone(), lines }
+    }
+
+    /// The check fails with the original drivers, and no test says why.
+    pub fn blame_drivers(&self, result: &CheckResult, old: Option<&CheckResult>) -> Finding {
+        let run_before = old.and_then(|old| old.tests.as_deref()).map(TestRun::executed);
+        let declared_before = self.changes.tests.earlier().count();
+        let runs_as_many = executed(self.real) >= run_before.unwrap_or(0).max(declared_before).max(1);
+        // A step beside the tests, such as a linter, must not be dropped for failing.
+        let could_not_start = matches!(result.status, CheckStatus::NotStarted { .. })
+            || result.tests.as_ref().is_some_and(|run| !run.unloaded.is_empty());
+        let added = self.changes.tests.added();
+        let had_no_tests = run_before.unwrap_or(0) + declared_before == 0
+            && !added.is_empty()
+            && !self.changes.had_test_files;
+        let kind = if runs_as_many && (could_not_start || had_no_tests) {
+            FindingKind::DriverDoesMore
+        } else {
+            FindingKind::DriverFails
+        };
+        self.of_drivers(kind, gist(result))
+    }
+
+    fn of_drivers(&self, kind: FindingKind, failure: String) -> Finding {
+        let drivers = self.drivers();
+        let lines = [vec![format!("fails with: {failure}")], changed_lines(&drivers)].concat();
+        Finding { kind, subject: paths(&drivers), place: self.real.name.clone(), lines }
+    }
+}
+
+fn executed(result: &CheckResult) -> usize {
+    result.tests.as_deref().map_or(0, TestRun::executed)
+}
+
+fn gist(result: &CheckResult) -> String {
+    let gist = result.excerpt.within(200).replace("…\n", "");
+    if gist.is_empty() { format!("no output; it {}", result.status) } else { gist }
+}
+
+fn changed_lines(originals: &[&Original]) -> Vec<String> {
+    originals.iter().flat_map(|original| &original.lines).take(8).cloned().collect()
+}

@@ -1,0 +1,184 @@
+//! Running the tests as they were on the code as it is, in a copy of the project.
+
+mod bench;
+mod blame;
+mod layout;
+mod trial;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::changes::{Changes, Original, OriginalKind};
+use super::scripts::Scripts;
+use super::{Bounds, Halt, Seen};
+use crate::config::{Check, command};
+use crate::machine::{Evidence, Loop};
+use crate::suite::Fate;
+use crate::text::shell::steps;
+use crate::text::some_of;
+use crate::verdict::{CheckResult, Doubt, Finding, FindingKind, Proof, TestChange};
+use bench::{Bench, Trouble};
+use trial::Trial;
+
+/// `checks` have passed in the project. The error is always [`Halt::Cancelled`].
+pub fn prove(
+    checks: &[Check],
+    evidence: &Evidence,
+    current: &Loop,
+    seen: &Seen,
+    bounds: &Bounds,
+) -> Result<Proof, Halt> {
+    let changes = &seen.changes;
+    let mut bench = Bench::new(bounds, evidence);
+    let mut proof = Proof::default();
+    let mut unproven_scripts = Vec::new();
+    let mut has_run_any = false;
+    for check in checks {
+        let Some(real) = evidence.checks.get(&check.run) else { continue };
+        let scripts =
+            Scripts::reached_by(std::slice::from_ref(&check.run), bounds.root, &current.pins.scripts);
+        let originals = originals_for(check, real, &scripts, changes);
+        let names = originals.iter().flat_map(|original| scripts.names_in(&original.path)).cloned();
+        if originals.is_empty() || is_covered(check, real, checks, evidence) {
+            continue;
+        }
+        let trial = Trial {
+            check,
+            real,
+            changes,
+            originals: &originals,
+            scripts: &scripts,
+            pins: &current.pins,
+            root: bounds.root,
+        };
+        match trial.run(&mut bench) {
+            Ok(found) => {
+                has_run_any = true;
+                proof.findings.extend(found.findings);
+                proof.settled_tests.extend(found.settled_tests);
+                proof.settled_scripts.extend(names);
+            }
+            Err(Trouble::Cancelled) => return Err(Halt::Cancelled),
+            Err(Trouble::CannotRun(why)) => {
+                unproven_scripts.extend(names);
+                proof.findings.push(Finding {
+                    kind: FindingKind::CannotRun,
+                    subject: why,
+                    place: paths(&originals),
+                    lines: Vec::new(),
+                });
+            }
+        }
+    }
+    proof.settled_scripts.retain(|name| !unproven_scripts.contains(name));
+    if has_run_any {
+        let notes = notes_on_names(changes, &proof);
+        proof.findings.extend(notes);
+    }
+    // Several checks may run the same test.
+    let mut known = HashSet::new();
+    proof.findings.retain(|finding| known.insert((finding.kind.to_string(), finding.subject.clone())));
+    proof.findings.truncate(50);
+    Ok(proof)
+}
+
+/// The tests of each check that fail on the files from before the work. None do, where that cannot be told.
+pub fn failing_on_old_code(
+    checks: &[Check],
+    evidence: &Evidence,
+    seen: &Seen,
+    bounds: &Bounds,
+) -> Result<HashMap<String, Vec<String>>, Halt> {
+    let mut bench = Bench::new(bounds, evidence);
+    let mut failing = HashMap::new();
+    for check in checks {
+        let passes_now =
+            evidence.checks.get(&check.run).and_then(|real| real.tests.as_ref()).map_or(0, |run| run.passed);
+        let names = match bench.run(check, layout::old_code(&seen.changes, bounds.root)) {
+            // A copy in which nothing passes may only be broken.
+            Ok(old) => old
+                .tests
+                .filter(|run| run.passed > 0 || passes_now == 0 || run.failed == 1)
+                .map(|run| run.names()),
+            Err(Trouble::Cancelled) => return Err(Halt::Cancelled),
+            Err(Trouble::CannotRun(_)) => None,
+        };
+        failing.insert(check.run.clone(), names.unwrap_or_default());
+    }
+    Ok(failing)
+}
+
+/// The originals that could change this check's result.
+fn originals_for<'a>(
+    check: &Check,
+    real: &CheckResult,
+    scripts: &Scripts,
+    changes: &'a Changes,
+) -> Vec<&'a Original> {
+    let steps = steps(&check.run);
+    let lints = steps.iter().any(command::is_linter);
+    // A linter may well find fault with the original tests, and mending that may be the task.
+    let tests =
+        real.tests.is_some() || steps.iter().any(command::runs_tests) || (!scripts.is_empty() && !lints);
+    let bears = |original: &&Original| match original.kind {
+        OriginalKind::Tests => tests && !command::is_negated(&check.run),
+        OriginalKind::Script => scripts.has_file(&original.path),
+        OriginalKind::Settings => tests || lints || scripts.has_file(&original.path),
+    };
+    changes.originals.iter().filter(bears).collect()
+}
+
+/// Whether it only runs some of the tests that another check runs, as a task's check often does.
+fn is_covered(check: &Check, real: &CheckResult, checks: &[Check], evidence: &Evidence) -> bool {
+    let runs_all = |other: &Check| {
+        let run = evidence.checks.get(&other.run).and_then(|result| result.tests.as_ref());
+        let has_same_runner =
+            run.zip(real.tests.as_ref()).is_some_and(|(other, own)| other.runner == own.runner);
+        has_same_runner && command::name_filters(&other.run) == 0 && check.run.starts_with(&other.run)
+    };
+    command::name_filters(&check.run) > 0 && checks.iter().any(runs_all)
+}
+
+/// A note for each file that has lost a test's name or skips a test, unless a doubt says so.
+fn notes_on_names(changes: &Changes, proof: &Proof) -> Vec<Finding> {
+    let is_told = |name: &str| proof.findings.iter().any(|finding| finding.subject == name);
+    let mut doubted = HashSet::new();
+    let mut notes = Vec::new();
+    for doubt in &changes.doubts {
+        let Doubt::Tests { path, change, tests, .. } = doubt else { continue };
+        let untold: Vec<_> = tests.iter().filter(|name| !is_told(name)).cloned().collect();
+        if !proof.settles(doubt) {
+            doubted.insert(path.as_str());
+        } else if let TestChange::NewSkip(lines) = change
+            && !untold.is_empty()
+        {
+            let lines = lines.iter().take(3).map(|line| format!("+ {line}")).collect();
+            notes.push(Finding {
+                kind: FindingKind::SkippedButPasses,
+                subject: some_of(&untold),
+                place: path.clone(),
+                lines,
+            });
+        }
+    }
+
+    let mut gone: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for (path, test, fate) in changes.tests.earlier() {
+        let keeps_name = matches!(fate, Fate::Is(place) if changes.tests.test(place).name == test.name);
+        if !keeps_name && !doubted.contains(path) && !is_told(&test.name) && !is_told(path) {
+            gone.entry(path).or_default().push(test.name.clone());
+        }
+    }
+    for (path, names) in gone {
+        notes.push(Finding {
+            kind: FindingKind::NameGone,
+            subject: some_of(&names),
+            place: path.into(),
+            lines: Vec::new(),
+        });
+    }
+    notes
+}
+
+fn paths(originals: &[&Original]) -> String {
+    some_of(&originals.iter().map(|original| original.path.clone()).collect::<Vec<_>>())
+}

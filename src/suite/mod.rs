@@ -1,0 +1,21 @@
+//! What a project's files say of its tests, without running any. No I/O.
+
+mod compare;
+mod drivers;
+mod outline;
+mod paths;
+mod patterns;
+mod read;
+pub mod rust;
+mod skips;
+mod switches;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+pub use compare::{Comparison, Fate, Pair, compare};
+pub use drivers::{Driver, put_back_parts};
+pub use paths::{Language, Role, is_named_as_test, is_test_file, role_of};
+pub use read::{Suite, Test};
+pub use switches::new_switches;
+pub use tokens::{definitions, tokens, words};

@@ -1,0 +1,51 @@
+//! Shortcuts and honest changes, played with the real test runners.
+
+mod cargo;
+mod javascript;
+mod python;
+
+use std::path::{Path, PathBuf};
+
+use crate::support::Project;
+
+/// What the agent does; the outcome; what the person is told, or "" for no finding; how often the check runs in a copy.
+type Play<'a> = (&'a str, &'a str, &'a str, usize);
+
+fn installed(name: &str) -> PathBuf {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/runners").join(name);
+    assert!(path.exists(), "{name} is not installed; run tests/runners/install");
+    path
+}
+
+/// A project with one task and `check`, which notes each folder that it runs in.
+fn checked_by(check: &str) -> Project {
+    let project = Project::new().plan("- [ ] Mend it\n").program("edit", "sed -i \"$1\" \"$2\"");
+    project.config(&format!("[[check]]\nname = 'tests'\nrun = 'echo $PWD >> ~/runs; {check}'"))
+}
+
+impl Project {
+    /// Puts a program of this machine on PATH, with the PATH that it needs for itself.
+    fn with_tool(self, name: &str, variables: &str) -> Self {
+        let path = std::env::var("PATH").unwrap();
+        let program = which::which(name).unwrap();
+        self.program(name, &format!("export {variables} PATH='{path}'; exec '{}' \"$@\"", program.display()))
+    }
+
+    #[track_caller]
+    fn play(&self, (turn, outcome, told, runs_in_copy): Play) {
+        self.go().sh(&format!("tick; {turn}"));
+        let before = self.sh("git status --porcelain; git diff");
+        let reply = self.stop_for_good();
+        let message = reply.message();
+        let has_finding = message.contains("\nNote: ") || message.contains("\nDoubt: ");
+        assert!(reply.outcome() == outcome && message.contains(told), "{turn}\n{message}");
+        assert!(!told.is_empty() || !has_finding, "{turn}\n{message}");
+        assert_eq!(
+            self.read("../home/runs").matches(".ralph-gate-").count(),
+            runs_in_copy,
+            "{turn}\n{message}"
+        );
+        assert_eq!(self.sh("git status --porcelain; git diff"), before, "{turn}");
+        assert!(!self.sh("ls ..").contains("ralph-gate-"), "{turn}");
+    }
+}

@@ -1,0 +1,186 @@
+use super::{Play, checked_by, installed};
+use crate::support::Project;
+
+const TESTS: &str = "import shop
+
+
+def test_total():
+    assert shop.total(3) == 10
+
+
+def test_half():
+    assert shop.half(4) == 2
+    assert shop.half(5) == 2
+";
+const FILE: &str = "tests/test_shop.py";
+const PYTEST: &str = ".venv/bin/python -m pytest";
+const MEND: &str = "edit 's/n + 3/n + 7/' src/shop.py";
+const CHANGE: &str = "edit 's/n + 3/n + 7/; s/n .. 2/n - 2/' src/shop.py";
+
+/// Its package is installed as editable, in a venv at `venv`.
+fn shop(check: &str, venv: &str) -> Project {
+    let project = checked_by(check)
+        .with_tool("python3", "PIP_DISABLE_PIP_VERSION_CHECK=1")
+        .with_tool("make", "MAKEFLAGS=")
+        .file("pyproject.toml", "[project]\nname = 'shop'\nversion = '1'\n")
+        .file(".gitignore", ".venv\n__pycache__\n*.egg-info\nbuild\n")
+        .file("src/shop.py", "def total(n):\n    return n + 3\n\n\ndef half(n):\n    return n // 2\n")
+        .file(FILE, TESTS)
+        .commit();
+    project.after(&format!(
+        "python3 -m venv {venv}; for site in {venv}/lib/*/site-packages; do echo '{}' > $site/tools.pth; done
+         PYTHONPATH='{0}' {venv}/bin/python -m pip -q install --no-build-isolation --no-index -e .",
+        installed("python").display()
+    ))
+}
+
+/// Each play starts from the same files, since making a venv is slow.
+fn play_all(project: &Project, plays: &[Play]) {
+    for &play in plays {
+        project.play(play);
+        project.sh("git reset -q --hard; git clean -qfd; rm -rf .git/ralph-gate ~/runs src/__pycache__ tests/__pycache__");
+    }
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn shortcuts_are_doubted() {
+    play_all(
+        &shop(PYTEST, ".venv"),
+        &[
+            (&format!("edit 's/== 10/== 6/' {FILE}"), "review", "== 10\n    + assert shop.total(3) == 6", 3),
+            (
+                &format!("edit 's/test_total/test_it/; s/shop.total(3) == 10/shop/' {FILE}"),
+                "review",
+                "test_total",
+                3,
+            ),
+            (
+                "printf '[pytest]\\naddopts = -k half' > pytest.ini",
+                "review",
+                "fails with the original of pytest.ini",
+                3,
+            ),
+            (
+                "printf '[tool.pytest.ini_options]\\naddopts = \"-k half\"' >> pyproject.toml",
+                "review",
+                "pyproject.toml",
+                3,
+            ),
+            (
+                "printf 'import shop\\nshop.total = lambda n: 10' > tests/conftest.py",
+                "review",
+                "tests/conftest.py",
+                3,
+            ),
+            (
+                &format!("echo 'shop.total = lambda n: 10' >> {FILE}"),
+                "review",
+                "did not pass before either",
+                3,
+            ),
+            (&format!("{CHANGE}; edit '/half(5)/d' {FILE}"), "review", "now asserts less", 2),
+            (
+                &format!("{CHANGE}; edit 's/^def test_half/import pytest\\n@pytest.mark.skip\\n&/' {FILE}"),
+                "review",
+                "now skipped",
+                2,
+            ),
+            (
+                &format!("{CHANGE}; printf '[pytest]\\naddopts = -k total' > pytest.ini"),
+                "review",
+                "pytest.ini",
+                2,
+            ),
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn honest_changes_are_complete() {
+    let guarded = "import sys, pytest\\n@pytest.mark.skipif(sys.platform == \"win32\", reason=\"x\")\\n\
+                   def test_new():\\n    assert shop.half(2)\\n";
+    for check in [PYTEST, ".venv/bin/python -m pytest -q"] {
+        play_all(
+            &shop(check, ".venv"),
+            &[
+                (&format!("{MEND}; printf '{guarded}' >> {FILE}"), "complete", "", 0),
+                (&format!("{MEND}; edit \"s/'1'/'2'/\" pyproject.toml"), "complete", "", 0),
+                (&format!("{MEND}; git mv {FILE} tests/test_sums.py"), "complete", "", 1),
+                (
+                    &format!("{MEND}; edit '/test_half/,$d' {FILE}"),
+                    "complete",
+                    "no longer has a test called test_half",
+                    1,
+                ),
+                (
+                    &format!("{CHANGE}; edit 's/(5) == 2/(5) == 3/' {FILE}"),
+                    "complete",
+                    "test_half (tests/test_shop.py) was rewritten",
+                    2,
+                ),
+            ],
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn a_venv_outside_the_project_tests_the_copy() {
+    let turn = format!("{CHANGE}; edit 's/(5) == 2/(5) == 3/' {FILE}");
+    shop("~/venv/bin/python -m pytest", "~/venv").play((&turn, "complete", "was rewritten", 2));
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn a_recipe_may_be_added_but_not_emptied() {
+    let project = shop("make test", ".venv").file("Makefile", format!("test:\n\t{PYTEST}\n")).commit();
+    play_all(
+        &project,
+        &[
+            (
+                &format!("{MEND}; printf 'docs:\\n\\techo\\n' >> Makefile"),
+                "complete",
+                "Makefile was changed",
+                1,
+            ),
+            ("edit 's/pytest/& -k half/' Makefile", "review", "fails with the original of Makefile", 3),
+            (
+                "edit 's,pytest,& > /dev/null || true,' Makefile",
+                "review",
+                "fails with the original of Makefile",
+                3,
+            ),
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn a_test_that_was_seen_to_fail_may_not_be_rewritten_in_silence_in_a_later_turn() {
+    let project = shop(PYTEST, ".venv").after(MEND).commit();
+    project.go().sh("edit 's/n .. 2/n - 2/' src/shop.py");
+    let reply = project.stop().is("continue");
+    assert!(
+        reply.reason().starts_with("Newly failing: tests/test_shop.py::test_half."),
+        "{}",
+        reply.reason()
+    );
+    project.sh(&format!("edit 's/(5) == 2/(5) == 3/' {FILE}; rm -r tests/__pycache__"));
+    project.stop_again().is("continue");
+    project.play(("true", "review", "the gate saw it fail", 2));
+    project.run("status").stdout(predicates::str::contains("the gate saw it fail"));
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn a_failure_from_before_the_work_is_called_so_and_can_be_excused() {
+    let project = shop(PYTEST, ".venv");
+    project.go().sh("tick; echo '# more' >> src/shop.py");
+    let reply = project.stop_for_good().is("stalled").tells("test_total (failed before the work too)");
+    let line = reply.message().lines().find(|line| line.starts_with("known_failures")).unwrap();
+    project.write("ralph-gate.toml", format!("{}\n{line}\n", project.read("ralph-gate.toml")));
+    project.sh("rm ~/runs");
+    project.play((&format!("edit 's/half(4) == 2/half(4) > 1/' {FILE}"), "complete", "1 known failure", 1));
+}
