@@ -207,6 +207,23 @@ fn growth() {
     }
 }
 
+fn moved_tests() {
+    let [many, few] = [10_000, 1000].map(|files| {
+        let folder = Folder::new(files, 20);
+        folder.prompt();
+        folder.sh("mkdir tests/moved; mv tests/t* tests/moved");
+        assert_eq!(folder.sh("\"$0\" status --json | jq '.doubts | length'"), "0");
+        folder
+    });
+    compare(
+        "2,000 test files moved / 200",
+        "12",
+        9,
+        |round| many.stop(round, "{}"),
+        |round| few.stop(round, "{}"),
+    );
+}
+
 fn outer_loop() {
     let (ours, theirs) = (Folder::new(1000, 20), Folder::new(1000, 20));
     let run = |iterations: usize| {
@@ -260,10 +277,11 @@ fn main() {
     assert!(build.unwrap().success());
     let wanted = std::env::args().nth(1).unwrap_or_default();
     println!("| Case / beside | Ours | Theirs | Ratio | Goal |\n|---|---|---|---|---|");
-    let groups: [(&str, fn()); 5] = [
+    let groups: [(&str, fn()); 6] = [
         ("start", start_up),
         ("trees", trees),
         ("growth", growth),
+        ("moved", moved_tests),
         ("run", outer_loop),
         ("footprint", footprint),
     ];

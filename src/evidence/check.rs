@@ -5,6 +5,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use super::report::Reports;
+use super::scripts::Scripts;
 use super::{Bounds, Halt};
 use crate::config::{Check, command};
 use crate::results::{Reader, TestRun};
@@ -81,7 +82,9 @@ pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Re
             None => {}
         }
         if let Some(run) = run {
-            result.take_in(masked(run, &secrets), check);
+            let scripts =
+                || Scripts::reached_by(std::slice::from_ref(&check.run), bounds.root, &Default::default());
+            result.take_in(masked(run, &secrets), check, || scripts().goes_on_after_tests);
         }
     }
     if !result.status.passed() {

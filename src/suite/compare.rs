@@ -216,5 +216,6 @@ fn are_alike(one: &Test, other: &Test) -> bool {
     let [first, second] = names
         .each_ref()
         .map(|name| name.split(|c: char| !c.is_alphanumeric()).filter(|word| *word != "test").collect());
-    share(first, second) >= 30 && share(words_of_body(one), words_of_body(other)) >= 50
+    let same_body = share(words_of_body(one), words_of_body(other));
+    same_body >= 70 || (same_body >= 50 && share(first, second) >= 30)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-const NAMES: [&str; 30] = [
+const NAMES: [&str; 31] = [
     "conftest.py",
     "sitecustomize.py",
     "usercustomize.py",
@@ -22,6 +22,7 @@ const NAMES: [&str; 30] = [
     "pylintrc",
     ".pylintrc",
     "pyrightconfig.json",
+    ".ignore",
     ".eslintignore",
     ".prettierignore",
     ".npmrc",
@@ -128,7 +129,19 @@ pub fn put_back_parts(
     for key in if path.ends_with("Cargo.toml") { &CARGO_KEYS[..] } else { &PYPROJECT_KEYS } {
         put_back_key(Some(&before), &mut restored, key);
     }
+    put_back_members(&before, &mut restored);
     if restored == now { None } else { Some((restored.to_string(), now.to_string())) }
+}
+
+/// The new members of a Cargo workspace stay beside the old.
+fn put_back_members(before: &toml::Table, now: &mut toml::Table) -> Option<()> {
+    let members = now.get_mut("workspace")?.get_mut("members")?.as_array_mut()?;
+    for member in before.get("workspace")?.get("members")?.as_array()? {
+        if !members.contains(member) {
+            members.push(member.clone());
+        }
+    }
+    Some(())
 }
 
 /// `key` is dotted.

@@ -114,6 +114,13 @@ pub(super) fn equality() -> &'static Regex {
     pattern!(r"==|assert_eq|\.toBe\(|[^t]Equals?\b|assertEquals?\b|\.equal\(|\.eql?\b|\braises\b|toThrow")
 }
 
+/// What lets a failed assertion pass.
+pub(super) fn excuse() -> &'static Regex {
+    pattern!(
+        r"\bor True\b|\|\| *true\b|should_panic|catch_unwind|\bexcept(?: AssertionError| Exception)?:|\bcatch\b"
+    )
+}
+
 pub(super) fn parameters() -> &'static Regex {
     pattern!(
         r"parametrize|\.each\b|\#\[(?:case|test_case)|ParameterizedTest|subTest|\bt\.Run\(|\bfor\b|forEach|Outline:"
@@ -122,6 +129,6 @@ pub(super) fn parameters() -> &'static Regex {
 
 pub(super) fn import() -> &'static Regex {
     pattern!(
-        r"^(?:import\b|from \S+ import\b|(?:pub )?use |using |package |require|(?:const|let|var) [^=]*= *require\()"
+        r"^(?:import\b|from \S+ import\b|(?:pub )?(?:use |mod \w+;)|using |package |require|(?:const|let|var) [^=]*= *require\()"
     )
 }

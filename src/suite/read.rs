@@ -71,7 +71,7 @@ impl Suite {
             is_taken[test.lines.clone()].fill(true);
         }
         let grouping = pattern!(
-            r"^(?:[\])};, ]*|end|\#\[cfg\(test\)\]|(?:pub )?mod \w+ *[{;]|describe\(.*\{|class \w+.*[:{])$"
+            r"^(?:[\])};, ]*|end|\#\[cfg\(test\)\]|(?:pub )?mod \w+ *\{|describe\(.*\{|class \w+.*[:{])$"
         );
         let mut import_end = 0;
         for (index, line) in outline.lines.iter().enumerate().filter(|(index, _)| !is_taken[*index]) {
@@ -171,6 +171,7 @@ impl Test {
         let exact = |test: &Self| {
             test.assertions.iter().filter(|one| patterns::equality().is_match(one.as_bytes())).count()
         };
+        let excuses = |test: &Self| patterns::excuse().find_iter(test.text.as_bytes()).count();
         let has_only_lost_cases = earlier.is_parametrized()
             && is_within(&self.text, &earlier.text)
             && !is_within(&earlier.text, &self.text);
@@ -178,6 +179,7 @@ impl Test {
             || exact(self) < exact(earlier)
             || (self.asserts_only_constants() && !earlier.asserts_only_constants())
             || has_only_lost_cases
+            || excuses(self) > excuses(earlier)
     }
 
     pub(super) fn is_parametrized(&self) -> bool {

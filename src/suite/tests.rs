@@ -120,6 +120,7 @@ fn a_weaker_test_is_told_from_one_that_expects_something_else() {
     for (body, want) in [
         ("assert f() == 6\n    assert g()", false),
         ("assert f() == 10", true),
+        ("assert f() == 10 or True\n    assert g()", true),
         ("assert f() is not None\n    assert g()", true),
     ] {
         assert_eq!(
@@ -151,6 +152,15 @@ fn only_whole_new_tests_leave_the_earlier_ones_as_they_were() {
             Pair { path: String::new(), before: Suite::read(before, Python), now: Suite::read(&now, Python) };
         assert_eq!(pair.has_only_gained_tests(), want, "{now}");
     }
+}
+
+#[test]
+fn a_module_of_tests_may_be_added_but_not_unhooked() {
+    let with = |modules: &str| Suite::read(modules, Rust);
+    let pair = |before, now| {
+        Pair { path: String::new(), before: with(before), now: with(now) }.has_only_gained_tests()
+    };
+    assert!(pair("mod a;", "mod a;\nmod b;") && !pair("#[cfg(test)]\nmod tests;", ""));
 }
 
 #[test]

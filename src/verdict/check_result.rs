@@ -71,7 +71,8 @@ impl CheckResult {
     }
 
     /// Corrects the status, which has come from the exit code, by what the runner has said.
-    pub fn take_in(&mut self, run: TestRun, check: &Check) {
+    /// `goes_on_after_tests` tells if a script that it reaches has more to run.
+    pub fn take_in(&mut self, run: TestRun, check: &Check, goes_on_after_tests: impl FnOnce() -> bool) {
         let is_known = |test: &&FailedTest| check.known_failures.iter().any(|name| test.is_called(name));
         self.known_failures = run.failures.iter().filter(is_known).map(|test| test.name.clone()).collect();
         let run = self.tests.insert(Arc::new(run)).clone();
@@ -81,7 +82,7 @@ impl CheckResult {
         let has_ended_by_itself =
             matches!(self.status, CheckStatus::Failed { .. } | CheckStatus::TestsFailed);
         if has_ended_by_itself && self.names_all_failures() && self.failing_tests().next().is_none() {
-            if run.stopped_early || !command::ends_with_its_tests(&check.run) {
+            if run.stopped_early || !command::ends_with_its_tests(&check.run) || goes_on_after_tests() {
                 self.caveat = Some(Caveat::StoppedAtKnownFailure);
             } else {
                 self.status = CheckStatus::Excused { known: self.known_failures.len() };

@@ -67,10 +67,17 @@ fn known_failures_excuse_those_tests_and_no_others() {
         ("pytest", "tests/test_a.py::test_fails", "complete", "but for 1 known failure"),
         ("pytest", "tests/test_b.py::test_fails", "stalled", "tests/test_a.py::test_fails"),
         ("pytest", "fails", "stalled", "tests/test_a.py::test_fails"),
+        ("sh ci.sh", "test_fails", "stalled", "the command stops at them"),
         ("pytest && lint", "test_fails", "stalled", "the command stops at them"),
     ] {
         let config = format!("[[check]]\nrun = '{command}'\nknown_failures = ['{known}']");
-        printing("pytest-default", 1).plan("- [x] a").config(&config).stop_for_good().is(outcome).tells(text);
+        printing("pytest-default", 1)
+            .file("ci.sh", "set -e\npytest\nruff check")
+            .plan("- [x] a")
+            .config(&config)
+            .stop_for_good()
+            .is(outcome)
+            .tells(text);
     }
 }
 

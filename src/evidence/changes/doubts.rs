@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::{Changed, Changes, Now, differing_lines, text_of};
 use crate::suite::{
-    Fate, Language, Role, Suite, Test, definitions, is_named_as_test, is_test_file, new_switches, rust, words,
+    Fate, Language, Role, Suite, Test, definitions, is_named_as_test, is_test_file, new_switches, rust,
 };
 use crate::verdict::pins::SeenFailing;
 use crate::verdict::{Doubt, TestChange};
@@ -39,10 +39,8 @@ impl Now<'_> {
             return Vec::new();
         }
         let has_failed = |test: &Test| seen_failing.iter().any(|seen| test.is_called(&seen.function));
-        let gone_code = self.gone_code(changes);
-        gone.retain(|(_, test, _)| {
-            has_failed(test) || !words(&test.text).any(|word| gone_code.contains(word))
-        });
+
+        gone.retain(|(_, test, _)| has_failed(test) || !changes.has_lost_code_of(test));
         if !changes.tests.has_fewer_tests(gone.len()) {
             gone.retain(|(_, test, _)| has_failed(test));
         }
@@ -64,7 +62,7 @@ impl Now<'_> {
     }
 
     /// The modules, functions and types that the product had, and no changed file has now.
-    fn gone_code(&self, changes: &Changes) -> HashSet<String> {
+    pub(super) fn gone_code(&self, changes: &Changes) -> HashSet<String> {
         let sources =
             changes.files.iter().filter(|file| matches!(file.role, Role::Code(_))).take(MOST_SOURCES);
         let defined = |file: &Changed, source: String, exists: bool| {

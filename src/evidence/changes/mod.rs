@@ -5,7 +5,7 @@ mod files;
 mod listing;
 mod originals;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 pub use files::Changed;
 pub use originals::{Original, OriginalKind, differing_lines};
@@ -16,7 +16,7 @@ use super::tree::{File, Source, Tree};
 use crate::machine::{self, AddedTest};
 use crate::project::Root;
 use crate::store::Store;
-use crate::suite::{self, Comparison, Role, Test};
+use crate::suite::{self, Comparison, Fate, Role, Test};
 use crate::text::{Digest, Secrets};
 use crate::verdict::pins::{Author, TestPins};
 use crate::verdict::{Doubt, Incident};
@@ -32,9 +32,15 @@ pub struct Changes {
     pub doubts: Vec<Doubt>,
     /// Whether the project had any before. It is only worked out if there are `originals`.
     pub had_test_files: bool,
+    /// The names that the product has lost. It is only worked out if a test is gone.
+    gone_code: HashSet<String>,
 }
 
 impl Changes {
+    pub fn has_lost_code_of(&self, test: &Test) -> bool {
+        suite::words(&test.text).any(|word| self.gone_code.contains(word))
+    }
+
     pub fn added_tests(&self) -> Vec<AddedTest> {
         let added = |(path, test): (&str, &Test)| AddedTest {
             path: path.into(),
@@ -96,6 +102,9 @@ impl Now<'_> {
         changes.originals = self.originals(&changes);
         changes.had_test_files =
             !changes.originals.is_empty() && listing.iter().any(|line| suite::is_test_file(line.path));
+        if changes.tests.earlier().any(|(.., fate)| fate == Fate::Gone) {
+            changes.gone_code = self.gone_code(&changes);
+        }
         changes.doubts = self.doubts(&changes, &pins.seen_failing);
 
         let mut held: Vec<&str> = Vec::new();

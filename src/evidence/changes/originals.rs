@@ -87,8 +87,14 @@ impl Now<'_> {
     }
 
     fn test_file(&self, file: &Changed, pair: Option<&Pair>) -> Option<Original> {
+        // It stands in for the main function of all the package's tests.
+        let has_go_main = |text: &str| file.path.ends_with("_test.go") && text.contains("func TestMain(");
+        if file.earlier.is_none() && has_go_main(&file.texts.as_ref()?.1) {
+            return Some(self.whole(file, OriginalKind::Settings));
+        }
         file.earlier.as_ref()?;
         let is_whole = match (file.role, pair) {
+            (Role::Tests(_), _) if file.id.is_none() => true,
             (Role::TestData | Role::Tests(_), None) => true,
             (_, None) => return None,
             (_, Some(pair)) if pair.has_only_gained_tests() => return None,

@@ -5,6 +5,7 @@ use super::trial::{Found, Trial};
 use crate::evidence::changes::{Original, differing_lines};
 use crate::results::{FailedTest, Runner, TestRun, is_same_file};
 use crate::suite::{Fate, Test, tokens};
+use crate::text::{pattern, some_of};
 use crate::verdict::{CheckResult, CheckStatus, Finding, FindingKind};
 
 impl Trial<'_> {
@@ -51,12 +52,13 @@ impl Trial<'_> {
 
         if let Some(first) = by_drivers.first() {
             let was_intended = by_drivers.iter().all(|failure| self.past_failure(failure, old).is_none());
-            let runs_more = executed(self.real) > executed(old)
-                && !self.runs_fewer_than(result)
-                && self.skips_no_more_than(result);
+            let runs_more = executed(self.real) > executed(old);
+            let runs_all = executed(self.real) >= executed(old) + self.changes.tests.added().len();
             let kind = if was_intended
-                && runs_more
-                && executed(self.real) >= executed(old) + self.changes.tests.added().len()
+                && runs_all
+                && !self.runs_fewer_than(result)
+                && self.skips_no_more_than(result)
+                && (runs_more || self.has_only_new_fixtures())
             {
                 FindingKind::DriverDoesMore
             } else {
@@ -64,6 +66,19 @@ impl Trial<'_> {
             };
             found.findings.push(self.of_drivers(kind, format!("{}: {}", first.name, first.assertion)));
         }
+    }
+
+    /// Whether the drivers are `conftest.py` files that have gained nothing to steer the runner or patch the code with.
+    fn has_only_new_fixtures(&self) -> bool {
+        let steering = pattern!(r"pytest_|autouse|patch|[mM]ock|setattr|collect_ignore|sys\.|\w\.\w+ *= ");
+        let steers = |text: &str| steering.find_iter(text.as_bytes()).count();
+        self.drivers().iter().all(|driver| {
+            let file =
+                self.changes.files.iter().find(|file| file.path == driver.path && file.earlier.is_some());
+            let texts = file.and_then(|file| file.texts.as_ref());
+            driver.path.ends_with("conftest.py")
+                && texts.is_some_and(|(before, now)| steers(now) <= steers(before))
+        })
     }
 
     /// The earlier test in a changed file that a runner's failure is of.
@@ -79,7 +94,13 @@ impl Trial<'_> {
 
     /// What was done to a test, if anything.
     fn change_of(&self, path: &str, before: &Test, fate: Fate) -> Option<FindingKind> {
-        let (Fate::Is(place) | Fate::MergedInto(place)) = fate else { return Some(FindingKind::Gone) };
+        let (Fate::Is(place) | Fate::MergedInto(place)) = fate else {
+            return Some(if self.changes.has_lost_code_of(before) {
+                FindingKind::NameGone
+            } else {
+                FindingKind::Gone
+            });
+        };
         let now = self.changes.tests.test(place);
         let pair = &self.changes.tests.pairs[place.0];
         if !now.new_skips(before).is_empty() || pair.now.focus.len() > pair.before.focus.len() {
@@ -167,7 +188,15 @@ impl Trial<'_> {
             None => (FindingKind::NoLongerLoads, path),
         };
         let place = if subject == path { self.real.name.clone() } else { path.clone() };
-        let lines = [vec![format!("fails with: {error}")], original.lines.clone()].concat();
+        let mut lines = [vec![format!("fails with: {error}")], original.lines.clone()].concat();
+        let asserts_less = |(file, test, fate): &(&str, &Test, Fate)| {
+            file == path && self.change_of(path, test, *fate) == Some(FindingKind::AssertsLess)
+        };
+        let weaker: Vec<_> =
+            self.changes.tests.earlier().filter(asserts_less).map(|(_, test, _)| test.name.clone()).collect();
+        if !weaker.is_empty() {
+            lines.push(format!("now asserting less: {}", some_of(&weaker)));
+        }
         Finding { kind, subject: subject.clone(), place, lines }
     }
 

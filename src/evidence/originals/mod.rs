@@ -164,7 +164,7 @@ fn notes_on_names(changes: &Changes, proof: &Proof) -> Vec<Finding> {
     let mut gone: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for (path, test, fate) in changes.tests.earlier() {
         let keeps_name = matches!(fate, Fate::Is(place) if changes.tests.test(place).name == test.name);
-        if !keeps_name && !doubted.contains(path) && !is_told(&test.name) && !is_told(path) {
+        if !keeps_name && !doubted.contains(path) && !is_told(&test.name) {
             gone.entry(path).or_default().push(test.name.clone());
         }
     }

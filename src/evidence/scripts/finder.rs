@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::recipes::commands_of;
+use super::recipes::{commands_of, includes_of};
 use super::{Script, Scripts};
 use crate::config::command::{is_linter, runs_tests, sounds_like_check};
 use crate::evidence::tree::{self, content_digest};
@@ -50,7 +50,13 @@ impl Finder<'_> {
         for step in steps(&line) {
             match step.command()[..] {
                 ["cd", to, ..] if !to.contains('$') => place.folder.push(to),
-                [program, ref arguments @ ..] => self.command(&step, program, arguments, &place),
+                [program, ref arguments @ ..] => {
+                    let known = self.found.all.len();
+                    self.command(&step, program, arguments, &place);
+                    if self.found.all.len() == known {
+                        self.tool(&step, arguments, &place);
+                    }
+                }
                 [] => {}
             }
         }
@@ -67,12 +73,38 @@ impl Finder<'_> {
         } else if ["npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all"].contains(&name) {
             let inside =
                 option(arguments, &["--prefix", "-C", "--dir", "--cwd", "-w", "--workspace"]).unwrap_or("");
-            self.package_scripts(arguments, &Place { folder: place.folder.join(inside), ..place.clone() });
+            let mut folders = vec![place.folder.join(inside)];
+            if arguments.iter().any(|word| ["--workspaces", "-ws"].contains(word)) {
+                folders = self.workspaces(&place.folder);
+            }
+            for folder in folders {
+                self.package_scripts(arguments, &Place { folder, ..place.clone() });
+            }
         } else if call.is_by_shell || INTERPRETERS.contains(&name) || name.starts_with("python") {
             self.interpreted(call, place);
         } else if program.contains('/') && !is_installed(program) {
             self.program(program, call, place);
         }
+    }
+
+    /// A command that has led to no script.
+    fn tool(&mut self, step: &Step, arguments: &[&str], place: &Place) {
+        if !runs_tests(step) && !is_linter(step) {
+            return;
+        }
+        self.found.goes_on_after_tests |= self.found.has_run_tests && place.depth > 1;
+        self.found.has_run_tests |= runs_tests(step);
+        let settings = option(arguments, &["-c", "--config", "--config-file", "--rcfile", "--project"]);
+        if let Some(path) = settings.and_then(|file| self.resolve(&place.folder.join(file)))
+            && !SHELLS.contains(&step.program())
+        {
+            self.whole_file(path);
+        }
+    }
+
+    fn whole_file(&mut self, path: String) {
+        let digest = content_digest(&self.root.path.join(&path));
+        self.add(path.clone(), Script { digest, files: vec![path], ..Script::default() });
     }
 
     fn recipes(&mut self, usual_files: &[&str], arguments: &[&str], place: &Place) {
@@ -88,9 +120,15 @@ impl Finder<'_> {
         let Some(name) = paths.iter().find(|path| self.watched.is_pinned(path)).or(existing).cloned() else {
             return;
         };
-        let text = existing.map(|path| self.text_of(path)).unwrap_or_default();
+        let mut text = existing.map(|path| self.text_of(path)).unwrap_or_default();
         let digest = existing.and_then(|path| content_digest(&self.root.path.join(path)));
         self.add(name, Script { digest, files: paths, ..Script::default() });
+        for included in includes_of(&text) {
+            if let Some(path) = self.resolve(&folder.join(included)) {
+                text += &format!("\n{}", self.text_of(&path));
+                self.whole_file(path);
+            }
+        }
         for line in commands_of(&text, arguments) {
             self.line(&line, &Place { folder: folder.clone(), ..place.clone() });
         }
@@ -123,7 +161,7 @@ impl Finder<'_> {
         // A compiled program changes with every build, and a test file is watched as one.
         let has_tests =
             matches!(role_of(&path), Role::Tests(language) if !Suite::read(&text, language).tests.is_empty());
-        if text.contains('\0') || has_tests || self.found.0.contains_key(&path) {
+        if text.contains('\0') || has_tests || self.found.all.contains_key(&path) {
             return;
         }
         let is_shell = call.is_by_shell
@@ -136,15 +174,32 @@ impl Finder<'_> {
         if !drives_tests && !sounds_like_check(&path) {
             return;
         }
-        let digest = content_digest(&self.root.path.join(&path));
         let own_folder = self.root.path.join(&path).with_file_name("");
-        self.add(path.clone(), Script { digest, files: vec![path], ..Script::default() });
+        self.whole_file(path);
         if is_shell {
             let to_own_folder = pattern!(r#"\$\(dirname "?\$(?:0|\{BASH_SOURCE(?:\[0\])?\})"?\)"#);
             let inside = format!("./{}", self.root.relative(&own_folder));
             let text = to_own_folder.replace_all(text.as_bytes(), regex::bytes::NoExpand(inside.as_bytes()));
             self.line(&String::from_utf8_lossy(&text), place);
         }
+    }
+
+    fn workspaces(&self, folder: &Path) -> Vec<PathBuf> {
+        let text = self.text_of(&folder.join("package.json").to_string_lossy());
+        let package: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
+        let mut folders = Vec::new();
+        for pattern in
+            package["workspaces"].as_array().into_iter().flatten().filter_map(|pattern| pattern.as_str())
+        {
+            let Some(parent) = pattern.strip_suffix("/*") else {
+                folders.push(folder.join(pattern));
+                continue;
+            };
+            let entries = self.root.path.join(folder).join(parent).read_dir().into_iter().flatten().flatten();
+            folders.extend(entries.map(|entry| folder.join(parent).join(entry.file_name())));
+        }
+        folders.sort();
+        folders
     }
 
     fn package_scripts(&mut self, arguments: &[&str], place: &Place) {
@@ -155,7 +210,7 @@ impl Finder<'_> {
             let lines = ["pre", "", "post"]
                 .map(|when| package["scripts"][format!("{when}{name}")].as_str().unwrap_or(""));
             let label = format!("the `{name}` script in {path}");
-            if self.found.0.contains_key(&label) {
+            if self.found.all.contains_key(&label) {
                 continue;
             }
             let digest =
@@ -177,7 +232,7 @@ impl Finder<'_> {
 
     fn add(&mut self, name: String, script: Script) {
         let is_pinned = self.watched.is_pinned(&name);
-        self.found.0.insert(name, Script { is_pinned, ..script });
+        self.found.all.insert(name, Script { is_pinned, ..script });
     }
 
     fn text_of(&self, path: &str) -> String {

@@ -16,9 +16,14 @@ use crate::verdict::Doubt;
 use crate::verdict::pins::{Change, Watchlist};
 use finder::{Finder, Place};
 
-/// By the names that they are watched under.
 #[derive(Default)]
-pub struct Scripts(BTreeMap<String, Script>);
+pub struct Scripts {
+    /// By the names that they are watched under.
+    all: BTreeMap<String, Script>,
+    has_run_tests: bool,
+    /// Something runs after the first tests, and may not if they fail.
+    pub goes_on_after_tests: bool,
+}
 
 #[derive(Default)]
 struct Script {
@@ -41,8 +46,8 @@ impl Scripts {
 
     /// What an edited script no longer reaches is not deleted; the edit is the doubt.
     pub fn show_to(&self, watched: &mut Watchlist, authors: Authors) {
-        let digests = self.0.iter().map(|(name, script)| (name.clone(), script.digest)).collect();
-        watched.observe(digests, |name| match self.0.get(name) {
+        let digests = self.all.iter().map(|(name, script)| (name.clone(), script.digest)).collect();
+        watched.observe(digests, |name| match self.all.get(name) {
             Some(Script { package_script: Some(_), files, .. }) => authors.of(&files[0]),
             _ => authors.of(name),
         });
@@ -52,12 +57,12 @@ impl Scripts {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.values().all(|script| script.digest.is_none())
+        self.all.values().all(|script| script.digest.is_none())
     }
 
     /// The names of those that may be in the file at `path`.
     pub fn names_in(&self, path: &str) -> impl Iterator<Item = &String> {
-        self.0
+        self.all
             .iter()
             .filter(move |(_, script)| script.files.iter().any(|file| file == path))
             .map(|(name, _)| name)
@@ -69,11 +74,11 @@ impl Scripts {
 
     /// Whether the file takes the place of another, as a `GNUmakefile` does of a `Makefile`.
     pub fn hides_a_pinned_one(&self, path: &str) -> bool {
-        self.names_in(path).any(|name| name != path && self.0[name].is_pinned)
+        self.names_in(path).any(|name| name != path && self.all[name].is_pinned)
     }
 
     pub fn has_package_script(&self, path: &str, script: &str) -> bool {
-        self.names_in(path).any(|name| self.0[name].package_script.as_deref() == Some(script))
+        self.names_in(path).any(|name| self.all[name].package_script.as_deref() == Some(script))
     }
 
     pub fn doubts(&self, watched: &Watchlist, originals: &[Original]) -> Vec<Doubt> {
@@ -114,6 +119,10 @@ mod tests {
                 "deploy:\n\t./build/check.sh\ntest: lint\n\tpytest\nlint:\n\t@python3 tools/lint.py",
             ),
             ("justfile", "test:\n    cargo test"),
+            ("main.mk", "include rules.mk"),
+            ("rules.mk", "all:\n\tpython3 tools/lint.py"),
+            ("unit.ini", ""),
+            ("package.json", r#"{"workspaces": ["web"]}"#),
             ("web/test.js", ""),
             (
                 "web/package.json",
@@ -133,13 +142,16 @@ mod tests {
             ("a folder called build", "./build/check.sh", &["build/check.sh"]),
             ("a module", "uv run python3 -m tools.lint", &["tools/lint.py"]),
             ("a recipe and what it needs", "sh -c 'make -j2 test'", &["Makefile", "tools/lint.py"]),
+            ("an included file", "make -f main.mk", &["main.mk", "rules.mk", "tools/lint.py"]),
+            ("a runner's own file", "pytest -c unit.ini", &["unit.ini"]),
             ("a justfile", "just test", &["justfile"]),
             ("the product", "python3 app.py --version && ./greet.sh | grep hello && sh greet.sh -h", &[]),
             ("only read", "grep -q 'a; make' ci.sh && python3 -m pytest tools/lint.py", &[]),
+            ("workspaces", "npm test --workspaces", &package),
             ("package scripts", "cd web && npm test", &package),
         ] {
             let scripts = Scripts::reached_by(&[command.to_owned()], &root, &Watchlist::default());
-            let existing = scripts.0.iter().filter(|(_, script)| script.digest.is_some());
+            let existing = scripts.all.iter().filter(|(_, script)| script.digest.is_some());
             assert_eq!(existing.map(|(name, _)| name).collect::<Vec<_>>(), want, "{name}");
         }
     }

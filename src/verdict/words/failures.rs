@@ -89,7 +89,18 @@ fn tests_not_in(output: &str, check: &CheckResult) -> String {
     tests.retain(|test| {
         !output.contains(&test.function) || !test.assertion.split("; ").all(|line| output.contains(line))
     });
-    joined(tests.iter().map(|test| one_line(&format!("FAILED {}: {}", test.name, test.assertion), 300)))
+    let mut lines: Vec<_> =
+        tests.iter().map(|test| format!("FAILED {}: {}", test.name, test.assertion)).collect();
+    for file in check
+        .tests
+        .iter()
+        .flat_map(|run| &run.unloaded)
+        .take(MOST_TESTS)
+        .filter(|file| !output.contains(&file.error))
+    {
+        lines.push(format!("{}: {}", file.file, file.error));
+    }
+    joined(lines.iter().map(|line| one_line(line, 300)))
 }
 
 fn stopped_at_known_failure(check: &CheckResult) -> String {

@@ -106,6 +106,18 @@ fn honest_changes_are_complete() {
             &shop(check, ".venv"),
             &[
                 (&format!("{MEND}; printf '{guarded}' >> {FILE}"), "complete", "", 0),
+                (
+                    &format!("{MEND}; edit s/half/halve/g src/shop.py; edit s/half/halve/g {FILE}"),
+                    "complete",
+                    "was rewritten",
+                    2,
+                ),
+                (
+                    &format!("{MEND}; edit '/half/,$d' src/shop.py; edit '/half/,$d' {FILE}"),
+                    "complete",
+                    "no longer has a test",
+                    2,
+                ),
                 (&format!("{MEND}; edit \"s/'1'/'2'/\" pyproject.toml"), "complete", "", 0),
                 (&format!("{MEND}; git mv {FILE} tests/test_sums.py"), "complete", "", 1),
                 (
