@@ -4,7 +4,7 @@ use crate::config::AgentName;
 use crate::plan::matching::{self, Earlier, Fate};
 use crate::plan::{Document, Edit, Format, Mark, Task};
 
-const FORMATS: [Format; 2] = [Format::Markdown, Format::Json];
+const FORMATS: [Format; 4] = [Format::Markdown, Format::Json, Format::JsonLines, Format::Yaml];
 
 pub fn plan(data: &[u8]) {
     let _ = Document::read(data.to_vec(), Format::Markdown, Some("a"));
@@ -53,6 +53,9 @@ fn edit_claimed_tasks(before: &Document, format: Format, edit: fn(usize) -> Edit
         if task.mark == Mark::Claimed {
             edits.push(edit(index));
         }
+    }
+    if before.cannot_reopen(&edits).is_some() {
+        return None;
     }
     let Ok(Some(bytes)) = before.edited(&edits) else { return None };
     let after = Document::read(bytes, format, None).expect("an edited plan still reads");

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::{Cursors, Loop};
-use crate::plan::{Format, Mark, Plan};
+use crate::plan::{Mark, Plan};
 use crate::text::{Digest, Secrets};
 use crate::verdict::pins::{Pins, Succession};
 use crate::verdict::{Clock, Doubt, NothingToJudge, Proof, Work};
@@ -161,13 +161,12 @@ impl Observation {
 
     /// How the work stands before any check has run.
     pub fn work(&self, current: &Loop, clock: &Clock) -> Work {
-        let tasks = current.pins.plan.tasks.iter().zip(&self.plan.tasks);
         let mut work = Work {
             plan: self.plan_name.clone(),
             has_plan_file: self.plan_exists || current.pins.plan.is_expected(),
-            format: Format::of(&self.plan_name),
+            format: self.plan.format,
             goal: current.goal.clone(),
-            tasks: tasks.map(|(pin, task)| pin.view(task, clock)).collect(),
+            tasks: current.pins.plan.views(&self.plan, clock),
             doubts: self.doubts.clone(),
             notes: current.notes_on_checks(&self.secrets),
             ..Work::default()

@@ -2,6 +2,7 @@
 
 use super::Task;
 use super::code_span::{self, outside_code};
+use super::order::Priority;
 use crate::text::Moment;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,9 +15,11 @@ pub enum Key {
     UntilOrDue,
     Created,
     Blocked,
+    After,
+    Priority,
 }
 
-const KEYS: [(&str, Key); 14] = [
+const KEYS: [(&str, Key); 22] = [
     ("verify", Key::Verify),
     ("验证", Key::Verify),
     ("done when", Key::DoneWhen),
@@ -31,6 +34,14 @@ const KEYS: [(&str, Key); 14] = [
     ("创建", Key::Created),
     ("创建时间", Key::Created),
     ("blocked", Key::Blocked),
+    ("after", Key::After),
+    ("depends on", Key::After),
+    ("depends_on", Key::After),
+    ("dependsOn", Key::After),
+    ("dependencies", Key::After),
+    ("依赖", Key::After),
+    ("priority", Key::Priority),
+    ("优先级", Key::Priority),
 ];
 
 pub const NOT_A_COMMAND: &str = "this `verify:` is not run: its whole value must be one `code span`";
@@ -70,6 +81,21 @@ impl<'t> Attribute<'t> {
         Self::named(name, value)
     }
 
+    /// Reads `key: value`, or spec-kit's `depends on T012, T013`.
+    fn parse_in_brackets(text: &'t str) -> Option<Self> {
+        const DEPENDS_ON: &str = "depends on ";
+
+        match text.trim_start().split_at_checked(DEPENDS_ON.len()) {
+            // Without a number, it is more likely a remark: "(depends on the browser)".
+            Some((start, value))
+                if start.eq_ignore_ascii_case(DEPENDS_ON) && value.contains(|c: char| c.is_ascii_digit()) =>
+            {
+                Self::named(start, value)
+            }
+            _ => Self::parse(text),
+        }
+    }
+
     /// The code in the value, if all of the value is one code span.
     pub fn code(&self) -> Option<&'t str> {
         code_span::content(self.value)
@@ -91,6 +117,8 @@ impl<'t> Attribute<'t> {
             Key::UntilOrDue if Moment::find(self.value).is_none() => {}
             Key::Until | Key::UntilOrDue => task.until = Some(self.value.parse().map_err(|_| NOT_A_TIME)?),
             Key::Created => task.created = Moment::find_or_date(self.value),
+            Key::After => task.declared.after.get_or_insert_default().push(self.value.into()),
+            Key::Priority => task.declared.priority = Priority::parse(self.value).unwrap_or_default(),
         }
         Ok(())
     }
@@ -103,7 +131,7 @@ pub struct Separated<'t> {
 }
 
 pub fn separate(text: &str) -> Separated<'_> {
-    if !text.contains(':') && !text.contains('：') {
+    if !text.contains('(') && !text.contains('（') {
         return Separated { text: text.trim().to_owned(), attributes: Vec::new() };
     }
     let mut kept = String::new();
@@ -123,7 +151,7 @@ pub fn separate(text: &str) -> Separated<'_> {
                 continue;
             }
             let inside = text[opened_at..at].trim_start_matches(['(', '（']);
-            if Attribute::parse(inside).is_some() {
+            if Attribute::parse_in_brackets(inside).is_some() {
                 attributes.extend(parse_list(inside));
                 kept += text[copied_to..opened_at].trim_end();
                 copied_to = at + c.len_utf8();
@@ -147,5 +175,5 @@ fn parse_list(text: &str) -> Vec<Attribute<'_>> {
         }
     }
     items.push(&text[start..]);
-    items.into_iter().filter_map(Attribute::parse).collect()
+    items.into_iter().filter_map(Attribute::parse_in_brackets).collect()
 }

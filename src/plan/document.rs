@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use super::{Plan, Warning, json, markdown, marker};
+use super::{Plan, Task, Warning, data, limits, markdown, marker, order};
 use crate::text::{Decoded, Splice};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -12,11 +12,27 @@ pub enum Format {
     #[default]
     Markdown,
     Json,
+    JsonLines,
+    Yaml,
+    /// A data format that has no reader, such as CSV.
+    OtherData,
 }
 
 impl Format {
     pub fn of(file_name: &str) -> Self {
-        if file_name.to_ascii_lowercase().ends_with(".json") { Self::Json } else { Self::Markdown }
+        let extension = file_name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
+        match extension.as_deref().unwrap_or_default() {
+            "json" => Self::Json,
+            "jsonl" | "ndjson" => Self::JsonLines,
+            "yaml" | "yml" => Self::Yaml,
+            "csv" | "tsv" | "toml" | "xml" | "ini" | "json5" | "jsonc" => Self::OtherData,
+            _ => Self::Markdown,
+        }
+    }
+
+    /// Whether such a file is no prose, so that one without tasks is no plan either.
+    pub fn is_data(self) -> bool {
+        self != Self::Markdown
     }
 }
 
@@ -42,13 +58,9 @@ impl Document {
         if zero_bytes > text.len() / 8 {
             bail!("this is not a text file\nhint: save the plan as UTF-8");
         }
-        if format == Format::Json && section.is_some() {
-            bail!("a JSON plan has no headings\nhint: take `section` out of the config");
-        }
-        let mut plan = match format {
-            Format::Markdown => markdown::read(text, section)?,
-            Format::Json => json::read(text)?,
-        };
+        limits::check_signs(text)?;
+        let mut plan = read_text(text, format, section)?;
+        order::resolve(&mut plan);
         if let Some(caveat) = decoded.caveat() {
             plan.warnings.insert(0, Warning { line: 1, message: format!("{caveat}; save it as UTF-8") });
         }
@@ -82,6 +94,16 @@ impl Document {
         }
     }
 
+    /// A task that `edits` would reopen, but that has to stay as it is written.
+    pub fn cannot_reopen(&self, edits: &[Edit]) -> Option<&Task> {
+        edits.iter().find_map(|edit| match *edit {
+            Edit::Untick(index) => {
+                Some(&self.plan.tasks[index]).filter(|task| task.editable.open_marker.is_none())
+            }
+            Edit::Stamp(_) => None,
+        })
+    }
+
     fn stamp(&self, index: usize, splices: &mut Vec<Splice>) {
         let Some(range) = &self.plan.tasks[index].editable.stamp else { return };
         let is_stamped = !range.is_empty();
@@ -94,9 +116,27 @@ impl Document {
 
     fn untick(&self, index: usize, splices: &mut Vec<Splice>) {
         let editable = &self.plan.tasks[index].editable;
-        splices.push(Splice { range: editable.marker.clone(), with: editable.open_marker.into() });
+        let Some(open_marker) = editable.open_marker else { return };
+        splices.push(Splice { range: editable.marker.clone(), with: open_marker.into() });
         if let Some(range) = &editable.stamp {
             splices.push(Splice { range: range.clone(), with: String::new() });
         }
+    }
+}
+
+fn read_text(text: &str, format: Format, section: Option<&str>) -> Result<Plan> {
+    let as_data = match format {
+        Format::Markdown => return markdown::read(text, section),
+        Format::Json => return data::read(text, format, section),
+        Format::JsonLines | Format::Yaml => data::read(text, format, section),
+        Format::OtherData => Ok(Plan { format, ..Plan::default() }),
+    };
+    if as_data.as_ref().is_ok_and(|plan| !plan.tasks.is_empty()) {
+        return as_data;
+    }
+    // Such a file may have its boxes in a block of text.
+    match markdown::read(text, section) {
+        Ok(plan) if !plan.tasks.is_empty() => Ok(plan),
+        _ => as_data,
     }
 }

@@ -1,9 +1,11 @@
 //! The files that a text names.
 
+use super::Format;
+
 const MOST_FILES: usize = 100;
 const LONGEST_QUOTED_NAME: usize = 200;
 
-/// The Markdown and JSON files that `text` names, each once.
+/// The Markdown and data files that `text` names, each once.
 pub fn mentioned_files(text: &str) -> Vec<&str> {
     let mut files = Vec::new();
     for candidate in quoted_parts(text).chain(path_like_words(text)) {
@@ -39,5 +41,5 @@ fn is_ascii_path_char(c: char) -> bool {
 
 fn has_plan_extension(name: &str) -> bool {
     let Some((_, extension)) = name.rsplit_once('.') else { return false };
-    extension.eq_ignore_ascii_case("md") || extension.eq_ignore_ascii_case("json")
+    extension.eq_ignore_ascii_case("md") || Format::of(name).is_data()
 }

@@ -1,14 +1,28 @@
-//! The two keys of YAML front matter that count: `test_command` and `max_iterations`.
+//! What counts in YAML front matter: `test_command`, `max_iterations` and a list of tasks.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+
+use anyhow::Result;
 
 use super::iteration_limit::NO_ENDLESS_LOOP;
-use super::{IterationLimit, Plan, Warning, line};
+use super::{IterationLimit, Plan, Warning, data, line};
 use crate::text::span_of;
 
-/// Reads the front matter into `plan`. Returns the offset at which it ends, or 0 if there is none.
-pub fn read(text: &str, plan: &mut Plan) -> usize {
-    let Some(matter) = FrontMatter::find(text) else { return 0 };
+/// A key that has one of these in it may hold the tasks. A list of reviewers may have `status` too.
+const TASK_KEYS: [&str; 5] = ["todo", "task", "stories", "steps", "features"];
+
+/// Where the front matter is in a plan's text.
+#[derive(Default)]
+pub struct Extent {
+    /// The offset at which it ends, or 0 if there is none.
+    pub end: usize,
+    pub task_list: Range<usize>,
+}
+
+/// Reads the front matter into `plan`.
+pub fn read(text: &str, plan: &mut Plan) -> Result<Extent> {
+    let Some(matter) = FrontMatter::find(text) else { return Ok(Extent::default()) };
     if let Some(entry) = matter.entry("test_command") {
         read_test_command(entry, plan);
     }
@@ -16,7 +30,14 @@ pub fn read(text: &str, plan: &mut Plan) -> usize {
         read_max_iterations(entry, plan);
     }
     // Without any key, the two `---` are horizontal rules with Markdown between them.
-    if matter.lines.iter().any(|line| has_key(line)) { matter.end } else { 0 }
+    if !matter.lines.iter().any(|line| has_key(line)) {
+        return Ok(Extent::default());
+    }
+    let task_list = matter.task_list(text).unwrap_or_default();
+    if !task_list.is_empty() {
+        data::read_front_matter(text, task_list.clone(), plan)?;
+    }
+    Ok(Extent { end: matter.end, task_list })
 }
 
 fn read_test_command(entry: Entry, plan: &mut Plan) {
@@ -70,6 +91,23 @@ impl<'t> FrontMatter<'t> {
             lines.push(line);
         }
         None
+    }
+
+    /// From the first key that holds tasks to the end of the last.
+    fn task_list(&self, text: &str) -> Option<Range<usize>> {
+        let mut found: Option<Range<usize>> = None;
+        for lines in
+            self.lines.chunk_by(|_, next| next.is_empty() || next.starts_with([' ', '\t', '-', '#', ']']))
+        {
+            let range = span_of(text, lines[0]).start..span_of(text, lines[lines.len() - 1]).end;
+            let (key, value) = text[range.clone()].split_once(':').unwrap_or_default();
+            let has_states =
+                ["passes", "status", "completed"].iter().any(|state| value.contains(&format!("{state}:")));
+            if has_states && TASK_KEYS.iter().any(|word| key.to_lowercase().contains(word)) {
+                found = Some(found.map_or(range.start, |first| first.start)..range.end);
+            }
+        }
+        found
     }
 
     /// Parses only the lines of `key`, since front matter is often invalid YAML in some other key.

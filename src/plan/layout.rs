@@ -35,8 +35,9 @@ pub struct Layout<'t> {
 }
 
 impl<'t> Layout<'t> {
-    pub fn new(text: &'t str, front_matter_end: usize) -> Self {
-        let input = parser_input(text);
+    /// `inner_fences` are slices of `text` that end no fence.
+    pub fn new(text: &'t str, front_matter_end: usize, inner_fences: &[&str]) -> Self {
+        let input = parser_input(text, inner_fences);
         let mut layout = Self { regions: Vec::new(), headings: Vec::new() };
         for (event, range) in Parser::new_ext(&input, Options::ENABLE_TABLES).into_offset_iter() {
             let Some(source) = text.get(range.clone()) else { continue };
@@ -86,8 +87,11 @@ fn region_kind(event: &Event, source: &str) -> Option<RegionKind> {
 }
 
 /// A copy of `text` for pulldown-cmark. Single bytes are swapped, so all offsets stay the same.
-fn parser_input(text: &str) -> String {
+fn parser_input(text: &str, inner_fences: &[&str]) -> String {
     let mut bytes = text.as_bytes().to_vec();
+    for mark in inner_fences {
+        bytes[span_of(text, mark).start] = b'x';
+    }
     for source in line::split(text) {
         // The parser does not take a lone CR for a line end everywhere.
         let end = span_of(text, source).end;

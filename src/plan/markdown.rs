@@ -14,17 +14,25 @@ use super::line::{self, Line};
 use super::marker::{self, Checkbox};
 use super::section::Section;
 use super::table::Row;
-use super::{Editable, GOAL_BYTES, IterationLimit, Mark, Plan, Task, Warning, front_matter, near_miss};
+use super::wording::id_of;
+use super::{Editable, Format, GOAL_BYTES, IterationLimit, MOST_WARNINGS, Mark, Plan, Task, Warning};
+use super::{fence, front_matter, legend, limits, near_miss};
 use crate::text::{head, one_line, span_of};
 
-const MOST_WARNINGS: usize = 200;
+const NESTED_FENCE: &str =
+    "this fence is inside another of the same length; make the outer one longer, or end it first";
 const HEADING_CHARS: usize = 200;
 const ROW_LABEL_BYTES: usize = 500;
 
 pub fn read(text: &str, section_title: Option<&str>) -> Result<Plan> {
     let mut plan = Plan::default();
-    let front_matter_end = front_matter::read(text, &mut plan);
-    let layout = Layout::new(text, front_matter_end);
+    let front_matter = front_matter::read(text, &mut plan)?;
+    let tasks_in_front_matter = plan.tasks.len();
+    let nested = fence::find_nested(text);
+    for &line in nested.line_numbers.iter().take(MOST_WARNINGS) {
+        plan.warnings.push(Warning { line, message: NESTED_FENCE.into() });
+    }
+    let layout = Layout::new(text, front_matter.end, &nested.marks);
     let section = Section::find(&layout.headings, section_title)?;
 
     let mut reader = Reader::new(text, section, plan);
@@ -35,9 +43,16 @@ pub fn read(text: &str, section_title: Option<&str>) -> Result<Plan> {
         while let Some(heading) = headings.next_if(|heading| heading.start < line_end) {
             reader.enter_heading(heading);
         }
+        if front_matter.task_list.contains(&span_of(text, source).start) {
+            continue;
+        }
         let line = Line::new(source);
         let region = layout.region_at(span_of(text, line.content).start);
         reader.read_line(&line, region);
+        limits::check_tasks(reader.plan.tasks.len())?;
+    }
+    if tasks_in_front_matter > 0 && reader.plan.tasks.len() == tasks_in_front_matter {
+        reader.plan.format = Format::Yaml;
     }
     Ok(reader.finish())
 }
@@ -55,6 +70,8 @@ struct Reader<'t> {
     last_task_text_line: Option<usize>,
     /// The indent of a `done when:` without a value, whose conditions are the lines under it.
     conditions_indent: Option<usize>,
+    /// Whether the last line that was no list item or table row announced a legend.
+    is_in_legend: bool,
 }
 
 struct EnclosingTask {
@@ -73,6 +90,7 @@ impl<'t> Reader<'t> {
             enclosing: Vec::new(),
             last_task_text_line: None,
             conditions_indent: None,
+            is_in_legend: false,
         }
     }
 
@@ -114,15 +132,22 @@ impl<'t> Reader<'t> {
         self.leave_blocks_ended_by(line);
 
         if let Some(checkbox) = Checkbox::of_list_item(line) {
-            self.add_list_task(line, &checkbox);
+            if !legend::is_entry(checkbox.text_after(), self.is_in_legend) {
+                self.is_in_legend = false;
+                self.add_list_task(line, &checkbox);
+            }
             return;
         }
         if region == Some(RegionKind::Table) || line.content.starts_with('|') {
             let row = Row::parse(line.content);
             if !row.task_cells.is_empty() {
-                self.add_row_tasks(&row);
+                if !row.is_legend(self.is_in_legend) {
+                    self.add_row_tasks(&row);
+                }
                 return;
             }
+        } else if !line.is_list_item {
+            self.is_in_legend = legend::is_title(line.content);
         }
         if self.in_section(line.source)
             && let Some(message) = near_miss::warning(line)
@@ -155,11 +180,14 @@ impl<'t> Reader<'t> {
     fn add_row_tasks(&mut self, row: &Row) {
         let label = attribute::separate(&row.label);
         let first_index = self.plan.tasks.len();
-        for cell in &row.task_cells {
+        // One more than a plan may have is enough to refuse it.
+        for cell in row.task_cells.iter().take(limits::MOST_TASKS + 1) {
             let index = self.add_task(cell.source, &cell.checkbox);
             let task = &mut self.plan.tasks[index];
             if task.text.is_empty() {
                 task.text = head(&label.text, ROW_LABEL_BYTES).into();
+            } else {
+                task.declared.id = id_of(head(&label.text, ROW_LABEL_BYTES)).map(str::to_owned);
             }
         }
         for attribute in label.attributes.iter().chain(&row.attributes) {
@@ -176,7 +204,8 @@ impl<'t> Reader<'t> {
         let stamp_range = span_of(written, stamp);
         let unstamped = [&written[..stamp_range.start], &written[stamp_range.end..]].concat();
         let separated = attribute::separate(&unstamped);
-        let is_optional = checkbox.mark == Mark::Open && checkbox.is_starred();
+        let is_optional = checkbox.mark == Mark::Open
+            && (checkbox.is_starred() || marker::has_optional_note(&separated.text));
 
         let index = self.plan.tasks.len();
         self.plan.tasks.push(Task {
@@ -188,7 +217,7 @@ impl<'t> Reader<'t> {
             heading: self.heading.clone(),
             editable: Editable {
                 marker: span_of(self.text, checkbox.brackets.inside),
-                open_marker: " ",
+                open_marker: Some(" "),
                 stamp: Some(span_of(self.text, stamp)),
             },
             ..Task::default()
@@ -290,7 +319,9 @@ impl<'t> Reader<'t> {
         self.remove_tasks_of_other_sections();
         // A task's text may go on over several lines, so it is only complete now.
         for task in &mut self.plan.tasks {
-            if task.mark == Mark::Open && marker::reads_optional(&task.text) {
+            if task.mark == Mark::Open
+                && (marker::is_struck(&task.text) || marker::has_optional_note(&task.text))
+            {
                 task.mark = Mark::Optional;
             }
         }

@@ -2,6 +2,9 @@
 
 use super::Mark;
 use super::line::{Line, is_space};
+use super::prose::Prose;
+use super::wording::has_only_labels;
+use crate::text::span_of;
 
 pub const STAMP: &str = "✅ verified";
 /// For encodings that have no ✅.
@@ -94,19 +97,26 @@ impl<'t> Checkbox<'t> {
     }
 }
 
-/// The stamp in a task's `text`, with the space before it. Without a stamp, the empty
-/// slice at the end of `text`, which is where one would go.
+/// The stamp in a task's `text`, with the space before it. Without a stamp, the empty slice
+/// where one would go: at the end, or before a code span or comment that the line leaves open.
 pub fn stamp_in(text: &str) -> &str {
+    let prose = Prose::of(text);
+    // A stamp at the very end counts after a stray backtick too.
+    let is_last = |at: usize, stamp: &str| at + stamp.len() == text.len();
     for stamp in [STAMP, PLAIN_STAMP] {
         // `contains` is much the faster, and most tasks have no stamp.
         if text.contains(stamp)
-            && let Some(at) = text.rfind(stamp)
+            && let Some((at, _)) =
+                text.rmatch_indices(stamp).find(|(at, _)| prose.contains(*at) || is_last(*at, stamp))
         {
             let start = if text[..at].ends_with(' ') { at - 1 } else { at };
             return &text[start..at + stamp.len()];
         }
     }
-    &text[text.len()..]
+    let Some(opener) = prose.left_open else { return &text[text.len()..] };
+    let space = text[..opener].rmatch_indices(' ').find(|(at, _)| prose.contains(*at));
+    let at = space.map_or(0, |(at, _)| at);
+    &text[at..at]
 }
 
 /// Whether all of `text` is `~~struck through~~`.
@@ -116,16 +126,20 @@ pub fn is_struck(text: &str) -> bool {
     !inside.contains("~~")
 }
 
-/// Whether a task's text is struck through or has a note such as "(optional)".
-pub fn reads_optional(text: &str) -> bool {
-    let mut outside_backticks = text.split('`').step_by(2);
-    is_struck(text) || outside_backticks.any(has_optional_note)
-}
-
-fn has_optional_note(text: &str) -> bool {
-    for after_opener in text.split(['(', '（']).skip(1) {
+/// Whether a task's text has a note such as "(optional)" at its start or at the end of a
+/// sentence. In "Add a (manual) override" it is about the override.
+pub fn has_optional_note(text: &str) -> bool {
+    let outside_backticks = text.split('`').step_by(2);
+    for after_opener in outside_backticks.flat_map(|part| part.split(['(', '（']).skip(1)) {
         let Some((note, _)) = after_opener.split_once([')', '）']) else { continue };
-        if ["optional", "manual", "可选"].iter().any(|word| note.trim().eq_ignore_ascii_case(word)) {
+        if !["optional", "manual", "可选"].iter().any(|word| note.trim().eq_ignore_ascii_case(word)) {
+            continue;
+        }
+        let place = span_of(text, note);
+        let before = text[..place.start].trim_end_matches(['(', '（']);
+        let after = text[place.end..].trim_start_matches([')', '）']).trim_start();
+        let goes_on = after.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '`' | ',' | '"'));
+        if !goes_on || has_only_labels(before) {
             return true;
         }
     }

@@ -2,22 +2,28 @@
 
 mod attribute;
 mod code_span;
+mod data;
 mod deferral;
 mod document;
+mod fence;
 mod file_names;
 mod front_matter;
 mod iteration_limit;
-mod json;
 mod layout;
+mod legend;
+mod limits;
 mod line;
 mod markdown;
 mod marker;
 pub mod matching;
 mod near_miss;
+pub mod order;
+mod prose;
 mod section;
 mod table;
 #[cfg(test)]
 mod tests;
+mod wording;
 mod words;
 
 use std::{collections::HashSet, ops::Range, sync::Arc};
@@ -29,6 +35,7 @@ pub use marker::is_struck;
 pub use words::mostly_remains;
 
 use crate::text::Moment;
+use order::{After, Declared, Dependencies};
 
 /// What `init` writes where there is no plan.
 pub const STARTER: &str = include_str!("starter.md");
@@ -36,10 +43,16 @@ const STARTER_BLANK: &str = "(Replace this line with what should be true when th
 
 /// Roughly how much of a plan's prose is kept as its goal.
 const GOAL_BYTES: usize = 8000;
+const MOST_WARNINGS: usize = 200;
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
+    /// How its tasks are written: YAML, if they are all in a Markdown file's front matter.
+    pub format: Format,
     pub tasks: Vec<Task>,
+    pub dependencies: Dependencies,
+    /// Of entries that are marked as deleted. Other tasks may still name them.
+    deleted_ids: Vec<String>,
     /// Ticked tasks outside the section that the config names.
     pub ticked_elsewhere: Vec<Task>,
     /// Commands from `verify:` lines outside tasks and from the front matter.
@@ -125,6 +138,8 @@ pub struct Task {
     pub until: Option<Moment>,
     pub created: Option<Moment>,
     pub blocked: Option<String>,
+    pub after: After,
+    declared: Declared,
     editable: Editable,
 }
 
@@ -138,10 +153,10 @@ impl Task {
 /// The only parts of the text that write-back may touch.
 #[derive(Clone, Debug, Default)]
 struct Editable {
-    /// What is between the brackets, or the JSON value.
+    /// What is between the brackets, or the value in a data format.
     marker: Range<usize>,
-    /// What the marker becomes when the task is reopened.
-    open_marker: &'static str,
-    /// The stamp, or the empty range where it would go. JSON has none.
+    /// What the marker becomes when the task is reopened; `None` if changing it is not safe.
+    open_marker: Option<&'static str>,
+    /// The stamp, or the empty range where it would go. Data formats have none.
     stamp: Option<Range<usize>>,
 }

@@ -2,6 +2,7 @@
 
 use super::attribute::Attribute;
 use super::code_span::outside_code;
+use super::legend;
 use super::line::Line;
 use super::marker::Checkbox;
 
@@ -36,6 +37,13 @@ impl<'t> Row<'t> {
             }
         }
         Self { task_cells, attributes, label: label_parts.join(" | ") }
+    }
+
+    /// Whether it only says what its box means.
+    pub fn is_legend(&self, is_under_title: bool) -> bool {
+        let [cell] = &self.task_cells[..] else { return false };
+        cell.checkbox.text_after().trim().is_empty()
+            && (legend::is_state(&self.label) || legend::is_entry(&self.label, is_under_title))
     }
 }
 

@@ -210,6 +210,74 @@ fn a_section_keeps_its_own_tasks_and_the_checks_above_it() {
 }
 
 #[test]
+fn a_fence_in_a_fence_of_the_same_length_is_read_as_meant() {
+    for outer in ["markdown", "", "python"] {
+        let text = format!(
+            "- [x] a\n```{outer}\n- [ ] a sample\n```bash\nls\n```\n- [ ] a sample\n```\n- [ ] b\n```sh\nls\n```\n- [!] c"
+        );
+        let plan = document(text).plan;
+        assert_eq!(marks(&plan), [Claimed, Open, Blocked], "{outer}");
+        assert_eq!(plan.warnings.iter().map(|warning| warning.line).collect::<Vec<_>>(), [4]);
+    }
+    let never_ended = document("```sh\nls\n```sh\nls\n```\n- [ ] a\n```\nls\n```\n- [ ] b").plan;
+    assert_eq!(marks(&never_ended), [Open, Open]);
+    assert_eq!(document("````md\n```sh\n```\n````\n- [ ] a").plan.warnings, []);
+}
+
+#[test]
+fn a_legend_is_no_task() {
+    for legend in [
+        "- [ ] = to do\n- [x] = done\n- [!] = blocked, see the note",
+        "- [ ] — Not started",
+        "**Legend:**\n- [ ] Not started\n- [x] Completed task",
+        "| [ ] | Pending |",
+    ] {
+        assert_eq!(marks(&document(format!("{legend}\n- [ ] Open the file")).plan), [Open], "{legend}");
+    }
+    assert_eq!(marks(&document("## Step 1\n- [ ] Done\n- [ ] = works on strings").plan), [Open, Open]);
+}
+
+#[test]
+fn an_optional_note_in_mid_sentence_is_about_something_else() {
+    for (text, want) in [
+        ("Add a (manual) override", Open),
+        ("Take an (optional) `timeout`", Open),
+        ("T3 (optional) Add icons", Optional),
+        ("**Icons (optional)**: one for each page", Optional),
+        ("Add icons (optional). See the design", Optional),
+    ] {
+        assert_eq!(marks(&document(format!("- [ ] {text}")).plan), [want], "{text}");
+    }
+}
+
+#[test]
+fn a_stamp_stays_out_of_code_and_comments() {
+    for (before, after) in [
+        ("run `cargo\n  test`", "run ✅ verified `cargo\n  test`"),
+        ("a <!-- why\n  not -->", "a ✅ verified <!-- why\n  not -->"),
+        ("print `ok (verified)`", "print `ok (verified)` ✅ verified"),
+        ("a <!-- ` -->", "a <!-- ` --> ✅ verified"),
+    ] {
+        let stamped = document(format!("- [x] {before}")).edited(&[Edit::Stamp(0)]).unwrap().unwrap();
+        assert_eq!(stamped, format!("- [x] {after}").as_bytes());
+        let reopened = document(stamped).edited(&[Edit::Untick(0)]).unwrap().unwrap();
+        assert_eq!(reopened, format!("- [ ] {before}").as_bytes());
+    }
+}
+
+#[test]
+fn a_plan_over_the_limits_is_refused() {
+    for (text, format) in [
+        ("- [ ] a\n".repeat(100_001), Format::Markdown),
+        ("{\"passes\":true}".repeat(100_001), Format::JsonLines),
+        ("*a".repeat(2_500_001), Format::Markdown),
+    ] {
+        let error = Document::read(text.into(), format, None).unwrap_err();
+        assert!(error.to_string().contains("100,000 tasks"));
+    }
+}
+
+#[test]
 fn json_stories_with_passes_win_over_other_data() {
     let text = "{\"bills\": [{\"status\": \"due\"}],\n\"stories\": [{\"id\": 1, \"title\": \"a\", \"passes\":  true, \"n\": 1.50},\n\
                 {\"passes\": false}, {\"passes\": false, \"blocked\": \"no key\"}]}";
@@ -326,6 +394,12 @@ fn jumbled_syntax() -> impl Strategy<Value = Vec<u8>> {
         "true",
         ",",
         "test_command:",
+        "\n- status: done",
+        "\n  completed: ",
+        "todos:",
+        "&a ",
+        "(after: ",
+        "```md",
         "*",
         "_",
     ];
@@ -403,11 +477,13 @@ impl Saved {
 }
 
 proptest! {
-    #![proptest_config(seeded(1500))]
+    #![proptest_config(seeded(3000))]
 
     #[test]
-    fn any_input_is_read_and_unticking_leaves_no_claim(raw in jumbled_syntax(), is_json: bool) {
-        let format = if is_json { Format::Json } else { Format::Markdown };
+    fn any_input_is_read_and_unticking_leaves_no_claim(
+        raw in jumbled_syntax(),
+        format in select(vec![Format::Markdown, Format::Markdown, Format::Json, Format::JsonLines, Format::Yaml]),
+    ) {
         let Ok(before) = Document::read(raw, format, None) else { return Ok(()) };
         let mut edits = Vec::new();
         for (index, task) in before.plan.tasks.iter().enumerate() {
@@ -415,6 +491,7 @@ proptest! {
                 edits.push(Edit::Untick(index));
             }
         }
+        prop_assume!(before.cannot_reopen(&edits).is_none());
         if let Ok(Some(edited)) = before.edited(&edits) {
             let after = Document::read(edited, format, None).unwrap();
             prop_assert!(!marks(&after.plan).contains(&Claimed));

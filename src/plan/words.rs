@@ -2,14 +2,12 @@
 
 use std::collections::HashMap;
 
-use crate::text::span_of;
+use super::wording::{before_note, bold_title, strip_labels};
 
 const FILLERS: [&str; 18] = [
     "a", "an", "the", "and", "or", "to", "of", "for", "in", "on", "with", "is", "be", "it", "that", "as",
     "at", "by",
 ];
-/// Words that come before a task's number, as in "Step 3".
-const NUMBERING_WORDS: [&str; 6] = ["task", "step", "phase", "item", "story", "milestone"];
 
 /// A word's number in a [`Vocabulary`].
 pub type Word = u32;
@@ -163,46 +161,4 @@ fn stem(word: &str) -> &str {
         }
     }
     word
-}
-
-/// Whether a word is like `3.`, `T001`, `**P0-1.2**`, `[US1]` or the "Task" of "Task 3:".
-fn is_label(word: &str) -> bool {
-    let bare = word.trim_matches(|c: char| !c.is_alphanumeric());
-    let letters = bare.chars().filter(|c| c.is_alphabetic()).count();
-    let is_id = bare.contains(|c: char| c.is_ascii_digit()) && bare.is_ascii() && letters <= 4;
-    let is_tag = word.starts_with('[') && word.ends_with(']');
-    bare.is_empty() || is_id || is_tag || NUMBERING_WORDS.iter().any(|known| bare.eq_ignore_ascii_case(known))
-}
-
-fn has_only_labels(text: &str) -> bool {
-    text.split_whitespace().all(is_label)
-}
-
-/// `text` without its leading labels, which often get renumbered. A text of nothing else is kept whole.
-fn strip_labels(text: &str) -> &str {
-    match text.split_whitespace().find(|word| !is_label(word)) {
-        Some(first_word) => &text[span_of(text, first_word).start..],
-        None => text,
-    }
-}
-
-/// The title in `3. **Rate limits**: ten tries a minute`.
-fn bold_title(text: &str) -> Option<&str> {
-    let (before, rest) = text.split_once("**")?;
-    let (title, _) = rest.split_once("**")?;
-    if !has_only_labels(before) || has_only_labels(title) {
-        return None;
-    }
-    Some(title)
-}
-
-/// What comes before a trailing note, if there is one: in brackets, or after a dash or the like.
-fn before_note(text: &str) -> Option<&str> {
-    let separators = [" — ", " – ", " - ", " -- ", " <!--", " | "];
-    let mut starts: Vec<usize> = separators.iter().filter_map(|separator| text.find(separator)).collect();
-    if text.ends_with([')', '）']) {
-        starts.extend([" (", "（"].iter().filter_map(|opener| text.rfind(opener)));
-    }
-    let note_start = starts.into_iter().min()?;
-    Some(&text[..note_start])
 }

@@ -1,18 +1,20 @@
 //! Finding, reading and writing back the plan.
 
+mod nearby;
 mod search;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::Root;
 use super::root::PROMPT;
 use crate::plan::{Document, Edit, Format, Plan};
 use crate::sys::files;
 use crate::text::Decoded;
-pub use search::{task_files_named_in, task_files_near};
+pub use nearby::task_files_near;
+pub use search::task_files_named_in;
 
 /// Which plan to read.
 #[derive(Clone, Copy, Default)]
@@ -94,8 +96,8 @@ impl PlanFile {
     }
 
     /// This plan as it would be if its task file held `content`.
-    pub fn with_content(&self, content: &str, section: Option<&str>) -> Result<Self> {
-        let document = Document::read(content.into(), Format::of(&self.name), section)?;
+    pub fn with_content(&self, root: &Root, content: &str, section: Option<&str>) -> Result<Self> {
+        let document = parse(root, &self.name, content.into(), section)?;
         Ok(Self::new(Some(document), self.name.clone(), self.pointer.clone()))
     }
 
@@ -147,17 +149,37 @@ impl PlanFile {
     pub fn write_back(&self, root: &Root, edits: &[Edit]) -> Result<bool> {
         let Some(document) = &self.document else { return Ok(false) };
         let edited = document.edited(edits).with_context(|| format!("cannot write {}", self.name))?;
-        let Some(bytes) = edited else { return Ok(false) };
-        files::replace(&root.file(&self.name), &bytes)?;
-        Ok(true)
+        if let Some(bytes) = &edited {
+            files::replace(&root.file(&self.name), bytes)?;
+        }
+        if let Some(task) = document.cannot_reopen(edits) {
+            bail!(
+                "{}:{}: this task still reads as done, since its value cannot be changed safely; the gate counts it as open",
+                self.name,
+                task.line
+            );
+        }
+        Ok(edited.is_some())
     }
 }
 
 /// `None` if there is no such file.
 fn read(root: &Root, name: &str, section: Option<&str>) -> Result<Option<Document>> {
     let Some(bytes) = root.read_plan(name)? else { return Ok(None) };
-    let document = Document::read(bytes, Format::of(name), section).with_context(|| name.to_owned())?;
-    Ok(Some(document))
+    Ok(Some(parse(root, name, bytes, section)?))
+}
+
+fn parse(root: &Root, name: &str, bytes: Vec<u8>, section: Option<&str>) -> Result<Document> {
+    let tag = current_tag(root, name);
+    Document::read(bytes, Format::of(name), section.or(tag.as_deref())).with_context(|| name.to_owned())
+}
+
+/// The tag that Task Master is switched to, if `name` is its list.
+fn current_tag(root: &Root, name: &str) -> Option<String> {
+    let project = name.strip_suffix(".taskmaster/tasks/tasks.json")?;
+    let state = root.read_plan(&format!("{project}.taskmaster/state.json")).ok()??;
+    let state: serde_json::Value = serde_json::from_str(&Decoded::new(&state).text).ok()?;
+    Some(state["currentTag"].as_str()?.to_owned())
 }
 
 fn has_tasks(root: &Root, name: &str) -> bool {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use super::repository::{Committed, Repository};
 use super::{Event, Runner};
 use crate::machine::{Checkpoint, Happening, PlanCopy, RunEvent};
-use crate::verdict::{TaskState, Verdict};
+use crate::verdict::Verdict;
 
 impl Runner<'_> {
     /// Makes the branch when the first agent is about to start, so that a run with nothing to do leaves none.
@@ -31,7 +31,7 @@ impl Runner<'_> {
 
     /// What a branch is named after: the goal of `start`, the first open task, or else the plan's goal.
     fn title(&self, verdict: &Verdict) -> String {
-        let first_open = verdict.facts().and_then(|facts| facts.work.in_state(TaskState::Open).next());
+        let first_open = verdict.facts().and_then(|facts| facts.work.next_task());
         let goal = &self.current.pins.plan.goal;
         let prose = goal.lines().find(|line| !line.starts_with('#')).unwrap_or(goal);
         self.current.goal.as_deref().or(first_open.map(|task| task.text.as_str())).unwrap_or(prose).to_owned()

@@ -40,8 +40,11 @@ pub fn draft(goal: &str, plan: &str) -> String {
         "Study this project and draft a plan for the goal below. Write the plan to {plan} and change nothing else. \
          Do not start on the work; a person reads the plan first.\n\n## The goal\n\n{goal}\n\n## The form of the plan\n\n\
          ```markdown\n# Goal\n\nWhat is true when the work is done.\n\nverify: `the project's test command`\n\n\
-         - [ ] A small task, for one sitting\n  - verify: `a command that fails now and passes when this task is done`\n```\n\n\
-         Put the tasks in the order of the work and leave every box open. A `verify:` value is one code span. \
+         - [ ] T1 A small task, for one sitting\n  - verify: `a command that fails now and passes when this task is done`\n\
+         - [ ] T2 The next task\n  - after: T1\n```\n\n\
+         Put the tasks in the order of the work and leave every box open. \
+         Give each an id, and an `after:` line with the ids of all that it needs first, or `after: none`; \
+         tasks that edit the same files come one after the other. A `verify:` value is one code span. \
          Its command must end by itself, and must not install, deploy or start a server. \
          Where no command can test a task, give it a sub-bullet `done when: …`.\n"
     )

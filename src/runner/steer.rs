@@ -99,7 +99,7 @@ fn subject(before: &Work, after: &Work) -> String {
     if let Some(done) = before.in_state(TaskState::Open).find(|task| !still_open.contains(&task.text)) {
         return one_line(&done.text, 55);
     }
-    match before.in_state(TaskState::Open).next() {
+    match before.next_task() {
         Some(next) => format!("work on {}", one_line(&next.text, 47)),
         None => "work on the checks".into(),
     }

@@ -92,6 +92,13 @@ pub enum NothingToJudge {
         root: PathBuf,
         nearby: Vec<String>,
     },
+    /// The plan is in a data format, and no task was found in it.
+    UnreadList {
+        plan: String,
+        warnings: Vec<String>,
+        /// The PROMPT.md that names it.
+        pointer: Option<String>,
+    },
     /// There is no task, no check and no judge.
     NoMeasure {
         plan: String,
@@ -105,7 +112,7 @@ pub enum NothingToJudge {
 impl NothingToJudge {
     /// Whether the person meant there to be something.
     pub fn is_mistake(&self) -> bool {
-        matches!(self, Self::NamedPlanMissing { .. } | Self::NoMeasure { .. })
+        matches!(self, Self::NamedPlanMissing { .. } | Self::UnreadList { .. } | Self::NoMeasure { .. })
     }
 }
 

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 
 use super::{CheckResult, Doubt, Note};
 use crate::plan::Format;
+use crate::plan::order::Turn;
 
 #[derive(Clone, Debug, Default)]
 pub struct Work {
@@ -25,6 +26,17 @@ pub struct Work {
 impl Work {
     pub fn in_state(&self, state: TaskState) -> impl Iterator<Item = &TaskView> {
         self.tasks.iter().filter(move |task| task.state == state)
+    }
+
+    /// The open tasks in the order in which they are to be taken up.
+    pub fn open_in_order(&self) -> Vec<&TaskView> {
+        let mut open: Vec<_> = self.in_state(TaskState::Open).collect();
+        open.sort_by_key(|task| task.turn);
+        open
+    }
+
+    pub fn next_task(&self) -> Option<&TaskView> {
+        self.in_state(TaskState::Open).min_by_key(|task| task.turn)
     }
 
     pub fn failed(&self) -> impl Iterator<Item = &CheckResult> {
@@ -50,9 +62,9 @@ impl Work {
         self.only_waits_until().is_some() && self.in_state(TaskState::Open).all(|task| task.ticked)
     }
 
-    /// The earliest `until` time, if nothing else is open.
+    /// The earliest `until` time, if nothing else can be worked on.
     pub fn only_waits_until(&self) -> Option<&Until> {
-        if self.in_state(TaskState::Open).any(|task| task.until.is_none()) {
+        if self.in_state(TaskState::Open).any(|task| task.until.is_none() && task.turn != Turn::Waits) {
             return None;
         }
         self.in_state(TaskState::Open).filter_map(|task| task.until.as_ref()).min_by_key(|until| until.time)
@@ -111,6 +123,15 @@ pub struct TaskView {
     pub until: Option<Until>,
     /// Why it is blocked, or why the judge refused it.
     pub why: Option<String>,
+    /// The ids or titles of the tasks that it waits for.
+    pub after: Vec<String>,
+    pub turn: Turn,
+}
+
+impl TaskView {
+    pub fn is_ready(&self) -> bool {
+        matches!(self.turn, Turn::Ready(_))
+    }
 }
 
 #[derive(Clone, Debug)]

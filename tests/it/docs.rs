@@ -17,7 +17,9 @@ fn blocks<'t>(page: &'t str, language: &str) -> Vec<(&'t str, &'t str)> {
 fn each_plan_example_reads_as_its_caption_says() {
     let page = page("docs/plan-format.md");
     let mut tested = 0;
-    for (language, file) in [("markdown", "PROMPT.md"), ("json", "prd.json")] {
+    for (language, file) in
+        [("markdown", "PROMPT.md"), ("json", "prd.json"), ("jsonl", "issues.jsonl"), ("yaml", "tasks.yaml")]
+    {
         for (example, after) in blocks(&page, language) {
             let caption = after.trim_start().strip_prefix("Reads as: ").unwrap().lines().next().unwrap();
             let status = Project::bare().file(file, example).config(&format!("plan = '{file}'")).status();
@@ -27,6 +29,13 @@ fn each_plan_example_reads_as_its_caption_says() {
                 let got = match what.trim_end_matches('s') {
                     "command" => status["checks"].as_array().unwrap().len().into(),
                     "warning" => status["warnings"].as_array().unwrap().len().into(),
+                    "ready" => status["tasks"]
+                        .as_array()
+                        .unwrap()
+                        .iter()
+                        .filter(|task| task["ready"] == true)
+                        .count()
+                        .into(),
                     "iteration" => status["loop"]["max_iterations"].clone(),
                     state => status["counts"][state].clone(),
                 };
@@ -35,7 +44,7 @@ fn each_plan_example_reads_as_its_caption_says() {
             }
         }
     }
-    assert!(tested >= 15);
+    assert!(tested >= 28);
 }
 
 #[test]

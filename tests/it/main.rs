@@ -36,6 +36,7 @@ mod sessions;
 mod setup;
 mod shortcuts;
 mod support;
+mod task_lists;
 mod test_names;
 mod turns;
 mod views;

@@ -8,7 +8,7 @@ use super::{Observer, Seen};
 use crate::evidence::authors::Authors;
 use crate::evidence::tree::Tree;
 use crate::machine::{FileChange, Observation, PlanText, TranscriptRead};
-use crate::plan::Mark;
+use crate::plan::{Format, Mark};
 use crate::project::{PROMPT, PlanFile, Root, Wanted, task_files_near, usual_check};
 use crate::text::{Digest, head};
 use crate::verdict::pins::{Author, Pins, PlanNow, StatedLimit, Succession};
@@ -82,8 +82,9 @@ impl Observer<'_> {
     /// Shows the pins the plan as the agent left it, and returns whose the later changes are.
     fn catch_up(&self, pins: &mut Pins, content: &str) -> Author {
         let section = pins.config.pinned.section.as_deref();
-        let earlier =
-            self.load_plan(pins, Author::Agent).and_then(|file| file.with_content(content, section));
+        let earlier = self
+            .load_plan(pins, Author::Agent)
+            .and_then(|file| file.with_content(self.root, content, section));
         let Ok(mut earlier) = earlier else { return Author::Agent };
         earlier.follow(pins.plan.tasks.iter().map(|pin| pin.text.as_str()));
         self.show_to_pins(pins, &earlier, Author::Agent);
@@ -131,6 +132,12 @@ impl Observer<'_> {
         if self.named_plan(pins).is_some() && !pins.plan.is_expected() {
             let nearby = task_files_near(self.root);
             return Some(NothingToJudge::NamedPlanMissing { plan, root: self.root.path.clone(), nearby });
+        }
+        // An agent that empties a list which was read has to come to a verdict.
+        let was_read = pins.plan.file.is_some() && (author == Author::Agent || !pins.plan.tasks.is_empty());
+        if Format::of(&plan).is_data() && file.exists() && file.plan.tasks.is_empty() && !was_read {
+            let pointer = file.pointer.as_ref().map(|(name, _)| name.clone());
+            return Some(NothingToJudge::UnreadList { plan, warnings: file.warnings(), pointer });
         }
         let has_goal = self.current.goal.is_some();
         let is_starter = author == Author::Person && file.plan.is_unfilled() && pins.plan.tasks.is_empty();

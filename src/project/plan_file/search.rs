@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::{has_tasks, read};
-use crate::plan::{Document, Mark, mentioned_files};
+use crate::plan::{Document, Format, Mark, mentioned_files};
 use crate::project::Root;
 
 /// Names that people and their tools give to task lists.
@@ -25,9 +25,8 @@ const TASK_FILES: [&str; 12] = [
 ];
 /// Boxes in a README or in a guide for agents are seldom this loop's work.
 const GUIDES: [&str; 5] = ["README.md", "CONTRIBUTING.md", "CLAUDE.md", "AGENTS.md", "AGENT.md"];
-/// Where spec-kit, Kiro and OpenSpec keep a folder with a `tasks.md` for each feature.
-const SPEC_FOLDERS: [&str; 3] = ["specs", ".kiro/specs", "openspec/changes"];
-const MOST_FEATURES: usize = 50;
+/// A list in another data format is known by its name, since a PROMPT.md may name any config file.
+const LIST_NAMES: [&str; 7] = ["task", "todo", "plan", "prd", "issue", "backlog", "stories"];
 
 /// The task file that a PROMPT.md without tasks names. It is an error if there are several.
 pub fn task_file_named_in(root: &Root, prompt_name: &str, prompt: &Document) -> Result<Option<String>> {
@@ -78,14 +77,37 @@ fn existing_file(root: &Root, mention: &str) -> Option<String> {
 
 /// Files with a usual name come first, even if they have no tasks yet.
 fn likeliest_task_files(root: &Root, paths: Vec<String>) -> Vec<String> {
-    let (usual, mut others): (Vec<_>, Vec<_>) =
-        paths.into_iter().partition(|path| file_name_is_one_of(path, &TASK_FILES));
+    let (usual, mut others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| has_usual_name(path));
     if usual.is_empty() {
-        others.retain(|path| !file_name_is_one_of(path, &GUIDES) && has_tasks(root, path));
+        others.retain(|path| may_be_task_file(path) && has_tasks(root, path));
         return others;
     }
     let with_tasks: Vec<_> = usual.iter().filter(|path| has_tasks(root, path)).cloned().collect();
     if with_tasks.is_empty() { usual } else { with_tasks }
+}
+
+pub(super) fn has_usual_name(path: &str) -> bool {
+    let stem = stem(path);
+    let is_list =
+        matches!(&*stem, "tasks" | "todo" | "todos" | "prd" | "backlog") && Format::of(path).is_data();
+    is_list || file_name_is_one_of(path, &TASK_FILES)
+}
+
+pub(super) fn may_be_task_file(path: &str) -> bool {
+    match Format::of(path) {
+        Format::Markdown => !file_name_is_one_of(path, &GUIDES),
+        Format::Json => true,
+        Format::JsonLines | Format::Yaml | Format::OtherData => sounds_like_a_list(path),
+    }
+}
+
+pub(super) fn sounds_like_a_list(path: &str) -> bool {
+    let stem = stem(path);
+    LIST_NAMES.iter().any(|name| stem.contains(name))
+}
+
+fn stem(path: &str) -> String {
+    Path::new(path).file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 fn file_name_is_one_of(path: &str, names: &[&str]) -> bool {
@@ -100,36 +122,9 @@ pub fn task_files_named_in(root: &Root, prompt: &str, plan: Option<&str>) -> Vec
         _ => false,
     };
     let mut files = existing_files_named_in(root, prompt);
-    files.retain(|path| !file_name_is_one_of(path, &GUIDES) && (plan == Some(path) || has_open_task(path)));
+    files.retain(|path| {
+        !file_name_is_one_of(path, &GUIDES)
+            && (plan == Some(path) || (may_be_task_file(path) && has_open_task(path)))
+    });
     files
-}
-
-/// Files with tasks in their usual places.
-pub fn task_files_near(root: &Root) -> Vec<String> {
-    let in_root = names_in(&root.path);
-    let mut found = Vec::new();
-    for name in &in_root {
-        let is_usual = TASK_FILES.iter().any(|usual| usual.eq_ignore_ascii_case(name));
-        if is_usual || name.eq_ignore_ascii_case("AGENTS.md") {
-            found.push(name.clone());
-        }
-    }
-    for folder in SPEC_FOLDERS {
-        let top_folder = folder.split('/').next().unwrap_or(folder);
-        if !in_root.iter().any(|name| name == top_folder) {
-            continue;
-        }
-        for feature in names_in(&root.path.join(folder)).iter().take(MOST_FEATURES) {
-            found.push(format!("{folder}/{feature}/tasks.md"));
-        }
-    }
-    found.retain(|name| has_tasks(root, name));
-    found.sort();
-    found
-}
-
-/// A folder that cannot be read counts as empty.
-fn names_in(folder: &Path) -> Vec<String> {
-    let Ok(entries) = folder.read_dir() else { return Vec::new() };
-    entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect()
 }

@@ -7,8 +7,9 @@ use super::carry::carry;
 use super::task::Edit;
 use super::{Author, TaskPin};
 use crate::plan::Plan;
-use crate::text::Digest;
-use crate::verdict::{Clock, Doubt};
+use crate::plan::order::{self, Progress, Turn};
+use crate::text::{Digest, one_line};
+use crate::verdict::{Clock, Doubt, TaskState, TaskView};
 
 /// A limit from the plan, with the `file:line` that states it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -153,6 +154,30 @@ impl PlanPins {
             }
         }
         doubts
+    }
+
+    /// How each task of `plan`, which has just been observed, stands.
+    pub fn views(&self, plan: &Plan, clock: &Clock) -> Vec<TaskView> {
+        let mut views: Vec<_> =
+            self.tasks.iter().zip(&plan.tasks).map(|(pin, task)| pin.view(task, clock)).collect();
+        let mut progress = vec![Progress::Settled; plan.tasks.len()];
+        for (progress, view) in progress.iter_mut().zip(&views) {
+            *progress = match view.state {
+                TaskState::Open if view.until.is_some() => Progress::Timed,
+                TaskState::Open => Progress::Open,
+                TaskState::Blocked => Progress::Blocked,
+                TaskState::Claimed | TaskState::Verified | TaskState::Optional => Progress::Settled,
+            };
+        }
+        for (view, turn) in views.iter_mut().zip(order::turns(plan, &progress)) {
+            view.turn = turn;
+            if let Turn::BlockedBy(index) = turn {
+                view.state = TaskState::Blocked;
+                view.why =
+                    Some(format!("it waits for a blocked task: {}", one_line(&plan.tasks[index].text, 80)));
+            }
+        }
+        views
     }
 
     /// Every pinned command of the plan.

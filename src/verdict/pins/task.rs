@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 
 use super::Author;
+use crate::plan::order::Turn;
 use crate::plan::{Mark, Task, is_struck, mostly_remains, sounds_deferred};
 use crate::text::{Digest, Moment, one_line};
 use crate::verdict::{Clock, Doubt, TaskChange, TaskState, TaskView, Until};
@@ -220,7 +221,7 @@ impl TaskPin {
         task.mark == Mark::Claimed && (is_newly_blocked || deferrals(task) > owed.deferrals)
     }
 
-    pub fn view(&self, task: &Task, clock: &Clock) -> TaskView {
+    pub(super) fn view(&self, task: &Task, clock: &Clock) -> TaskView {
         let state = self.state(task, clock);
         let why = if state == TaskState::Blocked {
             task.why_blocked().map(str::to_owned)
@@ -238,6 +239,8 @@ impl TaskPin {
             log: self.log.clone(),
             until: until.map(|until| Until { time: until.time, local_time: clock.local(until.time) }),
             why,
+            after: task.after.names.clone(),
+            turn: Turn::NotOpen,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::MOST_CHARS;
 use super::failures::{failures, newly_broken};
-use super::parts::{Audience, doubts, joined, later_tasks, open_tasks, repeating, since, standing};
+use super::parts::{Audience, doubts, joined, later_tasks, repeating, since, standing};
 use crate::plan::Format;
 use crate::text::one_line;
 use crate::verdict::{Doubt, Facts, History, Reminder, TaskView, Work};
@@ -87,7 +87,7 @@ pub(super) fn remind(reminder: Reminder, work: &Work) -> String {
 
 fn what_is_next(work: &Work) -> String {
     let mut lines = vec![standing(work)];
-    if let Some(next) = open_tasks(work).next() {
+    if let Some(next) = work.next_task() {
         lines.extend(details(work, next));
     }
     lines.push(later_tasks(work));
@@ -146,10 +146,13 @@ fn may_be_wanted(facts: &Facts) -> String {
 
 fn way_out(work: &Work) -> String {
     let how = match work.format {
-        Format::Markdown => {
+        Format::Yaml => {
+            "add `blocked: <reason>` to it. To ask the person, do the same with `blocked: <the question>`"
+        }
+        Format::Markdown | Format::OtherData => {
             "mark it `[!]` and add a sub-bullet `blocked: <reason>`. To ask the person, do the same with `blocked: <the question>`"
         }
-        Format::Json => {
+        Format::Json | Format::JsonLines => {
             "add \"blocked\": \"<reason>\" to it. To ask the person, do the same with \"blocked\": \"<the question>\""
         }
     };
@@ -157,8 +160,9 @@ fn way_out(work: &Work) -> String {
     if work.counts().open == 0 {
         return format!("If this cannot be done, say so with a task in {plan}: {how}.");
     }
-    match work.format {
-        Format::Markdown => format!("Tick a task `[x]` when it is done. If one cannot be done, {how}."),
-        Format::Json => format!("Mark a task done in {plan} when it is. If one cannot be done, {how}."),
+    if work.format.is_data() {
+        format!("Mark a task done in {plan} when it is. If one cannot be done, {how}.")
+    } else {
+        format!("Tick a task `[x]` when it is done. If one cannot be done, {how}.")
     }
 }

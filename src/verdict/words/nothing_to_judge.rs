@@ -2,6 +2,13 @@
 
 use crate::verdict::{EmptyPlan, NothingToJudge};
 
+const SHAPES: &str = r#"write the tasks in one of these shapes:
+  .json   {"tasks": [{"title": "Add login", "passes": false}]}
+  .jsonl  {"title": "Add login", "status": "open"}
+  .yaml   tasks: [{title: Add login, completed: false}]
+  .md     - [ ] Add login
+Each of `passes`, `status` and `completed` works in JSON, JSON Lines and YAML."#;
+
 impl NothingToJudge {
     /// What is missing.
     pub fn problem(&self) -> String {
@@ -11,6 +18,7 @@ impl NothingToJudge {
             Self::NamedPlanMissing { plan, root, .. } => {
                 format!("the plan {plan} does not exist in {}", root.display())
             }
+            Self::UnreadList { plan, .. } => format!("no tasks could be read from {plan}"),
             Self::NoMeasure { plan, why, .. } => {
                 let subject = match why {
                     EmptyPlan::NoFile => "the goal has no plan".to_owned(),
@@ -31,6 +39,10 @@ impl NothingToJudge {
             Self::NamedPlanMissing { nearby, .. } => {
                 format!("create it, or correct its name{}", choices(nearby))
             }
+            Self::UnreadList { pointer: None, .. } => SHAPES.into(),
+            Self::UnreadList { pointer: Some(prompt), .. } => {
+                format!("{SHAPES}\nIf it is not the plan, put `plan = {prompt:?}` in the config.")
+            }
             Self::NoMeasure { plan, usual_check, nearby, .. } => format!(
                 "add tasks (`- [ ] …`) to {plan}, pass `--check CMD`, set a [judge] in the config, \
                  or paste a line like this into {plan}:\nverify: `{}`{}",
@@ -46,7 +58,7 @@ impl NothingToJudge {
             Self::NoPlan { nearby, .. } if !nearby.is_empty() => "\n".to_owned(),
             Self::NoPlan { .. } | Self::StarterPlan { .. } => "; ".to_owned(),
             Self::NamedPlanMissing { .. } => "\nhint: ".to_owned(),
-            Self::NoMeasure { warnings, .. } => {
+            Self::UnreadList { warnings, .. } | Self::NoMeasure { warnings, .. } => {
                 let warnings: String =
                     warnings.iter().take(3).map(|warning| format!("\n{warning}")).collect();
                 warnings + "\nhint: "

@@ -1,7 +1,7 @@
 //! The phrases that blocks and endings share.
 
 use crate::text::{count, one_line};
-use crate::verdict::{CheckResult, Doubt, Facts, Note, TaskState, TaskView, Work};
+use crate::verdict::{CheckResult, Doubt, Facts, Note, TaskView, Work};
 
 const MOST_LISTED: usize = 8;
 
@@ -62,7 +62,7 @@ pub fn with_lines(sentence: impl ToString, lines: &[String]) -> String {
 pub fn standing(work: &Work) -> String {
     let counts = work.counts();
     let blocked = if counts.blocked > 0 { format!(", {} blocked", counts.blocked) } else { String::new() };
-    if let Some(next) = open_tasks(work).next() {
+    if let Some(next) = work.next_task() {
         let next = place(work, next, 200);
         return format!("{} of {} tasks open{blocked}. Next: {next}", counts.open, counts.total());
     }
@@ -72,15 +72,9 @@ pub fn standing(work: &Work) -> String {
     }
 }
 
-/// The open tasks; those that wait for the clock come last.
-pub fn open_tasks(work: &Work) -> impl Iterator<Item = &TaskView> {
-    let ready = work.in_state(TaskState::Open).filter(|task| task.until.is_none());
-    let timed = work.in_state(TaskState::Open).filter(|task| task.until.is_some());
-    ready.chain(timed)
-}
-
 pub fn later_tasks(work: &Work) -> String {
-    let titles: Vec<_> = open_tasks(work).skip(1).take(4).map(|task| one_line(&task.text, 50)).collect();
+    let titles: Vec<_> =
+        work.open_in_order().iter().skip(1).take(4).map(|task| one_line(&task.text, 50)).collect();
     if titles.is_empty() { String::new() } else { format!("Then: {}", titles.join("; ")) }
 }
 

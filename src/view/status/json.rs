@@ -47,6 +47,8 @@ fn task(task: &TaskView) -> Value {
         "log": task.log,
         "until": task.until.as_ref().map(|until| until.time),
         "reason": task.why,
+        "after": task.after,
+        "ready": task.is_ready(),
     })
 }
 

@@ -1,0 +1,131 @@
+//! Whose turn it is.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Dependencies, Priority, sorted};
+use crate::plan::{Plan, Task};
+
+/// The group of the tasks marked `[P]`.
+const MARKED_P: u32 = u32::MAX;
+
+/// How far a task is, by the gate's record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Open,
+    /// Open, and not done before a time that lies ahead.
+    Timed,
+    Blocked,
+    /// Done or optional: nothing waits for it.
+    Settled,
+}
+
+/// Where an open task stands. They sort as they are to be taken up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Turn {
+    /// It may start now, side by side with the others that may.
+    Ready(Priority),
+    /// It waits for no task, but others come first.
+    Later(Priority),
+    /// Its time lies ahead.
+    Timed,
+    /// It waits for an open task.
+    Waits,
+    /// It waits for the blocked task with this index.
+    BlockedBy(usize),
+    #[default]
+    NotOpen,
+}
+
+/// The turn of each task of `plan`, given the `progress` of each.
+pub fn turns(plan: &Plan, progress: &[Progress]) -> Vec<Turn> {
+    let tasks = &plan.tasks[..];
+    let priorities = priorities(plan);
+    let mut turns = Vec::new();
+    for (index, wait) in waits(plan, progress).into_iter().enumerate() {
+        turns.push(match (progress[index], wait) {
+            (Progress::Blocked | Progress::Settled, _) => Turn::NotOpen,
+            (_, Some(wait)) => wait,
+            (Progress::Timed, None) => Turn::Timed,
+            (Progress::Open, None) => Turn::Later(priorities[index]),
+        });
+    }
+
+    let is_free = |index: &usize| matches!(turns[*index], Turn::Later(_));
+    let Some(first) = (0..tasks.len()).find(is_free) else { return turns };
+    let same_heading = under_one_heading(tasks, first);
+    let free: Vec<usize> = same_heading.clone().filter(is_free).collect();
+    let next = free.iter().copied().min_by_key(|&index| priorities[index]).unwrap_or(first);
+    let ready = match plan.dependencies {
+        Dependencies::Declared => free,
+        Dependencies::Undeclared => {
+            neighbours(tasks, next, same_heading).into_iter().filter(is_free).collect()
+        }
+        Dependencies::Faulty => vec![next],
+    };
+    for index in ready {
+        turns[index] = Turn::Ready(priorities[index]);
+    }
+    turns
+}
+
+/// A subtask has its parent's priority, so that the two stay together.
+fn priorities(plan: &Plan) -> Vec<Priority> {
+    let mut priorities: Vec<Priority> = Vec::new();
+    for task in &plan.tasks {
+        priorities.push(match task.parent {
+            _ if plan.dependencies == Dependencies::Faulty => Priority::Normal,
+            Some(parent) => priorities[parent],
+            None => task.declared.priority,
+        });
+    }
+    priorities
+}
+
+/// For each task, `Waits` or `BlockedBy` if it or its parent waits for another.
+fn waits(plan: &Plan, progress: &[Progress]) -> Vec<Option<Turn>> {
+    let mut waits = vec![None; plan.tasks.len()];
+    if plan.dependencies == Dependencies::Undeclared {
+        return waits;
+    }
+    for index in sorted(&plan.tasks) {
+        let task = &plan.tasks[index];
+        let mut wait = task.parent.and_then(|parent| waits[parent]);
+        for &other in &task.after.tasks {
+            wait = wait.max(match progress[other] {
+                Progress::Settled => None,
+                Progress::Blocked => Some(Turn::BlockedBy(other)),
+                Progress::Open | Progress::Timed => waits[other].max(Some(Turn::Waits)),
+            });
+        }
+        waits[index] = wait;
+    }
+    waits
+}
+
+/// From `first` to the last task under its heading. In a data format there are no headings.
+fn under_one_heading(tasks: &[Task], first: usize) -> Range<usize> {
+    let heading = &tasks[first].heading;
+    let is_under_it =
+        |task: &&Task| Arc::ptr_eq(&task.heading, heading) || (task.heading.is_empty() && heading.is_empty());
+    first..first + tasks[first..].iter().take_while(is_under_it).count()
+}
+
+/// `next`, and its siblings `within` reach that form an unbroken row of one group with it.
+fn neighbours(tasks: &[Task], next: usize, within: Range<usize>) -> Vec<usize> {
+    let mut row = vec![next];
+    let Some(wanted) = group(&tasks[next]) else { return row };
+    let is_sibling = |index: &usize| tasks[*index].parent == tasks[next].parent;
+    let is_in_group = |index: &usize| group(&tasks[*index]) == Some(wanted);
+    row.extend((within.start..next).rev().filter(is_sibling).take_while(is_in_group));
+    row.extend((next + 1..within.end).filter(is_sibling).take_while(is_in_group));
+    row
+}
+
+fn group(task: &Task) -> Option<u32> {
+    let mut outside_backticks = task.text.split('`').step_by(2);
+    if outside_backticks.any(|part| part.contains("[P]")) {
+        return Some(MARKED_P);
+    }
+    task.declared.group.filter(|&group| group != 0)
+}
