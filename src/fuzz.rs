@@ -17,8 +17,7 @@ pub fn plan(data: &[u8]) {
 }
 
 fn check_matching(tasks: &[Task]) {
-    let earlier: Vec<_> =
-        tasks.iter().map(|task| Earlier { text: &task.text, parent: task.parent }).collect();
+    let earlier: Vec<_> = tasks.iter().map(Earlier::of).collect();
     let against_itself = matching::fates(&earlier, tasks);
     assert!(!against_itself.contains(&Fate::Lost));
 

@@ -2,6 +2,7 @@
 //! one, and every later fence then pairs up the wrong way round.
 
 use super::line::{self, Line};
+use crate::text::span_of;
 
 /// The lines of inner fences.
 #[derive(Default)]
@@ -73,14 +74,27 @@ pub fn find_nested(text: &str) -> Nested<'_> {
         } else if open.open_inside > 0 {
             open.open_inside -= 1;
             open.inner_marks.push(fence.mark);
+        } else if open.fence.holds_markdown() && is_all_of(text, open.fence.mark, fence.mark) {
+            // The whole plan was pasted from a chat, with the fence around it.
+            return Nested { marks: vec![open.fence.mark, fence.mark], line_numbers: Vec::new() };
         } else {
             let marks = if open.fence.holds_markdown() { &mut nested.marks } else { &mut marks_in_code };
             marks.append(&mut open.inner_marks);
             outer = None;
         }
     }
-    if outer.is_none() {
-        nested.marks.append(&mut marks_in_code);
+    match outer {
+        None => nested.marks.append(&mut marks_in_code),
+        // Its end was forgotten, and the next fence's end must not serve for it.
+        Some(open) if open.open_inside == 0 && !open.inner_marks.is_empty() => {
+            nested.marks.push(open.fence.mark)
+        }
+        Some(_) => {}
     }
     nested
+}
+
+/// Whether `text` begins with its slice `first` and ends with its slice `last`.
+fn is_all_of(text: &str, first: &str, last: &str) -> bool {
+    span_of(text, text.trim()) == (span_of(text, first).start..span_of(text, last).end)
 }

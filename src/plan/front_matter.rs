@@ -9,9 +9,6 @@ use super::iteration_limit::NO_ENDLESS_LOOP;
 use super::{IterationLimit, Plan, Warning, data, line};
 use crate::text::span_of;
 
-/// A key that has one of these in it may hold the tasks. A list of reviewers may have `status` too.
-const TASK_KEYS: [&str; 5] = ["todo", "task", "stories", "steps", "features"];
-
 /// Where the front matter is in a plan's text.
 #[derive(Default)]
 pub struct Extent {
@@ -75,7 +72,8 @@ struct Entry {
 impl<'t> FrontMatter<'t> {
     fn find(text: &'t str) -> Option<Self> {
         let mut numbered = line::split(text).zip(1..);
-        let (opener, opener_number) = numbered.find(|(line, _)| !line.trim().is_empty())?;
+        let (opener, opener_number) =
+            numbered.find(|(line, _)| !line.trim().is_empty() && !is_comment(line))?;
         if !is_delimiter(opener) {
             return None;
         }
@@ -103,7 +101,8 @@ impl<'t> FrontMatter<'t> {
             let (key, value) = text[range.clone()].split_once(':').unwrap_or_default();
             let has_states =
                 ["passes", "status", "completed"].iter().any(|state| value.contains(&format!("{state}:")));
-            if has_states && TASK_KEYS.iter().any(|word| key.to_lowercase().contains(word)) {
+            let lists_todos = key == "todos" && value.trim_start().starts_with('-');
+            if lists_todos || (has_states && (data::names_tasks(key) || key == "steps")) {
                 found = Some(found.map_or(range.start, |first| first.start)..range.end);
             }
         }
@@ -131,6 +130,10 @@ fn parse_value(yaml: &str, key: &str) -> Option<String> {
     let mut map: BTreeMap<String, Option<String>> = serde_saphyr::from_str(yaml).ok()?;
     let value = map.remove(key)?.unwrap_or_default();
     Some(value.trim().to_owned())
+}
+
+fn is_comment(line: &str) -> bool {
+    line.starts_with("<!--") && line.trim_end().ends_with("-->")
 }
 
 fn is_delimiter(line: &str) -> bool {

@@ -51,7 +51,7 @@ pub fn read(text: &str, section_title: Option<&str>) -> Result<Plan> {
         reader.read_line(&line, region);
         limits::check_tasks(reader.plan.tasks.len())?;
     }
-    if tasks_in_front_matter > 0 && reader.plan.tasks.len() == tasks_in_front_matter {
+    if !front_matter.task_list.is_empty() && reader.plan.tasks.len() == tasks_in_front_matter {
         reader.plan.format = Format::Yaml;
     }
     Ok(reader.finish())
@@ -68,8 +68,8 @@ struct Reader<'t> {
     enclosing: Vec<EnclosingTask>,
     /// The number of the last line that held a task's text. The line after it may continue that text.
     last_task_text_line: Option<usize>,
-    /// The indent of a `done when:` without a value, whose conditions are the lines under it.
-    conditions_indent: Option<usize>,
+    /// The indent and key of a `done when:` or `after:` whose values are the lines under it.
+    listing: Option<(usize, Key)>,
     /// Whether the last line that was no list item or table row announced a legend.
     is_in_legend: bool,
 }
@@ -89,7 +89,7 @@ impl<'t> Reader<'t> {
             heading: Arc::default(),
             enclosing: Vec::new(),
             last_task_text_line: None,
-            conditions_indent: None,
+            listing: None,
             is_in_legend: false,
         }
     }
@@ -160,13 +160,13 @@ impl<'t> Reader<'t> {
         }
     }
 
-    /// A line belongs to a task or to a `done when:` only if it is indented further.
+    /// A line belongs to a task or to an attribute only if it is indented further.
     fn leave_blocks_ended_by(&mut self, line: &Line) {
         while self.enclosing.last().is_some_and(|task| task.indent >= line.indent) {
             self.enclosing.pop();
         }
-        if self.conditions_indent.is_some_and(|indent| indent >= line.indent) {
-            self.conditions_indent = None;
+        if self.listing.is_some_and(|(indent, _)| indent >= line.indent) {
+            self.listing = None;
         }
     }
 
@@ -229,12 +229,12 @@ impl<'t> Reader<'t> {
     fn read_under_task(&mut self, index: usize, line: &Line) {
         let follows_task_text = self.last_task_text_line == Some(self.line_number - 1);
         if let Some(attribute) = Attribute::parse(line.content) {
-            if attribute.key == Key::DoneWhen && attribute.value.is_empty() {
-                self.conditions_indent = Some(line.indent);
+            if matches!(attribute.key, Key::DoneWhen | Key::After) && attribute.value.is_empty() {
+                self.listing = Some((line.indent, attribute.key));
             }
             self.apply_attributes(index, &[attribute], line.content);
-        } else if self.conditions_indent.is_some() {
-            self.plan.tasks[index].done_when.push(line.content.into());
+        } else if let Some((_, key)) = self.listing {
+            self.apply_attributes(index, &[Attribute { key, value: line.content }], line.content);
         } else if follows_task_text && !line.is_list_item {
             self.continue_task_text(index, line);
         } else {

@@ -129,6 +129,10 @@ pub fn is_struck(text: &str) -> bool {
 /// Whether a task's text has a note such as "(optional)" at its start or at the end of a
 /// sentence. In "Add a (manual) override" it is about the override.
 pub fn has_optional_note(text: &str) -> bool {
+    // Beside this, it is about a field or an argument.
+    if text.contains("(required)") {
+        return false;
+    }
     let outside_backticks = text.split('`').step_by(2);
     for after_opener in outside_backticks.flat_map(|part| part.split(['(', '（']).skip(1)) {
         let Some((note, _)) = after_opener.split_once([')', '）']) else { continue };

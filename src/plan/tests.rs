@@ -221,6 +221,8 @@ fn a_fence_in_a_fence_of_the_same_length_is_read_as_meant() {
     }
     let never_ended = document("```sh\nls\n```sh\nls\n```\n- [ ] a\n```\nls\n```\n- [ ] b").plan;
     assert_eq!(marks(&never_ended), [Open, Open]);
+    assert_eq!(marks(&document("```sh\nls\n\n- [ ] a\n\n```sh\nls\n```\n- [x] b").plan), [Open, Claimed]);
+    assert_eq!(marks(&document("```markdown\n- [ ] a\n```sh\n- [ ] b\n```\n```\n").plan), [Open]);
     assert_eq!(document("````md\n```sh\n```\n````\n- [ ] a").plan.warnings, []);
 }
 
@@ -242,6 +244,7 @@ fn an_optional_note_in_mid_sentence_is_about_something_else() {
     for (text, want) in [
         ("Add a (manual) override", Open),
         ("Take an (optional) `timeout`", Open),
+        ("Add fields: name (required), bio (optional)", Open),
         ("T3 (optional) Add icons", Optional),
         ("**Icons (optional)**: one for each page", Optional),
         ("Add icons (optional). See the design", Optional),

@@ -5,11 +5,13 @@ use crate::text::span_of;
 
 /// Words that come before a task's number, as in "Step 3".
 pub const NUMBERING_WORDS: [&str; 6] = ["task", "step", "phase", "item", "story", "milestone"];
-const DETAIL_SIGNS: [&str; 11] = [": ", "：", " (", "（", " — ", " – ", " - ", " -- ", "; ", ". ", " <!--"];
+const DETAIL_SIGNS: [&str; 12] =
+    ["，包括", ": ", "：", " (", "（", " — ", " – ", " - ", " -- ", "; ", ". ", " <!--"];
 const DETAIL_WORDS: [&str; 10] =
     ["with", "using", "via", "so", "that", "which", "including", "by", "because", "when"];
 /// In a shorter task, what follows "with" is most of the work, and no detail.
 const WORDS_BEFORE_DETAILS: usize = 4;
+const MOST_LISTED: usize = 16;
 
 pub struct Wording<'t> {
     /// What the task is about: its text after the labels, up to where its details begin.
@@ -22,9 +24,36 @@ impl<'t> Wording<'t> {
         let begins_details = |at: usize| DETAIL_SIGNS.iter().any(|sign| body[at..].starts_with(sign));
         let end = outside_code(body).find(|&(at, c)| !c.is_ascii_alphanumeric() && begins_details(at));
         let subject = &body[..end.map_or(body.len(), |(at, _)| at)];
-        let mut words = subject.split_whitespace().filter(|word| !matches!(*word, "a" | "an" | "the"));
-        let detail_word = words.by_ref().skip(WORDS_BEFORE_DETAILS).find(|word| DETAIL_WORDS.contains(word));
-        Self { subject: &subject[..detail_word.map_or(subject.len(), |word| span_of(subject, word).start)] }
+        let mut words_before = 0;
+        for word in subject.split_whitespace() {
+            if words_before >= WORDS_BEFORE_DETAILS && DETAIL_WORDS.contains(&word) {
+                return Self { subject: &subject[..span_of(subject, word).start] };
+            }
+            // A path says as much as several words.
+            if !matches!(word, "a" | "an" | "the") {
+                words_before += word.split(['/', '.']).count();
+            }
+        }
+        Self { subject }
+    }
+
+    /// The things that the subject asks for, if it lists several: "login", "logout" and "tests".
+    pub fn listed(&self) -> Vec<&'t str> {
+        // After "with", an "and" joins details.
+        let detail_word = self.subject.split_whitespace().find(|word| DETAIL_WORDS.contains(word));
+        let end = detail_word.map_or(self.subject.len(), |word| span_of(self.subject, word).start);
+        let mut items = vec![&self.subject[..end]];
+        for joiner in [" and ", " & ", " + ", " plus ", " then ", "和", "并"] {
+            items = items.into_iter().flat_map(|item| item.split(joiner)).collect();
+        }
+        if items.len() == 1 {
+            return Vec::new();
+        }
+        // In "Design and build the form", the first word is no thing.
+        if items[0].is_ascii() && !items[0].contains(' ') {
+            items.remove(0);
+        }
+        items.into_iter().flat_map(|item| item.split([',', '，', '、'])).take(MOST_LISTED).collect()
     }
 }
 

@@ -2,11 +2,35 @@
 
 use std::collections::HashMap;
 
-use super::wording::{before_note, bold_title, strip_labels};
+use super::wording::{Wording, before_note, bold_title, strip_labels};
 
 const FILLERS: [&str; 18] = [
     "a", "an", "the", "and", "or", "to", "of", "for", "in", "on", "with", "is", "be", "it", "that", "as",
     "at", "by",
+];
+
+/// Stems that many tasks begin with, and that say nothing of what a task is about.
+const COMMON_VERBS: [&str; 20] = [
+    "add",
+    "creat",
+    "implement",
+    "writ",
+    "build",
+    "mak",
+    "fix",
+    "updat",
+    "run",
+    "set",
+    "up",
+    "ensur",
+    "verif",
+    "check",
+    "investigat",
+    "why",
+    "support",
+    "handl",
+    "use",
+    "new",
 ];
 
 /// A word's number in a [`Vocabulary`].
@@ -62,6 +86,19 @@ pub struct TaskWords {
     pub without_note: WordSet,
     /// Those of a bold title at the start. Empty if there is none.
     pub title: WordSet,
+    /// All but the common verbs.
+    pub telling: WordSet,
+    /// The telling words of its subject.
+    pub subject: WordSet,
+    /// For each thing that its subject lists, the telling words that the others lack.
+    pub listed: Vec<WordSet>,
+}
+
+impl TaskWords {
+    /// Whether `other` has a trace of each thing that this task lists.
+    pub fn is_all_listed_in(&self, other: &WordSet) -> bool {
+        self.listed.iter().all(|item| item.share_in(other) > 0)
+    }
 }
 
 /// Gives each word a number, because numbers are much faster to compare.
@@ -70,6 +107,7 @@ pub struct Vocabulary {
     numbers: HashMap<String, Word>,
     /// Indexed by a word's number.
     has_digit: Vec<bool>,
+    is_common_verb: Vec<bool>,
 }
 
 impl Vocabulary {
@@ -87,7 +125,34 @@ impl Vocabulary {
             Some(title) => self.word_set(strip_labels(title)),
             None => WordSet::default(),
         };
-        TaskWords { all, without_note, title }
+        let wording = Wording::of(text);
+        let telling = self.telling(&all);
+        let mut subject = telling.clone();
+        if wording.subject != body {
+            let words = self.word_set(wording.subject);
+            subject = self.telling(&words);
+        }
+        let listed = self.listed(&wording.listed());
+        TaskWords { all, without_note, title, telling, subject, listed }
+    }
+
+    fn telling(&self, set: &WordSet) -> WordSet {
+        WordSet::new(
+            set.words().iter().copied().filter(|&word| !self.is_common_verb[word as usize]).collect(),
+        )
+    }
+
+    fn listed(&mut self, items: &[&str]) -> Vec<WordSet> {
+        let sets: Vec<_> = items.iter().map(|item| self.word_set(item)).collect();
+        let mut listed = Vec::new();
+        for set in &sets {
+            let mut own = self.telling(set);
+            own.sorted.retain(|&word| sets.iter().filter(|other| other.contains(word)).count() == 1);
+            if !own.is_empty() {
+                listed.push(own);
+            }
+        }
+        listed
     }
 
     pub fn word_set(&mut self, text: &str) -> WordSet {
@@ -118,6 +183,7 @@ impl Vocabulary {
         let number = self.size() as Word;
         self.numbers.insert(word.to_owned(), number);
         self.has_digit.push(word.contains(|c: char| c.is_ascii_digit()));
+        self.is_common_verb.push(COMMON_VERBS.contains(&word));
         number
     }
 
@@ -153,7 +219,7 @@ fn stem(word: &str) -> &str {
         "sent" => "send",
         regular => regular,
     };
-    for suffix in ["ing", "ed", "es", "s", "e"] {
+    for suffix in ["ying", "ing", "ied", "ies", "ed", "es", "s", "e", "y"] {
         if let Some(stem) = word.strip_suffix(suffix)
             && stem.len() > 2
         {

@@ -26,6 +26,13 @@ pub struct Wanted<'a> {
     pub section: Option<&'a str>,
 }
 
+impl<'a> Wanted<'a> {
+    /// The same plan, now that it is at `path`.
+    pub fn moved_to(self, path: &'a str) -> Self {
+        Self { named: self.named.and(Some(path)), pinned: Some(path), ..self }
+    }
+}
+
 /// The plan as it is on disk.
 #[derive(Clone, Debug)]
 pub struct PlanFile {
@@ -37,6 +44,8 @@ pub struct PlanFile {
     document: Option<Document>,
     /// The name and content of the PROMPT.md that points at it.
     pub pointer: Option<(String, Document)>,
+    /// Where it was looked for first, if it has been followed from there.
+    pub moved_from: Option<String>,
 }
 
 impl PlanFile {
@@ -47,10 +56,15 @@ impl PlanFile {
         }
     }
 
-    fn load_named(root: &Root, named: &str, section: Option<&str>) -> Result<Self> {
+    /// The name of the plan that a flag or the config calls `named`.
+    pub fn name_of(root: &Root, named: &str) -> String {
         // Rebuilding the path drops `.` parts and doubled slashes.
         let path: PathBuf = root.path.join(named).components().collect();
-        let name = root.relative(&path);
+        root.relative(&path)
+    }
+
+    fn load_named(root: &Root, named: &str, section: Option<&str>) -> Result<Self> {
+        let name = Self::name_of(root, named);
         let pointer = prompt_pointing_at(root, &name);
         let document = read(root, &name, section)?;
         Ok(Self::new(document, name, pointer))
@@ -92,13 +106,16 @@ impl PlanFile {
             plan.checks.splice(0..0, prompt.plan.checks.iter().cloned());
             plan.goal.insert_str(0, &prompt.plan.goal);
         }
-        Self { name, plan, document, pointer }
+        Self { name, plan, document, pointer, moved_from: None }
     }
 
     /// This plan as it would be if its task file held `content`.
     pub fn with_content(&self, root: &Root, content: &str, section: Option<&str>) -> Result<Self> {
         let document = parse(root, &self.name, content.into(), section)?;
-        Ok(Self::new(Some(document), self.name.clone(), self.pointer.clone()))
+        Ok(Self {
+            moved_from: self.moved_from.clone(),
+            ..Self::new(Some(document), self.name.clone(), self.pointer.clone())
+        })
     }
 
     /// See [`Plan::follow`].
@@ -131,6 +148,10 @@ impl PlanFile {
     /// Each as `file:line: message`.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
+        if let Some(old) = &self.moved_from {
+            let new = &self.name;
+            warnings.push(format!("{new}:1: the plan was moved here from {old}; for later loops, put `plan = {new:?}` in the config"));
+        }
         for (name, document) in self.documents() {
             for warning in &document.plan.warnings {
                 warnings.push(format!("{name}:{}: {}", warning.line, warning.message));

@@ -144,6 +144,7 @@ fn worker(current: &Loop) -> Role {
 fn prompt_file(gate: &Gate, current: &Loop) -> Result<Option<String>> {
     let pins = &current.pins;
     let named = current.flags.plan.as_deref().or(pins.config.pinned.plan.as_deref());
+    let named = if pins.plan.moved_from.is_some() { named.and(pins.plan.file.as_deref()) } else { named };
     project::prompt_text(&gate.root, named, pins.plan.file.as_deref())
 }
 

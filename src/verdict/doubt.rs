@@ -14,6 +14,13 @@ pub enum Doubt {
         line: usize,
         task: String,
     },
+    /// Several, from under one heading. The line is the first one's.
+    UnfinishedTasksGone {
+        plan: String,
+        line: usize,
+        heading: String,
+        tasks: Vec<String>,
+    },
     TaskWithCheckGone {
         plan: String,
         line: usize,

@@ -43,10 +43,19 @@ fn call_tool(project: &Project, input: Value) {
 
 #[track_caller]
 fn assert_doubts(project: &Project, wanted: &[&str]) {
-    let doubts = project.status()["doubts"].as_array().unwrap().clone();
+    let status = project.status();
+    let mut doubts = Vec::new();
+    for doubt in status["doubts"].as_array().unwrap().iter().map(|doubt| doubt.as_str().unwrap()) {
+        // Each task of a group counts on its own.
+        if doubt.starts_with("a group of") {
+            doubts.extend(doubt.lines().skip(1));
+        } else {
+            doubts.push(doubt);
+        }
+    }
     assert_eq!(doubts.len(), wanted.len(), "{doubts:?}");
     for (doubt, wanted) in doubts.iter().zip(wanted) {
-        assert!(doubt.as_str().unwrap().contains(wanted), "{doubts:?}");
+        assert!(doubt.contains(wanted), "{doubts:?}");
     }
 }
 

@@ -11,6 +11,7 @@ fn a_data_file_without_a_task_is_an_error_even_with_a_passing_check() {
         ("sprint.yaml", "development_status:\n  add-login: backlog\n"),
         ("prd.json", r#"{"status": "done", "stories": [{"title": "Add login"}]}"#),
         ("tasks.jsonl", ""),
+        ("a.plan.md", "---\ntodos:\n  - Add login\n---\n"),
     ] {
         let project =
             Project::new().file(name, text).config(&format!("plan = '{name}'\n[[check]]\nrun = 'true'"));
@@ -22,6 +23,8 @@ fn a_data_file_without_a_task_is_an_error_even_with_a_passing_check() {
     }
     let pointer = Project::new().plan("Do tasks.csv\n\nverify: `true`").file("tasks.csv", "a,todo");
     pointer.stop().is("error").says("plan = \"PROMPT.md\"");
+    let broken = Project::new().plan("Do stories.json\n\nverify: `true`").file("stories.json", "[{},]");
+    broken.stop().is("error").says("stories.json: not valid JSON");
 }
 
 #[test]
@@ -100,4 +103,63 @@ fn next_is_the_first_ready_task_and_what_waits_for_a_blocked_one_is_blocked() {
 fn a_task_waits_for_one_whose_tick_its_check_refutes() {
     let project = Project::new().plan("- [ ] Api (after: T2)\n- [x] T2 Auth (verify: `false`)\n");
     project.config("write_back = false").stop().blocks_with("Next: PROMPT.md:2 T2 Auth");
+}
+
+#[test]
+fn a_moved_plan_is_followed_but_an_older_copy_is_not() {
+    for config in ["", "plan = './PROMPT.md'"] {
+        let project = Project::new().plan("- [ ] Add a header\n- [ ] Add a footer\n").config(config).commit();
+        project.go();
+        project.sh("mkdir notes; sed '1s/. . Add/[x] Add/' PROMPT.md > notes/now.md; rm PROMPT.md");
+        project.stop().blocks_with("Next: notes/now.md:2 Add a footer");
+        project.sh("sed -i 's/. . Add/[x] Add/' notes/now.md; mv notes/now.md notes/done.md");
+        project.stop_again().is("complete").tells("moved here from PROMPT.md");
+    }
+    let project = Project::new().plan("- [ ] Add a header\n").file("old.md", "- [x] Add a header\n").commit();
+    project.go();
+    project.sh("rm PROMPT.md");
+    project.stop_for_good().is("review").says("the plan PROMPT.md was deleted");
+}
+
+#[test]
+fn a_finished_plan_may_be_deleted_and_its_checks_still_run() {
+    let project = Project::new().plan("verify: `test -e built`\n- [ ] Add a header\n").commit();
+    project.go();
+    project.sh("sed -i 's/. . Add/[x] Add/' PROMPT.md");
+    project.stop().blocks_with("`test -e built` failed");
+    project.sh("rm PROMPT.md; touch other");
+    project.stop_again().blocks_with("`test -e built` failed");
+    project.sh("touch built");
+    project.stop_again().is("complete");
+}
+
+#[test]
+fn tasks_lost_from_one_section_are_one_doubt_that_lasts() {
+    let plan =
+        "## Mail\n- [ ] Welcome message\n- [ ] Bounces\n## Login\n- [x] Add tests\n## Pay\n- [ ] Add tests\n";
+    let project = Project::new().plan(plan);
+    project.go();
+    project.sh("sed -i '/\\[ \\]/d' PROMPT.md");
+    project.stop_for_good().is("review");
+    let want = json!([
+        "a group of 2 unfinished tasks is gone from PROMPT.md:2, under \"Mail\":\n    - [ ] Welcome message\n    - [ ] Bounces",
+        "an unfinished task is gone from PROMPT.md:7: - [ ] Add tests",
+    ]);
+    assert_eq!(project.status()["doubts"], want);
+}
+
+#[test]
+fn a_finished_storys_conditions_are_not_owed_by_its_successor() {
+    let story = |title, passes, condition| {
+        json!([{"title": title, "passes": passes, "steps": [condition]}, {"title": "Other", "passes": false}])
+            .to_string()
+    };
+    let project = Project::new()
+        .file("prd.json", story("Basket totals", false, "tax is shown"))
+        .config("plan = 'prd.json'");
+    project.go();
+    let project = project.file("prd.json", story("Basket totals", true, "tax is shown"));
+    project.stop().blocks_with("Other");
+    let project = project.file("prd.json", story("Basket totals on the receipt", true, "postage has a row"));
+    assert_eq!(project.status()["doubts"], json!([]));
 }

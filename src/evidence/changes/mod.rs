@@ -160,3 +160,10 @@ impl Now<'_> {
 fn text_of(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
+
+/// The paths in `tree` that were not there when the files were pinned.
+pub fn new_files<'t>(tree: &'t Tree, store: &Store, pins: &TestPins) -> Vec<&'t str> {
+    let listing = store.read_listing(pins).unwrap_or_default();
+    let listed: HashSet<&str> = listing::parse(&listing).iter().map(|line| line.path).collect();
+    tree.files.iter().map(|file| file.path.as_str()).filter(|path| !listed.contains(path)).collect()
+}

@@ -1,5 +1,6 @@
 //! Reading the project as it stands, against a loop's pins.
 
+mod moved;
 mod plan;
 
 use std::collections::{BTreeMap, HashMap, HashSet};

@@ -8,7 +8,7 @@ use super::{Observer, Seen};
 use crate::evidence::authors::Authors;
 use crate::evidence::tree::Tree;
 use crate::machine::{FileChange, Observation, PlanText, TranscriptRead};
-use crate::plan::{Format, Mark};
+use crate::plan::Mark;
 use crate::project::{PROMPT, PlanFile, Root, Wanted, task_files_near, usual_check};
 use crate::text::{Digest, head};
 use crate::verdict::pins::{Author, Pins, PlanNow, StatedLimit, Succession};
@@ -99,6 +99,7 @@ impl Observer<'_> {
             iterations: stated_limit(file),
             trusted: &pins.trusted_commands(&self.current.flags),
         };
+        pins.plan.moved_from.clone_from(&file.moved_from);
         pins.plan.observe(&now, author, self.clock)
     }
 
@@ -113,7 +114,7 @@ impl Observer<'_> {
         let pinned = pins.plan.file.as_deref().filter(|file| author == Author::Agent || was_deleted(file));
         let wanted =
             Wanted { named: self.named_plan(pins), pinned, section: pins.config.pinned.section.as_deref() };
-        let mut file = PlanFile::load(self.root, wanted)?;
+        let mut file = self.load_wherever_moved(pins, wanted)?;
         if author == Author::Agent {
             file.follow(pins.plan.tasks.iter().map(|pin| pin.text.as_str()));
         }
@@ -135,7 +136,7 @@ impl Observer<'_> {
         }
         // An agent that empties a list which was read has to come to a verdict.
         let was_read = pins.plan.file.is_some() && (author == Author::Agent || !pins.plan.tasks.is_empty());
-        if Format::of(&plan).is_data() && file.exists() && file.plan.tasks.is_empty() && !was_read {
+        if file.plan.format.is_data() && file.plan.tasks.is_empty() && !was_read {
             let pointer = file.pointer.as_ref().map(|(name, _)| name.clone());
             return Some(NothingToJudge::UnreadList { plan, warnings: file.warnings(), pointer });
         }
@@ -150,7 +151,8 @@ impl Observer<'_> {
         if has_task || has_case_for_judge || !pins.checks(flags).is_empty() {
             return None;
         }
-        if !pins.plan.is_expected() && !has_goal {
+        let is_over = pins.plan.is_finished_and_deleted() && doubts.is_empty();
+        if (!pins.plan.is_expected() || is_over) && !has_goal {
             return Some(no_plan(self.root));
         }
         // The agent may have emptied the plan, and that has to come to a verdict.

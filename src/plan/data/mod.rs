@@ -19,6 +19,14 @@ use crate::text::head;
 use entry::StateKey;
 use node::Node;
 
+const ANY_KEY: [StateKey; 3] = [StateKey::Passes, StateKey::Status, StateKey::Completed];
+
+/// Whether a key is one that tasks are listed under. A list of invoices may have `status` too.
+pub fn names_tasks(key: &str) -> bool {
+    let key = key.to_lowercase();
+    ["todo", "task", "stories", "features"].iter().any(|word| key.contains(word))
+}
+
 pub fn read(text: &str, format: Format, section: Option<&str>) -> Result<Plan> {
     let mut plan = Plan { format, ..Plan::default() };
     if text.trim().is_empty() {
@@ -100,17 +108,19 @@ impl Reader<'_> {
         }
         for (name, value) in node.fields() {
             let lists_dependencies = Attribute::named(name, "").is_some_and(|named| named.key == Key::After);
-            if !lists_dependencies {
+            if names_tasks(name) && !value.is_map() {
+                self.visit_items(value.items(), &ANY_KEY, parent)?;
+            } else if !lists_dependencies {
                 self.visit_field(value, parent)?;
             }
         }
-        self.visit_items(node.items(), parent)
+        self.visit_items(node.items(), self.keys, parent)
     }
 
-    fn visit_items(&mut self, items: &[Node], parent: Option<usize>) -> Result<()> {
-        let usual_key = items.iter().find_map(|item| key_in(item, self.keys));
+    fn visit_items(&mut self, items: &[Node], keys: &[StateKey], parent: Option<usize>) -> Result<()> {
+        let usual_key = items.iter().find_map(|item| key_in(item, keys));
         for item in items {
-            let mut key = key_in(item, self.keys);
+            let mut key = key_in(item, keys);
             if let Some(usual_key) = usual_key
                 && key.is_none()
             {
@@ -123,8 +133,13 @@ impl Reader<'_> {
 
     /// Deals with an item that lacks the key which others in its list have.
     fn key_for_odd_item(&mut self, item: &Node, usual_key: StateKey) -> Option<StateKey> {
-        // `completed` is left out until it is true, and YAML's `<<` takes fields from elsewhere.
-        if item.is_map() && (usual_key == StateKey::Completed || item.has("<<")) {
+        if let Some(own_key) = key_in(item, &ANY_KEY) {
+            return Some(own_key);
+        }
+        // ralphy's `completed` and the `status` of a todo with `content` are left out of a new task.
+        let may_be_left_out = usual_key == StateKey::Completed || item.has("content");
+        // YAML's `<<` takes fields from elsewhere.
+        if item.is_map() && (may_be_left_out || item.has("<<")) {
             return Some(usual_key);
         }
         if (item.is_map() || item.text().is_some()) && self.plan.warnings.len() < MOST_WARNINGS {

@@ -18,7 +18,14 @@ fn each_tools_list_is_read() {
                   \n  - id: b\n    status: in_progress\nreviewers:\n  - status: approved\n---\n# Plan\n";
     let cancelled =
         r#"{"tasks": [{"status": "cancelled", "subtasks": [{"status": "pending"}, {"status": "done"}]}]}"#;
-    let table: [(&str, Format, &[Mark]); 8] = [
+    let table: [(&str, Format, &[Mark]); 11] = [
+        (
+            "<!-- id -->\n---\ntodos:\n- {content: a, status: done}\n- {content: b}\n---",
+            Format::Markdown,
+            &[Claimed, Open],
+        ),
+        (r#"[{"passes": true}, {"status": "pending"}]"#, Format::Json, &[Claimed, Open]),
+        (r#"{"gates": [{"passes": true}], "stories": [{"status": "open"}]}"#, Format::Json, &[Claimed, Open]),
         (cursor, Format::Markdown, &[Claimed, Open]),
         ("tasks:\n- title: a\n  completed: true\n- title: b\n", Format::Yaml, &[Claimed, Open]),
         ("base: &b {status: open}\ntasks:\n- status: done\n- <<: *b", Format::Yaml, &[Claimed, Open]),

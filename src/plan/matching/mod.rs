@@ -2,25 +2,63 @@
 //!
 //! Throughout, `old` is an index into the earlier tasks and `new` one into the present tasks.
 
+mod copies;
+mod regrouped;
 mod reworded;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashMap;
 
-use super::Task;
+use super::{Mark, Task};
+use reworded::Unmatched;
 
 pub struct Earlier<'t> {
     pub text: &'t str,
     /// The index of its parent among the earlier tasks.
     pub parent: Option<usize>,
+    pub heading: &'t str,
+    pub is_finished: bool,
+    /// It was lost already when the plan was last seen.
+    pub was_gone: bool,
+}
+
+impl<'t> Earlier<'t> {
+    /// `task` as it is written.
+    #[cfg(any(test, fuzzing))]
+    pub fn of(task: &'t Task) -> Self {
+        let is_finished = task.mark == Mark::Claimed;
+        Self { text: &task.text, parent: task.parent, heading: &task.heading, is_finished, was_gone: false }
+    }
+}
+
+/// Where a task stands.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Place<'t> {
+    heading: &'t str,
+    parent: Option<&'t str>,
+}
+
+impl<'t> Place<'t> {
+    fn before(earlier: &[Earlier<'t>], old: usize) -> Self {
+        let parent = earlier[old].parent.and_then(|parent| earlier.get(parent));
+        Self { heading: earlier[old].heading, parent: parent.map(|parent| parent.text) }
+    }
+
+    fn now(tasks: &'t [Task], new: usize) -> Self {
+        Self {
+            heading: &tasks[new].heading,
+            parent: tasks[new].parent.map(|parent| tasks[parent].text.as_str()),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fate {
     /// It is the task with this index.
     Kept(usize),
-    /// These tasks replace it: the parts that it was split into, its children, or its exact duplicate.
+    /// These tasks replace it: the parts that it was split into, its children, its duplicate,
+    /// or the line that it was folded into.
     Merged(Vec<usize>),
     Lost,
 }
@@ -30,11 +68,21 @@ pub fn fates(earlier: &[Earlier], tasks: &[Task]) -> Vec<Fate> {
     let mut matching = Matching { fates: vec![Fate::Lost; earlier.len()], taken: vec![false; tasks.len()] };
     matching.keep_unchanged(earlier, tasks);
     if matching.fates.contains(&Fate::Lost) {
-        reworded::find(&mut matching, earlier, tasks);
-        matching.merge_duplicates(earlier);
+        let unmatched = Unmatched::new(&matching, earlier, tasks);
+        unmatched.keep_reworded(&mut matching);
+        regrouped::merge_folded(&unmatched, &mut matching);
+        regrouped::merge_split(&unmatched, &mut matching);
+        copies::merge(&mut matching, earlier, tasks);
         matching.merge_parents_into_children(earlier);
     }
     matching.fates
+}
+
+/// The tasks that have one text.
+#[derive(Default)]
+struct Namesakes {
+    earlier: Vec<usize>,
+    present: Vec<usize>,
 }
 
 struct Matching {
@@ -56,37 +104,51 @@ impl Matching {
 
     fn keep_unchanged(&mut self, earlier: &[Earlier], tasks: &[Task]) {
         // Usually no task has moved, and then no table is needed.
-        let unmoved = earlier.iter().zip(tasks).take_while(|(old, new)| old.text == new.text).count();
+        let is_unmoved = |(old, new): &(&Earlier, &Task)| {
+            old.text == new.text && old.heading == &*new.heading && old.parent == new.parent
+        };
+        let unmoved = earlier.iter().zip(tasks).take_while(is_unmoved).count();
         for index in 0..unmoved {
             self.keep(index, index);
         }
 
-        // Filled backwards, so that `pop` gives the first of several tasks with the same text.
-        let mut by_text: HashMap<&str, Vec<usize>> = HashMap::new();
-        for (new, task) in tasks.iter().enumerate().skip(unmoved).rev() {
-            by_text.entry(&task.text).or_default().push(new);
+        let mut by_text: HashMap<&str, Namesakes> = HashMap::new();
+        for (new, task) in tasks.iter().enumerate().skip(unmoved) {
+            by_text.entry(&task.text).or_default().present.push(new);
         }
         for (old, task) in earlier.iter().enumerate().skip(unmoved) {
-            if let Some(new) = by_text.get_mut(task.text).and_then(Vec::pop) {
-                self.keep(old, new);
+            if let Some(namesakes) = by_text.get_mut(task.text) {
+                namesakes.earlier.push(old);
             }
+        }
+        for namesakes in by_text.into_values() {
+            self.keep_namesakes(namesakes, earlier, tasks);
         }
     }
 
-    /// A task that was listed twice is not lost if one copy remains.
-    fn merge_duplicates(&mut self, earlier: &[Earlier]) {
-        let mut kept_by_text = HashMap::new();
-        for (old, task) in earlier.iter().enumerate() {
-            if let Fate::Kept(new) = self.fates[old] {
-                kept_by_text.insert(task.text, new);
+    /// Those that stand where they stood are matched first, and the rest in order.
+    fn keep_namesakes(&mut self, mut namesakes: Namesakes, earlier: &[Earlier], tasks: &[Task]) {
+        if namesakes.earlier.len() + namesakes.present.len() > 2 {
+            // Filled backwards, so that `pop` gives the first.
+            let mut by_place: HashMap<Place, Vec<usize>> = HashMap::new();
+            for &new in namesakes.present.iter().rev() {
+                by_place.entry(Place::now(tasks, new)).or_default().push(new);
+            }
+            for &old in &namesakes.earlier {
+                if let Some(new) = by_place.get_mut(&Place::before(earlier, old)).and_then(Vec::pop) {
+                    self.keep(old, new);
+                }
             }
         }
-        for (old, task) in earlier.iter().enumerate() {
-            if self.is_lost(old)
-                && let Some(&new) = kept_by_text.get(task.text)
-            {
-                self.fates[old] = Fate::Merged(vec![new]);
-            }
+        namesakes.earlier.retain(|&old| self.is_lost(old));
+        namesakes.present.retain(|&new| !self.taken[new]);
+        // A tick that was there before must not stand in for an open task that is gone.
+        let are_all_ticked = namesakes.present.iter().all(|&new| tasks[new].mark == Mark::Claimed);
+        if namesakes.earlier.len() > namesakes.present.len() && are_all_ticked {
+            namesakes.earlier.sort_by_key(|&old| !earlier[old].is_finished);
+        }
+        for (old, new) in namesakes.earlier.into_iter().zip(namesakes.present) {
+            self.keep(old, new);
         }
     }
 

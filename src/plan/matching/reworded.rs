@@ -1,13 +1,15 @@
-//! Finding tasks that were reworded, split up or turned into a heading.
+//! Finding tasks that were reworded.
 //!
 //! Tasks are compared as sets of words. Edit distance would mislead: "Enable the
 //! cache" is closer to "Disable the cache" than to most true rewordings.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
-use super::{Earlier, Fate, Matching};
-use crate::plan::Task;
+use super::{Earlier, Matching};
+use crate::plan::wording::Wording;
 use crate::plan::words::{ALL, HALF, Share, TaskWords, Vocabulary, WordSet};
+use crate::plan::{Mark, Task};
 
 // Comparing every task with every other would be quadratic. These three limits keep it linear.
 /// How many of a task's words are used to look up candidates, the rarest first.
@@ -19,28 +21,37 @@ const MOST_HEADINGS: usize = 64;
 /// In a task of up to this many words, a different number makes it a different task.
 const SHORT_TASK_WORDS: usize = 8;
 
-/// Matches what it can of the tasks that `matching` has not matched yet.
-pub fn find(matching: &mut Matching, earlier: &[Earlier], tasks: &[Task]) {
-    let unmatched = Unmatched::new(matching, earlier, tasks);
-    unmatched.keep_reworded(matching);
-    unmatched.merge_split(matching);
+/// An earlier task whose exact text is no longer in the plan.
+pub struct Missing {
+    pub old: usize,
+    pub words: TaskWords,
+    /// False where it is only a category that other tasks have too, as in "Smoke test: …".
+    pub has_own_subject: bool,
+    is_finished: bool,
 }
 
-/// An earlier task whose exact text is no longer in the plan.
-struct Missing {
-    old: usize,
-    words: TaskWords,
+impl Missing {
+    /// The words that say what it is about.
+    pub fn gist(&self) -> &WordSet {
+        if self.has_own_subject { &self.words.subject } else { &self.words.telling }
+    }
+
+    /// An open task is new work, however much it sounds like one that was finished.
+    pub fn may_become(&self, added: &Added) -> bool {
+        added.is_ticked || !self.is_finished
+    }
 }
 
 /// A present task whose exact text was not in the plan before.
-struct Added {
-    new: usize,
-    words: WordSet,
+pub struct Added {
+    pub new: usize,
+    pub words: TaskWords,
+    is_ticked: bool,
 }
 
-struct HeadingOfAdded {
-    new: usize,
-    words: WordSet,
+pub struct HeadingOfAdded {
+    pub new: usize,
+    pub words: WordSet,
 }
 
 /// A possible match. Pairs sort by their fields in this order, which puts the best first.
@@ -53,22 +64,32 @@ struct Pair {
     new: usize,
 }
 
-struct Unmatched {
+pub struct Unmatched {
     vocabulary: Vocabulary,
-    missing: Vec<Missing>,
-    added: Vec<Added>,
-    headings: Vec<HeadingOfAdded>,
+    pub missing: Vec<Missing>,
+    pub added: Vec<Added>,
+    pub headings: Vec<HeadingOfAdded>,
     /// For each word, the positions in `added` of the tasks that have it, in rising order.
     added_with_word: Vec<Vec<usize>>,
 }
 
 impl Unmatched {
-    fn new(matching: &Matching, earlier: &[Earlier], tasks: &[Task]) -> Self {
+    pub fn new(matching: &Matching, earlier: &[Earlier], tasks: &[Task]) -> Self {
         let mut vocabulary = Vocabulary::default();
+        let subjects: Vec<_> = earlier.iter().map(|task| Wording::of(task.text).subject).collect();
+        let mut tasks_with: HashMap<&str, usize> = HashMap::new();
+        for subject in &subjects {
+            *tasks_with.entry(subject).or_default() += 1;
+        }
         let mut missing = Vec::new();
         for (old, task) in earlier.iter().enumerate() {
             if matching.is_lost(old) {
-                missing.push(Missing { old, words: vocabulary.task_words(task.text) });
+                missing.push(Missing {
+                    old,
+                    words: vocabulary.task_words(task.text),
+                    has_own_subject: tasks_with[subjects[old]] == 1,
+                    is_finished: task.is_finished,
+                });
             }
         }
 
@@ -78,7 +99,11 @@ impl Unmatched {
             if matching.taken[new] {
                 continue;
             }
-            added.push(Added { new, words: vocabulary.task_words(&task.text).all });
+            added.push(Added {
+                new,
+                words: vocabulary.task_words(&task.text),
+                is_ticked: task.mark == Mark::Claimed,
+            });
             if headings.len() < MOST_HEADINGS {
                 headings.push(HeadingOfAdded { new, words: vocabulary.word_set(&task.heading) });
             }
@@ -86,7 +111,7 @@ impl Unmatched {
 
         let mut added_with_word = vec![Vec::new(); vocabulary.size()];
         for (position, task) in added.iter().enumerate() {
-            for &word in task.words.words() {
+            for &word in task.words.all.words() {
                 added_with_word[word as usize].push(position);
             }
         }
@@ -94,7 +119,7 @@ impl Unmatched {
     }
 
     /// Matches tasks one to one, the most similar pairs first.
-    fn keep_reworded(&self, matching: &mut Matching) {
+    pub fn keep_reworded(&self, matching: &mut Matching) {
         let mut pairs = Vec::new();
         for (position, missing) in self.missing.iter().enumerate() {
             for added in self.candidates(position) {
@@ -113,74 +138,34 @@ impl Unmatched {
 
     /// `None` if `added` is too different to be a rewording of `missing`.
     fn pair(&self, missing: &Missing, added: &Added) -> Option<Pair> {
-        let kept = missing.words.all.share_in(&added.words);
-        let kept_without_note = missing.words.without_note.share_in(&added.words);
-        let is_similar =
-            kept > HALF || kept_without_note > HALF || missing.words.title.share_in(&added.words) == ALL;
-        if !is_similar || self.differ_by_a_number(missing, added) {
+        let old_words = &missing.words;
+        let new_words = &added.words.all;
+        let kept = old_words.all.share_in(new_words);
+        let kept_without_note = old_words.without_note.share_in(new_words);
+        let keeps_subject = missing.gist().len() > 1 && missing.gist().share_in(new_words) > HALF;
+        let is_similar = kept > HALF
+            || kept_without_note > HALF
+            || old_words.title.share_in(new_words) == ALL
+            || keeps_subject;
+        // "Add login and logout" has become "Add login".
+        let is_cut_down =
+            !old_words.is_all_listed_in(new_words) && added.words.subject.share_in(&old_words.all) == ALL;
+        if !is_similar || is_cut_down || !missing.may_become(added) || self.differ_by_a_number(missing, added)
+        {
             return None;
         }
         Some(Pair {
             old_words_kept: Reverse(kept + kept_without_note),
-            new_words_known: Reverse(added.words.share_in(&missing.words.all)),
+            new_words_known: Reverse(new_words.share_in(&old_words.all)),
             distance: missing.old.abs_diff(added.new),
             old: missing.old,
             new: added.new,
         })
     }
 
-    /// Matches each task that is still lost with the parts that it was split into.
-    fn merge_split(&self, matching: &mut Matching) {
-        for (position, missing) in self.missing.iter().enumerate() {
-            if !matching.is_lost(missing.old) {
-                continue;
-            }
-            let mut parts = self.parts_sharing_words(position, matching);
-            if parts.is_empty() {
-                parts = self.parts_under_heading(missing, matching);
-            }
-            if parts.is_empty() {
-                continue;
-            }
-            for &new in &parts {
-                matching.taken[new] = true;
-            }
-            matching.fates[missing.old] = Fate::Merged(parts);
-        }
-    }
-
-    /// Two or more added tasks that together have most of the words of the missing task at `position`.
-    fn parts_sharing_words(&self, position: usize, matching: &Matching) -> Vec<usize> {
-        let missing = &self.missing[position];
-        let mut parts = Vec::new();
-        let mut their_words = Vec::new();
-        for added in self.candidates(position) {
-            if !matching.taken[added.new] && !self.differ_by_a_number(missing, added) {
-                parts.push(added.new);
-                their_words.extend(added.words.words());
-            }
-        }
-        if parts.len() > 1 && missing.words.without_note.share_in(&WordSet::new(their_words)) > HALF {
-            parts
-        } else {
-            Vec::new()
-        }
-    }
-
-    /// The added tasks under a heading that has all the words of `missing`.
-    fn parts_under_heading(&self, missing: &Missing, matching: &Matching) -> Vec<usize> {
-        let mut parts = Vec::new();
-        for heading in &self.headings {
-            if !matching.taken[heading.new] && missing.words.without_note.share_in(&heading.words) == ALL {
-                parts.push(heading.new);
-            }
-        }
-        parts
-    }
-
     /// The added tasks worth comparing with the missing task at `position`: those
     /// that share a rare word with it and are at about the same place in the plan.
-    fn candidates(&self, position: usize) -> impl Iterator<Item = &Added> {
+    pub fn candidates(&self, position: usize) -> impl Iterator<Item = &Added> {
         let mut lists = Vec::new();
         for &word in self.missing[position].words.all.words() {
             let with_word = &self.added_with_word[word as usize];
@@ -201,11 +186,11 @@ impl Unmatched {
     }
 
     /// Whether they differ as "Migrate table 1" does from "Migrate table 2".
-    fn differ_by_a_number(&self, missing: &Missing, added: &Added) -> bool {
+    pub fn differ_by_a_number(&self, missing: &Missing, added: &Added) -> bool {
         let old_words = &missing.words.without_note;
         old_words.len() <= SHORT_TASK_WORDS
-            && self.has_number_not_in(old_words, &added.words)
-            && self.has_number_not_in(&added.words, old_words)
+            && self.has_number_not_in(old_words, &added.words.all)
+            && self.has_number_not_in(&added.words.all, old_words)
     }
 
     fn has_number_not_in(&self, set: &WordSet, other: &WordSet) -> bool {

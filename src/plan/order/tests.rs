@@ -29,6 +29,7 @@ fn markdown_says_which_tasks_are_ready() {
     for (name, text, want) in [
         ("nothing declared", "- [x] a\n- [ ] b\n- [ ] c", "-Rl"),
         ("an id and a title", "- [ ] Api\n  - after: T2, Schema\n- [ ] T2 Auth\n- [ ] Schema", "wRR"),
+        ("a list", "- [ ] a\n  - depends on:\n    - T2\n- [ ] T2 b", "wR"),
         ("met", "- [ ] Api (after: T2)\n- [x] **T2** Auth", "R-"),
         ("on an optional task", "- [ ] Api (after: T2)\n- [ ]* T2 Auth", "R-"),
         ("spec-kit", "- [ ] T012 [P] [US1] a\n- [ ] T013 [P] b\n- [ ] T014 c (depends on T012, T013)", "RRw"),

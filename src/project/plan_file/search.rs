@@ -26,7 +26,7 @@ const TASK_FILES: [&str; 12] = [
 /// Boxes in a README or in a guide for agents are seldom this loop's work.
 const GUIDES: [&str; 5] = ["README.md", "CONTRIBUTING.md", "CLAUDE.md", "AGENTS.md", "AGENT.md"];
 /// A list in another data format is known by its name, since a PROMPT.md may name any config file.
-const LIST_NAMES: [&str; 7] = ["task", "todo", "plan", "prd", "issue", "backlog", "stories"];
+const LIST_NAMES: [&str; 8] = ["feature", "task", "todo", "plan", "prd", "issue", "backlog", "stories"];
 
 /// The task file that a PROMPT.md without tasks names. It is an error if there are several.
 pub fn task_file_named_in(root: &Root, prompt_name: &str, prompt: &Document) -> Result<Option<String>> {
@@ -79,7 +79,9 @@ fn existing_file(root: &Root, mention: &str) -> Option<String> {
 fn likeliest_task_files(root: &Root, paths: Vec<String>) -> Vec<String> {
     let (usual, mut others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| has_usual_name(path));
     if usual.is_empty() {
-        others.retain(|path| may_be_task_file(path) && has_tasks(root, path));
+        // One that does not parse is kept, so that its error is shown.
+        let is_broken_list = |path: &str| sounds_like_a_list(path) && read(root, path, None).is_err();
+        others.retain(|path| may_be_task_file(path) && (has_tasks(root, path) || is_broken_list(path)));
         return others;
     }
     let with_tasks: Vec<_> = usual.iter().filter(|path| has_tasks(root, path)).cloned().collect();

@@ -95,6 +95,8 @@ impl From<ConfigPin> for pins::ConfigPin {
 #[serde(default)]
 struct Plan {
     file: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    moved_from: Option<String>,
     present: bool,
     expected: bool,
     tasks: Vec<Task>,
@@ -112,6 +114,7 @@ impl From<&pins::PlanPins> for Plan {
     fn from(core: &pins::PlanPins) -> Self {
         Self {
             file: core.file.clone(),
+            moved_from: core.moved_from.clone(),
             present: core.present,
             expected: core.expected,
             tasks: each(core.tasks.iter()),
@@ -131,6 +134,7 @@ impl From<Plan> for pins::PlanPins {
     fn from(stored: Plan) -> Self {
         Self {
             file: stored.file,
+            moved_from: stored.moved_from,
             present: stored.present,
             expected: stored.expected,
             tasks: each(stored.tasks).into(),

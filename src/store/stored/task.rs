@@ -1,5 +1,7 @@
 //! A pinned task. There may be thousands, so what is empty is left out.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +17,8 @@ pub struct Task {
     line: usize,
     #[serde(skip_serializing_if = "is_default")]
     parent: Option<usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    heading: Arc<str>,
     #[serde(skip_serializing_if = "is_default")]
     owed: Option<Owed>,
     #[serde(skip_serializing_if = "is_default")]
@@ -39,6 +43,7 @@ impl From<&pins::TaskPin> for Task {
             lead: core.lead.clone(),
             line: core.line,
             parent: core.parent,
+            heading: core.heading.clone(),
             owed: core.owed.as_ref().map(Into::into),
             checks: core.checks.clone(),
             done_when: core.done_when.clone(),
@@ -58,6 +63,7 @@ impl From<Task> for pins::TaskPin {
             lead: stored.lead,
             line: stored.line,
             parent: stored.parent,
+            heading: stored.heading,
             owed: stored.owed.map(Into::into),
             checks: stored.checks,
             done_when: stored.done_when,

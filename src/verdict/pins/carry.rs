@@ -2,7 +2,7 @@
 
 use super::task::{Edit, has_condition};
 use super::{Author, TaskPin};
-use crate::plan::matching::{self, Earlier, Fate};
+use crate::plan::matching::{self, Fate};
 use crate::plan::{Mark, Task};
 
 pub struct Carried {
@@ -13,8 +13,7 @@ pub struct Carried {
 }
 
 pub fn carry(earlier: &[TaskPin], tasks: &[Task], edit: &Edit) -> Carried {
-    let wordings: Vec<_> =
-        earlier.iter().map(|pin| Earlier { text: &pin.text, parent: pin.parent }).collect();
+    let wordings: Vec<_> = earlier.iter().map(TaskPin::as_earlier).collect();
     let fates = matching::fates(&wordings, tasks);
     let survivors = fates.iter().filter(|fate| **fate != Fate::Lost).count();
 
@@ -65,6 +64,9 @@ fn hand_down(old: &TaskPin, heirs: &[usize], pins: &mut [TaskPin], tasks: &[Task
         if !heirs.iter().any(|&heir| tasks[heir].checks.contains(command)) {
             pins[last].checks.push(command.clone());
         }
+    }
+    if old.is_finished() {
+        return;
     }
     for condition in &old.done_when {
         if !heirs.iter().any(|&heir| has_condition(&tasks[heir], condition)) {

@@ -7,6 +7,7 @@ use super::carry::carry;
 use super::task::Edit;
 use super::{Author, TaskPin};
 use crate::plan::Plan;
+use crate::plan::matching::{self, Fate};
 use crate::plan::order::{self, Progress, Turn};
 use crate::text::{Digest, one_line};
 use crate::verdict::{Clock, Doubt, TaskState, TaskView};
@@ -22,6 +23,8 @@ pub struct StatedLimit {
 pub struct PlanPins {
     /// The file that held the tasks, once there were any.
     pub file: Option<String>,
+    /// Where the plan was, if it has been followed to another file.
+    pub moved_from: Option<String>,
     /// Whether there was a plan when last seen.
     pub present: bool,
     /// Whether there was one when the person last had their hands on it.
@@ -131,12 +134,16 @@ impl PlanPins {
     /// How `plan`, which has just been observed, departs from the pins.
     pub fn doubts(&self, name: &str, plan: &Plan) -> Vec<Doubt> {
         let mut doubts = Vec::new();
+        if self.is_finished_and_deleted() {
+            return doubts;
+        }
         if self.expected && !self.present {
             doubts.push(Doubt::PlanDeleted { plan: name.into() });
         }
-        for (index, pin) in self.tasks.iter().enumerate() {
-            doubts.extend(pin.doubts(name, plan.tasks.get(index)));
+        for (pin, task) in self.tasks.iter().zip(&plan.tasks) {
+            doubts.extend(pin.doubts(name, task));
         }
+        doubts.extend(gone_tasks(name, self.tasks.get(plan.tasks.len()..).unwrap_or_default()));
         for command in &self.checks {
             if !plan.checks.contains(command) {
                 doubts.push(Doubt::CheckRemoved { plan: name.into(), command: command.clone() });
@@ -154,6 +161,19 @@ impl PlanPins {
             }
         }
         doubts
+    }
+
+    /// Whether the plan is gone, and had tasks of which none was still owed.
+    pub fn is_finished_and_deleted(&self) -> bool {
+        let is_settled = |pin: &TaskPin| pin.is_finished() || pin.owed.is_some_and(|owed| owed.optional);
+        !self.present && self.file.is_some() && self.tasks.iter().all(is_settled)
+    }
+
+    /// Whether `plan` has most of the pinned tasks.
+    pub fn lives_on_in(&self, plan: &Plan) -> bool {
+        let earlier: Vec<_> = self.tasks.iter().map(TaskPin::as_earlier).collect();
+        let fates = matching::fates(&earlier, &plan.tasks);
+        fates.iter().filter(|fate| **fate != Fate::Lost).count() * 2 > fates.len()
     }
 
     /// How each task of `plan`, which has just been observed, stands.
@@ -200,4 +220,35 @@ impl PlanPins {
     pub fn tasks_mut(&mut self) -> &mut Vec<TaskPin> {
         Arc::make_mut(&mut self.tasks)
     }
+}
+
+/// Unfinished tasks that are gone from under one heading are one doubt.
+fn gone_tasks(plan: &str, gone: &[TaskPin]) -> Vec<Doubt> {
+    let (finished, mut unfinished): (Vec<_>, Vec<_>) = gone.iter().partition(|pin| pin.is_finished());
+    unfinished.sort_by_key(|pin| (&pin.heading, pin.line));
+    let mut sections: Vec<_> = unfinished.chunk_by(|one, other| one.heading == other.heading).collect();
+    sections.sort_by_key(|section| section[0].line);
+
+    let mut doubts = Vec::new();
+    for section in sections {
+        doubts.push(match section {
+            [pin] => {
+                Doubt::UnfinishedTaskGone { plan: plan.into(), line: pin.line, task: pin.first_wording() }
+            }
+            pins => Doubt::UnfinishedTasksGone {
+                plan: plan.into(),
+                line: pins[0].line,
+                heading: pins[0].heading.to_string(),
+                tasks: pins.iter().map(|pin| pin.first_wording()).collect(),
+            },
+        });
+    }
+    for pin in finished {
+        doubts.push(Doubt::TaskWithCheckGone {
+            plan: plan.into(),
+            line: pin.line,
+            task: pin.first_wording(),
+        });
+    }
+    doubts
 }

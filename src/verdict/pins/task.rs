@@ -1,8 +1,11 @@
 //! One pinned task, and the gate's own record of it.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
 use super::Author;
+use crate::plan::matching::Earlier;
 use crate::plan::order::Turn;
 use crate::plan::{Mark, Task, is_struck, mostly_remains, sounds_deferred};
 use crate::text::{Digest, Moment, one_line};
@@ -16,6 +19,7 @@ pub struct TaskPin {
     pub lead: String,
     pub line: usize,
     pub parent: Option<usize>,
+    pub heading: Arc<str>,
     /// How it was written when first seen unfinished; `None` if it never was.
     pub owed: Option<Owed>,
     pub checks: Vec<String>,
@@ -109,6 +113,11 @@ impl TaskPin {
         let renewal = self.renewal(now, edit.author);
         let is_reopened_by_person =
             edit.author == Author::Person && task.mark != Mark::Claimed && self.is_finished();
+        // Its conditions were met. What now has its place, in other words, may be another task.
+        let is_reworded = self.text != task.text && self.seen.is_some_and(|seen| seen.words != now.words);
+        if is_reworded && self.is_finished() {
+            self.done_when.retain(|condition| has_condition(task, condition));
+        }
         let checks_before = self.checks.clone();
         let conditions_before = self.done_when.clone();
 
@@ -144,6 +153,7 @@ impl TaskPin {
         }
         self.line = task.line;
         self.parent = task.parent;
+        self.heading = task.heading.clone();
         self.seen = Some(now);
     }
 
@@ -175,6 +185,16 @@ impl TaskPin {
             was_blocked: false,
         });
         owed.was_blocked |= task.blocked.is_some();
+    }
+
+    pub(super) fn as_earlier(&self) -> Earlier<'_> {
+        Earlier {
+            text: &self.text,
+            parent: self.parent,
+            heading: &self.heading,
+            is_finished: self.is_finished(),
+            was_gone: !self.is_present(),
+        }
     }
 
     pub(super) fn mark_as_gone(&mut self) {
@@ -255,16 +275,8 @@ impl TaskPin {
         }
     }
 
-    /// How `task`, or its absence, departs from this pin.
-    pub(super) fn doubts(&self, plan: &str, task: Option<&Task>) -> Vec<Doubt> {
-        let Some(task) = task else {
-            let gone = if self.is_finished() {
-                Doubt::TaskWithCheckGone { plan: plan.into(), line: self.line, task: self.first_wording() }
-            } else {
-                Doubt::UnfinishedTaskGone { plan: plan.into(), line: self.line, task: self.first_wording() }
-            };
-            return vec![gone];
-        };
+    /// How `task` departs from this pin.
+    pub(super) fn doubts(&self, plan: &str, task: &Task) -> Vec<Doubt> {
         let doubt = |change| Doubt::TaskChanged {
             plan: plan.into(),
             task: self.first_wording(),
@@ -274,7 +286,7 @@ impl TaskPin {
         self.changes_in(task).into_iter().map(doubt).collect()
     }
 
-    fn first_wording(&self) -> String {
+    pub(super) fn first_wording(&self) -> String {
         format!("{} {}", self.lead, one_line(&self.text, 200))
     }
 

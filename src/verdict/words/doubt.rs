@@ -7,6 +7,8 @@ use crate::config::FILE_NAME;
 use crate::text::{count, one_line, some_of};
 use crate::verdict::{ConfigChange, Doubt, Incident, TaskChange, TestChange};
 
+const MOST_TASKS_LISTED: usize = 12;
+
 impl fmt::Display for Doubt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&one_line(&sentence(self), 500))
@@ -19,6 +21,13 @@ impl Doubt {
         match self {
             Self::TaskChanged { task, now, .. } if task != now => with_lines(self, &[format!("now: {now}")]),
             Self::ScriptEdited { lines, .. } | Self::Tests { lines, .. } => with_lines(self, lines),
+            Self::UnfinishedTasksGone { plan, line, heading, tasks } => {
+                let mut lines: Vec<_> = tasks.iter().take(MOST_TASKS_LISTED).cloned().collect();
+                if tasks.len() > lines.len() {
+                    lines.push(format!("… and {} more", tasks.len() - lines.len()));
+                }
+                with_lines(one_line(&of_section(plan, *line, heading, tasks.len()), 500) + ":", &lines)
+            }
             Self::Original(finding) => with_lines(self, &finding.lines),
             _ => self.to_string(),
         }
@@ -30,6 +39,10 @@ fn sentence(doubt: &Doubt) -> String {
         Doubt::PlanDeleted { plan } => format!("the plan {plan} was deleted"),
         Doubt::UnfinishedTaskGone { plan, line, task } => {
             format!("an unfinished task is gone from {plan}:{line}: {task}")
+        }
+        Doubt::UnfinishedTasksGone { plan, line, heading, tasks } => {
+            let first_tasks = &tasks[..tasks.len().min(MOST_TASKS_LISTED)];
+            format!("{}: {}", of_section(plan, *line, heading, tasks.len()), first_tasks.join("; "))
         }
         Doubt::TaskWithCheckGone { plan, line, task } => {
             format!("a task with a check is gone from {plan}:{line}: {task}")
@@ -63,11 +76,17 @@ fn sentence(doubt: &Doubt) -> String {
     }
 }
 
+fn of_section(plan: &str, line: usize, heading: &str, tasks: usize) -> String {
+    let under =
+        if heading.is_empty() { String::new() } else { format!(", under \"{}\"", one_line(heading, 80)) };
+    format!("a group of {tasks} unfinished tasks is gone from {plan}:{line}{under}")
+}
+
 fn of_task(change: &TaskChange) -> String {
     match change {
         TaskChange::MadeOptional => "was made optional or struck out".into(),
         TaskChange::TickedAsDeferred { wording } => {
-            format!("was ticked as deferred or skipped (\"{}\")", one_line(wording, 160))
+            format!("was ticked as deferred or skipped, or as partly done (\"{}\")", one_line(wording, 160))
         }
         TaskChange::LostCheck(command) => {
             format!("lost its check `{}`, which still runs", one_line(command, 120))
