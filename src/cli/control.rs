@@ -6,8 +6,9 @@ use clap::Parser;
 use super::flags::{GateFlags, session};
 use super::tell;
 use crate::config::{Flags, LimitSet};
-use crate::gate::{Gate, reader};
+use crate::gate::{Gate, Until, reader};
 use crate::machine::{ControlCall, Event, Reply};
+use crate::runner::worktree;
 use crate::verdict::{Control, Done};
 use crate::view::control as view;
 
@@ -38,7 +39,7 @@ impl Start {
 }
 
 pub fn run(control: Control) -> Result<u8> {
-    let gate = GateFlags::default().gate()?;
+    let gate = GateFlags::default().gate()?.or_run_beside(Until::LoopEnds)?;
     // What `accept` settles can be told only from how things stood before it.
     let before = if control == Control::Accept { gate.status().ok() } else { None };
     let finished = gate.handle(Event::Control(call(control, &gate)))?;
@@ -46,7 +47,11 @@ pub fn run(control: Control) -> Result<u8> {
     if control == Control::Accept && done == Done::AsAsked {
         return tell(&view::accepted(before.as_ref(), &finished.current));
     }
-    tell(&view::done(control, done, &reader()))
+    let mut lines = vec![view::done(control, done, &reader())];
+    if control == Control::Clear {
+        lines.extend(worktree::tidy(&GateFlags::default().gate()?).notes());
+    }
+    tell(&lines.join("\n"))
 }
 
 fn call(control: Control, gate: &Gate) -> ControlCall {

@@ -7,6 +7,7 @@ use jiff::tz::TimeZone;
 
 use super::flags::GateFlags;
 use super::tell;
+use crate::gate::Until;
 use crate::sys::files;
 use crate::view::{log, report, terminal};
 
@@ -21,7 +22,7 @@ pub struct Log {
 
 impl Log {
     pub fn run(self) -> Result<u8> {
-        let all = log::iterations(GateFlags::default().gate()?.store.history()?);
+        let all = log::iterations(GateFlags::default().gate()?.store_of_latest_loop().history()?);
         let zone = TimeZone::system();
         if let Some(number) = self.iteration {
             let found = all.iter().find(|iteration| iteration.number == number);
@@ -61,6 +62,7 @@ impl Report {
     pub fn run(self) -> Result<u8> {
         let gate = GateFlags::default().gate()?;
         let project = gate.root.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let gate = gate.or_run_beside(Until::NextLoop)?;
         let page = report::html(
             project,
             &log::iterations(gate.store.history()?),

@@ -93,6 +93,9 @@ pub struct Run {
     /// Start although the tree has changes; the first checkpoint commits them
     #[arg(long)]
     allow_dirty: bool,
+    /// Work in a git worktree beside the project, and leave this checkout alone
+    #[arg(long, conflicts_with_all = ["no_branch", "allow_dirty"])]
+    worktree: bool,
     /// When all passes, have a fresh agent review the whole change
     #[arg(long)]
     review: bool,
@@ -123,6 +126,7 @@ impl Run {
         let run = config::Run {
             branch: OnByDefault(!self.no_branch),
             allow_dirty: self.allow_dirty,
+            worktree: self.worktree,
             review: self.review,
             every: self.every,
             notify: self.notify,
@@ -161,5 +165,6 @@ impl Plan {
 }
 
 pub fn rollback(iteration: u32) -> Result<u8> {
-    tell(&repository::rolled_back(&runner::rollback::rollback(&GateFlags::default().gate()?, iteration)?))
+    let rolled_back = runner::rollback::rollback(&GateFlags::default().gate()?, iteration)?;
+    tell(&[vec![repository::rolled_back(&rolled_back)], rolled_back.worktree.notes()].concat().join("\n"))
 }

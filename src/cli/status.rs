@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow};
 use serde_json::Value;
 
 use super::flags::{GateFlags, not_blank};
+use crate::gate::Until;
 use crate::gate::{Gate, reader};
 use crate::host::verdict_keys;
 use crate::machine::Standing;
@@ -80,6 +81,9 @@ impl Status {
             self.watch(&gate);
             return Ok(0);
         }
+        // A status line is drawn too often to check out a branch for it.
+        let gate =
+            gate.or_run_beside(if self.line { Until::WorktreeIsGone } else { Until::BranchIsMerged })?;
         let text = self.view(&gate, usize::MAX)?;
         if !text.is_empty() {
             terminal::say(&text);
@@ -91,7 +95,8 @@ impl Status {
     fn watch(&self, gate: &Gate) {
         let mut shown = String::new();
         loop {
-            let text = self.view(gate, terminal::size().rows);
+            let beside = gate.live_beside();
+            let text = self.view(beside.as_ref().unwrap_or(gate), terminal::size().rows);
             let text = text.unwrap_or_else(|error| crate::text::plain(&format!("{error:#}")));
             if text != shown && !terminal::redraw(&text) {
                 return;

@@ -1,5 +1,6 @@
 //! The one way to a loop: each event is a transaction of load, observe, step, assess, step, save.
 
+mod beside;
 mod place;
 mod since;
 mod snapshot;
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use jiff::{Timestamp, tz::TimeZone};
 
+pub use beside::Until;
 pub use place::{Occasion, Whence};
 pub use snapshot::Snapshot;
 pub use transaction::Finished;
@@ -22,6 +24,7 @@ use crate::project::Root;
 use crate::store::Store;
 use crate::sys::{self, files};
 use crate::verdict::{Clock, Notice, Reader, Verdict};
+use crate::workcopy::WorkCopy;
 use transaction::{Attempt, Transaction};
 
 /// How often an event is tried again when someone else changed the loop first.
@@ -49,6 +52,8 @@ pub struct Gate {
     visits: Store,
     /// Stands in for the saved loop.
     pinned: Option<Loop>,
+    /// Holds the files of `root`, where those are only on a branch.
+    copy: Option<WorkCopy>,
 }
 
 /// A verdict, and what else the person should know.
@@ -82,6 +87,7 @@ impl Gate {
             flags,
             is_manual_hook: false,
             pinned: None,
+            copy: None,
         })
     }
 

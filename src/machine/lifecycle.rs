@@ -48,6 +48,11 @@ impl Loop {
         }
     }
 
+    /// The branch of this loop, or else of the one before it.
+    pub fn latest_branch(&self) -> Option<super::Branch> {
+        self.branch.clone().or_else(|| self.previous.as_ref()?.was.branch.clone())
+    }
+
     pub fn checks(&self) -> Vec<Check> {
         self.pins.checks(&self.flags)
     }

@@ -1,5 +1,6 @@
 //! Finding the folder that a loop belongs to.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -20,11 +21,13 @@ pub struct Root {
     /// The root that this one stands in for, if the agent has moved its work to a new worktree.
     /// A plan or a config that was never committed is still there.
     pub origin: Option<PathBuf>,
+    /// For the commands that run here, if this is a copy that must not reach the original.
+    pub variables: Vec<(OsString, OsString)>,
 }
 
 impl Root {
     pub fn at(path: &Path) -> Self {
-        Self { path: path.to_owned(), worktree: Worktree::around(path), origin: None }
+        Self { path: path.to_owned(), worktree: Worktree::around(path), origin: None, variables: Vec::new() }
     }
 
     /// The root for work in `cwd`, if a plan, a config or a loop marks one.
@@ -56,6 +59,12 @@ impl Root {
         self.worktree.as_ref().map(|worktree| worktree.top.as_path())
     }
 
+    /// Where this root would be if the top of its worktree were `top`.
+    pub fn place_under(&self, top: &Path) -> PathBuf {
+        let below = self.top().and_then(|own| self.path.strip_prefix(own).ok()).unwrap_or(Path::new(""));
+        top.join(below).components().collect()
+    }
+
     /// Whether this lies in `folder`, with no edge of a worktree between them.
     fn is_within(&self, folder: &Path) -> bool {
         self.path.starts_with(folder) && self.top().is_none_or(|top| folder.starts_with(top))
@@ -67,9 +76,14 @@ impl Root {
         if own.top == other.top || own.common_dir() != other.common_dir() {
             return None;
         }
-        let path: PathBuf = other.top.join(self.path.strip_prefix(&own.top).ok()?).components().collect();
+        let path = self.place_under(&other.top);
         if path.is_dir() {
-            Some(Self { path, worktree: Some(other.clone()), origin: Some(self.path.clone()) })
+            Some(Self {
+                path,
+                worktree: Some(other.clone()),
+                origin: Some(self.path.clone()),
+                variables: Vec::new(),
+            })
         } else {
             None
         }
@@ -135,6 +149,7 @@ impl Root {
 
     /// Sets `command` to run in this root, on the gate's behalf.
     pub fn adopt(&self, mut command: Command) -> Command {
+        command.envs(self.variables.iter().cloned());
         command.current_dir(&self.path).env("PWD", &self.path).env(ACTIVE, &self.path);
         command
     }

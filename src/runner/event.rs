@@ -112,6 +112,7 @@ pub struct Summary {
     /// The repositories inside this one whose files are in no checkpoint.
     pub unheld_repositories: Vec<String>,
     pub last_checkpoint_failed: bool,
+    pub worktree: super::worktree::Closed,
 }
 
 impl Summary {

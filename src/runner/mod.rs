@@ -12,6 +12,7 @@ mod repository;
 mod rest;
 pub mod rollback;
 mod steer;
+pub mod worktree;
 
 use anyhow::{Result, bail};
 
@@ -26,6 +27,7 @@ use crate::project;
 use crate::sys::signals;
 use crate::verdict::{ClosingWords, Counts, Decision, Facts, Notice, RunEnding, Verdict};
 use repository::Repository;
+use worktree::{Closed, RunWorktree};
 
 pub struct Options {
     /// From the flags; the config's `[run]` fills in the rest.
@@ -56,8 +58,49 @@ pub fn run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result
         return Ok(0);
     }
     signals::catch();
-    let _lock = gate.lock_for_run()?;
+    let wants_worktree = options.run.worktree || gate.root.config().is_ok_and(|config| config.run.worktree);
+    let summary = if wants_worktree {
+        run_in_worktree(gate, options, emit)?
+    } else {
+        let _lock = gate.lock_for_run()?;
+        run_here(gate, None, options, emit)?
+    };
+    emit(Event::Finished(&summary));
+    Ok(summary.exit_code())
+}
+
+fn run_in_worktree(checkout: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result<Summary> {
+    let mut worktree = RunWorktree::lock(checkout)?;
+    let ran = worktree.open_for_run().and_then(|(gate, notes)| {
+        for text in notes {
+            emit(Event::Note { text });
+        }
+        run_here(&gate, Some(worktree.origin()), options, emit)
+    });
+    let closed = worktree.close();
+    match ran {
+        Ok(summary) => Ok(Summary { worktree: closed, ..summary }),
+        Err(error) => {
+            for text in closed.notes() {
+                emit(Event::Note { text });
+            }
+            Err(error)
+        }
+    }
+}
+
+/// There is a `checkout_branch` if `gate` is of the run's own worktree.
+fn run_here(
+    gate: &Gate,
+    checkout_branch: Option<String>,
+    options: Options,
+    emit: &mut dyn FnMut(Event),
+) -> Result<Summary> {
+    let is_in_own_worktree = checkout_branch.is_some();
     let mut repository = Repository::open(gate);
+    if let Ok(repository) = &mut repository {
+        repository.checkout_branch = checkout_branch;
+    }
     if let Ok(repository) = &mut repository
         && let Ok((saved, _)) = gate.store.load()
         && let Some(text) = repository.return_to(&saved, &gate.root)?
@@ -65,7 +108,9 @@ pub fn run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result
         emit(Event::Note { text });
     }
     let preview = preview(gate)?;
-    let run = with_config(options.run, &preview);
+    let mut run = with_config(options.run, &preview);
+    // The branch is all that stays of such a worktree.
+    run.branch.0 |= is_in_own_worktree;
     let agent = agent_for(&run, &preview)?;
     if let Ok(repository) = &mut repository
         && let Err(refusal) = repository.admit(&preview.current, &gate.root, run.allow_dirty)
@@ -149,7 +194,7 @@ fn prompt_file(gate: &Gate, current: &Loop) -> Result<Option<String>> {
 }
 
 impl Runner<'_> {
-    fn drive(mut self) -> u8 {
+    fn drive(mut self) -> Summary {
         let first_number = self.current.number;
         let earlier_outcome = self.current.last.as_ref().map(|last| last.outcome);
         let verdict = match self.steer() {
@@ -164,8 +209,7 @@ impl Runner<'_> {
         if !(self.is_step && is_repeat) {
             self.notify(&summary.outcome_name(), &summary.notification());
         }
-        self.send(Event::Finished(&summary));
-        summary.exit_code()
+        summary
     }
 
     /// Saves what the last agent left, and lets go of the loop.
@@ -193,6 +237,7 @@ impl Runner<'_> {
                 .map(Repository::unheld_repositories)
                 .unwrap_or_default(),
             last_checkpoint_failed: repository.is_some_and(|repository| repository.is_behind),
+            worktree: Closed::default(),
         }
     }
 

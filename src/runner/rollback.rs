@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::repository::{Omission, Repository};
+use super::worktree::{Closed, RunWorktree};
 use crate::gate::Gate;
 use crate::machine::{Checkpoint, Event, Happening, PlanCopy, RunEvent};
 use crate::sys::files;
@@ -20,6 +21,7 @@ pub struct RolledBack {
     /// The repositories inside this one, which are as they were.
     pub repositories: Vec<String>,
     pub omissions: Vec<Omission>,
+    pub worktree: Closed,
 }
 
 /// What became of a plan that the checkpoints do not hold.
@@ -29,8 +31,32 @@ pub enum PlanOutsideGit {
 }
 
 pub fn rollback(gate: &Gate, iteration: u32) -> Result<RolledBack> {
-    let Checkpoint { commit, plan: copy, .. } = checkpoint_of(gate, iteration)?;
+    if gate.record_beside().is_some_and(|record| record.live_top().is_some() || gate.ran_beside_last()) {
+        return roll_back_beside(gate, iteration);
+    }
+    let checkpoint = checkpoint_of(gate, iteration)?;
     let _lock = gate.lock_for_run()?;
+    go_back(gate, iteration, checkpoint)
+}
+
+/// Rolls back the branch of `run --worktree`, in a worktree made for the purpose.
+fn roll_back_beside(checkout: &Gate, iteration: u32) -> Result<RolledBack> {
+    let mut worktree = RunWorktree::lock(checkout)?;
+    let here = checkout.beside_at(checkout.root.top().unwrap_or(&checkout.root.path))?;
+    let checkpoint = checkpoint_of(&here, iteration)?;
+    let (current, _) = here.store.load()?;
+    let branch = current.latest_branch().context("the run has made no branch")?.name;
+    if worktree.origin() == branch {
+        let _lock = checkout.lock_for_run()?;
+        return go_back(&here, iteration, checkpoint);
+    }
+    let rolled_back = worktree.open(Some(&branch)).and_then(|gate| go_back(&gate, iteration, checkpoint));
+    let closed = worktree.close();
+    Ok(RolledBack { worktree: closed, ..rolled_back? })
+}
+
+fn go_back(gate: &Gate, iteration: u32, checkpoint: Checkpoint) -> Result<RolledBack> {
+    let Checkpoint { commit, plan: copy, .. } = checkpoint;
     let mut repository = Repository::open(gate)?;
     let here = repository.current_branch();
     let (current, _) = gate.store.load()?;
@@ -59,7 +85,16 @@ pub fn rollback(gate: &Gate, iteration: u32) -> Result<RolledBack> {
     repositories.sort();
     repositories.dedup();
     let omissions = repository.take_omissions();
-    Ok(RolledBack { branch: here, iteration, commit, kept, plan, repositories, omissions })
+    Ok(RolledBack {
+        branch: here,
+        iteration,
+        commit,
+        kept,
+        plan,
+        repositories,
+        omissions,
+        worktree: Closed::default(),
+    })
 }
 
 /// Left as it is, the plan would have ticks for work that is gone.

@@ -36,6 +36,11 @@ impl Store {
         Ok(file.write_all(format!("{lead}{line}\n").as_bytes())?)
     }
 
+    /// When the latest entry was written.
+    pub fn last_recorded(&self) -> Option<std::time::SystemTime> {
+        self.folder.join(NEWER).metadata().ok()?.modified().ok()
+    }
+
     /// The entries of the latest loop that did something. A `run` that found all done hides no earlier one.
     pub fn history(&self) -> Result<Vec<Entry>> {
         self.latest_with(|entry| matches!(entry.what, Happening::Verdict(_)) && entry.iteration > 0)

@@ -1,5 +1,6 @@
 //! Where a loop is kept: a state file, a journal and logs.
 
+mod beside;
 mod journal;
 mod left_out;
 mod migrate;
@@ -15,6 +16,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+pub use beside::Beside;
 pub use left_out::LeftOut;
 pub use state_file::{Condition, Source};
 
@@ -52,7 +54,11 @@ impl Store {
         if outside.join(STATE).exists() {
             return Self { folder: outside };
         }
-        let mut folder = worktree.git_dir.join(IN_GIT);
+        Self::below(beside::base_of(worktree), root, worktree)
+    }
+
+    /// `folder` is the store for the top of the worktree.
+    fn below(mut folder: PathBuf, root: &Root, worktree: &Worktree) -> Self {
         let below = root.path.strip_prefix(&worktree.top).unwrap_or(Path::new("")).as_os_str();
         if !below.is_empty() {
             folder = folder.join("roots").join(Digest::of(below.as_encoded_bytes()).to_string());

@@ -166,21 +166,25 @@ fn finished(summary: &Summary) -> String {
 
 /// What the person can do now.
 pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
+    let mut steps = summary.worktree.notes();
     if summary.last_checkpoint_failed {
-        return vec![
+        steps.push(
             "The last checkpoint failed, so the work is in the tree and not on the branch: see `git status`."
                 .into(),
-        ];
+        );
+        return steps;
     }
     let outcome = summary.verdict.outcome();
-    let mut steps = Vec::new();
     if !summary.unheld_repositories.is_empty() {
         steps.push(repository::unheld(&summary.unheld_repositories));
     }
     if outcome == Outcome::Review {
         steps.extend(summary.verdict.next_step(&crate::gate::reader()));
     } else if outcome.is_early_ending() {
-        steps.push("Look:    ralph-gate log, or ralph-gate report; `ralph-gate run` carries on".into());
+        let flag = if summary.worktree.was_used { " --worktree" } else { "" };
+        steps.push(format!(
+            "Look:    ralph-gate log, or ralph-gate report; `ralph-gate run{flag}` carries on"
+        ));
     }
     let Some(Branch { name, origin, base }) = &summary.branch else { return steps };
     match origin.as_deref().or(base.as_deref().map(|base| head(base, 12))) {
@@ -190,7 +194,13 @@ pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
     if let Some(origin) = origin
         && matches!(outcome, Outcome::Complete | Outcome::Review)
     {
-        steps.push(format!("Merge:   git switch {} && git merge {}", quoted(origin), quoted(name)));
+        let mut first = format!("git switch {}", quoted(origin));
+        if !summary.worktree.uncommitted.is_empty() {
+            // The branch has later versions, which git would refuse to write over these.
+            let files: Vec<_> = summary.worktree.uncommitted.iter().map(|file| quoted(file)).collect();
+            first = format!("git stash -u -- {} && {first}", files.join(" "));
+        }
+        steps.push(format!("Merge:   {first} && git merge {}", quoted(name)));
     }
     steps
 }

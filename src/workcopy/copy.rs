@@ -38,22 +38,37 @@ impl<'a> Copier<'a> {
         let Ok(entries) = self.from.join(folder).read_dir() else { return Ok(()) };
         fs_err::create_dir_all(self.to.join(folder))?;
         for entry in entries.flatten() {
-            if (self.flow)().is_break() {
-                bail!("time ran out while the project was being copied");
-            }
-            let path = folder.join(entry.file_name());
-            let Ok(metadata) = entry.metadata() else { continue };
-            if LEFT_OUT.iter().any(|name| path.ends_with(name)) {
-                continue;
-            } else if metadata.is_symlink() {
-                self.copy_link(&path)?;
-            } else if metadata.is_file() {
-                self.copy_file(&path, &metadata, sources.contains(&*path))?;
-            } else if metadata.is_dir() && !is_built_anew(&entry.path()) {
-                self.copy_folder(&path, sources)?;
-            }
+            self.copy_entry(&folder.join(entry.file_name()), sources)?;
         }
         Ok(())
+    }
+
+    /// Copies these files and folders, each with its time.
+    pub fn copy_paths(mut self, paths: &[PathBuf]) -> Result<()> {
+        for path in paths {
+            fs_err::create_dir_all(self.to.join(path).with_file_name(""))?;
+            self.copy_entry(path, &HashSet::new())?;
+        }
+        Ok(())
+    }
+
+    fn copy_entry(&mut self, path: &Path, sources: &HashSet<&Path>) -> Result<()> {
+        if (self.flow)().is_break() {
+            bail!("time ran out while the project was being copied");
+        }
+        let from = self.from.join(path);
+        let Ok(metadata) = from.symlink_metadata() else { return Ok(()) };
+        if LEFT_OUT.iter().any(|name| path.ends_with(name)) {
+            Ok(())
+        } else if metadata.is_symlink() {
+            self.copy_link(path)
+        } else if metadata.is_file() {
+            self.copy_file(path, &metadata, sources.contains(path))
+        } else if metadata.is_dir() && !is_built_anew(&from) {
+            self.copy_folder(path, sources)
+        } else {
+            Ok(())
+        }
     }
 
     fn copy_link(&self, path: &Path) -> Result<()> {

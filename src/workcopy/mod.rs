@@ -4,6 +4,7 @@ mod copy;
 mod environment;
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -37,12 +38,7 @@ impl WorkCopy {
     pub fn of(root: &Root, flow: &dyn Fn() -> ControlFlow<()>) -> Result<Self> {
         let mut copy = Self::with_history(root)?;
         let top = root.top().context("this is no git repository")?;
-        let listing = Git::new(top, GIT_TIME_LIMIT).bytes(
-            &["ls-files", "-z", "-co", "--exclude-standard"],
-            None,
-            usize::MAX,
-        )?;
-        let sources: Vec<_> = git::items(&listing).map(files::path_from).collect();
+        let sources = sources_in(top)?;
         Copier::new(top, &copy.folder.path, flow).copy_all(&sources)?;
         // Before the first commit there is nothing to read.
         let _ = copy.git().text(&["read-tree", "HEAD"]);
@@ -73,7 +69,7 @@ impl WorkCopy {
             &top.to_string_lossy(),
             ".",
         ])?;
-        let path: PathBuf = folder.path.join(root.path.strip_prefix(top)?).components().collect();
+        let path = root.place_under(&folder.path);
         Ok(Self {
             root: Root::at(&path),
             environment: Environment::default(),
@@ -126,6 +122,33 @@ impl WorkCopy {
         }
         Ok(())
     }
+}
+
+/// The files that git does not ignore, by their paths from `top`.
+fn sources_in(top: &Path) -> Result<Vec<PathBuf>> {
+    let arguments = ["ls-files", "-z", "-co", "--exclude-standard"];
+    let listing = Git::new(top, GIT_TIME_LIMIT).bytes(&arguments, None, usize::MAX)?;
+    Ok(git::items(&listing).map(files::path_from).collect())
+}
+
+/// Copies `paths` from the top of one worktree to that of another, where they lead to that one.
+pub fn copy_paths(from: &Path, to: &Path, paths: &[PathBuf]) -> Result<()> {
+    let flow =
+        || if sys::signals::interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    let copied = Copier::new(from, to, &flow).copy_paths(paths);
+    ensure!(!sys::signals::interrupted(), "interrupted");
+    copied
+}
+
+/// What commands in `root` need so as not to reach the worktree at `from`.
+pub fn variables_for(from: &Path, root: &Root) -> Result<Vec<(OsString, OsString)>> {
+    let to = root.top().context("this is no git repository")?;
+    Ok(Environment::new(from, to, &root.path, &sources_in(to)?).variables)
+}
+
+/// The folder for a lasting copy of the project at `top`.
+pub fn folder_beside(top: &Path) -> Result<PathBuf> {
+    Ok(place_for(top)?.path.with_file_name("").components().collect())
 }
 
 /// Beside the project, where `../sibling` still works and no runner takes the copy for a part of it.

@@ -32,6 +32,7 @@ mod run_losses;
 mod run_modes;
 mod run_random;
 mod run_repositories;
+mod run_worktree;
 mod sessions;
 mod setup;
 mod shortcuts;

@@ -76,13 +76,13 @@ impl Repository {
         }
         bail!(
             "the tree has uncommitted changes, which the checkpoints would mix with the agent's: {}\n\
-             hint: commit or stash them, or pass --allow-dirty",
+             hint: commit or stash them, or pass --allow-dirty; with --worktree the run leaves this checkout alone",
             some_of(&dirty.iter().map(|path| name_of(path)).collect::<Vec<_>>())
         )
     }
 
     /// The changed and new files that a checkpoint would take in.
-    fn dirty(&self, status: &Status) -> Vec<PathBuf> {
+    pub(super) fn dirty(&self, status: &Status) -> Vec<PathBuf> {
         let mut rules = self.rules();
         let mut dirty = Vec::new();
         for file in &status.tracked {

@@ -37,7 +37,8 @@ impl Repository {
                 self.change(&["switch", "--quiet", "--create", &name], None).map_err(|error| {
                     anyhow!("cannot make the branch {name}: {error}\nhint: mend that, or pass --no-branch")
                 })?;
-                let origin = if here != DETACHED && base.is_some() { Some(here) } else { None };
+                let from = self.checkout_branch.clone().unwrap_or(here);
+                let origin = if from != DETACHED && base.is_some() { Some(from) } else { None };
                 Branch { name, origin, base }
             }
         };

@@ -10,6 +10,7 @@ mod ignored;
 mod left_out;
 mod status;
 mod unfit;
+mod worktree;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -45,6 +46,8 @@ pub struct Repository {
     omissions: Vec<Omission>,
     /// Set once HEAD is where the checkpoints go.
     pub branch: Option<Branch>,
+    /// In a run's own worktree, the branch that the person's checkout is on.
+    pub checkout_branch: Option<String>,
     /// HEAD after this process's last checkpoint.
     last_checkpoint: Option<String>,
     /// The last checkpoint failed.
@@ -80,6 +83,7 @@ impl Repository {
             store,
             omissions: Vec::new(),
             branch: None,
+            checkout_branch: None,
             last_checkpoint: None,
             is_behind: false,
         })

@@ -1,0 +1,86 @@
+//! Bringing the plan and the config along as the person has them, committed or not.
+
+use std::path::{Component, Path};
+
+use anyhow::{Result, ensure};
+
+use crate::config;
+use crate::evidence::NOTES;
+use crate::gate::Gate;
+use crate::project::{PlanFile, Wanted};
+use crate::store::Beside;
+use crate::sys::files;
+use crate::text::Digest;
+
+pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut Beside) -> Result<()> {
+    let root = &checkout.root;
+    let config = root.config()?;
+    let named = checkout.flags.plan.as_deref().or(config.plan.as_deref());
+    let plan = PlanFile::load(root, Wanted { named, pinned: None, section: config.section.as_deref() })?;
+    let mut names = vec![plan.name, config::FILE_NAME.into(), NOTES.into()];
+    names.extend(root.prompt_name());
+
+    record.brought.clear();
+    for name in names {
+        let Some(bytes) = root.read_plan(&name)? else { continue };
+        write(&root.place_under(top), top, &name, &bytes)?;
+        record.brought.insert(name, Digest::of(&bytes));
+    }
+    Ok(())
+}
+
+pub fn is_as_brought(checkout: &Gate, record: &Beside) -> bool {
+    let is_same_plan = checkout
+        .flags
+        .plan
+        .as_ref()
+        .is_none_or(|plan| record.brought.contains_key(&PlanFile::name_of(&checkout.root, plan)));
+    is_same_plan && record.brought.iter().all(|(name, brought)| digest(checkout, name) == Some(*brought))
+}
+
+/// Takes over what the person has changed since, in the files that the run has left as they were.
+/// Returns a note for each of the others.
+pub fn later_edits(checkout: &Gate, beside: &Gate, record: &mut Beside) -> Result<Vec<String>> {
+    let mut notes = Vec::new();
+    let mut names: Vec<String> = record.brought.keys().cloned().collect();
+    if !record.brought.contains_key(config::FILE_NAME) {
+        names.push(config::FILE_NAME.into());
+    }
+    for name in names {
+        let brought = record.brought.get(&name).copied();
+        let Some(bytes) = checkout.root.read_plan(&name)? else { continue };
+        let now = Some(Digest::of(&bytes));
+        if now == brought || now == digest(beside, &name) {
+            continue;
+        }
+        if digest(beside, &name) == brought {
+            write(&beside.root.path, beside.root.top().unwrap_or(&beside.root.path), &name, &bytes)?;
+            record.brought.insert(name, Digest::of(&bytes));
+        } else {
+            notes.push(format!(
+                "your later edits to {name} are not used, since the run has changed it too; merge the run's branch and make them there"
+            ));
+        }
+    }
+    Ok(notes)
+}
+
+fn digest(gate: &Gate, name: &str) -> Option<Digest> {
+    Some(Digest::of(gate.root.read_plan(name).ok()??))
+}
+
+/// `root` and `top` are the worktree's.
+fn write(root: &Path, top: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+    let path = root.join(name);
+    let nearest = path.ancestors().find_map(|part| files::real_path(part).ok());
+    let goes_up = Path::new(name).components().any(|part| part == Component::ParentDir);
+    ensure!(
+        nearest.is_some_and(|real| real.starts_with(top)) && (!goes_up || path.exists()),
+        "{name} lies outside the repository, so a worktree cannot have its own\nhint: move it inside, or leave out --worktree"
+    );
+    if std::fs::read(&path).is_ok_and(|own| own == bytes) {
+        return Ok(());
+    }
+    fs_err::create_dir_all(path.with_file_name(""))?;
+    files::replace(&path, bytes)
+}

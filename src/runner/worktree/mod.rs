@@ -1,0 +1,235 @@
+//! A worktree beside the project, in which a whole run leaves the person's checkout alone.
+
+mod bring;
+mod keep;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::repository::Repository;
+use crate::gate::Gate;
+use crate::project::PlanFile;
+use crate::store::{Beside, LockKind, Store};
+use crate::sys::files::Lock;
+use crate::sys::git::Worktree;
+use crate::workcopy;
+
+/// What became of the worktree at the end of a run.
+#[derive(Default)]
+pub struct Closed {
+    pub was_used: bool,
+    /// The folder with the files that no checkpoint holds.
+    pub kept: Option<PathBuf>,
+    /// Where the worktree still is, and why.
+    pub left: Option<(PathBuf, String)>,
+    /// The checkout's own copies of these are in the way of a merge.
+    pub uncommitted: Vec<String>,
+}
+
+impl Closed {
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if let Some((top, why)) = &self.left {
+            notes.push(format!("The worktree {} stays: {}", top.display(), crate::text::one_line(why, 300)));
+        }
+        if let Some(kept) = &self.kept {
+            notes.push(format!("The files that no checkpoint holds are in {}", kept.display()));
+        }
+        notes
+    }
+}
+
+/// The right to make, use and remove the worktree of one checkout.
+pub struct RunWorktree<'a> {
+    checkout: &'a Gate,
+    /// The checkout's.
+    repository: Repository,
+    store: Store,
+    record: Beside,
+    _lock: Lock,
+}
+
+impl<'a> RunWorktree<'a> {
+    pub fn lock(checkout: &'a Gate) -> Result<Self> {
+        let worktree = checkout.root.worktree.as_ref();
+        let worktree = worktree
+            .context("--worktree needs a git repository\nhint: `git init` and commit, or leave it out")?;
+        let store = Store::beside_worktree(worktree);
+        let lock = store.lock(LockKind::Run, Duration::ZERO)?;
+        let lock = lock.context(
+            "another `ralph-gate run --worktree` is at work for this checkout\nhint: end that one first",
+        )?;
+        let mut record = store.beside_record();
+        if record.root != checkout.root.path {
+            if let Some(top) = record.live_top() {
+                bail!(
+                    "{} has the unfinished work of a run in {}\nhint: carry on there, or `ralph-gate clear` there",
+                    top.display(),
+                    record.root.display()
+                );
+            }
+            record = Beside { root: checkout.root.path.clone(), top: record.top, ..Beside::default() };
+        }
+        Ok(Self { checkout, repository: Repository::open(checkout)?, store, record, _lock: lock })
+    }
+
+    /// Makes the worktree, unless a killed run has left it. Returns its gate, and what the person should know.
+    pub fn open_for_run(&mut self) -> Result<(Gate, Vec<String>)> {
+        let mut notes = Vec::new();
+        let branch = self.branch_to_go_on_with()?;
+        let was_there = self.record.live_top().is_some();
+        let mut gate = self.open(branch.as_deref())?;
+        notes.push(format!("the work is done in {}", gate.root.path.display()));
+        if was_there || branch.is_some() {
+            notes.extend(bring::later_edits(self.checkout, &gate, &mut self.record)?);
+        } else {
+            notes.extend(
+                self.repository.note_on_what_stays_behind(&self.checkout.root, &self.record.brought)?,
+            );
+        }
+        self.save()?;
+        // A path into the checkout would have the gate write there.
+        gate.flags.plan = gate.flags.plan.map(|plan| PlanFile::name_of(&self.checkout.root, &plan));
+        Ok((gate, notes))
+    }
+
+    /// That of an unfinished loop, or of one that has finished the very plan that the checkout still has.
+    fn branch_to_go_on_with(&self) -> Result<Option<String>> {
+        let Some((branch, _)) = self.checkout.unmerged_branch_beside() else { return Ok(None) };
+        let (current, _) = self.checkout.beside_at(self.checkout_top())?.store.load()?;
+        let is_cleared = current.end_of_previous() == Some(crate::machine::End::Cleared);
+        let goes_on =
+            current.has_begun() || (!is_cleared && bring::is_as_brought(self.checkout, &self.record));
+        Ok(if goes_on { Some(branch) } else { None })
+    }
+
+    /// The worktree on `branch`, or else at the checkout's HEAD with its plan and config.
+    pub fn open(&mut self, branch: Option<&str>) -> Result<Gate> {
+        if self.record.live_top().is_none() {
+            self.make(branch)?;
+        }
+        let top = self.record.top.clone().context("a bug in ralph-gate: the worktree has no place")?;
+        if let Some(kept) = self.record.kept.clone() {
+            if kept.exists() {
+                keep::move_into(&kept, &top)?;
+            }
+            self.record.kept = None;
+            self.save()?;
+        }
+        let mut gate = self.checkout.beside_at(&top)?;
+        gate.root.variables = workcopy::variables_for(self.checkout_top(), &gate.root)?;
+        Ok(gate)
+    }
+
+    fn make(&mut self, branch: Option<&str>) -> Result<()> {
+        self.remove()?;
+        let top = unused_beside(self.checkout_top(), "run")?;
+        self.record.top = Some(top.clone());
+        self.save()?;
+        let made = self.fill(&top, branch);
+        if made.is_err() {
+            self.remove()?;
+        }
+        made
+    }
+
+    fn fill(&mut self, top: &Path, branch: Option<&str>) -> Result<()> {
+        self.repository.add_worktree(top, branch)?;
+        self.store.serve(&Worktree::at(top).context("git made no worktree")?)?;
+        workcopy::copy_paths(self.checkout_top(), top, &self.repository.outside_git()?)?;
+        fs_err::create_dir_all(self.checkout.root.place_under(top))?;
+        if branch.is_none() {
+            // An earlier run's files stay where its ending said that they are.
+            self.record.kept = None;
+            bring::plan_and_config(self.checkout, top, &mut self.record)?;
+        }
+        self.record.is_whole = true;
+        self.save()
+    }
+
+    /// Removes the worktree, if all its work is on a branch or has been moved out.
+    pub fn close(&mut self) -> Closed {
+        let Some(top) = self.record.live_top().cloned() else { return Closed::default() };
+        let left =
+            self.empty(&top).and_then(|()| self.remove()).err().map(|error| (top, format!("{error:#}")));
+        let uncommitted = self.repository.uncommitted_among(&self.checkout.root, self.record.brought.keys());
+        Closed { was_used: true, kept: self.record.kept.clone(), left, uncommitted }
+    }
+
+    fn empty(&mut self, top: &Path) -> Result<()> {
+        let gate = self.checkout.beside_at(top)?;
+        let (current, _) = gate.store.load()?;
+        let mut own = Vec::new();
+        for path in Repository::open(&gate)?.commit_the_rest(current.latest_branch())? {
+            keep::find_own(top, self.checkout_top(), &path, &mut own)?;
+        }
+        if own.is_empty() {
+            return Ok(());
+        }
+        let kept = match self.record.kept.clone() {
+            Some(begun) => begun,
+            None => unused_beside(self.checkout_top(), "kept")?,
+        };
+        self.record.kept = Some(kept.clone());
+        self.save()?;
+        for path in own {
+            keep::move_into(&top.join(&path), &kept.join(&path))?;
+        }
+        Ok(())
+    }
+
+    fn remove(&mut self) -> Result<()> {
+        let Some(top) = self.record.top.clone() else { return Ok(()) };
+        // Without its link to git it cannot be told what is saved, so it is left for the person.
+        let has_lost_link = self.record.is_whole && top.exists() && Worktree::at(&top).is_none();
+        ensure!(
+            !has_lost_link,
+            "{} is no longer a git worktree\nhint: take what you need from it, and remove it",
+            top.display()
+        );
+        self.record.is_whole = false;
+        self.save()?;
+        if top.exists() {
+            fs_err::remove_dir_all(&top)?;
+        }
+        self.repository.forget_worktree(&top);
+        self.record.top = None;
+        self.save()
+    }
+
+    /// The branch that the checkout is on.
+    pub fn origin(&self) -> String {
+        self.repository.current_branch()
+    }
+
+    fn checkout_top(&self) -> &'a Path {
+        self.checkout.root.top().unwrap_or(&self.checkout.root.path)
+    }
+
+    fn save(&self) -> Result<()> {
+        self.store.save_beside_record(&self.record)
+    }
+}
+
+/// After `clear`, removes the worktree that a killed run has left. A live run does that itself.
+pub fn tidy(checkout: &Gate) -> Closed {
+    if checkout.record_beside().is_none_or(|record| record.live_top().is_none()) {
+        return Closed::default();
+    }
+    RunWorktree::lock(checkout).map(|mut worktree| worktree.close()).unwrap_or_default()
+}
+
+/// `NAME.ralph-gate-PURPOSE`, with a number if that is taken.
+fn unused_beside(top: &Path, purpose: &str) -> Result<PathBuf> {
+    let stem = format!("{}.ralph-gate-{purpose}", top.file_name().unwrap_or_default().to_string_lossy());
+    let folder = workcopy::folder_beside(top)?;
+    let mut path = folder.join(&stem);
+    let mut nth = 1;
+    while path.symlink_metadata().is_ok() {
+        nth += 1;
+        path = folder.join(format!("{stem}-{nth}"));
+    }
+    Ok(path)
+}
