@@ -52,7 +52,8 @@ fn a_check_that_ignores_term_is_killed_at_its_timeout() {
 #[test]
 fn when_the_hook_is_ended_so_is_its_check() {
     for name in ["TERM", "KILL"] {
-        let project = checking("trap '' TERM; sleep 300 & echo $$ $! > ../pids; wait", "");
+        // It fills the pipe first, which is read only once the watchdog knows of it.
+        let project = checking("trap '' TERM; seq 50000; sleep 300 & echo $$ $! > ../pids; wait", "");
         let mut hook = feed(&mut project.gate("hook"), "{}");
         project.wait_for("../pids");
         signal(&hook, name);
