@@ -259,6 +259,20 @@ fn outer_loop() {
     compare("200 iterations of `run` / 20", "12", 3, |_| run(200) * 200.0, |_| run(20) * 20.0);
 }
 
+fn jobs() {
+    let run = |jobs: &str| {
+        let folder = Folder::new(1000, 0);
+        folder.write("PROMPT.md", &(10..22).map(|n| format!("- [ ] T{n} [P]\n")).collect::<String>());
+        let agent = r#"sleep 2; t=${RALPH_GATE_TASK% *}; touch $t; sed -i "s/ ] $t/x] $t/" PROMPT.md"#;
+        folder.time(
+            &[BINARY, "run", "--jobs", jobs, "--check", "true", "--agent-command", agent],
+            "",
+            "12 tasks done",
+        )
+    };
+    compare("12 tasks of 2 s, `--jobs 1` / `--jobs 4`", "at least 3", 1, |_| run("1"), |_| run("4"));
+}
+
 fn footprint() {
     let folder = Folder::new(0, 1);
     let peak = "grep VmHWM /proc/$PPID/status > ../peak";
@@ -277,12 +291,13 @@ fn main() {
     assert!(build.unwrap().success());
     let wanted = std::env::args().nth(1).unwrap_or_default();
     println!("| Case / beside | Ours | Theirs | Ratio | Goal |\n|---|---|---|---|---|");
-    let groups: [(&str, fn()); 6] = [
+    let groups: [(&str, fn()); 7] = [
         ("start", start_up),
         ("trees", trees),
         ("growth", growth),
         ("moved", moved_tests),
         ("run", outer_loop),
+        ("jobs", jobs),
         ("footprint", footprint),
     ];
     groups.into_iter().filter(|(name, _)| name.contains(&wanted)).for_each(|(_, group)| group());

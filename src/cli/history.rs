@@ -63,12 +63,8 @@ impl Report {
         let gate = GateFlags::default().gate()?;
         let project = gate.root.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let gate = gate.or_run_beside(Until::NextLoop)?;
-        let page = report::html(
-            project,
-            &log::iterations(gate.store.history()?),
-            gate.status().ok().as_ref(),
-            &TimeZone::system(),
-        )?;
+        let page =
+            report::html(project, gate.store.history()?, gate.status().ok().as_ref(), &TimeZone::system())?;
         let path = self.output.unwrap_or_else(|| gate.store.folder().join("report.html"));
         if path.as_os_str() == "-" {
             terminal::emit(&page);

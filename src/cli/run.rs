@@ -96,6 +96,12 @@ pub struct Run {
     /// Work in a git worktree beside the project, and leave this checkout alone
     #[arg(long, conflicts_with_all = ["no_branch", "allow_dirty"])]
     worktree: bool,
+    /// Work on up to N ready tasks side by side; implies --worktree [default: 1]
+    #[arg(long, value_name = "N", value_parser = at_least_one, conflicts_with_all = ["no_branch", "allow_dirty"])]
+    jobs: Option<NonZeroU32>,
+    /// A command to run in each new worktree, and when a manifest or lockfile changes
+    #[arg(long, value_name = "CMD", value_parser = not_blank)]
+    setup: Option<String>,
     /// When all passes, have a fresh agent review the whole change
     #[arg(long)]
     review: bool,
@@ -126,7 +132,9 @@ impl Run {
         let run = config::Run {
             branch: OnByDefault(!self.no_branch),
             allow_dirty: self.allow_dirty,
-            worktree: self.worktree,
+            worktree: self.worktree || self.jobs.is_some(),
+            jobs: self.jobs,
+            setup: self.setup,
             review: self.review,
             every: self.every,
             notify: self.notify,

@@ -138,6 +138,8 @@ pub struct Run {
     pub branch: OnByDefault,
     pub allow_dirty: bool,
     pub worktree: bool,
+    pub jobs: Option<std::num::NonZeroU32>,
+    pub setup: Option<String>,
     pub iteration_timeout: Option<Period>,
     pub retries: Option<u32>,
     pub every: Option<Period>,
@@ -146,6 +148,14 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn jobs(&self) -> usize {
+        self.jobs.map_or(1, |jobs| jobs.get() as usize)
+    }
+
+    pub fn needs_worktree(&self) -> bool {
+        self.worktree || self.jobs() > 1
+    }
+
     /// These options, with `base` where they say nothing.
     pub fn over(self, base: Self) -> Self {
         // A model and arguments are meant for one agent.
@@ -162,6 +172,8 @@ impl Run {
             branch: OnByDefault(self.branch.0 && base.branch.0),
             allow_dirty: self.allow_dirty || base.allow_dirty,
             worktree: self.worktree || base.worktree,
+            jobs: self.jobs.or(base.jobs),
+            setup: self.setup.or(base.setup),
             iteration_timeout: self.iteration_timeout.or(base.iteration_timeout),
             retries: self.retries.or(base.retries),
             every: self.every.or(base.every),

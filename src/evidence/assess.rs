@@ -17,6 +17,7 @@ pub fn assess(
     clock: &Clock,
 ) -> Result<Evidence, Halt> {
     let ran = match what {
+        WhatToRun::Known(known) => return Ok(Evidence::clone(known)),
         WhatToRun::Checks(series) => run_checks(series, &mut evidence, bounds),
         WhatToRun::FinalFiles => {
             if have_changed_the_work(current, seen, bounds) {

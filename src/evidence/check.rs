@@ -8,7 +8,9 @@ use super::report::Reports;
 use super::scripts::Scripts;
 use super::{Bounds, Halt};
 use crate::config::{Check, command};
+use crate::project::Root;
 use crate::results::{Reader, TestRun};
+use crate::store::Store;
 use crate::sys;
 use crate::sys::log::Log;
 use crate::sys::process::{Ending, Job, Pulse};
@@ -21,12 +23,29 @@ const GRACE: Duration = Duration::from_millis(500);
 pub const INSIDE_CHECK: &str = "RALPH_GATE_CHECK";
 
 pub fn run(check: &Check, bounds: &Bounds) -> Result<CheckResult, Halt> {
+    run_as(shell_for(check), check, "", bounds)
+}
+
+/// Runs it outside any stop, so that only its own timeout holds. `label` keeps its log apart.
+pub fn run_alone(check: &Check, label: &str, root: &Root, store: &Store) -> Result<CheckResult, Halt> {
+    let bounds = Bounds {
+        root,
+        store,
+        started: Instant::now(),
+        stop_time: Duration::MAX,
+        is_hook: false,
+        is_cancelled: &|| false,
+    };
+    run_as(shell_for(check), check, label, &bounds)
+}
+
+fn shell_for(check: &Check) -> Command {
     let line = if check.known_failures.is_empty() {
         check.run.clone()
     } else {
         command::without_fail_fast(&check.run)
     };
-    run_as(sys::check_shell(&line), check, "", bounds)
+    sys::check_shell(&line)
 }
 
 /// Runs `shell` in the place of the check's own command. `label` keeps its log apart.

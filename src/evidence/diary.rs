@@ -1,5 +1,7 @@
 //! Files in which an agent tells of its work. Writing one is no progress, unless that is the work.
 
+use std::collections::HashSet;
+
 use crate::plan::{Mark, Plan};
 use crate::text::has_name;
 
@@ -18,7 +20,7 @@ const WORDS: [&str; 11] = [
     "status",
 ];
 
-pub(super) fn is_diary(path: &str) -> bool {
+pub fn is_diary(path: &str) -> bool {
     let name = file_name(path);
     let Some((stem, extension)) = name.rsplit_once('.') else { return is_diary_word(name) };
     if extension.eq_ignore_ascii_case("log") || name == "nohup.out" || name == "progress.json" {
@@ -34,6 +36,28 @@ pub(super) fn is_diary(path: &str) -> bool {
     // `claude-progress.txt` and `notes-2030-01-31.md` are diaries, and `progress-bar.md` is none.
     let mut words = stem.rsplit(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     words.next().is_some_and(is_diary_word) && !words.any(|word| word.eq_ignore_ascii_case("release"))
+}
+
+/// The `real` diary, and after it the lines that an agent has added to the version that it was `given`.
+pub fn merged_diary(real: &[u8], given: &[u8], returned: &[u8]) -> Vec<u8> {
+    fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+        text.split_inclusive(|&byte| byte == b'\n')
+    }
+    if real == given && !returned.is_empty() {
+        return returned.to_vec();
+    }
+    let added = match returned.strip_prefix(given) {
+        Some(appended) => appended.to_vec(),
+        None => {
+            let known: HashSet<_> = lines(given).map(<[u8]>::trim_ascii_end).collect();
+            lines(returned).filter(|line| !known.contains(line.trim_ascii_end())).flatten().copied().collect()
+        }
+    };
+    let mut merged = real.to_vec();
+    if !added.is_empty() && !merged.is_empty() && !merged.ends_with(b"\n") {
+        merged.push(b'\n');
+    }
+    [merged, added].concat()
 }
 
 fn is_diary_word(word: &str) -> bool {
@@ -73,6 +97,22 @@ impl Assignment {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn two_agents_both_keep_what_they_add() {
+        for (real, given, returned, wanted) in [
+            ("a\nb\n", "a\n", "a\nc\n", "a\nb\nc\n"),
+            ("a\nb", "a\n", "c\na\n", "a\nb\nc\n"),
+            ("b\n", "", "c\n", "b\nc\n"),
+            ("a\n", "a\n", "rewritten\n", "rewritten\n"),
+            ("a\n", "a\n", "", "a\n"),
+        ] {
+            assert_eq!(
+                merged_diary(real.as_bytes(), given.as_bytes(), returned.as_bytes()),
+                wanted.as_bytes()
+            );
+        }
+    }
 
     #[test]
     fn a_diary_is_told_by_its_name() {

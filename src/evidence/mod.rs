@@ -23,7 +23,8 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 pub use assess::assess;
-pub use check::INSIDE_CHECK;
+pub use check::{INSIDE_CHECK, run_alone};
+pub use diary::{is_diary, merged_diary};
 pub use elsewhere::ignored_repositories;
 pub use judge::agent as judge_agent;
 pub use observe::{NOTES, Observer, Seen, no_plan};

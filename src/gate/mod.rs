@@ -91,6 +91,20 @@ impl Gate {
         })
     }
 
+    /// The gate of the same loop, with the files and the variables of `root`.
+    pub fn at(&self, root: Root) -> Self {
+        Self {
+            root,
+            store: self.store.clone(),
+            flags: self.flags.clone(),
+            is_manual_hook: self.is_manual_hook,
+            loop_root: self.loop_root.clone(),
+            visits: self.visits.clone(),
+            pinned: self.pinned.clone(),
+            copy: None,
+        }
+    }
+
     /// Takes `event` to its answer. It begins again, on the new state, if a control or a prompt gets in first.
     pub fn handle(&self, mut event: Event) -> Result<Finished> {
         let started = Instant::now();

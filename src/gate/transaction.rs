@@ -11,6 +11,7 @@ use crate::machine::{
     self, Answer, Caller, Changes, Checked, Entry, Event, Evidence, Findings, Loop, Next, Observation, Reply,
     Stage, State, Surroundings, TranscriptRead, Visit, WhatToRun,
 };
+use crate::project::PlanFile;
 use crate::store::{LockKind, Source};
 use crate::sys::files::Lock;
 use crate::verdict::Notice;
@@ -30,6 +31,8 @@ pub struct Finished {
     pub notices: Vec<Notice>,
     pub current: Loop,
     pub files: Option<Observation>,
+    pub plan_file: Option<PlanFile>,
+    pub evidence: Evidence,
     pub(super) around: Surroundings,
 }
 
@@ -213,7 +216,10 @@ impl<'a> Transaction<'a> {
             write_fault: wrote.err().map(|error| format!("{error:#}")),
         };
         self.around.clock = clock();
-        Ok(machine::step(&mut self.state, self.event, Stage::WrittenBack(Box::new(checked)), &self.around))
+        let next =
+            machine::step(&mut self.state, self.event, Stage::WrittenBack(Box::new(checked)), &self.around);
+        self.seen = Some(after.unwrap_or(before));
+        Ok(next)
     }
 
     /// Saves the loop and journals `entry`, unless someone else has changed the loop since it was loaded.
@@ -241,11 +247,14 @@ impl<'a> Transaction<'a> {
         if let Reply::Refused(why) = answer.reply {
             bail!("{}", why.text(&super::reader()));
         }
+        let (files, plan_file) = self.seen.map(|seen| (seen.files, seen.plan_file)).unzip();
         Ok(Attempt::Finished(Box::new(Finished {
             reply: answer.reply,
             notices: answer.notices,
             current: self.state.current,
-            files: self.seen.map(|seen| seen.files),
+            files,
+            plan_file,
+            evidence: self.evidence,
             around: self.around,
         })))
     }

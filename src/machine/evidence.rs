@@ -10,6 +10,8 @@ use crate::verdict::{CheckResult, Proof};
 
 #[derive(Debug)]
 pub enum WhatToRun {
+    /// Nothing: this has been found out about the same files already.
+    Known(Box<Evidence>),
     /// Each series ends at its first failure.
     Checks(Vec<Vec<Check>>),
     /// Has a check changed the files that the others ran on? If so, their results are dropped.

@@ -26,6 +26,18 @@ pub enum Happening {
     Checkpoint(Checkpoint),
     Control { control: Control, by_agent: bool },
     Rollback { to: u32 },
+    Task(TaskRun),
+}
+
+/// One job's try at a task. It ended at the time of its entry.
+#[derive(Clone, Debug)]
+pub struct TaskRun {
+    pub job: usize,
+    pub task: String,
+    pub started: Timestamp,
+    pub agent_ended: Timestamp,
+    pub has_landed: bool,
+    pub result: String,
 }
 
 #[derive(Clone, Debug)]

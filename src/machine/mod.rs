@@ -33,16 +33,16 @@ pub use event::{Caller, ControlCall, Event, Flag, PlanMode, Prompt, PromptKind, 
 pub use evidence::{Case, CheckOutput, Checked, Evidence, Judgement, Question, Ruling, WhatToRun};
 pub use history::CheckHistory;
 pub use inspect::Standing;
-pub use journal::{CheckRecord, Checkpoint, Entry, Happening, PlanCopy, Record};
+pub use journal::{CheckRecord, Checkpoint, Entry, Happening, PlanCopy, Record, TaskRun};
 pub use observation::{
     AddedTest, Interruption, Observation, OwnerSigns, PlanText, Surroundings, TranscriptRead,
 };
-pub use run::{AgentRun, Job, Order, Rest, RunEvent, StayUp, Steering};
+pub use run::{AgentRun, Job, Order, Queue, Rest, RunEvent, StayUp, Steering, Tip, Try};
 pub use state::*;
 pub use weigh::Findings;
 
 use crate::verdict::pins::{Author, Succession};
-use crate::verdict::{Done, Notice, Refused, Verdict};
+use crate::verdict::{Done, Notice, Refused, TaskEnd, Verdict};
 
 /// How far the gate has come with an event.
 pub enum Stage<'a> {
@@ -89,6 +89,8 @@ pub enum Reply {
     Done(Done),
     /// For `run`. There is no verdict if a control has taken the loop out of its hands.
     Order(Option<Verdict>, Order),
+    /// To [`RunEvent::Lands`].
+    Tried(TaskEnd),
     Refused(Refused),
 }
 

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::text::Digest;
 use crate::verdict::{
-    BackgroundKind, Clock, ClosingWords, Decision, History, Holder, Left, Notice, Stall, StopFacts,
+    BackgroundKind, Clock, ClosingWords, Decision, History, Holder, Jobs, Left, Notice, Stall, StopFacts,
     Unchecked, Verdict, decide,
 };
 
@@ -189,6 +189,7 @@ fn written_back(current: &mut Loop, stop: &Stop, checked: Checked, clock: &Clock
             follows_block: follows_block(current, stop),
             once: stop.once,
             in_run: false,
+            jobs: Jobs::Idle,
             background: stop.background.clone(),
             closing_words: ClosingWords::of(&stop.closing_words, &files.secrets),
         },

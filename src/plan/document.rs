@@ -48,6 +48,8 @@ pub struct Document {
     pub plan: Arc<Plan>,
     raw: Vec<u8>,
     decoded: Decoded,
+    format: Format,
+    section: Option<String>,
 }
 
 impl Document {
@@ -64,7 +66,12 @@ impl Document {
         if let Some(caveat) = decoded.caveat() {
             plan.warnings.insert(0, Warning { line: 1, message: format!("{caveat}; save it as UTF-8") });
         }
-        Ok(Self { plan: Arc::new(plan), raw, decoded })
+        Ok(Self { plan: Arc::new(plan), raw, decoded, format, section: section.map(str::to_owned) })
+    }
+
+    /// Reads another version of the same file.
+    pub fn with_bytes(&self, raw: Vec<u8>) -> Result<Self> {
+        Self::read(raw, self.format, self.section.as_deref())
     }
 
     pub fn raw(&self) -> &[u8] {
@@ -87,9 +94,13 @@ impl Document {
         if splices.is_empty() {
             return Ok(None);
         }
+        self.spliced(splices).map(Some)
+    }
+
+    pub(super) fn spliced(&self, mut splices: Vec<Splice>) -> Result<Vec<u8>> {
         splices.sort_by_key(|splice| splice.range.start);
         match self.decoded.splice(&self.raw, &splices) {
-            Some(bytes) => Ok(Some(bytes)),
+            Some(bytes) => Ok(bytes),
             None => bail!("the edit would damage text in this encoding\nhint: save the plan as UTF-8"),
         }
     }

@@ -216,6 +216,7 @@ impl<'t> Reader<'t> {
             parent: self.enclosing.last().map(|task| task.index),
             heading: self.heading.clone(),
             editable: Editable {
+                entry: None,
                 marker: span_of(self.text, checkbox.brackets.inside),
                 open_marker: Some(" "),
                 stamp: Some(span_of(self.text, stamp)),

@@ -21,6 +21,7 @@ pub mod order;
 mod prose;
 mod section;
 mod table;
+mod take_over;
 #[cfg(test)]
 mod tests;
 mod wording;
@@ -32,6 +33,7 @@ pub use deferral::sounds_deferred;
 pub use document::{Document, Edit, Format};
 pub use file_names::mentioned_files;
 pub use marker::is_struck;
+pub use take_over::TakenOver;
 pub use words::mostly_remains;
 
 use crate::text::Moment;
@@ -82,6 +84,12 @@ impl Plan {
                 self.tasks.push(task);
             }
         }
+    }
+
+    /// The indexes of a task and of all its subtasks.
+    pub fn family(&self, index: usize) -> Range<usize> {
+        let is_inside = |task: &&Task| task.parent.is_some_and(|parent| parent >= index);
+        index..index + 1 + self.tasks[index + 1..].iter().take_while(is_inside).count()
     }
 
     /// Whether this is the starter plan with nothing filled in.
@@ -153,6 +161,8 @@ impl Task {
 /// The only parts of the text that write-back may touch.
 #[derive(Clone, Debug, Default)]
 struct Editable {
+    /// Where its entry begins, in a data format. In Markdown there is none.
+    entry: Option<usize>,
     /// What is between the brackets, or the value in a data format.
     marker: Range<usize>,
     /// What the marker becomes when the task is reopened; `None` if changing it is not safe.

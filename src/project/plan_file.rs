@@ -129,6 +129,11 @@ impl PlanFile {
         }
     }
 
+    /// The file with the tasks.
+    pub fn document(&self) -> Option<&Document> {
+        self.document.as_ref()
+    }
+
     pub fn exists(&self) -> bool {
         self.document.is_some()
     }

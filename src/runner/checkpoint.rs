@@ -12,6 +12,9 @@ impl Runner<'_> {
     /// Makes the branch when the first agent is about to start, so that a run with nothing to do leaves none.
     pub(super) fn enter_branch(&mut self, verdict: &Verdict) -> Result<()> {
         let title = self.title(verdict);
+        if self.repository.as_ref().is_some_and(|repository| repository.branch.is_none()) {
+            self.ensure_worktree_is_true()?;
+        }
         let Some(repository) = self.repository.as_mut().filter(|repository| repository.branch.is_none())
         else {
             return Ok(());
@@ -58,9 +61,9 @@ impl Runner<'_> {
         match committed {
             Ok(Committed::New(commit)) => {
                 self.send(Event::Checkpoint { iteration, commit: &commit });
-                self.journal(commit, subject);
+                self.journal_checkpoint(commit, subject);
             }
-            Ok(Committed::NoChangeSince(commit)) => self.journal(commit, String::new()),
+            Ok(Committed::NoChangeSince(commit)) => self.journal_checkpoint(commit, String::new()),
             Ok(Committed::NothingYet) => {}
             Err(error) => self.note(format!("no checkpoint, so the work is not committed: {error:#}")),
         }
@@ -74,10 +77,13 @@ impl Runner<'_> {
         }
     }
 
+    fn journal_checkpoint(&self, commit: String, subject: String) {
+        self.journal(Happening::Checkpoint(Checkpoint { commit, subject, plan: self.copy_plan() }));
+    }
+
     /// The history is a convenience; the loop goes on without it.
-    fn journal(&self, commit: String, subject: String) {
+    pub(super) fn journal(&self, what: Happening) {
         let store = &self.gate.store;
-        let what = Happening::Checkpoint(Checkpoint { commit, subject, plan: self.copy_plan() });
         let _ =
             store.lock_state().and_then(|_lock| store.record(&self.current.entry(what, Timestamp::now())));
     }

@@ -2,11 +2,12 @@
 
 use jiff::Timestamp;
 
-use super::Omission;
+use super::call::Live;
+use super::{Assignment, Omission};
 use crate::agent::Agent;
 use crate::gate::{Snapshot, clock};
 use crate::machine::{Branch, Loop};
-use crate::verdict::{ClosingWords, Counts, Outcome, RunEnding, Uncounted, Verdict, quote_agent};
+use crate::verdict::{ClosingWords, Counts, Outcome, RunEnding, TaskEnd, Uncounted, Verdict, quote_agent};
 
 /// The exit code after Ctrl-C or TERM.
 const INTERRUPTED: u8 = 130;
@@ -44,7 +45,38 @@ pub enum Event<'a> {
         reason: &'a str,
         until: Option<Timestamp>,
     },
+    /// With `--jobs`, in place of `Activity`.
+    Jobs {
+        progress: Progress,
+        at_work: &'a [JobAtWork],
+    },
+    TaskEnded {
+        progress: Progress,
+        end: &'a TaskEnd,
+    },
+    /// An event, and the job and the task that it is about.
+    Of(&'a Assignment, &'a Event<'a>),
     Finished(&'a Summary),
+}
+
+impl Event<'_> {
+    pub(super) fn is_of_an_iteration(&self) -> bool {
+        matches!(
+            self,
+            Self::Iteration { .. }
+                | Self::Activity { .. }
+                | Self::Verdict { .. }
+                | Self::Checkpoint { .. }
+                | Self::TaskEnded { .. }
+        )
+    }
+}
+
+pub struct JobAtWork {
+    pub assignment: Assignment,
+    /// How long its agent has been running, if it is.
+    pub seconds: Option<u64>,
+    pub action: String,
 }
 
 /// What will run, and within which limits.
@@ -99,6 +131,11 @@ impl Progress {
             cost: used.cost,
             uncounted: used.uncounted,
         }
+    }
+
+    /// With what a running agent has spent so far.
+    pub(super) fn with(self, live: &Live) -> Self {
+        Self { tokens: self.tokens.saturating_add(live.tokens), cost: self.cost + live.cost, ..self }
     }
 }
 

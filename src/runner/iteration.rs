@@ -1,26 +1,19 @@
-//! One run of the agent.
+//! One iteration of an agent that works alone.
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::meter::Meter;
-use super::rest::POLL;
-use super::{Event, Progress, Runner, prompt, prompt_file, worker};
-use crate::agent::{Report, Session};
+use super::call::Brief;
+use super::{Assignment, Event, Progress, Runner, prompt, prompt_file, worker};
 use crate::evidence::tree::Tree;
 use crate::evidence::{NOTES, diff};
-use crate::gate::clock;
-use crate::machine::{AgentRun, End, Job, RunEvent};
+use crate::machine::{AgentRun, Job};
 use crate::project::PROMPT;
-use crate::store::Condition;
-use crate::sys::process::Ending;
 use crate::text::one_line;
-use crate::verdict::{Uncounted, Verdict};
+use crate::verdict::Verdict;
 
-const ITERATION_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 const MOST_SETBACKS: usize = 6;
 
 impl Runner<'_> {
@@ -28,45 +21,27 @@ impl Runner<'_> {
     pub(super) fn iterate(&mut self, job: Job, verdict: &Verdict) -> Result<AgentRun> {
         self.agent.ensure_installed()?;
         self.enter_branch(verdict)?;
+        self.assignment = Assignment::alone(verdict.facts().and_then(|facts| facts.work.next_task()));
         let prompt = self.prompt_for(job, verdict)?;
         if let Some(repository) = &mut self.repository {
             repository.before_agent()?;
         }
-        let awaited = Uncounted { tokens: self.agent.reports_tokens(), cost: self.agent.reports_cost() };
-        self.tell(RunEvent::AgentStarts { job, awaited })?;
-        let log = self.gate.store.log_path(&format!("iteration-{}", self.current.number));
-        self.send(Event::Iteration {
-            progress: self.progress(),
-            is_review: job == Job::Review,
-            log: log.as_ref().map(|path| path.display().to_string()),
+        let root = self.assignment.given_to(&self.gate.root);
+        let call = self.call(Brief { job, role: worker(&self.current), root, prompt })?;
+
+        let start = self.progress();
+        let began = Instant::now();
+        let run = call.run(|live| {
+            let progress =
+                Progress { seconds: start.seconds + began.elapsed().as_secs(), ..start.with(&live) };
+            self.send(Event::Activity { progress, action: &live.action, seconds_left: None });
+            if self.must_end_agents(progress.tokens) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         });
-        let mut meter = Meter::default();
-        let (ending, report) = self.run_agent(&prompt, log, &mut meter);
-        let run = AgentRun {
-            job,
-            tokens: meter.read(&report),
-            cost: report.cost,
-            uncounted: meter.uncounted(&self.agent, &report),
-            answer: report.answer,
-            was_cancelled: ending == Ending::Cancelled,
-            failure: report.failure,
-            remark: report.remark,
-            denied_tool: report.denied.into_iter().next(),
-        };
-
-        if run.failure.is_none() {
-            self.closing_words = run.closing_words(&crate::sys::secrets());
-        }
-
-        let (_, source) = self.gate.store.load()?;
-        if source.condition != Condition::Whole {
-            self.tell(RunEvent::StateDestroyed(Box::new(self.current.clone())))?;
-        }
-        self.tell(RunEvent::AgentEnded(run.clone()))?;
-        if let Some(remark) = &run.remark {
-            self.note(format!("iteration {}: {remark}", self.current.number));
-            self.setback(remark);
-        }
+        self.account_for(&run)?;
         Ok(run)
     }
 
@@ -81,38 +56,6 @@ impl Runner<'_> {
         let base = self.current.branch.as_ref().and_then(|branch| branch.base.as_deref());
         let tree = Tree::scan(&self.gate.root, Duration::from_secs(20));
         Ok(prompt::review(file, plan, &diff::since(base, &self.gate.root, &tree, &[NOTES])))
-    }
-
-    /// The agent is ended early if the loop is cleared or its tokens run out.
-    fn run_agent(&mut self, prompt: &str, log: Option<PathBuf>, meter: &mut Meter) -> (Ending, Report) {
-        let timeout = self.run.iteration_timeout.map_or(ITERATION_TIMEOUT, |timeout| timeout.0);
-        let limit = self.current.time_left(&clock()).map_or(timeout, |left| left.min(timeout));
-        let session =
-            Session { agent: &self.agent, role: worker(&self.current), root: &self.gate.root, limit, log };
-        let most_tokens = self.current.limits().tokens;
-        let start = self.progress();
-        let began = Instant::now();
-        let mut polled = began;
-        session.run(prompt, |report| {
-            if polled.elapsed() < POLL {
-                return ControlFlow::Continue(());
-            }
-            polled = Instant::now();
-            let progress = Progress {
-                seconds: start.seconds + began.elapsed().as_secs(),
-                tokens: start.tokens.saturating_add(meter.read(report)),
-                cost: start.cost + report.cost,
-                ..start
-            };
-            (self.emit)(Event::Activity { progress, action: &report.action, seconds_left: None });
-            let is_cleared =
-                self.gate.store.load().is_ok_and(|(saved, _)| saved.end_of_previous() == Some(End::Cleared));
-            if is_cleared || most_tokens.is_some_and(|most| progress.tokens >= most) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        })
     }
 
     pub(super) fn setback(&mut self, what: &str) {

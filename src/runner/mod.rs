@@ -1,32 +1,40 @@
 //! The outer loop: a fresh agent for each iteration, and the gate between them.
 //! It carries out the machine's orders, and has no rule of its own about being done.
 
+mod assignment;
+mod call;
 mod checkpoint;
 pub mod draft;
 mod event;
 mod iteration;
+mod jobs;
 mod meter;
 mod notify;
 mod prompt;
 mod repository;
 mod rest;
 pub mod rollback;
+mod setup;
 mod steer;
+mod trust;
 pub mod worktree;
 
 use anyhow::{Result, bail};
 
-pub use event::{Event, Progress, Summary, Terms};
+pub use assignment::Assignment;
+pub use event::{Event, JobAtWork, Progress, Summary, Terms};
 pub use repository::{Omission, Why};
 
 use crate::agent::{Agent, Role};
 use crate::config::Run;
-use crate::gate::{Gate, Snapshot, reader};
-use crate::machine::{self, Loop, Reply, RunEvent};
+use crate::gate::{Finished, Gate, Snapshot, reader};
+use crate::machine::{self, Evidence, Loop, Reply, RunEvent};
 use crate::project;
 use crate::sys::signals;
 use crate::verdict::{ClosingWords, Counts, Decision, Facts, Notice, RunEnding, Verdict};
+use jobs::Crew;
 use repository::Repository;
+use setup::Setup;
 use worktree::{Closed, RunWorktree};
 
 pub struct Options {
@@ -38,7 +46,15 @@ pub struct Options {
 
 struct Runner<'a> {
     gate: &'a Gate,
+    /// The person's, if `gate` is of the run's own worktree.
+    checkout: Option<&'a Gate>,
     repository: Option<Repository>,
+    setup: Setup,
+    crew: Crew,
+    /// What the commands that run now, and the events, are about.
+    assignment: Assignment,
+    /// All that the last verdict rests on.
+    evidence: Evidence,
     agent: Agent,
     run: Run,
     is_step: bool,
@@ -58,7 +74,8 @@ pub fn run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result
         return Ok(0);
     }
     signals::catch();
-    let wants_worktree = options.run.worktree || gate.root.config().is_ok_and(|config| config.run.worktree);
+    let wants_worktree =
+        options.run.needs_worktree() || gate.root.config().is_ok_and(|config| config.run.needs_worktree());
     let summary = if wants_worktree {
         run_in_worktree(gate, options, emit)?
     } else {
@@ -75,7 +92,7 @@ fn run_in_worktree(checkout: &Gate, options: Options, emit: &mut dyn FnMut(Event
         for text in notes {
             emit(Event::Note { text });
         }
-        run_here(&gate, Some(worktree.origin()), options, emit)
+        run_here(&gate, Some(checkout), options, emit)
     });
     let closed = worktree.close();
     match ran {
@@ -89,17 +106,16 @@ fn run_in_worktree(checkout: &Gate, options: Options, emit: &mut dyn FnMut(Event
     }
 }
 
-/// There is a `checkout_branch` if `gate` is of the run's own worktree.
+/// There is a `checkout` if `gate` is of the run's own worktree.
 fn run_here(
     gate: &Gate,
-    checkout_branch: Option<String>,
+    checkout: Option<&Gate>,
     options: Options,
     emit: &mut dyn FnMut(Event),
 ) -> Result<Summary> {
-    let is_in_own_worktree = checkout_branch.is_some();
     let mut repository = Repository::open(gate);
-    if let Ok(repository) = &mut repository {
-        repository.checkout_branch = checkout_branch;
+    if let (Ok(repository), Some(checkout)) = (&mut repository, checkout) {
+        repository.checkout_branch = Some(Repository::open(checkout)?.current_branch());
     }
     if let Ok(repository) = &mut repository
         && let Ok((saved, _)) = gate.store.load()
@@ -110,7 +126,7 @@ fn run_here(
     let preview = preview(gate)?;
     let mut run = with_config(options.run, &preview);
     // The branch is all that stays of such a worktree.
-    run.branch.0 |= is_in_own_worktree;
+    run.branch.0 |= checkout.is_some();
     let agent = agent_for(&run, &preview)?;
     if let Ok(repository) = &mut repository
         && let Err(refusal) = repository.admit(&preview.current, &gate.root, run.allow_dirty)
@@ -122,16 +138,36 @@ fn run_here(
         return Err(refusal);
     }
 
+    let assignment = Assignment::alone(preview.work.next_task());
+    let mut setup = Setup::new(checkout.and(run.setup.clone()));
+    if let (Ok(repository), Some(checkout)) = (&mut repository, checkout) {
+        trust::ensure_checks_stay_inside(checkout, &preview.current)?;
+        if let Some(failure) = setup.keep_up(&gate.at(assignment.given_to(&gate.root)), repository, "")? {
+            return Err(setup::refusal(&failure));
+        }
+    }
+
     let take_up =
         RunEvent::TakeUp { flags: gate.flags.clone(), pid: std::process::id(), renews: !options.step };
-    let snapshot = gate.handle(machine::Event::Run(take_up))?.snapshot()?;
+    let taken_up = gate.handle(machine::Event::Run(take_up))?;
+    let on_order =
+        taken_up.files.as_ref().and_then(|files| jobs::note_on_order(&run, options.step, &files.plan));
+    let snapshot = taken_up.snapshot()?;
     emit(Event::Started(Terms::of(&snapshot, &agent)));
     if let Err(why) = &repository {
         emit(Event::Note { text: format!("{why:#}") });
     }
+    if let Some(text) = on_order {
+        emit(Event::Note { text });
+    }
     let runner = Runner {
         gate,
+        checkout,
         repository: repository.ok(),
+        setup,
+        crew: Crew::new(),
+        assignment,
+        evidence: Evidence::default(),
         agent,
         run,
         is_step: options.step,
@@ -214,6 +250,9 @@ impl Runner<'_> {
 
     /// Saves what the last agent left, and lets go of the loop.
     fn finish(&mut self, verdict: Verdict) -> Summary {
+        if let Err(error) = self.dismiss_crew() {
+            self.note(format!("{error:#}"));
+        }
         let is_interrupted = matches!(verdict, Verdict::RunEnded(RunEnding::Interrupted(_)));
         if self.current.turn.is_some()
             && let Err(error) = self.checkpoint(if is_interrupted { "interrupted" } else { "work so far" })
@@ -244,6 +283,10 @@ impl Runner<'_> {
     /// Gives the gate an event, and passes its notices on.
     fn tell(&mut self, event: RunEvent) -> Result<Reply> {
         let finished = self.gate.handle(machine::Event::Run(event))?;
+        Ok(self.take_in(finished))
+    }
+
+    fn take_in(&mut self, finished: Finished) -> Reply {
         self.current = finished.current.into_latest();
         if let Reply::Order(Some(verdict), _) = &finished.reply {
             self.counts = verdict.facts().map_or(self.counts, |facts| facts.work.counts());
@@ -256,11 +299,15 @@ impl Runner<'_> {
             }
             self.note(text);
         }
-        Ok(finished.reply)
+        finished.reply
     }
 
     fn send(&mut self, event: Event) {
-        (self.emit)(event);
+        if event.is_of_an_iteration() {
+            (self.emit)(Event::Of(&self.assignment, &event));
+        } else {
+            (self.emit)(event);
+        }
     }
 
     fn note(&mut self, text: impl Into<String>) {

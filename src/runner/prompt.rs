@@ -4,11 +4,21 @@ use crate::evidence::NOTES;
 use crate::text::{fence, head};
 use crate::verdict::HONEST_WORK;
 
+const READ_NOTES: &str = "first, if it exists. Before you stop, append a few lines to it: what you did, what you learnt and what comes next.";
+
+/// The part of a task's earlier work that conflicts with what has landed since.
+pub struct Conflict {
+    /// Has all of that work.
+    pub branch: String,
+    pub diff: String,
+}
+
+fn section(title: &str, data: &str) -> String {
+    if data.is_empty() { String::new() } else { format!("\n## {title}\n\n{}\n", fence(data)) }
+}
+
 /// The prompt file unchanged, then a bounded tail.
 pub fn work(file: Option<String>, plan: &str, reason: &str, recent: &str, setbacks: &[String]) -> String {
-    let section = |title: &str, data: &str| {
-        if data.is_empty() { String::new() } else { format!("\n## {title}\n\n{}\n", fence(data)) }
-    };
     format!(
         "{}\n\n---\n\n# This iteration\n\n\
          You are one iteration of a loop and remember nothing of the ones before. Work on one task only, check it, \
@@ -16,10 +26,43 @@ pub fn work(file: Option<String>, plan: &str, reason: &str, recent: &str, setbac
          Do not remove or weaken a task, a check or a test. {HONEST_WORK} \
          Stay on this branch; the loop commits for you.\n\n\
          ## What the gate says\n\n{reason}\n{}{}\n\
-         ## Notes\n\nRead {NOTES} first, if it exists. Before you stop, append a few lines to it: what you did, what you learnt and what comes next.\n",
+         ## Notes\n\nRead {NOTES} {READ_NOTES}\n",
         file.unwrap_or_default(),
         section("Recent checkpoints", recent),
         section("What failed before", &setbacks.join("\n")),
+    )
+}
+
+/// The same for one of several agents. `task` is the gate's words for its task.
+pub fn task(
+    file: Option<String>,
+    plan: &str,
+    task: &str,
+    has_earlier_work: bool,
+    conflict: Option<Conflict>,
+) -> String {
+    let earlier = match conflict {
+        Some(Conflict { branch, diff }) => format!(
+            "\nEarlier work on this task is staged here, except in the files below, which other tasks have changed too. \
+             Make those changes again, and keep theirs. All of the earlier work is on the branch {branch}.\n{}",
+            section("What could not be merged", &diff)
+        ),
+        None if has_earlier_work => {
+            "\nEarlier work on this task is staged here: see `git diff HEAD`.\n".into()
+        }
+        None => String::new(),
+    };
+    format!(
+        "{}\n\n---\n\n# This iteration\n\n\
+         You are one of several agents, each in its own copy of the project, and remember nothing from before. \
+         Work on your one task and on no other, check it, tick it in {plan} and stop. \
+         You may add subtasks to it; any other change to {plan} is dropped. \
+         A gate then merges your work with the others' and runs the checks. \
+         Do not remove or weaken a task, a check or a test. {HONEST_WORK} \
+         Stay in this folder, and do not merge or switch branches; the loop commits for you.\n\n\
+         ## What the gate says\n\n{task}\n{earlier}\n\
+         ## Notes\n\nRead {NOTES} {READ_NOTES}\n",
+        file.unwrap_or_default(),
     )
 }
 

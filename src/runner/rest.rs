@@ -27,16 +27,20 @@ enum Waking {
     Control,
 }
 
+pub(super) fn reason_for(rest: &Rest) -> String {
+    match rest {
+        Rest::UntilNextBeat => "resting until the next beat".to_owned(),
+        Rest::Retry { nth, cause } => format!("retry {nth} after: {cause}"),
+        Rest::UsageLimit(limit) => limit.to_string(),
+    }
+}
+
 impl Runner<'_> {
     pub(super) fn rest(&mut self, why: &Rest, length: Duration) -> Result<()> {
-        let reason = match why {
-            Rest::UntilNextBeat => "resting until the next beat".to_owned(),
-            Rest::Retry { nth, cause } => format!("retry {nth} after: {cause}"),
-            Rest::UsageLimit(limit) => {
-                self.notify("waiting", &limit.to_string());
-                limit.to_string()
-            }
-        };
+        let reason = reason_for(why);
+        if let Rest::UsageLimit(_) = why {
+            self.notify("waiting", &reason);
+        }
         self.tell(RunEvent::Rests)?;
         self.send(Event::Waiting { reason: &reason, until: Timestamp::now().checked_add(length).ok() });
         self.sleep(&reason, Some(length))?;
@@ -141,7 +145,7 @@ impl Runner<'_> {
         }
     }
 
-    fn was_controlled(&self) -> Result<bool> {
+    pub(super) fn was_controlled(&self) -> Result<bool> {
         let (saved, _) = self.gate.store.load()?;
         Ok(saved.begun_by != BegunBy::Run || saved.phase != self.current.phase)
     }

@@ -4,12 +4,14 @@ use std::collections::HashSet;
 
 use anyhow::{Result, bail};
 
-use super::{Event, Runner};
+use super::Runner;
+use super::setup::failure_text;
 use crate::evidence::Halt;
-use crate::machine::{AgentRun, Job, Order, Reply, RunEvent, Steering};
+use crate::gate::Gate;
+use crate::machine::{self, AgentRun, Evidence, Job, Order, Reply, RunEvent, Steering, Tip};
 use crate::sys::signals;
 use crate::text::one_line;
-use crate::verdict::{Facts, History, TaskState, Verdict, Work};
+use crate::verdict::{Facts, History, Jobs, TaskState, Verdict, Work};
 
 const RETRIES: u32 = 5;
 
@@ -20,22 +22,32 @@ struct Unjudged {
     before: Verdict,
 }
 
+/// The gate's. There is no verdict if a control has taken the loop out of our hands.
+pub(super) struct Answer {
+    pub verdict: Option<Verdict>,
+    pub order: Order,
+}
+
 impl Runner<'_> {
     pub(super) fn steer(&mut self) -> Result<Verdict> {
         let mut unjudged: Option<Unjudged> = None;
+        let mut from_jobs: Option<Answer> = None;
         loop {
             if signals::interrupted() {
                 return Err(Halt::Cancelled.into());
             }
-            let (verdict, order) = self.ask(unjudged.as_ref())?;
-            if let Some(facts) = verdict.as_ref().and_then(Verdict::facts) {
-                self.record(unjudged.take(), facts)?;
-            }
+            let Answer { verdict, order } = match from_jobs.take() {
+                Some(answer) => answer,
+                None => self.ask_and_record(&mut unjudged)?,
+            };
             match (order, verdict) {
                 (Order::EndWith(ending), _) => return Ok(Verdict::RunEnded(ending)),
                 (Order::Rest(why, length), _) => self.rest(&why, length)?,
                 (Order::AwaitResume, _) => self.await_resume()?,
                 (Order::End, Some(verdict)) => return Ok(verdict),
+                (Order::Start(Job::Work), Some(verdict)) if self.has_work_for_jobs() => {
+                    from_jobs = Some(self.work_side_by_side(&verdict)?);
+                }
                 (Order::Start(job), Some(verdict)) => {
                     let run = self.iterate(job, &verdict)?;
                     unjudged = Some(Unjudged { run, before: verdict });
@@ -44,30 +56,68 @@ impl Runner<'_> {
                     if self.stay_up(&stay, &verdict)?.is_break() {
                         return Ok(verdict);
                     }
+                    self.crew.forget_tries();
                 }
                 (_, None) => bail!("a bug in ralph-gate: this order needs a verdict"),
             }
         }
     }
 
-    fn ask(&mut self, unjudged: Option<&Unjudged>) -> Result<(Option<Verdict>, Order)> {
-        self.send(Event::Activity {
-            progress: self.progress(),
-            action: "checking the work",
-            seconds_left: None,
-        });
+    fn ask_and_record(&mut self, unjudged: &mut Option<Unjudged>) -> Result<Answer> {
+        let after = unjudged.as_ref().map(|unjudged| unjudged.run.clone());
+        let answer = self.ask(after, Jobs::Idle, None)?;
+        if let Some(facts) = answer.verdict.as_ref().and_then(Verdict::facts) {
+            self.record(unjudged.take(), facts)?;
+        }
+        Ok(answer)
+    }
+
+    /// `known` is what has been found out about the same files already.
+    pub(super) fn ask(
+        &mut self,
+        after: Option<AgentRun>,
+        jobs: Jobs,
+        known: Option<Evidence>,
+    ) -> Result<Answer> {
+        let gate = self.gate.at(self.assignment.given_to(&self.gate.root));
+        self.keep_up_setup(&gate)?;
         let steering = Steering {
             agent: self.agent.to_string(),
             is_step: self.is_step,
             every: self.run.every.map(|every| every.0),
             reviews: self.run.review,
             retries: self.run.retries.unwrap_or(RETRIES),
+            jobs,
         };
-        let after = unjudged.map(|unjudged| unjudged.run.clone());
-        match self.tell(RunEvent::Ask { steering, after })? {
-            Reply::Order(verdict, order) => Ok((verdict, order)),
+        let event = machine::Event::Run(RunEvent::Ask { steering, after, known: known.map(Box::new) });
+        let mut finished = self.meanwhile("checking the work", || gate.handle(event))?;
+        if let (Reply::Order(Some(verdict), _), Some(files)) = (&finished.reply, &finished.files)
+            && let Some(Facts { work, .. }) = verdict.facts()
+        {
+            self.evidence = std::mem::take(&mut finished.evidence);
+            if self.has_jobs() {
+                let tip = Tip {
+                    work: work.clone(),
+                    plan: files.plan.clone(),
+                    ids: finished.current.pins.plan.ids(),
+                };
+                self.crew.see(tip, finished.plan_file.take());
+            }
+        }
+        match self.take_in(finished) {
+            Reply::Order(verdict, order) => Ok(Answer { verdict, order }),
             _ => bail!("a bug in ralph-gate: there is no order"),
         }
+    }
+
+    /// If it fails, so will the checks that need it, and an agent is sent to mend those.
+    fn keep_up_setup(&mut self, gate: &Gate) -> Result<()> {
+        let Some(repository) = &mut self.repository else { return Ok(()) };
+        if let Some(failure) = self.setup.keep_up(gate, repository, "")? {
+            self.note(failure_text(&failure));
+            self.setback(&failure_text(&failure));
+        }
+        Ok(())
     }
 
     /// Checkpoints what the agent and the gate have written, and notes what went wrong.

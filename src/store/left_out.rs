@@ -11,7 +11,7 @@ use crate::sys::files::{self, MIB};
 const FILE: &str = "left-out.json";
 
 /// Paths are from the top of the worktree.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct LeftOut {
     /// What git ignored whenever the person last had the files. A folder stands for all that is in it.

@@ -1,6 +1,7 @@
 //! Where a loop is kept: a state file, a journal and logs.
 
 mod beside;
+mod jobs;
 mod journal;
 mod left_out;
 mod migrate;
@@ -17,6 +18,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 pub use beside::Beside;
+pub use jobs::{JobCopy, UnsavedWork};
 pub use left_out::LeftOut;
 pub use state_file::{Condition, Source};
 

@@ -109,6 +109,20 @@ impl CheckResult {
         })
     }
 
+    /// Whether something fails that did not in the `earlier` result of the same check.
+    pub fn is_worse_than(&self, earlier: &Self) -> bool {
+        if self.status.passed() || earlier.status.passed() {
+            return !self.status.passed();
+        }
+        let Some(before) = &earlier.tests else { return false };
+        let has_new_name =
+            self.failing_tests().any(|test| before.failures.iter().all(|old| old.name != test.name));
+        let fewer_pass = self.tests.as_ref().map_or(0, |run| run.passed) < before.passed;
+        // Otherwise a test that fails now may merely not have run before.
+        let ran_all_before = earlier.names_all_failures() && !before.stopped_early;
+        (has_new_name && ran_all_before) || (fewer_pass && (has_new_name || !self.names_all_failures()))
+    }
+
     /// The failure of something that is no command.
     pub fn refusal(name: &str, why: &str) -> Self {
         Self { excerpt: Excerpt::of(why), ..Self::bare(name, CheckStatus::Refused) }

@@ -1,6 +1,6 @@
 //! May the agent stop?
 
-use super::{BackgroundKind, Facts, History, Outcome, Used};
+use super::{BackgroundKind, Facts, History, Jobs, Outcome, Used};
 use crate::config::Limits;
 
 const MOST_BLIND_ITERATIONS: u32 = 2;
@@ -60,6 +60,8 @@ pub enum Stall {
     Idle,
     Repeats,
     OldFailure,
+    /// See [`Jobs::Stuck`].
+    Tasks,
 }
 
 impl Decision {
@@ -80,6 +82,10 @@ pub fn decide(facts: &Facts) -> Decision {
     let work = &facts.work;
     if work.out_of_time {
         return Decision::Limit(Spent::StopTime);
+    }
+    // An agent that has started may finish, and its work may land.
+    if let Jobs::AtWork = facts.stop.jobs {
+        return Decision::Continue;
     }
     let counts = work.counts();
     if counts.open > 0 || facts.stop.running(BackgroundKind::Subagent).is_some() {
@@ -109,6 +115,10 @@ fn unfinished(facts: &Facts) -> Decision {
     }
     if stop.running(BackgroundKind::Subagent).is_some() {
         return Decision::Waiting(Wait::Subagent);
+    }
+    if let Jobs::Stuck(verdicts) = &stop.jobs {
+        let all_ask = verdicts.iter().all(|verdict| verdict.outcome() == Outcome::Blocked);
+        return if all_ask { Decision::Asked } else { Decision::Stalled(Stall::Tasks) };
     }
     if !stop.follows_block {
         return Decision::Continue;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{ClosingWords, Work};
+use super::{ClosingWords, Verdict, Work};
 use crate::config::Limits;
 
 #[derive(Clone, Debug)]
@@ -72,6 +72,17 @@ pub struct StopFacts {
     pub in_run: bool,
     pub closing_words: Option<ClosingWords>,
     pub background: Vec<Background>,
+    pub jobs: Jobs,
+}
+
+/// How the jobs of `run --jobs` stand.
+#[derive(Clone, Debug, Default)]
+pub enum Jobs {
+    #[default]
+    Idle,
+    AtWork,
+    /// Nothing can start but the tasks that these verdicts have ended the tries of.
+    Stuck(Vec<Verdict>),
 }
 
 impl StopFacts {

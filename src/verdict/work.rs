@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::{CheckResult, Doubt, Note};
 use crate::plan::Format;
-use crate::plan::order::Turn;
+use crate::plan::order::{Progress, Turn};
 
 #[derive(Clone, Debug, Default)]
 pub struct Work {
@@ -129,6 +129,15 @@ pub struct TaskView {
 }
 
 impl TaskView {
+    pub fn progress(&self) -> Progress {
+        match self.state {
+            TaskState::Open if self.until.is_some() => Progress::Timed,
+            TaskState::Open => Progress::Open,
+            TaskState::Blocked => Progress::Blocked,
+            TaskState::Claimed | TaskState::Verified | TaskState::Optional => Progress::Settled,
+        }
+    }
+
     pub fn is_ready(&self) -> bool {
         matches!(self.turn, Turn::Ready(_))
     }

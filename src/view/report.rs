@@ -4,8 +4,9 @@ use anyhow::{Result, bail};
 use askama::Template;
 use jiff::tz::TimeZone;
 
-use super::log::{Commit, Iteration};
+use super::log::{self, Commit, Iteration};
 use crate::gate::Snapshot;
+use crate::machine::{Entry, Happening, TaskRun};
 use crate::text::{Period, local_time, thousands, time_between};
 use crate::verdict::{CheckStatus, Doubt, Outcome, TaskState, TaskView, Uncounted};
 
@@ -27,6 +28,7 @@ struct Page<'a> {
     grid: Vec<(&'a str, Vec<Cell>)>,
     tasks: Vec<(&'a TaskView, String)>,
     rows: Vec<Row<'a>>,
+    tries: Vec<Try>,
     commits: Vec<&'a Commit>,
 }
 
@@ -36,6 +38,16 @@ struct Bar {
     open: usize,
     open_height: usize,
     blocked_height: usize,
+}
+
+/// One job's try at a task. Its place on the time line is in percent.
+struct Try {
+    run: TaskRun,
+    ran: String,
+    ended: String,
+    left: f64,
+    agent_width: f64,
+    landing_width: f64,
 }
 
 struct Cell {
@@ -69,10 +81,12 @@ impl Spending {
 /// `snapshot` is how the files stand now, if they can be read.
 pub fn html(
     project: String,
-    iterations: &[Iteration],
+    history: Vec<Entry>,
     snapshot: Option<&Snapshot>,
     zone: &TimeZone,
 ) -> Result<String> {
+    let tries = tries(&history, zone);
+    let iterations = &log::iterations(history)[..];
     let (Some(first), Some(last)) = (iterations.first(), iterations.last()) else {
         bail!("no loop has been judged here yet\nhint: `ralph-gate run` or a hooked session makes one");
     };
@@ -106,6 +120,7 @@ pub fn html(
         grid: grid(columns),
         tasks,
         rows,
+        tries,
         commits: iterations.iter().flat_map(|one| &one.commits).collect(),
     };
     Ok(crate::text::plain(&page.render()?))
@@ -183,6 +198,31 @@ fn rows<'a>(iterations: &'a [Iteration], zone: &TimeZone) -> Vec<Row<'a>> {
         rows.push(Row { iteration, time: local_time(iteration.at, zone)[5..].to_owned(), spending });
     }
     rows
+}
+
+fn tries(history: &[Entry], zone: &TimeZone) -> Vec<Try> {
+    let mut runs = Vec::new();
+    for entry in history {
+        if let Happening::Task(run) = &entry.what {
+            runs.push((run, entry.at));
+        }
+    }
+    runs.sort_by_key(|(run, _)| run.started);
+    let (Some((first, _)), Some(end)) = (runs.first(), runs.iter().map(|(_, ended)| *ended).max()) else {
+        return Vec::new();
+    };
+    let whole = time_between(first.started, end).as_secs_f64().max(0.001);
+    let percent = |from, to| (time_between(from, to).as_secs_f64() * 1000.0 / whole).round() / 10.0;
+    let clock = |time| zone.to_datetime(time).strftime("%H:%M:%S").to_string();
+    let one = |&(run, ended): &(&TaskRun, _)| Try {
+        run: run.clone(),
+        ran: format!("{} to {}", clock(run.started), clock(run.agent_ended)),
+        ended: clock(ended),
+        left: percent(first.started, run.started),
+        agent_width: percent(run.started, run.agent_ended),
+        landing_width: percent(run.agent_ended, ended),
+    };
+    runs.iter().map(one).collect()
 }
 
 /// A row for each check, with a cell for each of `columns`.

@@ -1,5 +1,6 @@
 //! Drawing the outer loop's events: a live bar, plain lines or JSON.
 
+use std::collections::HashMap;
 use std::io::IsTerminal;
 
 use jiff::Timestamp;
@@ -7,22 +8,24 @@ use jiff::Timestamp;
 use super::terminal::{self, BOLD, DIM, GOOD, NONE, WARN, bar, paint, row, spending, style_of};
 use super::{repository, run_json};
 use crate::machine::Branch;
-use crate::runner::{Event, Progress, Summary, Terms};
-use crate::text::{Period, count, head, plain, quoted, time_between};
-use crate::verdict::{Outcome, Verdict};
+use crate::runner::{Assignment, Event, JobAtWork, Progress, Summary, Terms};
+use crate::text::{Period, count, head, one_line, plain, quoted, time_between};
+use crate::verdict::{Outcome, TaskEnd, Verdict};
 
 pub enum RunView {
-    Json { last_action: String },
-    Live,
+    /// Has the last action of each job.
+    Json(HashMap<usize, String>),
+    /// Has the number of lines that are drawn again and again.
+    Live(usize),
     Plain,
 }
 
 impl RunView {
     pub fn new(json: bool) -> Self {
         if json {
-            Self::Json { last_action: String::new() }
+            Self::Json(HashMap::new())
         } else if std::io::stdout().is_terminal() && crate::sys::variable("TERM").as_deref() != Some("dumb") {
-            Self::Live
+            Self::Live(0)
         } else {
             Self::Plain
         }
@@ -30,27 +33,19 @@ impl RunView {
 
     /// The loop did not start. A program still gets its last event.
     pub fn refused(&self, error: &anyhow::Error) {
-        if let Self::Json { .. } = self {
+        if let Self::Json(_) = self {
             terminal::emit(&format!("{}\n", run_json::refusal(error)));
         }
     }
 
     pub fn show(&mut self, event: &Event) {
         match self {
-            Self::Json { last_action } => {
-                if let Event::Activity { action, .. } = event {
-                    if action.is_empty() || action == last_action {
-                        return;
-                    }
-                    *last_action = (*action).to_owned();
-                }
-                terminal::emit(&format!("{}\n", run_json::event(event)));
-            }
-            Self::Live => {
-                if let Event::Activity { progress, action, seconds_left } = event {
-                    terminal::overwrite(&live_bar(progress, action, *seconds_left));
+            Self::Json(last_actions) => show_json(event, last_actions),
+            Self::Live(drawn) => {
+                if let Some(lines) = live_lines(event) {
+                    terminal::overwrite(std::mem::replace(drawn, lines.len()), &lines);
                 } else if let Some(text) = lines(event) {
-                    terminal::overwrite("");
+                    terminal::overwrite(std::mem::take(drawn), &[]);
                     terminal::say(&text);
                 }
             }
@@ -61,6 +56,56 @@ impl RunView {
             }
         }
     }
+}
+
+/// An action is printed when it changes.
+fn show_json(event: &Event, last_actions: &mut HashMap<usize, String>) {
+    if let Event::Jobs { progress, at_work } = event {
+        for JobAtWork { assignment, action, .. } in *at_work {
+            let activity = Event::Activity { progress: *progress, action, seconds_left: None };
+            show_json(&Event::Of(assignment, &activity), last_actions);
+        }
+        return;
+    }
+    if let Event::Of(assignment, Event::Activity { action, .. }) = event {
+        let last = last_actions.entry(assignment.job).or_default();
+        if action.is_empty() || action == last {
+            return;
+        }
+        *last = (*action).to_owned();
+    }
+    terminal::emit(&format!("{}\n", run_json::event(event)));
+}
+
+fn live_lines(event: &Event) -> Option<Vec<String>> {
+    match event {
+        Event::Of(_, Event::Activity { progress, action, seconds_left }) => {
+            Some(vec![live_bar(progress, action, *seconds_left)])
+        }
+        Event::Jobs { progress, at_work } => {
+            let size = terminal::size();
+            // What has scrolled off the top could not be drawn again.
+            let jobs = at_work.iter().take(size.rows.saturating_sub(2));
+            let mut lines: Vec<_> = jobs.map(|job| job_line(job, size.columns.saturating_sub(1))).collect();
+            lines.push(live_bar(progress, "", None));
+            Some(lines)
+        }
+        _ => None,
+    }
+}
+
+fn job_line(job: &JobAtWork, width: usize) -> String {
+    let task = one_line(job.assignment.task.as_deref().unwrap_or_default(), (width / 2).clamp(8, 60));
+    let time = job.seconds.map(|seconds| format!(" · {}", Period::seconds(seconds))).unwrap_or_default();
+    let lead = format!("     job {}  ", job.assignment.job);
+    row(width, &[(DIM, &lead), (NONE, &task), (NONE, &time), (DIM, "  "), (DIM, &job.action)])
+}
+
+fn task_line(assignment: &Assignment, end: &TaskEnd) -> String {
+    let task = one_line(assignment.task.as_deref().unwrap_or_default(), 60);
+    let style = if end.has_landed() { GOOD } else { WARN };
+    let lead = format!("     job {}  ", assignment.job);
+    row(terminal::size().columns, &[(DIM, &lead), (NONE, &task), (NONE, " "), (style, &end.to_string())])
 }
 
 fn live_bar(progress: &Progress, action: &str, seconds_left: Option<u64>) -> String {
@@ -92,7 +137,13 @@ fn lines(event: &Event) -> Option<String> {
             repository::omissions(omissions).iter().map(|text| note(text)).collect::<Vec<_>>().join("\n")
         }
         Event::Iteration { is_review: true, .. } => paint(DIM, "     a fresh agent reviews the whole change"),
-        Event::Iteration { .. } | Event::Activity { .. } | Event::Checkpoint { .. } => return None,
+        Event::Of(assignment, Event::TaskEnded { end, .. }) => task_line(assignment, end),
+        Event::Of(_, event) => return lines(event),
+        Event::Iteration { .. }
+        | Event::Activity { .. }
+        | Event::Checkpoint { .. }
+        | Event::Jobs { .. }
+        | Event::TaskEnded { .. } => return None,
         Event::Verdict { progress, verdict } => verdict_line(progress.iteration, verdict),
         Event::Waiting { reason, until } => waiting(reason, *until),
         Event::Finished(summary) => finished(summary),

@@ -38,6 +38,16 @@ pub fn event(event: &Event) -> Value {
         Event::Checkpoint { iteration, commit } => {
             json!({"event": "checkpoint", "iteration": iteration, "commit": commit})
         }
+        Event::Jobs { progress, .. } => with(progress, json!({"event": "activity"})),
+        Event::TaskEnded { progress, end } => {
+            with(progress, json!({"event": "task", "result": <&str>::from(*end), "text": end.to_string()}))
+        }
+        Event::Of(assignment, inner) => {
+            let mut event = self::event(inner);
+            event["job"] = assignment.job.into();
+            event["task"] = assignment.task.clone().into();
+            event
+        }
         Event::Waiting { reason, until } => json!({"event": "waiting", "reason": reason, "until": until}),
         Event::Finished(summary) => with(
             &summary.progress,

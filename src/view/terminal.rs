@@ -30,11 +30,13 @@ pub fn complain(text: &str) {
     let _ = writeln!(anstream::stderr(), "{} {}", paint(BAD.bold(), "error:"), plain(text));
 }
 
-/// Prints `line` in place of the terminal's current line, and stays on it.
-pub fn overwrite(line: &str) {
-    emit("\r\x1b[K");
+/// Prints `lines` in place of the `earlier` number of them, and stays on the last. None may wrap.
+pub fn overwrite(earlier: usize, lines: &[String]) {
+    let up = if earlier > 1 { format!("\x1b[{}A", earlier - 1) } else { String::new() };
+    let clear = if earlier > 1 { "\x1b[J" } else { "\x1b[K" };
+    emit(&format!("\r{up}{clear}"));
     let mut stdout = anstream::stdout();
-    let _ = write!(stdout, "{line}").and_then(|()| stdout.flush());
+    let _ = write!(stdout, "{}", lines.join("\n")).and_then(|()| stdout.flush());
 }
 
 /// Prints `text` in place of what is on the terminal, and says if anyone is still reading.

@@ -74,6 +74,7 @@ impl<'a> Copier<'a> {
     fn copy_link(&self, path: &Path) -> Result<()> {
         let target = fs_err::read_link(self.from.join(path))?;
         let target = target.strip_prefix(self.from).map_or(target.clone(), |inside| self.to.join(inside));
+        let _ = fs::remove_file(self.to.join(path));
         Ok(files::make_link(&target, &self.to.join(path))?)
     }
 
@@ -84,6 +85,8 @@ impl<'a> Copier<'a> {
         }
         let from = self.from.join(path);
         let to = self.to.join(path);
+        // What is there may be read-only, or a link that leads out of the copy.
+        let _ = fs::remove_file(&to);
         // The standard library clones a file where the disk can.
         match fs::copy(&from, &to) {
             Ok(_) => {}

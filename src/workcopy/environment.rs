@@ -1,6 +1,7 @@
 //! The variables that keep a command in the copy from building or importing in the original.
 
-use std::ffi::OsString;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -18,11 +19,20 @@ pub struct Environment {
 
 impl Environment {
     /// `from` and `to` are the tops of the two trees, `root` is the copy's, and `sources` are paths from the top.
-    pub(super) fn new(from: &Path, to: &Path, root: &Path, sources: &[PathBuf]) -> Self {
-        let mut variables = Vec::new();
-        for (name, value) in std::env::vars_os() {
+    /// Commands in the original get our variables, and then its `own`.
+    pub(super) fn new(
+        from: &Path,
+        own: &[(OsString, OsString)],
+        to: &Path,
+        root: &Path,
+        sources: &[PathBuf],
+    ) -> Self {
+        let mut variables = own.to_vec();
+        let in_original: BTreeMap<_, _> = std::env::vars_os().chain(own.iter().cloned()).collect();
+        for (name, value) in &in_original {
             let moved = value.to_str().map(|value| with_new_path(value, from, to));
-            variables.extend(moved.filter(|moved| value != **moved).map(|moved| (name, moved.into())));
+            variables
+                .extend(moved.filter(|moved| *value != **moved).map(|moved| (name.clone(), moved.into())));
         }
         let mut set = |name: &str, value: OsString| variables.push((name.into(), value));
 
@@ -49,7 +59,8 @@ impl Environment {
             folder.push("src");
         }
         if !paths.is_empty() {
-            let own = crate::sys::variable("PYTHONPATH").map(|own| with_new_path(&own, from, to));
+            let own = in_original.get(OsStr::new("PYTHONPATH")).filter(|own| !own.is_empty());
+            let own = own.map(|own| with_new_path(&own.to_string_lossy(), from, to));
             let all = own.iter().flat_map(std::env::split_paths).chain(paths);
             if let Ok(joined) = std::env::join_paths(all) {
                 set("PYTHONPATH", joined);

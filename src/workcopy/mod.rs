@@ -42,7 +42,8 @@ impl WorkCopy {
         Copier::new(top, &copy.folder.path, flow).copy_all(&sources)?;
         // Before the first commit there is nothing to read.
         let _ = copy.git().text(&["read-tree", "HEAD"]);
-        copy.environment = Environment::new(top, &copy.folder.path, &copy.root.path, &sources);
+        copy.environment =
+            Environment::new(top, &root.variables, &copy.folder.path, &copy.root.path, &sources);
         Ok(copy)
     }
 
@@ -140,10 +141,20 @@ pub fn copy_paths(from: &Path, to: &Path, paths: &[PathBuf]) -> Result<()> {
     copied
 }
 
-/// What commands in `root` need so as not to reach the worktree at `from`.
-pub fn variables_for(from: &Path, root: &Root) -> Result<Vec<(OsString, OsString)>> {
-    let to = root.top().context("this is no git repository")?;
-    Ok(Environment::new(from, to, &root.path, &sources_in(to)?).variables)
+/// As [`copy_paths`], for a few files that a Ctrl-C must not lose.
+pub fn copy_paths_to_the_end(from: &Path, to: &Path, paths: &[PathBuf]) -> Result<()> {
+    Copier::new(from, to, &|| ControlFlow::Continue(())).copy_paths(paths)
+}
+
+/// What commands in `copy` need so as not to reach the `original`.
+pub fn variables_for(original: &Root, copy: &Root) -> Result<Vec<(OsString, OsString)>> {
+    let (from, to) = original.top().zip(copy.top()).context("this is no git repository")?;
+    Ok(Environment::new(from, &original.variables, to, &copy.path, &sources_in(to)?).variables)
+}
+
+/// Whether the command `line` has the path of `folder`, or of something in it.
+pub fn names_folder(line: &str, folder: &Path) -> bool {
+    environment::with_new_path(line, folder, Path::new("")) != line
 }
 
 /// The folder for a lasting copy of the project at `top`.

@@ -27,6 +27,8 @@ mod run;
 mod run_budget;
 mod run_failures;
 mod run_git;
+mod run_jobs;
+mod run_jobs_endings;
 mod run_leaks;
 mod run_losses;
 mod run_modes;

@@ -11,12 +11,12 @@ use crate::support::{Project, eventually, signal};
 const RUN: &str = "run --worktree --agent-command agent";
 const CHECKOUT: &str = "git branch --show-current; git status --porcelain; cat PROMPT.md";
 
-fn on_branch(project: &Project, file: &str) -> String {
+pub fn on_branch(project: &Project, file: &str) -> String {
     project.sh(&format!("git show $(git branch --list 'ralph/*' --format='%(refname)' | tail -1):{file}"))
 }
 
 #[track_caller]
-fn assert_no_worktree(project: &Project) {
+pub fn assert_no_worktree(project: &Project) {
     assert_eq!(
         project.sh("git worktree list | wc -l; ls .. | grep ralph-gate- | grep -v kept || true").trim(),
         "1"

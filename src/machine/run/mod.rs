@@ -1,14 +1,18 @@
 //! The events of the outer loop.
 
+mod landing;
 mod orders;
+mod queue;
 
+pub use landing::Landing;
 pub use orders::{Order, Rest, StayUp, Steering};
+pub use queue::{Queue, Tip, Try};
 
 use super::conclude::{Asking, Conclusion, conclude};
 use super::weigh;
 use super::{
     BegunBy, Branch, Caller, End, Entry, Evidence, Happening, Last, Loop, Next, Phase, PlanWork, Record,
-    Reply, Stage, Surroundings, Topic, Turn, TurnStart, author, owner,
+    Reply, Stage, Surroundings, Topic, Turn, TurnStart, WhatToRun, author, owner,
 };
 use crate::config::Flags;
 use crate::text::Secrets;
@@ -30,14 +34,21 @@ pub enum RunEvent {
     Ask {
         steering: Steering,
         after: Option<AgentRun>,
+        /// What a job's copy has shown of the same files.
+        known: Option<Box<Evidence>>,
     },
+    /// May this job's work land? The files are those of its copy, and nothing is saved.
+    Lands(Landing),
     /// From here on, changes are the agent's.
     AgentStarts {
         job: Job,
         /// The figures that it is expected to report.
         awaited: Uncounted,
     },
-    AgentEnded(AgentRun),
+    AgentEnded {
+        run: AgentRun,
+        others_work: bool,
+    },
     /// From here on, changes are the person's.
     Rests,
     /// There is no work, but the loop's time goes on.
@@ -54,6 +65,8 @@ pub enum RunEvent {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Job {
     Work,
+    /// Work on one task, beside other agents. The [`Queue`] counts its tries.
+    Task,
     Review,
 }
 
@@ -100,7 +113,15 @@ pub(super) fn step(current: &mut Loop, event: &RunEvent, stage: Stage, around: &
         return Next::refuse(Refused::NothingToJudge(why.clone()));
     }
     match (event, stage) {
-        (RunEvent::Ask { steering, after }, stage) => ask(current, steering, after.as_ref(), stage, around),
+        // `complete` rests on nothing but these very files.
+        (RunEvent::Ask { known: Some(known), .. }, Stage::Observed(files)) if files.has_open_box() => {
+            current.turn.get_or_insert_default();
+            Next::Assess(WhatToRun::Known(known.clone()))
+        }
+        (RunEvent::Ask { steering, after, .. }, stage) => {
+            ask(current, steering, after.as_ref(), stage, around)
+        }
+        (RunEvent::Lands(landing), stage) => landing::step(current, landing, stage, clock),
         (RunEvent::Preview(flags) | RunEvent::TakeUp { flags, .. }, Stage::Arrived) => {
             take_up(current, flags, around)
         }
@@ -208,6 +229,7 @@ fn ask(
                 follows_block: after_agent || is_resting,
                 in_run: true,
                 closing_words: after.and_then(|run| run.closing_words(&checked.before.secrets)),
+                jobs: steering.jobs.clone(),
                 ..StopFacts::default()
             };
             let asking = Asking { stop, transcript_bytes: None, prompt: None, after_agent };
@@ -247,7 +269,7 @@ fn note(current: &mut Loop, event: &RunEvent, around: &Surroundings) -> Next {
     }
     match event {
         RunEvent::AgentStarts { job, awaited } => agent_starts(latest(current), *job, *awaited),
-        RunEvent::AgentEnded(run) => agent_ended(latest(current), run),
+        RunEvent::AgentEnded { run, others_work } => agent_ended(latest(current), run, *others_work),
         RunEvent::StaysUp if current.phase == Phase::Resting => current.enter(Phase::Active, clock),
         RunEvent::Branched(branch) => current.branch = Some(branch.clone()),
         RunEvent::Ends(outcome) => {
@@ -279,15 +301,28 @@ fn latest(current: &mut Loop) -> &mut Loop {
 
 fn agent_starts(current: &mut Loop, job: Job, awaited: Uncounted) {
     current.tally.awaited = awaited;
-    current.turn = Some(Turn { start: TurnStart::Prompt, topic: Topic::Plan, ..Turn::default() });
-    current.number += 1;
-    if job == Job::Work {
+    open_turn(current);
+    // Tasks that run side by side are numbered as they end, which is the order of the checkpoints.
+    if job != Job::Task {
+        current.number += 1;
+    }
+    if job != Job::Review {
         current.tally.iterations += 1;
     }
 }
 
-fn agent_ended(current: &mut Loop, run: &AgentRun) {
-    current.tally.awaited = Uncounted::default();
+fn open_turn(current: &mut Loop) {
+    current.turn = Some(Turn { start: TurnStart::Prompt, topic: Topic::Plan, ..Turn::default() });
+}
+
+fn agent_ended(current: &mut Loop, run: &AgentRun, others_work: bool) {
+    if !others_work {
+        current.tally.awaited = Uncounted::default();
+    }
+    if run.job == Job::Task {
+        open_turn(current);
+        current.number += 1;
+    }
     current.spend(run.tokens, run.cost);
     current.spend_uncounted(run.uncounted);
     if run.failure.is_none() {
@@ -297,7 +332,7 @@ fn agent_ended(current: &mut Loop, run: &AgentRun) {
         return;
     }
     // An agent that could not work has used no iteration, and if it did nothing, no number.
-    if run.job == Job::Work {
+    if run.job != Job::Review {
         current.tally.iterations = current.tally.iterations.saturating_sub(1);
     }
     if run.tokens == 0 && !run.uncounted.any() {

@@ -9,7 +9,7 @@ use crate::machine::{LeftAlone, Loop, Phase, Topic};
 use crate::plan::{Document, Format, Mark};
 use crate::text::time_between;
 use crate::verdict::{
-    Clock, Facts, Failure, History, Outcome, ReviewTrouble, RunEnding, Spent, Until, UsageLimit, Used,
+    Clock, Facts, Failure, History, Jobs, Outcome, ReviewTrouble, RunEnding, Spent, Until, UsageLimit, Used,
     Verdict, Work, spent,
 };
 
@@ -27,6 +27,7 @@ pub struct Steering {
     pub every: Option<Duration>,
     pub reviews: bool,
     pub retries: u32,
+    pub jobs: Jobs,
 }
 
 #[derive(Debug)]
@@ -101,7 +102,7 @@ pub(super) fn after_verdict(
             Some(_) => unsettled(facts, ReviewTrouble::LimitRanOut),
         };
     }
-    let has_worked = after.is_some();
+    let has_worked = after.is_some() && !matches!(steering.jobs, Jobs::AtWork);
     if steering.is_step {
         in_a_step(outcome, &facts.work, has_worked)
     } else if let Some(every) = steering.every {
@@ -176,7 +177,7 @@ fn after_trouble(
     current.memory.retries = 0;
     current.memory.usage_waits = 0;
     if let Some(tool) = &run.denied_tool
-        && facts.history != History::Changed
+        && (facts.history != History::Changed || run.job == Job::Task)
         && matches!(outcome, Outcome::Continue | Outcome::Stalled)
     {
         return Some(Order::EndWith(RunEnding::ToolDenied { tool: tool.clone() }));

@@ -124,6 +124,7 @@ impl World {
 
     fn run(&self, what: WhatToRun, evidence: &mut Evidence) {
         let series = match what {
+            WhatToRun::Known(known) => return *evidence = *known,
             WhatToRun::Checks(series) => series,
             WhatToRun::FinalFiles => return evidence.has_final_files = true,
             _ => panic!("this world has no judge and no tests"),

@@ -5,21 +5,25 @@
 mod judge;
 mod originals;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{Evidence, Loop, Next, Observation, WhatToRun};
 use crate::config::{Check, When};
 use crate::plan::{Edit, Mark};
+use crate::text::Digest;
 use crate::verdict::pins::{Claim, Refusal};
 use crate::verdict::{Caveat, CheckResult, CheckStatus, Clock, Doubt, Work};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Depth {
+pub(super) enum Depth<'a> {
     Usual,
     /// Every check runs: none is reused, and none waits for the last task.
     Thorough,
     /// Only to see if anything is broken: no judge is asked, and no tick is settled.
     OtherWork,
+    /// For a job's work on the branch's tip: every tick but those of these tasks is tested,
+    /// and what waits for the last task is left to the verdict on the whole.
+    Landing(&'a HashSet<Digest>),
 }
 
 /// How the work stands, and the edits that say so in the plan.
@@ -117,7 +121,7 @@ struct Scales<'a> {
     current: &'a Loop,
     files: &'a Observation,
     evidence: &'a Evidence,
-    depth: Depth,
+    depth: Depth<'a>,
     clock: &'a Clock,
     found: Found,
     /// The checks of this round that have yet to run.
@@ -137,7 +141,10 @@ impl Scales<'_> {
         }
         let mut project_passes = self.all_pass();
         for &index in &ticked {
-            if self.depth == Depth::Thorough || !self.current.pins.plan.tasks[index].is_verified() {
+            if self.depth == Depth::Thorough
+                || self.is_landing()
+                || !self.current.pins.plan.tasks[index].is_verified()
+            {
                 self.test_claim(index);
             }
         }
@@ -173,7 +180,14 @@ impl Scales<'_> {
                 self.consult_judge(&undecided)?;
             }
         }
+        if self.is_landing() {
+            return Ok(());
+        }
         if self.all_pass() { self.try_originals(&checks) } else { self.try_old_code(&checks) }
+    }
+
+    fn is_landing(&self) -> bool {
+        matches!(self.depth, Depth::Landing(_))
     }
 
     fn has_judge(&self) -> bool {
@@ -188,6 +202,10 @@ impl Scales<'_> {
                 ticked.push(index);
             }
         }
+        if let Depth::Landing(done_before) = self.depth {
+            let ids = self.current.pins.plan.ids();
+            ticked.retain(|&index| !done_before.contains(&ids[index]));
+        }
         ticked
     }
 
@@ -195,7 +213,7 @@ impl Scales<'_> {
         let mut tasks = self.files.plan.tasks.iter().zip(self.current.pins.plan.tasks.iter());
         let one_waits = tasks.any(|(task, pin)| task.mark == Mark::Claimed && pin.waits(self.clock));
         let one_is_refuted = self.found.claims.values().any(|claim| *claim == Claim::Refuted);
-        !self.files.has_open_box() && !one_waits && !one_is_refuted
+        !self.is_landing() && !self.files.has_open_box() && !one_waits && !one_is_refuted
     }
 
     fn all_pass(&self) -> bool {

@@ -114,7 +114,12 @@ fn waited_for(dependencies: &Node) -> Vec<String> {
 }
 
 fn editable(text: &str, entry: &Node, key: StateKey) -> Editable {
-    let untouchable = Editable { marker: entry.start..entry.start, open_marker: None, stamp: None };
+    let untouchable = Editable {
+        entry: Some(entry.start),
+        marker: entry.start..entry.start,
+        open_marker: None,
+        stamp: None,
+    };
     let Some(marker) = entry.get(key.name()).and_then(Node::replaceable) else { return untouchable };
     // beads refuses to import an open issue that has a closing time.
     if entry.first_text(&["closed_at"]).is_some() {
@@ -129,7 +134,7 @@ fn editable(text: &str, entry: &Node, key: StateKey) -> Editable {
         (_, _, "closed") => "open",
         _ => "pending",
     };
-    Editable { marker, open_marker: Some(open_marker), stamp: None }
+    Editable { marker, open_marker: Some(open_marker), ..untouchable }
 }
 
 fn lowercase(entry: &Node, key: &str) -> String {

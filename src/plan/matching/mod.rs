@@ -25,7 +25,6 @@ pub struct Earlier<'t> {
 
 impl<'t> Earlier<'t> {
     /// `task` as it is written.
-    #[cfg(any(test, fuzzing))]
     pub fn of(task: &'t Task) -> Self {
         let is_finished = task.mark == Mark::Claimed;
         Self { text: &task.text, parent: task.parent, heading: &task.heading, is_finished, was_gone: false }

@@ -5,7 +5,7 @@ mod ready;
 #[cfg(test)]
 mod tests;
 
-pub use ready::{Progress, Turn, turns};
+pub use ready::{Progress, Turn, allows_side_by_side, turns};
 
 use super::{MOST_WARNINGS, Plan, Task, Warning};
 use crate::text::one_line;

@@ -69,6 +69,15 @@ pub fn turns(plan: &Plan, progress: &[Progress]) -> Vec<Turn> {
     turns
 }
 
+/// Whether the plan says anything by which two tasks could be ready at once.
+pub fn allows_side_by_side(plan: &Plan) -> bool {
+    match plan.dependencies {
+        Dependencies::Declared => true,
+        Dependencies::Undeclared => plan.tasks.iter().any(|task| group(task).is_some()),
+        Dependencies::Faulty => false,
+    }
+}
+
 /// A subtask has its parent's priority, so that the two stay together.
 fn priorities(plan: &Plan) -> Vec<Priority> {
     let mut priorities: Vec<Priority> = Vec::new();

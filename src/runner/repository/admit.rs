@@ -109,7 +109,7 @@ impl Repository {
         Ok(())
     }
 
-    fn is_rebasing(&self) -> Result<bool> {
+    pub(super) fn is_rebasing(&self) -> Result<bool> {
         let folders =
             self.git.text(&["rev-parse", "--git-path", "rebase-merge", "--git-path", "rebase-apply"])?;
         Ok(folders.lines().any(|folder| self.top.join(folder).exists()))

@@ -33,7 +33,7 @@ impl Repository {
             None if !makes_one => Branch { name: here, origin: None, base },
             None => {
                 // It begins where HEAD is, so no file changes.
-                let name = self.unused(&format!("ralph/{}", slug(title)));
+                let name = self.unused(&format!("ralph/{}{}", date_of(Timestamp::now()), slug(title)));
                 self.change(&["switch", "--quiet", "--create", &name], None).map_err(|error| {
                     anyhow!("cannot make the branch {name}: {error}\nhint: mend that, or pass --no-branch")
                 })?;
@@ -106,9 +106,13 @@ impl Repository {
     }
 }
 
-/// The date and the first words of `title`.
-fn slug(title: &str) -> String {
-    let mut slug = TimeZone::system().to_datetime(Timestamp::now()).strftime("%Y%m%d").to_string();
+fn date_of(time: Timestamp) -> String {
+    TimeZone::system().to_datetime(time).strftime("%Y%m%d").to_string()
+}
+
+/// The first words of `title`, each after a dash.
+pub(super) fn slug(title: &str) -> String {
+    let mut slug = String::new();
     for word in title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(4) {
         slug.push('-');
         slug += crate::text::head(&word.to_lowercase(), 30);

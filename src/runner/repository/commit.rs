@@ -234,6 +234,6 @@ fn index_entry(mode: &str, id: &str, path: &Path) -> Vec<u8> {
     [format!("{mode} {id}\t").into_bytes(), with_end(path)].concat()
 }
 
-fn with_end(path: &Path) -> Vec<u8> {
+pub(super) fn with_end(path: &Path) -> Vec<u8> {
     [path.as_os_str().as_encoded_bytes(), b"\0"].concat()
 }

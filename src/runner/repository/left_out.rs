@@ -1,7 +1,7 @@
 //! What must stay out of our commits. Nothing else decides that.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -73,6 +73,23 @@ impl Repository {
         let before = self.left_out.ignored.len();
         self.left_out.ignored.extend(status.ignored.iter().map(|path| name_of(path)));
         if self.left_out.ignored.len() == before { Ok(()) } else { self.store.save_left_out(&self.left_out) }
+    }
+
+    /// Adds files that are no agent's work, or that were kept out of git where they were written.
+    pub fn leave_out<'p>(&mut self, paths: impl IntoIterator<Item = &'p PathBuf>) -> Result<()> {
+        let before = self.left_out.ignored.len();
+        for name in paths.into_iter().map(|path| name_of(path)) {
+            self.left_out.named.insert(name.clone());
+            self.left_out.ignored.insert(name);
+        }
+        if self.left_out.ignored.len() == before { Ok(()) } else { self.store.save_left_out(&self.left_out) }
+    }
+
+    /// Has a job's copy keep out all that the run's worktree does.
+    pub fn take_list_from(&mut self, run: &Self) {
+        self.left_out.ignored.extend(run.left_out.ignored.iter().cloned());
+        self.left_out.named.extend(run.left_out.named.iter().cloned());
+        self.left_out.rules.clone_from(&run.left_out.rules);
     }
 
     /// Keeps of an earlier loop's list only what is still there to be committed by mistake.

@@ -9,6 +9,7 @@ mod commit;
 mod ignored;
 mod left_out;
 mod status;
+mod task;
 mod unfit;
 mod worktree;
 
@@ -19,6 +20,7 @@ use anyhow::{Context, Result, bail};
 
 pub use commit::Committed;
 pub use left_out::{Omission, Why};
+pub use task::{SavedWork, TaskBranches};
 
 use crate::gate::Gate;
 use crate::machine::Branch;
@@ -26,12 +28,13 @@ use crate::store::{LeftOut, Store};
 use crate::sys::git::Git;
 
 /// A checkpoint saves unfinished work unattended, so no hook may refuse it. No command enters a submodule.
-const UNATTENDED: [&str; 5] = [
+const UNATTENDED: [&str; 6] = [
     "core.hooksPath=/dev/null",
     "hook.reference-transaction.enabled=false",
     "hook.post-index-change.enabled=false",
     "hook.post-checkout.enabled=false",
     "submodule.recurse=false",
+    "rerere.enabled=false",
 ];
 const IDENTITY: [&str; 2] = ["user.name=ralph-gate", "user.email=ralph-gate@localhost"];
 const TIME_LIMIT: Duration = Duration::from_secs(600);

@@ -1,17 +1,20 @@
 //! What git is asked for `run --worktree`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use super::Repository;
+use super::ignored::listed_around;
 use super::left_out::name_of;
 use super::status::SUBMODULE;
+use super::{Omission, Repository, Why};
 use crate::machine::Branch;
 use crate::project::Root;
 use crate::sys::files::path_from;
 use crate::text::{Digest, some_of};
+
+const INCLUDE_FILE: &str = ".worktreeinclude";
 
 impl Repository {
     /// On `branch`, or else at HEAD and on none.
@@ -48,6 +51,55 @@ impl Repository {
             }
         }
         Ok(paths)
+    }
+
+    /// The same, but of the ignored files only those that a `.worktreeinclude` names, if there is one.
+    pub fn to_bring_along(&self) -> Result<Vec<PathBuf>> {
+        let mut paths = self.outside_git()?;
+        if !self.top.join(INCLUDE_FILE).is_file() {
+            return Ok(paths);
+        }
+        let ignored: BTreeSet<_> = self.status()?.ignored.iter().map(|path| name_of(path)).collect();
+        paths.retain(|path| !ignored.contains(&name_of(path)));
+        for path in
+            self.items(&["ls-files", "-z", "--others", "--ignored", "--exclude-from", INCLUDE_FILE])?
+        {
+            let path = path_from(&path);
+            if listed_around(&path, &ignored).is_some() && !path.iter().any(|part| part == "__pycache__") {
+                paths.push(path);
+            }
+        }
+        Ok(paths)
+    }
+
+    /// The files that git neither tracks nor ignores.
+    pub fn untracked(&self) -> Result<BTreeSet<PathBuf>> {
+        Ok(self.status()?.untracked.into_iter().collect())
+    }
+
+    /// Those of the files that git does not ignore which have one of the `names`. A name may have a `*`.
+    pub fn files_named(&self, names: &[&str]) -> Result<Vec<PathBuf>> {
+        let patterns: Vec<_> = names.iter().map(|name| format!(":(glob)**/{name}")).collect();
+        let mut arguments = vec!["ls-files", "-z", "-co", "--exclude-standard", "--"];
+        arguments.extend(patterns.iter().map(String::as_str));
+        let mut rules = self.rules();
+        let paths = self.items(&arguments)?.into_iter().map(|path| path_from(&path));
+        let is_dependency = |omission: Omission| omission.why == Why::Dependencies;
+        let own: BTreeSet<_> = paths.filter(|path| !rules.of_new(path).is_some_and(is_dependency)).collect();
+        Ok(own.iter().map(|path| self.on_disk(path)).collect())
+    }
+
+    pub fn ignores(&self, path: &Path) -> bool {
+        self.git.text(&["check-ignore", "--quiet", "--", &path.to_string_lossy()]).is_ok()
+    }
+
+    pub fn head(&self) -> Option<String> {
+        self.git.commit_of("HEAD")
+    }
+
+    /// Whether a tracked file has a change that is not committed, other than the files in `except`.
+    pub fn has_edits(&self, except: &[PathBuf]) -> Result<bool> {
+        Ok(self.status()?.tracked.iter().any(|file| !except.contains(&self.on_disk(&file.path))))
     }
 
     pub fn note_on_what_stays_behind(

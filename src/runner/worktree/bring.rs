@@ -8,6 +8,7 @@ use crate::config;
 use crate::evidence::NOTES;
 use crate::gate::Gate;
 use crate::project::{PlanFile, Wanted};
+use crate::runner::repository::Repository;
 use crate::store::Beside;
 use crate::sys::files;
 use crate::text::Digest;
@@ -25,6 +26,24 @@ pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut Beside) -> Resu
         let Some(bytes) = root.read_plan(&name)? else { continue };
         write(&root.place_under(top), top, &name, &bytes)?;
         record.brought.insert(name, Digest::of(&bytes));
+    }
+    Ok(())
+}
+
+/// For a worktree on the run's branch, which lacks these even if a `.worktreeinclude` leaves them out.
+pub fn ignored_plan_and_config(
+    checkout: &Gate,
+    top: &Path,
+    record: &Beside,
+    repository: &Repository,
+) -> Result<()> {
+    let root = checkout.root.place_under(top);
+    for name in record.brought.keys().filter(|name| !root.join(name).exists()) {
+        if repository.ignores(&checkout.root.path.join(name))
+            && let Some(bytes) = checkout.root.read_plan(name)?
+        {
+            write(&root, top, name, &bytes)?;
+        }
     }
     Ok(())
 }

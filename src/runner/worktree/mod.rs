@@ -1,14 +1,15 @@
 //! A worktree beside the project, in which a whole run leaves the person's checkout alone.
 
 mod bring;
-mod keep;
+pub(super) mod keep;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::repository::Repository;
+use super::jobs;
+use super::repository::{Repository, TaskBranches};
 use crate::gate::Gate;
 use crate::project::PlanFile;
 use crate::store::{Beside, LockKind, Store};
@@ -26,6 +27,8 @@ pub struct Closed {
     pub left: Option<(PathBuf, String)>,
     /// The checkout's own copies of these are in the way of a merge.
     pub uncommitted: Vec<String>,
+    /// The branches with tasks' work that did not land.
+    pub unlanded: Vec<String>,
 }
 
 impl Closed {
@@ -33,6 +36,9 @@ impl Closed {
         let mut notes = Vec::new();
         if let Some((top, why)) = &self.left {
             notes.push(format!("The worktree {} stays: {}", top.display(), crate::text::one_line(why, 300)));
+        }
+        for branch in &self.unlanded {
+            notes.push(format!("Work that did not land is on {branch}"));
         }
         if let Some(kept) = &self.kept {
             notes.push(format!("The files that no checkpoint holds are in {}", kept.display()));
@@ -81,6 +87,7 @@ impl<'a> RunWorktree<'a> {
         let branch = self.branch_to_go_on_with()?;
         let was_there = self.record.live_top().is_some();
         let mut gate = self.open(branch.as_deref())?;
+        jobs::remove_copies(&gate)?;
         notes.push(format!("the work is done in {}", gate.root.path.display()));
         if was_there || branch.is_some() {
             notes.extend(bring::later_edits(self.checkout, &gate, &mut self.record)?);
@@ -119,7 +126,7 @@ impl<'a> RunWorktree<'a> {
             self.save()?;
         }
         let mut gate = self.checkout.beside_at(&top)?;
-        gate.root.variables = workcopy::variables_for(self.checkout_top(), &gate.root)?;
+        gate.root.variables = workcopy::variables_for(&self.checkout.root, &gate.root)?;
         Ok(gate)
     }
 
@@ -138,12 +145,14 @@ impl<'a> RunWorktree<'a> {
     fn fill(&mut self, top: &Path, branch: Option<&str>) -> Result<()> {
         self.repository.add_worktree(top, branch)?;
         self.store.serve(&Worktree::at(top).context("git made no worktree")?)?;
-        workcopy::copy_paths(self.checkout_top(), top, &self.repository.outside_git()?)?;
+        workcopy::copy_paths(self.checkout_top(), top, &self.repository.to_bring_along()?)?;
         fs_err::create_dir_all(self.checkout.root.place_under(top))?;
         if branch.is_none() {
             // An earlier run's files stay where its ending said that they are.
             self.record.kept = None;
             bring::plan_and_config(self.checkout, top, &mut self.record)?;
+        } else {
+            bring::ignored_plan_and_config(self.checkout, top, &self.record, &self.repository)?;
         }
         self.record.is_whole = true;
         self.save()
@@ -155,11 +164,25 @@ impl<'a> RunWorktree<'a> {
         let left =
             self.empty(&top).and_then(|()| self.remove()).err().map(|error| (top, format!("{error:#}")));
         let uncommitted = self.repository.uncommitted_among(&self.checkout.root, self.record.brought.keys());
-        Closed { was_used: true, kept: self.record.kept.clone(), left, uncommitted }
+        Closed {
+            was_used: true,
+            kept: self.record.kept.clone(),
+            left,
+            uncommitted,
+            unlanded: self.unlanded(),
+        }
+    }
+
+    fn unlanded(&self) -> Vec<String> {
+        let Some(Ok((current, _))) = Store::beside(&self.checkout.root).map(|store| store.load()) else {
+            return Vec::new();
+        };
+        self.repository.unlanded(&TaskBranches::of(current.into_latest().began))
     }
 
     fn empty(&mut self, top: &Path) -> Result<()> {
         let gate = self.checkout.beside_at(top)?;
+        jobs::remove_copies(&gate)?;
         let (current, _) = gate.store.load()?;
         let mut own = Vec::new();
         for path in Repository::open(&gate)?.commit_the_rest(current.latest_branch())? {
@@ -222,7 +245,7 @@ pub fn tidy(checkout: &Gate) -> Closed {
 }
 
 /// `NAME.ralph-gate-PURPOSE`, with a number if that is taken.
-fn unused_beside(top: &Path, purpose: &str) -> Result<PathBuf> {
+pub(super) fn unused_beside(top: &Path, purpose: &str) -> Result<PathBuf> {
     let stem = format!("{}.ralph-gate-{purpose}", top.file_name().unwrap_or_default().to_string_lossy());
     let folder = workcopy::folder_beside(top)?;
     let mut path = folder.join(&stem);

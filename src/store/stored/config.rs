@@ -195,6 +195,10 @@ struct Run {
     allow_dirty: bool,
     #[serde(skip_serializing_if = "is_default")]
     worktree: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    jobs: Option<std::num::NonZeroU32>,
+    #[serde(skip_serializing_if = "is_default")]
+    setup: Option<String>,
     iteration_timeout: Option<Period>,
     retries: Option<u32>,
     every: Option<Period>,
@@ -212,6 +216,8 @@ impl From<&config::Run> for Run {
             branch: core.branch,
             allow_dirty: core.allow_dirty,
             worktree: core.worktree,
+            jobs: core.jobs,
+            setup: core.setup.clone(),
             iteration_timeout: core.iteration_timeout,
             retries: core.retries,
             every: core.every,
@@ -231,6 +237,8 @@ impl From<Run> for config::Run {
             branch: stored.branch,
             allow_dirty: stored.allow_dirty,
             worktree: stored.worktree,
+            jobs: stored.jobs,
+            setup: stored.setup,
             iteration_timeout: stored.iteration_timeout,
             retries: stored.retries,
             every: stored.every,

@@ -40,9 +40,26 @@ impl From<Entry> for machine::Entry {
 #[serde(tag = "event", rename_all = "snake_case")]
 enum Event {
     Verdict(Record),
-    Checkpoint { commit: String, subject: String, plan: Option<(String, Digest)> },
-    Control { command: Control, by_agent: bool },
-    Rollback { to: u32 },
+    Checkpoint {
+        commit: String,
+        subject: String,
+        plan: Option<(String, Digest)>,
+    },
+    Control {
+        command: Control,
+        by_agent: bool,
+    },
+    Rollback {
+        to: u32,
+    },
+    Task {
+        job: usize,
+        task: String,
+        started: Timestamp,
+        agent_ended: Timestamp,
+        landed: bool,
+        result: String,
+    },
 }
 
 impl From<&machine::Happening> for Event {
@@ -57,6 +74,10 @@ impl From<&machine::Happening> for Event {
                 Self::Control { command: (*control).into(), by_agent: *by_agent }
             }
             machine::Happening::Rollback { to } => Self::Rollback { to: *to },
+            machine::Happening::Task(run) => {
+                let machine::TaskRun { job, task, started, agent_ended, has_landed, result } = run.clone();
+                Self::Task { job, task, started, agent_ended, landed: has_landed, result }
+            }
         }
     }
 }
@@ -71,6 +92,9 @@ impl From<Event> for machine::Happening {
             }
             Event::Control { command, by_agent } => Self::Control { control: command.into(), by_agent },
             Event::Rollback { to } => Self::Rollback { to },
+            Event::Task { job, task, started, agent_ended, landed, result } => {
+                Self::Task(machine::TaskRun { job, task, started, agent_ended, has_landed: landed, result })
+            }
         }
     }
 }

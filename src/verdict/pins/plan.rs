@@ -1,6 +1,6 @@
 //! The plan's side of the pins: its tasks, checks, limit and goal.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::carry::carry;
@@ -182,12 +182,7 @@ impl PlanPins {
             self.tasks.iter().zip(&plan.tasks).map(|(pin, task)| pin.view(task, clock)).collect();
         let mut progress = vec![Progress::Settled; plan.tasks.len()];
         for (progress, view) in progress.iter_mut().zip(&views) {
-            *progress = match view.state {
-                TaskState::Open if view.until.is_some() => Progress::Timed,
-                TaskState::Open => Progress::Open,
-                TaskState::Blocked => Progress::Blocked,
-                TaskState::Claimed | TaskState::Verified | TaskState::Optional => Progress::Settled,
-            };
+            *progress = view.progress();
         }
         for (view, turn) in views.iter_mut().zip(order::turns(plan, &progress)) {
             view.turn = turn;
@@ -198,6 +193,20 @@ impl PlanPins {
             }
         }
         views
+    }
+
+    /// For each task, a name that outlasts ticks, notes and edits of other tasks.
+    pub fn ids(&self) -> Vec<Digest> {
+        let mut namesakes: HashMap<Digest, u32> = HashMap::new();
+        let mut ids = Vec::new();
+        for pin in self.tasks.iter() {
+            let parent = pin.parent.map_or("", |parent| &self.tasks[parent].text);
+            let name = Digest::of_all([&*pin.heading, parent, &pin.text]);
+            let nth = namesakes.entry(name).or_default();
+            *nth += 1;
+            ids.push(name.and(Digest::of(nth.to_le_bytes())));
+        }
+        ids
     }
 
     /// Every pinned command of the plan.

@@ -98,7 +98,7 @@ fn what_is_next(work: &Work) -> String {
 }
 
 /// What the next task asks for.
-fn details(work: &Work, task: &TaskView) -> Vec<String> {
+pub(super) fn details(work: &Work, task: &TaskView) -> Vec<String> {
     let mut lines = Vec::new();
     for condition in task.done_when.iter().take(4) {
         lines.push(format!("  done when: {}", one_line(condition, 200)));
@@ -144,7 +144,7 @@ fn may_be_wanted(facts: &Facts) -> String {
     "If the person asked for a failing test, leave it failing, say so and stop.".into()
 }
 
-fn way_out(work: &Work) -> String {
+pub(super) fn way_out(work: &Work) -> String {
     let how = match work.format {
         Format::Yaml => {
             "add `blocked: <reason>` to it. To ask the person, do the same with `blocked: <the question>`"

@@ -5,13 +5,16 @@ use super::failures::{failing_check, how_to_excuse};
 use super::parts::{Audience, about, joined, later_tasks, list, place, repeating, since, standing};
 use crate::text::{at_least, count, one_line, thousands};
 use crate::verdict::decide::{Spent, Stall, Wait};
-use crate::verdict::{BackgroundKind, Decision, Facts, History, TaskState, TaskView, Work};
+use crate::verdict::{BackgroundKind, Decision, Facts, History, Jobs, TaskState, TaskView, Verdict, Work};
 
 /// Why the stop has this decision, and then what is left, less the doubts.
 pub(super) fn of(decision: Decision, facts: &Facts, audience: Audience) -> String {
     let work = &facts.work;
     let doubts = count(work.doubts.len(), "doubt");
     let why = match decision {
+        Decision::Asked | Decision::Stalled(_) if let Jobs::Stuck(verdicts) = &facts.stop.jobs => {
+            joined([stalled(Stall::Tasks, facts), list("Task", verdicts.iter().map(stuck_task), audience)])
+        }
         Decision::Complete => return done(work),
         Decision::Review => return format!("{}. But a person should look at {doubts}.", done(work)),
         Decision::Continue | Decision::Remind(_) => return standing(work),
@@ -27,6 +30,14 @@ pub(super) fn of(decision: Decision, facts: &Facts, audience: Audience) -> Strin
         Decision::Stalled(stall) => stalled(stall, facts),
     };
     joined([why, left(work, audience)])
+}
+
+/// `verdict` is on the work of one task.
+fn stuck_task(verdict: &Verdict) -> String {
+    let Some(Facts { work, .. }) = verdict.facts() else { return verdict.headline() };
+    let task = work.tasks.first().map(|task| place(work, task, 120)).unwrap_or_default();
+    let failure = work.failed().next().map(|check| format!(" {}", failing_check(work, check)));
+    format!("{task}: {}{}", verdict.headline(), failure.unwrap_or_default())
 }
 
 pub(super) fn done(work: &Work) -> String {
@@ -153,6 +164,7 @@ fn stalled(stall: Stall, facts: &Facts) -> String {
             "The gate cannot save its state, so it cannot tell what the agent has changed.".into()
         }
         Stall::NoTurn => "The agent was sent back, and did nothing.".into(),
+        Stall::Tasks => "No task that is left can go on.".into(),
         Stall::Idle => format!("The agent stopped {} without changing anything.", idle_stops(facts)),
         Stall::Repeats => format!("{}.", repeating(facts)),
         Stall::OldFailure => {
@@ -178,6 +190,7 @@ fn stalled_by_flag(stall: Stall, facts: &Facts) -> String {
         }
         Stall::Repeats => format!("{}, so stop_hook_active ends the loop.", repeating(facts)),
         Stall::OldFailure => format!("{flag}, and what fails had failed before this turn."),
+        Stall::Tasks => stalled(stall, facts),
     }
 }
 

@@ -10,10 +10,12 @@ mod nothing_to_judge;
 mod notice;
 mod parts;
 mod run;
+mod task;
 mod unchecked;
 
 pub use block::HONEST_WORK;
 use parts::{Audience, check_line, doubts, joined, notes};
+pub use task::one_task;
 
 use crate::text::{Secrets, clip, plain};
 use crate::verdict::decide::Spent;

@@ -28,6 +28,8 @@ pub fn shell(command: &str) -> Turn {
 #[derive(Default)]
 struct Script {
     turns: VecDeque<Turn>,
+    /// Picks the turn from the request, once there are no `turns` left.
+    rule: Option<fn(&str) -> Turn>,
     requests: Vec<String>,
 }
 
@@ -39,8 +41,7 @@ pub struct Model {
 impl Model {
     pub fn new(turns: impl IntoIterator<Item = Turn>) -> Self {
         let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
-        let script =
-            Arc::new(Mutex::new(Script { turns: turns.into_iter().collect(), requests: Vec::new() }));
+        let script = Arc::new(Mutex::new(Script { turns: turns.into_iter().collect(), ..Script::default() }));
         let (listener, shared) = (server.clone(), script.clone());
         std::thread::spawn(move || {
             for mut request in listener.incoming_requests() {
@@ -54,6 +55,13 @@ impl Model {
             }
         });
         Self { server, script }
+    }
+
+    /// For clients that ask at the same time, in an order that no list can foresee.
+    pub fn by_rule(rule: fn(&str) -> Turn) -> Self {
+        let model = Self::new([]);
+        model.script.lock().unwrap().rule = Some(rule);
+        model
     }
 
     pub fn url(&self) -> String {
@@ -96,8 +104,9 @@ fn answer(url: &str, body: String, script: &mut Script) -> (u16, String) {
         || body.contains("independent judge");
     let is_title = body.contains("title generator");
     let turn = if is_scripted && !is_title {
+        let by_rule = script.rule.map(|rule| rule(&body));
         script.requests.push(body);
-        script.turns.pop_front().unwrap_or_else(|| say("(the script is over)"))
+        script.turns.pop_front().or(by_rule).unwrap_or_else(|| say("(the script is over)"))
     } else {
         say("aside")
     };

@@ -2,6 +2,8 @@ use predicates::str::contains;
 use serde_json::json;
 
 use super::model::{Model, TOKENS, Turn, say, shell};
+use crate::run_jobs::with_jobs;
+use crate::run_worktree::assert_no_worktree;
 use crate::support::Project;
 
 fn finishes_three_tasks_with_fresh_contexts(agent: &str, arguments: &str) {
@@ -60,6 +62,27 @@ fn judges(agent: &str) {
 fn claude_works_and_judges() {
     finishes_three_tasks_with_fresh_contexts("claude", "--max-cost 5");
     judges("claude");
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn claude_finishes_four_tasks_with_two_jobs() {
+    let model = Model::by_rule(|request| {
+        if request.contains("heard-101") {
+            return say("Done.");
+        }
+        shell(
+            "touch ~/job.$RALPH_GATE_JOB; await job.1; await job.2; touch $RALPH_GATE_TASK; claim; echo heard-$((100 + 1))",
+        )
+    });
+    let plan =
+        "- [ ] A\n- [ ] B\n- [ ] C\n  - after: A\n- [ ] D\n  - after: B, C\n  - verify: `ls A B C D`\n";
+    let project = with_jobs(plan, "").after("ralph-gate init").commit().with_client("claude", &model);
+    project.run("run --jobs 2 --max-cost 5").success().stdout(contains("complete: 4 tasks done"));
+    assert!(!project.has("../home/in-vain"));
+    assert_eq!(model.requests().len(), 8);
+    assert_eq!(project.status()["loop"]["tokens"], 8 * TOKENS);
+    assert_no_worktree(&project);
 }
 
 #[test]

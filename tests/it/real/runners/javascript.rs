@@ -102,3 +102,10 @@ fn a_new_project_may_write_its_own_test_script() {
         printf \"const { test } = require('node:test');\\ntest('starts', () => process.cwd());\" > a.test.js";
     project.play((turn, "complete", "runs no fewer tests than before", 3));
 }
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn each_job_tests_its_own_workspace() {
+    shop("jest")
+        .assert_each_job_tests_its_own_code("packages/sums/index.js", "npm test --workspaces --if-present");
+}

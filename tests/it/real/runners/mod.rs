@@ -6,6 +6,7 @@ mod python;
 
 use std::path::{Path, PathBuf};
 
+use crate::run_jobs::{RUN, TWO, add_jobs, calls};
 use crate::support::Project;
 
 /// What the agent does; the outcome; what the person is told, or "" for no finding; how often the check runs in a copy.
@@ -29,6 +30,22 @@ impl Project {
         let path = std::env::var("PATH").unwrap();
         let program = which::which(name).unwrap();
         self.program(name, &format!("export {variables} PATH='{path}'; exec '{}' \"$@\"", program.display()))
+    }
+
+    /// Job A mends `source`, and job B does not. The `check`, run while both edits are there, must tell them apart.
+    fn assert_each_job_tests_its_own_code(self, source: &str, check: &str) {
+        let agent = format!(
+            "test $t = A && edit 's/n + 3/n + 7/' {source}; touch ~/edited.$t; await edited.A; await edited.B
+            {check} > /dev/null 2>&1; echo $t$? >> ~/saw; touch ~/saw.$t; await saw.A; await saw.B; claim"
+        );
+        let project = add_jobs(self, TWO, &agent);
+        project.run(RUN).success();
+        assert_eq!(calls(&project), "AB");
+        assert_eq!(project.sh("sort ~/saw"), "A0\nB1");
+        assert_eq!(
+            project.sh(&format!("git status --porcelain; {check} > /dev/null 2>&1 || echo fails")),
+            "fails"
+        );
     }
 
     #[track_caller]

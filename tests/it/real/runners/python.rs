@@ -196,3 +196,12 @@ fn a_failure_from_before_the_work_is_called_so_and_can_be_excused() {
     project.sh("rm ~/runs");
     project.play((&format!("edit 's/half(4) == 2/half(4) > 1/' {FILE}"), "complete", "1 known failure", 1));
 }
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn each_job_tests_its_own_editable_install() {
+    for venv in [".venv", "../venv"] {
+        let check = format!("{venv}/bin/python -m pytest");
+        shop(&check, venv).assert_each_job_tests_its_own_code("src/shop.py", &check);
+    }
+}

@@ -1,0 +1,335 @@
+//! Taking what an agent has made of one task, in its own copy of the plan, into the real plan.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde::de::IgnoredAny;
+
+use super::line::Line;
+use super::matching::{Earlier, Fate, fates};
+use super::{Document, Edit, Format, Mark, Task};
+use crate::text::Splice;
+
+pub struct TakenOver {
+    /// The real plan, with that task's mark, subtasks and notes as the agent left them.
+    pub plan: Document,
+    /// The same, less the new ticks.
+    pub unticked: Document,
+    /// The task's index in both. `None` if the real plan has it no more.
+    pub task: Option<usize>,
+    /// The agent has also changed, added or removed tasks that were not its own.
+    pub has_dropped_changes: bool,
+}
+
+impl TakenOver {
+    pub fn mark(&self) -> Option<Mark> {
+        self.task.map(|index| self.plan.plan.tasks[index].mark)
+    }
+
+    /// Whether the agent says that the task, or a further part of it, is done.
+    pub fn has_claim(&self) -> bool {
+        match self.mark() {
+            Some(Mark::Claimed) => true,
+            Some(Mark::Open) => self.plan.raw() != self.unticked.raw(),
+            Some(Mark::Blocked | Mark::Optional) | None => false,
+        }
+    }
+}
+
+/// A version of the plan, and the index of the task in it.
+#[derive(Clone, Copy)]
+struct Version<'a> {
+    document: &'a Document,
+    task: usize,
+}
+
+impl Document {
+    /// The agent was `given` a plan and its `task` with that index, and left the file as `returned`.
+    pub fn take_over(&self, given: &Self, task: usize, returned: &[u8]) -> Result<TakenOver> {
+        // Reading them again drops the tasks that were followed out of the section.
+        let real = self.with_bytes(self.raw().to_vec())?;
+        let given = given.with_bytes(given.raw().to_vec())?;
+        let mut returned = given.with_bytes(returned.to_vec()).unwrap_or_else(|_| given.clone());
+        Arc::make_mut(&mut returned.plan).follow(std::iter::once(given.plan.tasks[task].text.as_str()));
+
+        let in_real = places(&given, &real);
+        let in_returned = places(&given, &returned);
+        let family = given.plan.family(task);
+        let returned_family = in_returned[task].map_or(0..0, |index| returned.plan.family(index));
+        let has_dropped_changes = outside(&given, &family) != outside(&returned, &returned_family);
+        let (Some(real_task), Some(returned_task)) = (in_real[task], in_returned[task]) else {
+            return Ok(TakenOver {
+                plan: real.clone(),
+                unticked: real,
+                task: in_real[task],
+                has_dropped_changes,
+            });
+        };
+
+        let ours = Version { document: &real, task: real_task };
+        let theirs = Version { document: &returned, task: returned_task };
+        let is_as_given = ours.entry_text() == Version { document: &given, task }.entry_text();
+        let asks_no_less = family.clone().all(|index| {
+            in_returned[index].is_some_and(|now| {
+                returned_family.contains(&now)
+                    && asks_no_less(&returned.plan.tasks[now], &given.plan.tasks[index])
+            })
+        });
+        let whole = if is_as_given && asks_no_less { with_entry_of(ours, theirs) } else { None };
+        let plan = match whole {
+            Some(plan) => plan,
+            None => {
+                let pairs = family.filter_map(|index| in_real[index].zip(in_returned[index]));
+                with_marks_of(&real, &returned, pairs)?
+            }
+        };
+        let unticked = without_new_ticks(&plan, ours)?;
+        Ok(TakenOver { plan, unticked, task: Some(real_task), has_dropped_changes })
+    }
+}
+
+/// For each task of `earlier`, its index in `later`.
+fn places(earlier: &Document, later: &Document) -> Vec<Option<usize>> {
+    let earlier: Vec<_> = earlier.plan.tasks.iter().map(Earlier::of).collect();
+    let place = |fate| if let Fate::Kept(index) = fate { Some(index) } else { None };
+    fates(&earlier, &later.plan.tasks).into_iter().map(place).collect()
+}
+
+/// What the tasks outside `family` say.
+fn outside<'d>(document: &'d Document, family: &Range<usize>) -> Vec<(&'d str, Mark, &'d [String])> {
+    let tasks = document.plan.tasks.iter().enumerate().filter(|(index, _)| !family.contains(index));
+    tasks.map(|(_, task)| (task.text.as_str(), task.mark, &task.checks[..])).collect()
+}
+
+/// A note on a finished or blocked task may stand in its text; the gate weighs that as it always does.
+fn asks_no_less(now: &Task, given: &Task) -> bool {
+    let has_all = |now: &[String], given: &[String]| given.iter().all(|item| now.contains(item));
+    let is_same_task = match now.mark {
+        Mark::Claimed | Mark::Blocked => true,
+        Mark::Open | Mark::Optional => now.text == given.text && now.mark == given.mark,
+    };
+    is_same_task
+        && has_all(&now.checks, &given.checks)
+        && has_all(&now.done_when, &given.done_when)
+        && now.after.names == given.after.names
+        && now.until == given.until
+}
+
+/// Our plan with their whole entry, if it then reads as it should.
+fn with_entry_of(ours: Version, theirs: Version) -> Option<Document> {
+    let splice = Splice { range: ours.entry()?, with: theirs.entry_text()?.to_owned() };
+    let merged = ours.document.with_bytes(ours.document.spliced(vec![splice]).ok()?).ok()?;
+    let has_same_place =
+        merged.plan.tasks.get(ours.task)?.parent == ours.document.plan.tasks[ours.task].parent;
+    let marks = |version: Version| -> Vec<Mark> {
+        let plan = &version.document.plan;
+        plan.tasks[plan.family(version.task)].iter().map(|task| task.mark).collect()
+    };
+    let is_right = has_same_place
+        && marks(Version { document: &merged, task: ours.task }) == marks(theirs)
+        && outside(&merged, &merged.plan.family(ours.task))
+            == outside(ours.document, &ours.document.plan.family(ours.task));
+    if is_right { Some(merged) } else { None }
+}
+
+/// `pairs` has the indexes of the same task in `ours` and in `theirs`.
+fn with_marks_of(
+    ours: &Document,
+    theirs: &Document,
+    pairs: impl Iterator<Item = (usize, usize)>,
+) -> Result<Document> {
+    let mut splices = Vec::new();
+    for (our_index, their_index) in pairs {
+        let our_task = &ours.plan.tasks[our_index];
+        let their_task = &theirs.plan.tasks[their_index];
+        let is_new_mark =
+            our_task.mark == Mark::Open && matches!(their_task.mark, Mark::Claimed | Mark::Blocked);
+        let marker = &theirs.text()[their_task.editable.marker.clone()];
+        if is_new_mark && our_task.editable.open_marker.is_some() && !marker.is_empty() {
+            splices.push(Splice { range: our_task.editable.marker.clone(), with: marker.to_owned() });
+        }
+    }
+    ours.with_bytes(ours.spliced(splices)?)
+}
+
+fn without_new_ticks(merged: &Document, before: Version) -> Result<Document> {
+    let earlier = &before.document.plan.tasks[before.document.plan.family(before.task)];
+    let was_ticked =
+        |task: &Task| earlier.iter().any(|old| old.mark == Mark::Claimed && old.text == task.text);
+    let mut edits = Vec::new();
+    for index in merged.plan.family(before.task) {
+        let task = &merged.plan.tasks[index];
+        if task.mark == Mark::Claimed && !was_ticked(task) {
+            edits.push(Edit::Untick(index));
+        }
+    }
+    if merged.cannot_reopen(&edits).is_some() {
+        return Ok(before.document.clone());
+    }
+    match merged.edited(&edits)? {
+        Some(bytes) => merged.with_bytes(bytes),
+        None => Ok(merged.clone()),
+    }
+}
+
+impl<'a> Version<'a> {
+    fn entry_text(self) -> Option<&'a str> {
+        self.document.text().get(self.entry()?)
+    }
+
+    /// Where the task is written, with all that belongs to it.
+    fn entry(self) -> Option<Range<usize>> {
+        let text = self.document.text();
+        let editable = &self.document.plan.tasks[self.task].editable;
+        let start = editable.entry.unwrap_or(editable.marker.start);
+        if !matches!(self.document.plan.format, Format::Json | Format::JsonLines) {
+            return Some(indented_block(text, start));
+        }
+        let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter::<IgnoredAny>();
+        values.next()?.ok()?;
+        Some(start..start + values.byte_offset())
+    }
+}
+
+/// The line that `offset` is in, and those after it that are indented further, without the last line end.
+fn indented_block(text: &str, offset: usize) -> Range<usize> {
+    let start = text[..offset].rfind(['\n', '\r']).map_or(0, |at| at + 1);
+    let mut first_indent = None;
+    let mut end = start;
+    for source in super::line::split(&text[start..]) {
+        let line = Line::new(source);
+        if line.content.is_empty() && !line.is_list_item {
+            continue;
+        }
+        if first_indent.is_some_and(|first| line.indent <= first) {
+            break;
+        }
+        first_indent.get_or_insert(line.indent);
+        end = crate::text::span_of(text, source).end;
+    }
+    start..end
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn take(format: Format, given: &str, real: &str, returned: &str) -> TakenOver {
+        let read = |text: &str| Document::read(text.into(), format, None).unwrap();
+        read(real).take_over(&read(given), 0, returned.as_bytes()).unwrap()
+    }
+
+    #[test]
+    fn only_the_own_task_is_taken_over() {
+        let given = "- [ ] Add login\n  - verify: `t`\n- [ ] Send mail\n";
+        let real = "- [ ] Add login\n  - verify: `t`\n- [x] Send mail\n";
+        for (name, returned, own, has_claim, has_dropped_changes) in [
+            (
+                "a tick",
+                "- [x] Add login\n  - verify: `t`\n- [ ] Send mail",
+                "- [x] Add login\n  - verify: `t`",
+                true,
+                false,
+            ),
+            (
+                "another deleted",
+                "- [x] Add login\n  - verify: `t`",
+                "- [x] Add login\n  - verify: `t`",
+                true,
+                true,
+            ),
+            (
+                "its check removed",
+                "- [x] Add login\n- [ ] Send mail",
+                "- [x] Add login\n  - verify: `t`",
+                true,
+                false,
+            ),
+            ("itself deleted", "- [ ] Send mail", "- [ ] Add login\n  - verify: `t`", false, false),
+            (
+                "made optional",
+                "- [ ] Add login (optional)\n  - verify: `t`\n- [ ] Send mail",
+                "- [ ] Add login\n  - verify: `t`",
+                false,
+                false,
+            ),
+            (
+                "subtasks",
+                "- [ ] Add login\n  - verify: `t`\n\n  - [x] Form\n  - [ ] Cookie\n- [ ] Send mail",
+                "- [ ] Add login\n  - verify: `t`\n\n  - [x] Form\n  - [ ] Cookie",
+                true,
+                false,
+            ),
+            (
+                "blocked",
+                "- [!] Add login\n  - verify: `t`\n  - blocked: no key\n- [x] Send mail",
+                "- [!] Add login\n  - verify: `t`\n  - blocked: no key",
+                false,
+                true,
+            ),
+        ] {
+            let taken = take(Format::Markdown, given, real, returned);
+            assert_eq!(taken.plan.text(), format!("{own}\n- [x] Send mail\n"), "{name}");
+            assert_eq!(
+                taken.unticked.text(),
+                format!("{}\n- [x] Send mail\n", own.replace("[x]", "[ ]")),
+                "{name}"
+            );
+            assert_eq!(
+                (taken.has_claim(), taken.has_dropped_changes),
+                (has_claim, has_dropped_changes),
+                "{name}"
+            );
+        }
+    }
+
+    #[test]
+    fn every_format_keeps_its_other_bytes() {
+        for (name, format, given, returned, wanted) in [
+            (
+                "JSON, written anew",
+                Format::Json,
+                r#"[ {"id": "a", "passes": false}, {"id": "b", "passes": false} ]"#,
+                r#"[{"id":"a","passes":true,"notes":"ok"},{"id":"b","passes":true}]"#,
+                r#"[ {"id":"a","passes":true,"notes":"ok"}, {"id": "b", "passes": false} ]"#,
+            ),
+            (
+                "YAML",
+                Format::Yaml,
+                "tasks:\n  - title: a\n    completed: false\n  - title: b\n    completed: false\n",
+                "tasks:\n  - title: a\n    completed: false\n    blocked: no key\n",
+                "tasks:\n  - title: a\n    completed: false\n    blocked: no key\n  - title: b\n    completed: false\n",
+            ),
+            (
+                "YAML, indented anew",
+                Format::Yaml,
+                "tasks:\n  - title: a\n    completed: false\n  - title: b\n    completed: false\n",
+                "tasks:\n- title: a\n  completed: true\n- title: b\n  completed: false\n",
+                "tasks:\n  - title: a\n    completed: true\n  - title: b\n    completed: false\n",
+            ),
+            (
+                "CRLF",
+                Format::Markdown,
+                "- [ ] a\r\n- [ ] b\r\n",
+                "- [x] a\n- [x] b\n",
+                "- [x] a\r\n- [ ] b\r\n",
+            ),
+            (
+                "broken JSON",
+                Format::Json,
+                r#"[{"id": "a", "passes": false}]"#,
+                "[{",
+                r#"[{"id": "a", "passes": false}]"#,
+            ),
+        ] {
+            assert_eq!(take(format, given, given, returned).plan.text(), wanted, "{name}");
+        }
+    }
+
+    #[test]
+    fn an_edit_that_the_person_has_made_meanwhile_stays() {
+        let taken = take(Format::Markdown, "- [ ] a\n", "- [ ] new\n- [ ] a\n  - verify: `t`\n", "- [x] a\n");
+        assert_eq!((taken.plan.text(), taken.task), ("- [ ] new\n- [x] a\n  - verify: `t`\n", Some(1)));
+    }
+}

@@ -1,0 +1,218 @@
+//! Taking a task back from its job. The work lands if it is claimed and passes on the branch's tip.
+
+use anyhow::{Context, Result, bail};
+
+use super::copy::{pass_on, save};
+use super::start::write_plan;
+use super::{AtWork, Returned, document_of};
+use crate::evidence::{Halt, NOTES, merged_diary};
+use crate::machine::{self, AgentRun, Evidence, Happening, Reply, RunEvent, TaskRun, Try};
+use crate::plan::{Mark, TakenOver};
+use crate::runner::repository::SavedWork;
+use crate::runner::{Event, Runner};
+use crate::sys::{self, signals};
+use crate::text::one_line;
+use crate::verdict::{CheckResult, TaskEnd, Work};
+
+/// What the gate is to be told, once a job is free again.
+pub(super) struct Back {
+    pub run: AgentRun,
+    /// Of the files that the run's worktree now has.
+    pub evidence: Evidence,
+    /// For the checkpoint.
+    pub subject: String,
+}
+
+/// The plan and the notes as an agent has left them.
+struct Written {
+    plan: Vec<u8>,
+    notes: Vec<u8>,
+}
+
+impl Runner<'_> {
+    pub(super) fn take_back(&mut self, returned: Returned) -> Result<Back> {
+        // What the person has changed meanwhile belongs to no task, nor to the number that this one gets.
+        let checkpointed = self.checkpoint("work between iterations");
+        let at_work = self.relieve(&returned)?;
+        checkpointed?;
+        let written = self.read_written(&at_work);
+        let taken = self.take_over(&at_work, &written)?;
+        if taken.has_dropped_changes {
+            let job = returned.job;
+            self.note(format!("job {job} has changed tasks that are not its own; those changes are dropped"));
+        }
+
+        let copy = &mut self.crew.copies[returned.job - 1];
+        let work = copy.record.work.clone().context("a bug in ralph-gate: the job has no task")?;
+        let saved = save(&mut copy.record, &mut copy.repository, &work, self.gate)?;
+        let omissions = copy.repository.take_omissions();
+        self.save_copies()?;
+        if !omissions.is_empty() {
+            self.send(Event::LeftOut(&omissions));
+        }
+
+        let mut evidence = self.evidence.clone();
+        let end = if !taken.has_claim() {
+            if taken.mark() == Some(Mark::Blocked) { TaskEnd::Blocked } else { TaskEnd::Unfinished }
+        } else if !saved.with_markers.is_empty() {
+            TaskEnd::ConflictMarkers(saved.with_markers)
+        } else {
+            match self.land(&at_work, &taken, &saved, &mut evidence) {
+                Err(_) if signals::interrupted() => TaskEnd::Interrupted,
+                tried => tried?,
+            }
+        };
+        let has_changed_plan = self.write_back(&at_work, &written, &end)?;
+        if end.has_landed() {
+            self.run_repository()?.delete_task_branch(&work.branch)?;
+        }
+        self.announce(&at_work, &returned, &end);
+        if let TaskEnd::Interrupted = end {
+            return Err(Halt::Cancelled.into());
+        }
+
+        let text = &at_work.task.text;
+        let subject =
+            if end.has_landed() { one_line(text, 55) } else { format!("notes on {}", one_line(text, 46)) };
+        let has_changed = has_changed_plan || returned.before != returned.after;
+        let run = self.count(&at_work, returned, end, has_changed)?;
+        Ok(Back { run, evidence, subject })
+    }
+
+    /// Keeps the notes of an agent that the end of the run has cut short. Its work is saved when its copy is removed.
+    pub(super) fn take_back_unfinished(&mut self, returned: &Returned) -> Result<()> {
+        let at_work = self.relieve(returned)?;
+        self.announce(&at_work, returned, &TaskEnd::Interrupted);
+        self.write_back(&at_work, &self.read_written(&at_work), &TaskEnd::Interrupted).map(drop)
+    }
+
+    fn relieve(&mut self, returned: &Returned) -> Result<AtWork> {
+        let place = self.crew.at_work.iter().position(|at_work| at_work.assignment.job == returned.job);
+        let at_work = self.crew.at_work.remove(place.context("a bug in ralph-gate: the job has no task")?);
+        self.assignment = at_work.assignment.clone();
+        self.account_for(&returned.run)?;
+        Ok(at_work)
+    }
+
+    /// A file that is gone or cannot be read has nothing to take over.
+    fn read_written(&self, at_work: &AtWork) -> Written {
+        let root = &self.crew.copies[at_work.assignment.job - 1].root;
+        let read = |name: &str| root.read_plan(name).ok().flatten().unwrap_or_default();
+        Written { plan: read(&at_work.plan.name), notes: read(NOTES) }
+    }
+
+    /// The real plan as it is now, with what the agent has made of its task.
+    fn take_over(&self, at_work: &AtWork, written: &Written) -> Result<TakenOver> {
+        let name = &at_work.plan.name;
+        let given = document_of(&at_work.plan)?;
+        let real = self.gate.root.read_plan(name)?;
+        let real = real.with_context(|| format!("{name} is gone\nhint: put it back, and run again"))?;
+        given.with_bytes(real).context(name.clone())?.take_over(given, at_work.index, &written.plan)
+    }
+
+    /// Writes the real plan and notes, with the tick only if the work has landed. Says if the plan has changed.
+    fn write_back(&self, at_work: &AtWork, written: &Written, end: &TaskEnd) -> Result<bool> {
+        let root = &self.gate.root;
+        let taken = self.take_over(at_work, written)?;
+        let plan = if end.has_landed() { taken.plan } else { taken.unticked };
+        let has_changed = root.read_plan(&at_work.plan.name)?.as_deref() != Some(plan.raw());
+        let notes = merged_diary(&root.read_plan(NOTES)?.unwrap_or_default(), &at_work.notes, &written.notes);
+        write_plan(root, &at_work.plan.name, plan.raw(), &notes)?;
+        Ok(has_changed)
+    }
+
+    /// Tries the work on the tip, in the job's copy. If it passes, the run's worktree gets it, and `evidence` is of that.
+    fn land(
+        &mut self,
+        at_work: &AtWork,
+        taken: &TakenOver,
+        saved: &SavedWork,
+        evidence: &mut Evidence,
+    ) -> Result<TaskEnd> {
+        let run = self.gate;
+        let job = at_work.assignment.job;
+        let tip = self.run_repository()?.tip()?;
+        let landing = self.crew.queue.landing(&*self.crew.tip()?, at_work.id);
+        let copy = &mut self.crew.copies[job - 1];
+        copy.catch_up(run, &self.crew.shared)?;
+        let conflicts = copy.repository.put_on(&tip, saved.commit.as_deref())?;
+        if !conflicts.is_empty() {
+            return Ok(TaskEnd::Conflict(conflicts));
+        }
+        let tree = copy.repository.staged_tree()?;
+        write_plan(
+            &copy.root,
+            &at_work.plan.name,
+            taken.plan.raw(),
+            &run.root.read_plan(NOTES)?.unwrap_or_default(),
+        )?;
+
+        let gate = copy.gate(run, &at_work.assignment);
+        if let Some(failure) = copy.setup.keep_up(&gate, &mut copy.repository, &format!("-job-{job}"))? {
+            return Ok(failed(failure));
+        }
+        let event = machine::Event::Run(RunEvent::Lands(landing));
+        let finished = match self.meanwhile("checking its work on the branch", || gate.handle(event)) {
+            Ok(finished) => finished,
+            Err(error) if signals::interrupted() => return Err(error),
+            // The work may have broken what the gate reads, such as the config.
+            Err(error) => return Ok(failed(CheckResult::refusal("the gate", &format!("{error:#}")))),
+        };
+        let Reply::Tried(end) = finished.reply else { bail!("a bug in ralph-gate: the work was not tried") };
+        if end.has_landed()
+            && let Some(of_run) = &mut self.repository
+        {
+            let copy = &mut self.crew.copies[job - 1];
+            self.crew.shared.extend(pass_on(&mut copy.record, run, of_run)?);
+            copy.shared = self.crew.shared.len();
+            of_run.take_in(&tip, &tree)?;
+            *evidence = finished.evidence;
+        }
+        Ok(end)
+    }
+
+    fn announce(&mut self, at_work: &AtWork, returned: &Returned, end: &TaskEnd) {
+        self.send(Event::TaskEnded { progress: self.progress(), end });
+        self.journal(Happening::Task(TaskRun {
+            job: returned.job,
+            task: one_line(&at_work.task.text, 200),
+            started: at_work.started,
+            agent_ended: returned.at,
+            has_landed: end.has_landed(),
+            result: end.to_string(),
+        }));
+    }
+
+    /// Counts the try, and returns the agent's run as the gate is to see it.
+    fn count(
+        &mut self,
+        at_work: &AtWork,
+        returned: Returned,
+        end: TaskEnd,
+        has_changed: bool,
+    ) -> Result<AgentRun> {
+        let mut run = returned.run;
+        if has_changed {
+            run.denied_tool = None;
+        }
+        if run.failure.is_some() && !end.has_landed() {
+            self.crew.queue.put_back(at_work.id);
+            return Ok(run);
+        }
+        let tip = self.crew.tip()?;
+        let tried =
+            Try { end, has_changed, tree: returned.after, closing_words: run.closing_words(&sys::secrets()) };
+        if let Some(verdict) =
+            self.crew.queue.count(&tip, at_work.id, &at_work.task, tried, self.current.limits())
+        {
+            let text =
+                format!("no more tries for \"{}\": {}", one_line(&at_work.task.text, 80), verdict.headline());
+            self.note(text);
+        }
+        Ok(run)
+    }
+}
+
+fn failed(check: CheckResult) -> TaskEnd {
+    TaskEnd::Failed(Box::new(Work { checks: vec![check], ..Work::default() }))
+}

@@ -1,0 +1,260 @@
+//! Giving the free jobs their tasks.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+
+use super::copy::{Copy, top_of};
+use super::{AtWork, Returned, document_of};
+use crate::agent::Role;
+use crate::config::Check;
+use crate::evidence::{Halt, NOTES, run_alone};
+use crate::gate::{Gate, clock};
+use crate::machine::{self, Job, Tip};
+use crate::plan::order;
+use crate::project::{PlanFile, Root};
+use crate::runner::call::{Brief, Call, Live};
+use crate::runner::prompt::{self, Conflict};
+use crate::runner::repository::TaskBranches;
+use crate::runner::setup::{self, Setup};
+use crate::runner::worktree::unused_beside;
+use crate::runner::{Assignment, Runner, prompt_file, trust};
+use crate::store::{JobCopy, UnsavedWork};
+use crate::sys::{files, signals};
+use crate::text::{Digest, one_line};
+use crate::verdict::{CheckResult, one_task, spent};
+
+impl Runner<'_> {
+    pub(super) fn hand_out(&mut self) -> Result<()> {
+        let tip = self.crew.tip()?;
+        // A heartbeat may have ended them for a limit that has been renewed since.
+        if !self.crew.is_busy() {
+            self.crew.must_end.store(false, Ordering::Relaxed);
+        }
+        while self.crew.at_work.len() < self.run.jobs()
+            && !self.crew.must_end.load(Ordering::Relaxed)
+            && spent(&self.current.limits(), &self.current.used(&clock())).is_none()
+            && let Some(index) = self.crew.queue.next(&tip)
+        {
+            if signals::interrupted() {
+                return Err(Halt::Cancelled.into());
+            }
+            if self.crew.at_work.len() == self.crew.copies.len() {
+                self.add_copies(&tip)?;
+            }
+            self.start_task(&tip, index)?;
+        }
+        Ok(())
+    }
+
+    /// How many jobs the open tasks could keep busy.
+    fn useful_jobs(&self, tip: &Tip) -> usize {
+        let most = if order::allows_side_by_side(&tip.plan) { tip.work.counts().open } else { 1 };
+        most.min(self.run.jobs()).max(self.crew.at_work.len() + 1)
+    }
+
+    /// Makes all that may be needed at once, so that a broken one is found before any agent starts.
+    fn add_copies(&mut self, tip: &Tip) -> Result<()> {
+        let run = self.gate;
+        let checkout = self.checkout.context("a bug in ralph-gate: the jobs have no checkout")?;
+        let mut new = Vec::new();
+        let mut records: Vec<_> = self.crew.copies.iter().map(|copy| copy.record.clone()).collect();
+        let mut tasks = tip.work.open_in_order().into_iter().skip(self.crew.at_work.len());
+        for job in records.len() + 1..=self.useful_jobs(tip) {
+            let record = JobCopy {
+                top: unused_beside(top_of(checkout)?, &format!("job-{job}"))?,
+                ..JobCopy::default()
+            };
+            records.push(record.clone());
+            run.store.save_job_copies(&records.iter().collect::<Vec<_>>())?;
+            let setup = Setup::new(self.run.setup.clone());
+            self.show(&format!("making the worktree of job {job}"));
+            let mut copy = Copy::make(run, self.run_repository()?, record, setup)?;
+            copy.shared = self.crew.shared.len();
+            let gate = copy.gate(run, &Assignment::new(job, tasks.next()));
+            new.push((job, copy, gate));
+        }
+
+        let at_tip = self.checks_at_tip();
+        let tried = self.meanwhile("trying the checks in each job's worktree", || {
+            std::thread::scope(|scope| {
+                let threads: Vec<_> = new
+                    .iter_mut()
+                    .map(|(job, copy, gate)| {
+                        scope.spawn(|| try_copy(*job, copy, gate, &at_tip).map(|worse| worse.is_none()))
+                    })
+                    .collect();
+                threads.into_iter().map(|thread| matches!(thread.join(), Ok(Ok(true)))).collect::<Vec<_>>()
+            })
+        });
+        for ((job, mut copy, gate), is_true) in new.into_iter().zip(tried) {
+            // Side by side they may only have been in each other's way.
+            if !is_true
+                && let Some(worse) =
+                    self.meanwhile("trying again", || try_copy(job, &mut copy, &gate, &at_tip))?
+            {
+                return Err(trust::differs(&worse, &format!("the worktree of job {job}")));
+            }
+            self.crew.copies.push(copy);
+        }
+        Ok(())
+    }
+
+    fn start_task(&mut self, tip: &Tip, index: usize) -> Result<()> {
+        let run = self.gate;
+        let task = &tip.work.tasks[index];
+        let id = tip.ids[index];
+        let job = self.free_job(id)?;
+        self.assignment = Assignment::new(job, Some(task));
+        let branch = TaskBranches::of(self.current.began).name(&task.text, id);
+        let base = self.run_repository()?.tip()?;
+        let earlier = self.run_repository()?.work_on(&branch);
+        let conflict = self.put_copy_on(&base, &branch, earlier.as_deref())?;
+
+        let plan = self.crew.seen.as_ref().map(|(_, plan)| plan.clone()).context("there is no plan")?;
+        let notes = run.root.read_plan(NOTES)?.unwrap_or_default();
+        let copy = &mut self.crew.copies[job - 1];
+        write_plan(&copy.root, &plan.name, document_of(&plan)?.raw(), &notes)?;
+        copy.last_task = Some(id);
+        let gate = copy.gate(run, &self.assignment);
+        if let Some(failure) = copy.setup.keep_up(&gate, &mut copy.repository, &format!("-job-{job}"))? {
+            self.note(format!("job {job}: {}", setup::failure_text(&failure)));
+        }
+
+        let started = Timestamp::now();
+        let copy = &mut self.crew.copies[job - 1];
+        copy.repository.before_task(&base)?;
+        let subject = format!("ralph-task: {}", one_line(&task.text, 55));
+        copy.record.work =
+            Some(UnsavedWork { branch, subject, base, not_its_own: plan_paths(run, &plan)?, started });
+        self.save_copies()?;
+
+        let words = one_task(&tip.work, task, self.crew.queue.last_refusal(id));
+        let prompt =
+            prompt::task(prompt_file(run, &self.current)?, &plan.name, &words, earlier.is_some(), conflict);
+        let dollars = self.share_of_dollars(tip);
+        let role = Role::Worker { dollars_left: dollars };
+        let call = self.call(Brief { job: Job::Task, role, root: gate.root.clone(), prompt })?;
+        self.crew.queue.start(tip, index, earlier.is_some());
+        let live = self.spawn(job, call, gate);
+        let assignment = self.assignment.clone();
+        self.crew.at_work.push(AtWork {
+            assignment,
+            id,
+            task: task.clone(),
+            plan,
+            index,
+            notes,
+            dollars,
+            started,
+            live,
+        });
+        Ok(())
+    }
+
+    /// The one that last had this task, if it is free, since it has the task's files outside git.
+    fn free_job(&self, id: Digest) -> Result<usize> {
+        let crew = &self.crew;
+        let is_free = |job: &usize| crew.at_work.iter().all(|other| other.assignment.job != *job);
+        let free = (1..=crew.copies.len()).filter(is_free);
+        free.min_by_key(|job| crew.copies[job - 1].last_task != Some(id))
+            .context("a bug in ralph-gate: no job is free")
+    }
+
+    /// Gives the job's copy the files of `base`, and as much of the `earlier` work as fits on them.
+    fn put_copy_on(&mut self, base: &str, branch: &str, earlier: Option<&str>) -> Result<Option<Conflict>> {
+        let copy = &mut self.crew.copies[self.assignment.job - 1];
+        if let Some(of_run) = &self.repository {
+            copy.repository.take_list_from(of_run);
+        }
+        copy.catch_up(self.gate, &self.crew.shared)?;
+        let conflicts = copy.repository.put_on(base, earlier)?;
+        let Some(earlier) = earlier.filter(|_| !conflicts.is_empty()) else { return Ok(None) };
+        let branch = TaskBranches::before_conflict(branch);
+        copy.repository.set_branch(&branch, earlier)?;
+        Ok(Some(Conflict { branch, diff: copy.repository.changes_in(earlier, &conflicts) }))
+    }
+
+    /// The agents together may spend no more than the loop has left.
+    fn share_of_dollars(&self, tip: &Tip) -> Option<f64> {
+        let promised: f64 = self.crew.at_work.iter().filter_map(|other| other.dollars).sum();
+        let left = self.current.limits().cost? - self.current.tally.cost - promised;
+        let free_jobs = self.useful_jobs(tip) - self.crew.at_work.len();
+        Some((left / free_jobs as f64).max(0.0001))
+    }
+
+    fn spawn(&self, job: usize, call: Call, gate: Gate) -> Arc<Mutex<Live>> {
+        let live = Arc::new(Mutex::new(Live::default()));
+        let shown = live.clone();
+        let must_end = self.crew.must_end.clone();
+        let sender = self.crew.sender.clone();
+        std::thread::spawn(move || {
+            let before = progress_of(&gate);
+            let run = call.run(|now| {
+                if let Ok(mut shown) = shown.lock() {
+                    *shown = now;
+                }
+                if must_end.load(Ordering::Relaxed) {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            });
+            let _ =
+                sender.send(Returned { job, run, at: Timestamp::now(), before, after: progress_of(&gate) });
+        });
+        live
+    }
+
+    pub(super) fn save_copies(&self) -> Result<()> {
+        self.gate.store.save_job_copies(&self.crew.copies.iter().map(|copy| &copy.record).collect::<Vec<_>>())
+    }
+}
+
+/// Sets up a new copy, and returns the first check that does worse there than `at_tip`.
+fn try_copy(
+    job: usize,
+    copy: &mut Copy,
+    gate: &Gate,
+    at_tip: &[(Check, CheckResult)],
+) -> Result<Option<CheckResult>> {
+    let label = format!("-job-{job}");
+    if let Some(failure) = copy.setup.keep_up(gate, &mut copy.repository, &label)? {
+        return Err(setup::refusal(&failure));
+    }
+    for (check, at_tip) in at_tip {
+        let result = run_alone(check, &label, &gate.root, &gate.store)?;
+        if result.is_worse_than(at_tip) {
+            return Ok(Some(result));
+        }
+    }
+    Ok(None)
+}
+
+fn progress_of(gate: &Gate) -> Digest {
+    let files = gate.handle(machine::Event::Status(Default::default())).ok().and_then(|status| status.files);
+    files.map(|files| files.progress).unwrap_or_default()
+}
+
+/// The files that hold the plan and the notes, from the top of the worktree.
+fn plan_paths(run: &Gate, plan: &PlanFile) -> Result<Vec<PathBuf>> {
+    let top = top_of(run)?;
+    let paths = [&plan.name, NOTES].map(|name| run.root.path.join(name));
+    let real = paths.into_iter().map(|path| files::real_path(&path).unwrap_or(path));
+    Ok(real.filter_map(|path| Some(path.strip_prefix(top).ok()?.to_owned())).collect())
+}
+
+/// Writes the notes, and then the plan, where they differ.
+pub(super) fn write_plan(root: &Root, name: &str, plan: &[u8], notes: &[u8]) -> Result<()> {
+    for (name, bytes) in [(NOTES, notes), (name, plan)] {
+        if root.read_plan(name).ok().flatten().unwrap_or_default() != bytes {
+            fs_err::create_dir_all(root.file(name).with_file_name(""))?;
+            files::replace(&root.file(name), bytes)?;
+        }
+    }
+    Ok(())
+}

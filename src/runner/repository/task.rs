@@ -1,0 +1,178 @@
+//! What git is asked for `run --jobs`. A task's work is one commit, on a branch of its own until it lands.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
+
+use super::branch::slug;
+use super::commit::with_end;
+use super::left_out::name_of;
+use super::{Committed, Repository};
+use crate::evidence::{is_diary, merged_diary};
+use crate::store::UnsavedWork;
+use crate::sys::files::{self, MIB, path_from};
+use crate::text::{Digest, head, pattern};
+
+/// The branches of one loop's tasks.
+pub struct TaskBranches {
+    folder: String,
+}
+
+impl TaskBranches {
+    pub fn of(loop_began: Timestamp) -> Self {
+        Self { folder: format!("ralph-task/{}", loop_began.strftime("%Y%m%d-%H%M%S")) }
+    }
+
+    pub fn name(&self, text: &str, id: Digest) -> String {
+        format!("{}/{:.6}{}", self.folder, id.to_string(), slug(text))
+    }
+
+    /// Where the work of `branch` stays whole, when it goes on without what conflicts.
+    pub fn before_conflict(branch: &str) -> String {
+        format!("{branch}-before-conflict")
+    }
+}
+
+pub struct SavedWork {
+    /// `None` if the task has changed no file.
+    pub commit: Option<String>,
+    /// The files in which it leaves conflict markers.
+    pub with_markers: Vec<String>,
+}
+
+impl Repository {
+    /// The commit that the next task begins at, or lands on.
+    pub fn tip(&self) -> Result<String> {
+        let tip = self.last_checkpoint.clone().filter(|_| !self.is_behind);
+        tip.context(
+            "the last checkpoint failed, so no task can start or land\nhint: mend that, and run again",
+        )
+    }
+
+    pub fn work_on(&self, branch: &str) -> Option<String> {
+        self.tip_of(branch)
+    }
+
+    pub fn set_branch(&self, branch: &str, commit: &str) -> Result<()> {
+        self.change(&["update-ref", &format!("refs/heads/{branch}"), commit], None).map(drop)
+    }
+
+    pub fn delete_task_branch(&self, branch: &str) -> Result<()> {
+        let kept = TaskBranches::before_conflict(branch);
+        let commands = format!("delete refs/heads/{branch}\ndelete refs/heads/{kept}\n");
+        self.change(&["update-ref", "--stdin"], Some(commands.as_bytes())).map(drop)
+    }
+
+    pub fn unlanded(&self, branches: &TaskBranches) -> Vec<String> {
+        let folder = format!("refs/heads/{}", branches.folder);
+        let names = self.git.text(&["for-each-ref", "--format=%(refname:lstrip=2)", &folder]);
+        names.unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
+    /// Makes the files those of `tip`, with the commit `work` on top and staged.
+    /// Returns the files in which the two conflict. Those are as in `tip`.
+    pub fn put_on(&self, tip: &str, work: Option<&str>) -> Result<Vec<String>> {
+        self.change(&["checkout", "--quiet", "--force", "--detach", tip], None)?;
+        // All work has been saved, so these were written by checks.
+        for path in self.dirty(&self.status()?) {
+            let _ = std::fs::remove_file(self.on_disk(&path));
+        }
+        let Some(work) = work else { return Ok(Vec::new()) };
+        let Err(error) = self.git.text(&["cherry-pick", "--no-commit", work]) else { return Ok(Vec::new()) };
+
+        let unmerged = self.items(&["diff", "--name-only", "-z", "--diff-filter=U"])?;
+        if unmerged.is_empty() {
+            bail!("cannot put the task's work on the branch: {error}");
+        }
+        let mut conflicts = Vec::new();
+        for path in unmerged.iter().map(|path| path_from(path)) {
+            if !self.settle(&path)? {
+                conflicts.push(name_of(&path));
+            }
+        }
+        Ok(conflicts)
+    }
+
+    /// Gives a file with a conflict the tip's version, and says if that could take in the task's too.
+    fn settle(&self, path: &Path) -> Result<bool> {
+        let name = name_of(path);
+        let versions = self.git.blobs(&[1, 2, 3].map(|stage| format!(":{stage}:{name}")))?;
+        if let [base, Some(at_tip), Some(own)] = &versions[..]
+            && is_diary(&name)
+            && !self.on_disk(path).is_symlink()
+        {
+            files::replace(
+                &self.on_disk(path),
+                &merged_diary(at_tip, base.as_deref().unwrap_or_default(), own),
+            )?;
+            self.change(&["update-index", "-z", "--stdin"], Some(&with_end(path)))?;
+            return Ok(true);
+        }
+        self.change(&["reset", "--quiet", "HEAD", "--", &format!(":(literal){name}")], None)?;
+        self.restore(&[path.to_owned()]);
+        Ok(false)
+    }
+
+    /// Makes each file as it is in the index, or removes it if it is not there.
+    fn restore(&self, paths: &[PathBuf]) {
+        for path in paths {
+            let _ = std::fs::remove_file(self.on_disk(path));
+        }
+        let input = paths.iter().flat_map(|path| with_end(path)).collect();
+        // It fails for a file that is not in the index, and goes on with the others.
+        let _ = self.git.bytes(&["checkout-index", "-q", "-u", "-z", "--stdin"], Some(input), 0);
+    }
+
+    /// What the commit `work` has changed in `paths`, for an agent to read.
+    pub fn changes_in(&self, work: &str, paths: &[String]) -> String {
+        let paths: Vec<_> = paths.iter().take(50).map(|path| format!(":(literal){path}")).collect();
+        let mut arguments = vec!["diff-tree", "--no-commit-id", "--patch", work, "--"];
+        arguments.extend(paths.iter().map(String::as_str));
+        head(&self.git.text(&arguments).unwrap_or_default(), 8000).to_owned()
+    }
+
+    /// From here on, what differs from `base` is an agent's work.
+    pub fn before_task(&mut self, base: &str) -> Result<()> {
+        self.left_out.before_agent = Some(base.to_owned());
+        self.store.save_left_out(&self.left_out)
+    }
+
+    /// Makes one commit of all that an agent has left here, whatever it has done with git.
+    pub fn save_work(&mut self, work: &UnsavedWork) -> Result<SavedWork> {
+        let UnsavedWork { branch, base, .. } = work;
+        if self.is_rebasing()? {
+            self.change(&["rebase", "--quit"], None)?;
+        }
+        self.change(&["update-ref", "--no-deref", "HEAD", base], None)?;
+        self.change(&["reset", "--quiet"], None)?;
+        self.restore(&work.not_its_own);
+        self.left_out.before_agent = Some(base.clone());
+        let Committed::New(commit) = self.commit(&work.subject)? else {
+            self.change(&["update-ref", "-d", &format!("refs/heads/{branch}")], None)?;
+            return Ok(SavedWork { commit: None, with_markers: Vec::new() });
+        };
+        self.set_branch(branch, &commit)?;
+        let touched = self.items(&["diff-tree", "-r", "-z", "--name-only", "-G^<<<<<<< ", base, &commit])?;
+        let paths = touched.iter().map(|path| path_from(path));
+        let with_markers = paths.filter(|path| has_markers(&self.on_disk(path))).map(|path| name_of(&path));
+        Ok(SavedWork { commit: Some(commit), with_markers: with_markers.collect() })
+    }
+
+    pub fn staged_tree(&self) -> Result<String> {
+        self.change(&["write-tree"], None)
+    }
+
+    /// Moves the index and the files from `tip` to `tree`. The next checkpoint commits that.
+    pub fn take_in(&mut self, tip: &str, tree: &str) -> Result<()> {
+        self.before_agent()?;
+        // A file that was only touched must not count as changed.
+        self.change(&["update-index", "-q", "--refresh"], None)?;
+        self.change(&["read-tree", "-m", "-u", tip, tree], None).map(drop)
+    }
+}
+
+fn has_markers(file: &Path) -> bool {
+    let bytes = files::read(file, 64 * MIB, "file").ok().flatten().unwrap_or_default();
+    pattern!(r"(?m)^<{7} ").is_match(&bytes) && pattern!(r"(?m)^>{7} ").is_match(&bytes)
+}
