@@ -260,8 +260,8 @@ fn outer_loop() {
 }
 
 fn jobs() {
-    let run = |jobs: &str| {
-        let folder = Folder::new(1000, 0);
+    let run = |jobs: &str, files: usize| {
+        let folder = Folder::new(files, 0);
         folder.write("PROMPT.md", &(10..22).map(|n| format!("- [ ] T{n} [P]\n")).collect::<String>());
         let agent = r#"sleep 2; t=${RALPH_GATE_TASK% *}; touch $t; sed -i "s/ ] $t/x] $t/" PROMPT.md"#;
         folder.time(
@@ -270,7 +270,10 @@ fn jobs() {
             "12 tasks done",
         )
     };
-    compare("12 tasks of 2 s, `--jobs 1` / `--jobs 4`", "at least 3", 1, |_| run("1"), |_| run("4"));
+    for files in [100, 1000] {
+        let case = format!("12 tasks of 2 s in {files} files, `--jobs 1` / `--jobs 4`");
+        compare(&case, "at least 3", 1, |_| run("1", files), |_| run("4", files));
+    }
 }
 
 fn footprint() {

@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
+use crate::evidence::NOTES;
 use crate::gate::Gate;
 use crate::project::Root;
 use crate::runner::Assignment;
@@ -15,11 +16,13 @@ use crate::runner::worktree::keep;
 use crate::store::{JobCopy, UnsavedWork};
 use crate::sys::git::Worktree;
 use crate::text::Digest;
+use crate::verdict::CheckResult;
 use crate::workcopy;
 
 /// A file's time comes from a coarser clock than ours.
 const CLOCK_TICK: Duration = Duration::from_millis(10);
 
+#[derive(Clone)]
 pub struct Copy {
     pub record: JobCopy,
     pub root: Root,
@@ -30,24 +33,39 @@ pub struct Copy {
     pub last_task: Option<Digest>,
 }
 
+/// What an agent has left.
+pub struct Left {
+    pub written: Written,
+    pub saved: Result<SavedWork>,
+}
+
+/// Its versions of the plan and the notes.
+pub struct Written {
+    pub plan: Vec<u8>,
+    pub notes: Vec<u8>,
+}
+
 impl Copy {
-    /// Makes a worktree at the record's place with the files of the run's.
-    pub fn make(run: &Gate, of_run: &Repository, record: JobCopy, setup: Setup) -> Result<Self> {
+    /// Fills the empty worktree at the record's place with the run's files. `uncommitted` are those outside git.
+    pub fn fill(run: &Gate, record: JobCopy, uncommitted: &[PathBuf], setup: Setup) -> Result<Self> {
         let top = &record.top;
-        of_run.add_worktree(top, None)?;
-        let mut outside_git = of_run.outside_git()?;
-        outside_git.extend(of_run.untracked()?);
-        workcopy::copy_paths(top_of(run)?, top, &outside_git)?;
+        let repository = Repository::open(&run.at(Root::at(top)))?;
+        repository.fill()?;
+        workcopy::copy_paths(top_of(run)?, top, uncommitted)?;
         fs_err::create_dir_all(run.root.place_under(top))?;
         let mut root = Root::at(&run.root.place_under(top));
         root.variables = workcopy::variables_for(&run.root, &root)?;
-        let mut repository = Repository::open(&run.at(root.clone()))?;
-        repository.take_list_from(of_run);
         Ok(Self { record, root, repository, setup, shared: 0, last_task: None })
     }
 
     pub fn gate(&self, run: &Gate, assignment: &Assignment) -> Gate {
         run.at(assignment.given_to(&self.root))
+    }
+
+    /// Returns the failure of `setup`, if it had to run and has failed.
+    pub fn keep_up_setup(&mut self, run: &Gate, assignment: &Assignment) -> Result<Option<CheckResult>> {
+        let gate = self.gate(run, assignment);
+        self.setup.keep_up(&gate, &mut self.repository, &format!("-job-{}", assignment.job))
     }
 
     /// Gets the files outside git that have landed since it last looked.
@@ -59,6 +77,13 @@ impl Copy {
         self.shared = shared.len();
         Ok(())
     }
+
+    /// Takes what an agent has left. A plan or notes that cannot be read have nothing to take over.
+    pub fn collect(&mut self, work: &UnsavedWork, plan: &str, run_top: &Path) -> Left {
+        let read = |name: &str| self.root.read_plan(name).ok().flatten().unwrap_or_default();
+        let written = Written { plan: read(plan), notes: read(NOTES) };
+        Left { written, saved: save(&mut self.record, &mut self.repository, work, run_top) }
+    }
 }
 
 pub fn top_of(gate: &Gate) -> Result<&Path> {
@@ -66,16 +91,16 @@ pub fn top_of(gate: &Gate) -> Result<&Path> {
 }
 
 /// Puts an agent's `work` on its task's branch, and notes the files that it wrote which git does not hold.
-pub fn save(
+fn save(
     record: &mut JobCopy,
     repository: &mut Repository,
     work: &UnsavedWork,
-    run: &Gate,
+    run_top: &Path,
 ) -> Result<SavedWork> {
     let saved = repository.save_work(work)?;
     let mut differing = Vec::new();
-    for path in repository.outside_git()?.into_iter().chain(repository.untracked()?) {
-        keep::find_own(&record.top, top_of(run)?, &path, &mut differing)?;
+    for path in repository.uncommitted()? {
+        keep::find_own(&record.top, run_top, &path, &mut differing)?;
     }
     let since = work.started.duration_since(Timestamp::UNIX_EPOCH).unsigned_abs().saturating_sub(CLOCK_TICK);
     let is_new = |path: &PathBuf| {
@@ -108,7 +133,7 @@ pub fn remove_copies(run: &Gate) -> Result<()> {
         if Worktree::at(&top).is_some() {
             if let Some(work) = record.work.clone() {
                 let mut repository = Repository::open(&run.at(Root::at(&top)))?;
-                save(&mut record, &mut repository, &work, run)
+                save(&mut record, &mut repository, &work, top_of(run)?)
                     .with_context(|| format!("cannot save the work in {}", top.display()))?;
             }
             pass_on(&mut record, run, &mut of_run)?;

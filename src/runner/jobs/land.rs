@@ -1,8 +1,8 @@
 //! Taking a task back from its job. The work lands if it is claimed and passes on the branch's tip.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
-use super::copy::{pass_on, save};
+use super::copy::{Written, pass_on};
 use super::start::write_plan;
 use super::{AtWork, Returned, document_of};
 use crate::evidence::{Halt, NOTES, merged_diary};
@@ -23,48 +23,35 @@ pub(super) struct Back {
     pub subject: String,
 }
 
-/// The plan and the notes as an agent has left them.
-struct Written {
-    plan: Vec<u8>,
-    notes: Vec<u8>,
-}
-
 impl Runner<'_> {
     pub(super) fn take_back(&mut self, returned: Returned) -> Result<Back> {
-        // What the person has changed meanwhile belongs to no task, nor to the number that this one gets.
-        let checkpointed = self.checkpoint("work between iterations");
         let at_work = self.relieve(&returned)?;
-        checkpointed?;
-        let written = self.read_written(&at_work);
-        let taken = self.take_over(&at_work, &written)?;
+        let written = &returned.left.written;
+        let saved = returned
+            .left
+            .saved
+            .as_ref()
+            .map_err(|error| anyhow!("cannot save the work of job {}: {error:#}", returned.job))?;
+        let taken = self.take_over(&at_work, written)?;
         if taken.has_dropped_changes {
             let job = returned.job;
             self.note(format!("job {job} has changed tasks that are not its own; those changes are dropped"));
-        }
-
-        let copy = &mut self.crew.copies[returned.job - 1];
-        let work = copy.record.work.clone().context("a bug in ralph-gate: the job has no task")?;
-        let saved = save(&mut copy.record, &mut copy.repository, &work, self.gate)?;
-        let omissions = copy.repository.take_omissions();
-        self.save_copies()?;
-        if !omissions.is_empty() {
-            self.send(Event::LeftOut(&omissions));
         }
 
         let mut evidence = self.evidence.clone();
         let end = if !taken.has_claim() {
             if taken.mark() == Some(Mark::Blocked) { TaskEnd::Blocked } else { TaskEnd::Unfinished }
         } else if !saved.with_markers.is_empty() {
-            TaskEnd::ConflictMarkers(saved.with_markers)
+            TaskEnd::ConflictMarkers(saved.with_markers.clone())
         } else {
-            match self.land(&at_work, &taken, &saved, &mut evidence) {
+            match self.land(&at_work, &taken, saved, &mut evidence) {
                 Err(_) if signals::interrupted() => TaskEnd::Interrupted,
                 tried => tried?,
             }
         };
-        let has_changed_plan = self.write_back(&at_work, &written, &end)?;
+        let has_changed_plan = self.write_back(&at_work, written, &end)?;
         if end.has_landed() {
-            self.run_repository()?.delete_task_branch(&work.branch)?;
+            self.run_repository()?.delete_task_branch(&at_work.branch)?;
         }
         self.announce(&at_work, &returned, &end);
         if let TaskEnd::Interrupted = end {
@@ -79,26 +66,26 @@ impl Runner<'_> {
         Ok(Back { run, evidence, subject })
     }
 
-    /// Keeps the notes of an agent that the end of the run has cut short. Its work is saved when its copy is removed.
+    /// Keeps the notes of an agent that the end of the run has cut short.
     pub(super) fn take_back_unfinished(&mut self, returned: &Returned) -> Result<()> {
         let at_work = self.relieve(returned)?;
         self.announce(&at_work, returned, &TaskEnd::Interrupted);
-        self.write_back(&at_work, &self.read_written(&at_work), &TaskEnd::Interrupted).map(drop)
+        self.write_back(&at_work, &returned.left.written, &TaskEnd::Interrupted).map(drop)
     }
 
     fn relieve(&mut self, returned: &Returned) -> Result<AtWork> {
         let place = self.crew.at_work.iter().position(|at_work| at_work.assignment.job == returned.job);
         let at_work = self.crew.at_work.remove(place.context("a bug in ralph-gate: the job has no task")?);
         self.assignment = at_work.assignment.clone();
+        let copy = &mut self.crew.copies[returned.job - 1];
+        copy.clone_from(&returned.copy);
+        let omissions = copy.repository.take_omissions();
         self.account_for(&returned.run)?;
+        self.save_copies()?;
+        if !omissions.is_empty() {
+            self.send(Event::LeftOut(&omissions));
+        }
         Ok(at_work)
-    }
-
-    /// A file that is gone or cannot be read has nothing to take over.
-    fn read_written(&self, at_work: &AtWork) -> Written {
-        let root = &self.crew.copies[at_work.assignment.job - 1].root;
-        let read = |name: &str| root.read_plan(name).ok().flatten().unwrap_or_default();
-        Written { plan: read(&at_work.plan.name), notes: read(NOTES) }
     }
 
     /// The real plan as it is now, with what the agent has made of its task.
@@ -148,7 +135,7 @@ impl Runner<'_> {
         )?;
 
         let gate = copy.gate(run, &at_work.assignment);
-        if let Some(failure) = copy.setup.keep_up(&gate, &mut copy.repository, &format!("-job-{job}"))? {
+        if let Some(failure) = copy.keep_up_setup(run, &at_work.assignment)? {
             return Ok(failed(failure));
         }
         let event = machine::Event::Run(RunEvent::Lands(landing));

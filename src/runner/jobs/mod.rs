@@ -3,6 +3,7 @@
 //! Only the agents run on other threads. This one hands out the tasks and lands the work, one at a time.
 
 mod copy;
+mod hire;
 mod land;
 mod start;
 mod watch;
@@ -29,7 +30,7 @@ use crate::plan::{Document, Plan};
 use crate::project::PlanFile;
 use crate::text::Digest;
 use crate::verdict::{Jobs, Outcome, RunEnding, TaskView, Verdict};
-use copy::Copy;
+use copy::{Copy, Left};
 
 pub(super) struct Crew {
     /// Job 1's is the first.
@@ -54,6 +55,7 @@ struct AtWork {
     plan: PlanFile,
     index: usize,
     notes: Vec<u8>,
+    branch: String,
     dollars: Option<f64>,
     started: Timestamp,
     live: Arc<Mutex<Live>>,
@@ -62,6 +64,8 @@ struct AtWork {
 /// What a job's thread ends with.
 struct Returned {
     job: usize,
+    copy: Copy,
+    left: Left,
     run: AgentRun,
     at: Timestamp,
     /// Of the files that count as progress.
@@ -185,7 +189,10 @@ impl Runner<'_> {
             *hold = None;
         }
         let Some(returned) = returned else {
-            return self.ask(None, Jobs::AtWork, Some(self.evidence.clone()));
+            // The person may have used a pause to edit the files.
+            let answer = self.ask(None, Jobs::AtWork, None)?;
+            self.checkpoint("work between iterations")?;
+            return Ok(answer);
         };
         let back = self.take_back(returned)?;
         // The agents that were at work have all met the same trouble, which counts once.

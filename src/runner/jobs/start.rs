@@ -8,11 +8,10 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::copy::{Copy, top_of};
+use super::copy::top_of;
 use super::{AtWork, Returned, document_of};
 use crate::agent::Role;
-use crate::config::Check;
-use crate::evidence::{Halt, NOTES, run_alone};
+use crate::evidence::{Halt, NOTES};
 use crate::gate::{Gate, clock};
 use crate::machine::{self, Job, Tip};
 use crate::plan::order;
@@ -20,13 +19,12 @@ use crate::project::{PlanFile, Root};
 use crate::runner::call::{Brief, Call, Live};
 use crate::runner::prompt::{self, Conflict};
 use crate::runner::repository::TaskBranches;
-use crate::runner::setup::{self, Setup};
-use crate::runner::worktree::unused_beside;
-use crate::runner::{Assignment, Runner, prompt_file, trust};
-use crate::store::{JobCopy, UnsavedWork};
+use crate::runner::setup;
+use crate::runner::{Assignment, Runner, prompt_file};
+use crate::store::UnsavedWork;
 use crate::sys::{files, signals};
 use crate::text::{Digest, one_line};
-use crate::verdict::{CheckResult, one_task, spent};
+use crate::verdict::{one_task, spent};
 
 impl Runner<'_> {
     pub(super) fn hand_out(&mut self) -> Result<()> {
@@ -52,56 +50,9 @@ impl Runner<'_> {
     }
 
     /// How many jobs the open tasks could keep busy.
-    fn useful_jobs(&self, tip: &Tip) -> usize {
+    pub(super) fn useful_jobs(&self, tip: &Tip) -> usize {
         let most = if order::allows_side_by_side(&tip.plan) { tip.work.counts().open } else { 1 };
         most.min(self.run.jobs()).max(self.crew.at_work.len() + 1)
-    }
-
-    /// Makes all that may be needed at once, so that a broken one is found before any agent starts.
-    fn add_copies(&mut self, tip: &Tip) -> Result<()> {
-        let run = self.gate;
-        let checkout = self.checkout.context("a bug in ralph-gate: the jobs have no checkout")?;
-        let mut new = Vec::new();
-        let mut records: Vec<_> = self.crew.copies.iter().map(|copy| copy.record.clone()).collect();
-        let mut tasks = tip.work.open_in_order().into_iter().skip(self.crew.at_work.len());
-        for job in records.len() + 1..=self.useful_jobs(tip) {
-            let record = JobCopy {
-                top: unused_beside(top_of(checkout)?, &format!("job-{job}"))?,
-                ..JobCopy::default()
-            };
-            records.push(record.clone());
-            run.store.save_job_copies(&records.iter().collect::<Vec<_>>())?;
-            let setup = Setup::new(self.run.setup.clone());
-            self.show(&format!("making the worktree of job {job}"));
-            let mut copy = Copy::make(run, self.run_repository()?, record, setup)?;
-            copy.shared = self.crew.shared.len();
-            let gate = copy.gate(run, &Assignment::new(job, tasks.next()));
-            new.push((job, copy, gate));
-        }
-
-        let at_tip = self.checks_at_tip();
-        let tried = self.meanwhile("trying the checks in each job's worktree", || {
-            std::thread::scope(|scope| {
-                let threads: Vec<_> = new
-                    .iter_mut()
-                    .map(|(job, copy, gate)| {
-                        scope.spawn(|| try_copy(*job, copy, gate, &at_tip).map(|worse| worse.is_none()))
-                    })
-                    .collect();
-                threads.into_iter().map(|thread| matches!(thread.join(), Ok(Ok(true)))).collect::<Vec<_>>()
-            })
-        });
-        for ((job, mut copy, gate), is_true) in new.into_iter().zip(tried) {
-            // Side by side they may only have been in each other's way.
-            if !is_true
-                && let Some(worse) =
-                    self.meanwhile("trying again", || try_copy(job, &mut copy, &gate, &at_tip))?
-            {
-                return Err(trust::differs(&worse, &format!("the worktree of job {job}")));
-            }
-            self.crew.copies.push(copy);
-        }
-        Ok(())
     }
 
     fn start_task(&mut self, tip: &Tip, index: usize) -> Result<()> {
@@ -120,8 +71,8 @@ impl Runner<'_> {
         let copy = &mut self.crew.copies[job - 1];
         write_plan(&copy.root, &plan.name, document_of(&plan)?.raw(), &notes)?;
         copy.last_task = Some(id);
-        let gate = copy.gate(run, &self.assignment);
-        if let Some(failure) = copy.setup.keep_up(&gate, &mut copy.repository, &format!("-job-{job}"))? {
+        let root = self.assignment.given_to(&copy.root);
+        if let Some(failure) = copy.keep_up_setup(run, &self.assignment)? {
             self.note(format!("job {job}: {}", setup::failure_text(&failure)));
         }
 
@@ -129,8 +80,14 @@ impl Runner<'_> {
         let copy = &mut self.crew.copies[job - 1];
         copy.repository.before_task(&base)?;
         let subject = format!("ralph-task: {}", one_line(&task.text, 55));
-        copy.record.work =
-            Some(UnsavedWork { branch, subject, base, not_its_own: plan_paths(run, &plan)?, started });
+        let work = UnsavedWork {
+            branch: branch.clone(),
+            subject,
+            base,
+            not_its_own: plan_paths(run, &plan)?,
+            started,
+        };
+        copy.record.work = Some(work.clone());
         self.save_copies()?;
 
         let words = one_task(&tip.work, task, self.crew.queue.last_refusal(id));
@@ -138,9 +95,9 @@ impl Runner<'_> {
             prompt::task(prompt_file(run, &self.current)?, &plan.name, &words, earlier.is_some(), conflict);
         let dollars = self.share_of_dollars(tip);
         let role = Role::Worker { dollars_left: dollars };
-        let call = self.call(Brief { job: Job::Task, role, root: gate.root.clone(), prompt })?;
+        let call = self.call(Brief { job: Job::Task, role, root, prompt })?;
         self.crew.queue.start(tip, index, earlier.is_some());
-        let live = self.spawn(job, call, gate);
+        let live = self.spawn(call, work, plan.name.clone())?;
         let assignment = self.assignment.clone();
         self.crew.at_work.push(AtWork {
             assignment,
@@ -149,6 +106,7 @@ impl Runner<'_> {
             plan,
             index,
             notes,
+            branch,
             dollars,
             started,
             live,
@@ -171,6 +129,7 @@ impl Runner<'_> {
         if let Some(of_run) = &self.repository {
             copy.repository.take_list_from(of_run);
         }
+        copy.repository.remove_new_files()?;
         copy.catch_up(self.gate, &self.crew.shared)?;
         let conflicts = copy.repository.put_on(base, earlier)?;
         let Some(earlier) = earlier.filter(|_| !conflicts.is_empty()) else { return Ok(None) };
@@ -187,7 +146,12 @@ impl Runner<'_> {
         Some((left / free_jobs as f64).max(0.0001))
     }
 
-    fn spawn(&self, job: usize, call: Call, gate: Gate) -> Arc<Mutex<Live>> {
+    /// Runs the agent and saves its `work`, so that neither holds up a landing.
+    fn spawn(&self, call: Call, work: UnsavedWork, plan: String) -> Result<Arc<Mutex<Live>>> {
+        let job = self.assignment.job;
+        let mut copy = self.crew.copies[job - 1].clone();
+        let gate = copy.gate(self.gate, &self.assignment);
+        let run_top = top_of(self.gate)?.to_owned();
         let live = Arc::new(Mutex::new(Live::default()));
         let shown = live.clone();
         let must_end = self.crew.must_end.clone();
@@ -204,35 +168,17 @@ impl Runner<'_> {
                     ControlFlow::Continue(())
                 }
             });
-            let _ =
-                sender.send(Returned { job, run, at: Timestamp::now(), before, after: progress_of(&gate) });
+            let at = Timestamp::now();
+            let after = progress_of(&gate);
+            let left = copy.collect(&work, &plan, &run_top);
+            let _ = sender.send(Returned { job, copy, left, run, at, before, after });
         });
-        live
+        Ok(live)
     }
 
     pub(super) fn save_copies(&self) -> Result<()> {
         self.gate.store.save_job_copies(&self.crew.copies.iter().map(|copy| &copy.record).collect::<Vec<_>>())
     }
-}
-
-/// Sets up a new copy, and returns the first check that does worse there than `at_tip`.
-fn try_copy(
-    job: usize,
-    copy: &mut Copy,
-    gate: &Gate,
-    at_tip: &[(Check, CheckResult)],
-) -> Result<Option<CheckResult>> {
-    let label = format!("-job-{job}");
-    if let Some(failure) = copy.setup.keep_up(gate, &mut copy.repository, &label)? {
-        return Err(setup::refusal(&failure));
-    }
-    for (check, at_tip) in at_tip {
-        let result = run_alone(check, &label, &gate.root, &gate.store)?;
-        if result.is_worse_than(at_tip) {
-            return Ok(Some(result));
-        }
-    }
-    Ok(None)
 }
 
 fn progress_of(gate: &Gate) -> Digest {

@@ -39,6 +39,7 @@ const UNATTENDED: [&str; 6] = [
 const IDENTITY: [&str; 2] = ["user.name=ralph-gate", "user.email=ralph-gate@localhost"];
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 
+#[derive(Clone)]
 pub struct Repository {
     git: Git,
     top: PathBuf,

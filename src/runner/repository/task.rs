@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use jiff::Timestamp;
 
 use super::branch::slug;
@@ -74,10 +74,6 @@ impl Repository {
     /// Returns the files in which the two conflict. Those are as in `tip`.
     pub fn put_on(&self, tip: &str, work: Option<&str>) -> Result<Vec<String>> {
         self.change(&["checkout", "--quiet", "--force", "--detach", tip], None)?;
-        // All work has been saved, so these were written by checks.
-        for path in self.dirty(&self.status()?) {
-            let _ = std::fs::remove_file(self.on_disk(&path));
-        }
         let Some(work) = work else { return Ok(Vec::new()) };
         let Err(error) = self.git.text(&["cherry-pick", "--no-commit", work]) else { return Ok(Vec::new()) };
 
@@ -92,6 +88,15 @@ impl Repository {
             }
         }
         Ok(conflicts)
+    }
+
+    /// For a copy whose work has been saved: its new files were written by checks.
+    pub fn remove_new_files(&self) -> Result<()> {
+        let mut rules = self.rules();
+        for path in self.untracked()?.iter().filter(|path| rules.of_new(path).is_none()) {
+            let _ = std::fs::remove_file(self.on_disk(path));
+        }
+        Ok(())
     }
 
     /// Gives a file with a conflict the tip's version, and says if that could take in the task's too.
@@ -166,9 +171,15 @@ impl Repository {
     /// Moves the index and the files from `tip` to `tree`. The next checkpoint commits that.
     pub fn take_in(&mut self, tip: &str, tree: &str) -> Result<()> {
         self.before_agent()?;
+        let arguments = ["read-tree", "-m", "-u", tip, tree];
+        if self.git.text(&arguments).is_ok() {
+            return Ok(());
+        }
         // A file that was only touched must not count as changed.
         self.change(&["update-index", "-q", "--refresh"], None)?;
-        self.change(&["read-tree", "-m", "-u", tip, tree], None).map(drop)
+        self.change(&arguments, None).map(drop).map_err(|error| {
+            anyhow!("an edit in {} is in the way of a task's work: {error}\nhint: the same command carries on with both", self.top.display())
+        })
     }
 }
 

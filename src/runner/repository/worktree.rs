@@ -34,6 +34,17 @@ impl Repository {
         Ok(())
     }
 
+    /// One without files yet, at HEAD. Two cannot be added at once, but they can be filled at once.
+    pub fn add_empty_worktree(&self, top: &Path) -> Result<()> {
+        self.git
+            .text(&["worktree", "add", "--quiet", "--no-checkout", "--detach", &top.to_string_lossy()])
+            .map(drop)
+    }
+
+    pub fn fill(&self) -> Result<()> {
+        self.change(&["reset", "--quiet", "--hard"], None).map(drop)
+    }
+
     /// Its folder is gone by now. It may never have been registered.
     pub fn forget_worktree(&self, top: &Path) {
         let _ = self.git.text(&["worktree", "remove", "--force", "--force", &top.to_string_lossy()]);
@@ -42,7 +53,16 @@ impl Repository {
     /// What the checks may need and a new worktree lacks: ignored files, and other repositories.
     pub fn outside_git(&self) -> Result<Vec<PathBuf>> {
         let status = self.status()?;
-        let mut paths = [status.ignored, status.nested].concat();
+        self.with_submodules([status.ignored, status.nested].concat())
+    }
+
+    /// Right after a commit, all that it does not hold.
+    pub fn uncommitted(&self) -> Result<Vec<PathBuf>> {
+        let status = self.status()?;
+        self.with_submodules([status.ignored, status.nested, status.untracked].concat())
+    }
+
+    fn with_submodules(&self, mut paths: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
         for entry in self.items(&["ls-files", "-z", "--stage"])? {
             if entry.starts_with(SUBMODULE.as_bytes())
                 && let Some(at) = entry.iter().position(|&byte| byte == b'\t')

@@ -1,0 +1,104 @@
+//! Making the jobs' worktrees, and trying the checks in them.
+
+use anyhow::{Context, Result};
+
+use super::copy::{Copy, top_of};
+use crate::config::Check;
+use crate::evidence::run_alone;
+use crate::gate::Gate;
+use crate::machine::Tip;
+use crate::runner::setup::{self, Setup};
+use crate::runner::worktree::unused_beside;
+use crate::runner::{Assignment, Runner, trust};
+use crate::store::JobCopy;
+use crate::verdict::CheckResult;
+
+impl Runner<'_> {
+    /// Makes all that may be needed at once, so that a broken one is found before any agent starts.
+    pub(super) fn add_copies(&mut self, tip: &Tip) -> Result<()> {
+        let run = self.gate;
+        let first_job = self.crew.copies.len() + 1;
+        let records = self.add_empty_worktrees(self.useful_jobs(tip))?;
+        let uncommitted = self.run_repository()?.uncommitted()?;
+        let setup = Setup::new(self.run.setup.clone());
+        let fill = |record| Copy::fill(run, record, &uncommitted, setup.clone());
+        let copies = self.meanwhile("making the jobs' worktrees", || side_by_side(records, fill));
+
+        let mut tasks = tip.work.open_in_order().into_iter().skip(self.crew.at_work.len());
+        let mut new = Vec::new();
+        for (job, copy) in (first_job..).zip(copies) {
+            let mut copy = copy?;
+            copy.shared = self.crew.shared.len();
+            copy.repository.take_list_from(self.run_repository()?);
+            new.push((Assignment::new(job, tasks.next()), copy));
+        }
+        let at_tip = self.checks_at_tip();
+        let is_true = |(assignment, copy): &mut (Assignment, Copy)| {
+            matches!(try_copy(copy, run, assignment, &at_tip), Ok(None))
+        };
+        let tried = self.meanwhile("trying the checks in them", || side_by_side(&mut new, is_true));
+
+        for ((assignment, mut copy), is_true) in new.into_iter().zip(tried) {
+            // Side by side they may only have been in each other's way.
+            if !is_true
+                && let Some(worse) =
+                    self.meanwhile("trying one again", || try_copy(&mut copy, run, &assignment, &at_tip))?
+            {
+                return Err(trust::differs(&worse, &format!("the worktree of job {}", assignment.job)));
+            }
+            self.crew.copies.push(copy);
+        }
+        Ok(())
+    }
+
+    /// Returns the records of the new ones.
+    fn add_empty_worktrees(&mut self, last_job: usize) -> Result<Vec<JobCopy>> {
+        let checkout = self.checkout.context("a bug in ralph-gate: the jobs have no checkout")?;
+        let mut new = Vec::new();
+        for job in self.crew.copies.len() + 1..=last_job {
+            new.push(JobCopy {
+                top: unused_beside(top_of(checkout)?, &format!("job-{job}"))?,
+                ..JobCopy::default()
+            });
+        }
+        let old = self.crew.copies.iter().map(|copy| &copy.record);
+        self.gate.store.save_job_copies(&old.chain(&new).collect::<Vec<_>>())?;
+        for record in &new {
+            self.run_repository()?.add_empty_worktree(&record.top)?;
+        }
+        Ok(new)
+    }
+}
+
+/// Sets up a new copy, and returns the first check that does worse there than `at_tip`.
+fn try_copy(
+    copy: &mut Copy,
+    run: &Gate,
+    assignment: &Assignment,
+    at_tip: &[(Check, CheckResult)],
+) -> Result<Option<CheckResult>> {
+    if let Some(failure) = copy.keep_up_setup(run, assignment)? {
+        return Err(setup::refusal(&failure));
+    }
+    let root = assignment.given_to(&copy.root);
+    for (check, at_tip) in at_tip {
+        let result = run_alone(check, &format!("-job-{}", assignment.job), &root, &run.store)?;
+        if result.is_worse_than(at_tip) {
+            return Ok(Some(result));
+        }
+    }
+    Ok(None)
+}
+
+fn side_by_side<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = items.into_iter().map(|item| scope.spawn(|| work(item))).collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}
