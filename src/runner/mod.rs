@@ -31,7 +31,7 @@ use crate::gate::{Finished, Gate, Snapshot, reader};
 use crate::machine::{self, Evidence, Loop, Reply, RunEvent};
 use crate::project;
 use crate::sys::signals;
-use crate::verdict::{ClosingWords, Counts, Decision, Facts, Notice, RunEnding, Verdict};
+use crate::verdict::{ClosingWords, Counts, Decision, Facts, Notice, RunEnding, Verdict, one_task};
 use jobs::Crew;
 use repository::Repository;
 use setup::Setup;
@@ -182,12 +182,20 @@ fn run_here(
 
 fn dry_run(gate: &Gate, flags: Run, emit: &mut dyn FnMut(Event)) -> Result<()> {
     let preview = preview(gate)?;
-    let agent = agent_for(&with_config(flags, &preview), &preview)?;
+    let run = with_config(flags, &preview);
+    let agent = agent_for(&run, &preview)?;
     emit(Event::Started(Terms::of(&preview, &agent)));
     // What the agent would be told, as far as that is known without running a check.
     let facts = Facts::at_first_sight(preview.work.clone(), preview.current.limits());
     let reason = Verdict::Decided(Decision::Continue, Box::new(facts)).reason();
-    let text = prompt::work(prompt_file(gate, &preview.current)?, &preview.work.plan, &reason, "", &[]);
+    let file = prompt_file(gate, &preview.current)?;
+    let work = &preview.work;
+    let text = match work.next_task() {
+        Some(task) if run.jobs() > 1 => {
+            prompt::task(file, &work.plan, &one_task(work, task, None), false, None)
+        }
+        _ => prompt::work(file, &work.plan, &reason, "", &[]),
+    };
     emit(Event::Prompt { text });
     Ok(())
 }

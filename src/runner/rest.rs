@@ -93,12 +93,15 @@ impl Runner<'_> {
                 &outcome,
                 &format!("{outcome}: {}", ending_text(verdict, self.closing_words.as_ref())),
             );
-            let reason = if self.counts.open > 0 {
-                "watching the plan for an answer"
-            } else {
-                "nothing is open; watching the plan for new tasks"
+            let plan = match (self.checkout, &self.current.pins.plan.file) {
+                (Some(_), Some(name)) => self.gate.root.file(name).display().to_string(),
+                _ => "the plan".into(),
             };
-            return reason.into();
+            return if self.counts.open > 0 {
+                format!("watching {plan} for an answer")
+            } else {
+                format!("nothing is open; watching {plan} for new tasks")
+            };
         };
         let reason =
             Verdict::RunEnded(RunEnding::OnlyUntilTasksLeft { local_time: until.local_time.clone() })

@@ -105,7 +105,7 @@ fn task_line(assignment: &Assignment, end: &TaskEnd) -> String {
     let task = one_line(assignment.task.as_deref().unwrap_or_default(), 60);
     let style = if end.has_landed() { GOOD } else { WARN };
     let lead = format!("     job {}  ", assignment.job);
-    row(terminal::size().columns, &[(DIM, &lead), (NONE, &task), (NONE, " "), (style, &end.to_string())])
+    format!("{}{} {}", paint(DIM, &lead), plain(&task), paint(style, &end.to_string()))
 }
 
 fn live_bar(progress: &Progress, action: &str, seconds_left: Option<u64>) -> String {

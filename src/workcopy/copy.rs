@@ -46,8 +46,10 @@ impl<'a> Copier<'a> {
     /// Copies these files and folders, each with its time.
     pub fn copy_paths(mut self, paths: &[PathBuf]) -> Result<()> {
         for path in paths {
-            fs_err::create_dir_all(self.to.join(path).with_file_name(""))?;
-            self.copy_entry(path, &HashSet::new())?;
+            if self.from.join(path).symlink_metadata().is_ok() {
+                fs_err::create_dir_all(self.to.join(path).with_file_name(""))?;
+                self.copy_entry(path, &HashSet::new())?;
+            }
         }
         Ok(())
     }

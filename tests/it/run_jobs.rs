@@ -208,3 +208,47 @@ fn a_copy_in_which_the_checks_behave_otherwise_is_an_error_before_any_agent() {
         assert_no_worktree(&project);
     }
 }
+
+#[test]
+fn a_file_that_conflicts_with_a_folder_takes_nothing_away() {
+    for (first, second, wanted) in
+        [("echo a > x", "mkdir x; echo b > x/b", "x"), ("mkdir x; echo a > x/b", "echo b > x", "x/b")]
+    {
+        let project =
+            with_jobs(TWO, &format!("case $t$n in A1) {first};; B1) {second}; landed A;; esac; claim"));
+        project.run(RUN).success().stdout(contains("a conflict in x"));
+        assert_eq!(on_branch(&project, wanted), "a");
+        assert!(project.read("../home/prompt.B.2").contains("+b"));
+    }
+}
+
+#[test]
+fn files_outside_git_land_with_their_task_or_wait_with_it() {
+    let plan = "- [ ] A [P]\n  - verify: `test -e node_modules/new/i`\n- [ ] B [P]\n- [ ] C\n- [ ] D\n";
+    let agent = r"echo $t >> .env; case $t$n in
+        A1) mkdir node_modules/new; touch -d 2020-01-01 node_modules/new/i data/old;;
+        B1) landed A;;
+        C1) echo tried > data/c; exit;;
+        C2) cp data/c seen;;
+        D1) sed -i 's/\[ \] D/[!] D/' PROMPT.md;;
+        esac; claim";
+    let project = with_jobs(plan, agent).file(".gitignore", "node_modules\ndata\n.env\n").commit();
+    let project = project.file("node_modules/lib/i", "").file("data/mine", "");
+    project
+        .run(RUN)
+        .code(4)
+        .stdout(contains("two tasks have written .env").and(contains("Files outside git that did not land")));
+    assert_eq!(on_branch(&project, "seen"), "tried");
+    assert_eq!(project.sh("cat ../*-kept/.env; ls ../*-kept/data"), "B\nC\nC\nc\nold");
+    let aside = "cd .git/ralph-gate/worktree/ralph-task/*; cat *-replaced/.env; tail -1 *-d/.env";
+    assert_eq!(project.sh(aside), "A\nD");
+}
+
+#[test]
+fn a_source_file_lands_although_another_task_has_ignored_its_folder() {
+    let agent =
+        "mkdir data; touch data/$t; case $t in A) echo data/ > .gitignore;; B) landed A;; esac; claim";
+    let project = with_jobs(TWO, agent);
+    project.run(RUN).success();
+    assert_eq!(on_branch(&project, "data/B"), "");
+}

@@ -57,7 +57,7 @@ fn an_agent_that_cannot_work_ends_the_run_once_the_others_have_landed() {
 #[test]
 fn ctrl_c_kill_and_clear_keep_the_work_and_leave_nothing() {
     for way in ["INT", "KILL", "clear", "KILL and clear"] {
-        let agent = "echo $n >> $t; if test $n = 1; then sleep 300 & echo $! $$ >> ~/pids; wait; fi; claim";
+        let agent = "echo $n >> $t; echo note >> ralph-notes.md; if test $n = 1; then sleep 300 & echo $! $$ >> ~/pids; wait; fi; claim";
         let project = with_jobs(TWO, agent);
         let mut child = project.gate(RUN).stdout(Stdio::null()).spawn().unwrap();
         eventually("both agents work", || project.lines("../home/pids") == 2);
@@ -78,6 +78,7 @@ fn ctrl_c_kill_and_clear_keep_the_work_and_leave_nothing() {
             assert_eq!(code, if way == "INT" { Some(130) } else { None });
             project.run(RUN).success();
             assert_eq!([on_branch(&project, "A"), on_branch(&project, "B")], ["1\n2", "1\n2"], "{way}");
+            assert_eq!(on_branch(&project, "ralph-notes.md").lines().count(), 4, "{way}");
             assert_no_worktree(&project);
         }
     }

@@ -36,6 +36,10 @@ fn try_work(
         Err(missing) => return Next::Assess(missing),
     };
     work.checks.retain(|result| landing.is_held_back_by(result));
+    // No tick is taken back for these.
+    for result in &mut work.checks {
+        result.task = None;
+    }
     let may_land = work.checks.is_empty() && !work.out_of_time;
     Next::reply(Reply::Tried(if may_land { TaskEnd::Landed } else { TaskEnd::Failed(Box::new(work)) }))
 }

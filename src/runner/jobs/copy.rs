@@ -1,26 +1,21 @@
 //! A job's worktree. It is used for one task after another.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
 
-use crate::evidence::NOTES;
+use super::outside;
+use crate::evidence::{NOTES, merged_diary};
 use crate::gate::Gate;
 use crate::project::Root;
 use crate::runner::Assignment;
 use crate::runner::repository::{Repository, SavedWork};
 use crate::runner::setup::Setup;
-use crate::runner::worktree::keep;
 use crate::store::{JobCopy, UnsavedWork};
+use crate::sys::files;
 use crate::sys::git::Worktree;
-use crate::text::Digest;
 use crate::verdict::CheckResult;
 use crate::workcopy;
-
-/// A file's time comes from a coarser clock than ours.
-const CLOCK_TICK: Duration = Duration::from_millis(10);
 
 #[derive(Clone)]
 pub struct Copy {
@@ -30,7 +25,6 @@ pub struct Copy {
     pub setup: Setup,
     /// How many of the crew's shared files it has.
     pub shared: usize,
-    pub last_task: Option<Digest>,
 }
 
 /// What an agent has left.
@@ -55,7 +49,7 @@ impl Copy {
         fs_err::create_dir_all(run.root.place_under(top))?;
         let mut root = Root::at(&run.root.place_under(top));
         root.variables = workcopy::variables_for(&run.root, &root)?;
-        Ok(Self { record, root, repository, setup, shared: 0, last_task: None })
+        Ok(Self { record, root, repository, setup, shared: 0 })
     }
 
     pub fn gate(&self, run: &Gate, assignment: &Assignment) -> Gate {
@@ -97,54 +91,47 @@ fn save(
     work: &UnsavedWork,
     run_top: &Path,
 ) -> Result<SavedWork> {
-    let saved = repository.save_work(work)?;
-    let mut differing = Vec::new();
+    let saved = repository.save_work(work, &record.branch)?;
     for path in repository.uncommitted()? {
-        keep::find_own(&record.top, run_top, &path, &mut differing)?;
+        outside::find_own(&record.top, run_top, &path, work.started, &mut record.own_files)?;
     }
-    let since = work.started.duration_since(Timestamp::UNIX_EPOCH).unsigned_abs().saturating_sub(CLOCK_TICK);
-    let is_new = |path: &PathBuf| {
-        let written = record.top.join(path).symlink_metadata().and_then(|metadata| metadata.modified());
-        written.is_ok_and(|written| written >= SystemTime::UNIX_EPOCH + since)
-    };
-    differing.retain(is_new);
-    record.own_files.extend(differing);
     record.work = None;
     Ok(saved)
 }
 
-/// Copies the files outside git that agents have written in a job's worktree to the run's, and returns them.
-pub fn pass_on(record: &mut JobCopy, run: &Gate, of_run: &mut Repository) -> Result<Vec<PathBuf>> {
-    let paths: Vec<_> = std::mem::take(&mut record.own_files).into_iter().collect();
-    of_run.leave_out(&paths)?;
-    workcopy::copy_paths_to_the_end(&record.top, top_of(run)?, &paths)?;
-    Ok(paths)
-}
-
 /// Saves what is in the jobs' worktrees, also those of a run that was killed, and removes them.
 pub fn remove_copies(run: &Gate) -> Result<()> {
-    let mut records = run.store.job_copies();
+    let records = run.store.job_copies();
     if records.is_empty() {
         return Ok(());
     }
-    let mut of_run = Repository::open(run)?;
-    while let Some(mut record) = records.pop() {
+    let of_run = Repository::open(run)?;
+    for mut record in records {
         let top = record.top.clone();
         if Worktree::at(&top).is_some() {
             if let Some(work) = record.work.clone() {
-                let mut repository = Repository::open(&run.at(Root::at(&top)))?;
-                save(&mut record, &mut repository, &work, top_of(run)?)
+                rescue(&mut record, &work, run)
                     .with_context(|| format!("cannot save the work in {}", top.display()))?;
             }
-            pass_on(&mut record, run, &mut of_run)?;
+            // From here on its record says that it holds nothing of value.
+            outside::put_away(&mut record, run)?;
         }
-        // From here on it holds nothing of value, so half of it is not taken for work.
-        run.store.save_job_copies(&records.iter().chain([&record]).collect::<Vec<_>>())?;
         if top.exists() {
             fs_err::remove_dir_all(&top)?;
         }
         of_run.forget_worktree(&top);
-        run.store.save_job_copies(&records.iter().collect::<Vec<_>>())?;
+        run.store.forget_job_copy(&top)?;
     }
     Ok(())
+}
+
+/// Saves the notes and the `work` of an agent whose run was killed.
+fn rescue(record: &mut JobCopy, work: &UnsavedWork, run: &Gate) -> Result<()> {
+    let root = Root::at(&run.root.place_under(&record.top));
+    if let Ok(Some(returned)) = root.read_plan(NOTES) {
+        let real = run.root.read_plan(NOTES)?.unwrap_or_default();
+        let given = real.get(..work.notes_bytes).unwrap_or(&real);
+        files::replace(&run.root.file(NOTES), &merged_diary(&real, given, &returned))?;
+    }
+    save(record, &mut Repository::open(&run.at(root))?, work, top_of(run)?).map(drop)
 }

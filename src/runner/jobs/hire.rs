@@ -61,9 +61,8 @@ impl Runner<'_> {
                 ..JobCopy::default()
             });
         }
-        let old = self.crew.copies.iter().map(|copy| &copy.record);
-        self.gate.store.save_job_copies(&old.chain(&new).collect::<Vec<_>>())?;
         for record in &new {
+            self.gate.store.save_job_copy(record)?;
             self.run_repository()?.add_empty_worktree(&record.top)?;
         }
         Ok(new)

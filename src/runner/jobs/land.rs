@@ -1,18 +1,21 @@
 //! Taking a task back from its job. The work lands if it is claimed and passes on the branch's tip.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::copy::{Written, pass_on};
+use super::copy::{Written, top_of};
 use super::start::write_plan;
-use super::{AtWork, Returned, document_of};
+use super::{AtWork, Returned, document_of, outside};
 use crate::evidence::{Halt, NOTES, merged_diary};
 use crate::machine::{self, AgentRun, Evidence, Happening, Reply, RunEvent, TaskRun, Try};
 use crate::plan::{Mark, TakenOver};
 use crate::runner::repository::SavedWork;
 use crate::runner::{Event, Runner};
 use crate::sys::{self, signals};
-use crate::text::one_line;
+use crate::text::{one_line, some_of};
 use crate::verdict::{CheckResult, TaskEnd, Work};
+use crate::workcopy;
 
 /// What the gate is to be told, once a job is free again.
 pub(super) struct Back {
@@ -50,8 +53,11 @@ impl Runner<'_> {
             }
         };
         let has_changed_plan = self.write_back(&at_work, written, &end)?;
+        let copy = &mut self.crew.copies[returned.job - 1];
         if end.has_landed() {
-            self.run_repository()?.delete_task_branch(&at_work.branch)?;
+            copy.repository.delete_task_branch(&copy.record.branch)?;
+        } else {
+            outside::put_away(&mut copy.record, self.gate)?;
         }
         self.announce(&at_work, &returned, &end);
         if let TaskEnd::Interrupted = end {
@@ -81,7 +87,7 @@ impl Runner<'_> {
         copy.clone_from(&returned.copy);
         let omissions = copy.repository.take_omissions();
         self.account_for(&returned.run)?;
-        self.save_copies()?;
+        self.gate.store.save_job_copy(&returned.copy.record)?;
         if !omissions.is_empty() {
             self.send(Event::LeftOut(&omissions));
         }
@@ -121,6 +127,7 @@ impl Runner<'_> {
         let tip = self.run_repository()?.tip()?;
         let landing = self.crew.queue.landing(&*self.crew.tip()?, at_work.id);
         let copy = &mut self.crew.copies[job - 1];
+        let clashes = outside::clashes(&copy.record, &self.crew.shared[copy.shared..]);
         copy.catch_up(run, &self.crew.shared)?;
         let conflicts = copy.repository.put_on(&tip, saved.commit.as_deref())?;
         if !conflicts.is_empty() {
@@ -146,16 +153,32 @@ impl Runner<'_> {
             Err(error) => return Ok(failed(CheckResult::refusal("the gate", &format!("{error:#}")))),
         };
         let Reply::Tried(end) = finished.reply else { bail!("a bug in ralph-gate: the work was not tried") };
-        if end.has_landed()
-            && let Some(of_run) = &mut self.repository
-        {
-            let copy = &mut self.crew.copies[job - 1];
-            self.crew.shared.extend(pass_on(&mut copy.record, run, of_run)?);
-            copy.shared = self.crew.shared.len();
-            of_run.take_in(&tip, &tree)?;
+        if end.has_landed() {
+            self.land_files_outside_git(job, &clashes)?;
+            self.run_repository()?.take_in(&tip, &tree)?;
             *evidence = finished.evidence;
         }
         Ok(end)
+    }
+
+    /// They cannot be merged, so the earlier version of each of the `clashes` is kept.
+    fn land_files_outside_git(&mut self, job: usize, clashes: &[PathBuf]) -> Result<()> {
+        let run = self.gate;
+        let copy = &mut self.crew.copies[job - 1];
+        let kept = run.store.files_of(&format!("{}-replaced", copy.record.branch));
+        workcopy::copy_paths_to_the_end(top_of(run)?, &kept, clashes)?;
+        self.crew.shared.extend(outside::pass_on(&mut copy.record, run)?);
+        copy.shared = self.crew.shared.len();
+        run.store.save_job_copy(&copy.record)?;
+        if !clashes.is_empty() {
+            let names: Vec<_> = clashes.iter().map(|path| path.display().to_string()).collect();
+            self.note(format!(
+                "two tasks have written {}, which git does not hold; the later version stands, and the earlier is in {}",
+                some_of(&names),
+                kept.display()
+            ));
+        }
+        Ok(())
     }
 
     fn announce(&mut self, at_work: &AtWork, returned: &Returned, end: &TaskEnd) {

@@ -5,6 +5,7 @@
 mod copy;
 mod hire;
 mod land;
+mod outside;
 mod start;
 mod watch;
 
@@ -55,7 +56,6 @@ struct AtWork {
     plan: PlanFile,
     index: usize,
     notes: Vec<u8>,
-    branch: String,
     dollars: Option<f64>,
     started: Timestamp,
     live: Arc<Mutex<Live>>,

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::copy::top_of;
-use super::{AtWork, Returned, document_of};
+use super::{AtWork, Returned, document_of, outside};
 use crate::agent::Role;
 use crate::evidence::{Halt, NOTES};
 use crate::gate::{Gate, clock};
@@ -59,7 +59,7 @@ impl Runner<'_> {
         let run = self.gate;
         let task = &tip.work.tasks[index];
         let id = tip.ids[index];
-        let job = self.free_job(id)?;
+        let job = self.free_job()?;
         self.assignment = Assignment::new(job, Some(task));
         let branch = TaskBranches::of(self.current.began).name(&task.text, id);
         let base = self.run_repository()?.tip()?;
@@ -70,7 +70,6 @@ impl Runner<'_> {
         let notes = run.root.read_plan(NOTES)?.unwrap_or_default();
         let copy = &mut self.crew.copies[job - 1];
         write_plan(&copy.root, &plan.name, document_of(&plan)?.raw(), &notes)?;
-        copy.last_task = Some(id);
         let root = self.assignment.given_to(&copy.root);
         if let Some(failure) = copy.keep_up_setup(run, &self.assignment)? {
             self.note(format!("job {job}: {}", setup::failure_text(&failure)));
@@ -81,14 +80,14 @@ impl Runner<'_> {
         copy.repository.before_task(&base)?;
         let subject = format!("ralph-task: {}", one_line(&task.text, 55));
         let work = UnsavedWork {
-            branch: branch.clone(),
             subject,
             base,
+            notes_bytes: notes.len(),
             not_its_own: plan_paths(run, &plan)?,
             started,
         };
         copy.record.work = Some(work.clone());
-        self.save_copies()?;
+        run.store.save_job_copy(&copy.record)?;
 
         let words = one_task(&tip.work, task, self.crew.queue.last_refusal(id));
         let prompt =
@@ -106,7 +105,6 @@ impl Runner<'_> {
             plan,
             index,
             notes,
-            branch,
             dollars,
             started,
             live,
@@ -114,13 +112,9 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// The one that last had this task, if it is free, since it has the task's files outside git.
-    fn free_job(&self, id: Digest) -> Result<usize> {
-        let crew = &self.crew;
-        let is_free = |job: &usize| crew.at_work.iter().all(|other| other.assignment.job != *job);
-        let free = (1..=crew.copies.len()).filter(is_free);
-        free.min_by_key(|job| crew.copies[job - 1].last_task != Some(id))
-            .context("a bug in ralph-gate: no job is free")
+    fn free_job(&self) -> Result<usize> {
+        let is_free = |job: &usize| self.crew.at_work.iter().all(|other| other.assignment.job != *job);
+        (1..=self.crew.copies.len()).find(is_free).context("a bug in ralph-gate: no job is free")
     }
 
     /// Gives the job's copy the files of `base`, and as much of the `earlier` work as fits on them.
@@ -131,6 +125,8 @@ impl Runner<'_> {
         }
         copy.repository.remove_new_files()?;
         copy.catch_up(self.gate, &self.crew.shared)?;
+        copy.record.branch = branch.to_owned();
+        outside::take_out(&mut copy.record, self.gate)?;
         let conflicts = copy.repository.put_on(base, earlier)?;
         let Some(earlier) = earlier.filter(|_| !conflicts.is_empty()) else { return Ok(None) };
         let branch = TaskBranches::before_conflict(branch);
@@ -174,10 +170,6 @@ impl Runner<'_> {
             let _ = sender.send(Returned { job, copy, left, run, at, before, after });
         });
         Ok(live)
-    }
-
-    pub(super) fn save_copies(&self) -> Result<()> {
-        self.gate.store.save_job_copies(&self.crew.copies.iter().map(|copy| &copy.record).collect::<Vec<_>>())
     }
 }
 

@@ -75,7 +75,7 @@ impl Repository {
         if self.left_out.ignored.len() == before { Ok(()) } else { self.store.save_left_out(&self.left_out) }
     }
 
-    /// Adds files that are no agent's work, or that were kept out of git where they were written.
+    /// Adds files that are no agent's work.
     pub fn leave_out<'p>(&mut self, paths: impl IntoIterator<Item = &'p PathBuf>) -> Result<()> {
         let before = self.left_out.ignored.len();
         for name in paths.into_iter().map(|path| name_of(path)) {

@@ -16,7 +16,7 @@ use crate::text::{Digest, head, pattern};
 
 /// The branches of one loop's tasks.
 pub struct TaskBranches {
-    folder: String,
+    pub folder: String,
 }
 
 impl TaskBranches {
@@ -81,6 +81,12 @@ impl Repository {
         if unmerged.is_empty() {
             bail!("cannot put the task's work on the branch: {error}");
         }
+        let changed = self.items(&["diff-tree", "--no-commit-id", "-r", "-z", "--name-only", work])?;
+        // Git has given a file another name, as where one has become a folder. No part of that is safe to keep.
+        if unmerged.iter().any(|path| !changed.contains(path)) {
+            self.change(&["reset", "--quiet", "--hard", tip], None)?;
+            return Ok(changed.iter().map(|path| name_of(&path_from(path))).collect());
+        }
         let mut conflicts = Vec::new();
         for path in unmerged.iter().map(|path| path_from(path)) {
             if !self.settle(&path)? {
@@ -144,8 +150,8 @@ impl Repository {
     }
 
     /// Makes one commit of all that an agent has left here, whatever it has done with git.
-    pub fn save_work(&mut self, work: &UnsavedWork) -> Result<SavedWork> {
-        let UnsavedWork { branch, base, .. } = work;
+    pub fn save_work(&mut self, work: &UnsavedWork, branch: &str) -> Result<SavedWork> {
+        let base = &work.base;
         if self.is_rebasing()? {
             self.change(&["rebase", "--quit"], None)?;
         }

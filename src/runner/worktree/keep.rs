@@ -8,7 +8,7 @@ use anyhow::Result;
 pub fn find_own(worktree: &Path, checkout: &Path, path: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
     let own = worktree.join(path);
     let Ok(metadata) = own.symlink_metadata() else { return Ok(()) };
-    if path.ends_with("__pycache__") || own.join("CACHEDIR.TAG").exists() {
+    if is_cache(&own) {
         return Ok(());
     }
     let Ok(original) = checkout.join(path).symlink_metadata() else {
@@ -33,6 +33,10 @@ pub fn find_own(worktree: &Path, checkout: &Path, path: &Path, found: &mut Vec<P
         find_own(worktree, checkout, &path.join(entry?.file_name()), found)?;
     }
     Ok(())
+}
+
+pub fn is_cache(folder: &Path) -> bool {
+    folder.ends_with("__pycache__") || folder.join("CACHEDIR.TAG").exists()
 }
 
 fn has_same_bytes(one: &Path, other: &Path) -> bool {

@@ -29,6 +29,8 @@ pub struct Closed {
     pub uncommitted: Vec<String>,
     /// The branches with tasks' work that did not land.
     pub unlanded: Vec<String>,
+    /// The folder with the tasks' files that are on no branch and in no worktree.
+    pub tasks_files: Option<PathBuf>,
 }
 
 impl Closed {
@@ -39,6 +41,12 @@ impl Closed {
         }
         for branch in &self.unlanded {
             notes.push(format!("Work that did not land is on {branch}"));
+        }
+        if let Some(folder) = &self.tasks_files {
+            notes.push(format!(
+                "Files outside git that did not land, or were replaced, are in {}",
+                folder.display()
+            ));
         }
         if let Some(kept) = &self.kept {
             notes.push(format!("The files that no checkpoint holds are in {}", kept.display()));
@@ -164,20 +172,19 @@ impl<'a> RunWorktree<'a> {
         let left =
             self.empty(&top).and_then(|()| self.remove()).err().map(|error| (top, format!("{error:#}")));
         let uncommitted = self.repository.uncommitted_among(&self.checkout.root, self.record.brought.keys());
-        Closed {
-            was_used: true,
-            kept: self.record.kept.clone(),
-            left,
-            uncommitted,
-            unlanded: self.unlanded(),
+        let mut closed =
+            Closed { was_used: true, kept: self.record.kept.clone(), left, uncommitted, ..Closed::default() };
+        if let Some(store) = Store::beside(&self.checkout.root)
+            && let Ok((current, _)) = store.load()
+        {
+            let branches = TaskBranches::of(current.into_latest().began);
+            closed.unlanded = self.repository.unlanded(&branches);
+            let folder = store.files_of(&branches.folder);
+            if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+                closed.tasks_files = Some(folder);
+            }
         }
-    }
-
-    fn unlanded(&self) -> Vec<String> {
-        let Some(Ok((current, _))) = Store::beside(&self.checkout.root).map(|store| store.load()) else {
-            return Vec::new();
-        };
-        self.repository.unlanded(&TaskBranches::of(current.into_latest().began))
+        closed
     }
 
     fn empty(&mut self, top: &Path) -> Result<()> {

@@ -15,6 +15,10 @@ pub(super) fn of(decision: Decision, facts: &Facts, audience: Audience) -> Strin
         Decision::Asked | Decision::Stalled(_) if let Jobs::Stuck(verdicts) = &facts.stop.jobs => {
             joined([stalled(Stall::Tasks, facts), list("Task", verdicts.iter().map(stuck_task), audience)])
         }
+        Decision::Continue if let Jobs::AtWork = facts.stop.jobs => {
+            let counts = work.counts();
+            return format!("{} of {} tasks open, and jobs are at work", counts.open, counts.total());
+        }
         Decision::Complete => return done(work),
         Decision::Review => return format!("{}. But a person should look at {doubts}.", done(work)),
         Decision::Continue | Decision::Remind(_) => return standing(work),

@@ -1,0 +1,86 @@
+//! The files that a task writes outside git. They land with its work, or wait with it.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::copy::top_of;
+use crate::gate::Gate;
+use crate::runner::worktree::keep::is_cache;
+use crate::store::JobCopy;
+use crate::sys::files;
+use crate::workcopy::copy_paths_to_the_end;
+
+/// What is in these is made anew by a tool, so it is no news if two tasks both write it.
+const MADE_FOLDERS: &str =
+    "build dist out target obj coverage node_modules site-packages .next .gradle .cache";
+const MADE_ENDINGS: &str = ".o .d .class .log .tsbuildinfo .coverage .eslintcache";
+
+/// Adds each file at or below `path` in `top` that has been written `since`, or whose folder `other` lacks.
+pub fn find_own(
+    top: &Path,
+    other: &Path,
+    path: &Path,
+    since: Timestamp,
+    found: &mut BTreeSet<PathBuf>,
+) -> Result<()> {
+    let own = top.join(path);
+    let Ok(metadata) = own.symlink_metadata() else { return Ok(()) };
+    if metadata.is_dir() {
+        if !is_cache(&own) && !path.ends_with(".git") {
+            for entry in fs_err::read_dir(&own)? {
+                find_own(top, other, &path.join(entry?.file_name()), since, found)?;
+            }
+        }
+        return Ok(());
+    }
+    // Unlike the time of the last write, this one cannot be set back, as `tar` and `cp -p` do.
+    let is_written = files::change_time(&metadata) > (since.as_second(), since.subsec_nanosecond().into());
+    // The files of a folder that was moved show no change.
+    let is_in_new_folder = || !other.join(path).with_file_name("").exists();
+    if is_written || is_in_new_folder() {
+        found.insert(path.to_owned());
+    }
+    Ok(())
+}
+
+fn own_files(record: &mut JobCopy) -> Vec<PathBuf> {
+    std::mem::take(&mut record.own_files).into_iter().collect()
+}
+
+/// Of the files that have `landed` since the task began, those of which it has its own version.
+pub fn clashes(record: &JobCopy, landed: &[PathBuf]) -> Vec<PathBuf> {
+    let is_made = |path: &Path| {
+        MADE_FOLDERS.split(' ').any(|folder| path.iter().any(|part| part == folder))
+            || MADE_ENDINGS.split(' ').any(|ending| path.to_string_lossy().ends_with(ending))
+    };
+    landed.iter().filter(|path| record.own_files.contains(*path) && !is_made(path)).cloned().collect()
+}
+
+/// Gives the run's worktree the files of a task that has landed, and returns them.
+pub fn pass_on(record: &mut JobCopy, run: &Gate) -> Result<Vec<PathBuf>> {
+    let paths = own_files(record);
+    copy_paths_to_the_end(&record.top, top_of(run)?, &paths)?;
+    let _ = std::fs::remove_dir_all(run.store.files_of(&record.branch));
+    Ok(paths)
+}
+
+/// Keeps the files of a task that has not landed for its next try, and gives the copy the run's versions again.
+pub fn put_away(record: &mut JobCopy, run: &Gate) -> Result<()> {
+    let paths = own_files(record);
+    copy_paths_to_the_end(&record.top, &run.store.files_of(&record.branch), &paths)?;
+    run.store.save_job_copy(record)?;
+    for path in &paths {
+        let _ = std::fs::remove_file(record.top.join(path));
+    }
+    copy_paths_to_the_end(top_of(run)?, &record.top, &paths)
+}
+
+/// Gives the copy what [`put_away`] has kept for its task.
+pub fn take_out(record: &mut JobCopy, run: &Gate) -> Result<()> {
+    let folder = run.store.files_of(&record.branch);
+    find_own(&folder, &folder, Path::new(""), Timestamp::UNIX_EPOCH, &mut record.own_files)?;
+    copy_paths_to_the_end(&folder, &record.top, &record.own_files.iter().cloned().collect::<Vec<_>>())
+}
