@@ -75,7 +75,9 @@ pub fn events(data: &[u8]) {
     reader.feed(data);
     reader.finish();
     let exit_code = data.last().copied().unwrap_or_default();
-    for name in [AgentName::Claude, AgentName::Codex, AgentName::Gemini, AgentName::Opencode] {
+    for name in
+        [AgentName::Claude, AgentName::Codex, AgentName::Gemini, AgentName::Opencode, AgentName::Copilot]
+    {
         crate::agent::replay::replay(name, data, exit_code.into());
     }
 }

@@ -22,6 +22,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     reports_cost: true,
     read_event,
     read_exit_code: None,
+    usage_file: None,
 };
 
 const RULING_SCHEMA: &str = r#"{"type":"object","properties":{"ok":{"type":"boolean"},"reason":{"type":"string"}},"required":["ok","reason"]}"#;

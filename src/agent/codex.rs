@@ -16,6 +16,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     reports_cost: false,
     read_event,
     read_exit_code: None,
+    usage_file: None,
 };
 
 fn prepare_command(command: &mut Command, role: Role, user: &UserChoices) {

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::{Report, Role, claude, codex, gemini, opencode};
+use super::{Report, Role, claude, codex, copilot, gemini, opencode};
 use crate::config::AgentName;
 
 pub(super) struct Dialect {
@@ -19,6 +19,14 @@ pub(super) struct Dialect {
     pub read_event: fn(&Value, &mut Report),
     /// For an agent whose exit code says more about a failure than its events do.
     pub read_exit_code: Option<fn(i32, &mut Report)>,
+    pub usage_file: Option<UsageFile>,
+}
+
+/// For an agent that gives its tokens only in a JSON file, when it ends.
+pub(super) struct UsageFile {
+    /// Its value is the file's path.
+    pub flag: &'static str,
+    pub tokens: fn(&Value) -> Option<u64>,
 }
 
 /// What the user has set, so that we must not set it too.
@@ -32,6 +40,7 @@ impl Dialect {
         match name {
             AgentName::Claude => &claude::DIALECT,
             AgentName::Codex => &codex::DIALECT,
+            AgentName::Copilot => &copilot::DIALECT,
             AgentName::Gemini => &gemini::DIALECT,
             AgentName::Opencode => &opencode::DIALECT,
         }

@@ -74,7 +74,7 @@ impl ApiError<'_> {
     }
 
     pub fn is_full_context(&self) -> bool {
-        self.mentions_any(&["context window", "prompt is too long", "context length"])
+        self.mentions_any(&["context window", "prompt is too long", "prompt as too long", "context length"])
     }
 
     fn is_usage_limit(&self) -> bool {

@@ -15,6 +15,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     reports_cost: false,
     read_event,
     read_exit_code: Some(read_exit_code),
+    usage_file: None,
 };
 
 const EXIT_NO_LOGIN: i32 = 41;

@@ -2,6 +2,7 @@
 
 mod claude;
 mod codex;
+mod copilot;
 mod dialect;
 mod error;
 mod gemini;

@@ -15,6 +15,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     reports_cost: true,
     read_event,
     read_exit_code: None,
+    usage_file: None,
 };
 
 const NO_SHELL: &str = r#"{"bash":"deny"}"#;

@@ -51,6 +51,9 @@ mod tests {
             (Gemini, "error-auth401", 145, "fatal"),
             (Gemini, "error-rate", 173, "transient"),
             (Gemini, "error-daily", 173, "limit, time unknown"),
+            (Copilot, "error-auth", 1, "fatal"),
+            (Copilot, "error-rate", 1, "transient"),
+            (Copilot, "error-ctx", 1, "none"),
             (Opencode, "error-auth", 1, "fatal"),
             (Opencode, "error-rate", 1, "transient"),
         ] {
@@ -79,6 +82,8 @@ mod tests {
     #[test]
     fn denials_and_rulings_come_from_the_result() {
         assert_eq!(captured(Claude, "permission-denied", 0).denied, ["Bash"]);
+        let copilot = captured(Copilot, "denied", 0);
+        assert_eq!((copilot.denied, copilot.answer), (vec!["bash".into()], "All done.".into()));
         assert_eq!(captured(Claude, "json-schema", 0).answer, r#"{"ok":false,"reason":"nope"}"#);
     }
 

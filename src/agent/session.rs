@@ -4,9 +4,11 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use super::dialect::UsageFile;
 use super::output::{EXIT_NOT_FOUND, OutputReader};
 use super::{Agent, Report, Role};
 use crate::project::Root;
+use crate::sys::files::{self, MIB};
 use crate::sys::log::Log;
 use crate::sys::process::{Ending, Job, Pulse};
 use crate::text::{Period, tail};
@@ -27,7 +29,11 @@ pub struct Session<'a> {
 impl Session<'_> {
     /// Runs the agent. `watch` sees the report grow, and may end the run.
     pub fn run(&self, prompt: &str, mut watch: impl FnMut(&Report) -> ControlFlow<()>) -> (Ending, Report) {
-        let command = self.root.adopt(self.agent.command(self.role));
+        let mut command = self.root.adopt(self.agent.command(self.role));
+        if let Some((usage, path)) = self.usage_file() {
+            let _ = std::fs::remove_file(&path);
+            command.arg(usage.flag).arg(path);
+        }
         let job = Job::foreign(command, self.limit, self.grace()).input(prompt);
 
         let mut reader = OutputReader::new(self.agent.dialect());
@@ -73,7 +79,22 @@ impl Session<'_> {
         if ending == Ending::TimedOut {
             report.remark = Some(format!("it was ended after {}", Period::rounded(self.limit)));
         }
+        if self.agent.dialect().is_some_and(|dialect| dialect.usage_file.is_some()) {
+            let tokens = self.tokens_in_usage_file();
+            report.tokens = tokens.unwrap_or_default();
+            report.is_partial |= tokens.is_none() && report.has_worked();
+        }
         (ending, report)
+    }
+
+    /// It lies beside the log.
+    fn usage_file(&self) -> Option<(&'static UsageFile, PathBuf)> {
+        Some((self.agent.dialect()?.usage_file.as_ref()?, self.log.as_ref()?.with_extension("usage.json")))
+    }
+
+    fn tokens_in_usage_file(&self) -> Option<u64> {
+        let (usage, path) = self.usage_file()?;
+        (usage.tokens)(&serde_json::from_slice(&files::read(&path, MIB, "file").ok()??).ok()?)
     }
 
     /// The time between TERM and KILL.

@@ -15,7 +15,7 @@ pub struct Init {
     /// Which settings file gets the hook
     #[arg(long, value_enum, default_value_t)]
     scope: Scope,
-    /// Whose settings; Cursor and Copilot read Claude Code's
+    /// Whose settings; Cursor reads Claude Code's
     #[arg(long, value_enum, default_value_t)]
     host: Host,
 }

@@ -115,6 +115,7 @@ pub enum AgentName {
     Codex,
     Gemini,
     Opencode,
+    Copilot,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

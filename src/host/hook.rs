@@ -163,9 +163,11 @@ fn stop(payload: &Payload, host: Host, options: &Options) -> Result<Told> {
         counts_tokens: host == Host::Claude,
         identity: match payload.loop_count {
             Some(count) => Digest::of(format!("{} {count}", caller.session)),
+            // Copilot words one stop in two ways, for its own settings and for Claude Code's.
+            None if host == Host::Copilot => Digest::of(&caller.session),
             None => payload.digest,
         },
-        route: route(options),
+        route: route(options, payload),
         arrived: Timestamp::now(),
         is_retry: false,
         caller,
@@ -191,12 +193,13 @@ fn why_no_stop(payload: &Payload, host: Host) -> Option<Unchecked> {
 }
 
 /// Tells one registration of the hook from another.
-fn route(options: &Options) -> Digest {
+fn route(options: &Options, payload: &Payload) -> Digest {
     let program = std::env::args_os().next().unwrap_or_default();
     Digest::of_all([
         &*program.to_string_lossy(),
         if options.manual { "manual" } else { "" },
         options.host.map_or("", Host::name),
+        if payload.has("sessionId") { "copilot" } else { "" },
         &sys::variable("CLAUDE_PLUGIN_ROOT").unwrap_or_default(),
     ])
 }

@@ -93,7 +93,7 @@ impl Payload {
         let crons: Option<Vec<Cron>> = fields.if_readable(&["session_crons"]);
         background.extend(crons.into_iter().flatten().map(Background::from));
         let closing_words: Option<Text> = fields.if_readable(&["last_assistant_message", "prompt_response"]);
-        let parent: Option<Text> = fields.if_readable(&["parent_agent_id"]);
+        let parent: Option<Text> = fields.if_readable(&["parent_agent_id", "parentAgentId"]);
         let is_cursor = fields.fields.contains_key("conversation_id");
         Ok(Self {
             keys: fields.fields.keys().cloned().collect(),

@@ -1,17 +1,10 @@
 //! One hook in a settings file that runs ralph-gate.
-//!
-//! Every host nests it in the same way:
-//!
-//! ```json
-//! {"hooks": {"EVENT": [{"hooks": [{"type": "command", "command": "ralph-gate hook"}]}]}}
-//! ```
-//!
-//! The innermost object is the entry, and the object around its list is a group.
 
 use std::path::Path;
 
 use jsonc_parser::cst::{CstNode, CstObject};
 
+use super::hosts::Form;
 use crate::text::pattern;
 
 pub struct Entry {
@@ -21,19 +14,21 @@ pub struct Entry {
     pub program: String,
     /// In the host's own unit.
     pub timeout: Option<u64>,
+    form: Form,
     node: CstObject,
 }
 
 impl Entry {
     /// `None` if `node` is someone else's hook.
-    pub fn from_node(event: &str, node: CstObject) -> Option<Self> {
+    pub fn from_node(event: &str, form: Form, node: CstObject) -> Option<Self> {
         let value = node.to_serde_value()?;
-        let command = value["command"].as_str()?;
+        let command = value[form.command_keys()[0]].as_str()?;
         Some(Self {
             event: event.to_owned(),
             command: command.to_owned(),
             program: our_program(command)?,
-            timeout: value["timeout"].as_u64(),
+            timeout: value[form.timeout_key()].as_u64(),
+            form,
             node,
         })
     }
@@ -50,23 +45,26 @@ impl Entry {
 
     /// Changes the command in the settings that this entry came from.
     pub fn set_command(self, command: &str) {
-        if let Some(property) = self.node.get("command") {
+        for property in self.form.command_keys().iter().filter_map(|key| self.node.get(key)) {
             property.set_value(command.into());
         }
     }
 
     /// Takes the entry out of its settings, along with its group, its event and `hooks` if they hold nothing else.
     pub fn remove(self) {
-        outermost_node_to_remove(self.node.into()).remove();
+        outermost_node_to_remove(self.node.into(), self.form).remove();
     }
 }
 
-fn outermost_node_to_remove(entry: CstNode) -> CstNode {
-    let Some(group) = entry.ancestors().find_map(|ancestor| ancestor.as_object()) else { return entry };
-    if !is_only_child(&entry) {
-        return entry;
+fn outermost_node_to_remove(entry: CstNode, form: Form) -> CstNode {
+    let mut group = entry.clone();
+    if form == Form::Grouped {
+        let Some(around) = entry.ancestors().find_map(|ancestor| ancestor.as_object()) else { return entry };
+        if !is_only_child(&entry) {
+            return entry;
+        }
+        group = around.into();
     }
-    let group = CstNode::from(group);
     let Some(event) = property_holding_only(&group) else { return group };
     let Some(hooks) = property_holding_only(&event) else { return event };
     hooks

@@ -10,7 +10,7 @@ use crate::project::Root;
 use crate::sys;
 
 /// The hosts that have settings of their own.
-pub const HOSTS: [Host; 3] = [Host::Claude, Host::Codex, Host::Gemini];
+pub const HOSTS: [Host; 4] = [Host::Claude, Host::Codex, Host::Gemini, Host::Copilot];
 pub const SCOPES: [Scope; 3] = [Scope::Project, Scope::Local, Scope::User];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -24,13 +24,47 @@ pub enum Scope {
     User,
 }
 
+/// How an entry is written in an event's list.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// `{"hooks": [{"type": "command", "command": "…", "timeout": 600}]}`
+    Grouped,
+    /// `{"type": "command", "bash": "…", "powershell": "…", "timeoutSec": 600}`, in a file with `"version": 1`.
+    Flat,
+}
+
+impl Form {
+    pub fn command_keys(self) -> &'static [&'static str] {
+        match self {
+            Self::Grouped => &["command"],
+            Self::Flat => &["bash", "powershell"],
+        }
+    }
+
+    pub fn timeout_key(self) -> &'static str {
+        match self {
+            Self::Grouped => "timeout",
+            Self::Flat => "timeoutSec",
+        }
+    }
+}
+
+/// An environment variable that moves the user's settings.
+enum Variable {
+    /// It stands for the home folder.
+    Home(&'static str),
+    /// It stands for the host's folder in there.
+    Folder(&'static str),
+}
+
 pub struct HostSetup {
-    /// The folder of its settings, both in a project and in the home folder.
-    folder: &'static str,
-    /// An environment variable that moves the user's settings out of the home folder.
-    folder_variable: Option<&'static str>,
-    file: &'static str,
+    /// From the root of a project.
+    pub project_file: &'static str,
     local_file: Option<&'static str>,
+    /// The host's folder in the home folder, and the user's file in that.
+    user_file: (&'static str, &'static str),
+    variable: Variable,
+    pub form: Form,
     /// 1 if an entry's `timeout` is in seconds, and 1000 if it is in milliseconds.
     pub timeout_units_per_second: u64,
     /// How long the host lets a hook run if its entry has no `timeout`.
@@ -49,9 +83,9 @@ impl HostSetup {
             Host::Claude => Ok(&CLAUDE),
             Host::Codex => Ok(&CODEX),
             Host::Gemini => Ok(&GEMINI),
-            Host::Cursor | Host::Copilot => {
-                let title = host.protocol().title;
-                bail!("{title} runs the hooks in Claude Code's settings\nhint: leave `--host` out")
+            Host::Copilot => Ok(&COPILOT),
+            Host::Cursor => {
+                bail!("Cursor runs the hooks in Claude Code's settings\nhint: leave `--host` out")
             }
         }
     }
@@ -59,32 +93,28 @@ impl HostSetup {
     /// The settings file for `scope`, which need not exist. `None` if the host has no such file.
     pub fn path(&self, scope: Scope, root: &Root) -> Option<PathBuf> {
         match scope {
-            Scope::Project => Some(root.path.join(self.folder).join(self.file)),
-            Scope::Local => Some(root.path.join(self.folder).join(self.local_file?)),
-            Scope::User => Some(self.user_folder()?.join(self.file)),
+            Scope::Project => Some(root.path.join(self.project_file)),
+            Scope::Local => Some(root.path.join(self.local_file?)),
+            Scope::User => Some(self.user_folder()?.join(self.user_file.1)),
         }
-    }
-
-    /// The shared settings file, from the root of a project.
-    pub fn project_file(&self) -> PathBuf {
-        Path::new(self.folder).join(self.file)
     }
 
     fn user_folder(&self) -> Option<PathBuf> {
-        if let Some(name) = self.folder_variable
-            && let Some(folder) = sys::variable(name)
-        {
-            return Some(folder.into());
+        let (Variable::Home(name) | Variable::Folder(name)) = self.variable;
+        match (sys::variable(name), &self.variable) {
+            (Some(folder), Variable::Folder(_)) => Some(folder.into()),
+            (Some(home), Variable::Home(_)) => Some(Path::new(&home).join(self.user_file.0)),
+            (None, _) => Some(env::home_dir()?.join(self.user_file.0)),
         }
-        Some(env::home_dir()?.join(self.folder))
     }
 }
 
 const CLAUDE: HostSetup = HostSetup {
-    folder: ".claude",
-    folder_variable: Some("CLAUDE_CONFIG_DIR"),
-    file: "settings.json",
-    local_file: Some("settings.local.json"),
+    project_file: ".claude/settings.json",
+    local_file: Some(".claude/settings.local.json"),
+    user_file: (".claude", "settings.json"),
+    variable: Variable::Folder("CLAUDE_CONFIG_DIR"),
+    form: Form::Grouped,
     timeout_units_per_second: 1,
     default_timeout_seconds: 600,
     shows_status_message: true,
@@ -94,10 +124,11 @@ const CLAUDE: HostSetup = HostSetup {
 };
 
 const CODEX: HostSetup = HostSetup {
-    folder: ".codex",
-    folder_variable: Some("CODEX_HOME"),
-    file: "hooks.json",
+    project_file: ".codex/hooks.json",
     local_file: None,
+    user_file: (".codex", "hooks.json"),
+    variable: Variable::Folder("CODEX_HOME"),
+    form: Form::Grouped,
     timeout_units_per_second: 1,
     default_timeout_seconds: 600,
     shows_status_message: true,
@@ -109,10 +140,11 @@ const CODEX: HostSetup = HostSetup {
 };
 
 const GEMINI: HostSetup = HostSetup {
-    folder: ".gemini",
-    folder_variable: None,
-    file: "settings.json",
+    project_file: ".gemini/settings.json",
     local_file: None,
+    user_file: (".gemini", "settings.json"),
+    variable: Variable::Home("GEMINI_CLI_HOME"),
+    form: Form::Grouped,
     timeout_units_per_second: 1000,
     default_timeout_seconds: 60,
     shows_status_message: false,
@@ -121,5 +153,22 @@ const GEMINI: HostSetup = HostSetup {
     command_suffix: if cfg!(windows) { "" } else { " || exit 1" },
     trust_advice: Some(
         "Gemini CLI runs project hooks only in a trusted folder: trust it once, or set GEMINI_CLI_TRUST_WORKSPACE=true.",
+    ),
+};
+
+const COPILOT: HostSetup = HostSetup {
+    project_file: ".github/hooks/ralph-gate.json",
+    local_file: None,
+    user_file: (".copilot", "hooks/ralph-gate.json"),
+    variable: Variable::Folder("COPILOT_HOME"),
+    form: Form::Flat,
+    timeout_units_per_second: 1,
+    default_timeout_seconds: 30,
+    shows_status_message: false,
+    allows_comments: false,
+    command_suffix: "",
+    trust_advice: Some(
+        "Copilot CLI runs project hooks only in a trusted folder: trust it once, or pass --trust-folder. \
+         It lets the agent stop after 8 blocks, even with progress, so use `ralph-gate run --agent copilot` for a longer plan.",
     ),
 };

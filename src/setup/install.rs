@@ -99,7 +99,7 @@ fn path_to_register_in(root: &Root, host: Host, setup: &HostSetup, scope: Scope)
 /// Whether the project's settings file here is also the user's.
 fn is_home_folder(root: &Root, setup: &HostSetup) -> bool {
     let Some(user_file) = setup.path(Scope::User, root) else { return false };
-    if !user_file.ends_with(setup.project_file()) {
+    if !user_file.ends_with(setup.project_file) {
         return false;
     }
     // The settings file and its folder may not exist yet, so the folder above them is compared.

@@ -10,12 +10,13 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::entry::{Entry, runs_several_commands};
-use super::hosts::HostSetup;
+use super::hosts::{Form, HostSetup};
 use crate::sys::files::{self, MIB};
 use crate::text::{Decoded, Splice, has_name};
 
 pub struct Settings {
     path: PathBuf,
+    form: Form,
     /// The file as it was read.
     bytes: Vec<u8>,
     decoded: Decoded,
@@ -42,7 +43,7 @@ impl Settings {
                 path.display()
             )
         })?;
-        Ok(Self { path: path.to_owned(), bytes, decoded, tree })
+        Ok(Self { path: path.to_owned(), form: setup.form, bytes, decoded, tree })
     }
 
     pub fn disables_all_hooks(&self) -> bool {
@@ -62,7 +63,10 @@ impl Settings {
 
     /// Our entries, for every event.
     pub fn entries(&self) -> Vec<Entry> {
-        self.all_hooks().into_iter().filter_map(|(event, node)| Entry::from_node(&event, node)).collect()
+        self.all_hooks()
+            .into_iter()
+            .filter_map(|(event, node)| Entry::from_node(&event, self.form, node))
+            .collect()
     }
 
     /// The lines in which ralph-gate is one command of several.
@@ -70,7 +74,7 @@ impl Settings {
         let mut lines = BTreeSet::new();
         for (_, node) in self.all_hooks() {
             let hook = node.to_serde_value().unwrap_or_default();
-            let line = hook["command"].as_str().unwrap_or_default();
+            let line = hook[self.form.command_keys()[0]].as_str().unwrap_or_default();
             if has_name(line, "ralph-gate") && runs_several_commands(line) {
                 lines.insert(line.to_owned());
             }
@@ -83,11 +87,11 @@ impl Settings {
         let mut all = Vec::new();
         for event in self.hooks().map(|hooks| hooks.properties()).unwrap_or_default() {
             let event_name = event.decoded_name().unwrap_or_default();
-            for group in objects_in(event.array_value()) {
-                all.extend(
-                    objects_in(group.array_value("hooks")).into_iter().map(|node| (event_name.clone(), node)),
-                );
+            let mut nodes = objects_in(event.array_value());
+            if self.form == Form::Grouped {
+                nodes = nodes.iter().flat_map(|group| objects_in(group.array_value("hooks"))).collect();
             }
+            all.extend(nodes.into_iter().map(|node| (event_name.clone(), node)));
         }
         all
     }
@@ -96,7 +100,7 @@ impl Settings {
         self.tree.object_value()?.object_value("hooks")
     }
 
-    /// Adds `entry` to `event`, in a group of its own.
+    /// Adds `entry` to `event`, in a group of its own where there are groups.
     pub fn add(&self, event: &str, entry: &NewEntry) -> Result<()> {
         let Some(groups) = self.find_or_create_groups(event) else {
             bail!(
@@ -104,29 +108,35 @@ impl Settings {
                 self.path.display()
             );
         };
-        let mut fields = vec![
-            ("type".to_owned(), "command".into()),
-            ("command".to_owned(), entry.command.into()),
-            ("timeout".to_owned(), entry.timeout.into()),
-        ];
+        let mut fields = vec![("type".to_owned(), "command".into())];
+        fields.extend(self.form.command_keys().iter().map(|&key| (key.to_owned(), entry.command.into())));
+        fields.push((self.form.timeout_key().to_owned(), entry.timeout.into()));
         if let Some(message) = entry.status_message {
             fields.push(("statusMessage".to_owned(), message.into()));
         }
-        let entries = CstInputValue::Array(vec![CstInputValue::Object(fields)]);
-        groups.append(CstInputValue::Object(vec![("hooks".to_owned(), entries)]));
+        let entry = CstInputValue::Object(fields);
+        groups.append(match self.form {
+            Form::Grouped => {
+                CstInputValue::Object(vec![("hooks".to_owned(), CstInputValue::Array(vec![entry]))])
+            }
+            Form::Flat => entry,
+        });
         Ok(())
     }
 
     /// The list at `hooks.EVENT`. `None` if a value of another type is in the way.
     fn find_or_create_groups(&self, event: &str) -> Option<CstArray> {
-        let hooks = self.tree.object_value_or_set().object_value_or_create("hooks")?;
-        hooks.array_value_or_create(event)
+        let all = self.tree.object_value_or_set();
+        if self.form == Form::Flat && all.get("version").is_none() {
+            all.append("version", 1.into());
+        }
+        all.object_value_or_create("hooks")?.array_value_or_create(event)
     }
 
     /// Whether nothing is left in it, not even a comment.
     pub fn is_empty(&self) -> bool {
         let without_spaces: String = self.tree.to_string().split_whitespace().collect();
-        without_spaces == "{}"
+        without_spaces == "{}" || (self.form == Form::Flat && without_spaces == r#"{"version":1}"#)
     }
 
     /// Writes the edits, and says if there were any.

@@ -57,6 +57,9 @@ fn take_out(settings: &Settings, path: &Path) -> Result<bool> {
         fs_err::remove_file(path)?;
         // This fails unless the folder is empty.
         let _ = std::fs::remove_dir(path.with_file_name(""));
+        if let Some(github) = path.ancestors().nth(2).filter(|folder| folder.ends_with(".github")) {
+            let _ = std::fs::remove_dir(github);
+        }
     } else {
         settings.save()?;
     }

@@ -104,13 +104,15 @@ fn a_persons_own_settings_get_the_full_path_quoted() {
 
 #[test]
 fn other_hosts_have_their_own_files_and_trust_steps() {
-    for (host, file, trust) in
-        [("codex", ".codex/hooks.json", "/hooks"), ("gemini", ".gemini/settings.json", "trusted folder")]
-    {
+    for (host, file, trust) in [
+        ("codex", ".codex/hooks.json", "/hooks"),
+        ("gemini", ".gemini/settings.json", "trusted folder"),
+        ("copilot", ".github/hooks/ralph-gate.json", "8 blocks"),
+    ] {
         let project =
             Project::new().plan("- [ ] a").file(".gemini/settings.json", "{\n  // mine\n  \"a\": 1\n}");
         project.run(&format!("init --host {host}")).success().stdout(contains(trust));
-        project.run(&format!("doctor --host {host}")).success().stdout(contains(file));
+        project.run(&format!("doctor --host {host}")).success().stdout(contains(file).and(contains(trust)));
         project.run("uninstall").success();
         assert!(
             !project.read(file).contains("ralph-gate")
@@ -169,6 +171,7 @@ fn init_and_then_uninstall_gives_back_the_same_bytes_or_no_file() {
         }
     }
     assert!(!Project::new().after("ralph-gate init; ralph-gate uninstall").has(".claude"));
+    assert!(!Project::new().after("ralph-gate init --host copilot; ralph-gate uninstall").has(".github"));
 }
 
 #[test]

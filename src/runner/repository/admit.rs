@@ -13,7 +13,8 @@ use crate::machine::{BegunBy, Branch, Loop};
 use crate::project::Root;
 use crate::text::{quoted, some_of};
 
-const HOOK_SETTINGS: [&str; 3] = [".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"];
+const HOOK_SETTINGS: [&str; 4] =
+    [".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json", ".github/hooks/ralph-gate.json"];
 
 impl Repository {
     /// Goes back to the branch of an unfinished loop, unless its work has been merged here.

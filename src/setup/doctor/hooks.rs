@@ -16,9 +16,8 @@ pub(super) fn examine(root: &Root, hosts: &[Host], stop_seconds: u64, found: &mu
     for &host in hosts {
         let setup = HostSetup::of(host)?;
         let hooks = HostHooks::read(root, host)?;
-        if hooks.is_registered() {
-            is_registered = true;
-        }
+        let is_called = !hooks.stops.is_empty() || (hosts == [Host::Copilot] && has_claudes_hook(root)?);
+        is_registered |= is_called || hooks.has_plugin;
 
         report_file_problems(&hooks, found);
         check_plugin(&hooks, found);
@@ -30,7 +29,7 @@ pub(super) fn examine(root: &Root, hosts: &[Host], stop_seconds: u64, found: &mu
         }
         check_registered_once(&hooks, found);
         if let Some(advice) = setup.trust_advice
-            && !hooks.stops.is_empty()
+            && is_called
         {
             let title = host.protocol().title;
             found.warning(format!("whether {title} trusts the hook cannot be seen from here"), advice);
@@ -45,6 +44,11 @@ pub(super) fn examine(root: &Root, hosts: &[Host], stop_seconds: u64, found: &mu
         found.problem("the hook is not registered", fix);
     }
     Ok(())
+}
+
+/// Copilot also runs the hooks in Claude Code's project settings.
+fn has_claudes_hook(root: &Root) -> Result<bool> {
+    Ok(HostHooks::read(root, Host::Claude)?.stops.iter().any(|stop| stop.scope != Scope::User))
 }
 
 fn report_file_problems(hooks: &HostHooks, found: &mut Findings) {
@@ -81,7 +85,7 @@ fn check_timeout(stop: &StopHook, setup: &HostSetup, stop_seconds: u64, found: &
         stop.file_name
     );
     let needed = (stop_seconds + TIMEOUT_MARGIN_SECONDS) * setup.timeout_units_per_second;
-    found.problem(what, format!("set \"timeout\": {needed}, or lower stop_time"));
+    found.problem(what, format!("set \"{}\": {needed}, or lower stop_time", setup.form.timeout_key()));
 }
 
 fn check_prompt_entry(stop: &StopHook, hooks: &HostHooks, host: Host, found: &mut Findings) {

@@ -52,6 +52,15 @@ impl Project {
                 );
                 project.file(&home(".codex/config.toml"), config).env("MOCK_KEY", "dummy-key")
             }
+            "copilot" => project
+                // It takes ten seconds to unpack itself, so the tests share that.
+                .env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("copilot"))
+                .env("COPILOT_OFFLINE", "true")
+                .env("COPILOT_AUTO_UPDATE", "false")
+                .env("COPILOT_PROVIDER_TYPE", "anthropic")
+                .env("COPILOT_PROVIDER_BASE_URL", url)
+                .env("COPILOT_PROVIDER_API_KEY", "dummy-key")
+                .env("COPILOT_MODEL", "claude-sonnet-4"),
             "gemini" => {
                 let settings = json!({
                     "security": {"auth": {"selectedType": "gemini-api-key"}},

@@ -102,6 +102,7 @@ fn answer(url: &str, body: String, script: &mut Script) -> (u16, String) {
     let request: Value = serde_json::from_str(&body).unwrap_or_default();
     let is_scripted = request["tools"].as_array().is_some_and(|tools| !tools.is_empty())
         || body.contains("independent judge");
+    let offers_bash = body.contains(r#""name":"bash""#);
     let is_title = body.contains("title generator");
     let turn = if is_scripted && !is_title {
         let by_rule = script.rule.map(|rule| rule(&body));
@@ -109,6 +110,13 @@ fn answer(url: &str, body: String, script: &mut Script) -> (u16, String) {
         script.turns.pop_front().or(by_rule).unwrap_or_else(|| say("(the script is over)"))
     } else {
         say("aside")
+    };
+    // Copilot speaks Anthropic's API, with a shell tool of its own.
+    let turn = match turn {
+        Turn::Shell(command) if offers_bash && url.starts_with("/v1/messages") => {
+            Turn::Tool("bash", json!({"command": command, "description": "A step"}))
+        }
+        other => other,
     };
     if let Turn::Status(status) = turn {
         return (status, json!({"type": "error", "error": {"type": "authentication_error", "message": "invalid x-api-key"}}).to_string());

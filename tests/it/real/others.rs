@@ -1,9 +1,12 @@
-use super::model::{Model, say, shell};
+use serde_json::json;
+
+use super::model::{Model, Turn, say, shell};
 use crate::support::Project;
 
 const PLAN: &str = "- [ ] Add login\n- [ ] Add logout\n";
 const CODEX: &str =
     "exec --json --dangerously-bypass-hook-trust --sandbox workspace-write -c 'approval_policy=\"never\"' -";
+const COPILOT: &str = "--trust-folder --allow-all-tools";
 const GEMINI: &str = "--approval-mode yolo -o stream-json";
 
 fn hooked(host: &str, config: &str, model: &Model) -> Project {
@@ -60,4 +63,42 @@ fn codex_gives_its_shell_the_session_id_that_controls_go_by() {
     let project = hooked("codex", "", &model);
     project.client("codex", CODEX, "Work through PROMPT.md");
     assert_eq!(project.status()["loop"]["owner"], project.read("id").trim());
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn copilot_obeys_the_hook() {
+    is_sent_back_and_let_go("copilot", COPILOT);
+    is_guarded_from_its_prompt_on("copilot", COPILOT);
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn copilot_needs_trust_and_gives_up_after_eight_blocks() {
+    let model = Model::new([say("done")]);
+    let project = hooked("copilot", "", &model);
+    project.client("copilot", "--allow-all-tools", "Work through PROMPT.md");
+    assert_eq!((model.requests().len(), project.outcome()), (1, String::new()));
+
+    model.then((0..12).flat_map(|n| [shell(&format!("touch file{n}")), say("done")]));
+    project.client("copilot", COPILOT, "Work through PROMPT.md");
+    assert_eq!((model.requests().len(), project.outcome()), (1 + 2 * 9, "continue".into()));
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn copilot_counts_a_stop_once_with_both_files_and_leaves_subagents_alone() {
+    let task = json!({"description": "d", "prompt": "PROMPT.md", "agent_type": "explore", "name": "s"});
+    let model = Model::new([
+        Turn::Tool("task", task),
+        say("seen"),
+        shell("tick"),
+        say("done"),
+        shell("tick"),
+        say("done"),
+    ]);
+    let project = hooked("copilot", "", &model).after("ralph-gate init");
+    project.client("copilot", COPILOT, "Work through PROMPT.md");
+    model.assert_played_out();
+    assert_eq!((project.sh("ralph-gate log | wc -l"), project.outcome()), ("2".into(), "complete".into()));
 }

@@ -157,3 +157,13 @@ fn codex_that_fails_and_then_is_timed_out_ends_a_run_with_a_tokens_limit() {
     project.run("status").stdout(contains("at least 0 of 1,000"));
     assert_eq!(model.requests().len(), 3);
 }
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn copilot_works_and_judges_and_a_bad_key_ends_its_run() {
+    finishes_three_tasks_with_fresh_contexts("copilot", "");
+    judges("copilot");
+    let model = Model::new(vec![Turn::Status(401); 9]);
+    let project = Project::new().plan("- [ ] Add login").commit().with_client("copilot", &model);
+    project.run("run --agent copilot").code(2).stdout(contains("401"));
+}
