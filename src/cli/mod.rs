@@ -80,7 +80,7 @@ enum Command {
     Plan(run::Plan),
     /// Loop with a fresh agent for each iteration, with a git checkpoint after each
     #[command(
-        after_help = "Examples:\n  ralph-gate run --max-iterations 30 --max-cost 20\n  ralph-gate run --agent codex --deadline 06:00 --notify 'mail -s ralph me'"
+        after_help = "Examples:\n  ralph-gate run \"all auth tests pass\" --check 'cargo test auth'\n  ralph-gate run --max-iterations 30 --max-cost 20\n  ralph-gate run --agent codex --deadline 06:00 --notify 'mail -s ralph me'"
     )]
     Run(Box<run::Run>),
     /// Go back to an iteration's checkpoint; the later work is kept on a branch

@@ -85,6 +85,8 @@ fn dollars(text: &str) -> Result<f64, String> {
 
 #[derive(clap::Args)]
 pub struct Run {
+    /// What should be true at the end; with --check it needs no plan
+    goal: Vec<String>,
     #[command(flatten)]
     flags: GateFlags,
     /// Commit on the current branch, not on a new ralph/… one
@@ -142,7 +144,8 @@ impl Run {
             retries: self.limits.retries,
             ..self.agent.into()
         };
-        let options = Options { run, step: self.step, dry_run: self.dry_run };
+        let goal = Some(self.goal.join(" ")).filter(|goal| !goal.trim().is_empty());
+        let options = Options { run, goal, step: self.step, dry_run: self.dry_run };
         let mut view = RunView::new(self.json);
         runner::run(&gate, options, &mut |event| view.show(&event)).inspect_err(|error| view.refused(error))
     }
@@ -166,9 +169,9 @@ impl Plan {
         let announce = |agent: &str| {
             terminal::say(&format!("`{}` is studying the project…", crate::text::one_line(agent, 80)))
         };
-        let (file, warnings) =
+        let draft =
             runner::draft::draft(&gate, &self.goal, self.plan.as_deref(), self.agent.into(), announce)?;
-        tell(&setup::drafted(&file, &warnings, self.plan.is_some()))
+        tell(&setup::drafted(&draft, self.plan.is_some()))
     }
 }
 

@@ -56,7 +56,7 @@ pub struct Loop {
     /// Also its name in the journal.
     pub began: Timestamp,
     pub phase: Phase,
-    /// From `start GOAL`.
+    /// From `start GOAL` or `run GOAL`.
     pub goal: Option<String>,
     pub flags: Flags,
     pub owner: Option<Owner>,

@@ -186,6 +186,7 @@ fn written_back(current: &mut Loop, stop: &Stop, checked: Checked, clock: &Clock
     let files = checked.before;
     let asking = Asking {
         stop: StopFacts {
+            is_goal_untried: false,
             follows_block: follows_block(current, stop),
             once: stop.once,
             in_run: false,

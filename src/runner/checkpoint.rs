@@ -32,7 +32,7 @@ impl Runner<'_> {
         self.checkpoint("the plan and the tree before the first iteration")
     }
 
-    /// What a branch is named after: the goal of `start`, the first open task, or else the plan's goal.
+    /// What a branch is named after: the loop's goal, the first open task, or else the plan's goal.
     fn title(&self, verdict: &Verdict) -> String {
         let first_open = verdict.facts().and_then(|facts| facts.work.next_task());
         let goal = &self.current.pins.plan.goal;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
+use super::archive::{Archived, archive};
 use super::prompt;
 use crate::agent::{Agent, Role, Session};
 use crate::config::Run;
@@ -12,19 +13,27 @@ use crate::evidence::tree::Tree;
 use crate::gate::Gate;
 use crate::plan::{Document, Format, Mark, STARTER};
 use crate::project::{PROMPT, PlanFile, Wanted};
-use crate::sys::files;
 use crate::sys::process::Ending;
+use crate::sys::{files, signals};
 
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
-/// Returns the draft and what to beware of. None of its commands is run.
+pub struct Draft {
+    pub file: PlanFile,
+    /// What to beware of.
+    pub warnings: Vec<String>,
+    /// The finished plan that was in its place.
+    pub archived: Option<Archived>,
+}
+
+/// None of the draft's commands is run.
 pub fn draft(
     gate: &Gate,
     goal: &str,
     named: Option<&str>,
     flags: Run,
     announce: impl Fn(&str),
-) -> Result<(PlanFile, Vec<String>)> {
+) -> Result<Draft> {
     let root = &gate.root;
     let config = root.config()?;
     let name = named
@@ -32,18 +41,28 @@ pub fn draft(
         .or(config.plan)
         .or_else(|| root.prompt_name())
         .unwrap_or_else(|| PROMPT.into());
-    let path = root.path.join(&name);
-    let existing = root.read_plan(&name)?;
-    if existing.as_ref().is_some_and(|bytes| bytes != STARTER.as_bytes() && !bytes.is_empty()) {
-        bail!(
-            "{name} exists, and a plan is never overwritten\nhint: draft into another file with `--plan FILE`"
-        );
-    }
     let run = flags.over(config.run);
     let agent = Agent::new(run.agent, run.agent_command.as_deref(), run.model.as_deref(), &run.args);
-    agent.ensure_installed()?;
-    announce(&agent.to_string());
+    let is_taken =
+        root.read_plan(&name)?.is_some_and(|bytes| bytes != STARTER.as_bytes() && !bytes.is_empty());
+    // From here on Ctrl-C must not end us before the old plan is back.
+    signals::catch();
+    let archived = if is_taken { Some(archive(gate, &name)?) } else { None };
+    let drafted = agent.ensure_installed().and_then(|()| {
+        announce(&agent.to_string());
+        have_written(gate, &agent, goal, &name)
+    });
+    if let (Err(_), Some(archived)) = (&drafted, &archived) {
+        archived.move_back(root)?;
+    }
+    let (file, warnings) = drafted?;
+    Ok(Draft { file, warnings, archived })
+}
 
+fn have_written(gate: &Gate, agent: &Agent, goal: &str, name: &str) -> Result<(PlanFile, Vec<String>)> {
+    let root = &gate.root;
+    let path = root.path.join(name);
+    let existing = root.read_plan(name)?;
     if let Some(folder) = path.parent() {
         fs_err::create_dir_all(folder)?;
     }
@@ -52,17 +71,17 @@ pub fn draft(
     let log = gate.store.log_path("plan");
     let see =
         log.as_ref().map(|log| format!("\nhint: its output is in {}", log.display())).unwrap_or_default();
-    let session = Session { agent: &agent, role: Role::Drafter, root, limit: TIMEOUT, log };
-    let (ending, report) = session.run(&prompt::draft(goal, &name), |_| ControlFlow::Continue(()));
+    let session = Session { agent, role: Role::Drafter, root, limit: TIMEOUT, log };
+    let (ending, report) = session.run(&prompt::draft(goal, name), |_| ControlFlow::Continue(()));
     if ending == Ending::Cancelled {
         bail!("interrupted");
     }
-    let printed = Document::read(report.answer.clone().into_bytes(), Format::of(&name), None);
+    let printed = Document::read(report.answer.clone().into_bytes(), Format::of(name), None);
     // An agent that may not write files prints the plan instead.
-    if root.read_plan(&name)? == existing && printed.is_ok_and(|printed| !printed.plan.tasks.is_empty()) {
+    if root.read_plan(name)? == existing && printed.is_ok_and(|printed| !printed.plan.tasks.is_empty()) {
         files::replace(&path, report.answer.as_bytes())?;
     }
-    let file = PlanFile::load(root, Wanted { named: Some(&name), ..Wanted::default() })?;
+    let file = PlanFile::load(root, Wanted { named: Some(name), ..Wanted::default() })?;
     let cause = report.failure.map(|failure| failure.message().to_owned()).or(report.remark);
     if file.plan.tasks.is_empty() {
         bail!(

@@ -83,7 +83,9 @@ pub struct JobAtWork {
 pub struct Terms {
     pub agent: String,
     pub rights: &'static str,
+    pub goal: Option<String>,
     pub plan: String,
+    pub has_plan_file: bool,
     pub checks: Vec<String>,
     pub judge: Option<String>,
     pub limits: Vec<String>,
@@ -96,7 +98,9 @@ impl Terms {
         Self {
             agent: agent.command_line(super::worker(current)),
             rights: agent.rights(),
+            goal: current.goal.clone(),
             plan: snapshot.work.plan.clone(),
+            has_plan_file: snapshot.work.has_plan_file,
             checks: current.check_commands(),
             judge: snapshot.judge().map(|judge| judge.to_string()),
             limits: current.limit_origins().iter().map(ToString::to_string).collect(),

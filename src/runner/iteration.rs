@@ -3,14 +3,13 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::call::Brief;
 use super::{Assignment, Event, Progress, Runner, prompt, prompt_file, worker};
 use crate::evidence::tree::Tree;
 use crate::evidence::{NOTES, diff};
 use crate::machine::{AgentRun, Job};
-use crate::project::PROMPT;
 use crate::text::one_line;
 use crate::verdict::Verdict;
 
@@ -47,15 +46,15 @@ impl Runner<'_> {
 
     fn prompt_for(&self, job: Job, verdict: &Verdict) -> Result<String> {
         let file = prompt_file(self.gate, &self.current)?;
-        let plan = verdict.facts().map_or(PROMPT, |facts| &facts.work.plan);
+        let work = &verdict.facts().context("a bug in ralph-gate: the verdict has no facts")?.work;
         if job == Job::Work {
             let recent =
                 self.repository.as_ref().map(|repository| repository.recent_commits()).unwrap_or_default();
-            return Ok(prompt::work(file, plan, &verdict.reason(), &recent, &self.setbacks));
+            return Ok(prompt::work(file, work, &verdict.reason(), &recent, &self.setbacks));
         }
         let base = self.current.branch.as_ref().and_then(|branch| branch.base.as_deref());
         let tree = Tree::scan(&self.gate.root, Duration::from_secs(20));
-        Ok(prompt::review(file, plan, &diff::since(base, &self.gate.root, &tree, &[NOTES])))
+        Ok(prompt::review(file, &work.plan, &diff::since(base, &self.gate.root, &tree, &[NOTES])))
     }
 
     pub(super) fn setback(&mut self, what: &str) {

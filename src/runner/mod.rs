@@ -1,6 +1,7 @@
 //! The outer loop: a fresh agent for each iteration, and the gate between them.
 //! It carries out the machine's orders, and has no rule of its own about being done.
 
+pub mod archive;
 mod assignment;
 mod call;
 mod checkpoint;
@@ -19,7 +20,7 @@ mod steer;
 mod trust;
 pub mod worktree;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 
 pub use assignment::Assignment;
 pub use event::{Event, JobAtWork, Progress, Summary, Terms};
@@ -29,9 +30,13 @@ use crate::agent::{Agent, Role};
 use crate::config::Run;
 use crate::gate::{Finished, Gate, Snapshot, reader};
 use crate::machine::{self, Evidence, Loop, Reply, RunEvent};
+use crate::plan::STARTER;
 use crate::project;
 use crate::sys::signals;
-use crate::verdict::{ClosingWords, Counts, Decision, Facts, Notice, RunEnding, Verdict, one_task};
+use crate::text::quoted;
+use crate::verdict::{
+    ClosingWords, Counts, Decision, Facts, NothingToJudge, Notice, RunEnding, Verdict, one_task,
+};
 use jobs::Crew;
 use repository::Repository;
 use setup::Setup;
@@ -40,6 +45,7 @@ use worktree::{Closed, RunWorktree};
 pub struct Options {
     /// From the flags; the config's `[run]` fills in the rest.
     pub run: Run,
+    pub goal: Option<String>,
     pub step: bool,
     pub dry_run: bool,
 }
@@ -70,7 +76,7 @@ struct Runner<'a> {
 /// Drives the loop to an ending and returns the exit code.
 pub fn run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result<u8> {
     if options.dry_run {
-        dry_run(gate, options.run, emit)?;
+        dry_run(gate, options, emit)?;
         return Ok(0);
     }
     signals::catch();
@@ -123,7 +129,7 @@ fn run_here(
     {
         emit(Event::Note { text });
     }
-    let preview = preview(gate)?;
+    let preview = preview(gate, options.goal.as_deref())?;
     let mut run = with_config(options.run, &preview);
     // The branch is all that stays of such a worktree.
     run.branch.0 |= checkout.is_some();
@@ -147,8 +153,12 @@ fn run_here(
         }
     }
 
-    let take_up =
-        RunEvent::TakeUp { flags: gate.flags.clone(), pid: std::process::id(), renews: !options.step };
+    let take_up = RunEvent::TakeUp {
+        flags: gate.flags.clone(),
+        goal: options.goal,
+        pid: std::process::id(),
+        renews: !options.step,
+    };
     let taken_up = gate.handle(machine::Event::Run(take_up))?;
     let on_order =
         taken_up.files.as_ref().and_then(|files| jobs::note_on_order(&run, options.step, &files.plan));
@@ -180,9 +190,9 @@ fn run_here(
     Ok(runner.drive())
 }
 
-fn dry_run(gate: &Gate, flags: Run, emit: &mut dyn FnMut(Event)) -> Result<()> {
-    let preview = preview(gate)?;
-    let run = with_config(flags, &preview);
+fn dry_run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result<()> {
+    let preview = preview(gate, options.goal.as_deref())?;
+    let run = with_config(options.run, &preview);
     let agent = agent_for(&run, &preview)?;
     emit(Event::Started(Terms::of(&preview, &agent)));
     // What the agent would be told, as far as that is known without running a check.
@@ -194,15 +204,32 @@ fn dry_run(gate: &Gate, flags: Run, emit: &mut dyn FnMut(Event)) -> Result<()> {
         Some(task) if run.jobs() > 1 => {
             prompt::task(file, &work.plan, &one_task(work, task, None), false, None)
         }
-        _ => prompt::work(file, &work.plan, &reason, "", &[]),
+        _ => prompt::work(file, work, &reason, "", &[]),
     };
     emit(Event::Prompt { text });
     Ok(())
 }
 
 /// The loop that `run` would drive, with nothing saved.
-fn preview(gate: &Gate) -> Result<Snapshot> {
-    gate.handle(machine::Event::Run(RunEvent::Preview(gate.flags.clone())))?.snapshot()
+fn preview(gate: &Gate, goal: Option<&str>) -> Result<Snapshot> {
+    let event = RunEvent::Preview { flags: gate.flags.clone(), goal: goal.map(str::to_owned) };
+    gate.handle(machine::Event::Run(event)).map_err(|error| with_line_to_type(error, gate, goal))?.snapshot()
+}
+
+/// Where there is no plan and no check, the shortest way on is a command that needs no file.
+fn with_line_to_type(error: anyhow::Error, gate: &Gate, goal: Option<&str>) -> anyhow::Error {
+    let Ok(Snapshot { nothing_to_judge: Some(why), .. }) = gate.status() else { return error };
+    let check = project::usual_check(&gate.root).unwrap_or_else(|| "YOUR TEST COMMAND".into());
+    let line = format!("ralph-gate run {} --check {}", quoted(goal.unwrap_or("YOUR GOAL")), quoted(&check));
+    match (why, goal) {
+        (NothingToJudge::NoPlan { .. } | NothingToJudge::StarterPlan { .. }, Some(_)) => {
+            anyhow!(
+                "there is no check and no plan, so nothing could show that the goal is reached\nhint: {line}"
+            )
+        }
+        (NothingToJudge::NoPlan { .. }, None) => anyhow!("{error:#}\nOr, with no file: {line}"),
+        _ => error,
+    }
 }
 
 /// The config is the pinned one, which the agent cannot change.
@@ -229,12 +256,15 @@ fn worker(current: &Loop) -> Role {
     Role::Worker { dollars_left: current.limits().cost.map(|cost| (cost - current.tally.cost).max(0.0001)) }
 }
 
-/// The file that an agent is given, as it is now.
+/// The goal and the file that an agent is given, as it is now.
 fn prompt_file(gate: &Gate, current: &Loop) -> Result<Option<String>> {
     let pins = &current.pins;
     let named = current.flags.plan.as_deref().or(pins.config.pinned.plan.as_deref());
     let named = if pins.plan.moved_from.is_some() { named.and(pins.plan.file.as_deref()) } else { named };
-    project::prompt_text(&gate.root, named, pins.plan.file.as_deref())
+    let file = project::prompt_text(&gate.root, named, pins.plan.file.as_deref())?;
+    let Some(goal) = &current.goal else { return Ok(file) };
+    let file = file.filter(|text| text != STARTER).unwrap_or_default();
+    Ok(Some(format!("# Goal\n\n{goal}\n\n{file}").trim_end().to_owned()))
 }
 
 impl Runner<'_> {

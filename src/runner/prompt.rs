@@ -2,7 +2,7 @@
 
 use crate::evidence::NOTES;
 use crate::text::{fence, head};
-use crate::verdict::HONEST_WORK;
+use crate::verdict::{HONEST_WORK, Work};
 
 const READ_NOTES: &str = "first, if it exists. Before you stop, append a few lines to it: what you did, what you learnt and what comes next.";
 
@@ -18,11 +18,16 @@ fn section(title: &str, data: &str) -> String {
 }
 
 /// The prompt file unchanged, then a bounded tail.
-pub fn work(file: Option<String>, plan: &str, reason: &str, recent: &str, setbacks: &[String]) -> String {
+pub fn work(file: Option<String>, work: &Work, reason: &str, recent: &str, setbacks: &[String]) -> String {
+    let what_to_do = if work.goal.is_some() && work.tasks.is_empty() {
+        "Work on the goal, check your work and stop".to_owned()
+    } else {
+        format!("Work on one task only, check it, update {} and stop", work.plan)
+    };
     format!(
         "{}\n\n---\n\n# This iteration\n\n\
-         You are one iteration of a loop and remember nothing of the ones before. Work on one task only, check it, \
-         update {plan} and stop. A gate then runs the checks and decides whether the work is done. \
+         You are one iteration of a loop and remember nothing of the ones before. {what_to_do}. \
+         A gate then runs the checks and decides whether the work is done. \
          Do not remove or weaken a task, a check or a test. {HONEST_WORK} \
          Stay on this branch; the loop commits for you.\n\n\
          ## What the gate says\n\n{reason}\n{}{}\n\

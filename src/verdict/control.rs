@@ -36,6 +36,8 @@ pub enum Refused {
     NothingToJudge(NothingToJudge),
     Paused,
     SessionAtWork,
+    /// The goal of the unfinished loop, which is not the one that `run` was given.
+    OtherGoal(Option<String>),
     StateGone,
     /// The text of an error.
     Fault(String),

@@ -88,7 +88,8 @@ pub fn decide(facts: &Facts) -> Decision {
         return Decision::Continue;
     }
     let counts = work.counts();
-    if counts.open > 0 || facts.stop.running(BackgroundKind::Subagent).is_some() {
+    if counts.open > 0 || facts.stop.is_goal_untried || facts.stop.running(BackgroundKind::Subagent).is_some()
+    {
         return unfinished(facts);
     }
     if counts.blocked > 0 {

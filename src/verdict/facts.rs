@@ -73,6 +73,8 @@ pub struct StopFacts {
     pub closing_words: Option<ClosingWords>,
     pub background: Vec<Background>,
     pub jobs: Jobs,
+    /// `run` has a goal, and no agent has worked on it. Checks that pass already say nothing of it.
+    pub is_goal_untried: bool,
 }
 
 /// How the jobs of `run --jobs` stand.

@@ -13,7 +13,7 @@ pub struct Work {
     /// A goal or a config with checks needs none.
     pub has_plan_file: bool,
     pub format: Format,
-    /// From `start GOAL`.
+    /// From `start GOAL` or `run GOAL`.
     pub goal: Option<String>,
     pub tasks: Vec<TaskView>,
     pub checks: Vec<CheckResult>,

@@ -13,6 +13,7 @@ pub fn event(event: &Event) -> Value {
             "event": "started",
             "agent": terms.agent,
             "rights": terms.rights,
+            "goal": terms.goal,
             "plan": terms.plan,
             "checks": terms.checks,
             "judge": terms.judge,

@@ -3,6 +3,8 @@
 use super::terminal::{BAD, GOOD, WARN, paint, style_of};
 use crate::gate::Told;
 use crate::project::PlanFile;
+use crate::runner::archive::Archived;
+use crate::runner::draft::Draft;
 use crate::setup::doctor::{Finding, Level};
 use crate::text::{count, plain, quoted};
 use crate::verdict::{Outcome, Reader};
@@ -20,9 +22,13 @@ pub fn verdict(told: &Told, reader: &Reader) -> String {
     lines.join("\n")
 }
 
-pub fn drafted(file: &PlanFile, warnings: &[String], is_named: bool) -> String {
-    let PlanFile { name, plan, .. } = file;
-    let mut lines = vec![format!("Drafted {name} with {}.", count(plan.tasks.len(), "task"))];
+pub fn drafted(draft: &Draft, is_named: bool) -> String {
+    let Draft { file: PlanFile { name, plan, .. }, warnings, archived } = draft;
+    let mut lines = Vec::new();
+    if let Some(Archived { folder, names }) = archived {
+        lines.push(format!("Moved the finished {} to {folder}/.", names.join(" and ")));
+    }
+    lines.push(format!("Drafted {name} with {}.", count(plan.tasks.len(), "task")));
     let commands: Vec<_> =
         plan.checks.iter().chain(plan.tasks.iter().flat_map(|task| &task.checks)).collect();
     if !commands.is_empty() {

@@ -7,6 +7,7 @@ mod docs;
 mod endings;
 mod examples;
 mod faults;
+mod first_minutes;
 mod formats;
 mod hook;
 mod hosts;

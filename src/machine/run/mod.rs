@@ -23,10 +23,14 @@ use crate::verdict::{
 #[derive(Clone, Debug)]
 pub enum RunEvent {
     /// As `TakeUp`, with nothing saved.
-    Preview(Flags),
+    Preview {
+        flags: Flags,
+        goal: Option<String>,
+    },
     /// Makes the loop this process's. With `renews`, limits that ran out begin again.
     TakeUp {
         flags: Flags,
+        goal: Option<String>,
         pid: u32,
         renews: bool,
     },
@@ -122,11 +126,16 @@ pub(super) fn step(current: &mut Loop, event: &RunEvent, stage: Stage, around: &
             ask(current, steering, after.as_ref(), stage, around)
         }
         (RunEvent::Lands(landing), stage) => landing::step(current, landing, stage, clock),
-        (RunEvent::Preview(flags) | RunEvent::TakeUp { flags, .. }, Stage::Arrived) => {
-            take_up(current, flags, around)
+        (RunEvent::Preview { flags, goal } | RunEvent::TakeUp { flags, goal, .. }, Stage::Arrived) => {
+            take_up(current, flags, goal.as_deref(), around)
         }
-        (RunEvent::Preview(_), Stage::Observed(_)) => Next::reply(Reply::Nothing),
-        (RunEvent::TakeUp { pid, renews, .. }, Stage::Observed(files)) => {
+        (RunEvent::Preview { goal, .. }, Stage::Observed(_)) => {
+            set_goal(current, goal.as_deref());
+            Next::reply(Reply::Nothing)
+        }
+        (RunEvent::TakeUp { goal, pid, renews, .. }, Stage::Observed(files)) => {
+            // A new plan has begun a new loop, which has no goal yet.
+            set_goal(current, goal.as_deref());
             if current.turn.is_none() {
                 current.know_blocked_tasks(files);
             }
@@ -145,7 +154,13 @@ pub(super) fn step(current: &mut Loop, event: &RunEvent, stage: Stage, around: &
     }
 }
 
-fn take_up(current: &mut Loop, flags: &Flags, around: &Surroundings) -> Next {
+fn set_goal(current: &mut Loop, goal: Option<&str>) {
+    if let Some(goal) = goal {
+        current.goal = Some(goal.to_owned());
+    }
+}
+
+fn take_up(current: &mut Loop, flags: &Flags, goal: Option<&str>, around: &Surroundings) -> Next {
     if current.phase == Phase::Paused {
         return Next::refuse(Refused::Paused);
     }
@@ -154,6 +169,9 @@ fn take_up(current: &mut Loop, flags: &Flags, around: &Surroundings) -> Next {
         current.is_in_plan_turn() && !current.is_owned_by_run() && around.interruption.is_none();
     if current.is_started() && is_in_session && knows_process && around.owner.process_runs {
         return Next::refuse(Refused::SessionAtWork);
+    }
+    if current.is_started() && current.number > 0 && goal.is_some() && goal != current.goal.as_deref() {
+        return Next::refuse(Refused::OtherGoal(current.goal.clone()));
     }
     // A hook's loop is taken over with its pins and doubts, but counted as a new one.
     if !current.is_started() {
@@ -164,6 +182,7 @@ fn take_up(current: &mut Loop, flags: &Flags, around: &Surroundings) -> Next {
     }
     current.begin(BegunBy::Run, &around.clock);
     current.begun_by = BegunBy::Run;
+    set_goal(current, goal);
     current.tally.ticked = None;
     current.flags = flags.over(&current.flags);
     if !flags.checks.is_empty() {
@@ -228,6 +247,7 @@ fn ask(
             let stop = StopFacts {
                 follows_block: after_agent || is_resting,
                 in_run: true,
+                is_goal_untried: current.goal.is_some() && current.number == 0,
                 closing_words: after.and_then(|run| run.closing_words(&checked.before.secrets)),
                 jobs: steering.jobs.clone(),
                 ..StopFacts::default()

@@ -106,12 +106,12 @@ impl Repository {
     }
 }
 
-fn date_of(time: Timestamp) -> String {
+pub fn date_of(time: Timestamp) -> String {
     TimeZone::system().to_datetime(time).strftime("%Y%m%d").to_string()
 }
 
 /// The first words of `title`, each after a dash.
-pub(super) fn slug(title: &str) -> String {
+pub fn slug(title: &str) -> String {
     let mut slug = String::new();
     for word in title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(4) {
         slug.push('-');

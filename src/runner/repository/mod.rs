@@ -18,6 +18,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+pub use branch::{date_of, slug};
 pub use commit::Committed;
 pub use left_out::{Omission, Why};
 pub use task::{SavedWork, TaskBranches};

@@ -24,6 +24,11 @@ impl Refused {
             Self::SessionAtWork => "a session is at work on the loop that was started here\n\
                  hint: let it finish, or end the loop with `ralph-gate clear`"
                 .into(),
+            Self::OtherGoal(goal) => format!(
+                "a loop is unfinished here, and it works on {}\nhint: leave the goal out to carry on, or end that loop with `ralph-gate clear`",
+                goal.as_ref()
+                    .map_or("its plan".into(), |goal| format!("\"{}\"", crate::text::one_line(goal, 120)))
+            ),
             Self::StateGone => "the loop's state is gone".into(),
             Self::Fault(error) => error.clone(),
         }

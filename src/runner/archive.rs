@@ -1,0 +1,132 @@
+//! Moving a finished plan and its notes out of the way of the next one.
+
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use jiff::Timestamp;
+
+use super::repository::{date_of, slug};
+use crate::config::Flags;
+use crate::evidence::NOTES;
+use crate::gate::{Gate, Snapshot};
+use crate::machine::Event;
+use crate::plan::Mark;
+use crate::project::Root;
+use crate::sys::files;
+use crate::sys::git::Git;
+use crate::text::count;
+
+/// In the root. It has a folder for each plan.
+pub const ARCHIVE: &str = "ralph-archive";
+
+pub struct Archived {
+    /// From the root.
+    pub folder: String,
+    /// As they were called there.
+    pub names: Vec<String>,
+}
+
+/// Archives the plan that a draft into `name` would replace. An unfinished one is an error.
+pub fn archive(gate: &Gate, name: &str) -> Result<Archived> {
+    let root = &gate.root;
+    // PROMPT.md may point at the file that has the tasks.
+    let named = if root.prompt_name().as_deref() == Some(name) {
+        root.config()?.plan.and(Some(name))
+    } else {
+        Some(name)
+    };
+    let mut finished =
+        gate.handle(Event::Status(Flags { plan: named.map(str::to_owned), ..Flags::default() }))?;
+    let file = finished.plan_file.take();
+    let snapshot = finished.snapshot()?;
+    let is_it = |own: &str| root.path.join(own) == root.path.join(name);
+    let file = match (file, why_unfinished(&snapshot)) {
+        (Some(file), None) if file.documents().any(|(own, _)| is_it(own)) => file,
+        (_, why) => bail!(
+            "{name} exists, and an unfinished plan is never overwritten{}\nhint: draft into another file with `--plan FILE`",
+            why.map(|why| format!(": {why}")).unwrap_or_default()
+        ),
+    };
+
+    let mut names = vec![name.to_owned()];
+    if !is_it(&file.name) {
+        names.push(file.name.clone());
+    }
+    if root.path.join(NOTES).exists() {
+        names.push(NOTES.into());
+    }
+    let first_task = file.plan.tasks.iter().find(|task| task.mark == Mark::Claimed);
+    let archived = Archived { folder: unused_folder(root, first_task.map_or("", |task| &task.text)), names };
+    archived.move_in(root)?;
+    Ok(archived)
+}
+
+fn why_unfinished(snapshot: &Snapshot) -> Option<String> {
+    let Snapshot { current, work, .. } = snapshot;
+    let counts = work.counts();
+    let has_failures =
+        current.has_begun() && current.check_results.iter().any(|check| !check.status.passed());
+    if snapshot.is_driven {
+        Some("a run is at work on it".into())
+    } else if counts.total() == 0 {
+        Some("it has no tasks to tell by".into())
+    } else if counts.done() < counts.total() {
+        Some(format!("{} of {} done", counts.done(), count(counts.total(), "task")))
+    } else if current.pins.config.pinned.section.is_some() {
+        Some("only one section of it is done".into())
+    } else if has_failures || !work.doubts.is_empty() {
+        Some("its loop has a failing check or a doubt; see `ralph-gate status`".into())
+    } else {
+        None
+    }
+}
+
+fn unused_folder(root: &Root, title: &str) -> String {
+    let stem = format!("{ARCHIVE}/{}{}", date_of(Timestamp::now()), slug(title));
+    let mut folder = stem.clone();
+    let mut nth = 1;
+    while root.path.join(&folder).exists() {
+        nth += 1;
+        folder = format!("{stem}-{nth}");
+    }
+    folder
+}
+
+impl Archived {
+    fn move_in(&self, root: &Root) -> Result<()> {
+        let folder = root.path.join(&self.folder);
+        fs_err::create_dir_all(&folder)?;
+        let git = Git::new(&root.path, Duration::from_secs(60));
+        // What was kept out of git stays out.
+        if self.names.iter().any(|name| git.text(&["check-ignore", "--quiet", "--", name]).is_ok()) {
+            files::replace(&folder.join(".gitignore"), b"*\n")?;
+        }
+        // A link would lead nowhere from there, so each is copied.
+        for name in &self.names {
+            let to = self.place_of(name, root);
+            fs_err::create_dir_all(to.with_file_name(""))?;
+            fs_err::copy(root.path.join(name), to)?;
+        }
+        for name in &self.names {
+            fs_err::remove_file(root.path.join(name))?;
+        }
+        Ok(())
+    }
+
+    /// For when no new plan has come. What the agent has written in their place is of no use.
+    pub fn move_back(&self, root: &Root) -> Result<()> {
+        for name in &self.names {
+            fs_err::rename(self.place_of(name, root), root.path.join(name))?;
+        }
+        fs_err::remove_dir_all(root.path.join(&self.folder))?;
+        // This fails unless the folder is empty.
+        let _ = std::fs::remove_dir(root.path.join(ARCHIVE));
+        Ok(())
+    }
+
+    fn place_of(&self, name: &str, root: &Root) -> PathBuf {
+        let parts = Path::new(name).components().filter(|part| matches!(part, Component::Normal(_)));
+        root.path.join(&self.folder).join(parts.collect::<PathBuf>())
+    }
+}
