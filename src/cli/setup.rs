@@ -5,16 +5,21 @@ use anyhow::Result;
 use super::flags::GateFlags;
 use super::tell;
 use crate::host::Host;
+use crate::project::Root;
 use crate::setup::doctor::{self, Level};
 use crate::setup::install::{self, HOSTS, Scope};
 use crate::setup::uninstall;
+use crate::sys::files;
 use crate::view::{setup, terminal};
 
 #[derive(clap::Args)]
 pub struct Init {
-    /// Which settings file gets the hook
-    #[arg(long, value_enum, default_value_t)]
-    scope: Scope,
+    /// Which settings file gets the hook [default: project]
+    #[arg(long)]
+    scope: Option<Scope>,
+    /// Set up only this folder, such as one package of a monorepo
+    #[arg(long)]
+    here: bool,
     /// Whose settings; Cursor reads Claude Code's
     #[arg(long, value_enum, default_value_t)]
     host: Host,
@@ -22,7 +27,22 @@ pub struct Init {
 
 impl Init {
     pub fn run(self) -> Result<u8> {
-        tell(&install::init(&GateFlags::default().gate()?, self.host, self.scope)?.join("\n"))
+        let here = Root::at(&files::real_path(&std::env::current_dir()?)?);
+        let root = if self.here { here.clone() } else { GateFlags::default().gate()?.root };
+        let mut done = install::init(&root, self.host, self.scope)?;
+        if self.scope != Some(Scope::User) {
+            done.extend(root.note_on_config_above().map(|note| format!("Note: {note}.")));
+            if here.path != root.path {
+                done.push(format!(
+                    "That is for all of {}. To set up only {}, use `ralph-gate init --here`.",
+                    root.path.display(),
+                    root.relative(&here.path)
+                ));
+            }
+        }
+        // The new config may have made this folder the root.
+        done.push(install::next_step(&GateFlags::default().gate()?, self.host, self.scope));
+        tell(&done.join("\n"))
     }
 }
 

@@ -98,6 +98,15 @@ impl Root {
         }
     }
 
+    /// What to tell a person who may expect the config of a folder above to count too.
+    pub fn note_on_config_above(&self) -> Option<String> {
+        let mut above =
+            self.path.ancestors().skip(1).take_while(|folder| may_hold_root(folder, &self.path, self.top()));
+        let steps = above.position(|folder| folder.join(config::FILE_NAME).is_file())? + 1;
+        let name = "../".repeat(steps) + config::FILE_NAME;
+        Some(format!("{name} is not used, since this folder is a project of its own"))
+    }
+
     /// `plan` is the one that a flag names.
     pub fn has_plan_or_config(&self, plan: Option<&str>) -> bool {
         let has = |name: &str| self.file(name).symlink_metadata().is_ok();

@@ -33,9 +33,9 @@ fn has_node_tests(root: &Root) -> bool {
 }
 
 fn node_check(root: &Root) -> &'static str {
-    if has(root, "pnpm-lock.yaml") {
+    if is_locked_by(root, "pnpm-lock.yaml") {
         "pnpm test"
-    } else if has(root, "yarn.lock") {
+    } else if is_locked_by(root, "yarn.lock") {
         "yarn test"
     } else {
         "npm test"
@@ -43,7 +43,7 @@ fn node_check(root: &Root) -> &'static str {
 }
 
 fn python_check(root: &Root) -> &'static str {
-    if has(root, "uv.lock") { "uv run pytest" } else { "pytest" }
+    if is_locked_by(root, "uv.lock") { "uv run pytest" } else { "pytest" }
 }
 
 fn make_check(root: &Root) -> Option<String> {
@@ -54,6 +54,15 @@ fn make_check(root: &Root) -> Option<String> {
         }
     }
     None
+}
+
+/// A package in a workspace has its lockfile further up.
+fn is_locked_by(root: &Root, lockfile: &str) -> bool {
+    let top = root.top().unwrap_or(&root.path);
+    root.path
+        .ancestors()
+        .take_while(|folder| folder.starts_with(top))
+        .any(|folder| folder.join(lockfile).exists())
 }
 
 fn has(root: &Root, name: &str) -> bool {

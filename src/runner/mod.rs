@@ -75,6 +75,9 @@ struct Runner<'a> {
 
 /// Drives the loop to an ending and returns the exit code.
 pub fn run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result<u8> {
+    if let Some(text) = gate.root.note_on_config_above() {
+        emit(Event::Note { text });
+    }
     if options.dry_run {
         dry_run(gate, options, emit)?;
         return Ok(0);

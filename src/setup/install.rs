@@ -23,8 +23,8 @@ const SHORTEST_STOP_TIMEOUT_SECONDS: u64 = 600;
 const PROMPT_TIMEOUT_SECONDS: u64 = 60;
 
 /// Registers the hook and says what was done, a line for each thing.
-pub fn init(gate: &Gate, host: Host, scope: Scope) -> Result<Vec<String>> {
-    let root = &gate.root;
+pub fn init(root: &Root, host: Host, scope: Option<Scope>) -> Result<Vec<String>> {
+    let scope = scope.unwrap_or_default();
     let setup = HostSetup::of(host)?;
 
     let mut done = vec![register(root, host, setup, scope)?];
@@ -37,7 +37,6 @@ pub fn init(gate: &Gate, host: Host, scope: Scope) -> Result<Vec<String>> {
     if let Some(advice) = setup.trust_advice {
         done.push(advice.to_owned());
     }
-    done.push(next_step(gate, host, scope));
     Ok(done)
 }
 
@@ -147,8 +146,8 @@ fn quoted_own_path() -> Result<String> {
     Ok(shlex::try_quote(path)?.into_owned())
 }
 
-fn next_step(gate: &Gate, host: Host, scope: Scope) -> String {
-    if scope == Scope::User {
+pub fn next_step(gate: &Gate, host: Host, scope: Option<Scope>) -> String {
+    if scope == Some(Scope::User) {
         return "Next: in a project, run `ralph-gate start`. Until then the hook does nothing there.".into();
     }
     let snapshot = gate.status().ok();
@@ -160,7 +159,7 @@ fn next_step(gate: &Gate, host: Host, scope: Scope) -> String {
     };
     format!(
         "Next: {first}run `{} {}` in {}. `ralph-gate doctor` checks the set-up.",
-        host.name(),
+        if host == Host::Copilot { "copilot -i" } else { host.name() },
         quoted(&format!("Work through {plan}")),
         gate.root.path.display()
     )

@@ -105,3 +105,25 @@ fn ticks_with_a_failing_check_or_a_blocked_task_are_no_finished_plan() {
     project.run(RUN).code(5);
     project.run(PLAN).code(2).stderr(contains("failing check"));
 }
+
+#[test]
+fn init_here_sets_up_one_package() {
+    let project =
+        scripted("agent", "tick").file("pnpm-lock.yaml", "").file("packages/app/package.json", "{}");
+    assert!(
+        project
+            .sh("cd packages/app; ralph-gate init")
+            .contains("only packages/app, use `ralph-gate init --here`")
+    );
+    assert!(project.has("ralph-gate.toml") && !project.has("packages/app/ralph-gate.toml"));
+
+    let said = project.sh("cd packages/app; ralph-gate init --here");
+    assert!(said.contains("`pnpm test`") && said.contains("packages/app. `ralph-gate doctor`"), "{said}");
+    assert!(project.has("packages/app/.claude/settings.json"));
+    let project = project.file("packages/app/PROMPT.md", "- [ ] Only here").program("pnpm", "").commit();
+    let ran = project.sh(&format!("cd packages/app; ralph-gate {RUN}"));
+    assert!(
+        ran.contains("../../ralph-gate.toml is not used") && ran.contains("complete: 1 task done"),
+        "{ran}"
+    );
+}

@@ -36,6 +36,9 @@ pub fn examine(gate: &Gate, hosts: &[Host]) -> Result<Vec<Finding>> {
     let stop_seconds = limits.or_defaults().stop_time.0.as_secs();
 
     hooks::examine(&gate.root, hosts, stop_seconds, &mut found)?;
+    if let Some(note) = gate.root.note_on_config_above() {
+        found.fine(note);
+    }
     match config.and_then(|_| gate.status()) {
         Ok(snapshot) => project::project(&snapshot, &mut found),
         Err(error) => found.error(&format!("{error:#}")),
