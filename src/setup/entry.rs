@@ -9,7 +9,11 @@ use crate::text::pattern;
 
 pub struct Entry {
     pub event: String,
+    pub name: Option<String>,
+    /// As a line for a shell.
     pub command: String,
+    /// Set if the host starts `program` with these, and no shell.
+    pub args: Option<Vec<String>>,
     /// The program that `command` runs: `ralph-gate`, or a path to it.
     pub program: String,
     /// In the host's own unit.
@@ -23,10 +27,19 @@ impl Entry {
     pub fn from_node(event: &str, form: Form, node: CstObject) -> Option<Self> {
         let value = node.to_serde_value()?;
         let command = value[form.command_keys()[0]].as_str()?;
+        let args: Option<Vec<String>> = serde_json::from_value(value["args"].clone()).ok();
+        let command = match &args {
+            Some(args) => {
+                shlex::try_join([command].into_iter().chain(args.iter().map(String::as_str))).ok()?
+            }
+            None => command.to_owned(),
+        };
         Some(Self {
             event: event.to_owned(),
-            command: command.to_owned(),
-            program: our_program(command)?,
+            name: value["name"].as_str().map(str::to_owned),
+            program: our_program(&command)?,
+            command,
+            args,
             timeout: value[form.timeout_key()].as_u64(),
             form,
             node,
@@ -47,6 +60,9 @@ impl Entry {
     pub fn set_command(self, command: &str) {
         for property in self.form.command_keys().iter().filter_map(|key| self.node.get(key)) {
             property.set_value(command.into());
+        }
+        if let Some(args) = self.node.get("args") {
+            args.remove();
         }
     }
 

@@ -14,7 +14,10 @@ pub struct HostHooks {
     pub stops: Vec<StopHook>,
     pub prompt_commands: Vec<String>,
     pub has_plugin: bool,
-    pub file_problems: Vec<FileProblem>,
+    /// Of the files that cannot be read or do not parse. They count as having no entry.
+    pub unreadable: Vec<Error>,
+    /// Set if a switch keeps the host from calling us.
+    pub turned_off: Option<Switch>,
 }
 
 /// One of our entries for the stop event, and where it is.
@@ -24,12 +27,9 @@ pub struct StopHook {
     pub entry: Entry,
 }
 
-pub enum FileProblem {
-    /// It cannot be read or does not parse, so it counts as having no entry.
-    Unreadable(Error),
-    DisablesAllHooks {
-        file_name: String,
-    },
+pub struct Switch {
+    pub file_name: String,
+    pub key: &'static str,
 }
 
 impl HostHooks {
@@ -37,20 +37,37 @@ impl HostHooks {
     pub fn read(root: &Root, host: Host) -> Result<Self> {
         let setup = HostSetup::of(host)?;
         let mut hooks = Self::default();
+        let mut files = Vec::new();
         for scope in SCOPES {
             let Some(path) = setup.path(scope, root) else { continue };
             match Settings::read(&path, setup) {
-                Ok(settings) => hooks.add_file(host, scope, &root.relative(&path), &settings),
-                Err(error) => hooks.file_problems.push(FileProblem::Unreadable(error)),
+                Ok(settings) => files.push((scope, root.relative(&path), settings)),
+                Err(error) => hooks.unreadable.push(error),
             }
         }
+        for (scope, file_name, settings) in &files {
+            hooks.add_file(host, *scope, file_name, settings);
+        }
+        // The local file goes before the project's, and that before the user's.
+        files.sort_by_key(|(scope, ..)| *scope != Scope::Local);
+        hooks.turned_off = hooks.switch_that_is_off(&files);
         Ok(hooks)
     }
 
-    fn add_file(&mut self, host: Host, scope: Scope, file_name: &str, settings: &Settings) {
-        if settings.disables_all_hooks() {
-            self.file_problems.push(FileProblem::DisablesAllHooks { file_name: file_name.to_owned() });
+    fn switch_that_is_off(&self, files: &[(Scope, String, Settings)]) -> Option<Switch> {
+        let first = files.iter().find_map(|(_, name, settings)| Some((name, settings.hooks_switch()?)));
+        if let Some((name, (key, false))) = first {
+            return Some(Switch { file_name: name.clone(), key });
         }
+        let is_ours = |listed: &String| {
+            self.stops.iter().any(|stop| stop.entry.name.as_ref().unwrap_or(&stop.entry.command) == listed)
+        };
+        let (_, name, _) =
+            files.iter().find(|(_, _, settings)| settings.disabled_hooks().iter().any(is_ours))?;
+        Some(Switch { file_name: name.clone(), key: "hooksConfig.disabled" })
+    }
+
+    fn add_file(&mut self, host: Host, scope: Scope, file_name: &str, settings: &Settings) {
         if settings.enables_plugin() {
             self.has_plugin = true;
         }

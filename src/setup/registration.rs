@@ -20,6 +20,9 @@ pub fn registration(root: &Root) -> Registration {
     let mut registration = Registration::Missing;
     for host in HOSTS {
         let Ok(hooks) = HostHooks::read(root, host) else { continue };
+        if hooks.turned_off.is_some() {
+            continue;
+        }
         if hooks.stops.iter().any(|stop| !stop.entry.is_manual()) {
             return Registration::Automatic;
         }

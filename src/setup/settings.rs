@@ -46,8 +46,18 @@ impl Settings {
         Ok(Self { path: path.to_owned(), form: setup.form, bytes, decoded, tree })
     }
 
-    pub fn disables_all_hooks(&self) -> bool {
-        self.to_json()["disableAllHooks"] == true
+    /// The switch for all hooks, if this file sets it, and whether it is on.
+    pub fn hooks_switch(&self) -> Option<(&'static str, bool)> {
+        let json = self.to_json();
+        match json["disableAllHooks"].as_bool() {
+            Some(is_off) => Some(("disableAllHooks", !is_off)),
+            None => Some(("hooksConfig.enabled", json["hooksConfig"]["enabled"].as_bool()?)),
+        }
+    }
+
+    /// Gemini CLI's list of single hooks that are off, each by its name or its command.
+    pub fn disabled_hooks(&self) -> Vec<String> {
+        serde_json::from_value(self.to_json()["hooksConfig"]["disabled"].take()).unwrap_or_default()
     }
 
     /// Whether our Claude Code plugin is enabled, from whatever marketplace.

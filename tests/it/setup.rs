@@ -138,6 +138,11 @@ fn doctor_disturbs_no_loop_and_gives_each_finding_its_fix() {
         ("sed -i 's/gate hook/& --nope/' .claude/settings.json", "command line is wrong"),
         ("ralph-gate init --scope local", "registered twice"),
         ("echo 'plann = 1' > ralph-gate.toml", "did you mean `plan`"),
+        (
+            "printf '[[check]]\\nrun = \"ls\"\\ntimeout = \"20m\"' > ralph-gate.toml",
+            "stop_time ends all checks after 9m",
+        ),
+        ("echo '{\"disableAllHooks\": true}' > .claude/settings.local.json", "turns the hook off"),
         ("echo words > PROMPT.md", "nothing to judge by"),
         ("echo 'verify: `cargo test | tee log`' > PROMPT.md", "cannot fail"),
     ] {
@@ -188,5 +193,51 @@ fn a_line_that_runs_more_than_the_hook_is_left_as_it_is() {
         assert_eq!(project.read(SETTINGS), theirs.to_string());
         project.run("init").success();
         assert_eq!(project.read(SETTINGS).matches("mine.sh").count(), 1, "{line}");
+    }
+}
+
+#[test]
+fn a_hook_in_the_args_form_is_understood() {
+    let settings = |args: &str| {
+        let group =
+            format!(r#"[{{"hooks": [{{"type": "command", "command": "ralph-gate", "args": {args}}}]}}]"#);
+        format!(r#"{{"hooks": {{"Stop": {group}, "UserPromptSubmit": {group}}}}}"#)
+    };
+    let project = Project::new().plan("- [ ] a").file(SETTINGS, settings(r#"["hook", "--check", "a; b"]"#));
+    project.run("doctor").success().stdout(contains("hook --check 'a; b'`").and(contains("sees 1 of 1")));
+    project.run("init").success().stdout(contains("already registered"));
+    project.run("uninstall").success().stdout(contains("Took the hook out"));
+
+    project.write(SETTINGS, settings(r#"["hook", "--nope"]"#));
+    project.run("doctor").code(1).stdout(contains("command line is wrong"));
+    project.write(SETTINGS, settings(r#"["status"]"#));
+    project.run("doctor").code(1).stdout(contains("not registered"));
+    project.write("../home/.claude/settings.json", settings(r#"["hook", "--manual"]"#));
+    project.run("doctor").success();
+}
+
+#[test]
+fn geminis_home_and_switches_are_understood() {
+    const USERS: &str = "../elsewhere/.gemini/settings.json";
+    let project = Project::new().plan("- [ ] a");
+    let elsewhere = project.beside("elsewhere");
+    let project =
+        project.env("GEMINI_CLI_HOME", elsewhere).after("ralph-gate init --host gemini --scope user");
+    assert!(project.read(USERS).contains("AfterAgent"));
+    project.run("doctor --host gemini").success();
+
+    let registered = project.read(USERS);
+    let entry: serde_json::Value = serde_json::from_str(&registered).unwrap();
+    let by_command =
+        format!(r#"{{"disabled": [{}]}}"#, entry["hooks"]["AfterAgent"][0]["hooks"][0]["command"]);
+    for (users, projects, code) in [
+        (r#"{"enabled": false}"#, "{}", 1),
+        (r#"{"enabled": false}"#, r#"{"enabled": true}"#, 0),
+        ("{}", r#"{"disabled": ["theirs"]}"#, 0),
+        ("{}", &by_command, 1),
+    ] {
+        project.write(USERS, registered.replacen('{', &format!(r#"{{"hooksConfig": {users},"#), 1));
+        project.write(".gemini/settings.json", format!(r#"{{"hooksConfig": {projects}}}"#));
+        project.run("doctor").code(code);
     }
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Findings, probe};
 use crate::host::Host;
 use crate::project::Root;
-use crate::setup::host_hooks::{FileProblem, HostHooks, StopHook};
+use crate::setup::host_hooks::{HostHooks, StopHook, Switch};
 use crate::setup::hosts::{HostSetup, Scope};
 use crate::setup::install::TIMEOUT_MARGIN_SECONDS;
 use crate::sys;
@@ -52,13 +52,11 @@ fn has_claudes_hook(root: &Root) -> Result<bool> {
 }
 
 fn report_file_problems(hooks: &HostHooks, found: &mut Findings) {
-    for problem in &hooks.file_problems {
-        match problem {
-            FileProblem::Unreadable(error) => found.error(&format!("{error:#}")),
-            FileProblem::DisablesAllHooks { file_name } => {
-                found.problem(format!("{file_name} turns all hooks off"), "take `disableAllHooks` out of it");
-            }
-        }
+    for error in &hooks.unreadable {
+        found.error(&format!("{error:#}"));
+    }
+    if let Some(Switch { file_name, key }) = hooks.turned_off.as_ref().filter(|_| hooks.is_registered()) {
+        found.problem(format!("{file_name} turns the hook off"), format!("take `{key}` out of it"));
     }
 }
 

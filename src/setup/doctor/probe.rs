@@ -1,6 +1,7 @@
 //! Running a registered command as the host would, to see whether ralph-gate answers.
 
 use std::io;
+use std::process::Command;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -20,7 +21,7 @@ const MAX_OUTPUT_BYTES: usize = 1 << 20;
 /// Adds one finding about `entry`, which is in the settings file `file_name`.
 pub(super) fn examine(root: &Root, file_name: &str, entry: &Entry, found: &mut Findings) {
     let subject = format!("{file_name}: `{}`", entry.command);
-    let output = match send_probe(root, &entry.command) {
+    let output = match send_probe(root, entry) {
         Ok(output) => output,
         Err(error) => return report_no_answer(&subject, entry, &error.to_string(), found),
     };
@@ -38,8 +39,12 @@ pub(super) fn examine(root: &Root, file_name: &str, entry: &Entry, found: &mut F
     }
 }
 
-fn send_probe(root: &Root, command_line: &str) -> io::Result<Output> {
-    let mut command = sys::shell(command_line);
+fn send_probe(root: &Root, entry: &Entry) -> io::Result<Output> {
+    let mut command = match &entry.args {
+        Some(_) => Command::new(&entry.program),
+        None => sys::shell(&entry.command),
+    };
+    command.args(entry.args.iter().flatten());
     command.current_dir(&root.path).env("CLAUDE_PROJECT_DIR", &root.path);
     let payload = json!({"hook_event_name": PROBE, "cwd": root.path.to_string_lossy()});
     Job::foreign(command, TIME_LIMIT, GRACE).input(payload.to_string()).output(MAX_OUTPUT_BYTES)

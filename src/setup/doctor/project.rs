@@ -37,6 +37,18 @@ pub(super) fn project(snapshot: &Snapshot, found: &mut Findings) {
             found.problem(what, weakness.fix());
         }
     }
+    let stop_time = snapshot.current.limits().stop_time;
+    for check in snapshot.current.checks() {
+        if let Some(timeout) = check.timeout.filter(|timeout| timeout.0 > stop_time.0) {
+            found.problem(
+                format!(
+                    "the check `{}` has a timeout of {timeout}, but stop_time ends all checks after {stop_time}",
+                    one_line(check.name(), 200)
+                ),
+                "raise `stop_time` under [limits], and the hook's timeout above it; or lower the check's",
+            );
+        }
+    }
     if let Some(judge) = snapshot.judge()
         && let Err(error) = judge.ensure_installed()
     {
