@@ -16,3 +16,14 @@ jobs:
       # Codex's sandbox needs user namespaces.
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v5
+      - if: runner.os == 'macOS'
+        run: brew install coreutils gnu-sed
+      - run: cargo test --locked --no-fail-fast

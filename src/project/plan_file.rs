@@ -60,7 +60,7 @@ impl PlanFile {
     pub fn name_of(root: &Root, named: &str) -> String {
         // Rebuilding the path drops `.` parts and doubled slashes.
         let path: PathBuf = root.path.join(named).components().collect();
-        root.relative(&path)
+        files::as_spelled(&root.path, &root.relative(&path))
     }
 
     fn load_named(root: &Root, named: &str, section: Option<&str>) -> Result<Self> {

@@ -128,7 +128,7 @@ impl Root {
     pub(super) fn file_named(&self, relative: &str) -> Option<String> {
         let path = self.file(relative);
         if path.symlink_metadata().is_ok() {
-            return Some(relative.to_owned());
+            return Some(files::as_spelled(&self.path, relative));
         }
         let wanted = path.file_name()?;
         let names = path.parent()?.read_dir().ok()?.flatten().map(|entry| entry.file_name());

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use crate::host::Host;
 use crate::project::Root;
-use crate::sys;
+use crate::sys::{self, WindowsShell};
 
 /// The hosts that have settings of their own.
 pub const HOSTS: [Host; 4] = [Host::Claude, Host::Codex, Host::Gemini, Host::Copilot];
@@ -65,6 +65,7 @@ pub struct HostSetup {
     user_file: (&'static str, &'static str),
     variable: Variable,
     pub form: Form,
+    pub windows_shell: WindowsShell,
     /// 1 if an entry's `timeout` is in seconds, and 1000 if it is in milliseconds.
     pub timeout_units_per_second: u64,
     /// How long the host lets a hook run if its entry has no `timeout`.
@@ -115,6 +116,7 @@ const CLAUDE: HostSetup = HostSetup {
     user_file: (".claude", "settings.json"),
     variable: Variable::Folder("CLAUDE_CONFIG_DIR"),
     form: Form::Grouped,
+    windows_shell: WindowsShell::GitBash,
     timeout_units_per_second: 1,
     default_timeout_seconds: 600,
     shows_status_message: true,
@@ -129,6 +131,7 @@ const CODEX: HostSetup = HostSetup {
     user_file: (".codex", "hooks.json"),
     variable: Variable::Folder("CODEX_HOME"),
     form: Form::Grouped,
+    windows_shell: WindowsShell::PowerShell,
     timeout_units_per_second: 1,
     default_timeout_seconds: 600,
     shows_status_message: true,
@@ -145,12 +148,13 @@ const GEMINI: HostSetup = HostSetup {
     user_file: (".gemini", "settings.json"),
     variable: Variable::Home("GEMINI_CLI_HOME"),
     form: Form::Grouped,
+    windows_shell: WindowsShell::PowerShell,
     timeout_units_per_second: 1000,
     default_timeout_seconds: 60,
     shows_status_message: false,
     allows_comments: true,
     // Any exit code above 1 sends the agent back, so the 127 of a missing binary would never let it stop.
-    command_suffix: if cfg!(windows) { "" } else { " || exit 1" },
+    command_suffix: sys::OR_EXIT_1,
     trust_advice: Some(
         "Gemini CLI runs project hooks only in a trusted folder: trust it once, or set GEMINI_CLI_TRUST_WORKSPACE=true.",
     ),
@@ -162,6 +166,7 @@ const COPILOT: HostSetup = HostSetup {
     user_file: (".copilot", "hooks/ralph-gate.json"),
     variable: Variable::Folder("COPILOT_HOME"),
     form: Form::Flat,
+    windows_shell: WindowsShell::PowerShell,
     timeout_units_per_second: 1,
     default_timeout_seconds: 30,
     shows_status_message: false,

@@ -143,7 +143,7 @@ fn quoted_own_path() -> Result<String> {
     let Some(path) = path.to_str() else {
         bail!("this program's path is not valid Unicode\nhint: move it, or use `--scope project`");
     };
-    Ok(shlex::try_quote(path)?.into_owned())
+    Ok(sys::program_word(path))
 }
 
 pub fn next_step(gate: &Gate, host: Host, scope: Option<Scope>) -> String {

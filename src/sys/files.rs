@@ -18,6 +18,28 @@ pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(path)
 }
 
+/// `relative` as it is spelled in `folder`, on a disk that finds a file whatever the case of its letters.
+pub fn as_spelled(folder: &Path, relative: &str) -> String {
+    let exists = |name: String| folder.join(name).symlink_metadata().is_ok();
+    if Path::new(relative).is_absolute()
+        || !exists(relative.to_lowercase())
+        || !exists(relative.to_uppercase())
+    {
+        return relative.to_owned();
+    }
+    let mut parts: Vec<String> = Vec::new();
+    for part in relative.split('/') {
+        let entries = folder.join(parts.join("/")).read_dir().into_iter().flatten().flatten();
+        parts.push(listed_name(entries.filter_map(|entry| entry.file_name().into_string().ok()), part));
+    }
+    parts.join("/")
+}
+
+fn listed_name(names: impl Iterator<Item = String>, wanted: &str) -> String {
+    let alike = names.filter(|name| name.to_lowercase() == wanted.to_lowercase());
+    alike.min_by_key(|name| name != wanted).unwrap_or_else(|| wanted.to_owned())
+}
+
 /// Opens a regular file and gives its size. A FIFO or a device is an error, since reading one may never end.
 pub fn open(path: &Path) -> io::Result<(File, u64)> {
     let file = platform::open_without_waiting(path)?;
@@ -151,4 +173,18 @@ pub fn append_own(path: &Path) -> io::Result<File> {
     options.read(true).append(true).create(true);
     platform::restrict_to_owner(&mut options);
     options.open(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_spelled_as_it_is_listed() {
+        for (names, wanted) in
+            [("a prompt.md", "prompt.md"), ("prompt.md PROMPT.md", "PROMPT.md"), ("a", "PROMPT.md")]
+        {
+            assert_eq!(listed_name(names.split(' ').map(String::from), "PROMPT.md"), wanted);
+        }
+    }
 }

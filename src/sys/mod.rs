@@ -15,10 +15,18 @@ mod worktree;
 use std::env;
 use std::path::PathBuf;
 
-pub use platform::{check_shell, is_running, shell};
+pub use platform::{OR_EXIT_1, check_shell, hook_shell, is_running, program_word, shell};
 pub use scratch::Scratch;
 
 use crate::text::Secrets;
+
+/// The shell that a host gives its hooks on Windows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WindowsShell {
+    /// Or PowerShell, where there is none.
+    GitBash,
+    PowerShell,
+}
 
 /// An environment variable that is set and not empty.
 pub fn variable(name: &str) -> Option<String> {

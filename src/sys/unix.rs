@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File, Metadata, OpenOptions};
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -13,6 +13,8 @@ use rustix::fs::OFlags;
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, kill_process_group, test_kill_process, test_kill_process_group};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use super::WindowsShell;
 
 pub const STOP_SIGNALS: &[i32] = &[SIGTERM, SIGINT, SIGHUP];
 
@@ -29,6 +31,19 @@ pub fn check_shell(line: &str) -> Command {
     command.arg("-c").arg(line);
     command
 }
+
+/// A hook's line, in the shell that a host would use.
+pub fn hook_shell(line: &str, _on_windows: WindowsShell) -> Command {
+    shell(line)
+}
+
+/// The first word of a hook's line.
+pub fn program_word(path: &str) -> String {
+    crate::text::quoted(path)
+}
+
+/// Goes at the end of a hook's line, so that every failure is exit code 1.
+pub const OR_EXIT_1: &str = " || exit 1";
 
 pub fn in_own_group(command: &mut Command) {
     command.process_group(0);
@@ -95,19 +110,44 @@ fn target_exists(sent: Result<(), Errno>) -> bool {
     matches!(sent, Ok(()) | Err(Errno::PERM))
 }
 
+pub fn exit_code(status: ExitStatus) -> Option<i32> {
+    status.code()
+}
+
 pub fn signal_of(status: ExitStatus) -> Option<i32> {
     status.signal()
 }
 
-/// Starts a shell that reads a group's id, waits for its input to close, and then ends that group.
-pub fn start_watchdog() -> Option<Child> {
-    let script =
-        "read group || exit; read _; kill -s TERM -- -$group || exit; sleep 1; kill -s KILL -- -$group";
-    let mut command = shell(script);
-    command.env_clear().env("PATH", "/usr/bin:/bin").current_dir("/");
-    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-    in_own_group(&mut command);
-    command.spawn().ok()
+/// Ends a job's group if we are killed outright. It is a shell that reads the group's id
+/// from us, and then waits for its input to close, which happens when we die.
+pub struct Watchdog(Child);
+
+impl Watchdog {
+    /// Call this before the job starts, so that its group is unwatched only for a moment.
+    pub fn start() -> Option<Self> {
+        let script =
+            "read group || exit; read _; kill -s TERM -- -$group || exit; sleep 1; kill -s KILL -- -$group";
+        let mut command = shell(script);
+        command.env_clear().env("PATH", "/usr/bin:/bin").current_dir("/");
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        in_own_group(&mut command);
+        command.spawn().ok().map(Self)
+    }
+
+    pub fn watch(&mut self, leader: &Child) {
+        if let Some(stdin) = &mut self.0.stdin {
+            let _ = stdin.write_all(format!("{}\n", leader.id()).as_bytes());
+        }
+    }
+}
+
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        // After a panic the job may still run. The watchdog sees its input close, and ends the job.
+        if !std::thread::panicking() && self.0.kill().is_ok() {
+            let _ = self.0.wait();
+        }
+    }
 }
 
 /// Starts a shell that removes `folder` once its input closes, which happens when we die.

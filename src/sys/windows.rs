@@ -1,24 +1,66 @@
-//! Windows. It has no process groups to signal, so `taskkill` ends a process tree.
+//! Windows. `unix.rs` has the same public items.
 
 use std::fs::{File, Metadata, OpenOptions};
 use std::io;
 use std::os::windows::fs::MetadataExt;
+use std::os::windows::io::AsRawHandle;
 use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 
-pub const STOP_SIGNALS: &[i32] = &[signal_hook::consts::SIGTERM, signal_hook::consts::SIGINT];
-const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+use win32job::{ExtendedLimitInfo, Job};
 
-/// A command line for the system's shell.
+use super::WindowsShell;
+
+pub const STOP_SIGNALS: &[i32] = &[signal_hook::consts::SIGTERM, signal_hook::consts::SIGINT];
+/// PowerShell 5 has no `||`, and a missing command is exit code 1 there anyway.
+pub const OR_EXIT_1: &str = "";
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+/// What `cmd` gives for a command that it cannot find. Other shells give 127.
+const CMD_NOT_FOUND: i32 = 9009;
+
+/// A command line for Git Bash, or for `cmd` where there is none.
 pub fn shell(line: &str) -> Command {
-    let mut command = Command::new("cmd");
-    command.args(["/S", "/C"]).raw_arg(format!("\"{line}\""));
-    command
+    in_git_bash(line).unwrap_or_else(|| {
+        let mut command = Command::new("cmd");
+        // Left to itself, `cmd /C` turns a missing command into exit code 1.
+        command.args(["/S", "/C"]).raw_arg(format!("\"{line} & call exit %^errorlevel%\""));
+        command
+    })
 }
 
 pub fn check_shell(line: &str) -> Command {
     shell(line)
+}
+
+/// A hook's line, in the shell that a host would use.
+pub fn hook_shell(line: &str, wanted: WindowsShell) -> Command {
+    if wanted == WindowsShell::GitBash
+        && let Some(command) = in_git_bash(line)
+    {
+        return command;
+    }
+    let mut command = Command::new("powershell");
+    command.args(["-NoProfile", "-NonInteractive", "-Command", line]);
+    command
+}
+
+fn in_git_bash(line: &str) -> Option<Command> {
+    // The `bash` on PATH is often WSL's, which is another system.
+    let beside_git = || {
+        let git = which::which("git").ok()?;
+        git.ancestors().skip(2).take(2).map(|top| top.join("bin/bash.exe")).find(|bash| bash.is_file())
+    };
+    let bash = super::variable("CLAUDE_CODE_GIT_BASH_PATH").map(PathBuf::from).or_else(beside_git)?;
+    let mut command = Command::new(bash);
+    // It has its own rules for backslashes in arguments, and a variable is not subject to them.
+    command.args(["-c", "eval \"$RALPH_GATE_LINE\""]).env("RALPH_GATE_LINE", line);
+    Some(command)
+}
+
+/// The first word of a hook's line.
+pub fn program_word(path: &str) -> String {
+    crate::text::for_bash_and_powershell(path)
 }
 
 pub fn in_own_group(command: &mut Command) {
@@ -47,12 +89,26 @@ pub fn kill_group(leader: u32) {
     let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &leader.to_string()]).output();
 }
 
+pub fn exit_code(status: ExitStatus) -> Option<i32> {
+    status.code().map(|code| if code == CMD_NOT_FOUND { 127 } else { code })
+}
+
 pub fn signal_of(_status: ExitStatus) -> Option<i32> {
     None
 }
 
-pub fn start_watchdog() -> Option<Child> {
-    None
+/// A job object. Windows ends all that is in it when it is dropped, or when we die.
+pub struct Watchdog(Job);
+
+impl Watchdog {
+    pub fn start() -> Option<Self> {
+        Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close()).ok().map(Self)
+    }
+
+    pub fn watch(&mut self, leader: &Child) {
+        // This fails only for a child that has ended already.
+        let _ = self.0.assign_process(leader.as_raw_handle() as isize);
+    }
 }
 
 pub fn start_remover(_folder: &Path) -> Option<Child> {

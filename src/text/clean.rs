@@ -53,6 +53,23 @@ pub fn quoted(word: &str) -> String {
     shlex::try_quote(word).unwrap_or(word.into()).into_owned()
 }
 
+/// A Windows program's `path` as a command in both shells. PowerShell takes a word that
+/// begins with a quote for a string, so only the folders that need it are quoted.
+#[cfg(any(windows, test))]
+pub fn for_bash_and_powershell(path: &str) -> String {
+    let quote = |part: &str| {
+        if part.chars().all(|c| c.is_alphanumeric() || "-_.:".contains(c)) {
+            return part.to_owned();
+        }
+        let pieces: Vec<_> = part
+            .split('\'')
+            .map(|piece| if piece.is_empty() { String::new() } else { format!("'{piece}'") })
+            .collect();
+        pieces.join("\"'\"")
+    };
+    path.split(['\\', '/']).map(quote).collect::<Vec<_>>().join("/")
+}
+
 /// "a, b, c and 12 more", on one line.
 pub fn some_of(items: &[String]) -> String {
     const MOST: usize = 10;
@@ -103,6 +120,13 @@ pub fn thousands(number: u64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_windows_path_is_one_word_that_begins_with_no_quote() {
+        let word = for_bash_and_powershell(r"C:\Users\Jo O'Neil\$a (1)\ralph-gate.exe");
+        assert_eq!(word, r#"C:/Users/'Jo O'"'"'Neil'/'$a (1)'/ralph-gate.exe"#);
+        assert_eq!(shlex::split(&word).unwrap(), ["C:/Users/Jo O'Neil/$a (1)/ralph-gate.exe"]);
+    }
 
     #[test]
     fn an_unterminated_escape_costs_one_line() {

@@ -10,6 +10,8 @@ pub mod shell;
 mod time;
 mod written;
 
+#[cfg(windows)]
+pub use clean::for_bash_and_powershell;
 pub use clean::{
     at_least, clip, count, fence, has_name, head, one_line, plain, quoted, some_of, tail, thousands,
 };

@@ -32,6 +32,7 @@ fn a_check_has_no_stdin_and_leaves_nothing_behind() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux")]
 fn a_child_that_escapes_with_the_pipe_does_not_hold_the_decision() {
     let project = checking(
         "setsid sh -c 'echo $$ > ../pid; exec sleep 300' & until test -s ../pid; do sleep 0.01; done",
@@ -50,6 +51,7 @@ fn a_check_that_ignores_term_is_killed_at_its_timeout() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn when_the_hook_is_ended_so_is_its_check() {
     for name in ["TERM", "KILL"] {
         // It fills the pipe first, which is read only once the watchdog knows of it.

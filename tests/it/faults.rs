@@ -26,6 +26,7 @@ fn limited(project: &Project, limit: &str, payload: &str) -> Reply {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn lost_state_is_a_doubt_and_is_kept_for_a_look() {
     for damage in
         ["echo '{\"version\": 1, \"loop\": 3}' >", ": >", "rm", "rm .git/ralph-gate/state.json; mkfifo"]
@@ -51,6 +52,7 @@ fn state_from_a_newer_version_is_never_overwritten() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn where_nothing_can_be_written_one_block_is_all() {
     let plan = "- [x] Add login (verify: `true`)\n- [ ] Add logout\n";
     // A size limit of zero fails each write as a full disk does, for root too.
@@ -71,6 +73,7 @@ fn where_nothing_can_be_written_one_block_is_all() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_read_only_folder_is_said() {
     use std::os::unix::process::CommandExt;
     let project =
@@ -118,6 +121,7 @@ fn state_outside_git_ignores_itself_and_stays_in_use() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn a_plan_or_config_that_is_no_file_is_an_error() {
     for damage in [
         "mkfifo PROMPT.md",
@@ -130,6 +134,7 @@ fn a_plan_or_config_that_is_no_file_is_an_error() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux")]
 fn input_past_its_limit_is_refused_under_a_memory_cap() {
     for (name, limit) in [("PROMPT.md", "plan limit of 16 MiB"), ("ralph-gate.toml", "config limit of 1 MiB")]
     {

@@ -1,5 +1,5 @@
-//! Tests of the binary, a file for each feature. They use `/bin/sh` and `/proc`.
-#![cfg(target_os = "linux")]
+//! Tests of the binary, a file for each feature. Their scripts need GNU's tools: on Windows those of
+//! Git Bash, and on macOS `brew install coreutils gnu-sed`.
 
 mod checks;
 mod controls;

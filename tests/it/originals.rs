@@ -62,6 +62,7 @@ fn where_the_originals_cannot_run_the_doubts_stand_and_the_ending_says_why() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn a_kill_leaves_no_copy() {
     let project = homebound("echo $PWD > ~/copy; sleep 300");
     project.go().sh("tick; echo >> check.sh");

@@ -1,7 +1,5 @@
 //! Finding the plan, tasks' own checks and write-back.
 
-use std::os::unix::fs::PermissionsExt;
-
 use predicates::str::contains;
 use serde_json::json;
 
@@ -84,6 +82,7 @@ fn a_failed_project_check_unticks_nothing_and_write_back_can_be_off() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn write_back_keeps_encoding_mode_and_symlink() {
     let wide =
         |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
@@ -95,7 +94,7 @@ fn write_back_keeps_encoding_mode_and_symlink() {
     assert_eq!(std::fs::read(&real).unwrap(), wide("- [x] 登录 (verify: `true`) ✅ verified\r"));
     assert!(
         project.root.join("PROMPT.md").is_symlink()
-            && real.metadata().unwrap().permissions().mode() & 0o777 == 0o640
+            && project.sh("ls -l docs/real.md").starts_with("-rw-r-----")
     );
     assert_eq!(project.status()["counts"]["verified"], 1);
 }

@@ -67,6 +67,7 @@ fn a_large_repository_shows_each_kind_of_change() {
 
 /// The check records what it saw. After any edit and a stop, that must be what is there.
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn a_reused_pass_is_never_stale() {
     let listing = "find src -name .git -prune -o -type f -print | sort | while read -r f; do test -x $f && echo x; echo $f; cat $f; done";
     for (seed, inputs) in [(1, ""), (2, "inputs = ['src/**']"), (3, "")] {

@@ -81,6 +81,7 @@ fn a_migration_with_no_boxes_ends_when_its_check_passes() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
 fn a_dry_run_shows_the_terms_and_the_prompt_and_does_nothing() {
     let project = scripted("claude", "").config("[run]\nmodel = 'opus'\n[[check]]\nrun = 'touch ran'");
     let shown = contains("--permission-mode acceptEdits --allowedTools 'Edit,Write,Read,Grep,Glob,Bash'")
@@ -95,6 +96,7 @@ fn a_dry_run_shows_the_terms_and_the_prompt_and_does_nothing() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn after_a_signal_the_same_command_carries_on() {
     for name in ["INT", "TERM", "KILL"] {
         let project = scripted(

@@ -17,6 +17,7 @@ echo '{"message":{"id":"m","usage":{"output_tokens":1000}}}' > $folder/s$n.jsonl
 echo '{"message":{"id":"w","usage":{"output_tokens":500}}}' > $folder/s$n/subagents/workflows/wf_1/a.jsonl"#;
 
 #[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
 fn claudes_tokens_come_from_its_transcripts_and_its_cost_is_a_lower_bound() {
     let project = scripted("claude", &format!("{CLAUDE}; exec sleep 300"));
     let said = contains("The cost limit cannot be kept").and(contains("· 3,000 tokens · at least $0.00"));
@@ -30,12 +31,14 @@ fn claudes_tokens_come_from_its_transcripts_and_its_cost_is_a_lower_bound() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
 fn the_tokens_in_a_transcript_end_an_iteration_that_is_under_way() {
     let project = scripted("claude", &format!("{CLAUDE}; exec sleep 300"));
     project.run("run --max-tokens 1200").code(6).stdout(contains("ran out: 1,500 used"));
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
 fn the_second_iteration_that_cannot_be_counted_is_the_last_under_a_limit() {
     let codex = r#"echo '{"type":"item.started","item":{"type":"command_execution"}}
 {"type":"turn.failed","error":{"message":"stream disconnected"}}'; exit 1"#;
@@ -53,6 +56,7 @@ fn the_second_iteration_that_cannot_be_counted_is_the_last_under_a_limit() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn an_iteration_that_was_killed_with_the_run_is_not_taken_for_free() {
     let project = scripted("codex", "tick; test $n != 1 || { echo $$ > ../pid; exec sleep 300; }");
     let mut running = project.gate("run --agent codex").stdout(Stdio::null()).spawn().unwrap();
@@ -63,6 +67,7 @@ fn an_iteration_that_was_killed_with_the_run_is_not_taken_for_free() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
 fn a_review_that_any_limit_cuts_short_is_no_pass() {
     let result = r#"echo '{"type":"result","total_cost_usd":0.5}'"#;
     let at_limit =
@@ -83,6 +88,7 @@ fn a_review_that_any_limit_cuts_short_is_no_pass() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn a_run_that_is_killed_again_and_again_ends_at_its_limit() {
     let project = scripted("codex", "echo $n > f; kill -9 $PPID");
     for code in [None, None, Some(6)] {

@@ -12,6 +12,7 @@ fn replay(name: &str) -> String {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
 fn a_usage_limit_is_waited_out_and_spends_no_iteration() {
     let limit = r#"echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":'$(($(date +%s) + 1))'}}'
         echo '{"type":"result","is_error":true,"api_error_status":429,"result":"limit"}'; exit 1"#;
@@ -25,6 +26,7 @@ fn a_usage_limit_is_waited_out_and_spends_no_iteration() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
 fn a_usage_limit_that_outlasts_the_time_limit_ends_the_run() {
     let project = scripted(
         "codex",
@@ -35,6 +37,7 @@ fn a_usage_limit_that_outlasts_the_time_limit_ends_the_run() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
 fn a_passing_fault_is_retried_a_bounded_number_of_times() {
     let project = scripted(
         "claude",
@@ -50,6 +53,7 @@ fn a_passing_fault_is_retried_a_bounded_number_of_times() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
 fn what_cannot_get_better_ends_at_once_with_its_cause() {
     for (agent, script, cause) in [
         ("claude", replay("claude-error-401"), "Invalid API key"),
@@ -69,11 +73,13 @@ fn what_cannot_get_better_ends_at_once_with_its_cause() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
 fn denied_tools_with_progress_are_no_failure() {
     scripted("claude", &format!("tick; {}", replay("claude-permission-denied"))).run("run").success();
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
 fn an_agent_that_stays_after_its_result_is_reaped_and_one_that_is_silent_is_not() {
     let project = scripted("claude", &format!("sleep 6; tick; {RESULT}; echo $$ > ../pids; exec sleep 300"))
         .plan("- [ ] a");
@@ -82,6 +88,7 @@ fn an_agent_that_stays_after_its_result_is_reaped_and_one_that_is_silent_is_not(
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
 fn tokens_and_cost_are_limits_where_the_agent_reports_them() {
     let project = scripted("claude", &format!("echo $n > f; {RESULT}"));
     project.run("run --max-cost 0.8").code(6).stdout(contains("cost limit ($0.80) ran out: $1.00 spent"));
@@ -98,6 +105,7 @@ fn tokens_and_cost_are_limits_where_the_agent_reports_them() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
 fn each_captured_limit_gets_its_own_wait_or_ending() {
     let overloaded = format!("{}; {}; exit 1", replay("claude-overage"), replay("claude-error-529"));
     let expired = r#"echo '{"type":"turn.failed","error":{"message":"Your refresh token has expired."}}'"#;

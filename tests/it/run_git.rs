@@ -39,6 +39,7 @@ fn a_dirty_tree_is_refused_unless_allowed() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn an_unready_repository_works_or_gets_a_clear_message() {
     let ready = |project: Project| project.plan(PLAN).program("agent", "tick");
     ready(Project::bare()).run(RUN).success().stdout(contains("no git repository"));

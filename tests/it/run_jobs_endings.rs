@@ -55,6 +55,7 @@ fn an_agent_that_cannot_work_ends_the_run_once_the_others_have_landed() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn ctrl_c_kill_and_clear_keep_the_work_and_leave_nothing() {
     for way in ["INT", "KILL", "clear", "KILL and clear"] {
         let agent = "echo $n >> $t; echo note >> ralph-notes.md; if test $n = 1; then sleep 300 & echo $! $$ >> ~/pids; wait; fi; claim";

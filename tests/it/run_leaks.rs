@@ -48,6 +48,7 @@ fn what_git_ignored_stays_out_whatever_the_agent_does_to_the_rules() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn the_list_outlives_a_kill() {
     for then in [RUN, "rollback 0"] {
         let project = with_private_files(
@@ -64,6 +65,7 @@ fn the_list_outlives_a_kill() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn new_files_that_belong_in_no_commit_stay_out_and_are_named_once() {
     let script = "tick; test $n = 1 || exit; mkdir -p web/node_modules/a env/lib
         touch .env .env.local .env.example id_rsa id_rsa.pub web/node_modules/a/i.js env/pyvenv.cfg env/lib/a.py

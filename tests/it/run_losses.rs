@@ -5,6 +5,7 @@ use predicates::str::contains;
 use crate::run::{PLAN, RUN, scripted};
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn a_rollback_is_refused_for_every_clash_with_ignored_content() {
     for (case, tracked, later, precious) in [
         ("a file where a folder is", "echo old > data", "mkdir data", "data/db"),

@@ -15,6 +15,7 @@ fn start(project: &Project, flags: &str) -> Child {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn the_heartbeat_stays_up_for_tasks_added_later() {
     let project = scripted("agent", "tick").plan("- [ ] Add login\n");
     let running = start(&project, "--every 100ms");

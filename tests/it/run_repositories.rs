@@ -66,6 +66,7 @@ fn with_reftable_nothing_is_committed_on_a_branch_that_the_agent_switched_to() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn a_bare_commit_is_no_progress_however_git_hashes_a_file() {
     for (options, setting) in [
         ("--object-format=sha256", "true"),

@@ -66,6 +66,7 @@ fn what_no_checkpoint_holds_is_kept_and_comes_back() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn after_a_kill_the_same_command_carries_on_and_clear_tidies_up() {
     for command in [RUN, "clear"] {
         let project =

@@ -44,6 +44,7 @@ fn init_finds_the_check_and_the_plan_that_fit() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn init_and_uninstall_keep_every_other_byte_and_the_mode() {
     let theirs = "{\n\t\"z\": 1.50,\n\t\"hooks\": {\n\t\t\"Stop\": [\n\t\t\t{\"hooks\": [{\"type\": \"command\", \"command\": \"echo ralph-gate hook\"}]}\n\t\t]\n\t},\n\t\"a\": \"caf\u{e9} \\u00e9\"\n}";
     let utf16 = format!("\u{feff}{theirs}").encode_utf16().flat_map(u16::to_le_bytes).collect();

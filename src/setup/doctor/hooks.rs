@@ -22,7 +22,7 @@ pub(super) fn examine(root: &Root, hosts: &[Host], stop_seconds: u64, found: &mu
         report_file_problems(&hooks, found);
         check_plugin(&hooks, found);
         for stop in &hooks.stops {
-            probe::examine(root, &stop.file_name, &stop.entry, found);
+            probe::examine(root, &stop.file_name, &stop.entry, setup.windows_shell, found);
             check_timeout(stop, setup, stop_seconds, found);
             check_prompt_entry(stop, &hooks, host, found);
             check_user_hook_is_manual(stop, found);

@@ -10,8 +10,8 @@ use super::Findings;
 use crate::host::hook::{PROBE, signature};
 use crate::project::Root;
 use crate::setup::entry::Entry;
-use crate::sys;
 use crate::sys::process::{Ending, Job, Output};
+use crate::sys::{self, WindowsShell};
 use crate::text::one_line;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -19,9 +19,15 @@ const GRACE: Duration = Duration::from_millis(500);
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
 
 /// Adds one finding about `entry`, which is in the settings file `file_name`.
-pub(super) fn examine(root: &Root, file_name: &str, entry: &Entry, found: &mut Findings) {
+pub(super) fn examine(
+    root: &Root,
+    file_name: &str,
+    entry: &Entry,
+    shell: WindowsShell,
+    found: &mut Findings,
+) {
     let subject = format!("{file_name}: `{}`", entry.command);
-    let output = match send_probe(root, entry) {
+    let output = match send_probe(root, entry, shell) {
         Ok(output) => output,
         Err(error) => return report_no_answer(&subject, entry, &error.to_string(), found),
     };
@@ -39,10 +45,10 @@ pub(super) fn examine(root: &Root, file_name: &str, entry: &Entry, found: &mut F
     }
 }
 
-fn send_probe(root: &Root, entry: &Entry) -> io::Result<Output> {
+fn send_probe(root: &Root, entry: &Entry, shell: WindowsShell) -> io::Result<Output> {
     let mut command = match &entry.args {
         Some(_) => Command::new(&entry.program),
-        None => sys::shell(&entry.command),
+        None => sys::hook_shell(&entry.command, shell),
     };
     command.args(entry.args.iter().flatten());
     command.current_dir(&root.path).env("CLAUDE_PROJECT_DIR", &root.path);

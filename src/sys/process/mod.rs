@@ -1,7 +1,6 @@
 //! Running a child process with a time limit, and ending whatever it leaves behind.
 
 mod running;
-mod watchdog;
 
 use std::io;
 use std::ops::ControlFlow;
@@ -9,9 +8,9 @@ use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use running::{Message, Running};
-use watchdog::Watchdog;
 
-use super::{platform, signals};
+use super::platform::{self, Watchdog};
+use super::signals;
 
 /// How often the caller gets a [`Pulse::Tick`].
 const TICK: Duration = Duration::from_millis(50);
@@ -164,7 +163,7 @@ fn wait_for_ending(
 
 impl Ending {
     fn of(status: ExitStatus) -> Self {
-        match status.code() {
+        match platform::exit_code(status) {
             Some(code) => Self::Exited(code),
             None => Self::Killed(platform::signal_of(status).unwrap_or_default()),
         }

@@ -7,9 +7,8 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::watchdog::Watchdog;
 use super::{Job, Pulse};
-use crate::sys::platform;
+use crate::sys::platform::{self, Watchdog};
 
 const READ_BUFFER_BYTES: usize = 64 << 10;
 /// The queue is bounded, so that memory stays flat however much the child prints.
@@ -58,7 +57,7 @@ impl Running {
         let mut child = command.spawn()?;
         let leader = child.id();
         if let Some(watchdog) = watchdog {
-            watchdog.watch(leader);
+            watchdog.watch(&child);
         }
 
         let (sender, messages) = sync_channel(MAX_QUEUED_MESSAGES);

@@ -1,14 +1,15 @@
 //! A project in a temporary folder, and the binary run in it with nothing inherited.
 
 mod reply;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
 
 use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use assert_cmd::assert::{Assert, OutputAssertExt};
@@ -25,25 +26,6 @@ pub fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(path)
 }
 
-/// The only programs that tests can reach by name, so that no installed agent is ever started.
-fn tools() -> &'static Path {
-    static TOOLS: OnceLock<PathBuf> = OnceLock::new();
-    TOOLS.get_or_init(|| {
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("tools");
-        fs::create_dir_all(&folder).unwrap();
-        let names = "sh bash env git awk sed cat cp mv rm ln ls mkdir touch chmod grep head tail wc sleep seq yes find date \
-                     true false gzip setsid mkfifo tr sort node uname id dirname basename readlink ps pgrep";
-        for name in names.split_whitespace() {
-            let found = std::env::split_paths(&std::env::var_os("PATH").unwrap()).map(|dir| dir.join(name)).find(|path| path.is_file());
-            if let Some(found) = found.filter(|_| !folder.join(name).exists()) {
-                let _ = fs::remove_file(folder.join(name));
-                let _ = symlink(found, folder.join(name));
-            }
-        }
-        folder
-    })
-}
-
 pub struct Project {
     scratch: tempfile::TempDir,
     pub root: PathBuf,
@@ -54,12 +36,12 @@ impl Project {
     /// Outside git. The path has a space and a non-ASCII letter, as people's do.
     pub fn bare() -> Self {
         let scratch = tempfile::tempdir().unwrap();
-        let root = scratch.path().canonicalize().unwrap().join("my prøject");
+        let root = dunce::canonicalize(scratch.path()).unwrap().join("my prøject");
         let project = Self { scratch, root, env: Vec::new() };
         for folder in [project.root.clone(), project.beside("home"), project.beside("bin")] {
             fs::create_dir(folder).unwrap();
         }
-        symlink(BINARY, project.beside("bin/ralph-gate")).unwrap();
+        system::install(Path::new(BINARY), &project.beside("bin"));
         fs::write(
             project.beside("home/.gitconfig"),
             "[user]\nname = Test\nemail = test@localhost\n[init]\ndefaultBranch = main\n",
@@ -99,11 +81,11 @@ impl Project {
     pub fn program(self, name: &str, script: &str) -> Self {
         // Written by a child: a file that we held open for writing could not be run while another test forks.
         let path = self.beside("bin").join(name);
-        let mut writer = Command::new("/bin/sh");
+        let mut writer = Command::new(system::shell());
         feed(writer.args(["-c", "cat > \"$0\""]).arg(&path), format!("#!/bin/sh\n{script}\n"))
             .wait()
             .unwrap();
-        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+        system::make_executable(&path);
         self
     }
 
@@ -143,7 +125,9 @@ impl Project {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.root).env_clear().stdin(Stdio::null());
-        command.env("PATH", std::env::join_paths([&self.beside("bin"), tools()]).unwrap());
+        command
+            .env("PATH", std::env::join_paths([vec![self.beside("bin")], system::tools()].concat()).unwrap());
+        system::add_variables(&mut command, &self.beside("home"));
         command.env("HOME", self.beside("home")).env("TZ", "UTC").env("GIT_CONFIG_NOSYSTEM", "1");
         command.envs(self.env.iter().cloned());
         command
@@ -152,7 +136,7 @@ impl Project {
     /// Runs a script that must succeed, and returns what it printed.
     #[track_caller]
     pub fn sh(&self, script: &str) -> String {
-        let output = self.command("/bin/sh").args(["-ec", script]).assert().success();
+        let output = self.command(system::shell()).args(["-ec", script]).assert().success();
         String::from_utf8_lossy(&output.get_output().stdout).trim().to_owned()
     }
 
@@ -246,10 +230,7 @@ impl Project {
     pub fn assert_ended(&self, pids: &str) {
         assert!(self.lines(pids) > 0, "{pids} is empty");
         for pid in self.read(pids).split_whitespace() {
-            let state = || fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
-            eventually(&format!("the end of process {pid}"), || {
-                state().is_empty() || state().contains(") Z ")
-            });
+            eventually(&format!("the end of process {pid}"), || !system::is_running(pid));
         }
     }
 }
@@ -263,7 +244,7 @@ pub fn feed(command: &mut Command, input: impl AsRef<[u8]>) -> Child {
 }
 
 pub fn signal(child: &Child, name: &str) {
-    Command::new("/bin/sh").args(["-c", &format!("kill -s {name} {}", child.id())]).assert().success();
+    Command::new(system::shell()).args(["-c", &format!("kill -s {name} {}", child.id())]).assert().success();
 }
 
 /// The limit only keeps a broken test from hanging; it measures nothing.
