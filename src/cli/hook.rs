@@ -54,15 +54,16 @@ pub fn run(args: Result<Args, clap::Error>) -> u8 {
         let problem = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
         anyhow!("the hook's command line is wrong: {problem}\nhint: see `ralph-gate hook --help`")
     });
-    // The reply tells of a panic.
-    std::panic::set_hook(Box::new(|_| {}));
-    let reply = if io::stdin().is_terminal() {
-        hook::answer(io::empty(), options)
+    if io::stdin().is_terminal() {
+        hook::answer(io::empty(), options, print);
     } else {
-        hook::answer(io::stdin().lock(), options)
-    };
-    if !reply.is_empty() {
-        terminal::emit(&(reply + "\n"));
+        hook::answer(io::stdin().lock(), options, print);
     }
     0
+}
+
+fn print(reply: &str) {
+    if !reply.is_empty() {
+        terminal::emit(&format!("{reply}\n"));
+    }
 }

@@ -1,7 +1,7 @@
 //! One call of the hook. Whatever happens, a stop gets one JSON object.
 
 use std::io::Read;
-use std::panic::{self, AssertUnwindSafe};
+use std::panic;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -33,39 +33,49 @@ pub struct Options {
     pub flags_of_start: fn(&str) -> Option<Flags>,
 }
 
-/// What to print. `options` may be the error of a bad command line.
-pub fn answer(input: impl Read, options: Result<Options>) -> String {
-    let payload = guarded(|| read(input));
+/// Gives `print` the answer. `options` may be the error of a bad command line.
+pub fn answer(input: impl Read, options: Result<Options>, print: fn(&str)) {
     let named = options.as_ref().ok().and_then(|options| options.host);
+    on_panic(named.unwrap_or_default(), false, print);
+    let payload = read(input);
     let host = named.unwrap_or_else(|| payload.as_ref().map(Host::of).unwrap_or_default());
-    if let Ok(payload) = &payload
-        && is_prompt(payload, host)
-    {
-        // A fault here comes up again at the stop, where the person can be told.
-        return match guarded(|| prompt(payload, host, &options?)) {
-            Ok(Some(message)) => json!({"systemMessage": message}).to_string(),
-            _ => host.protocol().silence.to_owned(),
-        };
-    }
-    let to_say = guarded(|| {
-        let options = options?;
+    let is_prompt = payload.as_ref().is_ok_and(|payload| is_prompt(payload, host));
+    on_panic(host, is_prompt, print);
+    let reply = options.and_then(|options| {
         let payload = payload?;
-        if payload.event.as_deref() == Some(PROBE) {
-            return Ok(probe(&open(&payload, &options, Occasion::Command)?));
+        if is_prompt {
+            let message = prompt(&payload, host, &options)?;
+            return Ok(message
+                .map_or(host.protocol().silence.into(), |text| json!({"systemMessage": text}).to_string()));
         }
-        Ok(stop(&payload, host, &options)?.into())
+        if payload.event.as_deref() == Some(PROBE) {
+            return Ok(to_stop(host, &probe(&open(&payload, &options, Occasion::Command)?)));
+        }
+        Ok(to_stop(host, &stop(&payload, host, &options)?.into()))
     });
-    let to_say = to_say.unwrap_or_else(|error| Told::from(Verdict::fault(&error)).into());
-    Value::Object((host.protocol().reply)(&to_say)).to_string()
+    print(&reply.unwrap_or_else(|error| after_fault(host, is_prompt, &error)));
 }
 
-/// Turns a panic into an error: its exit code would send some hosts' agents back for ever.
-fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|cause| {
-        let said =
-            cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
-        Err(anyhow!("a bug in ralph-gate: {}\nhint: please report it", said.unwrap_or("it panicked")))
-    })
+fn to_stop(host: Host, to_say: &ToSay) -> String {
+    Value::Object((host.protocol().reply)(to_say)).to_string()
+}
+
+/// A fault at a prompt comes up again at the stop, where the person can be told.
+fn after_fault(host: Host, is_prompt: bool, error: &anyhow::Error) -> String {
+    if is_prompt {
+        host.protocol().silence.into()
+    } else {
+        to_stop(host, &Told::from(Verdict::fault(error)).into())
+    }
+}
+
+/// Has a panic answered like any fault: its exit code would send some hosts' agents back for ever.
+fn on_panic(host: Host, is_prompt: bool, print: fn(&str)) {
+    panic::set_hook(Box::new(move |cause| {
+        let said = cause.payload_as_str().unwrap_or("it panicked");
+        print(&after_fault(host, is_prompt, &anyhow!("a bug in ralph-gate: {said}\nhint: please report it")));
+        std::process::exit(0);
+    }));
 }
 
 fn read(input: impl Read) -> Result<Payload> {
@@ -231,17 +241,16 @@ mod tests {
                 panic!("out of order")
             }
         }
-        let reply: Value = serde_json::from_str(&answer(
-            Broken,
-            Ok(Options {
-                flags: Flags::default(),
-                host: None,
-                once: false,
-                manual: false,
-                flags_of_start: |_| None,
-            }),
-        ))
-        .unwrap();
+        // It ends the process, so this test runs itself again to have one.
+        if sys::variable("PANIC_NOW").is_some() {
+            let print =
+                |reply: &str| std::io::Write::write_all(&mut std::io::stderr(), reply.as_bytes()).unwrap();
+            return answer(Broken, Err(anyhow!("no options")), print);
+        }
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        let output = again.arg("a_panic_lets_the_agent_stop").env("PANIC_NOW", "1").output().unwrap();
+        assert!(output.status.success());
+        let reply: Value = serde_json::from_slice(&output.stderr).unwrap();
         assert_eq!((&reply["ok"], &reply["outcome"]), (&true.into(), &"error".into()));
         assert!(reply["systemMessage"].as_str().unwrap().contains("out of order"));
     }
