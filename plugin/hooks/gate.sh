@@ -1,6 +1,8 @@
 #!/bin/sh
-if command -v ralph-gate >/dev/null 2>&1; then
-  exec ralph-gate hook --manual
+plugin=${0%/*}/..
+. "$plugin/find.sh"
+if command -v "$gate" >/dev/null 2>&1; then
+  exec "$gate" hook --manual
 fi
 # Without the binary Claude may stop, and the person hears why. A prompt gets no answer.
 while IFS= read -r line || [ -n "$line" ]; do

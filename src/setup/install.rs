@@ -1,12 +1,13 @@
 //! Putting the hook into a host's settings.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
 use super::hosts::HostSetup;
 pub use super::hosts::{HOSTS, Scope};
+use super::installation::Installation;
 use super::settings::{NewEntry, Settings, read_bytes};
 use super::starter;
 use crate::config::Config;
@@ -24,14 +25,35 @@ const PROMPT_TIMEOUT_SECONDS: u64 = 60;
 
 /// Registers the hook and says what was done, a line for each thing.
 pub fn init(root: &Root, host: Host, scope: Option<Scope>) -> Result<Vec<String>> {
-    let scope = scope.unwrap_or_default();
     let setup = HostSetup::of(host)?;
+    let program = env::current_exe().context("cannot tell where this program is")?;
+    let installation = Installation::of(&program);
+    if let Installation::InCache(install) = installation {
+        bail!(
+            "this copy of ralph-gate is in a cache, which may be emptied, so nothing was registered\nhint: install it for good with `{install}`, then run `ralph-gate init`"
+        );
+    }
+    if scope.unwrap_or_default() == Scope::Project && is_home_folder(root, setup) {
+        bail!(
+            "this is your home folder, where a hook would run the commands of every project unasked\nhint: run `init` in a project, or use `--scope user`"
+        );
+    }
+    // Node would take many times as long as the hook, and only a full path gets around it.
+    let avoids_node = installation == Installation::Npm && scope.is_none() && !has_shared_hook(root, setup);
+    let has_local_file = setup.path(Scope::Local, root).is_some();
+    let scope = scope.unwrap_or(if avoids_node && has_local_file { Scope::Local } else { Scope::Project });
+    // A project's file is shared with other people, whose binary is somewhere else.
+    let by_name = scope == Scope::Project && !avoids_node;
+    let command = hook_command(if by_name { None } else { Some(&program) }, setup, scope)?;
 
-    let mut done = vec![register(root, host, setup, scope)?];
+    let mut done = vec![register(root, host, setup, scope, &command)?];
     if scope != Scope::User {
         done.extend(starter::write(root)?);
     }
-    if scope == Scope::Project && sys::which("ralph-gate").is_none() {
+    if avoids_node {
+        done.push("That path starts the binary without Node, and holds on this machine only. For settings to commit, use `--scope project` instead.".into());
+    }
+    if by_name && sys::which("ralph-gate").is_none() {
         done.push("Warning: `ralph-gate` is not on PATH, so the host will not find it. Put it there, or use `--scope local`.".into());
     }
     if let Some(advice) = setup.trust_advice {
@@ -40,24 +62,37 @@ pub fn init(root: &Root, host: Host, scope: Option<Scope>) -> Result<Vec<String>
     Ok(done)
 }
 
+fn has_shared_hook(root: &Root, setup: &HostSetup) -> bool {
+    let settings = Settings::read(&root.path.join(setup.project_file), setup);
+    settings
+        .is_ok_and(|settings| settings.entries().iter().any(|entry| !Path::new(&entry.program).is_absolute()))
+}
+
 /// Adds whichever of the entries for stops and for prompts is missing, and says what it did.
-fn register(root: &Root, host: Host, setup: &HostSetup, scope: Scope) -> Result<String> {
+fn register(
+    root: &Root,
+    host: Host,
+    setup: &HostSetup,
+    scope: Scope,
+    default_command: &str,
+) -> Result<String> {
     let protocol = host.protocol();
     let stop_event = protocol.stop_events[0];
     let prompt_event = protocol.prompt_events[0];
 
-    let path = path_to_register_in(root, host, setup, scope)?;
+    let Some(path) = setup.path(scope, root) else {
+        bail!("{} has no such settings file here\nhint: use `--scope project`", protocol.title);
+    };
     let settings = Settings::read(&path, setup)?;
     let without_hook = if settings.entries().is_empty() { read_bytes(&path)? } else { None };
     let stop_seconds = stop_timeout_seconds(root, scope)?;
-    let default_command = hook_command(setup, scope)?;
-    repair_moved_programs(&settings, &default_command);
+    repair_moved_programs(&settings, default_command);
 
     let entries = settings.entries();
     // The user may have added flags to an existing entry, and the other event needs the same ones.
     let command = match entries.iter().find(|entry| entry.is_all_ours()) {
         Some(entry) => &entry.command,
-        None => &default_command,
+        None => default_command,
     };
     if !entries.iter().any(|entry| entry.event == stop_event) {
         let timeout = stop_seconds * setup.timeout_units_per_second;
@@ -81,18 +116,6 @@ fn register(root: &Root, host: Host, setup: &HostSetup, scope: Scope) -> Result<
     } else {
         Ok(format!("The hook is already registered in {name}"))
     }
-}
-
-fn path_to_register_in(root: &Root, host: Host, setup: &HostSetup, scope: Scope) -> Result<PathBuf> {
-    let Some(path) = setup.path(scope, root) else {
-        bail!("{} has no such settings file here\nhint: use `--scope project`", host.protocol().title);
-    };
-    if scope == Scope::Project && is_home_folder(root, setup) {
-        bail!(
-            "this is your home folder, where a hook would run the commands of every project unasked\nhint: run `init` in a project, or use `--scope user`"
-        );
-    }
-    Ok(path)
 }
 
 /// Whether the project's settings file here is also the user's.
@@ -126,24 +149,18 @@ fn repair_moved_programs(settings: &Settings, command: &str) {
     }
 }
 
-fn hook_command(setup: &HostSetup, scope: Scope) -> Result<String> {
-    let command = match scope {
-        // The file is shared with other people, whose binary is somewhere else.
-        Scope::Project => "ralph-gate hook".to_owned(),
-        Scope::Local => format!("{} hook", quoted_own_path()?),
-        // A cloned repository must not be able to run its commands unasked.
-        Scope::User => format!("{} hook --manual", quoted_own_path()?),
+/// With no `program`, the host looks for ours on PATH.
+fn hook_command(program: Option<&Path>, setup: &HostSetup, scope: Scope) -> Result<String> {
+    let program = match program.map(Path::to_str) {
+        None => "ralph-gate".into(),
+        Some(Some(path)) => sys::program_word(path),
+        Some(None) => {
+            bail!("this program's path is not valid Unicode\nhint: move it, or use `--scope project`")
+        }
     };
-    Ok(command + setup.command_suffix)
-}
-
-/// The full path of this program, quoted for the shell.
-fn quoted_own_path() -> Result<String> {
-    let path = env::current_exe().context("cannot tell where this program is")?;
-    let Some(path) = path.to_str() else {
-        bail!("this program's path is not valid Unicode\nhint: move it, or use `--scope project`");
-    };
-    Ok(sys::program_word(path))
+    // A cloned repository must not be able to run its commands unasked.
+    let manual = if scope == Scope::User { " --manual" } else { "" };
+    Ok(format!("{program} hook{manual}{}", setup.command_suffix))
 }
 
 pub fn next_step(gate: &Gate, host: Host, scope: Option<Scope>) -> String {

@@ -5,6 +5,7 @@ mod entry;
 mod host_hooks;
 mod hosts;
 pub mod install;
+mod installation;
 mod registration;
 mod settings;
 mod starter;

@@ -242,3 +242,26 @@ fn geminis_home_and_switches_are_understood() {
         project.run("doctor").code(code);
     }
 }
+
+#[test]
+fn an_npm_install_registers_the_binary_itself_and_a_cache_nothing() {
+    let from = |project: &Project, folder: &str, arguments: &str| {
+        let binary = crate::support::BINARY;
+        project.sh(&format!(
+            "mkdir -p ../{folder}; cp '{binary}' ../{folder}; ../{folder}/ralph-gate {arguments} 2>&1 || true"
+        ))
+    };
+    let project = Project::new().plan("- [ ] a");
+    let said = from(&project, "_npx/1/node_modules/p", "init --scope local");
+    assert!(said.contains("npm install --global") && !project.has(".claude"), "{said}");
+
+    from(&project, "node_modules/p", "init");
+    from(&project, "node_modules/p", "init --host codex");
+    for file in [".claude/settings.local.json", ".codex/hooks.json"] {
+        assert!(project.read(file).contains("node_modules/p/ralph-gate") && !project.has(SETTINGS), "{file}");
+    }
+    project.run("doctor").success();
+
+    let shared = Project::new().after("ralph-gate init");
+    assert!(from(&shared, "node_modules/p", "init").contains("already registered"));
+}

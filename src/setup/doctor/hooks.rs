@@ -66,7 +66,10 @@ fn check_plugin(hooks: &HostHooks, found: &mut Findings) {
     }
     found.fine("the Claude Code plugin is enabled");
     if sys::which("ralph-gate").is_none() {
-        found.problem("the plugin needs `ralph-gate` on PATH", "put its folder on PATH");
+        found.warning(
+            "`ralph-gate` is not on PATH",
+            "put its folder there, unless the plugin is the packed one, which has its own",
+        );
     }
 }
 

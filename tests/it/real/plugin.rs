@@ -137,3 +137,25 @@ fn claude_shows_what_start_will_run_and_status_sends_nobody_back() {
     let printed = project.claude(&format!("--continue {}", with_plugin()), "/ralph-gate:accept");
     assert!(printed.contains("Write the guide") && project.outcome() == "review", "{printed}");
 }
+
+/// `.ci/try-installs` names the real one. Otherwise one is put together here.
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn packed_plugin_needs_nothing_on_path() {
+    let model = Model::new([say("done"), shell("tick"), say("done")]);
+    let project = Project::new().plan("- [ ] Add login").after(&match std::env::var("PACKED_PLUGIN") {
+        Ok(packed) => format!("cp -R '{packed}' ../market"),
+        Err(_) => format!(
+            "mkdir ../market; cd ../market; cp -R '{REPOSITORY}/.claude-plugin' '{REPOSITORY}/plugin' .
+            own=plugin/binaries/$(node -p 'process.platform + \"-\" + process.arch'); mkdir -p $own; cp ../bin/ralph-gate $own"
+        ),
+    });
+    let project = project.after("rm ../bin/ralph-gate").with_client("claude", &model);
+    project.client("claude", "plugin marketplace add ../market", "");
+    project.client("claude", "plugin install ralph-gate@ralph-gate", "");
+    let printed = project.claude("", "/ralph-gate:start");
+    assert!(
+        model.requests()[1].contains("1 of 1 tasks open") && printed.contains("complete: 1 task done"),
+        "{printed}"
+    );
+}
