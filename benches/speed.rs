@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
+const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 const TARGET: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target");
 const BINARY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/release/ralph-gate");
 const BY_HAND: &str = r#"input=$(cat)
@@ -127,6 +128,54 @@ fn start_up() {
         |_| planned.time(&[BINARY, "hook", "--manual"], "{}", "manual"),
         truth,
     );
+}
+
+/// As a release is linked, but with glibc.
+fn static_start_up() {
+    let host = Command::new("rustc").args(["--print", "host-tuple"]).output().unwrap().stdout;
+    let host = str::from_utf8(host.trim_ascii()).unwrap();
+    let build = Command::new(env!("CARGO"))
+        .args(["build", "--release", "--target", host, "--target-dir", TARGET])
+        .env(
+            "RUSTFLAGS",
+            "-C target-feature=+crt-static -C relocation-model=static -C force-unwind-tables=no",
+        )
+        .status();
+    assert!(build.unwrap().success());
+    let binary = format!("{TARGET}/{host}/release/ralph-gate");
+    let bare = Folder::new(0, 0);
+    bare.sh("rm ralph-gate.toml");
+    let idle = |_| bare.time(&[&binary, "hook"], "{}", "no plan");
+    compare("no plan, static / `/bin/true`", "1.5", 500, idle, |_| bare.time(&["/bin/true"], "{}", ""));
+
+    // Packing needs Node and Cargo, wherever they are.
+    let path = format!("export PATH='{}'", std::env::var("PATH").unwrap());
+    let home = std::env::var("HOME").unwrap();
+    let system = bare.sh(&format!("{path}; node -p 'process.platform + \"-\" + process.arch'"));
+    bare.sh(&format!(
+        "{path}; install -D '{binary}' ../binaries/{system}/ralph-gate
+        HOME='{home}' '{REPOSITORY}/packaging/pack' ../binaries ..
+        npm install --global --prefix ../npm-prefix --offline ../npm/*.tgz
+        mkdir ../other; cd ../other; ../npm-prefix/bin/ralph-gate init"
+    ));
+    let line = bare.sh("jq -r '.hooks.Stop[0].hooks[0].command' ../other/.claude/settings.local.json");
+    let in_shell = |line: &str| bare.time(&["/bin/sh", "-c", line], "{}", "no plan");
+    let direct = format!("'{binary}' hook");
+    compare(
+        "the hook after an npm install / the binary",
+        "1.2",
+        500,
+        |_| in_shell(&line),
+        |_| in_shell(&direct),
+    );
+    compare(
+        "npm's own command / the binary",
+        "none",
+        30,
+        |_| in_shell(&format!("{path}; ../npm-prefix/bin/ralph-gate hook")),
+        |_| in_shell(&direct),
+    );
+    println!("the static binary: {:.2} MB", Path::new(&binary).metadata().unwrap().len() as f64 / 1e6);
 }
 
 fn trees() {
@@ -294,7 +343,7 @@ fn main() {
     assert!(build.unwrap().success());
     let wanted = std::env::args().nth(1).unwrap_or_default();
     println!("| Case / beside | Ours | Theirs | Ratio | Goal |\n|---|---|---|---|---|");
-    let groups: [(&str, fn()); 7] = [
+    let groups: [(&str, fn()); 8] = [
         ("start", start_up),
         ("trees", trees),
         ("growth", growth),
@@ -302,6 +351,7 @@ fn main() {
         ("run", outer_loop),
         ("jobs", jobs),
         ("footprint", footprint),
+        ("linked", static_start_up),
     ];
     groups.into_iter().filter(|(name, _)| name.contains(&wanted)).for_each(|(_, group)| group());
 }

@@ -1,5 +1,12 @@
 # Works through the plan on a budget, uploads the report and opens a pull request.
-# Set the variable RALPH_GATE_GIT to ralph-gate's git URL, and the secret ANTHROPIC_API_KEY.
+#
+# It needs these repository settings:
+# - under Secrets and variables > Actions, the variable RALPH_GATE_GIT, with ralph-gate's git URL,
+#   and the secret ANTHROPIC_API_KEY;
+# - under Actions > General, "Allow GitHub Actions to create and approve pull requests";
+# - no rule that keeps it from pushing a new ralph/* branch.
+# A pull request that it opens starts no other workflow by itself; close and reopen it to start them.
+# Add the steps that install what your checks need.
 name: overnight
 on: workflow_dispatch
 permissions:

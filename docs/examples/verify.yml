@@ -1,6 +1,9 @@
 # Fails until every task is ticked and every check passes, by the plan and the tests of the base branch.
-# Make `plan` a required check.
-# Set the variable RALPH_GATE_GIT to ralph-gate's git URL.
+#
+# It needs these repository settings:
+# - under Secrets and variables > Actions, the variable RALPH_GATE_GIT, with ralph-gate's git URL;
+# - in a rule for the base branch, `plan` as a required status check.
+# Add the steps that install what your checks need.
 name: verify
 on: pull_request
 permissions:
