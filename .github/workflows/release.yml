@@ -28,6 +28,9 @@ jobs:
       - if: runner.os == 'Linux'
         name: Link statically
         run: echo 'RUSTFLAGS=-C target-feature=+crt-static -C relocation-model=static -C force-unwind-tables=no' >> "$GITHUB_ENV"
+      - if: runner.os == 'Windows'
+        name: Need no Visual C++ runtime
+        run: echo 'RUSTFLAGS=-C target-feature=+crt-static' >> "$GITHUB_ENV"
       - uses: PyO3/maturin-action@v1
         with:
           target: ${{ matrix.target }}
@@ -116,7 +119,8 @@ jobs:
         run: |
           npm config set "$(npm config get registry | cut -d: -f2-):_authToken" "$NPM_TOKEN"
           for tarball in ./npm/ralph-gate-[a-z]*.tgz ./npm/ralph-gate-[0-9]*.tgz; do
-            npm publish "$tarball"
+            package=$(tar -xOzf "$tarball" package/package.json | jq -r '.name + "@" + .version')
+            [ -n "$(npm view "$package" version 2>/dev/null)" ] || npm publish "$tarball"
           done
         env:
           NPM_TOKEN: ${{ secrets.NPM_TOKEN }}

@@ -86,6 +86,7 @@ fn dollars(text: &str) -> Result<f64, String> {
 #[derive(clap::Args)]
 pub struct Run {
     /// What should be true at the end; with --check it needs no plan
+    #[arg(value_parser = not_blank)]
     goal: Vec<String>,
     #[command(flatten)]
     flags: GateFlags,
@@ -144,7 +145,7 @@ impl Run {
             retries: self.limits.retries,
             ..self.agent.into()
         };
-        let goal = Some(self.goal.join(" ")).filter(|goal| !goal.trim().is_empty());
+        let goal = Some(self.goal.join(" ")).filter(|goal| !goal.is_empty());
         let options = Options { run, goal, step: self.step, dry_run: self.dry_run };
         let mut view = RunView::new(self.json);
         runner::run(&gate, options, &mut |event| view.show(&event)).inspect_err(|error| view.refused(error))

@@ -214,6 +214,8 @@ pub struct Memory {
     pub last_block: Option<Block>,
     pub situations: Vec<Digest>,
     pub doubts_put: Vec<Digest>,
+    /// An agent of `run` has ended well, or the checks or the tasks have shown work left.
+    pub is_goal_tried: bool,
     /// Reviews that were carried through.
     pub reviews: u32,
     /// Transient failures of `run`'s agent in a row.

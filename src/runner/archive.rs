@@ -23,8 +23,17 @@ pub const ARCHIVE: &str = "ralph-archive";
 pub struct Archived {
     /// From the root.
     pub folder: String,
-    /// As they were called there.
-    pub names: Vec<String>,
+    /// Each is held here too, since the drafting agent may clean up what git does not track.
+    files: Vec<Moved>,
+    was_ignored: bool,
+}
+
+struct Moved {
+    /// From the root.
+    name: String,
+    bytes: Vec<u8>,
+    /// Where it led, if it was a link.
+    link: Option<PathBuf>,
 }
 
 /// Archives the plan that a draft into `name` would replace. An unfinished one is an error.
@@ -57,9 +66,29 @@ pub fn archive(gate: &Gate, name: &str) -> Result<Archived> {
         names.push(NOTES.into());
     }
     let first_task = file.plan.tasks.iter().find(|task| task.mark == Mark::Claimed);
-    let archived = Archived { folder: unused_folder(root, first_task.map_or("", |task| &task.text)), names };
-    archived.move_in(root)?;
+    let git = Git::new(&root.path, Duration::from_secs(60));
+    let mut archived = Archived {
+        folder: unused_folder(root, first_task.map_or("", |task| &task.text)),
+        files: Vec::new(),
+        was_ignored: names.iter().any(|name| git.text(&["check-ignore", "--quiet", "--", name]).is_ok()),
+    };
+    for name in names {
+        let path = root.path.join(&name);
+        archived.files.push(Moved { name, bytes: fs_err::read(&path)?, link: path.read_link().ok() });
+    }
+    archived.write(root)?;
+    for file in &archived.files {
+        fs_err::remove_file(root.path.join(&file.name))?;
+    }
     Ok(archived)
+}
+
+/// Whether `file` is in the archive, or is gone because it is there now.
+pub fn has_moved(root: &Root, file: &Path) -> bool {
+    let archive = root.path.join(ARCHIVE);
+    let Ok(name) = file.strip_prefix(&root.path) else { return false };
+    let mut plans = archive.read_dir().into_iter().flatten().flatten();
+    file.starts_with(&archive) || (!file.exists() && plans.any(|plan| plan.path().join(name).exists()))
 }
 
 fn why_unfinished(snapshot: &Snapshot) -> Option<String> {
@@ -94,32 +123,36 @@ fn unused_folder(root: &Root, title: &str) -> String {
 }
 
 impl Archived {
-    fn move_in(&self, root: &Root) -> Result<()> {
+    pub fn names(&self) -> Vec<&str> {
+        self.files.iter().map(|file| file.name.as_str()).collect()
+    }
+
+    pub fn write(&self, root: &Root) -> Result<()> {
         let folder = root.path.join(&self.folder);
         fs_err::create_dir_all(&folder)?;
-        let git = Git::new(&root.path, Duration::from_secs(60));
-        // What was kept out of git stays out.
-        if self.names.iter().any(|name| git.text(&["check-ignore", "--quiet", "--", name]).is_ok()) {
+        if self.was_ignored {
             files::replace(&folder.join(".gitignore"), b"*\n")?;
         }
-        // A link would lead nowhere from there, so each is copied.
-        for name in &self.names {
-            let to = self.place_of(name, root);
+        for file in &self.files {
+            let to = self.place_of(&file.name, root);
             fs_err::create_dir_all(to.with_file_name(""))?;
-            fs_err::copy(root.path.join(name), to)?;
-        }
-        for name in &self.names {
-            fs_err::remove_file(root.path.join(name))?;
+            files::replace(&to, &file.bytes)?;
         }
         Ok(())
     }
 
     /// For when no new plan has come. What the agent has written in their place is of no use.
     pub fn move_back(&self, root: &Root) -> Result<()> {
-        for name in &self.names {
-            fs_err::rename(self.place_of(name, root), root.path.join(name))?;
+        for Moved { name, bytes, link } in &self.files {
+            let path = root.path.join(name);
+            fs_err::create_dir_all(path.with_file_name(""))?;
+            let _ = std::fs::remove_file(&path);
+            match link {
+                Some(target) => files::make_link(target, &path)?,
+                None => files::replace(&path, bytes)?,
+            }
         }
-        fs_err::remove_dir_all(root.path.join(&self.folder))?;
+        let _ = std::fs::remove_dir_all(root.path.join(&self.folder));
         // This fails unless the folder is empty.
         let _ = std::fs::remove_dir(root.path.join(ARCHIVE));
         Ok(())

@@ -11,10 +11,12 @@ use crate::agent::{Agent, Role, Session};
 use crate::config::Run;
 use crate::evidence::tree::Tree;
 use crate::gate::Gate;
+use crate::machine::Loop;
 use crate::plan::{Document, Format, Mark, STARTER};
 use crate::project::{PROMPT, PlanFile, Wanted};
 use crate::sys::process::Ending;
 use crate::sys::{files, signals};
+use crate::text::one_line;
 
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
@@ -52,10 +54,18 @@ pub fn draft(
         announce(&agent.to_string());
         have_written(gate, &agent, goal, &name)
     });
-    if let (Err(_), Some(archived)) = (&drafted, &archived) {
-        archived.move_back(root)?;
+    match (&archived, &drafted) {
+        (Some(archived), Ok(_)) => archived.write(root)?,
+        (Some(archived), Err(_)) => archived.move_back(root)?,
+        (None, _) => {}
     }
-    let (file, warnings) = drafted?;
+    let (file, mut warnings) = drafted?;
+    if let Ok((Loop { goal: Some(goal), .. }, _)) = gate.store.load() {
+        warnings.push(format!(
+            "the loop for \"{}\" is unfinished, and its checks and limits would go on; `ralph-gate clear` ends it",
+            one_line(&goal, 80)
+        ));
+    }
     Ok(Draft { file, warnings, archived })
 }
 

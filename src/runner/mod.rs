@@ -1,7 +1,7 @@
 //! The outer loop: a fresh agent for each iteration, and the gate between them.
 //! It carries out the machine's orders, and has no rule of its own about being done.
 
-pub mod archive;
+mod archive;
 mod assignment;
 mod call;
 mod checkpoint;
@@ -11,6 +11,7 @@ mod iteration;
 mod jobs;
 mod meter;
 mod notify;
+mod preview;
 mod prompt;
 mod repository;
 mod rest;
@@ -20,7 +21,7 @@ mod steer;
 mod trust;
 pub mod worktree;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::Result;
 
 pub use assignment::Assignment;
 pub use event::{Event, JobAtWork, Progress, Summary, Terms};
@@ -28,16 +29,14 @@ pub use repository::{Omission, Why};
 
 use crate::agent::{Agent, Role};
 use crate::config::Run;
-use crate::gate::{Finished, Gate, Snapshot, reader};
+use crate::gate::{Finished, Gate, reader};
 use crate::machine::{self, Evidence, Loop, Reply, RunEvent};
 use crate::plan::STARTER;
 use crate::project;
 use crate::sys::signals;
-use crate::text::quoted;
-use crate::verdict::{
-    ClosingWords, Counts, Decision, Facts, NothingToJudge, Notice, RunEnding, Verdict, one_task,
-};
+use crate::verdict::{ClosingWords, Counts, Notice, RunEnding, Verdict};
 use jobs::Crew;
+use preview::{agent_for, dry_run, preview, with_config};
 use repository::Repository;
 use setup::Setup;
 use worktree::{Closed, RunWorktree};
@@ -191,68 +190,6 @@ fn run_here(
         closing_words: None,
     };
     Ok(runner.drive())
-}
-
-fn dry_run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result<()> {
-    let preview = preview(gate, options.goal.as_deref())?;
-    let run = with_config(options.run, &preview);
-    let agent = agent_for(&run, &preview)?;
-    emit(Event::Started(Terms::of(&preview, &agent)));
-    // What the agent would be told, as far as that is known without running a check.
-    let facts = Facts::at_first_sight(preview.work.clone(), preview.current.limits());
-    let reason = Verdict::Decided(Decision::Continue, Box::new(facts)).reason();
-    let file = prompt_file(gate, &preview.current)?;
-    let work = &preview.work;
-    let text = match work.next_task() {
-        Some(task) if run.jobs() > 1 => {
-            prompt::task(file, &work.plan, &one_task(work, task, None), false, None)
-        }
-        _ => prompt::work(file, work, &reason, "", &[]),
-    };
-    emit(Event::Prompt { text });
-    Ok(())
-}
-
-/// The loop that `run` would drive, with nothing saved.
-fn preview(gate: &Gate, goal: Option<&str>) -> Result<Snapshot> {
-    let event = RunEvent::Preview { flags: gate.flags.clone(), goal: goal.map(str::to_owned) };
-    gate.handle(machine::Event::Run(event)).map_err(|error| with_line_to_type(error, gate, goal))?.snapshot()
-}
-
-/// Where there is no plan and no check, the shortest way on is a command that needs no file.
-fn with_line_to_type(error: anyhow::Error, gate: &Gate, goal: Option<&str>) -> anyhow::Error {
-    let Ok(Snapshot { nothing_to_judge: Some(why), .. }) = gate.status() else { return error };
-    let check = project::usual_check(&gate.root).unwrap_or_else(|| "YOUR TEST COMMAND".into());
-    let line = format!("ralph-gate run {} --check {}", quoted(goal.unwrap_or("YOUR GOAL")), quoted(&check));
-    match (why, goal) {
-        (NothingToJudge::NoPlan { .. } | NothingToJudge::StarterPlan { .. }, Some(_)) => {
-            anyhow!(
-                "there is no check and no plan, so nothing could show that the goal is reached\nhint: {line}"
-            )
-        }
-        (NothingToJudge::NoPlan { .. }, None) => anyhow!("{error:#}\nOr, with no file: {line}"),
-        _ => error,
-    }
-}
-
-/// The config is the pinned one, which the agent cannot change.
-fn with_config(flags: Run, preview: &Snapshot) -> Run {
-    flags.over(preview.current.pins.config.pinned.run.clone())
-}
-
-fn agent_for(run: &Run, preview: &Snapshot) -> Result<Agent> {
-    let agent = Agent::new(run.agent, run.agent_command.as_deref(), run.model.as_deref(), &run.args);
-    let limits = preview.current.limits();
-    let unreported = if limits.tokens.is_some() && !agent.reports_tokens() {
-        "tokens"
-    } else if limits.cost.is_some() && !agent.reports_cost() {
-        "cost"
-    } else {
-        return Ok(agent);
-    };
-    bail!(
-        "there is a {unreported} limit, but `{agent}` does not report its {unreported}\nhint: take that limit out, and limit the iterations or the time"
-    )
 }
 
 fn worker(current: &Loop) -> Role {

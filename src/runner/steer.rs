@@ -11,7 +11,7 @@ use crate::gate::Gate;
 use crate::machine::{self, AgentRun, Evidence, Job, Order, Reply, RunEvent, Steering, Tip};
 use crate::sys::signals;
 use crate::text::one_line;
-use crate::verdict::{Facts, History, Jobs, TaskState, Verdict, Work};
+use crate::verdict::{Facts, History, Jobs, TaskState, Verdict, Work, quote_agent};
 
 const RETRIES: u32 = 5;
 
@@ -138,6 +138,17 @@ impl Runner<'_> {
         }
         if facts.history != History::Changed {
             self.setback("no file and no task changed");
+            if self.current.goal.is_some()
+                && facts.work.counts().open == 0
+                && facts.work.failed().next().is_none()
+            {
+                let words =
+                    self.closing_words.as_ref().map(|words| format!("\n{}", quote_agent(&words.to_string())));
+                self.note(format!(
+                    "the agent changed nothing, and the checks passed before it began{}",
+                    words.unwrap_or_default()
+                ));
+            }
         }
         Ok(())
     }

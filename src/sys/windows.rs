@@ -7,6 +7,7 @@ use std::os::windows::io::AsRawHandle;
 use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
+use std::sync::OnceLock;
 
 use win32job::{ExtendedLimitInfo, Job};
 
@@ -22,6 +23,8 @@ const CMD_NOT_FOUND: i32 = 9009;
 /// A command line for Git Bash, or for `cmd` where there is none.
 pub fn shell(line: &str) -> Command {
     in_git_bash(line).unwrap_or_else(|| {
+        // It would stop reading at the first line's end.
+        let line = line.lines().filter(|line| !line.trim().is_empty()).collect::<Vec<_>>().join(" & ");
         let mut command = Command::new("cmd");
         // Left to itself, `cmd /C` turns a missing command into exit code 1.
         command.args(["/S", "/C"]).raw_arg(format!("\"{line} & call exit %^errorlevel%\""));
@@ -46,16 +49,21 @@ pub fn hook_shell(line: &str, wanted: WindowsShell) -> Command {
 }
 
 fn in_git_bash(line: &str) -> Option<Command> {
-    // The `bash` on PATH is often WSL's, which is another system.
-    let beside_git = || {
-        let git = which::which("git").ok()?;
-        git.ancestors().skip(2).take(2).map(|top| top.join("bin/bash.exe")).find(|bash| bash.is_file())
-    };
-    let bash = super::variable("CLAUDE_CODE_GIT_BASH_PATH").map(PathBuf::from).or_else(beside_git)?;
+    static BASH: OnceLock<Option<PathBuf>> = OnceLock::new();
+    let bash = BASH.get_or_init(find_git_bash).as_ref()?;
     let mut command = Command::new(bash);
     // It has its own rules for backslashes in arguments, and a variable is not subject to them.
     command.args(["-c", "eval \"$RALPH_GATE_LINE\""]).env("RALPH_GATE_LINE", line);
     Some(command)
+}
+
+/// The `bash` on PATH is often WSL's, which is another system, and the `git` there may be a shim.
+fn find_git_bash() -> Option<PathBuf> {
+    if let Some(named) = super::variable("CLAUDE_CODE_GIT_BASH_PATH") {
+        return Some(named.into());
+    }
+    let inside_git = path_from(Command::new("git").arg("--exec-path").output().ok()?.stdout.trim_ascii());
+    inside_git.ancestors().take(4).map(|folder| folder.join("bin/bash.exe")).find(|bash| bash.is_file())
 }
 
 /// The first word of a hook's line.

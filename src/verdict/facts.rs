@@ -73,7 +73,7 @@ pub struct StopFacts {
     pub closing_words: Option<ClosingWords>,
     pub background: Vec<Background>,
     pub jobs: Jobs,
-    /// `run` has a goal, and no agent has worked on it. Checks that pass already say nothing of it.
+    /// `run` has a goal, and no agent has worked on it to its end. Checks that pass already say nothing of it.
     pub is_goal_untried: bool,
 }
 

@@ -3,7 +3,6 @@
 use super::terminal::{BAD, GOOD, WARN, paint, style_of};
 use crate::gate::Told;
 use crate::project::PlanFile;
-use crate::runner::archive::Archived;
 use crate::runner::draft::Draft;
 use crate::setup::doctor::{Finding, Level};
 use crate::text::{count, plain, quoted};
@@ -25,8 +24,8 @@ pub fn verdict(told: &Told, reader: &Reader) -> String {
 pub fn drafted(draft: &Draft, is_named: bool) -> String {
     let Draft { file: PlanFile { name, plan, .. }, warnings, archived } = draft;
     let mut lines = Vec::new();
-    if let Some(Archived { folder, names }) = archived {
-        lines.push(format!("Moved the finished {} to {folder}/.", names.join(" and ")));
+    if let Some(archived) = archived {
+        lines.push(format!("Moved the finished {} to {}/.", archived.names().join(" and "), archived.folder));
     }
     lines.push(format!("Drafted {name} with {}.", count(plan.tasks.len(), "task")));
     let commands: Vec<_> =

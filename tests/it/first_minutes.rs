@@ -127,3 +127,51 @@ fn init_here_sets_up_one_package() {
         "{ran}"
     );
 }
+
+#[test]
+fn a_check_that_passed_all_along_proves_no_goal_until_an_agent_has_ended_well() {
+    let line = format!("{RUN} 'add login' --check true");
+    without_plan("echo 'Invalid API key'; exit 1").run(&line).code(5);
+    without_plan("echo 'I could not.'")
+        .run(&line)
+        .success()
+        .stdout(contains("changed nothing").and(contains("I could not.")));
+    without_plan("touch a; exit 1").run(&format!("{RUN} make a --check 'test -e a'")).success();
+
+    let project = without_plan("touch half.$n; test $n = 2 || { ralph-gate pause; exit 1; }");
+    project.run(&line).code(2);
+    project.after("ralph-gate resume").run(RUN).stdout(contains("\n  2  "));
+}
+
+#[test]
+fn an_old_plans_ticks_prove_no_new_goal() {
+    let project = scripted("agent", "").plan("- [x] Yesterday's task");
+    project.run(&format!("{RUN} 'make z'")).code(2).stderr(contains("run 'make z' --check"));
+    project.run(&format!("{RUN} '' --check true")).code(2).stderr(contains("empty"));
+}
+
+#[test]
+fn the_archive_goes_along_into_a_worktree() {
+    let project = scripted("agent", DRAFTS).plan("- [x] a").file("ralph-notes.md", "old\n").commit();
+    project.run(PLAN).success();
+    let printed = project.sh(&format!("ralph-gate {RUN} --worktree"));
+    assert!(!printed.contains("uncommitted"), "{printed}");
+    project.sh(printed.lines().find_map(|line| line.strip_prefix("Merge:")).unwrap());
+    assert_eq!(
+        project.sh("git status --porcelain; cat ralph-notes.md ralph-archive/*/ralph-notes.md"),
+        "note 2\nold"
+    );
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
+fn the_old_plan_outlasts_whatever_the_drafting_agent_does() {
+    let project = without_plan(&format!("git clean -fdq; {DRAFTS}")).plan("- [x] Never committed");
+    project.run(PLAN).success();
+    assert_eq!(project.sh("cat ralph-archive/*/PROMPT.md"), "- [x] Never committed");
+
+    let project =
+        without_plan("exit 1").file("docs/p.md", "- [x] a").after("ln -s docs/p.md PROMPT.md").commit();
+    project.run(PLAN).code(2);
+    assert_eq!(project.sh("git status --porcelain"), "");
+}

@@ -155,8 +155,9 @@ pub(super) fn step(current: &mut Loop, event: &RunEvent, stage: Stage, around: &
 }
 
 fn set_goal(current: &mut Loop, goal: Option<&str>) {
-    if let Some(goal) = goal {
+    if let Some(goal) = goal.filter(|goal| current.goal.as_deref() != Some(goal)) {
         current.goal = Some(goal.to_owned());
+        current.memory.is_goal_tried = false;
     }
 }
 
@@ -242,12 +243,17 @@ fn ask(
         Stage::Assessed(files, evidence) => weigh::next(current, files, evidence, clock),
         Stage::WrittenBack(checked) => {
             let after_agent = after.is_some_and(AgentRun::was_a_try);
+            let work = &checked.findings.work;
+            let has_ended_well =
+                after.is_some_and(|run| run.failure.is_none() && run.remark.is_none() && !run.was_cancelled);
+            current.memory.is_goal_tried |=
+                has_ended_well || work.failed().next().is_some() || work.counts().open > 0;
             // A loop that rests and was not renewed must earn its next iteration.
             let is_resting = current.phase == Phase::Resting && current.memory.last_block.is_some();
             let stop = StopFacts {
                 follows_block: after_agent || is_resting,
                 in_run: true,
-                is_goal_untried: current.goal.is_some() && current.number == 0,
+                is_goal_untried: current.goal.is_some() && !current.memory.is_goal_tried,
                 closing_words: after.and_then(|run| run.closing_words(&checked.before.secrets)),
                 jobs: steering.jobs.clone(),
                 ..StopFacts::default()

@@ -1,6 +1,6 @@
 //! Whether the tree is fit for a run to start in.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
@@ -11,7 +11,7 @@ use crate::config;
 use crate::evidence::NOTES;
 use crate::machine::{BegunBy, Branch, Loop};
 use crate::project::Root;
-use crate::runner::archive::ARCHIVE;
+use crate::runner::archive;
 use crate::text::{quoted, some_of};
 
 const HOOK_SETTINGS: [&str; 4] =
@@ -72,20 +72,7 @@ impl Repository {
         ours.extend(HOOK_SETTINGS.map(|name| self.top.join(name)));
 
         let mut dirty = self.dirty(&self.status()?);
-        let archive = root.path.join(ARCHIVE);
-        // An archived plan may have had any name.
-        let is_archived = |file: &Path| {
-            let below = file.strip_prefix(&root.path).unwrap_or(file);
-            !file.exists()
-                && archive
-                    .read_dir()
-                    .into_iter()
-                    .flatten()
-                    .flatten()
-                    .any(|plan| plan.path().join(below).exists())
-        };
-        let is_ours =
-            |file: PathBuf| ours.contains(&file) || file.starts_with(&archive) || is_archived(&file);
+        let is_ours = |file: PathBuf| ours.contains(&file) || archive::has_moved(root, &file);
         dirty.retain(|path| !is_ours(self.on_disk(path)));
         if dirty.is_empty() {
             return Ok(());

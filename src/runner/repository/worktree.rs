@@ -11,6 +11,7 @@ use super::status::SUBMODULE;
 use super::{Omission, Repository, Why};
 use crate::machine::Branch;
 use crate::project::Root;
+use crate::runner::archive;
 use crate::sys::files::path_from;
 use crate::text::{Digest, some_of};
 
@@ -129,6 +130,7 @@ impl Repository {
     ) -> Result<Option<String>> {
         let mut dirty = self.dirty(&self.status()?);
         dirty.retain(|path| !brought.keys().any(|name| root.path.join(name) == self.on_disk(path)));
+        dirty.retain(|path| !archive::has_moved(root, &self.on_disk(path)));
         if dirty.is_empty() {
             return Ok(None);
         }

@@ -1,13 +1,15 @@
 //! Bringing the plan and the config along as the person has them, committed or not.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use super::keep;
 use crate::config;
 use crate::evidence::NOTES;
 use crate::gate::Gate;
 use crate::project::{PlanFile, Wanted};
+use crate::runner::archive::ARCHIVE;
 use crate::runner::repository::Repository;
 use crate::store::Beside;
 use crate::sys::files;
@@ -20,6 +22,18 @@ pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut Beside) -> Resu
     let plan = PlanFile::load(root, Wanted { named, pinned: None, section: config.section.as_deref() })?;
     let mut names = vec![plan.name, config::FILE_NAME.into(), NOTES.into()];
     names.extend(root.prompt_name());
+
+    // What `plan` has archived since HEAD has moved in the worktree too.
+    let own_root = root.place_under(top);
+    let mut archived = Vec::new();
+    keep::find_missing(&root.path, &own_root, Path::new(ARCHIVE), &mut archived)?;
+    for path in archived {
+        let former: PathBuf = path.components().skip(2).collect();
+        if root.path.join(&former).symlink_metadata().is_err() {
+            let _ = std::fs::remove_file(own_root.join(former));
+        }
+        names.push(root.relative(&path));
+    }
 
     record.brought.clear();
     for name in names {

@@ -37,6 +37,7 @@ pub(super) fn reason(ending: &RunEnding) -> String {
         }
         RunEnding::Dismissed => "The agent let itself out of the loop. `ralph-gate run` carries on.".into(),
         RunEnding::Cleared => "The loop was cleared.".into(),
+        RunEnding::Interrupted(counts) if counts.total() == 0 => "The same command carries on.".into(),
         RunEnding::Interrupted(counts) => format!(
             "{} of {} tasks were open when last checked. The same command carries on.",
             counts.open,
