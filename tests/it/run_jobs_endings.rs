@@ -123,3 +123,23 @@ fn after_kills_at_seeded_moments_the_same_command_finishes() {
         assert_no_worktree(&project);
     }
 }
+
+#[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
+fn a_usage_limit_and_the_cost_are_one_account() {
+    let agent = r#"case $t$n in A1 | B1)
+            test -e ~/resets || echo $(($(date +%s) + 3)) > ~/resets; touch ~/began.$t; await began.A; await began.B
+            echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":'$(cat ~/resets)'}}'
+            echo '{"type":"result","is_error":true,"api_error_status":429,"result":"limit"}'; exit 1;;
+        esac
+        test $(date +%s) -ge $(cat ~/resets) || touch ~/early
+        claim; echo '{"type":"result","is_error":false,"total_cost_usd":0.5}'"#;
+    let project = with_jobs(FOUR, agent).program("claude", "echo $3 >> ~/budgets; exec agent");
+    project
+        .run("run --jobs 2 --max-iterations 4 --max-cost 4")
+        .success()
+        .stdout(contains("4 iterations").and(contains("$2.00")));
+    assert_eq!(calls(&project), "AABBCD");
+    assert!(!project.has("../home/early"));
+    assert_eq!(project.sh("head -2 ~/budgets"), "2\n2");
+}
