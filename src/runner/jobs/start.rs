@@ -128,7 +128,10 @@ impl Runner<'_> {
         copy.record.branch = branch.to_owned();
         outside::take_out(&mut copy.record, self.gate)?;
         let conflicts = copy.repository.put_on(base, earlier)?;
-        let Some(earlier) = earlier.filter(|_| !conflicts.is_empty()) else { return Ok(None) };
+        let Some(earlier) = earlier else { return Ok(None) };
+        if conflicts.is_empty() {
+            return Ok(None);
+        }
         let branch = TaskBranches::before_conflict(branch);
         copy.repository.set_branch(&branch, earlier)?;
         Ok(Some(Conflict { branch, diff: copy.repository.changes_in(earlier, &conflicts) }))

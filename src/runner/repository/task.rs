@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
 
 use super::branch::slug;
@@ -44,10 +44,12 @@ pub struct SavedWork {
 impl Repository {
     /// The commit that the next task begins at, or lands on.
     pub fn tip(&self) -> Result<String> {
-        let tip = self.last_checkpoint.clone().filter(|_| !self.is_behind);
-        tip.context(
-            "the last checkpoint failed, so no task can start or land\nhint: mend that, and run again",
-        )
+        match &self.last_checkpoint {
+            Some(tip) if !self.is_behind => Ok(tip.clone()),
+            _ => bail!(
+                "the last checkpoint failed, so no task can start or land\nhint: mend that, and run again"
+            ),
+        }
     }
 
     pub fn work_on(&self, branch: &str) -> Option<String> {

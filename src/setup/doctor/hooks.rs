@@ -55,7 +55,9 @@ fn report_file_problems(hooks: &HostHooks, found: &mut Findings) {
     for error in &hooks.unreadable {
         found.error(&format!("{error:#}"));
     }
-    if let Some(Switch { file_name, key }) = hooks.turned_off.as_ref().filter(|_| hooks.is_registered()) {
+    if let Some(Switch { file_name, key }) = &hooks.turned_off
+        && hooks.is_registered()
+    {
         found.problem(format!("{file_name} turns the hook off"), format!("take `{key}` out of it"));
     }
 }

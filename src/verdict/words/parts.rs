@@ -66,7 +66,10 @@ pub fn standing(work: &Work) -> String {
         let next = place(work, next, 200);
         return format!("{} of {} tasks open{blocked}. Next: {next}", counts.open, counts.total());
     }
-    if let Some(goal) = work.goal.as_ref().filter(|_| counts.total() == 0 && work.failed().next().is_none()) {
+    if let Some(goal) = &work.goal
+        && counts.total() == 0
+        && work.failed().next().is_none()
+    {
         return format!("No check fails yet. Next: {}", one_line(goal, 200));
     }
     match work.failed().count() {
