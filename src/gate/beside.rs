@@ -120,7 +120,7 @@ impl Gate {
         let git = Git::new(&self.root.path, GIT_TIME_LIMIT);
         let mut overlay = Overlay::new();
         for name in record.brought.keys().filter(|name| !copy.root.path.join(name).exists()) {
-            if git.text(&["check-ignore", "--quiet", "--", name]).is_ok() {
+            if git.ignores(name) {
                 overlay
                     .insert(name.clone(), roots.iter().find_map(|root| std::fs::read(root.join(name)).ok()));
             }

@@ -15,7 +15,7 @@ use crate::plan::Mark;
 use crate::project::Root;
 use crate::sys::files;
 use crate::sys::git::Git;
-use crate::text::count;
+use crate::text::{count, unused_name};
 
 /// In the root. It has a folder for each plan.
 pub const ARCHIVE: &str = "ralph-archive";
@@ -70,7 +70,7 @@ pub fn archive(gate: &Gate, name: &str) -> Result<Archived> {
     let mut archived = Archived {
         folder: unused_folder(root, first_task.map_or("", |task| &task.text)),
         files: Vec::new(),
-        was_ignored: names.iter().any(|name| git.text(&["check-ignore", "--quiet", "--", name]).is_ok()),
+        was_ignored: names.iter().any(|name| git.ignores(name)),
     };
     for name in names {
         let path = root.path.join(&name);
@@ -113,13 +113,7 @@ fn why_unfinished(snapshot: &Snapshot) -> Option<String> {
 
 fn unused_folder(root: &Root, title: &str) -> String {
     let stem = format!("{ARCHIVE}/{}{}", date_of(Timestamp::now()), slug(title));
-    let mut folder = stem.clone();
-    let mut nth = 1;
-    while root.path.join(&folder).exists() {
-        nth += 1;
-        folder = format!("{stem}-{nth}");
-    }
-    folder
+    unused_name(&stem, |folder| root.path.join(folder).exists())
 }
 
 impl Archived {

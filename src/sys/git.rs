@@ -75,6 +75,11 @@ impl Git {
         self.text(&["rev-parse", "--quiet", "--verify", &format!("{name}^{{commit}}")]).ok()
     }
 
+    /// `path` is from the folder that commands run in, or a full one.
+    pub fn ignores(&self, path: &str) -> bool {
+        self.text(&["check-ignore", "--quiet", "--", path]).is_ok()
+    }
+
     /// The content of each blob, or `None` where the repository lacks it.
     pub fn blobs(&self, ids: &[String]) -> Result<Vec<Option<Vec<u8>>>> {
         let mut input = String::new();

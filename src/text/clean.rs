@@ -104,6 +104,17 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{ending}")
 }
 
+/// `stem`, or `stem-2` and so on if that is taken.
+pub fn unused_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut name = stem.to_owned();
+    let mut nth = 1;
+    while is_taken(&name) {
+        nth += 1;
+        name = format!("{stem}-{nth}");
+    }
+    name
+}
+
 /// `figure`, with "at least" before it if it leaves something out.
 pub fn at_least(is_partial: bool, figure: String) -> String {
     if is_partial { format!("at least {figure}") } else { figure }

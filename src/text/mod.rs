@@ -14,6 +14,7 @@ mod written;
 pub use clean::for_bash_and_powershell;
 pub use clean::{
     at_least, clip, count, fence, has_name, head, one_line, plain, quoted, some_of, tail, thousands,
+    unused_name,
 };
 pub use digest::Digest;
 pub use encoding::{Decoded, Splice};

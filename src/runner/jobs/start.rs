@@ -63,7 +63,7 @@ impl Runner<'_> {
         self.assignment = Assignment::new(job, Some(task));
         let branch = TaskBranches::of(self.current.began).name(&task.text, id);
         let base = self.run_repository()?.tip()?;
-        let earlier = self.run_repository()?.work_on(&branch);
+        let earlier = self.run_repository()?.tip_of(&branch);
         let conflict = self.put_copy_on(&base, &branch, earlier.as_deref())?;
 
         let plan = self.crew.seen.as_ref().map(|(_, plan)| plan.clone()).context("there is no plan")?;

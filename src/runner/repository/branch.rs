@@ -5,7 +5,7 @@ use jiff::{Timestamp, tz::TimeZone};
 
 use super::Repository;
 use crate::machine::Branch;
-use crate::text::quoted;
+use crate::text::{quoted, unused_name};
 
 /// Stands for the branch where none is checked out.
 const DETACHED: &str = "HEAD";
@@ -48,16 +48,10 @@ impl Repository {
 
     /// `stem`, or `stem-2` and so on if a branch has that name.
     fn unused(&self, stem: &str) -> String {
-        let mut name = stem.to_owned();
-        let mut nth = 1;
-        while self.tip_of(&name).is_some() {
-            nth += 1;
-            name = format!("{stem}-{nth}");
-        }
-        name
+        unused_name(stem, |name| self.tip_of(name).is_some())
     }
 
-    pub(super) fn tip_of(&self, branch: &str) -> Option<String> {
+    pub fn tip_of(&self, branch: &str) -> Option<String> {
         self.git.commit_of(&format!("refs/heads/{branch}"))
     }
 

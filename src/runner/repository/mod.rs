@@ -70,9 +70,7 @@ impl Repository {
         let mut git = Git::new(top, TIME_LIMIT);
         git.text(&["rev-parse", "--git-dir"])
             .with_context(|| format!("git does not work here, {without}"))?;
-        if root.path != top
-            && Git::new(&root.path, TIME_LIMIT).text(&["check-ignore", "--quiet", "."]).is_ok()
-        {
+        if root.path != top && Git::new(&root.path, TIME_LIMIT).ignores(".") {
             bail!("git ignores this folder, {without}");
         }
         git.settings.extend(UNATTENDED.map(String::from));

@@ -52,10 +52,6 @@ impl Repository {
         }
     }
 
-    pub fn work_on(&self, branch: &str) -> Option<String> {
-        self.tip_of(branch)
-    }
-
     pub fn set_branch(&self, branch: &str, commit: &str) -> Result<()> {
         self.change(&["update-ref", &format!("refs/heads/{branch}"), commit], None).map(drop)
     }

@@ -52,7 +52,7 @@ impl Repository {
     }
 
     /// What the checks may need and a new worktree lacks: ignored files, and other repositories.
-    pub fn outside_git(&self) -> Result<Vec<PathBuf>> {
+    fn outside_git(&self) -> Result<Vec<PathBuf>> {
         let status = self.status()?;
         self.with_submodules([status.ignored, status.nested].concat())
     }
@@ -74,7 +74,7 @@ impl Repository {
         Ok(paths)
     }
 
-    /// The same, but of the ignored files only those that a `.worktreeinclude` names, if there is one.
+    /// What is outside git, but of the ignored files only those that a `.worktreeinclude` names, if there is one.
     pub fn to_bring_along(&self) -> Result<Vec<PathBuf>> {
         let mut paths = self.outside_git()?;
         if !self.top.join(INCLUDE_FILE).is_file() {
@@ -111,7 +111,7 @@ impl Repository {
     }
 
     pub fn ignores(&self, path: &Path) -> bool {
-        self.git.text(&["check-ignore", "--quiet", "--", &path.to_string_lossy()]).is_ok()
+        self.git.ignores(&path.to_string_lossy())
     }
 
     pub fn head(&self) -> Option<String> {
@@ -167,8 +167,7 @@ impl Repository {
             bail!("it has submodules of its own");
         }
         let status = self.status()?;
-        let mut rest = self.outside_git()?;
-        rest.extend(status.untracked);
+        let mut rest = self.with_submodules([status.ignored, status.nested, status.untracked].concat())?;
         rest.extend(status.tracked.into_iter().map(|file| file.path));
         rest.sort();
         rest.dedup();

@@ -15,6 +15,7 @@ use crate::project::PlanFile;
 use crate::store::{Beside, LockKind, Store};
 use crate::sys::files::Lock;
 use crate::sys::git::Worktree;
+use crate::text::unused_name;
 use crate::workcopy;
 
 /// What became of the worktree at the end of a run.
@@ -255,11 +256,5 @@ pub fn tidy(checkout: &Gate) -> Closed {
 pub(super) fn unused_beside(top: &Path, purpose: &str) -> Result<PathBuf> {
     let stem = format!("{}.ralph-gate-{purpose}", top.file_name().unwrap_or_default().to_string_lossy());
     let folder = workcopy::folder_beside(top)?;
-    let mut path = folder.join(&stem);
-    let mut nth = 1;
-    while path.symlink_metadata().is_ok() {
-        nth += 1;
-        path = folder.join(format!("{stem}-{nth}"));
-    }
-    Ok(path)
+    Ok(folder.join(unused_name(&stem, |name| folder.join(name).symlink_metadata().is_ok())))
 }
