@@ -1,5 +1,6 @@
 //! The project on disk: its root, its config and its plan.
 
+pub mod folders;
 mod plan_file;
 mod root;
 mod toolchain;

@@ -18,6 +18,11 @@ pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(path)
 }
 
+/// Unlike the time of the last write, the time that this goes by cannot be set back, as `tar` and `cp -p` do.
+pub fn was_written(metadata: &fs::Metadata, since: jiff::Timestamp) -> bool {
+    change_time(metadata) > (since.as_second(), since.subsec_nanosecond().into())
+}
+
 /// `relative` as it is spelled in `folder`, on a disk that finds a file whatever the case of its letters.
 pub fn as_spelled(folder: &Path, relative: &str) -> String {
     let exists = |name: String| folder.join(name).symlink_metadata().is_ok();

@@ -10,6 +10,7 @@ mod platform;
 pub mod process;
 mod scratch;
 pub mod signals;
+pub mod walk;
 mod worktree;
 
 use std::env;

@@ -93,7 +93,7 @@ fn save(
 ) -> Result<SavedWork> {
     let saved = repository.save_work(work, &record.branch)?;
     for path in repository.uncommitted()? {
-        outside::find_own(&record.top, run_top, &path, work.started, &mut record.own_files)?;
+        record.own_files.extend(outside::find_own(&record.top, run_top, &path, work.started));
     }
     record.work = None;
     Ok(saved)

@@ -1,6 +1,5 @@
 //! The files that a task writes outside git. They land with its work, or wait with it.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -8,9 +7,9 @@ use jiff::Timestamp;
 
 use super::copy::top_of;
 use crate::gate::Gate;
-use crate::runner::worktree::keep::is_cache;
+use crate::project::folders::is_cache;
 use crate::store::JobCopy;
-use crate::sys::files;
+use crate::sys::{files, walk};
 use crate::workcopy::copy_paths_to_the_end;
 
 /// What is in these is made anew by a tool, so it is no news if two tasks both write it.
@@ -18,32 +17,15 @@ const MADE_FOLDERS: &str =
     "build dist out target obj coverage node_modules site-packages .next .gradle .cache";
 const MADE_ENDINGS: &str = ".o .d .class .log .tsbuildinfo .coverage .eslintcache";
 
-/// Adds each file at or below `path` in `top` that has been written `since`, or whose folder `other` lacks.
-pub fn find_own(
-    top: &Path,
-    other: &Path,
-    path: &Path,
-    since: Timestamp,
-    found: &mut BTreeSet<PathBuf>,
-) -> Result<()> {
-    let own = top.join(path);
-    let Ok(metadata) = own.symlink_metadata() else { return Ok(()) };
-    if metadata.is_dir() {
-        if !is_cache(&own) && !path.ends_with(".git") {
-            for entry in fs_err::read_dir(&own)? {
-                find_own(top, other, &path.join(entry?.file_name()), since, found)?;
-            }
-        }
-        return Ok(());
-    }
-    // Unlike the time of the last write, this one cannot be set back, as `tar` and `cp -p` do.
-    let is_written = files::change_time(&metadata) > (since.as_second(), since.subsec_nanosecond().into());
+/// Each file at or below `path` in `top` that has been written `since`, or whose folder `other` lacks.
+pub fn find_own(top: &Path, other: &Path, path: &Path, since: Timestamp) -> Vec<PathBuf> {
+    let enters = |folder: &Path| !is_cache(&top.join(folder)) && !folder.ends_with(".git");
     // The files of a folder that was moved show no change.
-    let is_in_new_folder = || !other.join(path).with_file_name("").exists();
-    if is_written || is_in_new_folder() {
-        found.insert(path.to_owned());
-    }
-    Ok(())
+    let is_in_new_folder = |path: &Path| !other.join(path).with_file_name("").exists();
+    walk::files(top, path, enters)
+        .filter(|file| files::was_written(&file.metadata, since) || is_in_new_folder(&file.path))
+        .map(|file| file.path)
+        .collect()
 }
 
 fn own_files(record: &mut JobCopy) -> Vec<PathBuf> {
@@ -81,6 +63,6 @@ pub fn put_away(record: &mut JobCopy, run: &Gate) -> Result<()> {
 /// Gives the copy what [`put_away`] has kept for its task.
 pub fn take_out(record: &mut JobCopy, run: &Gate) -> Result<()> {
     let folder = run.store.files_of(&record.branch);
-    find_own(&folder, &folder, Path::new(""), Timestamp::UNIX_EPOCH, &mut record.own_files)?;
+    record.own_files.extend(walk::files(&folder, Path::new(""), |_| true).map(|file| file.path));
     copy_paths_to_the_end(&folder, &record.top, &record.own_files.iter().cloned().collect::<Vec<_>>())
 }

@@ -5,12 +5,11 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{Omission, Why};
+use crate::project::folders::holds_dependencies;
 use crate::sys::files;
 use crate::text::pattern;
 
 const LARGEST_FILE: u64 = 50_000_000;
-const DEPENDENCY_FOLDERS: [&str; 5] =
-    ["node_modules", "bower_components", ".pnpm-store", ".venv", "site-packages"];
 const CREDENTIAL_NAMES: [&str; 8] =
     ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".netrc", ".pgpass", ".pypirc", ".git-credentials"];
 const CREDENTIAL_ENDINGS: [&str; 7] = [".env", ".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk"];
@@ -56,14 +55,6 @@ impl<'a> Unfit<'a> {
         }
         found
     }
-}
-
-fn holds_dependencies(folder: &Path) -> bool {
-    let has = |name: &str| folder.join(name).exists();
-    DEPENDENCY_FOLDERS.iter().any(|name| folder.ends_with(name))
-        || has("pyvenv.cfg")
-        || has("conda-meta")
-        || (folder.ends_with("venv") && (has("bin") || has("lib")))
 }
 
 fn is_credential(file: &Path) -> bool {

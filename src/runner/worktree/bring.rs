@@ -4,7 +4,6 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::keep;
 use crate::config;
 use crate::evidence::NOTES;
 use crate::gate::Gate;
@@ -12,7 +11,7 @@ use crate::project::{PlanFile, Wanted};
 use crate::runner::archive::ARCHIVE;
 use crate::runner::repository::Repository;
 use crate::store::Beside;
-use crate::sys::files;
+use crate::sys::{files, walk};
 use crate::text::Digest;
 
 pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut Beside) -> Result<()> {
@@ -25,9 +24,8 @@ pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut Beside) -> Resu
 
     // What `plan` has archived since HEAD has moved in the worktree too.
     let own_root = root.place_under(top);
-    let mut archived = Vec::new();
-    keep::find_missing(&root.path, &own_root, Path::new(ARCHIVE), &mut archived)?;
-    for path in archived {
+    let archived = walk::files(&root.path, Path::new(ARCHIVE), |_| true).map(|entry| entry.path);
+    for path in archived.filter(|path| !own_root.join(path).exists()) {
         let former: PathBuf = path.components().skip(2).collect();
         if root.path.join(&former).symlink_metadata().is_err() {
             let _ = std::fs::remove_file(own_root.join(former));

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::project::folders::is_cache;
+
 /// Adds `path`, or what is in it, to `found` where the `worktree` has it and the `checkout` does not have the same.
 pub fn find_own(worktree: &Path, checkout: &Path, path: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
     let own = worktree.join(path);
@@ -33,23 +35,6 @@ pub fn find_own(worktree: &Path, checkout: &Path, path: &Path, found: &mut Vec<P
         find_own(worktree, checkout, &path.join(entry?.file_name()), found)?;
     }
     Ok(())
-}
-
-/// Adds each file at or below `path` that is in `folder` and not in `other`.
-pub fn find_missing(folder: &Path, other: &Path, path: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
-    let Ok(metadata) = folder.join(path).symlink_metadata() else { return Ok(()) };
-    if metadata.is_dir() {
-        for entry in fs_err::read_dir(folder.join(path))? {
-            find_missing(folder, other, &path.join(entry?.file_name()), found)?;
-        }
-    } else if !other.join(path).exists() {
-        found.push(path.to_owned());
-    }
-    Ok(())
-}
-
-pub fn is_cache(folder: &Path) -> bool {
-    folder.ends_with("__pycache__") || folder.join("CACHEDIR.TAG").exists()
 }
 
 fn has_same_bytes(one: &Path, other: &Path) -> bool {

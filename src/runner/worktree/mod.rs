@@ -1,7 +1,7 @@
 //! A worktree beside the project, in which a whole run leaves the person's checkout alone.
 
 mod bring;
-pub(super) mod keep;
+mod keep;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

@@ -1,0 +1,38 @@
+//! Looking below a folder without following a link. Each `path` is from that folder, `top`.
+
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+pub struct Entry {
+    pub path: PathBuf,
+    pub metadata: Metadata,
+}
+
+/// `path` and all that is below it, each folder before what it holds. What cannot be read is passed over,
+/// and so is each folder that `enters` turns down.
+pub fn walk<'a>(
+    top: &'a Path,
+    path: &Path,
+    mut enters: impl FnMut(&Path) -> bool + 'a,
+) -> impl Iterator<Item = Entry> + 'a {
+    let from_top = move |entry: &walkdir::DirEntry| entry.path().strip_prefix(top).ok().map(Path::to_owned);
+    WalkDir::new(top.join(path))
+        .follow_root_links(false)
+        .into_iter()
+        .filter_entry(move |entry| {
+            !entry.file_type().is_dir() || from_top(entry).is_some_and(|path| enters(&path))
+        })
+        .flatten()
+        .filter_map(move |entry| Some(Entry { path: from_top(&entry)?, metadata: entry.metadata().ok()? }))
+}
+
+/// As [`walk`], less the folders themselves.
+pub fn files<'a>(
+    top: &'a Path,
+    path: &Path,
+    enters: impl FnMut(&Path) -> bool + 'a,
+) -> impl Iterator<Item = Entry> + 'a {
+    walk(top, path, enters).filter(|entry| !entry.metadata.is_dir())
+}
