@@ -16,6 +16,7 @@ use crate::project::Root;
 use crate::sys::files;
 use crate::sys::git::Git;
 use crate::text::{count, unused_name};
+use crate::verdict::Outcome;
 
 /// In the root. It has a folder for each plan.
 pub const ARCHIVE: &str = "ralph-archive";
@@ -45,12 +46,16 @@ pub fn archive(gate: &Gate, name: &str) -> Result<Archived> {
     } else {
         Some(name)
     };
-    let mut finished =
-        gate.handle(Event::Status(Flags { plan: named.map(str::to_owned), ..Flags::default() }))?;
+    let flags = Flags { plan: named.map(str::to_owned), ..Flags::default() };
+    let mut finished = gate.handle(Event::Status(flags.clone()))?;
     let file = finished.plan_file.take();
     let snapshot = finished.snapshot()?;
     let is_it = |own: &str| root.path.join(own) == root.path.join(name);
-    let file = match (file, why_unfinished(&snapshot)) {
+    let why = match why_unfinished(&snapshot) {
+        None => failure_of_checks(gate, flags)?,
+        why => why,
+    };
+    let file = match (file, why) {
         (Some(file), None) if file.documents().any(|(own, _)| is_it(own)) => file,
         (_, why) => bail!(
             "{name} exists, and an unfinished plan is never overwritten{}\nhint: draft into another file with `--plan FILE`",
@@ -109,6 +114,16 @@ fn why_unfinished(snapshot: &Snapshot) -> Option<String> {
     } else {
         None
     }
+}
+
+/// A tick may never have been tested, and what passed once may fail now.
+fn failure_of_checks(gate: &Gate, flags: Flags) -> Result<Option<String>> {
+    let verdict = gate.judge(Event::Verify(flags))?.verdict;
+    if verdict.outcome() == Outcome::Complete {
+        return Ok(None);
+    }
+    let why = verdict.first_failure().unwrap_or_else(|| verdict.headline());
+    Ok(Some(format!("{why}; see `ralph-gate verify`")))
 }
 
 fn unused_folder(root: &Root, title: &str) -> String {

@@ -102,8 +102,15 @@ fn ticks_with_a_failing_check_or_a_blocked_task_are_no_finished_plan() {
     let project = scripted("agent", DRAFTS).plan("- [x] a\n- [!] b");
     project.run(PLAN).code(2).stderr(contains("1 of 2 tasks done"));
     let project = project.plan("verify: `false`\n- [x] a");
+    project.run(PLAN).code(2).stderr(contains("`false` failed"));
     project.run(RUN).code(5);
     project.run(PLAN).code(2).stderr(contains("failing check"));
+
+    let project = scripted("agent", DRAFTS).plan("- [x] a\n  - verify: `test -e a`").file("a", "").commit();
+    project.run(RUN).success();
+    project.sh("rm a");
+    project.run(PLAN).code(2).stderr(contains("`test -e a` failed"));
+    assert!(!project.has("ralph-archive") && project.read("PROMPT.md").contains("[x] a"));
 }
 
 #[test]
