@@ -8,9 +8,9 @@ use jiff::Timestamp;
 
 use super::{Cursors, Loop};
 use crate::plan::{Mark, Plan};
-use crate::text::{Digest, Secrets};
+use crate::text::{Digest, Secrets, some_of};
 use crate::verdict::pins::{Pins, Succession};
-use crate::verdict::{Clock, Doubt, NothingToJudge, Proof, Work};
+use crate::verdict::{CheckResult, Clock, Doubt, NothingToJudge, Proof, Work};
 
 /// What is cheap to know, and comes with every stage.
 #[derive(Clone, Debug)]
@@ -59,6 +59,8 @@ pub struct Observation {
     pub pins: Pins,
     pub succession: Succession,
     pub doubts: Vec<Doubt>,
+    /// The files with a conflict that nobody has resolved.
+    pub conflicts: Vec<String>,
     /// A test or what drives the tests has changed, so the originals have to run before `complete`.
     pub has_changed_originals: bool,
     /// Of all that the result of running them depends on.
@@ -132,6 +134,17 @@ impl Observation {
     /// Of all that a check's result may depend on.
     pub fn tree_and_tasks(&self) -> Digest {
         self.tree.and(self.tasks_digest())
+    }
+
+    pub fn conflict_failure(&self) -> Option<CheckResult> {
+        if self.conflicts.is_empty() {
+            return None;
+        }
+        let text = format!(
+            "A conflict in {} is unresolved: mend it, leave no marker, and `git add` the file.",
+            some_of(&self.conflicts)
+        );
+        Some(CheckResult { output: Some(Digest::of(&text)), ..CheckResult::refusal("conflict", &text) })
     }
 
     pub fn has_tasks(&self) -> bool {

@@ -2,6 +2,7 @@
 //! Git Bash, and on macOS `brew install coreutils gnu-sed`.
 
 mod checks;
+mod conflicts;
 mod controls;
 mod docs;
 mod endings;

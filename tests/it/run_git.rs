@@ -117,8 +117,9 @@ fn a_merge_is_never_concluded() {
     refused.stdout(contains(r#""event":"finished","outcome":"error""#));
     assert!(project.read("../told").contains("merge or rebase"));
 
-    let project = scripted("agent", &format!("{conflict}; tick; tick; tick"));
-    project.run(RUN).stdout(contains("in the tree and not on the branch"));
+    let project = scripted("agent", &format!("test $n = 1 || exit 0; {conflict}; tick; tick; tick"));
+    let ran = project.run(RUN).code(5).stdout(contains("in the tree and not on the branch"));
+    ran.stdout(contains("The conflict check"));
     assert_eq!(project.sh("git log -1 --format=%s"), "b");
 }
 

@@ -15,7 +15,7 @@ use super::changes::{self, Now};
 use super::diary::{Assignment, is_diary};
 use super::scripts::Scripts;
 use super::tree::{File, Source, Tree};
-use super::{elsewhere, protect};
+use super::{conflicts, elsewhere, protect};
 use crate::config::{self, Check};
 use crate::machine::{BegunBy, Changes, CheckOutput, FileChange, Loop, Observation};
 use crate::project::{PlanFile, Root};
@@ -197,6 +197,7 @@ impl Observer<'_> {
         );
         files.is_untouched = pins.tests.taken_from == Some(digest);
         files.added_tests = changes.added_tests();
+        files.conflicts = conflicts::find(self.root, tree, &changes);
         seen.changes = changes;
 
         // The judge is shown the changes since the loop began.

@@ -48,6 +48,7 @@ impl Observer<'_> {
             pins,
             succession,
             doubts,
+            conflicts: Vec::new(),
             has_changed_originals: false,
             proof_key: Digest::default(),
             added_tests: Vec::new(),

@@ -20,7 +20,8 @@ pub(super) enum Status {
     /// A modified file is listed twice: as `InIndex`, and straight after as `Modified`.
     Modified,
     Untracked,
-    /// Unmerged, or flagged so that git does not look at it.
+    Unmerged,
+    /// Flagged so that git does not look at it.
     Unchecked,
 }
 
@@ -29,6 +30,7 @@ impl<'a> Record<'a> {
         let status = match record.first()? {
             b'H' => Status::InIndex,
             b'C' => Status::Modified,
+            b'M' => Status::Unmerged,
             b'?' => Status::Untracked,
             _ => Status::Unchecked,
         };

@@ -55,6 +55,8 @@ impl File {
 pub struct Tree {
     /// Sorted by path.
     pub files: Vec<File>,
+    /// The files that a merge has left with a conflict.
+    pub unmerged: Vec<String>,
     /// Why the scan may have missed a change.
     pub gap: Option<String>,
     /// Why git was not used, although there is a repository.

@@ -177,6 +177,9 @@ impl<'a> Scan<'a> {
 
     fn add_record(&mut self, prefix: &str, record: &Record) {
         let path = path_from_root(prefix, record.name);
+        if record.status == Status::Unmerged && prefix.is_empty() {
+            self.tree.unmerged.push(path.clone());
+        }
         if record.is_repository() {
             // A modified submodule is listed twice, and one scan of it is enough.
             if record.status != Status::Modified {
@@ -187,7 +190,7 @@ impl<'a> Scan<'a> {
 
         let source = match record.status {
             Status::InIndex => return self.add_from_index(prefix, path, record),
-            Status::Modified | Status::Unchecked => Source::Dirty,
+            Status::Modified | Status::Unmerged | Status::Unchecked => Source::Dirty,
             Status::Untracked => Source::Untracked,
         };
         // The record before this one may have added the same file.

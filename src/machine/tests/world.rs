@@ -99,6 +99,7 @@ impl World {
             pins,
             succession: Succession::SamePlan,
             doubts,
+            conflicts: Vec::new(),
             has_changed_originals: false,
             proof_key: Digest::default(),
             added_tests: Vec::new(),

@@ -134,6 +134,7 @@ impl Scales<'_> {
         let ticked = self.ticked_tasks();
 
         self.found.results.extend(self.current.pins.protect_failure());
+        self.found.results.extend(self.files.conflict_failure());
         for check in &checks {
             if check.when == When::Always || self.depth == Depth::Thorough {
                 self.reuse_or_run(check);

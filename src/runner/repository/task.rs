@@ -9,10 +9,10 @@ use super::branch::slug;
 use super::commit::with_end;
 use super::left_out::name_of;
 use super::{Committed, Repository};
-use crate::evidence::{is_diary, merged_diary};
+use crate::evidence::{has_conflict_markers, is_diary, merged_diary};
 use crate::store::UnsavedWork;
 use crate::sys::files::{self, MIB, path_from};
-use crate::text::{Digest, head, pattern};
+use crate::text::{Digest, head};
 
 /// The branches of one loop's tasks.
 pub struct TaskBranches {
@@ -164,7 +164,10 @@ impl Repository {
         self.set_branch(branch, &commit)?;
         let touched = self.items(&["diff-tree", "-r", "-z", "--name-only", "-G^<<<<<<< ", base, &commit])?;
         let paths = touched.iter().map(|path| path_from(path));
-        let with_markers = paths.filter(|path| has_markers(&self.on_disk(path))).map(|path| name_of(&path));
+        let read = |path: &Path| {
+            files::read(&self.on_disk(path), 64 * MIB, "file").ok().flatten().unwrap_or_default()
+        };
+        let with_markers = paths.filter(|path| has_conflict_markers(&read(path))).map(|path| name_of(&path));
         Ok(SavedWork { commit: Some(commit), with_markers: with_markers.collect() })
     }
 
@@ -185,9 +188,4 @@ impl Repository {
             anyhow!("an edit in {} is in the way of a task's work: {error}\nhint: the same command carries on with both", self.top.display())
         })
     }
-}
-
-fn has_markers(file: &Path) -> bool {
-    let bytes = files::read(file, 64 * MIB, "file").ok().flatten().unwrap_or_default();
-    pattern!(r"(?m)^<{7} ").is_match(&bytes) && pattern!(r"(?m)^>{7} ").is_match(&bytes)
 }

@@ -1,0 +1,37 @@
+//! An unresolved conflict is a failure.
+
+use crate::support::Project;
+
+const CONFLICT: &str = "git switch -qc other; echo a > f; git commit -qam a; git switch -q -
+    echo b > f; git commit -qam b; ! git merge other";
+const MARKERS: &str = r"printf '<<<<<<< a\r\n1\r\n=======\r\n2\r\n>>>>>>> b\r\n'";
+
+fn project() -> Project {
+    Project::new().plan("- [ ] a\n").file("f", "start\n").commit()
+}
+
+#[test]
+fn a_conflict_sends_the_agent_back_until_it_is_resolved() {
+    for turn in [
+        CONFLICT.to_owned(),
+        format!("{CONFLICT}; git commit -qam merged"),
+        "echo a > f; git stash -q; git rm -q f; git commit -qm gone; ! git stash pop".into(),
+        format!("{MARKERS} > f"),
+    ] {
+        let project = project();
+        project.go().sh(&format!("{turn}; tick"));
+        project.stop().blocks_with("A conflict in f is unresolved");
+        project.run("verify").code(1);
+        project.sh("echo both > f; git add f");
+        project.stop_again().is("complete");
+    }
+}
+
+#[test]
+fn markers_that_are_meant_are_no_conflict() {
+    let project = project().after(&format!("{MARKERS} > old")).commit();
+    project.go().sh(&format!(
+        "tick; echo more >> old; mkdir tests; {MARKERS} > tests/merge.txt; (echo '```'; {MARKERS}; echo '```') > guide.md"
+    ));
+    project.stop().is("complete");
+}
