@@ -16,6 +16,7 @@ use crate::sys::log::Log;
 use crate::sys::process::{Ending, Job, Pulse};
 use crate::text::{Digest, Secrets, plain};
 use crate::verdict::{Caveat, CheckResult, CheckStatus, Excerpt, output_digest};
+use crate::workcopy;
 
 /// Claude Code kills a hook 1.5 s after its TERM, and the check must be gone by then.
 const GRACE: Duration = Duration::from_millis(500);
@@ -23,7 +24,7 @@ const GRACE: Duration = Duration::from_millis(500);
 pub const INSIDE_CHECK: &str = "RALPH_GATE_CHECK";
 
 pub fn run(check: &Check, bounds: &Bounds) -> Result<CheckResult, Halt> {
-    run_as(shell_for(check), check, "", bounds)
+    run_as(shell_for(check, bounds.root), check, "", bounds)
 }
 
 /// Runs it outside any stop, so that only its own timeout holds. `label` keeps its log apart.
@@ -36,16 +37,16 @@ pub fn run_alone(check: &Check, label: &str, root: &Root, store: &Store) -> Resu
         is_hook: false,
         is_cancelled: &|| false,
     };
-    run_as(shell_for(check), check, label, &bounds)
+    run_as(shell_for(check, root), check, label, &bounds)
 }
 
-fn shell_for(check: &Check) -> Command {
+fn shell_for(check: &Check, root: &Root) -> Command {
     let line = if check.known_failures.is_empty() {
         check.run.clone()
     } else {
         command::without_fail_fast(&check.run)
     };
-    sys::check_shell(&line)
+    sys::check_shell(&workcopy::keeping_redirection(&line, root))
 }
 
 /// Runs `shell` in the place of the check's own command. `label` keeps its log apart.

@@ -60,7 +60,7 @@ pub struct Bounds<'a> {
     pub store: &'a Store,
     pub started: Instant,
     pub stop_time: Duration,
-    /// A person may be waiting.
+    /// Then `stop_time` is all that the host waits for.
     pub is_hook: bool,
     /// Asked now and then while a check or the judge runs.
     pub is_cancelled: &'a dyn Fn() -> bool,

@@ -13,6 +13,7 @@ pub fn holds_dependencies(folder: &Path) -> bool {
         || (folder.ends_with("venv") && (has("bin") || has("lib")))
 }
 
+/// uv marks a venv as one, which it is only to a backup program.
 pub fn is_cache(folder: &Path) -> bool {
-    folder.ends_with("__pycache__") || folder.join("CACHEDIR.TAG").exists()
+    folder.ends_with("__pycache__") || (folder.join("CACHEDIR.TAG").exists() && !holds_dependencies(folder))
 }

@@ -15,7 +15,7 @@ mod tokens;
 
 pub use compare::{Comparison, Fate, Pair, compare};
 pub use drivers::{Driver, put_back_parts};
-pub use paths::{Language, Role, is_named_as_test, is_test_file, role_of};
+pub use paths::{Language, Role, is_named_as_test, is_source, is_test_file, role_of};
 pub use read::{Suite, Test};
 pub use switches::new_switches;
 pub use tokens::{definitions, tokens, words};

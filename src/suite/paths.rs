@@ -140,6 +140,11 @@ impl<'a> Name<'a> {
     }
 }
 
+/// Whether it is written in a programming language.
+pub fn is_source(path: &str) -> bool {
+    Name::of(path).language().is_some()
+}
+
 pub fn is_named_as_test(path: &str) -> bool {
     Name::of(path).is_named_as_test()
 }

@@ -8,7 +8,9 @@ use anyhow::{Context, Result, bail};
 
 pub use super::lock::Lock;
 use super::platform;
-pub use super::platform::{change_time, is_executable, is_public, make_executable, make_link, path_from};
+pub use super::platform::{
+    change_time, copy_folder_access, is_executable, is_public, make_executable, make_link, path_from,
+};
 
 pub const MIB: u64 = 1 << 20;
 
@@ -79,6 +81,16 @@ pub fn read(path: &Path, max_bytes: u64, what: &str) -> Result<Option<Vec<u8>>> 
 
 fn is_missing(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// Removes the file, link or folder at `path`, if there is one. What a link leads to stays.
+pub fn remove(path: &Path) -> io::Result<()> {
+    match path.symlink_metadata() {
+        Ok(metadata) if metadata.is_dir() => fs_err::remove_dir_all(path),
+        // On Windows a link to a folder is removed as a folder is.
+        Ok(_) => fs_err::remove_file(path).or_else(|error| fs::remove_dir(path).map_err(|_| error)),
+        Err(_) => Ok(()),
+    }
 }
 
 /// The last `max_bytes` bytes of a file.

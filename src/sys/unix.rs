@@ -174,6 +174,16 @@ pub fn make_private_folder(path: &Path) -> io::Result<()> {
     fs::DirBuilder::new().mode(0o700).create(path)
 }
 
+/// Gives `folder` the group and the mode of `like`, and its owner every right.
+pub fn copy_folder_access(like: &Metadata, folder: &Path) -> io::Result<()> {
+    let mut mode = like.mode() | 0o700;
+    if std::os::unix::fs::chown(folder, None, Some(like.gid())).is_err() {
+        // Another group gets no more than anyone does.
+        mode = (mode & !0o070) | ((mode & 0o007) << 3);
+    }
+    fs::set_permissions(folder, fs::Permissions::from_mode(mode))
+}
+
 pub fn is_executable(metadata: &Metadata) -> bool {
     metadata.mode() & 0o111 != 0
 }

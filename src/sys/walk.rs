@@ -36,3 +36,21 @@ pub fn files<'a>(
 ) -> impl Iterator<Item = Entry> + 'a {
     walk(top, path, enters).filter(|entry| !entry.metadata.is_dir())
 }
+
+/// The folders that `path` lies in, outermost first, less `top` itself.
+pub fn folders_around(path: &Path) -> Vec<&Path> {
+    let mut folders: Vec<_> =
+        path.ancestors().skip(1).filter(|folder| folder.file_name().is_some()).collect();
+    folders.reverse();
+    folders
+}
+
+/// The outermost of the folders around `path` that is missing, or is a link or a file.
+pub fn first_gap<'p>(top: &Path, path: &'p Path) -> Option<&'p Path> {
+    folders_around(path).into_iter().find(|folder| !is_folder(&top.join(folder)))
+}
+
+/// A link to a folder is none.
+pub fn is_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
+}

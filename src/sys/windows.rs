@@ -140,6 +140,10 @@ pub fn make_private_folder(path: &Path) -> io::Result<()> {
     std::fs::create_dir(path)
 }
 
+pub fn copy_folder_access(_like: &Metadata, _folder: &Path) -> io::Result<()> {
+    Ok(())
+}
+
 pub fn is_executable(_metadata: &Metadata) -> bool {
     false
 }

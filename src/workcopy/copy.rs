@@ -1,14 +1,17 @@
 //! Copying the files. A link to the original's dependencies would have the checks test, and change, the original.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File, Metadata};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::environment::with_new_path;
+use super::relocation::Relocation;
+use crate::project::folders::holds_dependencies;
+use crate::suite::is_source;
 use crate::sys::files::{self, MIB};
+use crate::sys::walk::{self, Entry};
 
 /// A larger build cache is left out, and built anew.
 const MOST_CACHE_BYTES: u64 = 2_000_000_000;
@@ -16,130 +19,146 @@ const MOST_BYTES: u64 = 5_000_000_000;
 
 const LEFT_OUT: [&str; 5] = [".git", ".ralph-gate", "__pycache__", ".claude/worktrees", "debug/incremental"];
 
-pub(super) struct Copier<'a> {
-    from: &'a Path,
-    to: &'a Path,
-    flow: &'a dyn Fn() -> ControlFlow<()>,
-    bytes: u64,
-}
+/// What is to be copied, each folder before what it holds. So nothing is ever written through a link.
+pub(super) struct Listing(Vec<Entry>);
 
-impl<'a> Copier<'a> {
-    pub fn new(from: &'a Path, to: &'a Path, flow: &'a dyn Fn() -> ControlFlow<()>) -> Self {
-        Self { from, to, flow, bytes: 0 }
-    }
-
-    /// The `sources` get the time of now, so that a build tool looks at them again. All else keeps its time.
-    pub fn copy_all(mut self, sources: &[PathBuf]) -> Result<()> {
-        self.copy_folder(Path::new(""), &sources.iter().map(PathBuf::as_path).collect())
-    }
-
-    fn copy_folder(&mut self, folder: &Path, sources: &HashSet<&Path>) -> Result<()> {
-        // What we cannot read, the checks cannot either.
-        let Ok(entries) = self.from.join(folder).read_dir() else { return Ok(()) };
-        fs_err::create_dir_all(self.to.join(folder))?;
-        for entry in entries.flatten() {
-            self.copy_entry(&folder.join(entry.file_name()), sources)?;
-        }
-        Ok(())
-    }
-
-    /// Copies these files and folders, each with its time.
-    pub fn copy_paths(mut self, paths: &[PathBuf]) -> Result<()> {
+impl Listing {
+    /// `paths` and all that is in them. Where one lies behind a link, it is that link.
+    pub fn of(top: &Path, paths: &[PathBuf]) -> Self {
+        let is_left_out = |path: &Path| LEFT_OUT.iter().any(|name| path.ends_with(name));
+        let enters = |folder: &Path| !is_left_out(folder) && !is_built_anew(top, folder);
+        let mut entries = BTreeMap::new();
         for path in paths {
-            if self.from.join(path).symlink_metadata().is_ok() {
-                fs_err::create_dir_all(self.to.join(path).with_file_name(""))?;
-                self.copy_entry(path, &HashSet::new())?;
+            let path = walk::first_gap(top, path).unwrap_or(path);
+            for entry in walk::walk(top, path, enters).filter(|entry| !is_left_out(&entry.path)) {
+                entries.insert(entry.path, entry.metadata);
+            }
+            if !entries.contains_key(path) {
+                continue;
+            }
+            for folder in walk::folders_around(path) {
+                if let Ok(metadata) = top.join(folder).symlink_metadata() {
+                    entries.insert(folder.to_owned(), metadata);
+                }
             }
         }
-        Ok(())
+        entries.remove(Path::new(""));
+        Self(entries.into_iter().map(|(path, metadata)| Entry { path, metadata }).collect())
     }
 
-    fn copy_entry(&mut self, path: &Path, sources: &HashSet<&Path>) -> Result<()> {
-        if (self.flow)().is_break() {
-            bail!("time ran out while the project was being copied");
-        }
-        let from = self.from.join(path);
-        let Ok(metadata) = from.symlink_metadata() else { return Ok(()) };
-        if LEFT_OUT.iter().any(|name| path.ends_with(name)) {
-            Ok(())
-        } else if metadata.is_symlink() {
-            self.copy_link(path)
-        } else if metadata.is_file() {
-            self.copy_file(path, &metadata, sources.contains(path))
-        } else if metadata.is_dir() && !is_built_anew(&from) {
-            self.copy_folder(path, sources)
-        } else {
-            Ok(())
-        }
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.0.iter().filter(|entry| entry.metadata.is_dir()).map(|entry| entry.path.as_path())
     }
 
-    fn copy_link(&self, path: &Path) -> Result<()> {
-        let target = fs_err::read_link(self.from.join(path))?;
-        let target = target.strip_prefix(self.from).map_or(target.clone(), |inside| self.to.join(inside));
-        let _ = fs::remove_file(self.to.join(path));
-        Ok(files::make_link(&target, &self.to.join(path))?)
-    }
-
-    fn copy_file(&mut self, path: &Path, metadata: &Metadata, is_source: bool) -> Result<()> {
-        self.bytes += metadata.len();
-        if self.bytes > MOST_BYTES {
-            bail!("the project has over 5 GB to copy");
+    pub fn ensure_small_enough(&self) -> Result<()> {
+        let total: u64 = self.0.iter().map(|entry| entry.metadata.len()).sum();
+        if total <= MOST_BYTES {
+            return Ok(());
         }
-        let from = self.from.join(path);
-        let to = self.to.join(path);
-        // What is there may be read-only, or a link that leads out of the copy.
-        let _ = fs::remove_file(&to);
-        // The standard library clones a file where the disk can.
-        match fs::copy(&from, &to) {
-            Ok(_) => {}
-            Err(_) if File::open(&from).is_err() => return Ok(()),
-            Err(error) => bail!("cannot copy {}: {error}", path.display()),
-        }
-        if !is_source
-            && names_the_project(path)
-            && metadata.len() < MIB
-            && let Ok(text) = fs::read_to_string(&to)
-        {
-            let moved = with_new_path(&text, self.from, self.to);
-            if moved != text {
-                files::replace(&to, moved.as_bytes())?;
+        let mut sizes: BTreeMap<&Path, u64> = BTreeMap::new();
+        for entry in &self.0 {
+            for part in entry.path.ancestors().filter(|part| part.file_name().is_some()) {
+                *sizes.entry(part).or_default() += entry.metadata.len();
             }
         }
-        let time = if is_source { std::time::SystemTime::now() } else { metadata.modified()? };
-        // Windows cannot do this without opening the file for writing, and only speed depends on it.
-        let _ = File::open(&to).and_then(|file| file.set_modified(time));
+        // A folder is at least as large as what it holds, so this lies at the top.
+        let (largest, bytes) =
+            sizes.into_iter().max_by_key(|(_, bytes)| *bytes).unwrap_or((Path::new("."), total));
+        let gigabytes = |bytes: u64| format!("{:.1} GB", bytes as f64 / 1e9);
+        bail!(
+            "a copy may have {}, and the project has {}, of which {} in {}\n\
+             hint: name the ignored files that the checks need in .worktreeinclude, and only those are copied",
+            gigabytes(MOST_BYTES),
+            gigabytes(total),
+            gigabytes(bytes),
+            largest.display()
+        )
+    }
+
+    /// The `sources` stay as they are and get the time of now, so that a build tool looks at them again.
+    /// All else keeps its time, and leads to the copy where it led to the project.
+    pub fn copy(
+        &self,
+        relocation: &Relocation,
+        sources: &HashSet<&Path>,
+        flow: &dyn Fn() -> ControlFlow<()>,
+    ) -> Result<()> {
+        for Entry { path, metadata } in &self.0 {
+            if flow().is_break() {
+                bail!("the copying was cut short");
+            }
+            let to = relocation.to.join(path);
+            if metadata.is_dir() {
+                copy_folder(metadata, &to)?;
+            } else if metadata.is_symlink() {
+                let Ok(target) = fs::read_link(relocation.from.join(path)) else { continue };
+                files::remove(&to)?;
+                files::make_link(&relocation.of_link(path, target), &to)?;
+            } else if metadata.is_file() {
+                copy_file(relocation, path, metadata, sources.contains(path.as_path()))?;
+            }
+        }
         Ok(())
     }
 }
 
-/// Whether an installer writes the project's own path into this file.
-fn names_the_project(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let folder = path.parent().unwrap_or(path);
-    ["bin", ".bin", "Scripts"].iter().any(|scripts| folder.ends_with(scripts))
-        || ["direct_url.json", "pyvenv.cfg", ".modules.yaml"].contains(&&*name)
-        || [".pth", ".egg-link"].iter().any(|end| name.ends_with(end))
-        || ["__editable__", "_editable_impl", ".pnpm-workspace-state"]
-            .iter()
-            .any(|start| name.starts_with(start))
+/// Makes `to` a real folder that is as private as the one with this `metadata`.
+pub(super) fn copy_folder(metadata: &Metadata, to: &Path) -> Result<()> {
+    if !walk::is_folder(to) {
+        files::remove(to)?;
+        fs_err::create_dir_all(to)?;
+    }
+    Ok(files::copy_folder_access(metadata, to)?)
+}
+
+fn copy_file(relocation: &Relocation, path: &Path, metadata: &Metadata, is_source: bool) -> Result<()> {
+    let from = relocation.from.join(path);
+    let to = relocation.to.join(path);
+    files::remove(&to)?;
+    // The standard library clones a file where the disk can.
+    match fs::copy(&from, &to) {
+        Ok(_) => {}
+        // What we cannot read, the checks cannot either.
+        Err(_) if File::open(&from).is_err() => return Ok(()),
+        Err(error) => bail!("cannot copy {}: {error}", path.display()),
+    }
+    if !is_source && let Some(moved) = relocated_text(relocation, path, metadata) {
+        files::replace(&to, &moved)?;
+    }
+    let time = if is_source { std::time::SystemTime::now() } else { metadata.modified()? };
+    // Windows cannot do this without opening the file for writing, and only speed depends on it.
+    let _ = File::open(&to).and_then(|file| file.set_modified(time));
+    Ok(())
+}
+
+/// What the copy of a small text file must hold, if it has the project's path.
+pub(super) fn relocated_text(relocation: &Relocation, path: &Path, metadata: &Metadata) -> Option<Vec<u8>> {
+    if metadata.len() >= MIB {
+        return None;
+    }
+    let bytes = fs::read(relocation.from.join(path)).ok()?;
+    let moved = relocation.of_bytes(&bytes).filter(|_| !bytes.contains(&0))?;
+    // For a project at `/app`, that word in a library's code is a route and no path.
+    let is_ambiguous = relocation.from.parent().is_some_and(|parent| parent.parent().is_none());
+    let name = path.to_string_lossy();
+    let is_library = || {
+        let mut folders = walk::folders_around(path).into_iter();
+        is_source(&name)
+            && !name.contains("editable")
+            && folders.any(|folder| holds_dependencies(&relocation.from.join(folder)))
+    };
+    if is_ambiguous && is_library() { None } else { Some(moved) }
 }
 
 /// CMake's folder names the original in every file. Cargo's may be quicker to build than to copy.
-fn is_built_anew(folder: &Path) -> bool {
-    folder.join("CMakeCache.txt").exists()
-        || (folder.join(".rustc_info.json").exists() && size_of(folder) > MOST_CACHE_BYTES)
-}
-
-fn size_of(folder: &Path) -> u64 {
-    let mut bytes = 0;
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
-        match entry.metadata() {
-            Ok(metadata) if metadata.is_dir() && entry.file_name() != "incremental" => {
-                bytes += size_of(&entry.path())
-            }
-            Ok(metadata) => bytes += metadata.len(),
-            Err(_) => {}
-        }
-    }
-    bytes
+fn is_built_anew(top: &Path, folder: &Path) -> bool {
+    let size = || -> u64 {
+        walk::files(top, folder, |inner| !inner.ends_with("incremental"))
+            .map(|file| file.metadata.len())
+            .sum()
+    };
+    let has = |name: &str| top.join(folder).join(name).exists();
+    // A project may be built in its own folder.
+    folder.file_name().is_some()
+        && (has("CMakeCache.txt") || (has(".rustc_info.json") && size() > MOST_CACHE_BYTES))
 }

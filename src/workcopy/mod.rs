@@ -2,8 +2,11 @@
 
 mod copy;
 mod environment;
+pub mod history;
+mod ignored;
+mod relocation;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsString;
 use std::fs;
 use std::ops::ControlFlow;
@@ -12,12 +15,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use copy::Copier;
-pub use environment::Environment;
+use copy::Listing;
+pub use environment::keeping_redirection;
+pub use ignored::included;
+use relocation::{Relocation, without_dots};
 
 use crate::project::Root;
-use crate::sys::git::{self, Git};
-use crate::sys::{self, Scratch, files};
+use crate::sys::git::{self, Git, Worktree};
+use crate::sys::{self, Scratch, files, walk};
+use crate::text::pattern;
 
 const GIT_TIME_LIMIT: Duration = Duration::from_secs(120);
 
@@ -27,7 +33,7 @@ pub type Overlay = BTreeMap<String, Option<Vec<u8>>>;
 /// It is removed when it is dropped.
 pub struct WorkCopy {
     pub root: Root,
-    pub environment: Environment,
+    relocation: Relocation,
     original_root: PathBuf,
     overlay: Overlay,
     folder: Scratch,
@@ -36,54 +42,54 @@ pub struct WorkCopy {
 impl WorkCopy {
     /// Copies the whole worktree around `root`, ignored files too. `flow` is asked now and then.
     pub fn of(root: &Root, flow: &dyn Fn() -> ControlFlow<()>) -> Result<Self> {
-        let mut copy = Self::with_history(root)?;
-        let top = root.top().context("this is no git repository")?;
+        let top = root.top().context("this is no git repository\nhint: `git init` and commit")?;
         let sources = sources_in(top)?;
-        Copier::new(top, &copy.folder.path, flow).copy_all(&sources)?;
-        // Before the first commit there is nothing to read.
-        let _ = copy.git().text(&["read-tree", "HEAD"]);
-        copy.environment =
-            Environment::new(top, &root.variables, &copy.folder.path, &copy.root.path, &sources);
+        let mut listing = Listing::of(top, &[PathBuf::new()]);
+        // People write that file for other tools too, and then it may lack what the checks need.
+        if listing.ensure_small_enough().is_err()
+            && let Some(included) = included(top, &ignored::all(top)?)?
+        {
+            listing = Listing::of(top, &[&sources[..], &included].concat());
+        }
+        listing.ensure_small_enough()?;
+
+        let mut copy = Self::with_history(root, history::borrow_for_files)?;
+        fill(&listing, &copy.relocation, &sources.iter().map(PathBuf::as_path).collect(), flow)?;
+        copy.root.variables = environment::variables(root, &copy.root, &sources)?;
         Ok(copy)
     }
 
     /// Has only the files of `commit`.
     pub fn of_commit(root: &Root, commit: &str) -> Result<Self> {
-        let copy = Self::with_history(root)?;
-        copy.git().text(&["checkout", "--quiet", "--detach", commit])?;
+        let copy = Self::with_history(root, history::borrow)?;
+        git_in(&copy.folder.path).text(&["checkout", "--quiet", "--detach", commit])?;
         fs_err::create_dir_all(&copy.root.path)?;
         Ok(copy)
     }
 
-    /// A repository with no files that borrows the project's commits. Unlike a worktree, it leaves no trace there.
-    fn with_history(root: &Root) -> Result<Self> {
+    /// A repository with no files.
+    fn with_history(root: &Root, borrow: fn(&Path, &Path) -> Result<()>) -> Result<Self> {
         let top = root.top().context("this is no git repository")?;
         let folder = place_for(top)?;
-        let mut git = Git::new(&folder.path, GIT_TIME_LIMIT);
-        git.settings.push("protocol.file.allow=always".into());
-        git.text(&[
-            "clone",
-            "--quiet",
-            "--shared",
-            "--no-checkout",
-            "--template=",
-            &top.to_string_lossy(),
-            ".",
-        ])?;
-        let path = root.place_under(&folder.path);
+        borrow(top, &folder.path)?;
         Ok(Self {
-            root: Root::at(&path),
-            environment: Environment::default(),
+            root: Root::at(&root.place_under(&folder.path)),
+            relocation: Relocation::new(top, &folder.path),
             original_root: root.path.clone(),
             overlay: Overlay::new(),
             folder,
         })
     }
 
-    fn git(&self) -> Git {
-        let mut git = Git::new(&self.folder.path, GIT_TIME_LIMIT);
-        git.settings.push("core.hooksPath=/dev/null".into());
-        git
+    /// A check's `line` as it has to be in the copy.
+    pub fn command(&self, line: &str) -> Result<String> {
+        let moved = self.relocation.of_text(line);
+        let own_target = pattern!(r#"(?:CARGO_TARGET_DIR=|--target-dir[ =])["']?(?:[/~$]|\.\.)"#);
+        ensure!(
+            !own_target.is_match(line.as_bytes()) || moved.is_some(),
+            "the check builds in a folder outside the project\nhint: set CARGO_TARGET_DIR in the environment, and not in the check"
+        );
+        Ok(keeping_redirection(moved.as_deref().unwrap_or(line), &self.root))
     }
 
     /// Makes the copy differ from the project by `overlay`, and by nothing else.
@@ -125,36 +131,134 @@ impl WorkCopy {
     }
 }
 
-/// The files that git does not ignore, by their paths from `top`.
-fn sources_in(top: &Path) -> Result<Vec<PathBuf>> {
-    let arguments = ["ls-files", "-z", "-co", "--exclude-standard"];
-    let listing = Git::new(top, GIT_TIME_LIMIT).bytes(&arguments, None, usize::MAX)?;
-    Ok(git::items(&listing).map(files::path_from).collect())
+fn git_in(top: &Path) -> Git {
+    let mut git = Git::new(top, GIT_TIME_LIMIT);
+    git.settings.push("core.hooksPath=/dev/null".into());
+    git
 }
 
-/// Copies `paths` from the top of one worktree to that of another, where they lead to that one.
-pub fn copy_paths(from: &Path, to: &Path, paths: &[PathBuf]) -> Result<()> {
+/// What a command with `-z` lists.
+fn paths_of(top: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>> {
+    let listing = git_in(top).bytes(arguments, None, usize::MAX)?;
+    Ok(git::items(&listing).map(|path| files::path_from(path).components().collect()).collect())
+}
+
+/// The files that git does not ignore, by their paths from `top`.
+fn sources_in(top: &Path) -> Result<Vec<PathBuf>> {
+    paths_of(top, &["ls-files", "-z", "-co", "--exclude-standard"])
+}
+
+/// Copies the files, and makes each repository among them a repository in the copy too.
+fn fill(
+    listing: &Listing,
+    relocation: &Relocation,
+    sources: &HashSet<&Path>,
+    flow: &dyn Fn() -> ControlFlow<()>,
+) -> Result<()> {
+    listing.copy(relocation, sources, flow)?;
+    for folder in listing.folders() {
+        let (from, to) = (relocation.from.join(folder), relocation.to.join(folder));
+        // One that git cannot read, such as a test's fixture, is only files.
+        if Worktree::at(&from).is_some() && history::borrow_for_files(&from, &to).is_err() {
+            files::remove(&to.join(".git"))?;
+        }
+    }
+    Ok(())
+}
+
+/// Makes the folder `to`, which nobody can enter who cannot enter `from`.
+pub fn make_folder_like(from: &Path, to: &Path) -> Result<()> {
+    copy::copy_folder(&fs_err::metadata(from)?, to)
+}
+
+/// Gives the new copy at `to` the `paths` that git does not hold. Their size is measured first.
+pub fn bring_along(from: &Path, to: &Path, paths: &[PathBuf]) -> Result<()> {
+    let listing = Listing::of(from, paths);
+    listing.ensure_small_enough()?;
     let flow =
         || if sys::signals::interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-    let copied = Copier::new(from, to, &flow).copy_paths(paths);
+    let copied = fill(&listing, &Relocation::new(from, to), &HashSet::new(), &flow);
     ensure!(!sys::signals::interrupted(), "interrupted");
     copied
 }
 
-/// As [`copy_paths`], for a few files that a Ctrl-C must not lose.
-pub fn copy_paths_to_the_end(from: &Path, to: &Path, paths: &[PathBuf]) -> Result<()> {
-    Copier::new(from, to, &|| ControlFlow::Continue(())).copy_paths(paths)
+/// Copies `paths` from one folder to another, where they lead to that one. What is in their way is replaced.
+/// A Ctrl-C does not cut it short.
+pub fn copy_paths(from: &Path, to: &Path, paths: &[PathBuf]) -> Result<()> {
+    if paths.is_empty() {
+        return Ok(());
+    }
+    fs_err::create_dir_all(to)?;
+    Listing::of(from, paths).copy(&Relocation::new(from, to), &HashSet::new(), &|| ControlFlow::Continue(()))
+}
+
+/// Writes the plan or the like in the copy that has `root`, unless a link or `..` leads out of that.
+pub fn write_inside(root: &Root, name: &str, bytes: &[u8]) -> Result<()> {
+    let path = root.path.join(name);
+    // A link that leads nowhere has no real path, and neither has what goes up from a missing folder.
+    let nearest = path.ancestors().find(|part| part.symlink_metadata().is_ok() || part.ends_with(".."));
+    let real = nearest.and_then(|part| files::real_path(part).ok());
+    ensure!(
+        real.zip(root.top()).is_some_and(|(real, top)| real.starts_with(top)),
+        "{name} lies outside the repository, so a worktree cannot have its own\nhint: move it inside, or leave out --worktree"
+    );
+    if fs::read(&path).is_ok_and(|own| own == bytes) {
+        return Ok(());
+    }
+    fs_err::create_dir_all(path.with_file_name(""))?;
+    files::replace(&path, bytes)
+}
+
+/// Whether the file at `path` in `copy` is still as it was copied from `original`.
+pub fn is_as_copied(original: &Path, copy: &Path, path: &Path) -> bool {
+    let (theirs, own) = (original.join(path), copy.join(path));
+    let (Ok(before), Ok(now)) = (theirs.symlink_metadata(), own.symlink_metadata()) else { return false };
+    if before.len() == now.len() && before.modified().ok() == now.modified().ok() {
+        return true;
+    }
+    let relocation = Relocation::new(original, copy);
+    if let (Ok(before), Ok(now)) = (theirs.read_link(), own.read_link()) {
+        return relocation.of_link(path, before) == now;
+    }
+    let read = |file: &Path| files::read(file, 16 * files::MIB, "file").ok().flatten();
+    let has_same_text = || {
+        copy::relocated_text(&relocation, path, &before)
+            .or_else(|| read(&theirs))
+            .is_some_and(|text| Some(text) == read(&own))
+    };
+    before.is_file() && now.is_file() && has_same_text()
+}
+
+/// Each link through which a command in the copy at `top` could write outside it, with its target.
+pub fn links_leading_out(top: &Path) -> Vec<(PathBuf, PathBuf)> {
+    let mut links = Vec::new();
+    for file in walk::files(top, Path::new(""), |folder| !folder.ends_with(".git")) {
+        let link = top.join(&file.path);
+        if !file.metadata.is_symlink() {
+            continue;
+        }
+        let Ok(target) = link.read_link() else { continue };
+        let reached =
+            files::real_path(&link).unwrap_or_else(|_| without_dots(&link.with_file_name("").join(target)));
+        // Every venv has one to its Python.
+        let is_program =
+            reached.metadata().is_ok_and(|metadata| metadata.is_file() && files::is_executable(&metadata));
+        if !reached.starts_with(top) && !is_program {
+            links.push((file.path, reached));
+        }
+    }
+    links.sort();
+    links
 }
 
 /// What commands in `copy` need so as not to reach the `original`.
 pub fn variables_for(original: &Root, copy: &Root) -> Result<Vec<(OsString, OsString)>> {
-    let (from, to) = original.top().zip(copy.top()).context("this is no git repository")?;
-    Ok(Environment::new(from, &original.variables, to, &copy.path, &sources_in(to)?).variables)
+    environment::variables(original, copy, &sources_in(copy.top().context("this is no git repository")?)?)
 }
 
 /// Whether the command `line` has the path of `folder`, or of something in it.
 pub fn names_folder(line: &str, folder: &Path) -> bool {
-    environment::with_new_path(line, folder, Path::new("")) != line
+    Relocation::new(folder, folder).of_text(line).is_some()
 }
 
 /// The folder for a lasting copy of the project at `top`.

@@ -5,23 +5,22 @@ use std::time::{Duration, Instant};
 
 use crate::config::{Check, command};
 use crate::evidence::{Bounds, Halt, check};
-use crate::machine::Evidence;
 use crate::sys;
 use crate::verdict::{CheckResult, CheckStatus};
 use crate::workcopy::{Overlay, WorkCopy};
 
-/// What a hook waits for at least. It waits three times as long as the checks took, if that is longer.
-const HOOKS_PATIENCE: Duration = Duration::from_secs(60);
+const MORE_TIME: &str = "hint: raise `stop_time` under [limits]";
 
 #[derive(Clone)]
 pub(super) enum Trouble {
-    /// It follows "since".
+    /// It follows "since", and may have a hint on a line of its own.
     CannotRun(String),
     Cancelled,
 }
 
 pub(super) struct Bench<'a> {
     bounds: &'a Bounds<'a>,
+    /// The copying has `time`, and then the runs have it, each from `started`.
     started: Instant,
     time: Duration,
     /// Made when it is first needed.
@@ -29,33 +28,35 @@ pub(super) struct Bench<'a> {
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(bounds: &'a Bounds<'a>, evidence: &Evidence) -> Self {
+    pub fn new(bounds: &'a Bounds<'a>) -> Self {
         // Some of `stop_time` is kept for removing the copy, and for the answer.
-        let mut time = bounds.time_left().mul_f32(0.8);
-        if bounds.is_hook {
-            let checks_took: Duration = evidence.checks.values().map(|result| result.took).sum();
-            time = time.min(HOOKS_PATIENCE.max(checks_took * 3));
-        }
-        Self { bounds, started: Instant::now(), time, copy: None }
+        Self { bounds, started: Instant::now(), time: bounds.time_left().mul_f32(0.8), copy: None }
     }
 
     /// Runs `check` on the project's files with `overlay` on top.
     pub fn run(&mut self, check: &Check, overlay: Overlay) -> Result<CheckResult, Trouble> {
         let cannot = |error: anyhow::Error| Trouble::CannotRun(format!("{error:#}"));
-        let Self { bounds, started, time, .. } = *self;
-        let copy = self
-            .copy
-            .get_or_insert_with(|| make_copy(bounds, started, time))
-            .as_mut()
-            .map_err(|trouble| trouble.clone())?;
+        let copy = self.copy.get_or_insert_with(|| {
+            let copy = make_copy(self.bounds, self.started, self.time);
+            // A hook that outlasts `stop_time` is killed by its host.
+            if !self.bounds.is_hook {
+                self.started = Instant::now();
+            }
+            copy
+        });
+        let copy = copy.as_mut().map_err(|trouble| trouble.clone())?;
         copy.show(overlay).map_err(cannot)?;
-        let line = copy.environment.command(&command::without_fail_fast(&check.run)).map_err(cannot)?;
-        let mut shell = sys::check_shell(&line);
-        shell.envs(copy.environment.variables.iter().cloned());
-        let in_copy = Bounds { root: &copy.root, started, stop_time: time, ..*bounds };
-        match check::run_as(shell, check, "-copy", &in_copy) {
-            Ok(result) if !matches!(result.status, CheckStatus::TimedOut { .. }) => Ok(result),
-            Ok(_) | Err(Halt::OutOfTime) => Err(Trouble::CannotRun("time ran out".into())),
+        let line = copy.command(&command::without_fail_fast(&check.run)).map_err(cannot)?;
+        let in_copy =
+            Bounds { root: &copy.root, started: self.started, stop_time: self.time, ..*self.bounds };
+        match check::run_as(sys::check_shell(&line), check, "-copy", &in_copy) {
+            Ok(CheckResult { status: CheckStatus::TimedOut { after }, .. }) => {
+                Err(Trouble::CannotRun(format!(
+                    "the check took over {after} in a copy of the project\nhint: give it a longer `timeout` in its [[check]]"
+                )))
+            }
+            Ok(result) => Ok(result),
+            Err(Halt::OutOfTime) => Err(Trouble::CannotRun(format!("time ran out\n{MORE_TIME}"))),
             Err(Halt::Cancelled) => Err(Trouble::Cancelled),
         }
     }
@@ -74,6 +75,12 @@ fn make_copy(bounds: &Bounds, started: Instant, time: Duration) -> Result<WorkCo
         }
     };
     WorkCopy::of(bounds.root, &flow).map_err(|error| {
-        if is_cancelled.get() { Trouble::Cancelled } else { Trouble::CannotRun(format!("{error:#}")) }
+        if is_cancelled.get() {
+            Trouble::Cancelled
+        } else if started.elapsed() > time {
+            Trouble::CannotRun(format!("time ran out while the project was being copied\n{MORE_TIME}"))
+        } else {
+            Trouble::CannotRun(format!("{error:#}"))
+        }
     })
 }

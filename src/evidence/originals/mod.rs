@@ -28,7 +28,7 @@ pub fn prove(
     bounds: &Bounds,
 ) -> Result<Proof, Halt> {
     let changes = &seen.changes;
-    let mut bench = Bench::new(bounds, evidence);
+    let mut bench = Bench::new(bounds);
     let mut proof = Proof::default();
     let mut unproven_scripts = Vec::new();
     let mut has_run_any = false;
@@ -88,7 +88,7 @@ pub fn failing_on_old_code(
     seen: &Seen,
     bounds: &Bounds,
 ) -> Result<HashMap<String, Vec<String>>, Halt> {
-    let mut bench = Bench::new(bounds, evidence);
+    let mut bench = Bench::new(bounds);
     let mut failing = HashMap::new();
     for check in checks {
         let passes_now =

@@ -12,7 +12,6 @@ use crate::runner::Assignment;
 use crate::runner::repository::{Repository, SavedWork};
 use crate::runner::setup::Setup;
 use crate::store::{JobCopy, UnsavedWork};
-use crate::sys::files;
 use crate::sys::git::Worktree;
 use crate::verdict::CheckResult;
 use crate::workcopy;
@@ -45,7 +44,7 @@ impl Copy {
         let top = &record.top;
         let repository = Repository::open(&run.at(Root::at(top)))?;
         repository.fill()?;
-        workcopy::copy_paths(top_of(run)?, top, uncommitted)?;
+        workcopy::bring_along(top_of(run)?, top, uncommitted)?;
         fs_err::create_dir_all(run.root.place_under(top))?;
         let mut root = Root::at(&run.root.place_under(top));
         root.variables = workcopy::variables_for(&run.root, &root)?;
@@ -66,8 +65,8 @@ impl Copy {
     /// This comes before git writes a source file, so that a build tool takes that for the newer one.
     pub fn catch_up(&mut self, run: &Gate, shared: &[PathBuf]) -> Result<()> {
         let mut news = shared[self.shared..].to_vec();
-        news.retain(|path| !self.record.own_files.contains(path));
-        workcopy::copy_paths_to_the_end(top_of(run)?, &self.record.top, &news)?;
+        news.retain(|path| !outside::overlaps(&self.record, path));
+        workcopy::copy_paths(top_of(run)?, &self.record.top, &news)?;
         self.shared = shared.len();
         Ok(())
     }
@@ -131,7 +130,7 @@ fn rescue(record: &mut JobCopy, work: &UnsavedWork, run: &Gate) -> Result<()> {
     if let Ok(Some(returned)) = root.read_plan(NOTES) {
         let real = run.root.read_plan(NOTES)?.unwrap_or_default();
         let given = real.get(..work.notes_bytes).unwrap_or(&real);
-        files::replace(&run.root.file(NOTES), &merged_diary(&real, given, &returned))?;
+        workcopy::write_inside(&run.root, NOTES, &merged_diary(&real, given, &returned))?;
     }
     save(record, &mut Repository::open(&run.at(root))?, work, top_of(run)?).map(drop)
 }

@@ -166,7 +166,7 @@ impl Runner<'_> {
         let run = self.gate;
         let copy = &mut self.crew.copies[job - 1];
         let kept = run.store.files_of(&format!("{}-replaced", copy.record.branch));
-        workcopy::copy_paths_to_the_end(top_of(run)?, &kept, clashes)?;
+        workcopy::copy_paths(top_of(run)?, &kept, clashes)?;
         self.crew.shared.extend(outside::pass_on(&mut copy.record, run)?);
         copy.shared = self.crew.shared.len();
         run.store.save_job_copy(&copy.record)?;

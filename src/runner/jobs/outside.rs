@@ -10,7 +10,7 @@ use crate::gate::Gate;
 use crate::project::folders::is_cache;
 use crate::store::JobCopy;
 use crate::sys::{files, walk};
-use crate::workcopy::copy_paths_to_the_end;
+use crate::workcopy::copy_paths;
 
 /// What is in these is made anew by a tool, so it is no news if two tasks both write it.
 const MADE_FOLDERS: &str =
@@ -21,7 +21,12 @@ const MADE_ENDINGS: &str = ".o .d .class .log .tsbuildinfo .coverage .eslintcach
 pub fn find_own(top: &Path, other: &Path, path: &Path, since: Timestamp) -> Vec<PathBuf> {
     let enters = |folder: &Path| !is_cache(&top.join(folder)) && !folder.ends_with(".git");
     // The files of a folder that was moved show no change.
-    let is_in_new_folder = |path: &Path| !other.join(path).with_file_name("").exists();
+    let is_in_new_folder = |path: &Path| {
+        let Some(folder) = walk::first_gap(other, path) else { return false };
+        // Otherwise it is another task that has put a link in its place.
+        let has_changed = top.join(folder).metadata().is_ok_and(|folder| files::was_written(&folder, since));
+        has_changed || other.join(folder).symlink_metadata().is_err()
+    };
     walk::files(top, path, enters)
         .filter(|file| files::was_written(&file.metadata, since) || is_in_new_folder(&file.path))
         .map(|file| file.path)
@@ -32,19 +37,26 @@ fn own_files(record: &mut JobCopy) -> Vec<PathBuf> {
     std::mem::take(&mut record.own_files).into_iter().collect()
 }
 
+/// Whether the task has its own file at `path`, in the place of a folder around it, or inside it.
+pub fn overlaps(record: &JobCopy, path: &Path) -> bool {
+    let own = &record.own_files;
+    path.ancestors().any(|part| own.contains(part))
+        || own.range(path.to_owned()..).next().is_some_and(|next| next.starts_with(path))
+}
+
 /// Of the files that have `landed` since the task began, those of which it has its own version.
 pub fn clashes(record: &JobCopy, landed: &[PathBuf]) -> Vec<PathBuf> {
     let is_made = |path: &Path| {
         MADE_FOLDERS.split(' ').any(|folder| path.iter().any(|part| part == folder))
             || MADE_ENDINGS.split(' ').any(|ending| path.to_string_lossy().ends_with(ending))
     };
-    landed.iter().filter(|path| record.own_files.contains(*path) && !is_made(path)).cloned().collect()
+    landed.iter().filter(|path| overlaps(record, path) && !is_made(path)).cloned().collect()
 }
 
 /// Gives the run's worktree the files of a task that has landed, and returns them.
 pub fn pass_on(record: &mut JobCopy, run: &Gate) -> Result<Vec<PathBuf>> {
     let paths = own_files(record);
-    copy_paths_to_the_end(&record.top, top_of(run)?, &paths)?;
+    copy_paths(&record.top, top_of(run)?, &paths)?;
     let _ = std::fs::remove_dir_all(run.store.files_of(&record.branch));
     Ok(paths)
 }
@@ -52,17 +64,17 @@ pub fn pass_on(record: &mut JobCopy, run: &Gate) -> Result<Vec<PathBuf>> {
 /// Keeps the files of a task that has not landed for its next try, and gives the copy the run's versions again.
 pub fn put_away(record: &mut JobCopy, run: &Gate) -> Result<()> {
     let paths = own_files(record);
-    copy_paths_to_the_end(&record.top, &run.store.files_of(&record.branch), &paths)?;
+    copy_paths(&record.top, &run.store.files_of(&record.branch), &paths)?;
     run.store.save_job_copy(record)?;
-    for path in &paths {
+    for path in paths.iter().filter(|path| walk::first_gap(&record.top, path).is_none()) {
         let _ = std::fs::remove_file(record.top.join(path));
     }
-    copy_paths_to_the_end(top_of(run)?, &record.top, &paths)
+    copy_paths(top_of(run)?, &record.top, &paths)
 }
 
 /// Gives the copy what [`put_away`] has kept for its task.
 pub fn take_out(record: &mut JobCopy, run: &Gate) -> Result<()> {
     let folder = run.store.files_of(&record.branch);
     record.own_files.extend(walk::files(&folder, Path::new(""), |_| true).map(|file| file.path));
-    copy_paths_to_the_end(&folder, &record.top, &record.own_files.iter().cloned().collect::<Vec<_>>())
+    copy_paths(&folder, &record.top, &record.own_files.iter().cloned().collect::<Vec<_>>())
 }

@@ -25,6 +25,7 @@ use crate::store::UnsavedWork;
 use crate::sys::{files, signals};
 use crate::text::{Digest, one_line};
 use crate::verdict::{one_task, spent};
+use crate::workcopy;
 
 impl Runner<'_> {
     pub(super) fn hand_out(&mut self) -> Result<()> {
@@ -193,8 +194,7 @@ fn plan_paths(run: &Gate, plan: &PlanFile) -> Result<Vec<PathBuf>> {
 pub(super) fn write_plan(root: &Root, name: &str, plan: &[u8], notes: &[u8]) -> Result<()> {
     for (name, bytes) in [(NOTES, notes), (name, plan)] {
         if root.read_plan(name).ok().flatten().unwrap_or_default() != bytes {
-            fs_err::create_dir_all(root.file(name).with_file_name(""))?;
-            files::replace(&root.file(name), bytes)?;
+            workcopy::write_inside(root, name, bytes)?;
         }
     }
     Ok(())

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use super::ignored::listed_around;
 use super::left_out::name_of;
 use super::status::SUBMODULE;
 use super::{Omission, Repository, Why};
@@ -14,8 +13,7 @@ use crate::project::Root;
 use crate::runner::archive;
 use crate::sys::files::path_from;
 use crate::text::{Digest, some_of};
-
-const INCLUDE_FILE: &str = ".worktreeinclude";
+use crate::workcopy;
 
 impl Repository {
     /// On `branch`, or else at HEAD and on none.
@@ -51,12 +49,6 @@ impl Repository {
         let _ = self.git.text(&["worktree", "remove", "--force", "--force", &top.to_string_lossy()]);
     }
 
-    /// What the checks may need and a new worktree lacks: ignored files, and other repositories.
-    fn outside_git(&self) -> Result<Vec<PathBuf>> {
-        let status = self.status()?;
-        self.with_submodules([status.ignored, status.nested].concat())
-    }
-
     /// Right after a commit, all that it does not hold.
     pub fn uncommitted(&self) -> Result<Vec<PathBuf>> {
         let status = self.status()?;
@@ -76,21 +68,9 @@ impl Repository {
 
     /// What is outside git, but of the ignored files only those that a `.worktreeinclude` names, if there is one.
     pub fn to_bring_along(&self) -> Result<Vec<PathBuf>> {
-        let mut paths = self.outside_git()?;
-        if !self.top.join(INCLUDE_FILE).is_file() {
-            return Ok(paths);
-        }
-        let ignored: BTreeSet<_> = self.status()?.ignored.iter().map(|path| name_of(path)).collect();
-        paths.retain(|path| !ignored.contains(&name_of(path)));
-        for path in
-            self.items(&["ls-files", "-z", "--others", "--ignored", "--exclude-from", INCLUDE_FILE])?
-        {
-            let path = path_from(&path);
-            if listed_around(&path, &ignored).is_some() && !path.iter().any(|part| part == "__pycache__") {
-                paths.push(path);
-            }
-        }
-        Ok(paths)
+        let status = self.status()?;
+        let ignored = workcopy::included(&self.top, &status.ignored)?.unwrap_or(status.ignored);
+        self.with_submodules([ignored, status.nested].concat())
     }
 
     /// The files that git neither tracks nor ignores.

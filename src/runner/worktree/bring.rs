@@ -1,18 +1,19 @@
 //! Bringing the plan and the config along as the person has them, committed or not.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use crate::config;
 use crate::evidence::NOTES;
 use crate::gate::Gate;
-use crate::project::{PlanFile, Wanted};
+use crate::project::{PlanFile, Root, Wanted};
 use crate::runner::archive::ARCHIVE;
 use crate::runner::repository::Repository;
 use crate::store::Beside;
-use crate::sys::{files, walk};
+use crate::sys::walk;
 use crate::text::Digest;
+use crate::workcopy;
 
 pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut Beside) -> Result<()> {
     let root = &checkout.root;
@@ -27,7 +28,9 @@ pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut Beside) -> Resu
     let archived = walk::files(&root.path, Path::new(ARCHIVE), |_| true).map(|entry| entry.path);
     for path in archived.filter(|path| !own_root.join(path).exists()) {
         let former: PathBuf = path.components().skip(2).collect();
-        if root.path.join(&former).symlink_metadata().is_err() {
+        if root.path.join(&former).symlink_metadata().is_err()
+            && walk::first_gap(&own_root, &former).is_none()
+        {
             let _ = std::fs::remove_file(own_root.join(former));
         }
         names.push(root.relative(&path));
@@ -36,7 +39,7 @@ pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut Beside) -> Resu
     record.brought.clear();
     for name in names {
         let Some(bytes) = root.read_plan(&name)? else { continue };
-        write(&root.place_under(top), top, &name, &bytes)?;
+        workcopy::write_inside(&Root::at(&own_root), &name, &bytes)?;
         record.brought.insert(name, Digest::of(&bytes));
     }
     Ok(())
@@ -54,7 +57,7 @@ pub fn ignored_plan_and_config(
         if repository.ignores(&checkout.root.path.join(name))
             && let Some(bytes) = checkout.root.read_plan(name)?
         {
-            write(&root, top, name, &bytes)?;
+            workcopy::write_inside(&Root::at(&root), name, &bytes)?;
         }
     }
     Ok(())
@@ -85,7 +88,7 @@ pub fn later_edits(checkout: &Gate, beside: &Gate, record: &mut Beside) -> Resul
             continue;
         }
         if digest(beside, &name) == brought {
-            write(&beside.root.path, beside.root.top().unwrap_or(&beside.root.path), &name, &bytes)?;
+            workcopy::write_inside(&beside.root, &name, &bytes)?;
             record.brought.insert(name, Digest::of(&bytes));
         } else {
             notes.push(format!(
@@ -98,20 +101,4 @@ pub fn later_edits(checkout: &Gate, beside: &Gate, record: &mut Beside) -> Resul
 
 fn digest(gate: &Gate, name: &str) -> Option<Digest> {
     Some(Digest::of(gate.root.read_plan(name).ok()??))
-}
-
-/// `root` and `top` are the worktree's.
-fn write(root: &Path, top: &Path, name: &str, bytes: &[u8]) -> Result<()> {
-    let path = root.join(name);
-    let nearest = path.ancestors().find_map(|part| files::real_path(part).ok());
-    let goes_up = Path::new(name).components().any(|part| part == Component::ParentDir);
-    ensure!(
-        nearest.is_some_and(|real| real.starts_with(top)) && (!goes_up || path.exists()),
-        "{name} lies outside the repository, so a worktree cannot have its own\nhint: move it inside, or leave out --worktree"
-    );
-    if std::fs::read(&path).is_ok_and(|own| own == bytes) {
-        return Ok(());
-    }
-    fs_err::create_dir_all(path.with_file_name(""))?;
-    files::replace(&path, bytes)
 }

@@ -15,7 +15,7 @@ use crate::project::PlanFile;
 use crate::store::{Beside, LockKind, Store};
 use crate::sys::files::Lock;
 use crate::sys::git::Worktree;
-use crate::text::unused_name;
+use crate::text::{some_of, unused_name};
 use crate::workcopy;
 
 /// What became of the worktree at the end of a run.
@@ -105,6 +105,7 @@ impl<'a> RunWorktree<'a> {
                 self.repository.note_on_what_stays_behind(&self.checkout.root, &self.record.brought)?,
             );
         }
+        notes.extend(gate.root.top().and_then(note_on_links));
         self.save()?;
         // A path into the checkout would have the gate write there.
         gate.flags.plan = gate.flags.plan.map(|plan| PlanFile::name_of(&self.checkout.root, &plan));
@@ -129,7 +130,7 @@ impl<'a> RunWorktree<'a> {
         let top = self.record.top.clone().context("a bug in ralph-gate: the worktree has no place")?;
         if let Some(kept) = self.record.kept.clone() {
             if kept.exists() {
-                keep::move_into(&kept, &top)?;
+                keep::move_into(&kept, &top, Path::new(""))?;
             }
             self.record.kept = None;
             self.save()?;
@@ -154,7 +155,7 @@ impl<'a> RunWorktree<'a> {
     fn fill(&mut self, top: &Path, branch: Option<&str>) -> Result<()> {
         self.repository.add_worktree(top, branch)?;
         self.store.serve(&Worktree::at(top).context("git made no worktree")?)?;
-        workcopy::copy_paths(self.checkout_top(), top, &self.repository.to_bring_along()?)?;
+        workcopy::bring_along(self.checkout_top(), top, &self.repository.to_bring_along()?)?;
         fs_err::create_dir_all(self.checkout.root.place_under(top))?;
         if branch.is_none() {
             // An earlier run's files stay where its ending said that they are.
@@ -205,8 +206,9 @@ impl<'a> RunWorktree<'a> {
         };
         self.record.kept = Some(kept.clone());
         self.save()?;
-        for path in own {
-            keep::move_into(&top.join(&path), &kept.join(&path))?;
+        workcopy::make_folder_like(self.checkout_top(), &kept)?;
+        for path in own.iter().filter(|path| top.join(path).symlink_metadata().is_ok()) {
+            keep::move_into(top, &kept, path)?;
         }
         Ok(())
     }
@@ -242,6 +244,19 @@ impl<'a> RunWorktree<'a> {
     fn save(&self) -> Result<()> {
         self.store.save_beside_record(&self.record)
     }
+}
+
+fn note_on_links(top: &Path) -> Option<String> {
+    let links = workcopy::links_leading_out(top);
+    let names: Vec<_> =
+        links.iter().map(|(link, target)| format!("{} -> {}", link.display(), target.display())).collect();
+    if names.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "what an agent or a check writes through these links lands outside the copy: {}",
+        some_of(&names)
+    ))
 }
 
 /// After `clear`, removes the worktree that a killed run has left. A live run does that itself.

@@ -1,4 +1,5 @@
 use super::checked_by;
+use crate::run_jobs::add_jobs;
 use crate::support::Project;
 
 const LIB: &str = "pub fn total(n: u32) -> u32 {
@@ -104,4 +105,17 @@ fn a_known_failure_hides_no_later_test() {
     project.go().sh("tick; edit 's/n . 2/n/' src/lib.rs");
     project.stop().blocks_with("halves");
     project.after("git checkout -q src").stop_again().is("complete").says("1 known failure");
+}
+
+#[test]
+#[ignore = "builds crates"]
+fn a_copy_builds_each_crate_where_the_project_does() {
+    let project = with_cargo(Project::new())
+        .file("src/lib.rs", "")
+        .file("cli/Cargo.toml", "[package]\nname = 'cli'\nedition = '2021'\n[workspace]\n")
+        .file("cli/src/main.rs", "fn main() {}")
+        .after("cd cli; cargo build -q");
+    let project = add_jobs(project, "- [ ] A\n", "echo 'fn main() { panic!() }' > cli/src/main.rs; claim");
+    let check = "cargo build -q --manifest-path cli/Cargo.toml && cli/target/debug/cli";
+    project.run(&format!("run --worktree --agent-command agent --check '{check}'")).code(5);
 }

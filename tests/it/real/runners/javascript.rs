@@ -1,6 +1,9 @@
+use predicates::str::contains;
 use serde_json::json;
 
 use super::{checked_by, installed};
+use crate::run_jobs::{RUN, add_jobs};
+use crate::run_worktree::on_branch;
 use crate::support::Project;
 
 const TESTS: &str = "const assert = require('node:assert');
@@ -108,4 +111,19 @@ fn a_new_project_may_write_its_own_test_script() {
 fn each_job_tests_its_own_workspace() {
     shop("jest")
         .assert_each_job_tests_its_own_code("packages/sums/index.js", "npm test --workspaces --if-present");
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn a_job_that_replaces_a_linked_package_overwrites_nothing() {
+    let project = shop("node")
+        .file("../mylib/package.json", r#"{"name": "mylib", "version": "1.0.0"}"#)
+        .file("../mylib/index.js", "// mine\n")
+        .after("mkdir -p ~/npm/lib; export npm_config_prefix=~/npm; npm link --offline --no-audit --no-fund ../mylib; edit 's/n + 3/n + 7/' packages/sums/index.js");
+    let agent = "for name in mylib sums; do rm node_modules/$name; cp -R packages/sums node_modules/$name; echo '// new' >> node_modules/$name/index.js; done; claim";
+    let project =
+        add_jobs(project, "- [ ] A\n  - verify: `grep -q new node_modules/mylib/index.js`\n", agent);
+    project.run(RUN).success().stdout(contains("node_modules/mylib -> "));
+    assert_eq!(project.read("../mylib/index.js"), "// mine\n");
+    assert!(!on_branch(&project, "packages/sums/index.js").contains("new"));
 }

@@ -1,4 +1,8 @@
+use predicates::prelude::*;
+use predicates::str::contains;
+
 use super::{Play, checked_by, installed};
+use crate::run_jobs::{RUN, add_jobs, calls};
 use crate::support::Project;
 
 const TESTS: &str = "import shop
@@ -182,7 +186,7 @@ fn a_test_that_was_seen_to_fail_may_not_be_rewritten_in_silence_in_a_later_turn(
     project.sh(&format!("edit 's/(5) == 2/(5) == 3/' {FILE}; rm -r tests/__pycache__"));
     project.stop_again().is("continue");
     project.play(("true", "review", "the gate saw it fail", 2));
-    project.run("status").stdout(predicates::str::contains("the gate saw it fail"));
+    project.run("status").stdout(contains("the gate saw it fail"));
 }
 
 #[test]
@@ -204,4 +208,99 @@ fn each_job_tests_its_own_editable_install() {
         let check = format!("{venv}/bin/python -m pytest");
         shop(&check, venv).assert_each_job_tests_its_own_code("src/shop.py", &check);
     }
+}
+
+/// The package `shop` in `python/shop`, installed as editable in a venv beside the project.
+fn installed_outside(build: &str) -> Project {
+    let project = Project::new()
+        .with_tool("python3", "PIP_DISABLE_PIP_VERSION_CHECK=1")
+        .file("pyproject.toml", format!("[project]\nname = 'shop'\nversion = '1'\n{build}"))
+        .file(".gitignore", "__pycache__\n*.egg-info\n")
+        .file("python/shop/total.py", "TOTAL = 1\n")
+        .file("python/shop/old.py", "")
+        // Before the standard library on the path, it would break every Python.
+        .file("python/types.py", "raise SystemExit('the wrong types')\n");
+    let project =
+        if build.contains("namespace") { project } else { project.file("python/shop/__init__.py", "") };
+    project.after(&format!(
+        "python3 -m venv --without-pip ../venv
+         PYTHONPATH='{}' python3 -m pip --python ../venv/bin/python -q install --no-build-isolation --no-index --no-deps -e .
+         for site in ../venv/lib/*/site-packages; do cp -R '{0}/editables' $site; done",
+        installed("python").display()
+    ))
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn an_editable_install_outside_is_followed_wherever_it_points() {
+    let hatch = "[build-system]\nrequires = []\nbuild-backend = 'hatchling.build'\n[tool.hatch.build]\npackages = ['python/shop']\n";
+    for build in [
+        "[tool.setuptools.packages.find]\nwhere = ['python']",
+        "[tool.setuptools]\npackages = ['shop']\npackage-dir = {shop = 'python/shop'}",
+        "# a namespace\n[tool.setuptools]\npackages = ['shop']\npackage-dir = {shop = 'python/shop'}",
+        &format!("{hatch}dev-mode-exact = true"),
+    ] {
+        let project = installed_outside(build);
+        let venv = "cat ../venv/lib/*/site-packages/*.pth";
+        let before = project.sh(venv);
+        let project = add_jobs(project, "- [ ] A\n", "sh ~/script; claim");
+        for (script, lead, mode, code) in [
+            ("echo 'TOTAL = 2' > python/shop/total.py", "", "--worktree", 5),
+            ("echo 'TOTAL = 2' > python/shop/total.py", "PYTHONPATH=tests", "--jobs 2", 5),
+            ("rm -f python/shop/old.py", "", "--worktree", 5),
+            (
+                "echo 'from .new import TOTAL' > python/shop/total.py; echo 'TOTAL = 1' > python/shop/new.py",
+                "",
+                "--jobs 2",
+                0,
+            ),
+        ] {
+            project.write("../home/script", script);
+            let check = format!(
+                "{lead} ../venv/bin/python -c \"import types, shop.old, shop.total as t; assert t.TOTAL == 1\""
+            );
+            let ran = project.run(&format!("run {mode} --agent-command agent --check '{check}'")).code(code);
+            ran.stdout(contains("fails in the fresh copy").not());
+            project.run("clear").success();
+        }
+        assert_eq!(project.sh(venv), before);
+    }
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn a_copy_can_import_only_what_the_project_can() {
+    let project =
+        Project::new().with_tool("python3", "A=").file("pyproject.toml", "").file("src/shop.py", "");
+    let project = project
+        .file("src/types.py", "raise SystemExit(1)")
+        .file("mine/sitecustomize.py", "import sys\nsys.mine = 1");
+    let mine = project.root.join("mine");
+    let project = add_jobs(project, "- [ ] A\n", "claim").env("PYTHONPATH", mine);
+    let run = "run --worktree --agent-command agent --check";
+    project.run(&format!("{run} 'python3 -c \"import shop\"'")).code(5);
+    project.run("clear").success();
+    project.run(&format!("{run} 'python3 -c \"import enum, sys; sys.mine\"'")).success();
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn a_package_that_a_job_installs_with_uv_lands() {
+    let project = Project::new()
+        .with_tool("python3", "PIP_DISABLE_PIP_VERSION_CHECK=1")
+        .program("uv", &format!("exec '{}' --offline --quiet \"$@\"", installed("python/bin/uv").display()))
+        .file("../extra/pyproject.toml", "[project]\nname = 'extra'\nversion = '1'\n")
+        .file("../extra/extra.py", "")
+        .after(&format!(
+            "PYTHONPATH='{}' python3 -m pip -q wheel --no-build-isolation --no-index -w ../wheels ../extra
+             uv venv --python \"$(python3 -c 'import sys; print(sys.executable)')\"",
+            installed("python").display()
+        ));
+    assert!(project.has(".venv/CACHEDIR.TAG"));
+    let imports = "  - verify: `.venv/bin/python -c 'import extra'`\n";
+    let agent = "test $t = B || uv pip install ../wheels/*.whl; claim";
+    let project = add_jobs(project, &format!("- [ ] A\n{imports}- [ ] B\n{imports}"), agent);
+    project.run(RUN).success().stdout(contains("links").not().and(contains("not on the branch").not()));
+    assert_eq!(calls(&project), "AB");
+    project.sh("! .venv/bin/python -c 'import extra'");
 }
