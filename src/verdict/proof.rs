@@ -45,7 +45,10 @@ pub enum FindingKind {
 impl FindingKind {
     pub fn is_doubt(self) -> bool {
         use FindingKind::*;
-        matches!(self, NeverPassed | SeenFailing | Gone | Skipped | NotRun | AssertsLess | DriverFails)
+        matches!(
+            self,
+            NeverPassed | SeenFailing | Gone | Skipped | NotRun | AssertsLess | DriverFails | CannotRun
+        )
     }
 }
 
@@ -59,6 +62,11 @@ pub enum Note {
 }
 
 impl Proof {
+    /// If not, the cause may be gone by the next try, though no file has changed.
+    pub fn was_run(&self) -> bool {
+        self.findings.iter().all(|finding| finding.kind != FindingKind::CannotRun)
+    }
+
     pub fn has_doubts(&self) -> bool {
         self.findings.iter().any(|finding| finding.kind.is_doubt())
     }

@@ -62,6 +62,31 @@ fn where_the_originals_cannot_run_the_doubts_stand_and_the_ending_says_why() {
 }
 
 #[test]
+fn a_changed_test_whose_original_cannot_run_is_a_doubt_that_says_what_to_set() {
+    for (project, why, remedy) in [
+        (homebound("false"), "fails in a copy", "original_tests = false"),
+        (homebound("sleep 300").config("limits.stop_time = '4s'"), "time ran out", "`stop_time`"),
+    ] {
+        project.go().sh("tick; echo two > tests/a.txt");
+        project.stop_for_good().is("review").tells(why).tells(remedy).tells("tests/a.txt");
+    }
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs a disk with sparse files")]
+fn a_project_that_is_too_large_is_measured_and_not_copied() {
+    let project =
+        project("two").file(".gitignore", "data\n.worktreeinclude\n").file("data/small", "").commit();
+    std::fs::File::create(project.root.join("data/large")).unwrap().set_len(6_000_000_000).unwrap();
+    project.go().sh("tick; echo one > tests/a.txt");
+    project.stop_for_good().is("review").tells("6.0 GB in data").tells(".worktreeinclude");
+    project.run("run --worktree --agent-command false").code(2).stderr(contains("6.0 GB in data"));
+
+    project.write(".worktreeinclude", "data/small\n");
+    project.run("verify").code(3).stdout(contains("did not pass before either"));
+}
+
+#[test]
 #[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn a_kill_leaves_no_copy() {
     let project = homebound("echo $PWD > ~/copy; sleep 300");

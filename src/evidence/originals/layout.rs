@@ -29,7 +29,10 @@ pub(super) fn with_originals(
     for (file, earlier) in files.clone().zip(Changed::earlier_contents(files, root)) {
         let content = by_path[file.path.as_str()].text.clone().map(String::into_bytes).or(earlier);
         if content.is_none() && file.earlier.is_some() {
-            return Err(Trouble::CannotRun(format!("the original of {} was never committed", file.path)));
+            return Err(Trouble::CannotRun(format!(
+                "the original of {} was never committed\nhint: commit it before the work begins",
+                file.path
+            )));
         }
         overlay.insert(file.path.clone(), content);
     }

@@ -58,13 +58,16 @@ pub fn prove(
                 proof.settled_scripts.extend(names);
             }
             Err(Trouble::Cancelled) => return Err(Halt::Cancelled),
+            Err(Trouble::CannotRun(_))
+                if originals.iter().all(|original| has_only_moved(original, changes)) => {}
             Err(Trouble::CannotRun(why)) => {
                 unproven_scripts.extend(names);
+                let mut lines = why.lines().map(str::to_owned);
                 proof.findings.push(Finding {
                     kind: FindingKind::CannotRun,
-                    subject: why,
+                    subject: lines.next().unwrap_or_default(),
                     place: paths(&originals),
-                    lines: Vec::new(),
+                    lines: lines.collect(),
                 });
             }
         }
@@ -125,6 +128,14 @@ fn originals_for<'a>(
         OriginalKind::Settings => tests || lints || scripts.has_file(&original.path),
     };
     changes.originals.iter().filter(bears).collect()
+}
+
+/// Whether it is a file of tests that has another name now, and the same bytes.
+fn has_only_moved(original: &Original, changes: &Changes) -> bool {
+    let gone = changes.files.iter().find(|file| file.path == original.path && file.id.is_none());
+    let Some(earlier) = gone.and_then(|file| file.earlier.as_ref()) else { return false };
+    original.kind == OriginalKind::Tests
+        && changes.files.iter().any(|file| file.earlier.is_none() && file.id == Some(earlier.id))
 }
 
 /// Whether it only runs some of the tests that another check runs, as a task's check often does.

@@ -203,5 +203,6 @@ impl<'a> Trial<'a> {
 }
 
 fn does_not_work() -> Trouble {
-    Trouble::CannotRun("the check fails in a copy of the project".into())
+    let hint = "hint: its `-copy` log says why; make it work in any folder, or set `original_tests = false`";
+    Trouble::CannotRun(format!("the check fails in a copy of the project\n{hint}"))
 }

@@ -15,7 +15,9 @@ impl Scales<'_> {
         if !self.files.has_changed_originals || !(is_done || is_doubted) {
             return Ok(());
         }
-        if let Some(proof) = self.evidence.proof.as_ref().or(self.files.proof(self.current)) {
+        if let Some(proof) =
+            self.evidence.proof.as_ref().or(self.files.proof(self.current).filter(|proof| proof.was_run()))
+        {
             return if self.has_judge() { self.consult_on_rewrites(proof) } else { Ok(()) };
         }
 
