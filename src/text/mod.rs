@@ -1,6 +1,7 @@
 //! Text helpers that every layer shares. No I/O.
 
 mod clean;
+mod credentials;
 mod digest;
 mod encoding;
 mod moment;
@@ -16,6 +17,7 @@ pub use clean::{
     at_least, clip, count, fence, has_name, head, one_line, plain, quoted, some_of, tail, thousands,
     unused_name,
 };
+pub use credentials::credentials_in;
 pub use digest::Digest;
 pub use encoding::{Decoded, Splice};
 pub use moment::Moment;

@@ -131,6 +131,22 @@ fn what_was_ignored_stays_out_under_a_new_folder_name_and_so_does_what_the_old_r
 }
 
 #[test]
+fn credentials_are_known_by_name_and_their_look_alikes_are_not() {
+    let stay_out = "credentials.json gcp-credentials.json prod.tfstate prod.tfstate.backup .dev.vars .dev.vars.staging \
+                    client_secret_1.apps.json secrets.yaml .envrc";
+    let script = format!(
+        "tick; touch {stay_out} .env.d.ts .dev.vars.example auth.json; echo 'db_password = \"s3cret99\"' > prod.tfvars
+        echo 'region = \"west\"' > dev.tfvars; mkdir chart; echo 'a: {{{{ .Values.a }}}}' > chart/secrets.yaml"
+    );
+    let project = scripted("agent", &script).plan("- [ ] a\n");
+    project.run(RUN).success();
+    assert_eq!(
+        committed_by_us(&project),
+        ".dev.vars.example\n.env.d.ts\nPROMPT.md\nauth.json\nchart/secrets.yaml\ndev.tfvars"
+    );
+}
+
+#[test]
 fn what_the_agent_commits_on_another_branch_is_named_too() {
     let project = with_private_files(
         "test $n != 1 || { git switch -qc other; git add -f .; git commit -qm own; }; tick",

@@ -6,13 +6,30 @@ use std::path::{Path, PathBuf};
 
 use super::{Omission, Why};
 use crate::project::folders::holds_dependencies;
+use crate::suite::is_source;
 use crate::sys::files;
-use crate::text::pattern;
+use crate::text::{credentials_in, pattern};
 
 const LARGEST_FILE: u64 = 50_000_000;
-const CREDENTIAL_NAMES: [&str; 8] =
-    ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".netrc", ".pgpass", ".pypirc", ".git-credentials"];
-const CREDENTIAL_ENDINGS: [&str; 7] = [".env", ".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk"];
+const CREDENTIAL_NAMES: [&str; 15] = [
+    "id_rsa",
+    "id_dsa",
+    "id_ecdsa",
+    "id_ed25519",
+    ".netrc",
+    ".pgpass",
+    ".pypirc",
+    ".git-credentials",
+    ".htpasswd",
+    ".s3cfg",
+    ".boto",
+    ".dockercfg",
+    ".vault-token",
+    ".envrc",
+    ".secrets",
+];
+const CREDENTIAL_ENDINGS: [&str; 11] =
+    [".env", ".key", ".p8", ".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx", ".ovpn", "kubeconfig"];
 const EXAMPLE_WORDS: [&str; 7] = ["example", "examples", "sample", "template", "tmpl", "dist", "defaults"];
 
 pub(super) struct Unfit<'a> {
@@ -59,13 +76,32 @@ impl<'a> Unfit<'a> {
 
 fn is_credential(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_named_so = name.starts_with(".env")
+    let is_named_as_settings =
+        pattern!(r"^\.env(?:$|[._-])|^\.dev\.vars|\.tfstate(?:$|\.)").is_match(name.as_bytes());
+    // `.env.d.ts` only declares the names.
+    let is_code = is_source(&name) && !name.ends_with(".sh");
+    let is_named_so = (is_named_as_settings && !is_code)
         || CREDENTIAL_NAMES.contains(&name.as_str())
         || CREDENTIAL_ENDINGS.iter().any(|ending| name.ends_with(ending));
     if is_named_so {
         return !is_example(&name);
     }
     let start = start_of(file);
+    let of_credentials = pattern!(
+        r"(?:^|[._-])(?:credentials|secrets|client_secret.*|service[_-]?account.*key)\.(?:json|ya?ml|toml|ini)$"
+    );
+    // A Helm chart has a template of that name.
+    if of_credentials.is_match(name.as_bytes()) && !is_example(&name) && !start.contains("{{") {
+        return true;
+    }
+    // These are as often harmless.
+    let of_anything = pattern!(r"^(?:auth|tokens?|local\.settings|service[_-]?account)\.json$|\.tfvars$");
+    if (is_named_as_settings || of_anything.is_match(name.as_bytes()))
+        && !is_example(&name)
+        && !credentials_in(&name, &start).is_empty()
+    {
+        return true;
+    }
     if name == ".npmrc" || name == "credentials" {
         return pattern!(r"(?i)(?:_auth\w*|_password|secret\w*|token) *= *[^$\s]").is_match(start.as_bytes());
     }
