@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::files;
-use crate::text::pattern;
+use crate::text::{Secrets, pattern};
 
 const HEAD_BYTES: usize = 512 << 10;
 const MIDDLE_BYTES: usize = 128 << 10;
@@ -19,28 +19,44 @@ const GAP_NOTICE: &[u8] = b"\n[ralph-gate: output left out here]\n";
 pub struct Log {
     /// `None` once a write has failed. We carry on, because a full disk must not prevent a verdict.
     file: Option<File>,
+    secrets: Secrets,
     head: Vec<u8>,
+    /// How much of `head` the file has. It gets whole lines, since half a secret cannot be masked.
+    written: usize,
     middle: Vec<u8>,
     tail: VecDeque<u8>,
     has_gap: bool,
 }
 
 impl Log {
-    /// With a `path`, what is kept also replaces that file.
+    /// With a `path`, what is kept also replaces that file, with its secrets masked.
     pub fn new(path: Option<&Path>) -> Self {
         let mut file = None;
         if let Some(path) = path {
             let _ = fs::remove_file(path);
             file = files::append_own(path).ok();
         }
-        Self { file, head: Vec::new(), middle: Vec::new(), tail: VecDeque::new(), has_gap: false }
+        Self {
+            file,
+            secrets: super::secrets(),
+            head: Vec::new(),
+            written: 0,
+            middle: Vec::new(),
+            tail: VecDeque::new(),
+            has_gap: false,
+        }
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
         let room_in_head = HEAD_BYTES - self.head.len();
         let (for_head, for_tail) = bytes.split_at(bytes.len().min(room_in_head));
         self.head.extend_from_slice(for_head);
-        self.write_to_file(for_head);
+        if let Some(line_end) = for_head.iter().rposition(|&byte| byte == b'\n') {
+            let end = self.head.len() - for_head.len() + line_end + 1;
+            let lines = self.head[self.written..end].to_vec();
+            self.write_to_file(&lines);
+            self.written = end;
+        }
 
         self.tail.extend(for_tail);
         if self.tail.len() > TAIL_BYTES {
@@ -61,19 +77,18 @@ impl Log {
     /// All that was kept, and whether the file has it too.
     pub fn finish(mut self) -> (Vec<u8>, bool) {
         let mut kept = std::mem::take(&mut self.head);
-        let already_written = kept.len();
         kept.extend(&self.middle);
         if self.has_gap {
             kept.extend(GAP_NOTICE);
         }
         kept.extend(&self.tail);
-        self.write_to_file(&kept[already_written..]);
+        self.write_to_file(&kept[self.written..]);
         (kept, self.file.is_some())
     }
 
     fn write_to_file(&mut self, bytes: &[u8]) {
         if let Some(file) = &mut self.file
-            && file.write_all(bytes).is_err()
+            && file.write_all(self.secrets.mask(&String::from_utf8_lossy(bytes)).as_bytes()).is_err()
         {
             self.file = None;
         }

@@ -33,8 +33,9 @@ impl Secrets {
         if !text.contains(['=', '@']) {
             return text;
         }
+        // In an agent's log the text is a JSON string, in which `\n` and `\"` end a value.
         let written_secret = pattern!(concat!(
-            r#"(?<name>(?:_KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)=["']?)[^\s"'=]{6,}=*"#,
+            r#"(?<name>(?:_KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)=(?:\\?["'])?)(?:[^\s"'=\\]|\\[^n"]){6,}=*"#,
             r"|(?<user>://[^\s/:@]*:)[^\s/@]+(?<at>@)",
         ));
         let replacement = format!("$name$user{MASK}$at");
