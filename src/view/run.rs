@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::terminal::{self, BOLD, DIM, GOOD, NONE, WARN, bar, paint, row, spending, style_of};
 use super::{repository, run_json};
 use crate::machine::Branch;
+use crate::runner::worktree::InTheWay;
 use crate::runner::{Assignment, Event, JobAtWork, Progress, Summary, Terms};
 use crate::text::{Period, count, head, one_line, plain, quoted, time_between};
 use crate::verdict::{Outcome, TaskEnd, Verdict};
@@ -244,13 +245,29 @@ pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
     if let Some(origin) = origin
         && matches!(outcome, Outcome::Complete | Outcome::Review)
     {
-        let mut first = format!("git switch {}", quoted(origin));
-        if !summary.worktree.uncommitted.is_empty() {
-            // The branch has later versions, which git would refuse to write over these.
-            let files: Vec<_> = summary.worktree.uncommitted.iter().map(|file| quoted(file)).collect();
-            first = format!("git stash -u -- {} && {first}", files.join(" "));
-        }
-        steps.push(format!("Merge:   {first} && git merge {}", quoted(name)));
+        let mut commands = vec![format!("git switch {}", quoted(origin))];
+        commands.extend(summary.worktree.in_the_way.iter().flat_map(make_way));
+        commands.push(format!("git merge {}", quoted(name)));
+        steps.push(format!("Merge:   {}", commands.join(" && ")));
     }
     steps
+}
+
+/// The branch has later versions, which git would refuse to write over these. No edit is ever put aside or dropped.
+fn make_way(in_the_way: &InTheWay) -> Vec<String> {
+    let files = in_the_way.files.iter().map(|file| quoted(file)).collect::<Vec<_>>().join(" ");
+    let add = format!("git add -- {files}");
+    match &in_the_way.same_in {
+        // The line may be run long after it was printed, so it looks again.
+        Some(commit) => vec![
+            add,
+            format!("git diff --cached --exit-code {commit:.12} -- {files}"),
+            format!("git restore -SW -- {files}"),
+        ],
+        None => vec![
+            add,
+            format!("git commit -m \"Edit the plan\" -- {files}"),
+            format!("git merge --no-edit -X ours {:.12}", in_the_way.first_commit),
+        ],
+    }
 }

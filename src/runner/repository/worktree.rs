@@ -125,6 +125,22 @@ impl Repository {
         names.filter(|name| dirty.contains(&root.path.join(name))).cloned().collect()
     }
 
+    /// The first commit of the run's `branch`, and the first that has each of `files` as it is here.
+    pub fn commits_with(&self, branch: &Branch, files: &[PathBuf]) -> Option<(String, Option<String>)> {
+        let range = format!("{}..refs/heads/{}", branch.base.as_ref()?, branch.name);
+        let commits = self.git.text(&["rev-list", "--reverse", "--first-parent", &range, "--"]).ok()?;
+        let paths: Vec<_> =
+            files.iter().filter_map(|file| file.strip_prefix(&self.top).ok()).map(name_of).collect();
+        let ids: Vec<_> = paths.iter().map(|path| self.git.text(&["hash-object", "--", path]).ok()).collect();
+        let has_all = |commit: &&str| {
+            let id_of = |path: &String| {
+                self.git.text(&["rev-parse", &format!("{commit}:{}", path.replace('\\', "/"))]).ok()
+            };
+            paths.iter().zip(&ids).all(|(path, id)| id.is_some() && id_of(path) == *id)
+        };
+        Some((commits.lines().next()?.to_owned(), commits.lines().take(100).find(has_all).map(str::to_owned)))
+    }
+
     /// Puts all that may be committed on the run's `branch`, and returns the rest.
     /// It is an error if this worktree has work that is on no branch and cannot be moved out.
     pub fn commit_the_rest(&mut self, branch: Option<Branch>) -> Result<Vec<PathBuf>> {

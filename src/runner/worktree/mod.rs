@@ -11,6 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::jobs;
 use super::repository::{Repository, TaskBranches};
 use crate::gate::Gate;
+use crate::machine::Branch;
 use crate::project::PlanFile;
 use crate::store::{Beside, LockKind, Store};
 use crate::sys::files::Lock;
@@ -26,12 +27,21 @@ pub struct Closed {
     pub kept: Option<PathBuf>,
     /// Where the worktree still is, and why.
     pub left: Option<(PathBuf, String)>,
-    /// The checkout's own copies of these are in the way of a merge.
-    pub uncommitted: Vec<String>,
+    pub in_the_way: Option<InTheWay>,
     /// The branches with tasks' work that did not land.
     pub unlanded: Vec<String>,
     /// The folder with the tasks' files that are on no branch and in no worktree.
     pub tasks_files: Option<PathBuf>,
+}
+
+/// The checkout's uncommitted plan and config, which git would refuse to merge over.
+pub struct InTheWay {
+    /// From the root.
+    pub files: Vec<String>,
+    /// The run's first commit, which has them as they were when it began.
+    pub first_commit: String,
+    /// A commit of the run that has them as they are now, unless the person has edited them since.
+    pub same_in: Option<String>,
 }
 
 impl Closed {
@@ -173,12 +183,11 @@ impl<'a> RunWorktree<'a> {
         let Some(top) = self.record.live_top().cloned() else { return Closed::default() };
         let left =
             self.empty(&top).and_then(|()| self.remove()).err().map(|error| (top, format!("{error:#}")));
-        let uncommitted = self.repository.uncommitted_among(&self.checkout.root, self.record.brought.keys());
-        let mut closed =
-            Closed { was_used: true, kept: self.record.kept.clone(), left, uncommitted, ..Closed::default() };
+        let mut closed = Closed { was_used: true, kept: self.record.kept.clone(), left, ..Closed::default() };
         if let Some(store) = Store::beside(&self.checkout.root)
             && let Ok((current, _)) = store.load()
         {
+            closed.in_the_way = current.latest_branch().and_then(|branch| self.in_the_way_of(&branch));
             let branches = TaskBranches::of(current.into_latest().began);
             closed.unlanded = self.repository.unlanded(&branches);
             let folder = store.files_of(&branches.folder);
@@ -187,6 +196,17 @@ impl<'a> RunWorktree<'a> {
             }
         }
         closed
+    }
+
+    fn in_the_way_of(&self, branch: &Branch) -> Option<InTheWay> {
+        let root = &self.checkout.root;
+        let files = self.repository.uncommitted_among(root, self.record.brought.keys());
+        if files.is_empty() {
+            return None;
+        }
+        let paths: Vec<_> = files.iter().map(|name| root.path.join(name)).collect();
+        let (first_commit, same_in) = self.repository.commits_with(branch, &paths)?;
+        Some(InTheWay { files, first_commit, same_in })
     }
 
     fn empty(&mut self, top: &Path) -> Result<()> {
