@@ -141,6 +141,8 @@ fn add_what_checks_did(work: &mut Work, before: &Observation, after: &Observatio
     if before.pins.protect_failure().is_none() {
         work.checks.extend(after.pins.protect_failure());
     }
+    // What a check writes anew is its output.
+    work.doubts.retain(|doubt| !matches!(doubt, Doubt::OffBranch { .. }) || after.doubts.contains(doubt));
     let known: Vec<_> = before.doubts.iter().map(Doubt::id).collect();
     work.doubts.extend(after.doubts.iter().filter(|doubt| !known.contains(&doubt.id())).cloned());
 }

@@ -2,8 +2,45 @@
 
 use std::path::Path;
 
+use crate::sys::walk;
+
 const DEPENDENCY_FOLDERS: [&str; 5] =
     ["node_modules", "bower_components", ".pnpm-store", ".venv", "site-packages"];
+/// Deep in the sources, a folder with such a name is a package like any other.
+const BUILD_FOLDERS: [&str; 11] =
+    ["build", "dist", "out", "target", "obj", "coverage", "htmlcov", "_build", "_site", "vendor", "deps"];
+const HIDDEN_BUILD_FOLDERS: [&str; 13] = [
+    ".git",
+    ".next",
+    ".nuxt",
+    ".output",
+    ".svelte-kit",
+    ".turbo",
+    ".angular",
+    ".gradle",
+    ".cache",
+    ".build",
+    ".dart_tool",
+    ".terraform",
+    ".yarn",
+];
+const MANIFESTS: [&str; 15] = [
+    ".git",
+    "package.json",
+    "pyproject.toml",
+    "setup.py",
+    "conf.py",
+    "Cargo.toml",
+    "go.mod",
+    "Makefile",
+    "CMakeLists.txt",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    "composer.json",
+    "Gemfile",
+    "mix.exs",
+];
 
 pub fn holds_dependencies(folder: &Path) -> bool {
     let has = |name: &str| folder.join(name).exists();
@@ -16,4 +53,21 @@ pub fn holds_dependencies(folder: &Path) -> bool {
 /// uv marks a venv as one, which it is only to a backup program.
 pub fn is_cache(folder: &Path) -> bool {
     folder.ends_with("__pycache__") || (folder.join("CACHEDIR.TAG").exists() && !holds_dependencies(folder))
+}
+
+/// Whether it holds dependencies, a cache or what a build has written. `folder` is from `top`.
+pub fn is_tools_folder(top: &Path, folder: &Path) -> bool {
+    let folder = top.join(folder);
+    let is_beside_manifest = || MANIFESTS.iter().any(|name| folder.with_file_name(name).exists());
+    HIDDEN_BUILD_FOLDERS.iter().any(|name| folder.ends_with(name))
+        || folder.ends_with(".claude/worktrees")
+        || folder.extension().is_some_and(|extension| extension == "egg-info")
+        || (BUILD_FOLDERS.iter().any(|name| folder.ends_with(name)) && is_beside_manifest())
+        || ["CMakeCache.txt", "project.assets.json"].iter().any(|name| folder.join(name).exists())
+        || holds_dependencies(&folder)
+        || is_cache(&folder)
+}
+
+pub fn is_in_tools_folder(top: &Path, path: &Path) -> bool {
+    walk::folders_around(path).into_iter().any(|folder| is_tools_folder(top, folder))
 }

@@ -13,7 +13,7 @@ impl Runner<'_> {
     pub(super) fn enter_branch(&mut self, verdict: &Verdict) -> Result<()> {
         let title = self.title(verdict);
         if self.repository.as_ref().is_some_and(|repository| repository.branch.is_none()) {
-            self.ensure_worktree_is_true()?;
+            self.note_failures_in_fresh_copy();
         }
         let Some(repository) = self.repository.as_mut().filter(|repository| repository.branch.is_none())
         else {
@@ -57,7 +57,14 @@ impl Runner<'_> {
             format!("ralph-iter-{iteration}: {subject}")
         };
         let committed = repository.commit(&subject);
+        let handed_over = repository.hand_over();
         self.name_omissions();
+        self.checkpoint_fault =
+            committed.as_ref().err().or(handed_over.as_ref().err()).map(|error| format!("{error:#}"));
+        if let Err(error) = handed_over {
+            self.note(format!("{error:#}"));
+        }
+        self.show_jobs_the_branch();
         match committed {
             Ok(Committed::New(commit)) => {
                 self.send(Event::Checkpoint { iteration, commit: &commit });

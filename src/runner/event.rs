@@ -152,6 +152,10 @@ pub struct Summary {
     pub branch: Option<Branch>,
     /// The repositories inside this one whose files are in no checkpoint.
     pub unheld_repositories: Vec<String>,
+    /// What agents have made that the branch does not hold.
+    pub unheld_files: Vec<String>,
+    /// What the person must not miss among the notes.
+    pub news: Vec<String>,
     pub last_checkpoint_failed: bool,
     pub worktree: super::worktree::Closed,
 }

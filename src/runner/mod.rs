@@ -1,6 +1,7 @@
 //! The outer loop: a fresh agent for each iteration, and the gate between them.
 //! It carries out the machine's orders, and has no rule of its own about being done.
 
+mod aftermath;
 mod archive;
 mod assignment;
 mod call;
@@ -70,6 +71,10 @@ struct Runner<'a> {
     /// What went wrong in the last few iterations, for the next prompt.
     setbacks: Vec<String>,
     closing_words: Option<ClosingWords>,
+    /// What the ending repeats.
+    news: Vec<String>,
+    /// Why the last checkpoint failed, if it did.
+    checkpoint_fault: Option<String>,
 }
 
 /// Drives the loop to an ending and returns the exit code.
@@ -188,6 +193,8 @@ fn run_here(
         current: snapshot.current,
         setbacks: Vec::new(),
         closing_words: None,
+        news: Vec::new(),
+        checkpoint_fault: None,
     };
     Ok(runner.drive())
 }
@@ -231,6 +238,9 @@ impl Runner<'_> {
         if let Err(error) = self.dismiss_crew() {
             self.note(format!("{error:#}"));
         }
+        if let Err(error) = self.look_after_agent() {
+            self.note(format!("{error:#}"));
+        }
         let is_interrupted = matches!(verdict, Verdict::RunEnded(RunEnding::Interrupted(_)));
         if self.current.turn.is_some()
             && let Err(error) = self.checkpoint(if is_interrupted { "interrupted" } else { "work so far" })
@@ -253,7 +263,13 @@ impl Runner<'_> {
                 .filter(|repository| repository.branch.is_some())
                 .map(Repository::unheld_repositories)
                 .unwrap_or_default(),
-            last_checkpoint_failed: repository.is_some_and(|repository| repository.is_behind),
+            unheld_files: repository
+                .filter(|repository| repository.branch.is_some())
+                .and_then(|repository| repository.not_held().ok())
+                .unwrap_or_default()
+                .names,
+            news: self.news.clone(),
+            last_checkpoint_failed: self.checkpoint_fault.is_some(),
             worktree: Closed::default(),
         }
     }

@@ -64,8 +64,7 @@ pub fn task(
          You may add subtasks to it; any other change to {plan} is dropped. \
          A gate then merges your work with the others' and runs the checks. \
          Do not remove or weaken a task, a check or a test. {HONEST_WORK} \
-         Stay in this folder, and do not merge or switch branches; the loop commits for you. \
-         Never use `git stash`: all the copies share one.\n\n\
+         Stay in this folder, and do not merge or switch branches; the loop commits for you.\n\n\
          ## What the gate says\n\n{task}\n{earlier}\n\
          ## Notes\n\nRead {NOTES} {READ_NOTES}\n",
         file.unwrap_or_default(),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 
-use super::repository::{Omission, Repository};
+use super::repository::{Omission, Repository, kept_stem};
 use super::worktree::{Closed, RunWorktree};
 use crate::gate::Gate;
 use crate::machine::{Checkpoint, Event, Happening, PlanCopy, RunEvent};
@@ -21,6 +21,7 @@ pub struct RolledBack {
     /// The repositories inside this one, which are as they were.
     pub repositories: Vec<String>,
     pub omissions: Vec<Omission>,
+    pub news: Vec<String>,
     pub worktree: Closed,
 }
 
@@ -64,12 +65,13 @@ fn go_back(gate: &Gate, iteration: u32, checkpoint: Checkpoint) -> Result<Rolled
         let name = &branch.name;
         bail!("the checkpoints are on {name}, and this is {here}\nhint: `git switch {}` first", quoted(name));
     }
+    repository.branch = current.latest_branch().filter(|branch| branch.name == here);
     let plan_name = match &copy {
         Some(copy) => Some(copy.name.clone()),
         None => current.into_latest().pins.plan.file,
     };
 
-    let stem = format!("ralph-kept/{}-after-{iteration}", here.trim_start_matches("ralph/"));
+    let stem = format!("{}-after-{iteration}", kept_stem(&here));
     let kept = repository.go_back(&commit, &format!("iteration {iteration}"), &stem)?;
     let mut plan = None;
     if let Some(name) = plan_name {
@@ -93,6 +95,7 @@ fn go_back(gate: &Gate, iteration: u32, checkpoint: Checkpoint) -> Result<Rolled
         plan,
         repositories,
         omissions,
+        news: repository.take_news(),
         worktree: Closed::default(),
     })
 }

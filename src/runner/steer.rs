@@ -11,7 +11,9 @@ use crate::gate::Gate;
 use crate::machine::{self, AgentRun, Evidence, Job, Order, Reply, RunEvent, Steering, Tip};
 use crate::sys::signals;
 use crate::text::one_line;
-use crate::verdict::{Facts, History, Jobs, TaskState, Verdict, Work, quote_agent};
+use crate::verdict::{
+    Facts, History, Jobs, Outcome, ReviewTrouble, RunEnding, TaskState, Verdict, Work, quote_agent,
+};
 
 const RETRIES: u32 = 5;
 
@@ -36,10 +38,11 @@ impl Runner<'_> {
             if signals::interrupted() {
                 return Err(Halt::Cancelled.into());
             }
-            let Answer { verdict, order } = match from_jobs.take() {
+            let answer = match from_jobs.take() {
                 Some(answer) => answer,
                 None => self.ask_and_record(&mut unjudged)?,
             };
+            let Answer { verdict, order } = self.confirm(answer)?;
             match (order, verdict) {
                 (Order::EndWith(ending), _) => return Ok(Verdict::RunEnded(ending)),
                 (Order::Rest(why, length), _) => self.rest(&why, length)?,
@@ -72,6 +75,19 @@ impl Runner<'_> {
         Ok(answer)
     }
 
+    /// The checkpoint comes after the verdict, and `complete` is about the branch.
+    fn confirm(&mut self, answer: Answer) -> Result<Answer> {
+        let is_done = answer.verdict.as_ref().is_some_and(|verdict| verdict.outcome() == Outcome::Complete);
+        if !is_done {
+            return Ok(answer);
+        }
+        let is_told = matches!(
+            answer.order,
+            Order::EndWith(RunEnding::ReviewUnsettled { trouble: ReviewTrouble::NotCommitted(_), .. })
+        );
+        if is_told == self.checkpoint_fault.is_some() { Ok(answer) } else { self.ask(None, Jobs::Idle, None) }
+    }
+
     /// `known` is what has been found out about the same files already.
     pub(super) fn ask(
         &mut self,
@@ -80,6 +96,7 @@ impl Runner<'_> {
         known: Option<Evidence>,
     ) -> Result<Answer> {
         let gate = self.gate.at(self.assignment.given_to(&self.gate.root));
+        self.look_after_agent()?;
         self.keep_up_setup(&gate)?;
         let steering = Steering {
             agent: self.agent.to_string(),
@@ -88,6 +105,8 @@ impl Runner<'_> {
             reviews: self.run.review,
             retries: self.run.retries.unwrap_or(RETRIES),
             jobs,
+            off_branch: self.off_branch()?,
+            checkpoint_fault: self.checkpoint_fault.clone(),
         };
         let event = machine::Event::Run(RunEvent::Ask { steering, after, known: known.map(Box::new) });
         let mut finished = self.meanwhile("checking the work", || gate.handle(event))?;

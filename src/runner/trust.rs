@@ -3,17 +3,15 @@
 use anyhow::{Result, bail};
 
 use super::Runner;
-use super::repository::Repository;
 use super::setup::failure_text;
-use crate::config::{self, Check, When};
-use crate::evidence::{NOTES, run_alone};
+use crate::config::{Check, When};
 use crate::gate::Gate;
 use crate::machine::Loop;
-use crate::text::one_line;
+use crate::text::{one_line, some_of};
 use crate::verdict::{CheckResult, CheckStatus};
 use crate::workcopy;
 
-const HINT: &str = "hint: commit what it needs, name that in .worktreeinclude, or have `[run] setup` make it";
+const REMEDY: &str = "commit what it needs, name that in .worktreeinclude, or have `[run] setup` make it";
 
 /// Such a check would test the checkout, and pass whatever the agent does.
 pub(super) fn ensure_checks_stay_inside(checkout: &Gate, current: &Loop) -> Result<()> {
@@ -30,9 +28,12 @@ pub(super) fn ensure_checks_stay_inside(checkout: &Gate, current: &Loop) -> Resu
     Ok(())
 }
 
-/// The error for a check that does worse in `place` than in the project.
+/// The error for a check that does worse in `place` than in the run's worktree.
 pub(super) fn differs(result: &CheckResult, place: &str) -> anyhow::Error {
-    anyhow::anyhow!("a check fails in {place}, and not so in the project: {}\n{HINT}", failure_text(result))
+    anyhow::anyhow!(
+        "a check fails in {place}, and not so in the run's: {}\nhint: {REMEDY}",
+        failure_text(result)
+    )
 }
 
 impl Runner<'_> {
@@ -47,30 +48,18 @@ impl Runner<'_> {
         checks
     }
 
-    /// Before a loop's first agent, runs what fails in the run's worktree in the checkout too, if that has the same files.
-    pub(super) fn ensure_worktree_is_true(&mut self) -> Result<()> {
-        let (Some(checkout), Some(repository)) = (self.checkout, &self.repository) else { return Ok(()) };
+    /// Only a run in the checkout could tell a broken copy from broken work, and nothing is ever run there.
+    pub(super) fn note_failures_in_fresh_copy(&mut self) {
         let mut failing = self.checks_at_tip();
         failing.retain(|(_, result)| !result.status.passed());
-        if failing.is_empty() || self.current.number > 0 {
-            return Ok(());
+        if self.checkout.is_none() || failing.is_empty() || self.current.number > 0 {
+            return;
         }
-        let names = [self.current.pins.plan.file.clone(), checkout.root.prompt_name()].into_iter().flatten();
-        let names = names.chain([config::FILE_NAME.into(), NOTES.into()]);
-        let brought: Vec<_> = names.map(|name| checkout.root.path.join(name)).collect();
-        let theirs = Repository::open(checkout)?;
-        if theirs.head() != repository.head() || theirs.has_edits(&brought)? {
-            return Ok(());
-        }
-        let root = self.assignment.given_to(&checkout.root);
-        let store = &self.gate.store;
-        for (check, result) in failing {
-            let action = "trying a failing check in the checkout";
-            if result.is_worse_than(&self.meanwhile(action, || run_alone(&check, "-checkout", &root, store))?)
-            {
-                return Err(differs(&result, "the worktree"));
-            }
-        }
-        Ok(())
+        let names: Vec<_> =
+            failing.iter().map(|(_, result)| format!("`{}`", one_line(&result.name, 80))).collect();
+        self.note(format!(
+            "{} fails in the fresh copy, before any work. If it passes in your checkout, the copy lacks something: {REMEDY}",
+            some_of(&names)
+        ));
     }
 }

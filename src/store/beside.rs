@@ -42,8 +42,7 @@ impl Beside {
 
 /// The folder with the loops of `worktree`.
 pub(super) fn base_of(worktree: &Worktree) -> PathBuf {
-    let is_linked = !worktree.git_dir.ends_with(".git");
-    if is_linked && let Ok(Some(path)) = files::read(&worktree.git_dir.join(POINTER), MIB, "state") {
+    if let Ok(Some(path)) = files::read(&worktree.git_dir.join(POINTER), MIB, "state") {
         return files::path_from(&path);
     }
     worktree.git_dir.join(IN_GIT)

@@ -19,7 +19,7 @@ use anyhow::{Context, Result};
 
 pub use beside::Beside;
 pub use jobs::{JobCopy, UnsavedWork};
-pub use left_out::LeftOut;
+pub use left_out::{AgentStart, LeftOut};
 pub use state_file::{Condition, Source};
 
 use crate::project::Root;

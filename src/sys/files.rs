@@ -20,6 +20,18 @@ pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(path)
 }
 
+/// When the file or link at `path` was last written, if there is one.
+pub fn modified(path: &Path) -> Option<jiff::Timestamp> {
+    path.symlink_metadata().and_then(|metadata| metadata.modified()).ok()?.try_into().ok()
+}
+
+/// Only its owner can enter it.
+pub fn make_empty_private_folder(path: &Path) -> io::Result<()> {
+    remove(path)?;
+    fs_err::create_dir_all(path.with_file_name(""))?;
+    platform::make_private_folder(path)
+}
+
 /// Unlike the time of the last write, the time that this goes by cannot be set back, as `tar` and `cp -p` do.
 pub fn was_written(metadata: &fs::Metadata, since: jiff::Timestamp) -> bool {
     change_time(metadata) > (since.as_second(), since.subsec_nanosecond().into())

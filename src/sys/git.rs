@@ -38,6 +38,11 @@ impl Git {
         Self { folder: folder.to_owned(), time_limit, settings: Vec::new() }
     }
 
+    /// The same, in another folder.
+    pub fn at(&self, folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), ..self.clone() }
+    }
+
     /// What a command prints, up to `max_bytes`. Any exit code but 0 is an error.
     pub fn bytes(&self, arguments: &[&str], input: Option<Vec<u8>>, max_bytes: usize) -> Result<Vec<u8>> {
         let mut command = Command::new("git");

@@ -15,6 +15,7 @@ mod worktree;
 
 use std::env;
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 pub use platform::{OR_EXIT_1, check_shell, hook_shell, is_running, program_word, shell};
 pub use scratch::Scratch;
@@ -39,9 +40,16 @@ pub fn which(program: &str) -> Option<PathBuf> {
     which::which(program).ok()
 }
 
-/// The secrets in our environment, which checks inherit.
+static FROM_FILES: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+/// The secrets in our environment, which checks inherit, and those that [`hide_too`] was given.
 pub fn secrets() -> Secrets {
     let variables = env::vars_os()
         .map(|(name, value)| (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()));
-    Secrets::among(variables)
+    Secrets::among(variables).and(FROM_FILES.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned())
+}
+
+/// Has these values masked in all that this process prints and logs.
+pub fn hide_too(values: impl IntoIterator<Item = String>) {
+    FROM_FILES.lock().unwrap_or_else(PoisonError::into_inner).extend(values);
 }

@@ -19,8 +19,13 @@ impl Secrets {
                 values.extend(lines.map(str::to_owned));
             }
         }
-        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
-        Self(values)
+        Self(Vec::new()).and(values)
+    }
+
+    pub fn and(mut self, values: impl IntoIterator<Item = String>) -> Self {
+        self.0.extend(values);
+        self.0.sort_by_key(|value| std::cmp::Reverse(value.len()));
+        self
     }
 
     /// Hides the known values, any `SOME_TOKEN=value` and passwords in URLs.

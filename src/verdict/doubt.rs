@@ -1,6 +1,7 @@
 //! Things that a person should look at before they trust a finished plan.
 
 use super::Finding;
+use super::pins::Unheld;
 use crate::text::{Digest, Moment};
 
 /// Its sentence is in `words/doubt.rs`. A `task` is the task's line as it was first seen.
@@ -70,6 +71,10 @@ pub enum Doubt {
         lines: Vec<String>,
     },
     Original(Finding),
+    OffBranch {
+        why: Unheld,
+        paths: Vec<String>,
+    },
     JudgeRefusedRewrite {
         test: String,
         why: String,

@@ -49,7 +49,7 @@ impl Verdict {
 /// An ending of `run` that is not the decision on the work.
 #[derive(Clone, Debug)]
 pub enum RunEnding {
-    /// The work is done, but its review is no clean bill.
+    /// The work is done, but its review is no clean bill, or it is not on the branch.
     ReviewUnsettled {
         work: Box<Work>,
         trouble: ReviewTrouble,
@@ -103,6 +103,8 @@ pub enum ReviewTrouble {
     },
     /// The reviewer printed these tasks, and did not add them to the plan.
     Unfiled(Vec<String>),
+    /// The last checkpoint has failed, for this reason.
+    NotCommitted(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

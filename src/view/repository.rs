@@ -33,6 +33,7 @@ fn why(why: Why) -> &'static str {
         Why::WasIgnored => "git ignored it before",
         Why::LocalSettings => "your own settings",
         Why::Credential => "looks like a credential",
+        Why::Secret => "holds a secret from a file that git ignores",
         Why::Dependencies => "dependencies",
         Why::Large => "over 50 MB",
     }
@@ -60,7 +61,9 @@ pub fn rolled_back(done: &RolledBack) -> String {
     if !done.repositories.is_empty() {
         lines.push(format!("{} Nothing there was rolled back.", unheld(&done.repositories)));
     }
-    lines.extend(omissions(&done.omissions).iter().map(|sentence| format!("note: {sentence}")));
+    lines.extend(
+        omissions(&done.omissions).iter().chain(&done.news).map(|sentence| format!("note: {sentence}")),
+    );
     lines.push(format!("The later work is kept on the branch {kept}"));
     lines.join("\n")
 }

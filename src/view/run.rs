@@ -10,7 +10,7 @@ use super::{repository, run_json};
 use crate::machine::Branch;
 use crate::runner::worktree::InTheWay;
 use crate::runner::{Assignment, Event, JobAtWork, Progress, Summary, Terms};
-use crate::text::{Period, count, head, one_line, plain, quoted, time_between};
+use crate::text::{Period, count, head, one_line, plain, quoted, some_of, time_between};
 use crate::verdict::{Outcome, TaskEnd, Verdict};
 
 pub enum RunView {
@@ -217,7 +217,11 @@ fn finished(summary: &Summary) -> String {
 
 /// What the person can do now.
 pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
-    let mut steps = summary.worktree.notes();
+    let mut steps: Vec<_> = summary.news.iter().map(|text| format!("Note: {text}")).collect();
+    if !summary.unheld_files.is_empty() {
+        steps.push(format!("Made by the agent, and not on the branch: {}", some_of(&summary.unheld_files)));
+    }
+    steps.extend(summary.worktree.notes());
     if summary.last_checkpoint_failed {
         steps.push(
             "The last checkpoint failed, so the work is in the tree and not on the branch: see `git status`."

@@ -192,6 +192,12 @@ pub fn copy_paths(from: &Path, to: &Path, paths: &[PathBuf]) -> Result<()> {
     Listing::of(from, paths).copy(&Relocation::new(from, to), &HashSet::new(), &|| ControlFlow::Continue(()))
 }
 
+/// As [`copy_paths`], for files that must keep every byte.
+pub fn copy_unchanged(from: &Path, to: &Path, paths: &[PathBuf]) -> Result<()> {
+    let all = paths.iter().map(PathBuf::as_path).collect();
+    Listing::of(from, paths).copy(&Relocation::new(from, to), &all, &|| ControlFlow::Continue(()))
+}
+
 /// Writes the plan or the like in the copy that has `root`, unless a link or `..` leads out of that.
 pub fn write_inside(root: &Root, name: &str, bytes: &[u8]) -> Result<()> {
     let path = root.path.join(name);

@@ -54,7 +54,11 @@ fn an_unready_repository_works_or_gets_a_clear_message() {
         assert_eq!(project.sh("git log --format=%s | grep -c ralph-iter"), "3", "{damage}");
     }
     let project = scripted("agent", "tick; tick; tick; touch .git/index.lock");
-    project.run(RUN).success().stdout(contains("the work is not committed")).stdout(contains("index.lock"));
+    let ran = project.run(RUN).code(3).stdout(contains("the work is not committed"));
+    ran.stdout(contains("the branch does not have all of the work")).stdout(contains("index.lock"));
+    project.sh("rm .git/index.lock");
+    project.run(RUN).success();
+    assert_eq!(project.sh("git status --porcelain; git show HEAD:PROMPT.md | grep -c x]"), "3");
 }
 
 #[test]

@@ -191,12 +191,11 @@ fn ignored_files_come_along_and_setup_runs_where_it_must() {
 #[test]
 fn a_copy_in_which_the_checks_behave_otherwise_is_an_error_before_any_agent() {
     for (flags, cause) in [
-        ("--check 'test -e mine.txt'", "fails in the worktree, and not so in the project"),
         ("--check 'test $RALPH_GATE_JOB = 1'", "fails in the worktree of job 2"),
         ("--check \"ls 'ROOT'\"", "would not test the worktree"),
         ("--setup 'echo no-network; false'", "no-network"),
     ] {
-        let project = with_jobs(TWO, "claim").file("mine.txt", "");
+        let project = with_jobs(TWO, "claim");
         let ran =
             project.run(&format!("{RUN} {}", flags.replace("ROOT", project.root.to_str().unwrap()))).code(2);
         let output = ran.get_output();

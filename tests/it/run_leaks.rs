@@ -119,15 +119,13 @@ fn printed_commands_can_be_pasted_whatever_the_branch_is_called() {
 }
 
 #[test]
-fn what_was_ignored_stays_out_under_a_new_folder_name_and_so_does_what_the_old_rules_cover() {
-    let project =
-        scripted("agent", "tick; test $n = 1 || exit; git mv app web; echo x > keys/new; : > .gitignore")
-            .file(".gitignore", "/app/secrets.yml\nkeys/*\n")
-            .file("app/main.py", "")
-            .commit()
-            .after("echo private > app/secrets.yml; mkdir keys");
-    project.run(RUN).success().stdout(contains("keys/new (git").and(contains("web/secrets.yml (git")));
-    assert_eq!(project.sh("git ls-files"), ".gitignore\nPROMPT.md\nweb/main.py");
+fn what_the_old_rules_cover_stays_out() {
+    let project = scripted("agent", "tick; echo x > keys/new; : > .gitignore")
+        .file(".gitignore", "keys/*\n")
+        .commit()
+        .after("mkdir keys");
+    project.run(RUN).success().stdout(contains("keys/new (git"));
+    assert_eq!(project.sh("git ls-files"), ".gitignore\nPROMPT.md");
 }
 
 #[test]

@@ -20,10 +20,12 @@ use crate::config::{self, Check};
 use crate::machine::{BegunBy, Changes, CheckOutput, FileChange, Loop, Observation};
 use crate::project::{PlanFile, Root};
 use crate::store::Store;
+use crate::sys::files;
 use crate::sys::git::Git;
 use crate::text::Digest;
-use crate::verdict::Clock;
-use crate::verdict::pins::{Author, Pins, Succession};
+use crate::verdict::pins::{Author, OffBranch, Pins, Succession, Unheld};
+use crate::verdict::{Clock, Doubt};
+use crate::workcopy::history;
 
 /// Where `run` has the agent keep notes. Writing them is no progress.
 pub const NOTES: &str = "ralph-notes.md";
@@ -198,6 +200,7 @@ impl Observer<'_> {
         files.is_untouched = pins.tests.taken_from == Some(digest);
         files.added_tests = changes.added_tests();
         files.conflicts = conflicts::find(self.root, tree, &changes);
+        files.doubts.extend(self.doubts_off_branch(&pins.off_branch, tree));
         seen.changes = changes;
 
         // The judge is shown the changes since the loop began.
@@ -211,6 +214,26 @@ impl Observer<'_> {
         }
         pins.are_taken = true;
         files.check_inputs = self.check_inputs(pins.checks(&self.current.flags), tree, files.tree);
+    }
+
+    /// `run` keeps the list up to date. Between its looks, a check or the person may settle a file.
+    fn doubts_off_branch(&self, pinned: &[OffBranch], tree: &Tree) -> Vec<Doubt> {
+        let top = self.root.top().unwrap_or(&self.root.path);
+        let is_settled = |file: &OffBranch| {
+            let path = top.join(&file.path);
+            match files::modified(&path) {
+                // What a copy of the branch lacks is in the folder that the run has kept.
+                None => file.modified.is_some() && history::original_of(top).is_none(),
+                Some(_) if file.why != Unheld::Source => false,
+                now => {
+                    now != file.modified
+                        || tree
+                            .get(&self.root.relative(&path))
+                            .is_some_and(|file| file.source == Source::Index)
+                }
+            }
+        };
+        OffBranch::doubts(&pinned.iter().filter(|file| !is_settled(file)).collect::<Vec<_>>())
     }
 
     /// Fills in the digests that tell whether anything has changed. `whole` is of all the work in the root.

@@ -16,6 +16,7 @@ use super::{
 };
 use crate::config::Flags;
 use crate::text::Secrets;
+use crate::verdict::pins::OffBranch;
 use crate::verdict::{
     Clock, ClosingWords, Facts, Failure, Incident, Outcome, Refused, RunEnding, StopFacts, Uncounted, Verdict,
 };
@@ -231,6 +232,8 @@ fn ask(
             if !current.has_begun() && current.previous.is_none() {
                 return Next::refuse(Refused::StateGone);
             }
+            current.pins.off_branch =
+                OffBranch::still_in_doubt(&current.pins.off_branch, &steering.off_branch);
             match orders::after_control(current, steering) {
                 Some(order) => Next::reply(Reply::Order(None, order)),
                 None => Next::Observe(author::of_changes(current, around)),

@@ -8,6 +8,7 @@ use super::{AgentRun, Job};
 use crate::machine::{LeftAlone, Loop, Phase, Topic};
 use crate::plan::{Document, Format, Mark};
 use crate::text::time_between;
+use crate::verdict::pins::OffBranch;
 use crate::verdict::{
     Clock, Facts, Failure, History, Jobs, Outcome, ReviewTrouble, RunEnding, Spent, Until, UsageLimit, Used,
     Verdict, Work, spent,
@@ -28,6 +29,10 @@ pub struct Steering {
     pub reviews: bool,
     pub retries: u32,
     pub jobs: Jobs,
+    /// Each with whether an agent has made it since the gate was last asked.
+    pub off_branch: Vec<(OffBranch, bool)>,
+    /// Why the last checkpoint failed, if it did.
+    pub checkpoint_fault: Option<String>,
 }
 
 #[derive(Debug)]
@@ -92,6 +97,9 @@ pub(super) fn after_verdict(
         && let Some(order) = after_trouble(current, outcome, facts, run, steering, clock)
     {
         return order;
+    }
+    if let (Outcome::Complete, Some(why)) = (outcome, &steering.checkpoint_fault) {
+        return unsettled(facts, ReviewTrouble::NotCommitted(why.clone()));
     }
     let was_review = after.is_some_and(|run| run.job == Job::Review);
     let is_due_for_review =

@@ -39,12 +39,21 @@ pub struct Written {
 }
 
 impl Copy {
-    /// Fills the empty worktree at the record's place with the run's files. `uncommitted` are those outside git.
-    pub fn fill(run: &Gate, record: JobCopy, uncommitted: &[PathBuf], setup: Setup) -> Result<Self> {
+    /// Makes it at the record's place, with the run's last `commit` and its files `outside_git`.
+    pub fn make(
+        checkout: &Path,
+        run: &Gate,
+        record: JobCopy,
+        commit: &str,
+        outside_git: &[PathBuf],
+        setup: Setup,
+    ) -> Result<Self> {
         let top = &record.top;
+        workcopy::make_folder_like(checkout, top)?;
+        workcopy::history::borrow(checkout, top)?;
         let repository = Repository::open(&run.at(Root::at(top)))?;
-        repository.fill()?;
-        workcopy::bring_along(top_of(run)?, top, uncommitted)?;
+        repository.fill_from(commit)?;
+        workcopy::bring_along(top_of(run)?, top, outside_git)?;
         fs_err::create_dir_all(run.root.place_under(top))?;
         let mut root = Root::at(&run.root.place_under(top));
         root.variables = workcopy::variables_for(&run.root, &root)?;

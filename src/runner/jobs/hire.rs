@@ -18,10 +18,18 @@ impl Runner<'_> {
     pub(super) fn add_copies(&mut self, tip: &Tip) -> Result<()> {
         let run = self.gate;
         let first_job = self.crew.copies.len() + 1;
-        let records = self.add_empty_worktrees(self.useful_jobs(tip))?;
-        let uncommitted = self.run_repository()?.uncommitted()?;
+        let checkout = top_of(self.checkout.context("a bug in ralph-gate: the jobs have no checkout")?)?;
+        let mut records = Vec::new();
+        for job in first_job..=self.useful_jobs(tip) {
+            let record =
+                JobCopy { top: unused_beside(checkout, &format!("job-{job}"))?, ..JobCopy::default() };
+            run.store.save_job_copy(&record)?;
+            records.push(record);
+        }
+        let commit = self.run_repository()?.tip()?;
+        let outside_git = self.run_repository()?.outside_git()?;
         let setup = Setup::new(self.run.setup.clone());
-        let fill = |record| Copy::fill(run, record, &uncommitted, setup.clone());
+        let fill = |record| Copy::make(checkout, run, record, &commit, &outside_git, setup.clone());
         let copies = self.meanwhile("making the jobs' worktrees", || side_by_side(records, fill));
 
         let mut tasks = tip.work.open_in_order().into_iter().skip(self.crew.at_work.len());
@@ -49,23 +57,6 @@ impl Runner<'_> {
             self.crew.copies.push(copy);
         }
         Ok(())
-    }
-
-    /// Returns the records of the new ones.
-    fn add_empty_worktrees(&mut self, last_job: usize) -> Result<Vec<JobCopy>> {
-        let checkout = self.checkout.context("a bug in ralph-gate: the jobs have no checkout")?;
-        let mut new = Vec::new();
-        for job in self.crew.copies.len() + 1..=last_job {
-            new.push(JobCopy {
-                top: unused_beside(top_of(checkout)?, &format!("job-{job}"))?,
-                ..JobCopy::default()
-            });
-        }
-        for record in &new {
-            self.gate.store.save_job_copy(record)?;
-            self.run_repository()?.add_empty_worktree(&record.top)?;
-        }
-        Ok(new)
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::copy::{Written, top_of};
-use super::start::write_plan;
+use super::start::{plan_paths, write_plan};
 use super::{AtWork, Returned, document_of, outside};
 use crate::evidence::{Halt, NOTES, merged_diary};
 use crate::machine::{self, AgentRun, Evidence, Happening, Reply, RunEvent, TaskRun, Try};
@@ -53,6 +53,8 @@ impl Runner<'_> {
             }
         };
         let has_changed_plan = self.write_back(&at_work, written, &end)?;
+        let taken_over = plan_paths(self.gate, &at_work.plan)?;
+        self.run_repository()?.add_made(&taken_over);
         let copy = &mut self.crew.copies[returned.job - 1];
         if end.has_landed() {
             copy.repository.delete_task_branch(&copy.record.branch)?;
@@ -86,6 +88,9 @@ impl Runner<'_> {
         let copy = &mut self.crew.copies[returned.job - 1];
         copy.clone_from(&returned.copy);
         let omissions = copy.repository.take_omissions();
+        for text in copy.repository.take_news() {
+            self.announce_twice(format!("in job {}, {text}", returned.job));
+        }
         self.account_for(&returned.run)?;
         self.gate.store.save_job_copy(&returned.copy.record)?;
         if !omissions.is_empty() {
@@ -133,7 +138,7 @@ impl Runner<'_> {
         if !conflicts.is_empty() {
             return Ok(TaskEnd::Conflict(conflicts));
         }
-        let tree = copy.repository.staged_tree()?;
+        let staged = copy.repository.commit_staged(&tip)?;
         write_plan(
             &copy.root,
             &at_work.plan.name,
@@ -155,7 +160,8 @@ impl Runner<'_> {
         let Reply::Tried(end) = finished.reply else { bail!("a bug in ralph-gate: the work was not tried") };
         if end.has_landed() {
             self.land_files_outside_git(job, &clashes)?;
-            self.run_repository()?.take_in(&tip, &tree)?;
+            let of_job = self.crew.copies[job - 1].repository.clone();
+            self.run_repository()?.take_in(&tip, &of_job, &staged)?;
             *evidence = finished.evidence;
         }
         Ok(end)

@@ -203,6 +203,15 @@ impl Runner<'_> {
         Ok(answer)
     }
 
+    pub(super) fn show_jobs_the_branch(&self) {
+        let Some(run) = &self.repository else { return };
+        if let (Some(branch), Ok(tip)) = (&run.branch, run.tip()) {
+            for copy in &self.crew.copies {
+                copy.repository.show_branch(&branch.name, &tip);
+            }
+        }
+    }
+
     fn run_repository(&mut self) -> Result<&mut Repository> {
         self.repository.as_mut().context("a bug in ralph-gate: the jobs have no repository")
     }

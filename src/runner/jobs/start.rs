@@ -15,6 +15,7 @@ use crate::evidence::{Halt, NOTES};
 use crate::gate::{Gate, clock};
 use crate::machine::{self, Job, Tip};
 use crate::plan::order;
+use crate::project::folders::is_in_tools_folder;
 use crate::project::{PlanFile, Root};
 use crate::runner::call::{Brief, Call, Live};
 use crate::runner::prompt::{self, Conflict};
@@ -128,6 +129,8 @@ impl Runner<'_> {
         copy.catch_up(self.gate, &self.crew.shared)?;
         copy.record.branch = branch.to_owned();
         outside::take_out(&mut copy.record, self.gate)?;
+        let top = &copy.record.top;
+        copy.repository.add_made(copy.record.own_files.iter().filter(|path| !is_in_tools_folder(top, path)));
         let conflicts = copy.repository.put_on(base, earlier)?;
         let Some(earlier) = earlier else { return Ok(None) };
         if conflicts.is_empty() {
@@ -183,7 +186,7 @@ fn progress_of(gate: &Gate) -> Digest {
 }
 
 /// The files that hold the plan and the notes, from the top of the worktree.
-fn plan_paths(run: &Gate, plan: &PlanFile) -> Result<Vec<PathBuf>> {
+pub(super) fn plan_paths(run: &Gate, plan: &PlanFile) -> Result<Vec<PathBuf>> {
     let top = top_of(run)?;
     let paths = [&plan.name, NOTES].map(|name| run.root.path.join(name));
     let real = paths.into_iter().map(|path| files::real_path(&path).unwrap_or(path));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::Repository;
-use super::left_out::{is_local_settings, name_of};
+use super::left_out::name_of;
 use super::status::Status;
 use crate::config;
 use crate::evidence::NOTES;
@@ -25,7 +25,7 @@ impl Repository {
             return Ok(None);
         }
         let Some(tip) = self.tip_of(name) else { return Ok(None) };
-        if self.git.text(&["merge-base", "--is-ancestor", &tip, "HEAD"]).is_ok() {
+        if self.is_ancestor(&tip, "HEAD") {
             return Ok(None);
         }
         if !self.dirty(&self.status()?).is_empty() {
@@ -51,6 +51,7 @@ impl Repository {
         }
         self.forget_what_was_committed(&status)?;
         self.remember_ignored(&status)?;
+        self.learn_secrets(&status)?;
         // A run that never let go of its loop was killed, and the changes are its work.
         if self.branch.is_some() && current.is_owned_by_run() {
             return Ok(());
@@ -89,9 +90,8 @@ impl Repository {
         let mut rules = self.rules();
         let mut dirty = Vec::new();
         for file in &status.tracked {
-            let stays_out =
-                is_local_settings(&file.path) || (file.is_new && rules.of_new(&file.path).is_some());
-            if !file.is_submodule && !stays_out {
+            let omission = if file.is_new { rules.of_new(&file.path) } else { rules.of_changed(&file.path) };
+            if !file.is_submodule && omission.is_none() {
                 dirty.push(file.path.clone());
             }
         }

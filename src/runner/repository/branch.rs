@@ -47,12 +47,12 @@ impl Repository {
     }
 
     /// `stem`, or `stem-2` and so on if a branch has that name.
-    fn unused(&self, stem: &str) -> String {
+    pub(super) fn unused(&self, stem: &str) -> String {
         unused_name(stem, |name| self.tip_of(name).is_some())
     }
 
     pub fn tip_of(&self, branch: &str) -> Option<String> {
-        self.git.commit_of(&format!("refs/heads/{branch}"))
+        self.branches().commit_of(&format!("refs/heads/{branch}"))
     }
 
     pub fn ensure_on_branch(&mut self) -> Result<()> {
@@ -87,9 +87,13 @@ impl Repository {
         self.git.text(&["read-tree", "--dry-run", "-m", "-u", "HEAD", commit]).map_err(|error| {
             anyhow!("{title} would replace an edit that git is told not to look at: {error}\nhint: move that file away first")
         })?;
-        let kept = self.unused(stem);
-        self.change(&["branch", "--no-track", &kept], None)?;
+        self.hand_over()?;
+        let kept = self.keep(&self.git.text(&["rev-parse", "HEAD"])?, stem)?;
         self.change(&["reset", "--quiet", "--keep", commit, "--"], None)?;
+        if self.original.is_some() {
+            self.follow_submodules()?;
+        }
+        self.hand_over()?;
         Ok(kept)
     }
 
@@ -98,6 +102,11 @@ impl Repository {
         let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         self.git.text(&["cat-file", "-e", &format!("{commit}:{path}")]).is_ok()
     }
+}
+
+/// How the names begin of the branches that keep what is no longer on `branch`.
+pub fn kept_stem(branch: &str) -> String {
+    format!("ralph-kept/{}", branch.trim_start_matches("ralph/"))
 }
 
 pub fn date_of(time: Timestamp) -> String {

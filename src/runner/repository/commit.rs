@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::left_out::is_local_settings;
 use super::status::{NO_FILE, OnDisk, SUBMODULE, Status};
-use super::{Omission, Repository};
+use super::{Omission, Repository, Why};
 use crate::sys::files::path_from;
 
 pub enum Committed {
@@ -28,6 +28,7 @@ impl Repository {
     /// Commits all that has changed and may be committed.
     pub fn commit(&mut self, subject: &str) -> Result<Committed> {
         self.is_behind = true;
+        self.after_agent(&[])?;
         let status = self.status()?;
         self.ensure_no_merge(&status)?;
         let is_agents = self.left_out.before_agent.is_some();
@@ -72,10 +73,14 @@ impl Repository {
         let mut removals = Vec::new();
         let mut additions = Vec::new();
         for file in &status.tracked {
-            let omission = if file.is_new && !file.is_submodule { rules.of_new(&file.path) } else { None };
-            if omission.is_some() || file.on_disk == OnDisk::Gone {
+            let omission = match (file.is_submodule, file.is_new) {
+                (true, _) => None,
+                (false, true) => rules.of_new(&file.path),
+                (false, false) => rules.of_changed(&file.path),
+            };
+            if (file.is_new && omission.is_some()) || file.on_disk == OnDisk::Gone {
                 removals.extend(index_entry(NO_FILE, &file.id, &file.path));
-            } else if file.on_disk == OnDisk::Changed && !is_local_settings(&file.path) {
+            } else if file.on_disk == OnDisk::Changed && omission.is_none() {
                 additions.extend(with_end(&file.path));
             }
             omissions.extend(omission);
@@ -139,8 +144,8 @@ impl Repository {
                 if !self.is_registered_submodule(path) {
                     entries.extend(index_entry(NO_FILE, old_id, path));
                 }
-            } else if (old_mode == NO_FILE || is_local_settings(path))
-                && let Some(omission) = rules.of_new(path)
+            } else if let Some(omission) =
+                if old_mode == NO_FILE { rules.of_new(path) } else { rules.of_changed(path) }
             {
                 entries.extend(index_entry(old_mode, old_id, path));
                 omissions.push(omission);
@@ -162,20 +167,31 @@ impl Repository {
 
     /// Such a file is in the branch's history, even if a later commit has removed it.
     pub(super) fn name_what_agent_committed(&mut self, trusted: &str) -> Result<()> {
+        for (_, omission) in self.unfit_in_agents_commits(trusted)? {
+            self.note(Omission { was_committed: true, ..omission });
+        }
+        Ok(())
+    }
+
+    /// The files that must stay out, and that a commit since `trusted` has.
+    pub(super) fn unfit_in_agents_commits(&self, trusted: &str) -> Result<Vec<(PathBuf, Omission)>> {
+        if self.head().is_none_or(|head| head == trusted) {
+            return Ok(Vec::new());
+        }
         let commits = self.git.bytes(&["rev-list", "HEAD", "--not", trusted, "--"], None, usize::MAX)?;
         let arguments = ["diff-tree", "--stdin", "--root", "--no-commit-id", "-r", "-z", "--no-renames"];
         let output = self.git.bytes(&arguments, Some(commits), usize::MAX)?;
         let mut rules = self.rules();
-        let mut omissions = Vec::new();
-        for difference in parse_differences(&output) {
-            if difference.old_mode == NO_FILE || is_local_settings(&difference.path) {
-                omissions.extend(rules.of_new(&difference.path));
+        let mut unfit = Vec::new();
+        for Difference { path, old_mode, .. } in parse_differences(&output) {
+            // A secret that is in the file now need not have been in the commit.
+            if (old_mode == NO_FILE || is_local_settings(&path))
+                && let Some(omission) = rules.of_new(&path).filter(|omission| omission.why != Why::Secret)
+            {
+                unfit.push((path, omission));
             }
         }
-        for omission in omissions {
-            self.note(Omission { was_committed: true, ..omission });
-        }
-        Ok(())
+        Ok(unfit)
     }
 
     /// A version that is only in the index can be neither committed nor dropped, if its file must stay out.

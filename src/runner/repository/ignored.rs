@@ -1,49 +1,59 @@
-//! Telling that git ignored a file, although the rules or its path have changed since.
+//! Telling that git ignored a file, although the rules have changed since.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::ffi::OsStr;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::left_out::name_of;
+use crate::project::folders::is_in_tools_folder;
 use crate::store::LeftOut;
+use crate::suite::is_source;
 use crate::sys::files::{self, MIB};
 
 pub(super) struct Ignored<'a> {
-    list: &'a BTreeSet<String>,
-    /// The names of what is on the list and no longer in its place.
-    gone: HashSet<&'a OsStr>,
-    /// The names among those whose folder has gone too.
-    gone_with_folder: HashSet<&'a OsStr>,
+    top: &'a Path,
+    left_out: &'a LeftOut,
     /// The rules of the loop's start with their folders, innermost first. Empty while they still hold.
     rules: Vec<(&'a Path, Gitignore)>,
 }
 
 impl<'a> Ignored<'a> {
-    pub fn new(top: &Path, left_out: &'a LeftOut) -> Self {
-        let mut gone = HashSet::new();
-        let mut gone_with_folder = HashSet::new();
-        for path in left_out.ignored.iter().map(Path::new) {
-            if top.join(path).symlink_metadata().is_err() {
-                gone.extend(path.file_name());
-                if !top.join(path).with_file_name("").exists() {
-                    gone_with_folder.extend(path.file_name());
-                }
-            }
-        }
+    pub fn new(top: &'a Path, left_out: &'a LeftOut) -> Self {
         let have_changed = left_out.rules.iter().any(|(file, text)| read_rules(&top.join(file)) != *text);
-        let rules = if have_changed { compile(&left_out.rules) } else { Vec::new() };
-        Self { list: &left_out.ignored, gone, gone_with_folder, rules }
+        Self { top, left_out, rules: if have_changed { compile(&left_out.rules) } else { Vec::new() } }
     }
 
-    /// `path`, or the outermost folder around it, if that was ignored.
+    /// `path`, or the outermost folder around it, if that was ignored and stays so.
     pub fn around<'p>(&self, path: &'p Path) -> Option<&'p Path> {
-        let has_moved = |part: &Path| {
-            let names = if part == path { &self.gone } else { &self.gone_with_folder };
-            part.file_name().is_some_and(|name| names.contains(name))
+        let ignored = listed_around(path, &self.left_out.ignored)
+            .or_else(|| path.ancestors().filter(|part| self.rules_ignore(part, *part != path)).last())?;
+        if self.is_let_in(path, ignored) { None } else { Some(ignored) }
+    }
+
+    /// An agent may let in the source that it has written. A rule that it has narrowed, and not
+    /// just dropped, also lets in its other files and the source that was there.
+    fn is_let_in(&self, path: &Path, ignored: &Path) -> bool {
+        let name = name_of(path);
+        let is_wanted = match (self.left_out.made.contains_key(&name), is_source(&name)) {
+            (true, true) => true,
+            (true, false) | (false, true) => self.has_new_rule_for(path, ignored),
+            (false, false) => false,
         };
-        listed_around(path, self.list).or_else(|| {
-            path.ancestors().filter(|part| has_moved(part) || self.rules_ignore(part, *part != path)).last()
+        is_wanted && !self.left_out.secret_files.contains(&name) && !is_in_tools_folder(self.top, path)
+    }
+
+    /// Whether a `.gitignore` above `path` has gained a line that names `ignored`, or its ending.
+    fn has_new_rule_for(&self, path: &Path, ignored: &Path) -> bool {
+        let name = ignored.file_name().unwrap_or_default().to_string_lossy();
+        let is_about_it =
+            |part: &str| part == name || part.strip_prefix("*.").is_some_and(|end| name.ends_with(end));
+        path.ancestors().skip(1).any(|folder| {
+            let file = folder.join(".gitignore");
+            let before = self.left_out.rules.get(&name_of(&file)).map_or("", String::as_str);
+            let now = read_rules(&self.top.join(file));
+            let mut new = now.lines().filter(|line| before.lines().all(|old| old != *line));
+            new.any(|line| line.trim().trim_start_matches('!').split('/').any(is_about_it))
         })
     }
 

@@ -26,6 +26,7 @@ pub enum Why {
     WasIgnored,
     LocalSettings,
     Credential,
+    Secret,
     Dependencies,
     Large,
 }
@@ -46,6 +47,7 @@ pub(super) fn is_local_settings(path: &Path) -> bool {
 }
 
 pub(super) struct Rules<'a> {
+    repository: &'a Repository,
     ignored: Ignored<'a>,
     unfit: Unfit<'a>,
 }
@@ -56,16 +58,36 @@ impl Rules<'_> {
         if is_local_settings(path) {
             return Some(Omission::new(path, Why::LocalSettings));
         }
-        match self.ignored.around(path) {
-            Some(listed) => Some(Omission::new(listed, Why::WasIgnored)),
-            None => self.unfit.test(path),
+        if let Some(listed) = self.ignored.around(path) {
+            return Some(Omission::new(listed, Why::WasIgnored));
+        }
+        let unfit = self.unfit.test(path);
+        // A copy of a secret is a mistake whatever it is called. The file that it comes from is none.
+        let may_be_copy = unfit.as_ref().is_none_or(|unfit| {
+            unfit.why == Why::Credential && !self.repository.left_out.secret_files.contains(&unfit.path)
+        });
+        if may_be_copy { self.of_changed(path).or(unfit) } else { unfit }
+    }
+
+    /// Why a change to a tracked file stays out, if it does.
+    pub fn of_changed(&self, path: &Path) -> Option<Omission> {
+        if is_local_settings(path) {
+            Some(Omission::new(path, Why::LocalSettings))
+        } else if self.repository.holds_secret(path) {
+            Some(Omission::new(path, Why::Secret))
+        } else {
+            None
         }
     }
 }
 
 impl Repository {
     pub(super) fn rules(&self) -> Rules<'_> {
-        Rules { ignored: Ignored::new(&self.top, &self.left_out), unfit: Unfit::new(&self.top) }
+        Rules {
+            repository: self,
+            ignored: Ignored::new(&self.top, &self.left_out),
+            unfit: Unfit::new(&self.top),
+        }
     }
 
     /// Adds what git ignores now to the list. It stays out even if the agent rewrites the ignore rules.
@@ -90,13 +112,17 @@ impl Repository {
         self.left_out.ignored.extend(run.left_out.ignored.iter().cloned());
         self.left_out.named.extend(run.left_out.named.iter().cloned());
         self.left_out.rules.clone_from(&run.left_out.rules);
+        self.left_out.made.clone_from(&run.left_out.made);
+        self.left_out.secret_files.clone_from(&run.left_out.secret_files);
+        self.secrets.clone_from(&run.secrets);
+        self.newly_made.clear();
     }
 
     /// Keeps of an earlier loop's list only what is still there to be committed by mistake.
     pub(super) fn begin_list_anew(&mut self, status: &Status) -> Result<()> {
         // An agent's commits since the last checkpoint have yet to be held against that list.
         if let Some(commit) = &self.left_out.before_agent
-            && self.git.text(&["merge-base", "--is-ancestor", commit, "HEAD"]).is_ok()
+            && self.is_ancestor(commit, "HEAD")
         {
             return Ok(());
         }
@@ -128,15 +154,6 @@ impl Repository {
             if listed_around(path, &committed).is_some() {
                 self.left_out.ignored.insert(name_of(path));
             }
-        }
-        self.store.save_left_out(&self.left_out)
-    }
-
-    /// From here on, commits are the agent's, and what they add is held against the list too.
-    pub fn before_agent(&mut self) -> Result<()> {
-        if self.left_out.before_agent.is_none() {
-            let head = self.last_checkpoint.clone().or_else(|| self.git.commit_of("HEAD"));
-            self.left_out.before_agent = Some(self.or_empty_tree(head)?);
         }
         self.store.save_left_out(&self.left_out)
     }

@@ -3,30 +3,40 @@
 //! Git runs at the top of the worktree, and every path here is from there.
 
 mod admit;
+mod agent;
 mod branch;
 mod clash;
 mod commit;
 mod ignored;
 mod left_out;
+mod lost;
+mod original;
+mod secrets;
 mod status;
+mod submodules;
 mod task;
 mod unfit;
+mod unheld;
 mod worktree;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-pub use branch::{date_of, slug};
+use agent::News;
+pub use branch::{date_of, kept_stem, slug};
 pub use commit::Committed;
 pub use left_out::{Omission, Why};
+pub use lost::Lost;
 pub use task::{SavedWork, TaskBranches};
 
 use crate::gate::Gate;
 use crate::machine::Branch;
 use crate::store::{LeftOut, Store};
 use crate::sys::git::Git;
+use crate::workcopy::history;
 
 /// A checkpoint saves unfinished work unattended, so no hook may refuse it. No command enters a submodule.
 const UNATTENDED: [&str; 6] = [
@@ -44,11 +54,18 @@ const TIME_LIMIT: Duration = Duration::from_secs(600);
 pub struct Repository {
     git: Git,
     top: PathBuf,
+    /// The repository that this one is a copy of.
+    original: Option<Git>,
     /// Where `left_out` is saved.
     store: Store,
     left_out: LeftOut,
     /// What the person has yet to be told.
     omissions: Vec<Omission>,
+    news: Vec<String>,
+    /// `None` until they have been looked for.
+    secrets: Option<Vec<String>>,
+    /// What has been added to the files that agents have made.
+    newly_made: BTreeSet<String>,
     /// Set once HEAD is where the checkpoints go.
     pub branch: Option<Branch>,
     /// In a run's own worktree, the branch that the person's checkout is on.
@@ -56,7 +73,7 @@ pub struct Repository {
     /// HEAD after this process's last checkpoint.
     last_checkpoint: Option<String>,
     /// The last checkpoint failed.
-    pub is_behind: bool,
+    is_behind: bool,
 }
 
 impl Repository {
@@ -79,30 +96,33 @@ impl Repository {
             git.settings.extend(IDENTITY.map(String::from));
         }
         let store = Store::of_worktree(root);
-        Ok(Self {
+        Ok(Self::with(git, top.to_owned(), store.clone(), store.left_out()))
+    }
+
+    fn with(git: Git, top: PathBuf, store: Store, left_out: LeftOut) -> Self {
+        Self {
+            original: history::original_of(&top).map(|original| git.at(&original)),
             git,
-            top: top.to_owned(),
-            left_out: store.left_out(),
+            top,
+            left_out,
             store,
             omissions: Vec::new(),
+            news: Vec::new(),
+            secrets: None,
+            newly_made: BTreeSet::new(),
             branch: None,
             checkout_branch: None,
             last_checkpoint: None,
             is_behind: false,
-        })
+        }
     }
 
-    /// Runs a command that takes one of git's locks. An editor may hold that for a moment.
     fn change(&self, arguments: &[&str], input: Option<&[u8]>) -> Result<String> {
-        let mut tries = 1;
-        loop {
-            match self.git.bytes(arguments, input.map(<[u8]>::to_vec), 1 << 20) {
-                Ok(output) => return Ok(String::from_utf8_lossy(&output).trim_end().to_owned()),
-                Err(error) if tries == 10 => return Err(error),
-                Err(_) => std::thread::sleep(Duration::from_millis(100)),
-            }
-            tries += 1;
-        }
+        change(&self.git, arguments, input)
+    }
+
+    fn is_ancestor(&self, commit: &str, of: &str) -> bool {
+        self.git.text(&["merge-base", "--is-ancestor", commit, of]).is_ok()
     }
 
     /// All the items of a command that has `-z`.
@@ -122,6 +142,19 @@ impl Repository {
         let arguments = ["log", "-3", "--no-color", "--no-show-signature", "--stat=100,70,8", "--format=%s"];
         let log = self.git.text(&[&arguments[..], &[&range, "--"]].concat()).unwrap_or_default();
         crate::text::head(&log.replace("\n\n", "\n"), 2000).to_owned()
+    }
+}
+
+/// Runs a command that takes one of git's locks. An editor may hold that for a moment.
+fn change(git: &Git, arguments: &[&str], input: Option<&[u8]>) -> Result<String> {
+    let mut tries = 1;
+    loop {
+        match git.bytes(arguments, input.map(<[u8]>::to_vec), 1 << 20) {
+            Ok(output) => return Ok(String::from_utf8_lossy(&output).trim_end().to_owned()),
+            Err(error) if tries == 10 => return Err(error),
+            Err(_) => std::thread::sleep(Duration::from_millis(100)),
+        }
+        tries += 1;
     }
 }
 

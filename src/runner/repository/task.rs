@@ -8,10 +8,12 @@ use jiff::Timestamp;
 use super::branch::slug;
 use super::commit::with_end;
 use super::left_out::name_of;
-use super::{Committed, Repository};
+use super::original::fetch;
+use super::{Committed, Repository, change};
 use crate::evidence::{has_conflict_markers, is_diary, merged_diary};
 use crate::store::UnsavedWork;
 use crate::sys::files::{self, MIB, path_from};
+use crate::sys::walk;
 use crate::text::{Digest, head};
 
 /// The branches of one loop's tasks.
@@ -52,14 +54,15 @@ impl Repository {
         }
     }
 
-    pub fn set_branch(&self, branch: &str, commit: &str) -> Result<()> {
-        self.change(&["update-ref", &format!("refs/heads/{branch}"), commit], None).map(drop)
+    /// Lets a job's agent see how far the run's `branch` has come.
+    pub fn show_branch(&self, branch: &str, commit: &str) {
+        let _ = self.git.text(&["update-ref", &format!("refs/heads/{branch}"), commit]);
     }
 
     pub fn delete_task_branch(&self, branch: &str) -> Result<()> {
         let kept = TaskBranches::before_conflict(branch);
         let commands = format!("delete refs/heads/{branch}\ndelete refs/heads/{kept}\n");
-        self.change(&["update-ref", "--stdin"], Some(commands.as_bytes())).map(drop)
+        change(self.branches(), &["update-ref", "--stdin"], Some(commands.as_bytes())).map(drop)
     }
 
     pub fn unlanded(&self, branches: &TaskBranches) -> Vec<String> {
@@ -71,6 +74,12 @@ impl Repository {
     /// Makes the files those of `tip`, with the commit `work` on top and staged.
     /// Returns the files in which the two conflict. Those are as in `tip`.
     pub fn put_on(&self, tip: &str, work: Option<&str>) -> Result<Vec<String>> {
+        let conflicts = self.put_files_on(tip, work)?;
+        self.follow_submodules()?;
+        Ok(conflicts)
+    }
+
+    fn put_files_on(&self, tip: &str, work: Option<&str>) -> Result<Vec<String>> {
         self.change(&["checkout", "--quiet", "--force", "--detach", tip], None)?;
         let Some(work) = work else { return Ok(Vec::new()) };
         let Err(error) = self.git.text(&["cherry-pick", "--no-commit", work]) else { return Ok(Vec::new()) };
@@ -125,7 +134,7 @@ impl Repository {
 
     /// Makes each file as it is in the index, or removes it if it is not there.
     fn restore(&self, paths: &[PathBuf]) {
-        for path in paths {
+        for path in paths.iter().filter(|path| walk::first_gap(&self.top, path).is_none()) {
             let _ = std::fs::remove_file(self.on_disk(path));
         }
         let input = paths.iter().flat_map(|path| with_end(path)).collect();
@@ -144,21 +153,25 @@ impl Repository {
     /// From here on, what differs from `base` is an agent's work.
     pub fn before_task(&mut self, base: &str) -> Result<()> {
         self.left_out.before_agent = Some(base.to_owned());
-        self.store.save_left_out(&self.left_out)
+        self.before_agent()
     }
 
     /// Makes one commit of all that an agent has left here, whatever it has done with git.
     pub fn save_work(&mut self, work: &UnsavedWork, branch: &str) -> Result<SavedWork> {
-        let base = &work.base;
         if self.is_rebasing()? {
             self.change(&["rebase", "--quit"], None)?;
         }
+        // After `git reset --hard main` the files lack what has landed, and that is no part of the work.
+        let base = &self.git.text(&["merge-base", &work.base, "HEAD"]).unwrap_or_else(|_| work.base.clone());
+        self.put_side_work_away(branch)?;
         self.change(&["update-ref", "--no-deref", "HEAD", base], None)?;
         self.change(&["reset", "--quiet"], None)?;
         self.restore(&work.not_its_own);
+        self.send_submodules()?;
+        self.set_changes_with_secrets_apart()?;
         self.left_out.before_agent = Some(base.clone());
         let Committed::New(commit) = self.commit(&work.subject)? else {
-            self.change(&["update-ref", "-d", &format!("refs/heads/{branch}")], None)?;
+            change(self.branches(), &["update-ref", "-d", &format!("refs/heads/{branch}")], None)?;
             return Ok(SavedWork { commit: None, with_markers: Vec::new() });
         };
         self.set_branch(branch, &commit)?;
@@ -171,13 +184,51 @@ impl Repository {
         Ok(SavedWork { commit: Some(commit), with_markers: with_markers.collect() })
     }
 
-    pub fn staged_tree(&self) -> Result<String> {
-        self.change(&["write-tree"], None)
+    /// The next task finds no stash or branch of this one. Any that has other work is kept beside the task's `branch`.
+    fn put_side_work_away(&self, branch: &str) -> Result<()> {
+        for work in self.own_work()? {
+            if !self.is_ancestor(&work.commit, "HEAD") {
+                self.keep_own(&work, branch)?;
+            }
+            if work.reference.starts_with("refs/heads/") {
+                self.change(&["update-ref", "-d", &work.reference], None)?;
+            }
+        }
+        if self.original.is_some() {
+            self.change(&["stash", "clear"], None)?;
+        }
+        Ok(())
     }
 
-    /// Moves the index and the files from `tip` to `tree`. The next checkpoint commits that.
-    pub fn take_in(&mut self, tip: &str, tree: &str) -> Result<()> {
-        self.before_agent()?;
+    /// Only a file that git does not track can land without a commit, so such a change gets a name of its own.
+    fn set_changes_with_secrets_apart(&mut self) -> Result<()> {
+        self.learn_secrets_once()?;
+        for file in self.status()?.tracked.iter().filter(|file| self.holds_secret(&file.path)) {
+            fs_err::rename(
+                self.on_disk(&file.path),
+                self.on_disk(&file.path).with_added_extension("with-secret"),
+            )?;
+            self.restore(std::slice::from_ref(&file.path));
+        }
+        Ok(())
+    }
+
+    /// A commit of the index on `tip`, which no branch has.
+    pub fn commit_staged(&self, tip: &str) -> Result<String> {
+        let tree = self.change(&["write-tree"], None)?;
+        self.git.text(&["commit-tree", "--no-gpg-sign", "-m", "ralph-landing", "-p", tip, &tree])
+    }
+
+    /// Moves the index and the files from `tip` to the `commit` that `job` has. The next checkpoint commits that.
+    pub fn take_in(&mut self, tip: &str, job: &Self, commit: &str) -> Result<()> {
+        self.add_made_in(job);
+        self.distrust_later_commits()?;
+        fetch(&self.git, &job.top, &[commit])?;
+        self.move_files(tip, commit)?;
+        self.follow_submodules()
+    }
+
+    fn move_files(&self, tip: &str, tree: &str) -> Result<()> {
         let arguments = ["read-tree", "-m", "-u", tip, tree];
         if self.git.text(&arguments).is_ok() {
             return Ok(());

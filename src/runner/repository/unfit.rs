@@ -74,7 +74,7 @@ impl<'a> Unfit<'a> {
     }
 }
 
-fn is_credential(file: &Path) -> bool {
+pub(super) fn is_credential(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_named_as_settings =
         pattern!(r"^\.env(?:$|[._-])|^\.dev\.vars|\.tfstate(?:$|\.)").is_match(name.as_bytes());

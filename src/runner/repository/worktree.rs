@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail};
 
 use super::left_out::name_of;
-use super::status::SUBMODULE;
-use super::{Omission, Repository, Why};
+use super::{Omission, Repository, Why, kept_stem};
+use crate::evidence::ignored_repositories;
 use crate::machine::Branch;
 use crate::project::Root;
 use crate::runner::archive;
@@ -16,61 +16,49 @@ use crate::text::{Digest, some_of};
 use crate::workcopy;
 
 impl Repository {
-    /// On `branch`, or else at HEAD and on none.
-    pub fn add_worktree(&self, top: &Path, branch: Option<&str>) -> Result<()> {
-        ensure!(
-            self.git.commit_of("HEAD").is_some(),
-            "--worktree needs a commit to begin at\nhint: commit the project first"
-        );
-        let top = top.to_string_lossy();
-        let arguments = match branch {
-            Some(branch) => ["worktree", "add", "--quiet", &top, branch],
-            None => ["worktree", "add", "--quiet", "--detach", &top],
+    /// Gives a new copy the files of `branch`, or else those of HEAD, on no branch.
+    pub fn fill(&self, branch: Option<&str>) -> Result<()> {
+        match branch {
+            Some(branch) => self.change(&["symbolic-ref", "HEAD", &format!("refs/heads/{branch}")], None)?,
+            None => self.change(&["update-ref", "--no-deref", "HEAD", "HEAD"], None)?,
         };
-        self.git.text(&arguments).map_err(|error| {
-            anyhow!("cannot make the worktree: {error}\nhint: mend that, or leave out --worktree")
-        })?;
-        Ok(())
-    }
-
-    /// One without files yet, at HEAD. Two cannot be added at once, but they can be filled at once.
-    pub fn add_empty_worktree(&self, top: &Path) -> Result<()> {
-        self.git
-            .text(&["worktree", "add", "--quiet", "--no-checkout", "--detach", &top.to_string_lossy()])
-            .map(drop)
-    }
-
-    pub fn fill(&self) -> Result<()> {
         self.change(&["reset", "--quiet", "--hard"], None).map(drop)
     }
 
-    /// Its folder is gone by now. It may never have been registered.
+    /// Gives a new copy the files of `commit`.
+    pub fn fill_from(&self, commit: &str) -> Result<()> {
+        self.change(&["update-ref", "--no-deref", "HEAD", commit], None)?;
+        self.fill(None)
+    }
+
+    /// Version 2 of the state may name a worktree that git has on its list. Its folder is gone by now.
     pub fn forget_worktree(&self, top: &Path) {
-        let _ = self.git.text(&["worktree", "remove", "--force", "--force", &top.to_string_lossy()]);
+        let _ = self.branches().text(&["worktree", "remove", "--force", "--force", &top.to_string_lossy()]);
     }
 
     /// Right after a commit, all that it does not hold.
     pub fn uncommitted(&self) -> Result<Vec<PathBuf>> {
         let status = self.status()?;
-        self.with_submodules([status.ignored, status.nested, status.untracked].concat())
+        let inside = self.inside_submodules()?.into_keys().collect();
+        Ok([status.ignored, status.nested, status.untracked, inside].concat())
     }
 
-    fn with_submodules(&self, mut paths: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
-        for entry in self.items(&["ls-files", "-z", "--stage"])? {
-            if entry.starts_with(SUBMODULE.as_bytes())
-                && let Some(at) = entry.iter().position(|&byte| byte == b'\t')
-            {
-                paths.push(path_from(&entry[at + 1..]));
-            }
-        }
-        Ok(paths)
+    /// What a job's copy needs beside the last commit.
+    pub fn outside_git(&self) -> Result<Vec<PathBuf>> {
+        let status = self.status()?;
+        Ok([status.ignored, status.nested, status.untracked, self.submodule_paths()?].concat())
     }
 
-    /// What is outside git, but of the ignored files only those that a `.worktreeinclude` names, if there is one.
+    /// What the checks may need and a new copy lacks: other repositories, and the ignored
+    /// files. Of those it is only what a `.worktreeinclude` names, if there is one.
     pub fn to_bring_along(&self) -> Result<Vec<PathBuf>> {
         let status = self.status()?;
         let ignored = workcopy::included(&self.top, &status.ignored)?.unwrap_or(status.ignored);
-        self.with_submodules([ignored, status.nested].concat())
+        Ok([ignored, status.nested, self.submodule_paths()?].concat())
+    }
+
+    fn submodule_paths(&self) -> Result<Vec<PathBuf>> {
+        Ok(self.submodules()?.into_iter().map(|submodule| submodule.path).collect())
     }
 
     /// The files that git neither tracks nor ignores.
@@ -98,9 +86,12 @@ impl Repository {
         self.git.commit_of("HEAD")
     }
 
-    /// Whether a tracked file has a change that is not committed, other than the files in `except`.
-    pub fn has_edits(&self, except: &[PathBuf]) -> Result<bool> {
-        Ok(self.status()?.tracked.iter().any(|file| !except.contains(&self.on_disk(&file.path))))
+    /// The tracked files that differ from `commit`, each with the time that it was written.
+    pub fn changes_since(&self, commit: &str) -> BTreeMap<String, Option<jiff::Timestamp>> {
+        let paths =
+            self.items(&["diff", "--name-only", "-z", "--no-renames", commit, "--"]).unwrap_or_default();
+        let paths = paths.iter().map(|path| path_from(path));
+        paths.map(|path| (name_of(&path), crate::sys::files::modified(&self.on_disk(&path)))).collect()
     }
 
     pub fn note_on_what_stays_behind(
@@ -142,7 +133,7 @@ impl Repository {
     }
 
     /// Puts all that may be committed on the run's `branch`, and returns the rest.
-    /// It is an error if this worktree has work that is on no branch and cannot be moved out.
+    /// It is an error if this copy has work that is on no branch and cannot be moved out.
     pub fn commit_the_rest(&mut self, branch: Option<Branch>) -> Result<Vec<PathBuf>> {
         let here = self.current_branch();
         let status = self.status()?;
@@ -150,23 +141,52 @@ impl Repository {
         self.branch = branch.filter(|branch| branch.name == here);
         if self.branch.is_some() {
             self.commit("ralph-end: work so far")?;
+            self.hand_over()?;
         } else if self.left_out.before_agent.is_some() {
             bail!("HEAD there is not on the run's branch");
         }
-        let is_on_a_branch =
-            !self.git.text(&["for-each-ref", "--count=1", "--contains=HEAD", "refs/heads"])?.is_empty();
-        if !is_on_a_branch && self.git.commit_of("HEAD") != self.git.commit_of("main-worktree/HEAD") {
-            bail!("it has commits that are on no branch");
-        }
-        // Their commits would go with the worktree's git folder.
-        if self.top.join(self.git.text(&["rev-parse", "--git-path", "modules"])?).exists() {
-            bail!("it has submodules of its own");
-        }
-        let status = self.status()?;
-        let mut rest = self.with_submodules([status.ignored, status.nested, status.untracked].concat())?;
-        rest.extend(status.tracked.into_iter().map(|file| file.path));
+        let mut rest = self.uncommitted()?;
+        rest.extend(self.outside_commits(&self.status()?)?.into_keys());
+        rest.extend(
+            self.status()?.tracked.into_iter().filter(|file| !file.is_submodule).map(|file| file.path),
+        );
         rest.sort();
         rest.dedup();
         Ok(rest)
+    }
+
+    /// Saves the branches and stashes that only this copy has, or a repository in it. Returns where each is now.
+    pub fn keep_side_work(&self) -> Result<Vec<String>> {
+        self.keep_side_work_as(
+            &kept_stem(self.branch.as_ref().map_or("run", |branch| &branch.name)),
+            Path::new(""),
+        )
+    }
+
+    /// `place` is this repository's, from the top of the outermost.
+    fn keep_side_work_as(&self, stem: &str, place: &Path) -> Result<Vec<String>> {
+        let mut kept = Vec::new();
+        for work in self.own_work()? {
+            let branch = self.keep_own(&work, stem)?;
+            kept.push(if place.as_os_str().is_empty() {
+                branch
+            } else {
+                format!("{branch} in {}", place.display())
+            });
+        }
+        let status = self.status()?;
+        let submodules = self.submodule_paths()?;
+        let ignored = ignored_repositories(&self.top, &status.ignored);
+        for path in submodules.iter().chain(&status.nested).chain(&ignored) {
+            let Some(inner) = self.inside(path) else { continue };
+            if inner.original.is_some() {
+                kept.extend(inner.keep_side_work_as(stem, &place.join(path))?);
+            } else if submodules.contains(path)
+                && inner.head().is_some_and(|head| !inner.is_on_a_remote(&head))
+            {
+                bail!("only it has the last commit of the submodule {}", place.join(path).display());
+            }
+        }
+        Ok(kept)
     }
 }

@@ -3,16 +3,18 @@
 mod bring;
 mod keep;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use jiff::Timestamp;
 
 use super::jobs;
 use super::repository::{Repository, TaskBranches};
 use crate::gate::Gate;
 use crate::machine::Branch;
-use crate::project::PlanFile;
+use crate::project::{PlanFile, Root};
 use crate::store::{Beside, LockKind, Store};
 use crate::sys::files::Lock;
 use crate::sys::git::Worktree;
@@ -28,6 +30,10 @@ pub struct Closed {
     /// Where the worktree still is, and why.
     pub left: Option<(PathBuf, String)>,
     pub in_the_way: Option<InTheWay>,
+    /// The tracked files of the checkout that have changed while the run was at work.
+    pub changed_in_checkout: Vec<String>,
+    /// The branches that have been made for an agent's own branches, stashes and commits in submodules.
+    pub side_work: Vec<String>,
     /// The branches with tasks' work that did not land.
     pub unlanded: Vec<String>,
     /// The folder with the tasks' files that are on no branch and in no worktree.
@@ -49,6 +55,18 @@ impl Closed {
         let mut notes = Vec::new();
         if let Some((top, why)) = &self.left {
             notes.push(format!("The worktree {} stays: {}", top.display(), crate::text::one_line(why, 300)));
+        }
+        if !self.changed_in_checkout.is_empty() {
+            notes.push(format!(
+                "Changed in your checkout during the run, by you or by an agent, and not on the branch: {}",
+                some_of(&self.changed_in_checkout)
+            ));
+        }
+        if !self.side_work.is_empty() {
+            notes.push(format!(
+                "What an agent stashed or committed elsewhere is on {}",
+                some_of(&self.side_work)
+            ));
         }
         for branch in &self.unlanded {
             notes.push(format!("Work that did not land is on {branch}"));
@@ -73,6 +91,9 @@ pub struct RunWorktree<'a> {
     repository: Repository,
     store: Store,
     record: Beside,
+    /// The checkout's HEAD when the run began, and the files that differed from it.
+    at_start: Option<(String, BTreeMap<String, Option<Timestamp>>)>,
+    side_work: Vec<String>,
     _lock: Lock,
 }
 
@@ -97,12 +118,22 @@ impl<'a> RunWorktree<'a> {
             }
             record = Beside { root: checkout.root.path.clone(), top: record.top, ..Beside::default() };
         }
-        Ok(Self { checkout, repository: Repository::open(checkout)?, store, record, _lock: lock })
+        Ok(Self {
+            checkout,
+            repository: Repository::open(checkout)?,
+            store,
+            record,
+            at_start: None,
+            side_work: Vec::new(),
+            _lock: lock,
+        })
     }
 
     /// Makes the worktree, unless a killed run has left it. Returns its gate, and what the person should know.
     pub fn open_for_run(&mut self) -> Result<(Gate, Vec<String>)> {
         let mut notes = Vec::new();
+        self.at_start =
+            self.repository.head().map(|head| (head.clone(), self.repository.changes_since(&head)));
         let branch = self.branch_to_go_on_with()?;
         let was_there = self.record.live_top().is_some();
         let mut gate = self.open(branch.as_deref())?;
@@ -163,9 +194,18 @@ impl<'a> RunWorktree<'a> {
     }
 
     fn fill(&mut self, top: &Path, branch: Option<&str>) -> Result<()> {
-        self.repository.add_worktree(top, branch)?;
-        self.store.serve(&Worktree::at(top).context("git made no worktree")?)?;
-        workcopy::bring_along(self.checkout_top(), top, &self.repository.to_bring_along()?)?;
+        ensure!(
+            self.repository.head().is_some(),
+            "--worktree needs a commit to begin at\nhint: commit the project first"
+        );
+        let checkout = self.checkout_top();
+        workcopy::make_folder_like(checkout, top)?;
+        workcopy::history::borrow(checkout, top)?;
+        self.store.serve(&Worktree::at(top).context("git made no repository")?)?;
+        let own = Repository::open(&self.checkout.at(Root::at(top)))?;
+        own.fill(branch)?;
+        workcopy::bring_along(checkout, top, &self.repository.to_bring_along()?)?;
+        own.reset_submodules()?;
         fs_err::create_dir_all(self.checkout.root.place_under(top))?;
         if branch.is_none() {
             // An earlier run's files stay where its ending said that they are.
@@ -183,7 +223,14 @@ impl<'a> RunWorktree<'a> {
         let Some(top) = self.record.live_top().cloned() else { return Closed::default() };
         let left =
             self.empty(&top).and_then(|()| self.remove()).err().map(|error| (top, format!("{error:#}")));
-        let mut closed = Closed { was_used: true, kept: self.record.kept.clone(), left, ..Closed::default() };
+        let mut closed = Closed {
+            was_used: true,
+            kept: self.record.kept.clone(),
+            left,
+            changed_in_checkout: self.changed_in_checkout(),
+            side_work: std::mem::take(&mut self.side_work),
+            ..Closed::default()
+        };
         if let Some(store) = Store::beside(&self.checkout.root)
             && let Ok((current, _)) = store.load()
         {
@@ -196,6 +243,20 @@ impl<'a> RunWorktree<'a> {
             }
         }
         closed
+    }
+
+    fn changed_in_checkout(&self) -> Vec<String> {
+        let Some((head, before)) = &self.at_start else { return Vec::new() };
+        let now = self.repository.changes_since(head);
+        let mut names: Vec<_> = now
+            .keys()
+            .chain(before.keys())
+            .filter(|name| now.get(*name) != before.get(*name))
+            .cloned()
+            .collect();
+        names.sort();
+        names.dedup();
+        names
     }
 
     fn in_the_way_of(&self, branch: &Branch) -> Option<InTheWay> {
@@ -214,9 +275,11 @@ impl<'a> RunWorktree<'a> {
         jobs::remove_copies(&gate)?;
         let (current, _) = gate.store.load()?;
         let mut own = Vec::new();
-        for path in Repository::open(&gate)?.commit_the_rest(current.latest_branch())? {
+        let mut repository = Repository::open(&gate)?;
+        for path in repository.commit_the_rest(current.latest_branch())? {
             keep::find_own(top, self.checkout_top(), &path, &mut own)?;
         }
+        self.side_work = repository.keep_side_work()?;
         if own.is_empty() {
             return Ok(());
         }

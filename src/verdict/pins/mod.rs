@@ -6,6 +6,7 @@
 
 mod carry;
 mod config;
+mod off_branch;
 mod plan;
 mod task;
 mod terms;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 pub use config::ConfigPin;
+pub use off_branch::{OffBranch, Unheld};
 pub use plan::{PlanNow, PlanPins, StatedLimit, Succession};
 pub use task::{Claim, Owed, PinnedUntil, Refusal, TaskDigests, TaskPin};
 pub use terms::LimitOrigin;
@@ -42,6 +44,7 @@ pub struct Pins {
     pub ignore_rules: Option<IgnoreRules>,
     pub tests: TestPins,
     pub incidents: Vec<Incident>,
+    pub off_branch: Vec<OffBranch>,
     /// The commit that the judge's diff starts from.
     pub judge_base: Option<String>,
     /// The judge's refusal of the goal.

@@ -5,6 +5,7 @@ use std::fmt;
 use super::parts::with_lines;
 use crate::config::FILE_NAME;
 use crate::text::{count, one_line, some_of};
+use crate::verdict::pins::Unheld;
 use crate::verdict::{ConfigChange, Doubt, Incident, TaskChange, TestChange};
 
 const MOST_TASKS_LISTED: usize = 12;
@@ -29,6 +30,7 @@ impl Doubt {
                 with_lines(one_line(&of_section(plan, *line, heading, tasks.len()), 500) + ":", &lines)
             }
             Self::Original(finding) => with_lines(self, &finding.lines),
+            Self::OffBranch { why, .. } => with_lines(self, &[way_onto_branch(*why).into()]),
             _ => self.to_string(),
         }
     }
@@ -68,6 +70,7 @@ fn sentence(doubt: &Doubt) -> String {
         Doubt::ScriptDeleted { name } => format!("{name}, which a check runs, was deleted"),
         Doubt::Tests { path, change, tests, .. } => of_tests(path, change, tests),
         Doubt::Original(finding) => finding.to_string(),
+        Doubt::OffBranch { why, paths } => off_branch(*why, &some_of(paths)),
         Doubt::JudgeRefusedRewrite { test, why } => {
             format!("the judge found no task that wants the change to {test}: {why}")
         }
@@ -126,6 +129,30 @@ fn of_tests(path: &str, change: &TestChange, names: &[String]) -> String {
             format!("{path} turns a lint or type check off as a whole: {}", lines.join(" … "))
         }
         TestChange::NewSkip(lines) => format!("{path} has a new skip or focus marker: {}", lines.join(" … ")),
+    }
+}
+
+fn off_branch(why: Unheld, paths: &str) -> String {
+    match why {
+        Unheld::Secret => format!("a secret from a file that git ignores keeps this off the branch: {paths}"),
+        Unheld::Source => format!("source that the agent wrote is not on the branch: {paths}"),
+        Unheld::Change => format!("a change to a tracked file is not on the branch: {paths}"),
+        Unheld::Commit => format!("a clone of the branch cannot get the new commit in the submodule {paths}"),
+    }
+}
+
+fn way_onto_branch(why: Unheld) -> &'static str {
+    match why {
+        Unheld::Secret => {
+            "Take the secret out and keep the rest, or have git ignore a file that is only for this machine."
+        }
+        Unheld::Source => {
+            "Narrow the rule that has git ignore it, or move it. Delete it if nothing needs it."
+        }
+        Unheld::Change => {
+            "It is in a submodule, or git is told not to look at it. Make the change in another file."
+        }
+        Unheld::Commit => "Only a person may push that commit. If it is not needed, put the submodule back.",
     }
 }
 

@@ -50,6 +50,7 @@ fn unsettled(trouble: &ReviewTrouble) -> String {
     match trouble {
         ReviewTrouble::LimitRanOut => "a limit ran out before the review was through.".into(),
         ReviewTrouble::DidNotFinish { why } => format!("the review did not finish: {why}"),
+        ReviewTrouble::NotCommitted(why) => format!("the branch does not have all of the work: {why}"),
         ReviewTrouble::Unfiled(tasks) => {
             let mut text =
                 format!("the reviewer did not add its {} to the plan.", count(tasks.len(), "finding"));

@@ -1,0 +1,85 @@
+//! The repositories inside the run's.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::Repository;
+use super::status::SUBMODULE;
+use crate::sys::files::path_from;
+use crate::sys::git::Worktree;
+
+pub(super) struct Submodule {
+    pub path: PathBuf,
+    /// What the index names.
+    pub commit: String,
+    /// `None` if it is not checked out.
+    pub repository: Option<Repository>,
+}
+
+impl Repository {
+    pub(super) fn submodules(&self) -> Result<Vec<Submodule>> {
+        let mut submodules = Vec::new();
+        // Each is `MODE ID STAGE<tab>PATH`.
+        for entry in self.items(&["ls-files", "-z", "--stage"])? {
+            if entry.starts_with(SUBMODULE.as_bytes())
+                && let Some(tab) = entry.iter().position(|&byte| byte == b'\t')
+                && let Some(commit) = String::from_utf8_lossy(&entry[..tab]).split(' ').nth(1)
+            {
+                let path = path_from(&entry[tab + 1..]);
+                submodules.push(Submodule { repository: self.inside(&path), commit: commit.into(), path });
+            }
+        }
+        Ok(submodules)
+    }
+
+    /// The repository at `path`, for asking git about it.
+    pub(super) fn inside(&self, path: &Path) -> Option<Self> {
+        let top = Worktree::at(&self.on_disk(path))?.top;
+        Some(Self::with(self.git.at(&top), top, self.store.clone(), Default::default()))
+    }
+
+    /// For a new copy: makes each submodule what the index names, without the person's changes.
+    pub fn reset_submodules(&self) -> Result<()> {
+        for Submodule { path, commit, repository } in self.submodules()? {
+            let Some(inner) = repository else { continue };
+            inner.git.text(&["checkout", "--quiet", "--force", "--detach", &commit]).with_context(|| {
+                format!(
+                    "cannot check out the submodule {}\nhint: run `git submodule update` first",
+                    path.display()
+                )
+            })?;
+            inner.git.text(&["clean", "--quiet", "--force", "-d"])?;
+            inner.reset_submodules()?;
+        }
+        Ok(())
+    }
+
+    /// After the index has moved. Otherwise the next commit would move the submodules back.
+    pub(super) fn follow_submodules(&self) -> Result<()> {
+        for Submodule { path, commit, repository } in self.submodules()? {
+            if let Some(inner) = repository.filter(|inner| inner.head().as_ref() != Some(&commit)) {
+                let moved = inner.git.text(&["checkout", "--quiet", "--detach", &commit]);
+                moved.with_context(|| format!("cannot move the submodule {}", path.display()))?;
+                inner.follow_submodules()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// For a job: lets the run's copy have the commits that its submodules have been moved to.
+    pub(super) fn send_submodules(&self) -> Result<()> {
+        for Submodule { commit, repository, .. } in self.submodules()? {
+            let Some(inner) = repository else { continue };
+            let Some(head) = inner.head().filter(|head| *head != commit) else { continue };
+            if inner.original.is_some() {
+                inner.send_submodules()?;
+                inner.send(&[&head, "+refs/remotes/*:refs/remotes/*"])?;
+            } else if !inner.is_on_a_remote(&head) {
+                // Only this job has checked it out, so the work can land only as files.
+                inner.git.text(&["reset", "--quiet", &commit])?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,51 @@
+//! What an agent of `run` has made that the branch should hold, and does not.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::verdict::Doubt;
+
+const MOST_FILES: usize = 200;
+
+/// It is stored as it is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OffBranch {
+    /// From the top of the worktree.
+    pub path: String,
+    pub why: Unheld,
+    /// When the agent wrote it.
+    pub modified: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unheld {
+    Secret,
+    Source,
+    /// To a file that a submodule tracks, or that git is told not to look at.
+    Change,
+    /// In a submodule.
+    Commit,
+}
+
+impl OffBranch {
+    /// Of what is off the branch `now`, all but what the person has accepted: it is neither `pinned` nor new.
+    pub fn still_in_doubt(pinned: &[Self], now: &[(Self, bool)]) -> Vec<Self> {
+        let is_pinned = |file: &Self| pinned.iter().any(|other| other.path == file.path);
+        let doubted = now.iter().filter(|(file, is_new)| *is_new || is_pinned(file));
+        doubted.take(MOST_FILES).map(|(file, _)| file.clone()).collect()
+    }
+
+    /// One for each kind.
+    pub fn doubts(files: &[&Self]) -> Vec<Doubt> {
+        let mut doubts = Vec::new();
+        for why in [Unheld::Secret, Unheld::Source, Unheld::Change, Unheld::Commit] {
+            let paths: Vec<_> =
+                files.iter().filter(|file| file.why == why).map(|file| file.path.clone()).collect();
+            if !paths.is_empty() {
+                doubts.push(Doubt::OffBranch { why, paths });
+            }
+        }
+        doubts
+    }
+}
