@@ -96,7 +96,7 @@ pub struct Run {
     /// Start although the tree has changes; the first checkpoint commits them
     #[arg(long)]
     allow_dirty: bool,
-    /// Work in a git worktree beside the project, and leave this checkout alone
+    /// Work in a copy beside the project, and leave this checkout alone
     #[arg(long, conflicts_with_all = ["no_branch", "allow_dirty"])]
     worktree: bool,
     /// Work on up to N ready tasks side by side; implies --worktree [default: 1]

@@ -29,6 +29,8 @@ pub struct LeftOut {
     pub agent_start: Option<AgentStart>,
     /// What agents have written outside the commits, each with the time that it had then.
     pub made: BTreeMap<String, Option<Timestamp>>,
+    /// The stashes that they have left, and the tips of their own branches.
+    pub side_commits: BTreeSet<String>,
     /// The person's files with secrets. Their values are never stored here.
     pub secret_files: BTreeSet<String>,
 }
@@ -37,8 +39,9 @@ pub struct LeftOut {
 #[serde(default)]
 pub struct AgentStart {
     pub time: Timestamp,
-    /// The files, folders and submodules' commits that were outside the commits already.
-    pub outside: BTreeSet<String>,
+    /// What the branch did not hold even then.
+    pub paths: BTreeSet<String>,
+    pub commits: BTreeSet<String>,
 }
 
 impl Store {

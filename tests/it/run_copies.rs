@@ -5,7 +5,7 @@ use predicates::str::contains;
 
 use crate::run::RUN;
 use crate::run_branch::play;
-use crate::run_jobs::{self, TWO, add_jobs, task_branches};
+use crate::run_jobs::{self, TWO, add_jobs};
 use crate::run_worktree::{assert_no_worktree, on_branch};
 use crate::support::Project;
 
@@ -83,11 +83,13 @@ fn ignored_text_gets_the_path_of_the_copy() {
 #[test]
 fn no_stash_is_shared_and_one_that_an_agent_leaves_is_kept() {
     for mode in IN_COPIES {
-        let agent = "git stash -q; git stash pop -q; test $t = B || { echo left > f; git stash -q; }; touch $t; claim";
-        let agent = if mode == "--worktree" { agent.replace("$t = B", "$t = A") } else { agent.into() };
+        let agent = "test -n \"$t\" || exit 0; git stash -q; git stash pop -q; touch $t; claim";
+        // One job does both tasks, and the second must not find what the first has left.
+        let leaves_one = if mode == "--worktree" { "B" } else { "A" };
+        let agent = format!("{agent}; test $t != {leaves_one} || {{ echo left > f; git stash -q -- f; }}");
         let project = add_jobs(Project::new().file("f", "start"), "- [ ] A\n- [ ] B\n", &agent);
         let project = project.after("echo mine > f; git stash -q");
-        project.run(&format!("{RUN} {mode}")).success().stdout(contains("-stash"));
+        project.run(&format!("{RUN} {mode}")).code(3).stdout(contains("-stash"));
         assert_eq!(on_branch(&project, "f"), "start");
         assert_eq!(project.sh("git stash list | wc -l; git show stash:f"), "1\nmine");
         assert_eq!(project.sh("git show $(git branch --list '*-stash' --format='%(refname)'):f"), "left");
@@ -98,14 +100,13 @@ fn no_stash_is_shared_and_one_that_an_agent_leaves_is_kept() {
 #[test]
 fn a_copy_has_the_persons_git_settings_and_cannot_change_them() {
     let script = "touch private work; git config user.name > name; git describe --tags main > tag; git config user.name Other
-        git branch -qD mine; git switch -qc own; git add -A; git commit -qm own; git checkout -q -; git checkout -q own .";
+        git branch -qD mine; git switch -qc own; git add -A; git commit -qm own; git checkout -q -; git merge -q --squash own";
     for mode in IN_COPIES {
         let project = play(Project::new(), script, "false")
             .after("git config user.name Local; git tag v1; git branch mine; mkdir .git/info; echo private > .git/info/exclude");
         project.run(&format!("{RUN} {mode}")).success();
         assert_eq!([on_branch(&project, "name"), on_branch(&project, "tag")], ["Local", "v1"]);
         assert_eq!(project.sh("git config user.name; git branch --list mine own; git log --all --format= --name-only -- private"), "Local\n  mine");
-        assert_eq!(project.sh("git branch --list '*-own' | wc -l"), "1", "{}", task_branches(&project));
     }
 }
 

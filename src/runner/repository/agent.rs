@@ -47,13 +47,19 @@ impl Repository {
         else {
             return self.restore_secrets().map(|()| None);
         };
-        let lost = self.keep_lost_work(&trusted, plans)?;
-        if let Some(lost) = &lost {
-            self.add_news(News::WorkLost(lost.kept.clone()));
+        let mut status = self.status()?;
+        let mut lost = None;
+        let mut committed = Vec::new();
+        if status.head.as_ref() != Some(&trusted) {
+            lost = self.keep_lost_work(&trusted, plans)?;
+            if let Some(lost) = &lost {
+                self.add_news(News::WorkLost(lost.kept.clone()));
+            }
+            self.undo_commits_with_secret(&trusted)?;
+            committed.extend(self.unfit_in_agents_commits(&trusted)?.into_iter().map(|(path, _)| path));
+            status = self.status()?;
         }
-        self.undo_commits_with_secret(&trusted)?;
-        let committed = self.unfit_in_agents_commits(&trusted)?;
-        self.note_made(&start, committed.into_iter().map(|(path, _)| path).collect())?;
+        self.note_made(&start, &status, &committed)?;
         self.restore_secrets()?;
         self.left_out.agent_start = None;
         self.store.save_left_out(&self.left_out)?;

@@ -27,26 +27,44 @@ impl Repository {
             return Ok(None);
         }
         let fork = self.git.text(&["merge-base", trusted, &reference]).ok();
-        let base = self.or_empty_tree(fork.clone())?;
-        for path in self.items(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", &base, trusted])? {
+        if !self.lacks_work(&self.or_empty_tree(fork.clone())?, trusted, plans)? {
+            return Ok(None);
+        }
+        let kept = self.keep(trusted, &format!("{}-before-reset", kept_stem(&branch.name)))?;
+        Ok(Some(Lost { kept, fork }))
+    }
+
+    /// Whether the files lack what this stash or branch has.
+    pub(super) fn lacks_side_work(&self, commit: &str) -> Result<bool> {
+        let base = self.or_empty_tree(self.git.text(&["merge-base", commit, "HEAD"]).ok())?;
+        // A stash has its untracked files in a third parent.
+        if let Some(untracked) = self.git.commit_of(&format!("{commit}^3"))
+            && self.lacks_work(&self.or_empty_tree(None)?, &untracked, &[])?
+        {
+            return Ok(true);
+        }
+        self.lacks_work(&base, commit, &[])
+    }
+
+    /// Whether the change from `base` to `commit` is undone in any file.
+    fn lacks_work(&self, base: &str, commit: &str, plans: &[&Path]) -> Result<bool> {
+        for path in self.items(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit])? {
             let path = path_from(&path);
-            let name = name_of(&path);
-            let now = self.on_disk(&path);
-            let versions = self.git.blobs(&[format!("{base}:{name}"), format!("{trusted}:{name}")])?;
+            let (name, file) = (name_of(&path), self.on_disk(&path));
+            let versions = self.git.blobs(&[format!("{base}:{name}"), format!("{commit}:{name}")])?;
             let [before, done] = &versions[..] else { continue };
-            let now = match now.read_link() {
+            let now = match file.read_link() {
                 Ok(target) => Some(target.into_os_string().into_encoded_bytes()),
-                Err(_) => files::read(&now, 64 * MIB, "file").ok().flatten(),
+                Err(_) => files::read(&file, 64 * MIB, "file").ok().flatten(),
             };
             // A plan is work if the person has added it or written in it.
-            let is_bookkeeping = is_diary(&name)
-                || (plans.contains(&&*self.on_disk(&path)) && has_as_many_lines(before, done));
+            let is_bookkeeping =
+                is_diary(&name) || (plans.contains(&&*file) && has_as_many_lines(before, done));
             if !is_bookkeeping && is_undone(before.as_deref(), done.as_deref(), now.as_deref()) {
-                let kept = self.keep(trusted, &format!("{}-before-reset", kept_stem(&branch.name)))?;
-                return Ok(Some(Lost { kept, fork }));
+                return Ok(true);
             }
         }
-        Ok(None)
+        Ok(false)
     }
 
     /// `git commit --amend` replaces a commit and loses none of it.

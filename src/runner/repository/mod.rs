@@ -5,12 +5,14 @@
 mod admit;
 mod agent;
 mod branch;
+mod built;
 mod clash;
 mod commit;
 mod ignored;
 mod left_out;
 mod lost;
 mod original;
+mod outside;
 mod secrets;
 mod status;
 mod submodules;

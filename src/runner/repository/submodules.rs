@@ -17,20 +17,38 @@ pub(super) struct Submodule {
     pub repository: Option<Repository>,
 }
 
+/// What `git status` does not tell.
+#[derive(Default)]
+pub(super) struct Index {
+    pub submodules: Vec<Submodule>,
+    /// The files that git does not look at, after `update-index --skip-worktree` or `--assume-unchanged`.
+    pub unwatched: Vec<PathBuf>,
+}
+
 impl Repository {
-    pub(super) fn submodules(&self) -> Result<Vec<Submodule>> {
-        let mut submodules = Vec::new();
-        // Each is `MODE ID STAGE<tab>PATH`.
-        for entry in self.items(&["ls-files", "-z", "--stage"])? {
-            if entry.starts_with(SUBMODULE.as_bytes())
-                && let Some(tab) = entry.iter().position(|&byte| byte == b'\t')
-                && let Some(commit) = String::from_utf8_lossy(&entry[..tab]).split(' ').nth(1)
-            {
-                let path = path_from(&entry[tab + 1..]);
-                submodules.push(Submodule { repository: self.inside(&path), commit: commit.into(), path });
+    pub(super) fn index(&self) -> Result<Index> {
+        let mut index = Index::default();
+        // Each is `TAG MODE ID STAGE<tab>PATH`.
+        for entry in self.items(&["ls-files", "-z", "-v", "--stage"])? {
+            let Some(tab) = entry.iter().position(|&byte| byte == b'\t') else { continue };
+            let (fields, path) = (String::from_utf8_lossy(&entry[..tab]), path_from(&entry[tab + 1..]));
+            match fields.split(' ').collect::<Vec<_>>()[..] {
+                [_, SUBMODULE, commit, _] => {
+                    index.submodules.push(Submodule {
+                        repository: self.inside(&path),
+                        commit: commit.into(),
+                        path,
+                    });
+                }
+                ["S" | "s" | "h", ..] => index.unwatched.push(path),
+                _ => {}
             }
         }
-        Ok(submodules)
+        Ok(index)
+    }
+
+    pub(super) fn submodules(&self) -> Result<Vec<Submodule>> {
+        Ok(self.index()?.submodules)
     }
 
     /// The repository at `path`, for asking git about it.

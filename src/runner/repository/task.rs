@@ -185,11 +185,16 @@ impl Repository {
     }
 
     /// The next task finds no stash or branch of this one. Any that has other work is kept beside the task's `branch`.
-    fn put_side_work_away(&self, branch: &str) -> Result<()> {
-        for work in self.own_work()? {
-            if !self.is_ancestor(&work.commit, "HEAD") {
-                self.keep_own(&work, branch)?;
+    fn put_side_work_away(&mut self, branch: &str) -> Result<()> {
+        let own = self.own_work()?;
+        for work in &own {
+            if !self.is_ancestor(&work.commit, "HEAD") && self.lacks_side_work(&work.commit)? {
+                self.keep_own(work, branch)?;
+                self.add_side_commit(&work.commit);
             }
+        }
+        // Only now, since HEAD may be on one of them.
+        for work in own {
             if work.reference.starts_with("refs/heads/") {
                 self.change(&["update-ref", "-d", &work.reference], None)?;
             }

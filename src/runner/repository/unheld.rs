@@ -1,26 +1,23 @@
 //! What agents have made that the branch does not hold.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jiff::Timestamp;
 
+use super::Repository;
+use super::built::is_built;
 use super::ignored::listed_around;
 use super::left_out::{is_local_settings, name_of};
-use super::status::{OnDisk, Status};
-use super::submodules::Submodule;
-use super::{Repository, Why};
+use super::outside::side_commits;
+use super::status::Status;
 use crate::project::folders::{is_in_tools_folder, is_tools_folder};
 use crate::store::AgentStart;
 use crate::suite::is_source;
-use crate::sys::files::{self, MIB, path_from};
+use crate::sys::files::{self, path_from};
 use crate::sys::walk;
-use crate::text::pattern;
 use crate::verdict::pins::{OffBranch, Unheld};
-
-/// Each file or folder that the next checkpoint will not hold, and what is known to be wrong with that.
-pub(super) type Outside = BTreeMap<PathBuf, Option<Unheld>>;
 
 #[derive(Default)]
 pub struct NotHeld {
@@ -29,99 +26,57 @@ pub struct NotHeld {
     pub names: Vec<String>,
 }
 
-impl Repository {
-    pub(super) fn outside_commits(&self, status: &Status) -> Result<Outside> {
-        let mut rules = self.rules();
-        let mut outside: Outside =
-            status.ignored.iter().chain(&status.nested).map(|path| (path.clone(), None)).collect();
-        let changed = status.tracked.iter().filter(|file| file.on_disk != OnDisk::Gone && !file.is_submodule);
-        let files = changed
-            .map(|file| (&file.path, file.is_new))
-            .chain(status.untracked.iter().map(|path| (path, true)));
-        for (path, is_new) in files {
-            let omission = if is_new { rules.of_new(path) } else { rules.of_changed(path) };
-            if let Some(omission) = omission {
-                outside.insert(
-                    path.clone(),
-                    if omission.why == Why::Secret { Some(Unheld::Secret) } else { None },
-                );
-            }
-        }
-        // After `update-index --skip-worktree` or `--assume-unchanged`, git does not look at a file.
-        for entry in self.items(&["ls-files", "-z", "-v"])? {
-            if let [b'S' | b'a'..=b'z', b' ', path @ ..] = &entry[..] {
-                let path = path_from(path);
-                let file = self.on_disk(&path);
-                if file.is_file()
-                    && self.file_in("", &file) != files::read(&file, 64 * MIB, "file").ok().flatten()
-                {
-                    outside.insert(path, Some(Unheld::Change));
-                }
-            }
-        }
-        outside.extend(self.inside_submodules()?);
-        Ok(outside)
+impl NotHeld {
+    fn add(&mut self, name: &str, why: Option<Unheld>, modified: Option<Timestamp>) {
+        self.names.push(name.into());
+        self.doubted.extend(why.map(|why| OffBranch { path: name.into(), why, modified }));
     }
+}
 
-    /// What no commit of a submodule holds.
-    pub(super) fn inside_submodules(&self) -> Result<Outside> {
-        let mut outside = Outside::new();
-        for Submodule { path, repository, .. } in self.submodules()? {
-            let Some(inner) = repository else {
-                let files = walk::files(&self.top, &path, |_| true);
-                outside.extend(files.map(|file| (file.path, Some(Unheld::Change))));
-                continue;
-            };
-            let status = inner.status()?;
-            let new = [status.ignored, status.nested, status.untracked]
-                .concat()
-                .into_iter()
-                .map(|path| (path, None));
-            let changed = status.tracked.into_iter().filter(|file| !file.is_submodule);
-            let all = new
-                .chain(changed.map(|file| (file.path, Some(Unheld::Change))))
-                .chain(inner.inside_submodules()?);
-            outside.extend(all.map(|(inside, why)| (path.join(inside), why)));
-        }
-        Ok(outside)
+impl Repository {
+    /// What [`Self::note_made`] tells the agent's work from.
+    pub(super) fn agent_start(&self, time: Timestamp, status: &Status) -> Result<AgentStart> {
+        let outside = self.outside_commits(status)?;
+        let mut commits: BTreeSet<_> = outside.submodule_commits.into_values().collect();
+        commits.extend(side_commits(&self.git).into_iter().map(|commit| commit.id));
+        Ok(AgentStart { time, paths: outside.paths.keys().map(|path| name_of(path)).collect(), commits })
     }
 
     /// Notes what the agent has written outside the commits. `committed` is what it has added to them by itself.
-    pub(super) fn note_made(&mut self, start: &AgentStart, committed: Vec<PathBuf>) -> Result<()> {
-        let outside = self.outside_commits(&self.status()?)?;
-        // The files of a folder that was moved show no change.
-        let is_new_there = |path: &Path| listed_around(path, &start.outside).is_none();
+    pub(super) fn note_made(
+        &mut self,
+        start: &AgentStart,
+        status: &Status,
+        committed: &[PathBuf],
+    ) -> Result<()> {
+        let outside = self.outside_commits(status)?;
+        // The files of a folder that was moved show no change, and neither does one that is gone.
+        let is_new_there = |path: &Path| listed_around(path, &start.paths).is_none();
         let mut made = Vec::new();
-        for path in outside.keys().chain(&committed) {
-            let is_wanted = outside.get(path).is_some_and(Option::is_some);
-            if !is_wanted && (is_local_settings(path) || is_in_tools_folder(&self.top, path)) {
-                continue;
-            }
-            if is_wanted && is_new_there(path) {
+        for path in outside.paths.keys().chain(committed) {
+            let is_wrong = outside.paths.get(path).is_some_and(Option::is_some);
+            if is_wrong && is_new_there(path) {
                 made.push(path.clone());
+            } else if is_wrong || !(is_local_settings(path) || is_in_tools_folder(&self.top, path)) {
+                let all = walk::files(&self.top, path, |folder| !is_tools_folder(&self.top, folder));
+                let own = all.filter(|file| {
+                    files::was_written(&file.metadata, start.time) || is_new_there(&file.path)
+                });
+                made.extend(own.map(|file| file.path));
             }
-            for file in walk::files(&self.top, path, |folder| !is_tools_folder(&self.top, folder)) {
-                if files::was_written(&file.metadata, start.time) || is_new_there(&file.path) {
-                    made.push(file.path);
-                }
+        }
+        for (submodule, commit) in outside.submodule_commits {
+            if !start.commits.contains(&commit) {
+                made.push(submodule.into());
             }
         }
         self.add_made(&made);
-        for (path, commit) in self.commits_only_here()? {
-            if !start.outside.contains(&commit) {
-                self.left_out.made.insert(name_of(&path), None);
-                self.newly_made.insert(name_of(&path));
+        for commit in side_commits(&self.git) {
+            if !commit.is_anothers && !start.commits.contains(&commit.id) {
+                self.add_side_commit(&commit.id);
             }
         }
         Ok(())
-    }
-
-    /// What [`Self::note_made`] tells the agent's work from.
-    pub(super) fn agent_start(&self, time: Timestamp, status: &Status) -> Result<AgentStart> {
-        let mut outside: BTreeSet<_> =
-            self.outside_commits(status)?.keys().map(|path| name_of(path)).collect();
-        outside.extend(self.commits_only_here()?.into_iter().map(|(_, commit)| commit));
-        Ok(AgentStart { time, outside })
     }
 
     /// Counts these files, as they are now, as an agent's.
@@ -132,69 +87,17 @@ impl Repository {
         }
     }
 
+    pub(super) fn add_side_commit(&mut self, id: &str) {
+        self.left_out.side_commits.insert(id.into());
+        self.newly_made.insert(name_of_commit(id));
+    }
+
     /// The same for what a job's agent has made, which lands here.
     pub fn add_made_in(&mut self, job: &Self) {
-        for name in &job.newly_made {
-            self.left_out.made.insert(name.clone(), job.left_out.made.get(name).copied().flatten());
-            self.newly_made.insert(name.clone());
-        }
-    }
-
-    /// Each submodule that is at a commit which no clone of the branch could fetch, with that commit.
-    fn commits_only_here(&self) -> Result<Vec<(PathBuf, String)>> {
-        let base = self.branch.as_ref().and_then(|branch| branch.base.as_deref()).unwrap_or("HEAD");
-        let mut found = Vec::new();
-        for Submodule { path, repository, .. } in self.submodules()? {
-            let Some((head, inner)) = repository.and_then(|inner| Some((inner.head()?, inner))) else {
-                continue;
-            };
-            let at_start =
-                self.git.text(&["rev-parse", "--quiet", "--verify", &format!("{base}:{}", name_of(&path))]);
-            if !at_start.is_ok_and(|at_start| inner.is_ancestor(&head, &at_start))
-                && !inner.is_on_a_remote(&head)
-            {
-                found.push((path, head));
-            }
-        }
-        Ok(found)
-    }
-
-    /// What agents have made, is still as they left it, and will not be in the next checkpoint.
-    pub fn not_held(&self) -> Result<NotHeld> {
-        let mut found = NotHeld::default();
-        if self.left_out.made.is_empty() {
-            return Ok(found);
-        }
-        let mut outside = self.outside_commits(&self.status()?)?;
-        let submodules: HashSet<_> = self.commits_only_here()?.into_iter().map(|(path, _)| path).collect();
-        outside.retain(|path, _| !submodules.contains(path));
-        let mut sources = None;
-        for (name, modified) in &self.left_out.made {
-            let path = Path::new(name);
-            let why = match path.ancestors().find_map(|part| outside.get(part)) {
-                _ if submodules.contains(path) => Some(Unheld::Commit),
-                None => continue,
-                Some(Some(why)) => Some(*why),
-                // A check, `setup` or the person has written or removed it since.
-                Some(None) if modified.is_none() || files::modified(&self.on_disk(path)) != *modified => {
-                    continue;
-                }
-                Some(None) if is_in_tools_folder(&self.top, path) => continue,
-                Some(None) if !is_source(name) => None,
-                Some(None) => {
-                    if sources.is_none() {
-                        sources = Some(self.items(&["ls-files", "-z", "-co", "--exclude-standard"])?);
-                    }
-                    if self.is_built(path, sources.iter().flatten().map(|source| path_from(source))) {
-                        continue;
-                    }
-                    Some(Unheld::Source)
-                }
-            };
-            found.names.push(name.clone());
-            found.doubted.extend(why.map(|why| OffBranch { path: name.clone(), why, modified: *modified }));
-        }
-        Ok(found)
+        let files = job.left_out.made.iter().filter(|(name, _)| job.newly_made.contains(*name));
+        self.left_out.made.extend(files.map(|(name, modified)| (name.clone(), *modified)));
+        self.left_out.side_commits.extend(job.left_out.side_commits.iter().cloned());
+        self.newly_made.extend(job.newly_made.iter().cloned());
     }
 
     /// The names of what has been made since this was last asked.
@@ -202,28 +105,57 @@ impl Repository {
         std::mem::take(&mut self.newly_made)
     }
 
-    /// Whether a build has written this file: it says so, or it is a copy or a translation of one of the `sources`.
-    fn is_built(&self, path: &Path, sources: impl Iterator<Item = PathBuf>) -> bool {
-        let read = |path: &Path| {
-            files::read(&self.on_disk(path), 16 * MIB, "file").ok().flatten().unwrap_or_default()
-        };
-        let bytes = read(path);
-        let says_so = pattern!(
-            r#"(?i)@generated|do not edit|auto-?generated|generated (?:by|from|file|code)|automatically generated"#
-        );
-        let is_compiled = pattern!(r#"sourceMappingURL=|\(exports, ?["']__esModule|__webpack_"#);
-        if says_so.is_match(&bytes[..bytes.len().min(1000)]) || is_compiled.is_match(&bytes) {
-            return true;
+    /// What agents have made, is still as they left it, and will not be in the next checkpoint.
+    pub fn not_held(&self) -> Result<NotHeld> {
+        let mut found = NotHeld::default();
+        if !self.left_out.made.is_empty() {
+            self.add_files_not_held(&mut found)?;
         }
-        let is_javascript = |path: &Path| {
-            pattern!(r"\.(?:[cm]?js|d\.[cm]?ts)$").is_match(path.as_os_str().as_encoded_bytes())
-        };
-        let becomes_javascript = |path: &Path| {
-            pattern!(r"\.(?:[cm]?ts|[jt]sx|vue|svelte|coffee)$").is_match(path.as_os_str().as_encoded_bytes())
-        };
-        sources.filter(|source| source != path && source.file_prefix() == path.file_prefix()).any(|source| {
-            (is_javascript(path) && becomes_javascript(&source))
-                || (!bytes.is_empty() && read(&source) == bytes)
-        })
+        if !self.left_out.side_commits.is_empty() {
+            // A job's are on branches of the person's repository by now, and so are those of an earlier copy.
+            let all = [&self.git, self.branches()].into_iter().flat_map(side_commits);
+            let standing: BTreeSet<_> = all.map(|commit| commit.id).collect();
+            for id in self.left_out.side_commits.intersection(&standing) {
+                if self.lacks_side_work(id)? {
+                    found.add(&name_of_commit(id), Some(Unheld::SideWork), None);
+                }
+            }
+        }
+        Ok(found)
     }
+
+    fn add_files_not_held(&self, found: &mut NotHeld) -> Result<()> {
+        let outside = self.outside_commits(&self.status()?)?;
+        let mut code = Vec::new();
+        for (name, &modified) in &self.left_out.made {
+            let path = Path::new(name);
+            if outside.submodule_commits.contains_key(name) {
+                found.add(name, Some(Unheld::Commit), None);
+            }
+            let Some(&why) = path.ancestors().find_map(|part| outside.paths.get(part)) else { continue };
+            // Otherwise a check, `setup` or the person has written or removed it since.
+            let is_as_left = || modified.is_some() && files::modified(&self.on_disk(path)) == modified;
+            if why.is_some() {
+                found.add(name, why, modified);
+            } else if is_as_left() && is_source(name) {
+                code.push((name, modified));
+            } else if is_as_left() {
+                found.add(name, None, modified);
+            }
+        }
+        if !code.is_empty() {
+            let sources = self.items(&["ls-files", "-z", "-co", "--exclude-standard"])?;
+            let sources: Vec<_> = sources.iter().map(|path| path_from(path)).collect();
+            for (name, modified) in code {
+                if !is_built(&self.top, Path::new(name), &sources) {
+                    found.add(name, Some(Unheld::Source), modified);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn name_of_commit(id: &str) -> String {
+    format!("commit {id:.12}")
 }

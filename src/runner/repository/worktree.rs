@@ -39,7 +39,7 @@ impl Repository {
     /// Right after a commit, all that it does not hold.
     pub fn uncommitted(&self) -> Result<Vec<PathBuf>> {
         let status = self.status()?;
-        let inside = self.inside_submodules()?.into_keys().collect();
+        let inside = self.inside_submodules(&self.submodules()?)?.into_keys().collect();
         Ok([status.ignored, status.nested, status.untracked, inside].concat())
     }
 
@@ -145,11 +145,10 @@ impl Repository {
         } else if self.left_out.before_agent.is_some() {
             bail!("HEAD there is not on the run's branch");
         }
-        let mut rest = self.uncommitted()?;
-        rest.extend(self.outside_commits(&self.status()?)?.into_keys());
-        rest.extend(
-            self.status()?.tracked.into_iter().filter(|file| !file.is_submodule).map(|file| file.path),
-        );
+        let status = self.status()?;
+        let mut rest: Vec<_> = self.outside_commits(&status)?.paths.into_keys().collect();
+        rest.extend(status.untracked);
+        rest.extend(status.tracked.into_iter().filter(|file| !file.is_submodule).map(|file| file.path));
         rest.sort();
         rest.dedup();
         Ok(rest)

@@ -10,7 +10,7 @@ const MOST_FILES: usize = 200;
 /// It is stored as it is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OffBranch {
-    /// From the top of the worktree.
+    /// From the top of the worktree; or the words for a commit.
     pub path: String,
     pub why: Unheld,
     /// When the agent wrote it.
@@ -26,6 +26,8 @@ pub enum Unheld {
     Change,
     /// In a submodule.
     Commit,
+    /// A stash, or a branch of the agent's own.
+    SideWork,
 }
 
 impl OffBranch {
@@ -39,7 +41,7 @@ impl OffBranch {
     /// One for each kind.
     pub fn doubts(files: &[&Self]) -> Vec<Doubt> {
         let mut doubts = Vec::new();
-        for why in [Unheld::Secret, Unheld::Source, Unheld::Change, Unheld::Commit] {
+        for why in [Unheld::Secret, Unheld::Source, Unheld::Change, Unheld::Commit, Unheld::SideWork] {
             let paths: Vec<_> =
                 files.iter().filter(|file| file.why == why).map(|file| file.path.clone()).collect();
             if !paths.is_empty() {

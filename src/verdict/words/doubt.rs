@@ -137,6 +137,9 @@ fn off_branch(why: Unheld, paths: &str) -> String {
         Unheld::Secret => format!("a secret from a file that git ignores keeps this off the branch: {paths}"),
         Unheld::Source => format!("source that the agent wrote is not on the branch: {paths}"),
         Unheld::Change => format!("a change to a tracked file is not on the branch: {paths}"),
+        Unheld::SideWork => {
+            format!("work that the agent stashed or committed elsewhere is not on the branch: {paths}")
+        }
         Unheld::Commit => format!("a clone of the branch cannot get the new commit in the submodule {paths}"),
     }
 }
@@ -152,6 +155,7 @@ fn way_onto_branch(why: Unheld) -> &'static str {
         Unheld::Change => {
             "It is in a submodule, or git is told not to look at it. Make the change in another file."
         }
+        Unheld::SideWork => "`git show` has it. Apply what is needed, and drop that one stash or branch.",
         Unheld::Commit => "Only a person may push that commit. If it is not needed, put the submodule back.",
     }
 }

@@ -1,0 +1,117 @@
+//! All that the next checkpoint will not hold, whoever made it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::left_out::name_of;
+use super::status::{OnDisk, Status};
+use super::submodules::{Index, Submodule};
+use super::{Repository, Why};
+use crate::sys::files::{self, MIB};
+use crate::sys::git::Git;
+use crate::sys::walk;
+use crate::verdict::pins::Unheld;
+
+/// Each file or folder, and what is known to be wrong with its staying out.
+pub(super) type Paths = BTreeMap<PathBuf, Option<Unheld>>;
+
+pub(super) struct Outside {
+    pub paths: Paths,
+    /// Each submodule that is at a commit which no clone of the branch could fetch, with that commit.
+    pub submodule_commits: BTreeMap<String, String>,
+}
+
+/// A stash, or the tip of a branch that is not merged.
+pub(super) struct SideCommit {
+    pub id: String,
+    /// It is on a branch that we have made, or that another worktree has checked out.
+    pub is_anothers: bool,
+}
+
+impl Repository {
+    pub(super) fn outside_commits(&self, status: &Status) -> Result<Outside> {
+        let mut paths = Paths::new();
+        paths.extend(status.ignored.iter().chain(&status.nested).map(|path| (path.clone(), None)));
+
+        let mut rules = self.rules();
+        let changed = status.tracked.iter().filter(|file| file.on_disk != OnDisk::Gone && !file.is_submodule);
+        let changed = changed.map(|file| (&file.path, file.is_new));
+        for (path, is_new) in changed.chain(status.untracked.iter().map(|path| (path, true))) {
+            if let Some(omission) = if is_new { rules.of_new(path) } else { rules.of_changed(path) } {
+                let why = if omission.why == Why::Secret { Some(Unheld::Secret) } else { None };
+                paths.insert(path.clone(), why);
+            }
+        }
+
+        let Index { submodules, unwatched } = self.index()?;
+        for path in unwatched {
+            let file = self.on_disk(&path);
+            let now = files::read(&file, 64 * MIB, "file").ok().flatten();
+            if now.is_some() && now != self.file_in("", &file) {
+                paths.insert(path, Some(Unheld::Change));
+            }
+        }
+        paths.extend(self.inside_submodules(&submodules)?);
+        let submodule_commits = submodules.iter().filter_map(|one| self.commit_only_here(one)).collect();
+        Ok(Outside { paths, submodule_commits })
+    }
+
+    /// What no commit of theirs holds.
+    pub(super) fn inside_submodules(&self, submodules: &[Submodule]) -> Result<Paths> {
+        let mut paths = Paths::new();
+        for Submodule { path, repository, .. } in submodules {
+            let Some(inner) = repository else {
+                paths.extend(
+                    walk::files(&self.top, path, |_| true).map(|file| (file.path, Some(Unheld::Change))),
+                );
+                continue;
+            };
+            let Status { ignored, nested, untracked, tracked, .. } = inner.status()?;
+            for new in [ignored, nested, untracked].concat() {
+                paths.insert(path.join(new), None);
+            }
+            for changed in tracked.iter().filter(|file| !file.is_submodule) {
+                paths.insert(path.join(&changed.path), Some(Unheld::Change));
+            }
+            for (deeper, why) in inner.inside_submodules(&inner.submodules()?)? {
+                paths.insert(path.join(deeper), why);
+            }
+        }
+        Ok(paths)
+    }
+
+    fn commit_only_here(&self, submodule: &Submodule) -> Option<(String, String)> {
+        let inner = submodule.repository.as_ref()?;
+        let (name, head) = (name_of(&submodule.path), inner.head()?);
+        let base = self.branch.as_ref().and_then(|branch| branch.base.as_deref()).unwrap_or("HEAD");
+        let at_start = self.git.text(&["rev-parse", "--quiet", "--verify", &format!("{base}:{name}")]);
+        let was_there = at_start.is_ok_and(|at_start| inner.is_ancestor(&head, &at_start));
+        if was_there || inner.is_on_a_remote(&head) { None } else { Some((name, head)) }
+    }
+}
+
+pub(super) fn side_commits(git: &Git) -> Vec<SideCommit> {
+    let format = "--format=%(objectname) %(refname) %(worktreepath)";
+    // It fails before the first commit.
+    let refs = git
+        .text(&["for-each-ref", "--no-merged=HEAD", format, "refs/heads", "refs/stash"])
+        .unwrap_or_default();
+    let mut commits = Vec::new();
+    for line in refs.lines() {
+        let mut fields = line.splitn(3, ' ');
+        let (Some(id), Some(name)) = (fields.next(), fields.next()) else { continue };
+        if name == "refs/stash" {
+            let stashes = git.text(&["stash", "list", "--format=%H"]).unwrap_or_default();
+            commits.extend(stashes.lines().map(|id| SideCommit { id: id.into(), is_anothers: false }));
+        } else {
+            let is_checked_out = fields.next().is_some_and(|worktree| !worktree.is_empty());
+            commits.push(SideCommit {
+                id: id.into(),
+                is_anothers: is_checked_out || name.starts_with("refs/heads/ralph"),
+            });
+        }
+    }
+    commits
+}
