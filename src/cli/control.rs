@@ -8,7 +8,7 @@ use super::tell;
 use crate::config::{Flags, LimitSet};
 use crate::gate::{Gate, Until, reader};
 use crate::machine::{ControlCall, Event, Reply};
-use crate::runner::worktree;
+use crate::runner::{after_killed_run, worktree};
 use crate::verdict::{Control, Done};
 use crate::view::control as view;
 
@@ -49,7 +49,9 @@ pub fn run(control: Control) -> Result<u8> {
     }
     let mut lines = vec![view::done(control, done, &reader())];
     if control == Control::Clear {
-        lines.extend(worktree::tidy(&GateFlags::default().gate()?).notes());
+        let checkout = GateFlags::default().gate()?;
+        lines.extend(after_killed_run(&checkout));
+        lines.extend(worktree::tidy(&checkout).notes());
     }
     tell(&lines.join("\n"))
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::sys::walk;
+use crate::sys::walk::{self, Entry};
 
 const DEPENDENCY_FOLDERS: [&str; 5] =
     ["node_modules", "bower_components", ".pnpm-store", ".venv", "site-packages"];
@@ -56,18 +56,38 @@ pub fn is_cache(folder: &Path) -> bool {
 }
 
 /// Whether it holds dependencies, a cache or what a build has written. `folder` is from `top`.
-pub fn is_tools_folder(top: &Path, folder: &Path) -> bool {
+fn is_tools_folder(top: &Path, folder: &Path) -> bool {
+    is_only_for_tools(top, folder) || is_named_for_builds(top, folder)
+}
+
+/// Nobody writes in it by hand.
+fn is_only_for_tools(top: &Path, folder: &Path) -> bool {
     let folder = top.join(folder);
-    let is_beside_manifest = || MANIFESTS.iter().any(|name| folder.with_file_name(name).exists());
     HIDDEN_BUILD_FOLDERS.iter().any(|name| folder.ends_with(name))
         || folder.ends_with(".claude/worktrees")
         || folder.extension().is_some_and(|extension| extension == "egg-info")
-        || (BUILD_FOLDERS.iter().any(|name| folder.ends_with(name)) && is_beside_manifest())
         || ["CMakeCache.txt", "project.assets.json"].iter().any(|name| folder.join(name).exists())
         || holds_dependencies(&folder)
         || is_cache(&folder)
 }
 
+fn is_named_for_builds(top: &Path, folder: &Path) -> bool {
+    BUILD_FOLDERS.iter().any(|name| folder.ends_with(name))
+        && MANIFESTS.iter().any(|name| top.join(folder).with_file_name(name).exists())
+}
+
+/// Whether a person or an agent may have put files right into `folder`, as they may into `build/`.
+fn may_be_written_in(top: &Path, folder: &Path) -> bool {
+    !is_only_for_tools(top, folder) && !is_in_tools_folder(top, folder)
+}
+
 pub fn is_in_tools_folder(top: &Path, path: &Path) -> bool {
     walk::folders_around(path).into_iter().any(|folder| is_tools_folder(top, folder))
+}
+
+/// Each file at or below `path` that may be someone's own.
+pub fn own_files<'a>(top: &'a Path, path: &Path) -> impl Iterator<Item = Entry> + use<'a> {
+    let is_in_reach =
+        path.parent().is_none_or(|folder| folder.file_name().is_none() || may_be_written_in(top, folder));
+    walk::files(top, path, |folder| may_be_written_in(top, folder)).take_while(move |_| is_in_reach)
 }

@@ -6,10 +6,12 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Runner;
-use super::repository::Lost;
+use super::repository::{Lost, Repository};
+use crate::gate::Gate;
 use crate::machine::{Checkpoint, Happening};
 use crate::plan::{Edit, Mark};
 use crate::project::{PlanFile, Wanted};
+use crate::store::Store;
 use crate::sys::files;
 use crate::text::{one_line, some_of};
 use crate::verdict::pins::OffBranch;
@@ -22,7 +24,7 @@ impl Runner<'_> {
         for text in repository.take_news() {
             self.announce_twice(text);
         }
-        if let (Some(lost), Some(plan)) = (lost?, plan) {
+        if let (Some(lost), Some(plan)) = (lost?.filter(|lost| !lost.was_amended), plan) {
             let reopened = self.reopen_tasks(&lost, &plan)?;
             self.setback(&format!(
                 "finished work was reset away, and is on {}. Never reset the branch",
@@ -118,4 +120,17 @@ impl Runner<'_> {
         }
         Ok(plans)
     }
+}
+
+/// For `clear`, after which no run would put right what the agent of a killed one has done. Returns what to tell.
+pub fn after_killed_run(gate: &Gate) -> Vec<String> {
+    if !Store::of_worktree(&gate.root).spare_secrets().exists() {
+        return Vec::new();
+    }
+    // A live run does it itself.
+    let (Ok(_lock), Ok(mut repository)) = (gate.lock_for_run(), Repository::open(gate)) else {
+        return Vec::new();
+    };
+    let fault = repository.after_agent(&[]).err().map(|error| format!("{error:#}"));
+    repository.take_news().into_iter().chain(fault).map(|text| format!("Note: {text}")).collect()
 }

@@ -24,6 +24,7 @@ pub mod worktree;
 
 use anyhow::Result;
 
+pub use aftermath::after_killed_run;
 pub use assignment::Assignment;
 pub use event::{Event, JobAtWork, Progress, Summary, Terms};
 pub use repository::{Omission, Why};

@@ -12,11 +12,11 @@ pub struct Entry {
 
 /// `path` and all that is below it, each folder before what it holds. What cannot be read is passed over,
 /// and so is each folder that `enters` turns down.
-pub fn walk<'a>(
+pub fn walk<'a, F: FnMut(&Path) -> bool + 'a>(
     top: &'a Path,
     path: &Path,
-    mut enters: impl FnMut(&Path) -> bool + 'a,
-) -> impl Iterator<Item = Entry> + 'a {
+    mut enters: F,
+) -> impl Iterator<Item = Entry> + use<'a, F> {
     let from_top = move |entry: &walkdir::DirEntry| entry.path().strip_prefix(top).ok().map(Path::to_owned);
     WalkDir::new(top.join(path))
         .follow_root_links(false)
@@ -29,11 +29,11 @@ pub fn walk<'a>(
 }
 
 /// As [`walk`], less the folders themselves.
-pub fn files<'a>(
+pub fn files<'a, F: FnMut(&Path) -> bool + 'a>(
     top: &'a Path,
     path: &Path,
-    enters: impl FnMut(&Path) -> bool + 'a,
-) -> impl Iterator<Item = Entry> + 'a {
+    enters: F,
+) -> impl Iterator<Item = Entry> + use<'a, F> {
     walk(top, path, enters).filter(|entry| !entry.metadata.is_dir())
 }
 

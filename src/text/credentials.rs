@@ -55,12 +55,19 @@ pub fn credentials_in(file_name: &str, text: &str) -> Vec<String> {
 fn add_settings<'t>(text: &'t str, found: &mut Vec<&'t str>) {
     let setting = pattern!(concat!(
         r#"([A-Za-z_][\w.-]*)(?:["'\]]*[ \t]*(?:=>|[:=>])|["'],)[ \t]*"#,
-        r#"(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s"'<,;]+))"#,
+        r#"(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s"'<]+))"#,
     ));
     for one in setting.captures_iter(text.as_bytes()) {
-        let (Some(name), Some(value)) = (group(&one, 1), (2..=4).find_map(|at| group(&one, at))) else {
+        let (Some(name), Some(written)) = (group(&one, 1), (2..=4).find_map(|at| group(&one, at))) else {
             continue;
         };
+        // A connection string has settings of its own.
+        let next_setting =
+            pattern!(r"[;&,]\w+[=:]").find(written.as_bytes()).map_or(written.len(), |next| next.start());
+        if written.contains('=') {
+            add_settings(written, found);
+        }
+        let value = written[..next_setting].trim_end_matches([',', ';', '}']);
         let mut words = words(name);
         if words.iter().any(|word| PUBLIC_WORDS.contains(&word.as_str())) {
             continue;
@@ -68,10 +75,13 @@ fn add_settings<'t>(text: &'t str, found: &mut Vec<&'t str>) {
         while words.pop_if(|word| QUALIFIERS.contains(&word.as_str())).is_some() {}
         let last = words.pop().unwrap_or_default();
         let is_variable = !name.contains(char::is_lowercase);
-        // Code and data have keys, phrases and calls that are no secrets.
-        let is_code = value.contains([' ', '('])
-            || (last == "key" && !words.contains(&"api".into()) && !has_digit(value));
-        if is_secret_word(&last) && could_be_secret(value) && (is_variable || !is_code) {
+        let is_code = !is_variable && value.contains([' ', '(']);
+        // Caches, tables and maps have keys too, which are words.
+        let is_of_a_lock =
+            words.iter().any(|word| ["api", "secret", "access", "private"].contains(&word.as_str()));
+        let shortest = if is_variable && has_digit(value) { 8 } else { 16 };
+        let is_other_key = last == "key" && !is_of_a_lock && value.len() < shortest;
+        if is_secret_word(&last) && could_be_secret(value) && !is_code && !is_other_key {
             found.push(value);
         }
         if is_variable || is_secret_word(&last) {
@@ -79,10 +89,6 @@ fn add_settings<'t>(text: &'t str, found: &mut Vec<&'t str>) {
             found.extend(
                 runs.filter(|run| run.len() >= 16 && has_digit(run) && run.contains(char::is_alphabetic)),
             );
-        }
-        // A connection string has settings of its own.
-        if value.contains('=') {
-            add_settings(value, found);
         }
     }
 }
@@ -101,7 +107,7 @@ fn is_secret_word(word: &str) -> bool {
 
 fn could_be_secret(value: &str) -> bool {
     let says_where_it_is = pattern!(
-        r"^(?:\$[{(A-Z_]|\.{0,2}/|~/|<|\{\{|%\w+%)|://|^[\w./-]+\.(?:pem|key|json|p12)$|^[\d.]+\.[\d:]+$|^localhost:"
+        r"^(?:\$[{(A-Z_]|\.{1,2}/|/[a-z]+/|/Users/|~/|<|\{\{|%\w+%)|://|^[\w./-]+\.(?:pem|key|json|p12)$|^[\d.]+\.[\d:]+$|^localhost:"
     );
     if says_where_it_is.is_match(value.as_bytes()) {
         return false;
@@ -131,6 +137,8 @@ mod tests {
             (".env", "SECRET_KEY_BASE='topsecret'", "topsecret"),
             (".env", "DATABASE_URL=postgres://shop:hunter2@localhost:5432/shop", "hunter2"),
             (".env", "WEBHOOK=https://hooks.test/T1/9f8e7d6c5b4a3f2e1d", "9f8e7d6c5b4a3f2e1d"),
+            (".env", "AWS_SECRET=/Jalr8UtnFE/K7MDENG", "/Jalr8UtnFE/K7MDENG"),
+            (".env", "SMTP_PASS=abc;def,9xk", "abc;def,9xk"),
             ("conf.local", "[db]\npassword = s3cret!\n", "s3cret!"),
             ("a.json", r#"{"db": {"clientSecret": "p4ss-w0rd"}}"#, "p4ss-w0rd"),
             ("a.json", r#"{"Main": "Server=db;Password=p4ssw0rd;"}"#, "p4ssw0rd"),
@@ -154,6 +162,7 @@ mod tests {
             "DATABASE_URL=postgres://postgres:postgres@localhost:5432/shop\nDB_PASSWORD=password",
             "AUTH_URL=http://localhost:3000\nAUTH=127.0.0.1:8080\nTOKEN_TTL=86400000\nPASSWORD_HASHER=argon2id",
             "API_KEY=your-key-here\nTOKEN=${OTHER_TOKEN}\nSECRET=\nTLS_KEY=certs/dev2.pem",
+            "CACHE_KEY=products\n{\"key\": \"user_1\"}\nSSH_KEY=/home/me/id_2024",
             "GIT_SHA=0123456789abcdef0123456789abcdef01234567",
             "token = read_token(request2)\nprimaryKey: 'customer_id'\n\"password\": \"Enter your password\"",
         ] {

@@ -100,12 +100,13 @@ fn no_stash_is_shared_and_one_that_an_agent_leaves_is_kept() {
 #[test]
 fn a_copy_has_the_persons_git_settings_and_cannot_change_them() {
     let script = "touch private work; git config user.name > name; git describe --tags main > tag; git config user.name Other
-        git branch -qD mine; git switch -qc own; git add -A; git commit -qm own; git checkout -q -; git merge -q --squash own";
+        git tag -am new v2; git tag -d v1; git branch -qD mine; git switch -qc own; git add -A; git commit -qm own; git checkout -q -; git merge -q --squash own";
     for mode in IN_COPIES {
         let project = play(Project::new(), script, "false")
             .after("git config user.name Local; git tag v1; git branch mine; mkdir .git/info; echo private > .git/info/exclude");
         project.run(&format!("{RUN} {mode}")).success();
         assert_eq!([on_branch(&project, "name"), on_branch(&project, "tag")], ["Local", "v1"]);
+        assert_eq!(project.sh("git tag"), "v1\nv2");
         assert_eq!(project.sh("git config user.name; git branch --list mine own; git log --all --format= --name-only -- private"), "Local\n  mine");
     }
 }

@@ -6,6 +6,7 @@ use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::run::{RUN, scripted};
+use crate::run_branch;
 use crate::run_jobs::{self, TWO, add_jobs};
 use crate::run_worktree::on_branch;
 use crate::support::{Project, signal};
@@ -88,16 +89,45 @@ fn a_job_lands_no_secret() {
     project
         .run(run_jobs::RUN)
         .code(3)
-        .stdout(contains("off the branch: app/main.py.with-secret, env.backup"));
+        .stdout(contains("app/main.py.with-secret (line 2 has a value from .env), env.backup (line 3"));
     assert_on_no_branch(&project);
     assert_eq!(on_branch(&project, "A"), "");
     assert_eq!(project.sh("cat ../*-kept/app/main.py.with-secret"), format!("start\nSTRIPE_KEY={SECRET}"));
 }
 
 #[test]
+fn a_stash_a_branch_or_a_tag_with_a_secret_never_reaches_the_persons_repository() {
+    let on_a_branch = "git switch -qc own; git add copy; git commit -qm own; git tag v1; git checkout -q -";
+    for mode in ["--worktree", "--jobs 2"] {
+        for script in ["git stash -qu", on_a_branch] {
+            let project =
+                with_secrets(run_branch::play(Project::new(), &format!("cp .env copy; {script}"), "true"));
+            project.run(&format!("{RUN} {mode}")).code(3);
+            assert_on_no_branch(&project);
+            assert!(project.sh("cat ../*-kept/*.patch").contains(SECRET), "{mode} {script}");
+        }
+    }
+}
+
+#[test]
+fn a_secret_is_known_wherever_git_ignores_its_file() {
+    for (before, file, mode) in [
+        ("mkdir build; touch build/a.sh; mv .env build", "build/.env", ""),
+        ("git init -q inner; cp .gitignore inner; mv .env inner", "inner/.env", ""),
+        ("echo conf.local > .worktreeinclude", "../*ject/.env", "--worktree"),
+    ] {
+        let project = play(&format!("cp {file} copy"), "true")
+            .after(before)
+            .after("git add . ':!inner'; git commit -qm more || true");
+        project.run(&format!("{RUN} {mode}")).code(3).stdout(contains("off the branch: copy"));
+        assert_on_no_branch(&project);
+    }
+}
+
+#[test]
 #[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn a_deleted_file_of_secrets_comes_back_even_after_a_kill() {
-    for is_killed in [false, true] {
+    for (is_killed, then) in [(false, RUN), (true, RUN), (true, "clear")] {
         let pause = if is_killed { "echo $$ > ../pid; sleep 300" } else { "true" };
         let project = play(&format!("git clean -qfdx; {pause}"), "tick").after("chmod 600 .env");
         if is_killed {
@@ -107,7 +137,7 @@ fn a_deleted_file_of_secrets_comes_back_even_after_a_kill() {
             running.wait().unwrap();
             project.assert_ended("../pid");
         }
-        project.run(RUN).success().stdout(contains("Note: the agent deleted or moved .env, conf.local"));
+        project.run(then).success().stdout(contains("Note: the agent deleted or moved .env, conf.local"));
         assert_eq!(project.read(".env"), ENV);
         assert!(project.sh("ls -l .env").starts_with("-rw-------"));
         assert_eq!(project.sh(&format!("grep -rl {SECRET} .git || true")), "");

@@ -69,6 +69,20 @@ fn a_submodule_may_be_moved_to_a_commit_that_anyone_can_fetch() {
 }
 
 #[test]
+fn a_new_submodule_reaches_the_branch_as_one() {
+    for mode in MODES {
+        let project = play(with_submodule(), "git submodule -q add ../lib other", "false");
+        project.run(&format!("{RUN} {mode}")).success();
+        assert!(
+            project
+                .sh("git ls-tree $(git branch --list 'ralph/*' --format='%(refname)') other")
+                .starts_with("160000"),
+            "{mode}"
+        );
+    }
+}
+
+#[test]
 fn a_repository_inside_stays_one_in_a_copy() {
     let project = play(Project::new(), "git -C inner log --format=%s > seen", "false")
         .after("git init -q inner; cd inner; touch f; git add f; git commit -qm inside");

@@ -75,7 +75,7 @@ impl Repository {
                 folder.display()
             ),
             News::CommitsUndone => {
-                "the agent committed a secret of yours, so its commits were taken back; the rest of their work is in the checkpoint".into()
+                "a commit since the last checkpoint had a secret of yours, so those commits were taken back; the rest of their work is in the checkpoint".into()
             }
             News::WorkLost(branch) => format!(
                 "the agent took earlier commits off the branch; that work, and any of yours that was uncommitted at the start, is kept on {branch}"

@@ -1,30 +1,134 @@
-//! Telling source that a build has written from source that an agent has. Both may lie in an ignored `lib/`.
+//! Telling source that an agent has written from what a build has. Both may lie in an ignored `lib/`.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::sys::files::{self, MIB};
-use crate::text::pattern;
+use anyhow::Result;
 
-/// Whether the file says so, or is a copy or a translation of one of the `sources`. All paths are from `top`.
-pub(super) fn is_built(top: &Path, path: &Path, sources: &[PathBuf]) -> bool {
-    let read =
-        |path: &Path| files::read(&top.join(path), 16 * MIB, "file").ok().flatten().unwrap_or_default();
-    let bytes = read(path);
-    let says_so = pattern!(
-        r"(?i)@generated|do not edit|auto(?:-|matically )?generated|generated (?:by|from|file|code)"
-    );
-    let is_compiled = pattern!(r#"sourceMappingURL=|\(exports, ?["']__esModule|__webpack_"#);
-    if says_so.is_match(&bytes[..bytes.len().min(1000)]) || is_compiled.is_match(&bytes) {
-        return true;
+use super::Repository;
+use super::left_out::name_of;
+use crate::project::folders::is_in_tools_folder;
+use crate::suite::is_source;
+use crate::sys::files::{self, MIB, path_from};
+use crate::text::{has_name, pattern};
+
+/// What bundlers and compilers for the web write.
+const WEB_OUTPUTS: [&str; 7] = [".js", ".cjs", ".mjs", ".d.ts", ".d.cts", ".d.mts", ".css"];
+const WEB_INPUTS: [&str; 10] =
+    [".ts", ".cts", ".mts", ".tsx", ".jsx", ".vue", ".svelte", ".coffee", ".scss", ".less"];
+/// Source, though no test is ever written in it.
+const OTHER_SOURCES: [&str; 11] =
+    [".css", ".scss", ".less", ".sql", ".proto", ".graphql", ".tf", ".pyi", ".pyx", ".astro", ".prisma"];
+
+pub(super) fn is_any_source(top: &Path, path: &Path) -> bool {
+    let is_script = || path.extension().is_none() && read(&top.join(path)).starts_with(b"#!");
+    is_source(&name_of(path))
+        || has_ending(path, &OTHER_SOURCES)
+        || path.iter().any(|folder| folder == "templates")
+        || is_script()
+}
+
+/// What the files that git does not ignore say about builds.
+pub(super) struct Builds<'a> {
+    repository: &'a Repository,
+    sources: Vec<PathBuf>,
+    /// The lines that have each word which has been looked for.
+    mentions: HashMap<String, String>,
+}
+
+impl<'a> Builds<'a> {
+    pub fn of(repository: &'a Repository) -> Result<Self> {
+        let sources = repository.items(&["ls-files", "-z", "-co", "--exclude-standard"])?;
+        Ok(Self {
+            repository,
+            sources: sources.iter().map(|path| path_from(path)).collect(),
+            mentions: HashMap::new(),
+        })
     }
-    let has_ending =
-        |path: &Path, endings: &[&str]| endings.iter().any(|end| path.to_string_lossy().ends_with(end));
-    let is_javascript = has_ending(path, &[".js", ".cjs", ".mjs", ".d.ts", ".d.cts", ".d.mts"]);
-    let mut namesakes =
-        sources.iter().filter(|source| *source != path && source.file_prefix() == path.file_prefix());
-    namesakes.any(|source| {
-        (is_javascript
-            && has_ending(source, &[".ts", ".cts", ".mts", ".tsx", ".jsx", ".vue", ".svelte", ".coffee"]))
-            || (!bytes.is_empty() && read(source) == bytes)
-    })
+
+    /// `ignored` is `path`, or the folder around it that git ignores.
+    pub fn have_written(&mut self, path: &Path, ignored: &Path) -> bool {
+        let top = &self.repository.top;
+        let bytes = read(&top.join(path));
+        let is_for_the_web = has_ending(path, &WEB_OUTPUTS);
+        if says_it_is_generated(path, &bytes) || self.is_made_from_source(path, ignored, &bytes) {
+            return true;
+        }
+        if is_in_tools_folder(top, path) {
+            return is_for_the_web || !self.is_imported(path);
+        }
+        self.is_named_as_output(ignored, is_for_the_web)
+            || (!is_for_the_web && self.is_named_as_output(path, false))
+    }
+
+    /// As `lib/a.js` is from `src/a.ts`.
+    fn is_made_from_source(&self, path: &Path, ignored: &Path, bytes: &[u8]) -> bool {
+        let package = ignored.with_file_name("");
+        let is_namesake = |source: &&PathBuf| {
+            *source != path && source.starts_with(&package) && source.file_prefix() == path.file_prefix()
+        };
+        self.sources.iter().filter(is_namesake).any(|source| {
+            (has_ending(path, &WEB_OUTPUTS) && has_ending(source, &WEB_INPUTS))
+                || (!bytes.is_empty() && read(&self.repository.on_disk(source)) == bytes)
+        })
+    }
+
+    fn is_imported(&mut self, path: &Path) -> bool {
+        let name = path.file_prefix().unwrap_or_default().to_string_lossy();
+        self.lines_with(&name)
+            .lines()
+            .any(|line| is_import(line) && has_name(&line.replace(['.', '/'], " "), &name))
+    }
+
+    /// As in `-o lib`, `> lib/a.py` and a Makefile's `lib/a.py:`; and for the web, as in `"outDir": "lib"`.
+    fn is_named_as_output(&mut self, path: &Path, is_for_the_web: bool) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let output = pattern!(r#"(?:\s-[od]|--out[\w-]*|_out|\s>)[ =]*["']?([\w./-]+)|^([\w./-]+):(?:\s|$)"#);
+        let quoted = pattern!(r#"["']([\w./-]+)["']"#);
+        self.lines_with(&name).lines().filter(|line| !is_import(line)).any(|line| {
+            let strings = quoted.captures_iter(line.as_bytes()).filter(|_| is_for_the_web);
+            let mut words = output.captures_iter(line.as_bytes()).chain(strings);
+            words.any(|found| {
+                found.iter().skip(1).flatten().any(|word| path_from(word.as_bytes()).ends_with(&*name))
+            })
+        })
+    }
+
+    fn lines_with(&mut self, word: &str) -> &str {
+        self.mentions.entry(word.into()).or_insert_with(|| {
+            let search =
+                ["grep", "--untracked", "-h", "-I", "--no-color", "--no-line-number", "-F", "-e", word];
+            // It fails if there is no match.
+            self.repository
+                .git
+                .text(&[&search[..], &["--", ":!*.md", ":!*.gitignore"]].concat())
+                .unwrap_or_default()
+        })
+    }
+}
+
+fn says_it_is_generated(path: &Path, bytes: &[u8]) -> bool {
+    let header = pattern!(
+        r"(?im)@generated|do not edit|^\W*(?:this (?:file|code) (?:is|was|has been) |code |file )?(?:auto(?:-|matically )?)?generated\b"
+    );
+    let compiled = pattern!(r#"sourceMappingURL=|\(exports, ?["']__esModule|__webpack_"#);
+    let bundled = pattern!(r"(?:\bbundle|\.min|[.-][0-9a-f]{8,}|-\w*\d\w{6,})\.(?:js|css)$");
+    let is_minified =
+        has_ending(path, &WEB_OUTPUTS) && bytes.split(|&byte| byte == b'\n').any(|line| line.len() > 2000);
+    header.is_match(&bytes[..bytes.len().min(1000)])
+        || compiled.is_match(bytes)
+        || bundled.is_match(name_of(path).as_bytes())
+        || is_minified
+}
+
+fn is_import(line: &str) -> bool {
+    pattern!(r"\b(?:import|require(?:_relative|_once)?|include|mod|source)\b").is_match(line.as_bytes())
+}
+
+fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    endings.iter().any(|ending| path.to_string_lossy().ends_with(ending))
+}
+
+fn read(file: &Path) -> Vec<u8> {
+    files::read(file, 16 * MIB, "file").ok().flatten().unwrap_or_default()
 }

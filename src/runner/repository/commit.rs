@@ -158,7 +158,7 @@ impl Repository {
         Ok(!entries.is_empty())
     }
 
-    fn is_registered_submodule(&self, path: &Path) -> bool {
+    pub(super) fn is_registered_submodule(&self, path: &Path) -> bool {
         let path = path.to_string_lossy();
         let arguments =
             ["config", "--file", ".gitmodules", "--fixed-value", "--get-regexp", r"\.path$", &path];

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::built::is_any_source;
 use super::left_out::name_of;
 use crate::project::folders::is_in_tools_folder;
 use crate::store::LeftOut;
-use crate::suite::is_source;
 use crate::sys::files::{self, MIB};
 
 pub(super) struct Ignored<'a> {
@@ -35,12 +35,13 @@ impl<'a> Ignored<'a> {
     /// just dropped, also lets in its other files and the source that was there.
     fn is_let_in(&self, path: &Path, ignored: &Path) -> bool {
         let name = name_of(path);
-        let is_wanted = match (self.left_out.made.contains_key(&name), is_source(&name)) {
-            (true, true) => true,
-            (true, false) | (false, true) => self.has_new_rule_for(path, ignored),
+        let is_wanted = match (self.left_out.made.contains_key(&name), is_any_source(self.top, path)) {
+            (true, true) if !is_in_tools_folder(self.top, path) => true,
+            (true, _) => self.has_new_rule_for(path, ignored),
+            (false, true) => !is_in_tools_folder(self.top, path) && self.has_new_rule_for(path, ignored),
             (false, false) => false,
         };
-        is_wanted && !self.left_out.secret_files.contains(&name) && !is_in_tools_folder(self.top, path)
+        is_wanted && !self.left_out.secret_files.contains(&name)
     }
 
     /// Whether a `.gitignore` above `path` has gained a line that names `ignored`, or its ending.

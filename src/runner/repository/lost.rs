@@ -10,11 +10,16 @@ use super::{Repository, kept_stem};
 use crate::evidence::is_diary;
 use crate::sys::files::{self, MIB, path_from};
 
+/// A file's content, or `None` if it is not there.
+type Version<'a> = Option<&'a [u8]>;
+
 pub struct Lost {
     /// The branch that has it now.
     pub kept: String,
     /// The last commit that is still on the run's branch.
     pub fork: Option<String>,
+    /// Then no task is reopened.
+    pub was_amended: bool,
 }
 
 impl Repository {
@@ -23,15 +28,38 @@ impl Repository {
         let Some(branch) = &self.branch else { return Ok(None) };
         let reference = self.reference();
         let is_commit = self.git.commit_of(trusted).is_some();
-        if !is_commit || self.is_ancestor(trusted, &reference) || self.has_only_committed_since(trusted) {
+        if !is_commit || self.is_ancestor(trusted, &reference) {
             return Ok(None);
         }
         let fork = self.git.text(&["merge-base", trusted, &reference]).ok();
-        if !self.lacks_work(&self.or_empty_tree(fork.clone())?, trusted, plans)? {
+        let base = self.or_empty_tree(fork.clone())?;
+        // An amended commit has its changes on purpose. Only a file that it drops would be in no commit at all.
+        let was_amended = self.has_only_committed_since(trusted, &reference);
+        let is_lost = if was_amended {
+            |before: Version, done: Version, now: Version| now == before && now != done
+        } else {
+            is_undone
+        };
+        if !self.lacks_work(&base, trusted, plans, is_lost)? {
             return Ok(None);
         }
         let kept = self.keep(trusted, &format!("{}-before-reset", kept_stem(&branch.name)))?;
-        Ok(Some(Lost { kept, fork }))
+        Ok(Some(Lost { kept, fork, was_amended }))
+    }
+
+    /// What a job's work is a change to: the `base` that it was given, unless a reset has taken
+    /// work out of its files. That is no part of its task, and must not land with it.
+    pub(super) fn start_of_work(&self, base: &str) -> Result<String> {
+        match self.git.text(&["merge-base", base, "HEAD"]) {
+            Ok(fork)
+                if fork != base
+                    && !self.has_only_committed_since(base, "HEAD")
+                    && self.lacks_work(&fork, base, &[], is_undone)? =>
+            {
+                Ok(fork)
+            }
+            _ => Ok(base.into()),
+        }
     }
 
     /// Whether the files lack what this stash or branch has.
@@ -39,16 +67,29 @@ impl Repository {
         let base = self.or_empty_tree(self.git.text(&["merge-base", commit, "HEAD"]).ok())?;
         // A stash has its untracked files in a third parent.
         if let Some(untracked) = self.git.commit_of(&format!("{commit}^3"))
-            && self.lacks_work(&self.or_empty_tree(None)?, &untracked, &[])?
+            && self.lacks_work(&self.or_empty_tree(None)?, &untracked, &[], is_undone)?
         {
             return Ok(true);
         }
-        self.lacks_work(&base, commit, &[])
+        self.lacks_work(&base, commit, &[], is_undone)
     }
 
-    /// Whether the change from `base` to `commit` is undone in any file.
-    fn lacks_work(&self, base: &str, commit: &str, plans: &[&Path]) -> Result<bool> {
+    /// Whether the change from `base` to `commit` is lost in any file that has not just been renamed.
+    fn lacks_work(
+        &self,
+        base: &str,
+        commit: &str,
+        plans: &[&Path],
+        is_lost: fn(Version, Version, Version) -> bool,
+    ) -> Result<bool> {
+        let renamed = self.items(&["diff", "-z", "--name-status", "-M", "--diff-filter=R", commit, "--"])?;
         for path in self.items(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit])? {
+            // A rename back to the old name is itself undone work.
+            let is_new = |name: &Vec<u8>| self.file_in(base, &self.on_disk(&path_from(name))).is_none();
+            if renamed.chunks(3).any(|rename| matches!(rename, [_, old, new] if *old == path && is_new(new)))
+            {
+                continue;
+            }
             let path = path_from(&path);
             let (name, file) = (name_of(&path), self.on_disk(&path));
             let versions = self.git.blobs(&[format!("{base}:{name}"), format!("{commit}:{name}")])?;
@@ -60,17 +101,16 @@ impl Repository {
             // A plan is work if the person has added it or written in it.
             let is_bookkeeping =
                 is_diary(&name) || (plans.contains(&&*file) && has_as_many_lines(before, done));
-            if !is_bookkeeping && is_undone(before.as_deref(), done.as_deref(), now.as_deref()) {
+            if !is_bookkeeping && is_lost(before.as_deref(), done.as_deref(), now.as_deref()) {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    /// `git commit --amend` replaces a commit and loses none of it.
-    fn has_only_committed_since(&self, trusted: &str) -> bool {
-        let log =
-            self.git.text(&["log", "--walk-reflogs", "-100", "--format=%H %gs", &self.reference(), "--"]);
+    /// As with `git commit --amend`, and no reset.
+    fn has_only_committed_since(&self, trusted: &str, reference: &str) -> bool {
+        let log = self.git.text(&["log", "--walk-reflogs", "-100", "--format=%H %gs", reference, "--"]);
         for line in log.unwrap_or_default().lines() {
             match line.split_once(' ') {
                 Some((commit, _)) if commit == trusted => return true,
@@ -95,8 +135,8 @@ fn has_as_many_lines(before: &Option<Vec<u8>>, after: &Option<Vec<u8>>) -> bool 
     lines(before) == lines(after)
 }
 
-/// Whether most of the change from `before` to `done` is missing `now`. `None` is a file that is not there.
-fn is_undone(before: Option<&[u8]>, done: Option<&[u8]>, now: Option<&[u8]>) -> bool {
+/// Whether most of the change from `before` to `done` is missing `now`.
+fn is_undone(before: Version, done: Version, now: Version) -> bool {
     if now == done || now == before {
         return now != done;
     }

@@ -21,7 +21,7 @@ mod unfit;
 mod unheld;
 mod worktree;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -64,8 +64,8 @@ pub struct Repository {
     /// What the person has yet to be told.
     omissions: Vec<Omission>,
     news: Vec<String>,
-    /// `None` until they have been looked for.
-    secrets: Option<Vec<String>>,
+    /// Each value, and the file that it is from. `None` until they have been looked for.
+    secrets: Option<BTreeMap<String, String>>,
     /// What has been added to the files that agents have made.
     newly_made: BTreeSet<String>,
     /// Set once HEAD is where the checkpoints go.

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::{Repository, slug};
+use crate::sys::files;
 use crate::sys::git::Git;
 use crate::text::quoted;
 
@@ -93,10 +94,40 @@ impl Repository {
         Ok(own)
     }
 
-    /// Returns the branch that it is now on.
-    pub(super) fn keep_own(&self, work: &OwnWork, stem: &str) -> Result<String> {
-        let name = work.reference.trim_start_matches("refs/").trim_start_matches("heads/");
-        self.keep(&work.commit, &format!("{stem}{}", slug(name)))
+    /// Returns the branch that it is now on. No branch may have a secret, so such work becomes a file, and `None`.
+    pub(super) fn keep_own(&self, work: &OwnWork, stem: &str) -> Result<Option<String>> {
+        let name = slug(work.reference.trim_start_matches("refs/").trim_start_matches("heads/"));
+        if let Some(patches) = self.patches_with_secret_up_to(&work.commit)? {
+            files::replace_own(&self.top.join(format!("ralph{name}-{:.8}.patch", work.commit)), &patches)?;
+            return Ok(None);
+        }
+        self.keep(&work.commit, &format!("{stem}{name}")).map(Some)
+    }
+
+    /// Of the commits that the person's repository lacks.
+    fn patches_with_secret_up_to(&self, commit: &str) -> Result<Option<Vec<u8>>> {
+        let known = self.branches().text(&[
+            "for-each-ref",
+            "--format=%(objectname)",
+            "--sort=-committerdate",
+            "--count=200",
+            "refs/heads",
+        ])?;
+        self.patches_with_secret(
+            &[vec![commit, "--ignore-missing", "--not", "--remotes"], known.lines().collect()].concat(),
+        )
+    }
+
+    /// The tags that have been made in this copy, on what has been done `since`. None of the person's is moved.
+    pub(super) fn hand_over_tags(&self, since: &str) -> Result<()> {
+        let tags =
+            self.git.text(&["for-each-ref", "--format=%(refname)", "--contains", since, "refs/tags"])?;
+        for tag in tags.lines() {
+            if self.branches().commit_of(tag).is_none() && self.patches_with_secret_up_to(tag)?.is_none() {
+                self.send(&[&format!("{tag}:{tag}")])?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn is_on_a_remote(&self, commit: &str) -> bool {

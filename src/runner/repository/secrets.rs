@@ -1,24 +1,24 @@
 //! The person's secrets: which they are, keeping them out of commits, and getting their files back.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jiff::Timestamp;
+use memchr::memmem;
 
 use super::left_out::name_of;
 use super::status::Status;
 use super::unfit::is_credential;
 use super::{News, Repository};
-use crate::project::folders::{is_in_tools_folder, is_tools_folder};
+use crate::project::folders::{is_in_tools_folder, own_files};
 use crate::sys::{self, files, walk};
 use crate::text::{Decoded, credentials_in};
 use crate::workcopy;
 
 const LARGEST_SETTINGS: u64 = 256 << 10;
 const MOST_SETTINGS_FILES: usize = 2000;
-/// How far below an ignored folder they are looked for.
-const DEPTH: usize = 4;
+const MOST_FILES_IN_FOLDER: usize = 20_000;
 const NO_SETTINGS: [&str; 12] = [
     ".log",
     ".md",
@@ -37,28 +37,34 @@ const NO_SETTINGS: [&str; 12] = [
 impl Repository {
     /// Learns the secrets in the files that git ignores. Returns those files.
     pub(super) fn learn_secrets(&mut self, status: &Status) -> Result<Vec<PathBuf>> {
-        let mut found = BTreeSet::new();
-        let mut holders = Vec::new();
-        for path in self.settings_files(status) {
-            let file = self.on_disk(&path);
-            let values = values_in(&file);
-            if !values.is_empty() || is_credential(&file) {
-                self.left_out.secret_files.insert(name_of(&path));
-                holders.push(path);
+        let mut found = BTreeMap::new();
+        let mut read = |folder: &Path, path: &Path| {
+            let values = values_in(&folder.join(path));
+            let has_any = !values.is_empty();
+            for value in values {
+                found.entry(value).or_insert_with(|| name_of(path));
             }
-            found.extend(values);
+            has_any
+        };
+        let mut holders = self.settings_files(status);
+        holders.retain(|path| read(&self.top, path) || is_credential(&self.on_disk(path)));
+        // A `.worktreeinclude` may have left some behind, where an agent can still read them.
+        if let Some(original) = self.original_repository().filter(|_| self.secrets.is_none()) {
+            for path in original.settings_files(&original.status()?) {
+                read(&original.top, &path);
+            }
         }
         // An agent may have moved or changed a file since.
         for folder in [self.store.spare_secrets(), self.store.replaced_secrets()] {
-            found.extend(
-                walk::files(&folder, Path::new(""), |_| true)
-                    .flat_map(|file| values_in(&folder.join(file.path))),
-            );
+            for file in walk::files(&folder, Path::new(""), |_| true) {
+                read(&folder, &file.path);
+            }
         }
-        found.retain(|value| !self.secrets.iter().flatten().any(|known| known == value));
-        let tracked = self.tracked_among(&found);
-        found.retain(|value| !tracked.contains(value));
-        sys::hide_too(found.iter().cloned());
+        self.left_out.secret_files.extend(holders.iter().map(|path| name_of(path)));
+        found.retain(|value, _| self.secrets.as_ref().is_none_or(|known| !known.contains_key(value)));
+        let tracked = self.tracked_lines_with(found.keys());
+        found.retain(|value, _| memmem::find(&tracked, value.as_bytes()).is_none());
+        sys::hide_too(found.keys().cloned());
         self.secrets.get_or_insert_default().extend(found);
         Ok(holders)
     }
@@ -72,24 +78,28 @@ impl Repository {
 
     /// Those nearest to the top come first. What an agent has made is not the person's.
     fn settings_files(&self, status: &Status) -> Vec<PathBuf> {
-        let credentials = status.untracked.iter().filter(|path| is_credential(&self.on_disk(path)));
         let mut paths = Vec::new();
-        for path in
-            status.ignored.iter().chain(credentials).filter(|path| !is_in_tools_folder(&self.top, path))
-        {
-            let deepest = path.components().count() + DEPTH;
-            let enters =
-                |folder: &Path| folder.components().count() < deepest && !is_tools_folder(&self.top, folder);
-            for file in walk::files(&self.top, path, enters) {
+        let credentials = status.untracked.iter().filter(|path| is_credential(&self.on_disk(path)));
+        for path in status.ignored.iter().chain(credentials) {
+            for file in own_files(&self.top, path).take(MOST_FILES_IN_FOLDER) {
                 let name = name_of(&file.path);
                 let is_agents =
                     self.left_out.made.contains_key(&name) && !self.left_out.secret_files.contains(&name);
-                if file.metadata.len() <= LARGEST_SETTINGS
-                    && !is_agents
-                    && !NO_SETTINGS.iter().any(|end| name.ends_with(end))
-                {
+                let is_settings = !NO_SETTINGS.iter().any(|end| name.ends_with(end))
+                    && (!is_in_tools_folder(&self.top, &file.path)
+                        || is_credential(&self.on_disk(&file.path)));
+                if file.metadata.len() <= LARGEST_SETTINGS && is_settings && !is_agents {
                     paths.push(file.path);
                 }
+            }
+        }
+        let submodules =
+            if self.top.join(".gitmodules").exists() { self.submodule_paths() } else { Ok(Vec::new()) };
+        for folder in submodules.iter().flatten().chain(&status.nested) {
+            if let Some(inner) = self.inside(folder)
+                && let Ok(status) = inner.status()
+            {
+                paths.extend(inner.settings_files(&status).iter().map(|path| folder.join(path)));
             }
         }
         paths.sort_by_key(|path| path.components().count());
@@ -97,10 +107,11 @@ impl Repository {
         paths
     }
 
-    /// Those of `values` that a tracked file has, which are then no secrets.
-    fn tracked_among(&self, values: &BTreeSet<String>) -> BTreeSet<String> {
-        if values.is_empty() {
-            return BTreeSet::new();
+    /// A value that a tracked file has is no secret.
+    fn tracked_lines_with<'v>(&self, values: impl Iterator<Item = &'v String>) -> Vec<u8> {
+        let patterns: String = values.map(|value| format!("{value}\n")).collect();
+        if patterns.is_empty() {
+            return Vec::new();
         }
         let mut arguments = vec!["grep", "-h", "--text", "--no-color", "--fixed-strings", "-f", "-"];
         // Once an agent has been at work, only what has been held against the list counts.
@@ -109,32 +120,51 @@ impl Repository {
         } else if self.branch.is_some() || !self.left_out.made.is_empty() {
             arguments.push("HEAD");
         }
-        let patterns: String = values.iter().map(|value| format!("{value}\n")).collect();
+        arguments.push("--");
         // It fails if there is no match.
-        let lines = self
-            .git
-            .bytes(&[&arguments[..], &["--"]].concat(), Some(patterns.into()), usize::MAX)
-            .unwrap_or_default();
-        values
-            .iter()
-            .filter(|value| memchr::memmem::find(&lines, value.as_bytes()).is_some())
-            .cloned()
-            .collect()
+        self.git.bytes(&arguments, Some(patterns.into()), usize::MAX).unwrap_or_default()
     }
 
-    pub(super) fn has_secret(&self, bytes: &[u8]) -> bool {
-        self.secrets.iter().flatten().any(|secret| memchr::memmem::find(bytes, secret.as_bytes()).is_some())
-    }
-
-    /// A link is committed as the path that it holds.
-    pub(super) fn holds_secret(&self, path: &Path) -> bool {
-        let file = self.on_disk(path);
+    fn has_secrets(&self) -> bool {
         self.secrets.as_ref().is_some_and(|secrets| !secrets.is_empty())
-            && !file.is_symlink()
-            && files::read(&file, 256 * files::MIB, "file")
-                .ok()
-                .flatten()
-                .is_some_and(|bytes| self.has_secret(&bytes))
+    }
+
+    /// Where one begins in `bytes`, and the file that it is from.
+    fn find_secret(&self, bytes: &[u8]) -> Option<(usize, &String)> {
+        self.secrets
+            .iter()
+            .flatten()
+            .find_map(|(value, file)| Some((memmem::find(bytes, value.as_bytes())?, file)))
+    }
+
+    pub(super) fn holds_secret(&self, path: &Path) -> bool {
+        self.where_secret_is(path).is_some()
+    }
+
+    /// In words, if the file holds one. A link is committed as the path that it holds.
+    pub(super) fn where_secret_is(&self, path: &Path) -> Option<String> {
+        let file = self.on_disk(path);
+        if !self.has_secrets() || file.is_symlink() {
+            return None;
+        }
+        let bytes = files::read(&file, 256 * files::MIB, "file").ok()??;
+        let (start, source) = self.find_secret(&bytes)?;
+        Some(format!(
+            "line {} has a value from {source}",
+            memchr::memchr_iter(b'\n', &bytes[..start]).count() + 1
+        ))
+    }
+
+    /// The messages and the changes of these commits, if they have a secret.
+    pub(super) fn patches_with_secret(&self, commits: &[&str]) -> Result<Option<Vec<u8>>> {
+        if !self.has_secrets() {
+            return Ok(None);
+        }
+        let plainly =
+            ["log", "--patch", "--text", "--no-color", "--no-ext-diff", "--no-textconv", "--cc", "--root"];
+        let patches =
+            self.git.bytes(&[&plainly[..], &["--format=%B"], commits, &["--"]].concat(), None, usize::MAX)?;
+        Ok(if self.find_secret(&patches).is_some() { Some(patches) } else { None })
     }
 
     /// For the time that an agent works.
@@ -184,17 +214,8 @@ impl Repository {
     /// Takes the agent's own commits back if one has a secret. Their work stays, for the next checkpoint.
     pub(super) fn undo_commits_with_secret(&mut self, trusted: &str) -> Result<()> {
         let is_on_branch = self.branch.as_ref().is_some_and(|branch| branch.name == self.current_branch());
-        if !is_on_branch
-            || self.secrets.as_ref().is_none_or(Vec::is_empty)
-            || self.head().is_none_or(|head| head == trusted)
-        {
-            return Ok(());
-        }
-        let plainly =
-            ["log", "--patch", "--text", "--no-ext-diff", "--no-textconv", "--cc", "--root", "--format=%B"];
-        let patches =
-            self.git.bytes(&[&plainly[..], &["HEAD", "--not", trusted, "--"]].concat(), None, usize::MAX)?;
-        if !self.has_secret(&patches) {
+        let since = ["HEAD", "--not", trusted, "--remotes"];
+        if !is_on_branch || self.head().is_none() || self.patches_with_secret(&since)?.is_none() {
             return Ok(());
         }
         match self.git.text(&["merge-base", trusted, "HEAD"]) {

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::Repository;
+use super::commit::with_end;
 use super::status::SUBMODULE;
 use crate::sys::files::path_from;
 use crate::sys::git::Worktree;
+use crate::workcopy::history;
 
 pub(super) struct Submodule {
     pub path: PathBuf,
@@ -54,7 +56,29 @@ impl Repository {
     /// The repository at `path`, for asking git about it.
     pub(super) fn inside(&self, path: &Path) -> Option<Self> {
         let top = Worktree::at(&self.on_disk(path))?.top;
-        Some(Self::with(self.git.at(&top), top, self.store.clone(), Default::default()))
+        Some(self.other_at(top))
+    }
+
+    /// The same for the one that this is a copy of.
+    pub(super) fn original_repository(&self) -> Option<Self> {
+        Some(self.other_at(history::original_of(&self.top)?))
+    }
+
+    fn other_at(&self, top: PathBuf) -> Self {
+        Self {
+            secrets: self.secrets.clone(),
+            ..Self::with(self.git.at(&top), top, self.store.clone(), Default::default())
+        }
+    }
+
+    /// For a job, whose index has been reset: a new submodule would land as plain files.
+    pub(super) fn stage_new_submodules(&self) -> Result<()> {
+        for path in self.status()?.nested.iter().filter(|path| self.is_registered_submodule(path)) {
+            if self.inside(path).is_some_and(|inner| inner.is_on_a_remote("HEAD")) {
+                self.change(&["update-index", "--add", "-z", "--stdin"], Some(&with_end(path)))?;
+            }
+        }
+        Ok(())
     }
 
     /// For a new copy: makes each submodule what the index names, without the person's changes.

@@ -161,13 +161,15 @@ impl Repository {
         if self.is_rebasing()? {
             self.change(&["rebase", "--quit"], None)?;
         }
-        // After `git reset --hard main` the files lack what has landed, and that is no part of the work.
-        let base = &self.git.text(&["merge-base", &work.base, "HEAD"]).unwrap_or_else(|_| work.base.clone());
+        self.learn_secrets_once()?;
+        let base = &self.start_of_work(&work.base)?;
+        self.hand_over_tags(base)?;
         self.put_side_work_away(branch)?;
         self.change(&["update-ref", "--no-deref", "HEAD", base], None)?;
         self.change(&["reset", "--quiet"], None)?;
         self.restore(&work.not_its_own);
         self.send_submodules()?;
+        self.stage_new_submodules()?;
         self.set_changes_with_secrets_apart()?;
         self.left_out.before_agent = Some(base.clone());
         let Committed::New(commit) = self.commit(&work.subject)? else {
@@ -188,8 +190,10 @@ impl Repository {
     fn put_side_work_away(&mut self, branch: &str) -> Result<()> {
         let own = self.own_work()?;
         for work in &own {
-            if !self.is_ancestor(&work.commit, "HEAD") && self.lacks_side_work(&work.commit)? {
-                self.keep_own(work, branch)?;
+            if !self.is_ancestor(&work.commit, "HEAD")
+                && self.lacks_side_work(&work.commit)?
+                && self.keep_own(work, branch)?.is_some()
+            {
                 self.add_side_commit(&work.commit);
             }
         }
@@ -206,8 +210,7 @@ impl Repository {
     }
 
     /// Only a file that git does not track can land without a commit, so such a change gets a name of its own.
-    fn set_changes_with_secrets_apart(&mut self) -> Result<()> {
-        self.learn_secrets_once()?;
+    fn set_changes_with_secrets_apart(&self) -> Result<()> {
         for file in self.status()?.tracked.iter().filter(|file| self.holds_secret(&file.path)) {
             fs_err::rename(
                 self.on_disk(&file.path),

@@ -7,16 +7,14 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Repository;
-use super::built::is_built;
+use super::built::{Builds, is_any_source};
 use super::ignored::listed_around;
 use super::left_out::{is_local_settings, name_of};
 use super::outside::side_commits;
 use super::status::Status;
-use crate::project::folders::{is_in_tools_folder, is_tools_folder};
+use crate::project::folders::{is_in_tools_folder, own_files};
 use crate::store::AgentStart;
-use crate::suite::is_source;
-use crate::sys::files::{self, path_from};
-use crate::sys::walk;
+use crate::sys::files;
 use crate::verdict::pins::{OffBranch, Unheld};
 
 #[derive(Default)]
@@ -27,9 +25,9 @@ pub struct NotHeld {
 }
 
 impl NotHeld {
-    fn add(&mut self, name: &str, why: Option<Unheld>, modified: Option<Timestamp>) {
-        self.names.push(name.into());
-        self.doubted.extend(why.map(|why| OffBranch { path: name.into(), why, modified }));
+    fn doubt(&mut self, file: OffBranch) {
+        self.names.push(file.path.clone());
+        self.doubted.push(file);
     }
 }
 
@@ -55,14 +53,17 @@ impl Repository {
         let mut made = Vec::new();
         for path in outside.paths.keys().chain(committed) {
             let is_wrong = outside.paths.get(path).is_some_and(Option::is_some);
-            if is_wrong && is_new_there(path) {
+            let is_own = |file: &Path| {
+                is_new_there(file)
+                    || self
+                        .on_disk(file)
+                        .symlink_metadata()
+                        .is_ok_and(|now| files::was_written(&now, start.time))
+            };
+            if is_wrong && is_own(path) {
                 made.push(path.clone());
-            } else if is_wrong || !(is_local_settings(path) || is_in_tools_folder(&self.top, path)) {
-                let all = walk::files(&self.top, path, |folder| !is_tools_folder(&self.top, folder));
-                let own = all.filter(|file| {
-                    files::was_written(&file.metadata, start.time) || is_new_there(&file.path)
-                });
-                made.extend(own.map(|file| file.path));
+            } else if !is_local_settings(path) {
+                made.extend(own_files(&self.top, path).map(|file| file.path).filter(|file| is_own(file)));
             }
         }
         for (submodule, commit) in outside.submodule_commits {
@@ -117,7 +118,7 @@ impl Repository {
             let standing: BTreeSet<_> = all.map(|commit| commit.id).collect();
             for id in self.left_out.side_commits.intersection(&standing) {
                 if self.lacks_side_work(id)? {
-                    found.add(&name_of_commit(id), Some(Unheld::SideWork), None);
+                    found.doubt(OffBranch::new(&name_of_commit(id), Unheld::SideWork, None));
                 }
             }
         }
@@ -130,25 +131,30 @@ impl Repository {
         for (name, &modified) in &self.left_out.made {
             let path = Path::new(name);
             if outside.submodule_commits.contains_key(name) {
-                found.add(name, Some(Unheld::Commit), None);
+                found.doubt(OffBranch::new(name, Unheld::Commit, None));
             }
-            let Some(&why) = path.ancestors().find_map(|part| outside.paths.get(part)) else { continue };
+            let Some((ignored, &why)) = path.ancestors().find_map(|part| outside.paths.get_key_value(part))
+            else {
+                continue;
+            };
             // Otherwise a check, `setup` or the person has written or removed it since.
             let is_as_left = || modified.is_some() && files::modified(&self.on_disk(path)) == modified;
-            if why.is_some() {
-                found.add(name, why, modified);
-            } else if is_as_left() && is_source(name) {
-                code.push((name, modified));
-            } else if is_as_left() {
-                found.add(name, None, modified);
+            if let Some(why) = why {
+                found.doubt(OffBranch {
+                    detail: self.where_secret_is(path),
+                    ..OffBranch::new(name, why, modified)
+                });
+            } else if is_as_left() && is_any_source(&self.top, path) {
+                code.push((name, ignored, modified));
+            } else if is_as_left() && !is_in_tools_folder(&self.top, path) {
+                found.names.push(name.clone());
             }
         }
         if !code.is_empty() {
-            let sources = self.items(&["ls-files", "-z", "-co", "--exclude-standard"])?;
-            let sources: Vec<_> = sources.iter().map(|path| path_from(path)).collect();
-            for (name, modified) in code {
-                if !is_built(&self.top, Path::new(name), &sources) {
-                    found.add(name, Some(Unheld::Source), modified);
+            let mut builds = Builds::of(self)?;
+            for (name, ignored, modified) in code {
+                if !builds.have_written(Path::new(name), ignored) {
+                    found.doubt(OffBranch::new(name, Unheld::Source, modified));
                 }
             }
         }

@@ -57,7 +57,7 @@ impl Repository {
         Ok([ignored, status.nested, self.submodule_paths()?].concat())
     }
 
-    fn submodule_paths(&self) -> Result<Vec<PathBuf>> {
+    pub(super) fn submodule_paths(&self) -> Result<Vec<PathBuf>> {
         Ok(self.submodules()?.into_iter().map(|submodule| submodule.path).collect())
     }
 
@@ -132,9 +132,9 @@ impl Repository {
         Some((commits.lines().next()?.to_owned(), commits.lines().take(100).find(has_all).map(str::to_owned)))
     }
 
-    /// Puts all that may be committed on the run's `branch`, and returns the rest.
+    /// Puts all that may be committed on the run's `branch`.
     /// It is an error if this copy has work that is on no branch and cannot be moved out.
-    pub fn commit_the_rest(&mut self, branch: Option<Branch>) -> Result<Vec<PathBuf>> {
+    pub fn commit_the_rest(&mut self, branch: Option<Branch>) -> Result<()> {
         let here = self.current_branch();
         let status = self.status()?;
         self.ensure_no_merge(&status)?;
@@ -145,6 +145,11 @@ impl Repository {
         } else if self.left_out.before_agent.is_some() {
             bail!("HEAD there is not on the run's branch");
         }
+        Ok(())
+    }
+
+    /// The files and folders that no commit holds as they are.
+    pub fn left_over(&self) -> Result<Vec<PathBuf>> {
         let status = self.status()?;
         let mut rest: Vec<_> = self.outside_commits(&status)?.paths.into_keys().collect();
         rest.extend(status.untracked);
@@ -155,7 +160,11 @@ impl Repository {
     }
 
     /// Saves the branches and stashes that only this copy has, or a repository in it. Returns where each is now.
-    pub fn keep_side_work(&self) -> Result<Vec<String>> {
+    pub fn keep_side_work(&mut self) -> Result<Vec<String>> {
+        self.learn_secrets_once()?;
+        if let Some(base) = self.branch.as_ref().and_then(|branch| branch.base.as_ref()) {
+            self.hand_over_tags(base)?;
+        }
         self.keep_side_work_as(
             &kept_stem(self.branch.as_ref().map_or("run", |branch| &branch.name)),
             Path::new(""),
@@ -166,7 +175,7 @@ impl Repository {
     fn keep_side_work_as(&self, stem: &str, place: &Path) -> Result<Vec<String>> {
         let mut kept = Vec::new();
         for work in self.own_work()? {
-            let branch = self.keep_own(&work, stem)?;
+            let Some(branch) = self.keep_own(&work, stem)? else { continue };
             kept.push(if place.as_os_str().is_empty() {
                 branch
             } else {

@@ -276,10 +276,11 @@ impl<'a> RunWorktree<'a> {
         let (current, _) = gate.store.load()?;
         let mut own = Vec::new();
         let mut repository = Repository::open(&gate)?;
-        for path in repository.commit_the_rest(current.latest_branch())? {
+        repository.commit_the_rest(current.latest_branch())?;
+        self.side_work = repository.keep_side_work()?;
+        for path in repository.left_over()? {
             keep::find_own(top, self.checkout_top(), &path, &mut own)?;
         }
-        self.side_work = repository.keep_side_work()?;
         if own.is_empty() {
             return Ok(());
         }

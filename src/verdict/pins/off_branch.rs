@@ -15,6 +15,8 @@ pub struct OffBranch {
     pub why: Unheld,
     /// When the agent wrote it.
     pub modified: Option<Timestamp>,
+    /// Where in it the trouble is.
+    pub detail: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +33,17 @@ pub enum Unheld {
 }
 
 impl OffBranch {
+    pub fn new(path: &str, why: Unheld, modified: Option<Timestamp>) -> Self {
+        Self { path: path.into(), why, modified, detail: None }
+    }
+
+    fn in_words(&self) -> String {
+        match &self.detail {
+            Some(detail) => format!("{} ({detail})", self.path),
+            None => self.path.clone(),
+        }
+    }
+
     /// Of what is off the branch `now`, all but what the person has accepted: it is neither `pinned` nor new.
     pub fn still_in_doubt(pinned: &[Self], now: &[(Self, bool)]) -> Vec<Self> {
         let is_pinned = |file: &Self| pinned.iter().any(|other| other.path == file.path);
@@ -43,7 +56,7 @@ impl OffBranch {
         let mut doubts = Vec::new();
         for why in [Unheld::Secret, Unheld::Source, Unheld::Change, Unheld::Commit, Unheld::SideWork] {
             let paths: Vec<_> =
-                files.iter().filter(|file| file.why == why).map(|file| file.path.clone()).collect();
+                files.iter().filter(|file| file.why == why).map(|file| file.in_words()).collect();
             if !paths.is_empty() {
                 doubts.push(Doubt::OffBranch { why, paths });
             }
