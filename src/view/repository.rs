@@ -20,10 +20,10 @@ pub fn omissions(all: &[Omission]) -> Vec<String> {
     }
     let left_out = list(false);
     if !left_out.is_empty() {
-        sentences.push(format!(
-            "left out of the checkpoints, and still on disk: {}. Commit it yourself if it belongs there.",
-            some_of(&left_out)
-        ));
+        let has_secret = all.iter().any(|omission| omission.why == Why::Secret);
+        let advice = if has_secret { "" } else { " Commit it yourself if it belongs there." };
+        sentences
+            .push(format!("left out of the checkpoints, and still on disk: {}.{advice}", some_of(&left_out)));
     }
     sentences
 }

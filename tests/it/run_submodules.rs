@@ -72,7 +72,7 @@ fn a_submodule_may_be_moved_to_a_commit_that_anyone_can_fetch() {
 fn a_new_submodule_reaches_the_branch_as_one() {
     for mode in MODES {
         let project = play(with_submodule(), "git submodule -q add ../lib other", "false");
-        project.run(&format!("{RUN} {mode}")).success();
+        project.run(&format!("{RUN} {mode} --check 'test -e other/f'")).success();
         assert!(
             project
                 .sh("git ls-tree $(git branch --list 'ralph/*' --format='%(refname)') other")

@@ -100,7 +100,20 @@ impl Repository {
     /// After the index has moved. Otherwise the next commit would move the submodules back.
     pub(super) fn follow_submodules(&self) -> Result<()> {
         for Submodule { path, commit, repository } in self.submodules()? {
-            if let Some(inner) = repository.filter(|inner| inner.head().as_ref() != Some(&commit)) {
+            let name = format!("HEAD:{}", path.to_string_lossy());
+            if repository.is_none()
+                && self.branches().text(&["rev-parse", "--quiet", "--verify", &name]).is_err()
+            {
+                // A task has added it. If it cannot be fetched, a check that needs it says so.
+                let _ = self.git.text(&[
+                    "submodule",
+                    "update",
+                    "--init",
+                    "--recursive",
+                    "--",
+                    &path.to_string_lossy(),
+                ]);
+            } else if let Some(inner) = repository.filter(|inner| inner.head().as_ref() != Some(&commit)) {
                 let moved = inner.git.text(&["checkout", "--quiet", "--detach", &commit]);
                 moved.with_context(|| format!("cannot move the submodule {}", path.display()))?;
                 inner.follow_submodules()?;

@@ -98,6 +98,7 @@ impl Repository {
         let files = job.left_out.made.iter().filter(|(name, _)| job.newly_made.contains(*name));
         self.left_out.made.extend(files.map(|(name, modified)| (name.clone(), *modified)));
         self.left_out.side_commits.extend(job.left_out.side_commits.iter().cloned());
+        self.left_out.named.extend(job.left_out.named.iter().cloned());
         self.newly_made.extend(job.newly_made.iter().cloned());
     }
 
