@@ -77,9 +77,13 @@ fn what_a_tracked_file_held_at_the_start_is_no_secret() {
 #[test]
 fn a_secret_is_found_in_a_file_as_windows_saves_it() {
     let utf16: Vec<u8> = "\u{feff}TOKEN=k9Zq4xT7mW2p\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let project = play(&format!("echo {SECRET} > pasted"), "true").file(".env", utf16);
-    project.run(RUN).code(3);
-    assert_on_no_branch(&project);
+    for script in
+        [&*format!("echo {SECRET} > copy"), "cp .env copy", "cp .env copy; git add copy; git commit -qm own"]
+    {
+        let project = play(script, "true").file(".env", &utf16);
+        project.run(RUN).code(3);
+        assert_eq!(project.sh("git log --all -- copy"), "", "{script}");
+    }
 }
 
 #[test]

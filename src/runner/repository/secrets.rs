@@ -147,7 +147,10 @@ impl Repository {
         if !self.has_secrets() || file.is_symlink() {
             return None;
         }
-        let bytes = files::read(&file, 256 * files::MIB, "file").ok()??;
+        let mut bytes = files::read(&file, 256 * files::MIB, "file").ok()??;
+        if bytes.len() as u64 <= LARGEST_SETTINGS {
+            bytes = Decoded::new(&bytes).text.into_bytes();
+        }
         let (start, source) = self.find_secret(&bytes)?;
         Some(format!(
             "line {} has a value from {source}",
@@ -164,7 +167,9 @@ impl Repository {
             ["log", "--patch", "--text", "--no-color", "--no-ext-diff", "--no-textconv", "--cc", "--root"];
         let patches =
             self.git.bytes(&[&plainly[..], &["--format=%B"], commits, &["--"]].concat(), None, usize::MAX)?;
-        Ok(if self.find_secret(&patches).is_some() { Some(patches) } else { None })
+        // They may be of a file in UTF-16.
+        let text: Vec<_> = patches.iter().copied().filter(|&byte| byte != 0).collect();
+        Ok(if self.find_secret(&text).is_some() { Some(patches) } else { None })
     }
 
     /// For the time that an agent works.
