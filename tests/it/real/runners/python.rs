@@ -150,6 +150,16 @@ fn a_venv_outside_the_project_tests_the_copy() {
 
 #[test]
 #[ignore = "needs tests/runners/install"]
+fn a_slow_suite_beside_many_ignored_files_still_gets_its_three_runs() {
+    let project = shop(&format!("sleep 21; {PYTEST}"), ".venv");
+    for number in 0..20_000 {
+        project.write(&format!("build/{}/{number}", number / 1000), "text");
+    }
+    project.play((&format!("edit 's/== 10/== 6/' {FILE}"), "review", "did not pass before either", 3));
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
 fn a_recipe_may_be_added_but_not_emptied() {
     let project = shop("make test", ".venv").file("Makefile", format!("test:\n\t{PYTEST}\n")).commit();
     play_all(
