@@ -8,7 +8,8 @@ use crate::text::pattern;
 
 pub fn has_conflict_markers(bytes: &[u8]) -> bool {
     memchr::memmem::find(bytes, b"<<<<<<< ").is_some()
-        && pattern!(r"(?ms)^<{7} .*^={7}\r?$.*^>{7} ").is_match(bytes)
+        && pattern!(r"(?m)^<{7} ").is_match(bytes)
+        && pattern!(r"(?m)^>{7} ").is_match(bytes)
 }
 
 /// The files that git has as unmerged, and those that have gained conflict markers.

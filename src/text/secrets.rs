@@ -38,9 +38,9 @@ impl Secrets {
         if !text.contains(['=', '@']) {
             return text;
         }
-        // In an agent's log the text is a JSON string, in which `\n` and `\"` end a value.
+        // In an agent's log the text is a JSON string, in which a quote is `\"`.
         let written_secret = pattern!(concat!(
-            r#"(?<name>(?:_KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)=(?:\\?["'])?)(?:[^\s"'=\\]|\\[^n"]){6,}=*"#,
+            r#"(?<name>(?:_KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)=(?:\\?["'])?)[^\s"'=]{6,}=*"#,
             r"|(?<user>://[^\s/:@]*:)[^\s/@]+(?<at>@)",
         ));
         let replacement = format!("$name$user{MASK}$at");
@@ -66,6 +66,13 @@ fn looks_secret(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_backslash_hides_no_value_from_the_mask() {
+        for text in [r"DB_PASSWORD=ab\nhunter22", r#"API_KEY=\"hunter22\""#] {
+            assert!(!Secrets::among([]).mask(text).contains("hunter22"), "{text}");
+        }
+    }
 
     #[test]
     fn secrets_are_masked_and_other_values_stay() {

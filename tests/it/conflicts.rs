@@ -17,6 +17,7 @@ fn a_conflict_sends_the_agent_back_until_it_is_resolved() {
         format!("{CONFLICT}; git commit -qam merged"),
         "echo a > f; git stash -q; git rm -q f; git commit -qm gone; ! git stash pop".into(),
         format!("{MARKERS} > f"),
+        format!("{MARKERS} | grep -v = > f"),
     ] {
         let project = project();
         project.go().sh(&format!("{turn}; tick"));
