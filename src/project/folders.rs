@@ -86,8 +86,9 @@ pub fn is_in_tools_folder(top: &Path, path: &Path) -> bool {
 }
 
 /// Each file at or below `path` that may be someone's own.
-pub fn own_files<'a>(top: &'a Path, path: &Path) -> impl Iterator<Item = Entry> + use<'a> {
-    let is_in_reach =
-        path.parent().is_none_or(|folder| folder.file_name().is_none() || may_be_written_in(top, folder));
-    walk::files(top, path, |folder| may_be_written_in(top, folder)).take_while(move |_| is_in_reach)
+pub fn own_files<'a>(top: &'a Path, path: &Path) -> Box<dyn Iterator<Item = Entry> + 'a> {
+    if walk::folders_around(path).last().is_some_and(|folder| !may_be_written_in(top, folder)) {
+        return Box::new(std::iter::empty());
+    }
+    Box::new(walk::files(top, path, |folder| may_be_written_in(top, folder)))
 }

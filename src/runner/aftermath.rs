@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Runner;
 use super::repository::{Lost, Repository};
 use crate::gate::Gate;
-use crate::machine::{Checkpoint, Happening};
+use crate::machine::Checkpoint;
 use crate::plan::{Edit, Mark};
 use crate::project::{PlanFile, Wanted};
 use crate::store::Store;
@@ -20,7 +20,7 @@ impl Runner<'_> {
     pub(super) fn look_after_agent(&mut self) -> Result<()> {
         let Some(repository) = &mut self.repository else { return Ok(()) };
         let plan = self.current.pins.plan.file.as_ref().map(|name| self.gate.root.file(name));
-        let lost = repository.after_agent(&Vec::from_iter(plan.as_deref()));
+        let lost = repository.after_agent(plan.as_deref());
         for text in repository.take_news() {
             self.announce_twice(text);
         }
@@ -113,9 +113,9 @@ impl Runner<'_> {
     fn plans_at_checkpoints(&self) -> Result<Vec<(String, Vec<u8>)>> {
         let store = &self.gate.store;
         let mut plans = Vec::new();
-        for entry in store.latest_with(|entry| matches!(entry.what, Happening::Checkpoint(_)))? {
-            if let Happening::Checkpoint(Checkpoint { commit, plan: Some(copy), .. }) = entry.what {
-                plans.extend(store.plan_copy(copy.digest).map(|plan| (commit, plan)));
+        for (_, Checkpoint { commit, plan, .. }) in store.checkpoints()? {
+            if let Some(plan) = plan.and_then(|copy| store.plan_copy(copy.digest)) {
+                plans.push((commit, plan));
             }
         }
         Ok(plans)
@@ -131,6 +131,6 @@ pub fn after_killed_run(gate: &Gate) -> Vec<String> {
     let (Ok(_lock), Ok(mut repository)) = (gate.lock_for_run(), Repository::open(gate)) else {
         return Vec::new();
     };
-    let fault = repository.after_agent(&[]).err().map(|error| format!("{error:#}"));
+    let fault = repository.after_agent(None).err().map(|error| format!("{error:#}"));
     repository.take_news().into_iter().chain(fault).map(|text| format!("Note: {text}")).collect()
 }

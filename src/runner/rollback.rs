@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use super::repository::{Omission, Repository, kept_stem};
 use super::worktree::{Closed, RunWorktree};
 use crate::gate::Gate;
-use crate::machine::{Checkpoint, Event, Happening, PlanCopy, RunEvent};
+use crate::machine::{Checkpoint, Event, PlanCopy, RunEvent};
 use crate::sys::files;
 use crate::text::quoted;
 
@@ -121,12 +121,7 @@ fn restore_plan(gate: &Gate, name: String, copy: Option<PlanCopy>) -> Result<Opt
 }
 
 fn checkpoint_of(gate: &Gate, iteration: u32) -> Result<Checkpoint> {
-    let mut checkpoints = Vec::new();
-    for entry in gate.store.latest_with(|entry| matches!(entry.what, Happening::Checkpoint(_)))? {
-        if let Happening::Checkpoint(checkpoint) = entry.what {
-            checkpoints.push((entry.iteration, checkpoint));
-        }
-    }
+    let checkpoints = gate.store.checkpoints()?;
     let (Some(&(first, _)), Some(&(last, _))) = (checkpoints.first(), checkpoints.last()) else {
         bail!("there is no checkpoint to go back to\nhint: `ralph-gate run` makes them, in a git repository");
     };

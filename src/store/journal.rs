@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{Store, migrate, stored};
-use crate::machine::{Entry, Happening};
+use crate::machine::{Checkpoint, Entry, Happening};
 use crate::sys::files::{self, MIB};
 
 const NEWER: &str = "journal.jsonl";
@@ -56,6 +56,17 @@ impl Store {
         let latest = entries.iter().rfind(|entry| fits(entry)).or(entries.last()).map(|entry| entry.began);
         entries.retain(|entry| Some(entry.began) == latest);
         Ok(entries)
+    }
+
+    /// Those of the latest loop that made any, each with its iteration.
+    pub fn checkpoints(&self) -> Result<Vec<(u32, Checkpoint)>> {
+        let mut checkpoints = Vec::new();
+        for entry in self.latest_with(|entry| matches!(entry.what, Happening::Checkpoint(_)))? {
+            if let Happening::Checkpoint(checkpoint) = entry.what {
+                checkpoints.push((entry.iteration, checkpoint));
+            }
+        }
+        Ok(checkpoints)
     }
 }
 

@@ -1,16 +1,12 @@
 //! A copy's own repository. It reads the project's commits and settings in place. Unlike a git worktree
 //! it has a stash, branches and submodules of its own, so nothing that is done there changes the project's.
 
-use std::collections::HashSet;
 use std::io::Write;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::copy::Listing;
-use super::git_in;
-use super::relocation::Relocation;
+use super::{copy_paths, git_in};
 use crate::sys::files::{self, MIB};
 use crate::sys::git::Worktree;
 
@@ -39,8 +35,12 @@ pub fn borrow(from: &Path, to: &Path) -> Result<()> {
         shared.join("objects").as_os_str().as_encoded_bytes(),
     )?;
     fs_err::write(folder.join(ORIGINAL), from.as_os_str().as_encoded_bytes())?;
-    copy_into(&folder, &shared, &["hooks", "info/exclude", "info/attributes", "shallow"])?;
-    copy_into(&folder, &their_folder, &["info/sparse-checkout"])?;
+    copy_paths(
+        &shared,
+        &folder,
+        &["hooks", "info/exclude", "info/attributes", "shallow"].map(PathBuf::from),
+    )?;
+    copy_paths(&their_folder, &folder, &["info/sparse-checkout".into()])?;
     let settings = format!(
         "[lfs]\nstorage = {}\n[include]\npath = {}\npath = {}\n[core]\nbare = false\n",
         as_setting(&shared.join("lfs")),
@@ -76,11 +76,6 @@ pub fn borrow_for_files(from: &Path, to: &Path) -> Result<()> {
 pub fn original_of(top: &Path) -> Option<PathBuf> {
     let path = files::read(&Worktree::at(top)?.git_dir.join(ORIGINAL), MIB, "state").ok()??;
     Some(files::path_from(&path))
-}
-
-fn copy_into(to: &Path, from: &Path, names: &[&str]) -> Result<()> {
-    let paths: Vec<_> = names.iter().map(PathBuf::from).collect();
-    Listing::of(from, &paths).copy(&Relocation::new(from, to), &HashSet::new(), &|| ControlFlow::Continue(()))
 }
 
 fn as_setting(path: &Path) -> String {

@@ -157,7 +157,8 @@ fn fill(
 ) -> Result<()> {
     listing.copy(relocation, sources, flow)?;
     for folder in listing.folders() {
-        let (from, to) = (relocation.from.join(folder), relocation.to.join(folder));
+        let from = relocation.from.join(folder);
+        let to = relocation.to.join(folder);
         // One that git cannot read, such as a test's fixture, is only files.
         if Worktree::at(&from).is_some() && history::borrow_for_files(&from, &to).is_err() {
             files::remove(&to.join(".git"))?;
@@ -217,7 +218,8 @@ pub fn write_inside(root: &Root, name: &str, bytes: &[u8]) -> Result<()> {
 
 /// Whether the file at `path` in `copy` is still as it was copied from `original`.
 pub fn is_as_copied(original: &Path, copy: &Path, path: &Path) -> bool {
-    let (theirs, own) = (original.join(path), copy.join(path));
+    let theirs = original.join(path);
+    let own = copy.join(path);
     let (Ok(before), Ok(now)) = (theirs.symlink_metadata(), own.symlink_metadata()) else { return false };
     if before.len() == now.len() && before.modified().ok() == now.modified().ok() {
         return true;

@@ -4,7 +4,6 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::sys::files;
 
-#[derive(Clone, Default)]
 pub struct Relocation {
     pub from: PathBuf,
     pub to: PathBuf,

@@ -147,7 +147,7 @@ fn a_copy_sets_no_variable_that_need_not_be_set() {
 fn a_build_folder_that_the_project_shares_is_not_used() {
     for setting in [".cargo/config.toml", "../home/.cargo/config.toml"] {
         let project =
-            Project::new().file("Cargo.toml", "").file(setting, "[build]\ntarget-dir = '../shared'");
+            Project::new().file("Cargo.toml", "").file(setting, "[build]\ntarget-dir = '../common-target'");
         let project = play(project, "echo \"$CARGO_TARGET_DIR\" > target", "false");
         project.run(&format!("{RUN} --worktree")).success();
         assert!(on_branch(&project, "target").contains(".ralph-gate-run"), "{setting}");

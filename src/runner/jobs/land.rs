@@ -160,8 +160,9 @@ impl Runner<'_> {
         let Reply::Tried(end) = finished.reply else { bail!("a bug in ralph-gate: the work was not tried") };
         if end.has_landed() {
             self.land_files_outside_git(job, &clashes)?;
-            let of_job = self.crew.copies[job - 1].repository.clone();
-            self.run_repository()?.take_in(&tip, &of_job, &staged)?;
+            let of_run =
+                self.repository.as_mut().context("a bug in ralph-gate: the jobs have no repository")?;
+            of_run.take_in(&tip, &self.crew.copies[job - 1].repository, &staged)?;
             *evidence = finished.evidence;
         }
         Ok(end)

@@ -90,8 +90,7 @@ impl Repository {
         let mut rules = self.rules();
         let mut dirty = Vec::new();
         for file in &status.tracked {
-            let omission = if file.is_new { rules.of_new(&file.path) } else { rules.of_changed(&file.path) };
-            if !file.is_submodule && omission.is_none() {
+            if !file.is_submodule && rules.of(&file.path, file.is_new).is_none() {
                 dirty.push(file.path.clone());
             }
         }

@@ -1,23 +1,12 @@
 //! What is noted before an agent works, and put right after it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Repository;
 use super::lost::Lost;
-use crate::text::some_of;
-
-/// What the person is told when it happens, and again in the ending.
-pub(super) enum News {
-    SecretsRestored(Vec<String>),
-    /// With the folder that has their earlier versions.
-    SecretsReplaced(Vec<String>, PathBuf),
-    CommitsUndone,
-    /// With the branch that has it.
-    WorkLost(String),
-}
 
 impl Repository {
     pub fn before_agent(&mut self) -> Result<()> {
@@ -35,12 +24,12 @@ impl Repository {
             let head = self.last_checkpoint.clone().or_else(|| self.head());
             self.left_out.before_agent = Some(self.or_empty_tree(head)?);
         }
-        self.store.save_left_out(&self.left_out)
+        Ok(())
     }
 
     /// Does nothing unless an agent has worked since, be it in a run that was killed.
-    /// `plans` are the full paths of the files with tasks.
-    pub fn after_agent(&mut self, plans: &[&Path]) -> Result<Option<Lost>> {
+    /// `plan` is the full path of the file with the tasks.
+    pub fn after_agent(&mut self, plan: Option<&Path>) -> Result<Option<Lost>> {
         self.learn_secrets_once()?;
         let (Some(start), Some(trusted)) =
             (self.left_out.agent_start.clone(), self.left_out.before_agent.clone())
@@ -51,9 +40,13 @@ impl Repository {
         let mut lost = None;
         let mut committed = Vec::new();
         if status.head.as_ref() != Some(&trusted) {
-            lost = self.keep_lost_work(&trusted, plans)?;
+            lost = self.keep_lost_work(&trusted, plan)?;
             if let Some(lost) = &lost {
-                self.add_news(News::WorkLost(lost.kept.clone()));
+                self.news.push(format!(
+                    "the agent took earlier commits off the branch; that work, and any of yours \
+                     that was uncommitted at the start, is kept on {}",
+                    lost.kept
+                ));
             }
             self.undo_commits_with_secret(&trusted)?;
             committed.extend(self.unfit_in_agents_commits(&trusted)?.into_iter().map(|(path, _)| path));
@@ -64,23 +57,6 @@ impl Repository {
         self.left_out.agent_start = None;
         self.store.save_left_out(&self.left_out)?;
         Ok(lost)
-    }
-
-    pub(super) fn add_news(&mut self, news: News) {
-        self.news.push(match news {
-            News::SecretsRestored(names) => format!("the agent deleted or moved {}, with your secrets; the gate put that back", some_of(&names)),
-            News::SecretsReplaced(names, folder) => format!(
-                "the agent wrote over a secret in {}; the earlier version is in {}",
-                some_of(&names),
-                folder.display()
-            ),
-            News::CommitsUndone => {
-                "a commit since the last checkpoint had a secret of yours, so those commits were taken back; the rest of their work is in the checkpoint".into()
-            }
-            News::WorkLost(branch) => format!(
-                "the agent took earlier commits off the branch; that work, and any of yours that was uncommitted at the start, is kept on {branch}"
-            ),
-        });
     }
 
     /// What the person has yet to be told.

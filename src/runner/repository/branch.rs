@@ -1,5 +1,7 @@
 //! The branch that the checkpoints go to.
 
+use std::path::Path;
+
 use anyhow::{Result, anyhow, bail};
 use jiff::{Timestamp, tz::TimeZone};
 
@@ -97,10 +99,18 @@ impl Repository {
         Ok(kept)
     }
 
-    pub fn has_file(&self, commit: &str, path: &std::path::Path) -> bool {
-        let Ok(path) = path.strip_prefix(&self.top) else { return false };
-        let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        self.git.text(&["cat-file", "-e", &format!("{commit}:{path}")]).is_ok()
+    /// What git calls `file`, which is a full path, in `commit`.
+    pub(super) fn name_in(&self, commit: &str, file: &Path) -> Option<String> {
+        let path = file.strip_prefix(&self.top).ok()?;
+        Some(format!("{commit}:{}", path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")))
+    }
+
+    pub fn has_file(&self, commit: &str, file: &Path) -> bool {
+        self.name_in(commit, file).is_some_and(|name| self.git.text(&["cat-file", "-e", &name]).is_ok())
+    }
+
+    pub fn file_in(&self, commit: &str, file: &Path) -> Option<Vec<u8>> {
+        self.git.blobs(&[self.name_in(commit, file)?]).ok()?.pop()?
     }
 }
 

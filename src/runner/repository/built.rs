@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use regex::bytes::{Match, Regex};
 
 use super::Repository;
 use super::left_out::name_of;
@@ -85,13 +86,12 @@ impl<'a> Builds<'a> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let output = pattern!(r#"(?:\s-[od]|--out[\w-]*|_out|\s>)[ =]*["']?([\w./-]+)|^([\w./-]+):(?:\s|$)"#);
         let quoted = pattern!(r#"["']([\w./-]+)["']"#);
-        self.lines_with(&name).lines().filter(|line| !is_import(line)).any(|line| {
-            let strings = quoted.captures_iter(line.as_bytes()).filter(|_| is_for_the_web);
-            let mut words = output.captures_iter(line.as_bytes()).chain(strings);
-            words.any(|found| {
-                found.iter().skip(1).flatten().any(|word| path_from(word.as_bytes()).ends_with(&*name))
-            })
-        })
+        let finds_it = |pattern: &Regex, line: &str| {
+            let is_it = |word: Match| path_from(word.as_bytes()).ends_with(&*name);
+            pattern.captures_iter(line.as_bytes()).any(|found| found.iter().skip(1).flatten().any(is_it))
+        };
+        let mut lines = self.lines_with(&name).lines().filter(|line| !is_import(line));
+        lines.any(|line| finds_it(output, line) || (is_for_the_web && finds_it(quoted, line)))
     }
 
     fn lines_with(&mut self, word: &str) -> &str {

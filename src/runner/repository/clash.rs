@@ -48,11 +48,7 @@ impl Repository {
         let left_out = status.untracked.iter().chain(staged).filter(|path| rules.of_new(path).is_some());
         let mut unheld: BTreeSet<_> =
             left_out.chain(&status.ignored).chain(&status.nested).cloned().collect();
-        for (path, is_submodule) in self.entries(&["ls-files", "-z", "--stage"])? {
-            if is_submodule {
-                unheld.insert(path);
-            }
-        }
+        unheld.extend(self.submodule_paths()?);
         Ok(unheld)
     }
 

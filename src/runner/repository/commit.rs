@@ -28,7 +28,7 @@ impl Repository {
     /// Commits all that has changed and may be committed.
     pub fn commit(&mut self, subject: &str) -> Result<Committed> {
         self.is_behind = true;
-        self.after_agent(&[])?;
+        self.after_agent(None)?;
         let status = self.status()?;
         self.ensure_no_merge(&status)?;
         let is_agents = self.left_out.before_agent.is_some();
@@ -73,11 +73,7 @@ impl Repository {
         let mut removals = Vec::new();
         let mut additions = Vec::new();
         for file in &status.tracked {
-            let omission = match (file.is_submodule, file.is_new) {
-                (true, _) => None,
-                (false, true) => rules.of_new(&file.path),
-                (false, false) => rules.of_changed(&file.path),
-            };
+            let omission = if file.is_submodule { None } else { rules.of(&file.path, file.is_new) };
             if (file.is_new && omission.is_some()) || file.on_disk == OnDisk::Gone {
                 removals.extend(index_entry(NO_FILE, &file.id, &file.path));
             } else if file.on_disk == OnDisk::Changed && omission.is_none() {
@@ -144,9 +140,7 @@ impl Repository {
                 if !self.is_registered_submodule(path) {
                     entries.extend(index_entry(NO_FILE, old_id, path));
                 }
-            } else if let Some(omission) =
-                if old_mode == NO_FILE { rules.of_new(path) } else { rules.of_changed(path) }
-            {
+            } else if let Some(omission) = rules.of(path, old_mode == NO_FILE) {
                 entries.extend(index_entry(old_mode, old_id, path));
                 omissions.push(omission);
             }

@@ -53,6 +53,10 @@ pub(super) struct Rules<'a> {
 }
 
 impl Rules<'_> {
+    pub fn of(&mut self, path: &Path, is_new: bool) -> Option<Omission> {
+        if is_new { self.of_new(path) } else { self.of_changed(path) }
+    }
+
     /// Why a file that is new to the repository stays out, if it does.
     pub fn of_new(&mut self, path: &Path) -> Option<Omission> {
         if is_local_settings(path) {
@@ -70,7 +74,7 @@ impl Rules<'_> {
     }
 
     /// Why a change to a tracked file stays out, if it does.
-    pub fn of_changed(&self, path: &Path) -> Option<Omission> {
+    fn of_changed(&self, path: &Path) -> Option<Omission> {
         if is_local_settings(path) {
             Some(Omission::new(path, Why::LocalSettings))
         } else if self.repository.holds_secret(path) {

@@ -23,8 +23,8 @@ pub struct Lost {
 }
 
 impl Repository {
-    /// `trusted` is the last checkpoint. The files in `plans` say what was done, and are not the work itself.
-    pub(super) fn keep_lost_work(&self, trusted: &str, plans: &[&Path]) -> Result<Option<Lost>> {
+    /// `trusted` is the last checkpoint. The `plan` says what was done, and is not the work itself.
+    pub(super) fn keep_lost_work(&self, trusted: &str, plan: Option<&Path>) -> Result<Option<Lost>> {
         let Some(branch) = &self.branch else { return Ok(None) };
         let reference = self.reference();
         let is_commit = self.git.commit_of(trusted).is_some();
@@ -40,7 +40,7 @@ impl Repository {
         } else {
             is_undone
         };
-        if !self.lacks_work(&base, trusted, plans, is_lost)? {
+        if !self.lacks_work(&base, trusted, plan, is_lost)? {
             return Ok(None);
         }
         let kept = self.keep(trusted, &format!("{}-before-reset", kept_stem(&branch.name)))?;
@@ -50,16 +50,14 @@ impl Repository {
     /// What a job's work is a change to: the `base` that it was given, unless a reset has taken
     /// work out of its files. That is no part of its task, and must not land with it.
     pub(super) fn start_of_work(&self, base: &str) -> Result<String> {
-        match self.git.text(&["merge-base", base, "HEAD"]) {
-            Ok(fork)
-                if fork != base
-                    && !self.has_only_committed_since(base, "HEAD")
-                    && self.lacks_work(&fork, base, &[], is_undone)? =>
-            {
-                Ok(fork)
-            }
-            _ => Ok(base.into()),
+        if let Ok(fork) = self.git.text(&["merge-base", base, "HEAD"])
+            && fork != base
+            && !self.has_only_committed_since(base, "HEAD")
+            && self.lacks_work(&fork, base, None, is_undone)?
+        {
+            return Ok(fork);
         }
+        Ok(base.into())
     }
 
     /// Whether the files lack what this stash or branch has.
@@ -67,11 +65,11 @@ impl Repository {
         let base = self.or_empty_tree(self.git.text(&["merge-base", commit, "HEAD"]).ok())?;
         // A stash has its untracked files in a third parent.
         if let Some(untracked) = self.git.commit_of(&format!("{commit}^3"))
-            && self.lacks_work(&self.or_empty_tree(None)?, &untracked, &[], is_undone)?
+            && self.lacks_work(&self.or_empty_tree(None)?, &untracked, None, is_undone)?
         {
             return Ok(true);
         }
-        self.lacks_work(&base, commit, &[], is_undone)
+        self.lacks_work(&base, commit, None, is_undone)
     }
 
     /// Whether the change from `base` to `commit` is lost in any file that has not just been renamed.
@@ -79,7 +77,7 @@ impl Repository {
         &self,
         base: &str,
         commit: &str,
-        plans: &[&Path],
+        plan: Option<&Path>,
         is_lost: fn(Version, Version, Version) -> bool,
     ) -> Result<bool> {
         let renamed = self.items(&["diff", "-z", "--name-status", "-M", "--diff-filter=R", commit, "--"])?;
@@ -91,7 +89,8 @@ impl Repository {
                 continue;
             }
             let path = path_from(&path);
-            let (name, file) = (name_of(&path), self.on_disk(&path));
+            let name = name_of(&path);
+            let file = self.on_disk(&path);
             let versions = self.git.blobs(&[format!("{base}:{name}"), format!("{commit}:{name}")])?;
             let [before, done] = &versions[..] else { continue };
             let now = match file.read_link() {
@@ -99,8 +98,7 @@ impl Repository {
                 Err(_) => files::read(&file, 64 * MIB, "file").ok().flatten(),
             };
             // A plan is work if the person has added it or written in it.
-            let is_bookkeeping =
-                is_diary(&name) || (plans.contains(&&*file) && has_as_many_lines(before, done));
+            let is_bookkeeping = is_diary(&name) || (plan == Some(&file) && has_as_many_lines(before, done));
             if !is_bookkeeping && is_lost(before.as_deref(), done.as_deref(), now.as_deref()) {
                 return Ok(true);
             }
@@ -120,13 +118,6 @@ impl Repository {
         }
         false
     }
-
-    /// The content of `file`, which is a full path, in `commit`.
-    pub fn file_in(&self, commit: &str, file: &Path) -> Option<Vec<u8>> {
-        let path =
-            file.strip_prefix(&self.top).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        self.git.blobs(&[format!("{commit}:{path}")]).ok()?.pop()?
-    }
 }
 
 /// A tick adds no line to a plan.
@@ -137,13 +128,18 @@ fn has_as_many_lines(before: &Option<Vec<u8>>, after: &Option<Vec<u8>>) -> bool 
 
 /// Whether most of the change from `before` to `done` is missing `now`.
 fn is_undone(before: Version, done: Version, now: Version) -> bool {
-    if now == done || now == before {
-        return now != done;
+    if now == done {
+        return false;
+    }
+    if now == before {
+        return true;
     }
     fn lines(text: Option<&[u8]>) -> HashSet<&[u8]> {
         text.unwrap_or_default().split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).collect()
     }
-    let (before, done, now) = (lines(before), lines(done), lines(now));
+    let before = lines(before);
+    let done = lines(done);
+    let now = lines(now);
     let changed: Vec<_> = before.symmetric_difference(&done).filter(|line| !line.is_empty()).collect();
     let undone = changed.iter().filter(|line| now.contains(**line) == before.contains(**line)).count();
     undone * 2 > changed.len()

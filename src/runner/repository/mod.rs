@@ -27,7 +27,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use agent::News;
 pub use branch::{date_of, kept_stem, slug};
 pub use commit::Committed;
 pub use left_out::{Omission, Why};

@@ -39,10 +39,10 @@ impl Repository {
 
     /// Moves the run's branch in the person's repository to where it is here. What they have done with it stays.
     pub fn hand_over(&self) -> Result<()> {
-        let (Some(original), Some(branch), Some(head)) = (&self.original, &self.branch, self.head()) else {
-            return Ok(());
-        };
-        let (name, reference) = (&branch.name, self.reference());
+        let (Some(original), Some(branch)) = (&self.original, &self.branch) else { return Ok(()) };
+        let Some(head) = self.head() else { return Ok(()) };
+        let name = &branch.name;
+        let reference = self.reference();
         self.send(&[&head])?;
         let theirs = original.commit_of(&reference);
         if theirs.as_ref() != Some(&head) {

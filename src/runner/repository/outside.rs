@@ -39,7 +39,7 @@ impl Repository {
         let changed = status.tracked.iter().filter(|file| file.on_disk != OnDisk::Gone && !file.is_submodule);
         let changed = changed.map(|file| (&file.path, file.is_new));
         for (path, is_new) in changed.chain(status.untracked.iter().map(|path| (path, true))) {
-            if let Some(omission) = if is_new { rules.of_new(path) } else { rules.of_changed(path) } {
+            if let Some(omission) = rules.of(path, is_new) {
                 let why = if omission.why == Why::Secret { Some(Unheld::Secret) } else { None };
                 paths.insert(path.clone(), why);
             }
@@ -84,7 +84,8 @@ impl Repository {
 
     fn commit_only_here(&self, submodule: &Submodule) -> Option<(String, String)> {
         let inner = submodule.repository.as_ref()?;
-        let (name, head) = (name_of(&submodule.path), inner.head()?);
+        let head = inner.head()?;
+        let name = name_of(&submodule.path);
         let base = self.branch.as_ref().and_then(|branch| branch.base.as_deref()).unwrap_or("HEAD");
         let at_start = self.git.text(&["rev-parse", "--quiet", "--verify", &format!("{base}:{name}")]);
         let was_there = at_start.is_ok_and(|at_start| inner.is_ancestor(&head, &at_start));

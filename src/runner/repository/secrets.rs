@@ -7,13 +7,13 @@ use anyhow::Result;
 use jiff::Timestamp;
 use memchr::memmem;
 
+use super::Repository;
 use super::left_out::name_of;
 use super::status::Status;
 use super::unfit::is_credential;
-use super::{News, Repository};
 use crate::project::folders::{is_in_tools_folder, own_files};
 use crate::sys::{self, files, walk};
-use crate::text::{Decoded, credentials_in};
+use crate::text::{Decoded, credentials_in, some_of};
 use crate::workcopy;
 
 const LARGEST_SETTINGS: u64 = 256 << 10;
@@ -49,7 +49,9 @@ impl Repository {
         let mut holders = self.settings_files(status);
         holders.retain(|path| read(&self.top, path) || is_credential(&self.on_disk(path)));
         // A `.worktreeinclude` may have left some behind, where an agent can still read them.
-        if let Some(original) = self.original_repository().filter(|_| self.secrets.is_none()) {
+        if self.secrets.is_none()
+            && let Some(original) = self.original_repository()
+        {
             for path in original.settings_files(&original.status()?) {
                 read(&original.top, &path);
             }
@@ -199,10 +201,13 @@ impl Repository {
                 replaced.push(file.path);
             }
         }
-        let names = |paths: &[PathBuf]| paths.iter().map(|path| name_of(path)).collect();
+        let names = |paths: &[PathBuf]| some_of(&paths.iter().map(|path| name_of(path)).collect::<Vec<_>>());
         if !deleted.is_empty() {
             workcopy::copy_unchanged(&spare, &self.top, &deleted)?;
-            self.add_news(News::SecretsRestored(names(&deleted)));
+            self.news.push(format!(
+                "the agent deleted or moved {}, with your secrets; the gate put that back",
+                names(&deleted)
+            ));
         }
         if !replaced.is_empty() {
             let folder = self
@@ -211,7 +216,11 @@ impl Repository {
                 .join(Timestamp::now().strftime("%Y%m%d-%H%M%S%.3f").to_string());
             files::make_empty_private_folder(&folder)?;
             workcopy::copy_unchanged(&spare, &folder, &replaced)?;
-            self.add_news(News::SecretsReplaced(names(&replaced), folder));
+            self.news.push(format!(
+                "the agent wrote over a secret in {}; the earlier version is in {}",
+                names(&replaced),
+                folder.display()
+            ));
         }
         Ok(files::remove(&spare)?)
     }
@@ -227,7 +236,11 @@ impl Repository {
             Ok(fork) => self.change(&["update-ref", "HEAD", &fork], None)?,
             Err(_) => self.change(&["update-ref", "-d", "HEAD"], None)?,
         };
-        self.add_news(News::CommitsUndone);
+        self.news.push(
+            "a commit since the last checkpoint had a secret of yours, so those commits were taken back; \
+             the rest of their work is in the checkpoint"
+                .into(),
+        );
         Ok(())
     }
 }

@@ -33,7 +33,8 @@ impl Repository {
         // Each is `TAG MODE ID STAGE<tab>PATH`.
         for entry in self.items(&["ls-files", "-z", "-v", "--stage"])? {
             let Some(tab) = entry.iter().position(|&byte| byte == b'\t') else { continue };
-            let (fields, path) = (String::from_utf8_lossy(&entry[..tab]), path_from(&entry[tab + 1..]));
+            let fields = String::from_utf8_lossy(&entry[..tab]);
+            let path = path_from(&entry[tab + 1..]);
             match fields.split(' ').collect::<Vec<_>>()[..] {
                 [_, SUBMODULE, commit, _] => {
                     index.submodules.push(Submodule {
@@ -72,8 +73,8 @@ impl Repository {
     }
 
     /// For a job, whose index has been reset: a new submodule would land as plain files.
-    pub(super) fn stage_new_submodules(&self) -> Result<()> {
-        for path in self.status()?.nested.iter().filter(|path| self.is_registered_submodule(path)) {
+    pub(super) fn stage_new_submodules(&self, nested: &[PathBuf]) -> Result<()> {
+        for path in nested.iter().filter(|path| self.is_registered_submodule(path)) {
             if self.inside(path).is_some_and(|inner| inner.is_on_a_remote("HEAD")) {
                 self.change(&["update-index", "--add", "-z", "--stdin"], Some(&with_end(path)))?;
             }

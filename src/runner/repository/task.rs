@@ -9,6 +9,7 @@ use super::branch::slug;
 use super::commit::with_end;
 use super::left_out::name_of;
 use super::original::fetch;
+use super::status::Status;
 use super::{Committed, Repository, change};
 use crate::evidence::{has_conflict_markers, is_diary, merged_diary};
 use crate::store::UnsavedWork;
@@ -169,8 +170,9 @@ impl Repository {
         self.change(&["reset", "--quiet"], None)?;
         self.restore(&work.not_its_own);
         self.send_submodules()?;
-        self.stage_new_submodules()?;
-        self.set_changes_with_secrets_apart()?;
+        let status = self.status()?;
+        self.stage_new_submodules(&status.nested)?;
+        self.set_changes_with_secrets_apart(&status)?;
         self.left_out.before_agent = Some(base.clone());
         let Committed::New(commit) = self.commit(&work.subject)? else {
             change(self.branches(), &["update-ref", "-d", &format!("refs/heads/{branch}")], None)?;
@@ -210,8 +212,8 @@ impl Repository {
     }
 
     /// Only a file that git does not track can land without a commit, so such a change gets a name of its own.
-    fn set_changes_with_secrets_apart(&self) -> Result<()> {
-        for file in self.status()?.tracked.iter().filter(|file| self.holds_secret(&file.path)) {
+    fn set_changes_with_secrets_apart(&self, status: &Status) -> Result<()> {
+        for file in status.tracked.iter().filter(|file| self.holds_secret(&file.path)) {
             fs_err::rename(
                 self.on_disk(&file.path),
                 self.on_disk(&file.path).with_added_extension("with-secret"),
@@ -231,6 +233,7 @@ impl Repository {
     pub fn take_in(&mut self, tip: &str, job: &Self, commit: &str) -> Result<()> {
         self.add_made_in(job);
         self.distrust_later_commits()?;
+        self.store.save_left_out(&self.left_out)?;
         fetch(&self.git, &job.top, &[commit])?;
         self.move_files(tip, commit)?;
         self.follow_submodules()

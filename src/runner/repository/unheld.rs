@@ -53,17 +53,17 @@ impl Repository {
         let mut made = Vec::new();
         for path in outside.paths.keys().chain(committed) {
             let is_wrong = outside.paths.get(path).is_some_and(Option::is_some);
-            let is_own = |file: &Path| {
-                is_new_there(file)
-                    || self
-                        .on_disk(file)
-                        .symlink_metadata()
-                        .is_ok_and(|now| files::was_written(&now, start.time))
+            let is_written = || {
+                self.on_disk(path).symlink_metadata().is_ok_and(|now| files::was_written(&now, start.time))
             };
-            if is_wrong && is_own(path) {
+            if is_wrong && (is_new_there(path) || is_written()) {
                 made.push(path.clone());
             } else if !is_local_settings(path) {
-                made.extend(own_files(&self.top, path).map(|file| file.path).filter(|file| is_own(file)));
+                for file in own_files(&self.top, path) {
+                    if is_new_there(&file.path) || files::was_written(&file.metadata, start.time) {
+                        made.push(file.path);
+                    }
+                }
             }
         }
         for (submodule, commit) in outside.submodule_commits {

@@ -16,19 +16,15 @@ use crate::text::{Digest, some_of};
 use crate::workcopy;
 
 impl Repository {
-    /// Gives a new copy the files of `branch`, or else those of HEAD, on no branch.
-    pub fn fill(&self, branch: Option<&str>) -> Result<()> {
-        match branch {
-            Some(branch) => self.change(&["symbolic-ref", "HEAD", &format!("refs/heads/{branch}")], None)?,
-            None => self.change(&["update-ref", "--no-deref", "HEAD", "HEAD"], None)?,
-        };
+    /// Gives a new copy the files of `commit`, on no branch.
+    pub fn fill_from(&self, commit: &str) -> Result<()> {
+        self.change(&["update-ref", "--no-deref", "HEAD", commit], None)?;
         self.change(&["reset", "--quiet", "--hard"], None).map(drop)
     }
 
-    /// Gives a new copy the files of `commit`.
-    pub fn fill_from(&self, commit: &str) -> Result<()> {
-        self.change(&["update-ref", "--no-deref", "HEAD", commit], None)?;
-        self.fill(None)
+    pub fn fill_on_branch(&self, branch: &str) -> Result<()> {
+        self.change(&["symbolic-ref", "HEAD", &format!("refs/heads/{branch}")], None)?;
+        self.change(&["reset", "--quiet", "--hard"], None).map(drop)
     }
 
     /// Version 2 of the state may name a worktree that git has on its list. Its folder is gone by now.
@@ -120,14 +116,11 @@ impl Repository {
     pub fn commits_with(&self, branch: &Branch, files: &[PathBuf]) -> Option<(String, Option<String>)> {
         let range = format!("{}..refs/heads/{}", branch.base.as_ref()?, branch.name);
         let commits = self.git.text(&["rev-list", "--reverse", "--first-parent", &range, "--"]).ok()?;
-        let paths: Vec<_> =
-            files.iter().filter_map(|file| file.strip_prefix(&self.top).ok()).map(name_of).collect();
-        let ids: Vec<_> = paths.iter().map(|path| self.git.text(&["hash-object", "--", path]).ok()).collect();
+        let hash = |file: &PathBuf| self.git.text(&["hash-object", "--", &file.to_string_lossy()]).ok();
+        let ids: Vec<_> = files.iter().map(hash).collect();
         let has_all = |commit: &&str| {
-            let id_of = |path: &String| {
-                self.git.text(&["rev-parse", &format!("{commit}:{}", path.replace('\\', "/"))]).ok()
-            };
-            paths.iter().zip(&ids).all(|(path, id)| id.is_some() && id_of(path) == *id)
+            let id_of = |file: &Path| self.git.text(&["rev-parse", &self.name_in(commit, file)?]).ok();
+            files.iter().zip(&ids).all(|(file, id)| id.is_some() && id_of(file) == *id)
         };
         Some((commits.lines().next()?.to_owned(), commits.lines().take(100).find(has_all).map(str::to_owned)))
     }

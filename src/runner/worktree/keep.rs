@@ -40,7 +40,8 @@ pub fn move_into(from: &Path, to: &Path, path: &Path) -> Result<()> {
     for folder in walk::folders_around(path) {
         workcopy::make_folder_like(&from.join(folder), &to.join(folder))?;
     }
-    let (old, new) = (from.join(path), to.join(path));
+    let old = from.join(path);
+    let new = to.join(path);
     if walk::is_folder(&old) && walk::is_folder(&new) {
         for entry in fs_err::read_dir(&old)? {
             move_into(from, to, &path.join(entry?.file_name()))?;

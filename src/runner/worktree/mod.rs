@@ -203,7 +203,10 @@ impl<'a> RunWorktree<'a> {
         workcopy::history::borrow(checkout, top)?;
         self.store.serve(&Worktree::at(top).context("git made no repository")?)?;
         let own = Repository::open(&self.checkout.at(Root::at(top)))?;
-        own.fill(branch)?;
+        match branch {
+            Some(branch) => own.fill_on_branch(branch)?,
+            None => own.fill_from("HEAD")?,
+        }
         workcopy::bring_along(checkout, top, &self.repository.to_bring_along()?)?;
         own.reset_submodules()?;
         fs_err::create_dir_all(self.checkout.root.place_under(top))?;
