@@ -14,6 +14,7 @@ mod lost;
 mod original;
 mod outside;
 mod secrets;
+mod side_work;
 mod status;
 mod submodules;
 mod task;

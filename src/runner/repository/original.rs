@@ -4,19 +4,12 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::{Repository, slug};
-use crate::sys::files;
+use super::Repository;
 use crate::sys::git::Git;
 use crate::text::quoted;
 
 /// Where the run's branch was when the person's repository last got it.
 const HANDED_OVER: &str = "refs/ralph-gate/handed-over";
-
-/// A branch or a stash whose commit only this copy has.
-pub(super) struct OwnWork {
-    pub commit: String,
-    pub reference: String,
-}
 
 impl Repository {
     /// Where lasting branches are.
@@ -71,63 +64,6 @@ impl Repository {
     /// Gives the repository that this one was copied from these commits or refs.
     pub(super) fn send(&self, wanted: &[&str]) -> Result<()> {
         self.original.as_ref().map_or(Ok(()), |original| fetch(original, &self.top, wanted))
-    }
-
-    /// What would go with the copy.
-    pub(super) fn own_work(&self) -> Result<Vec<OwnWork>> {
-        let branches = self.git.text(&["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads"])?;
-        let stashes = self.git.text(&["stash", "list", "--format=%H refs/stash"])?;
-        let head = self.head().map(|head| format!("{head} HEAD"));
-        let all = branches.lines().chain(stashes.lines()).chain(head.as_deref());
-        let all: Vec<_> = all.filter_map(|line| line.split_once(' ')).collect();
-
-        let commits: String = all.iter().map(|(commit, _)| format!("{commit}\n")).collect();
-        let known =
-            self.branches().bytes(&["cat-file", "--batch-check"], Some(commits.into()), usize::MAX)?;
-        let mut own: Vec<OwnWork> = Vec::new();
-        for ((commit, reference), known) in all.into_iter().zip(String::from_utf8_lossy(&known).lines()) {
-            let is_listed = reference == "HEAD" && own.iter().any(|work| work.commit == commit);
-            if known.ends_with(" missing") && !is_listed && !self.is_on_a_remote(commit) {
-                own.push(OwnWork { commit: commit.into(), reference: reference.into() });
-            }
-        }
-        Ok(own)
-    }
-
-    /// Returns the branch that it is now on. No branch may have a secret, so such work becomes a file, and `None`.
-    pub(super) fn keep_own(&self, work: &OwnWork, stem: &str) -> Result<Option<String>> {
-        let name = slug(work.reference.trim_start_matches("refs/").trim_start_matches("heads/"));
-        if let Some(patches) = self.patches_with_secret_up_to(&work.commit)? {
-            files::replace_own(&self.top.join(format!("ralph{name}-{:.8}.patch", work.commit)), &patches)?;
-            return Ok(None);
-        }
-        self.keep(&work.commit, &format!("{stem}{name}")).map(Some)
-    }
-
-    /// Of the commits that the person's repository lacks.
-    fn patches_with_secret_up_to(&self, commit: &str) -> Result<Option<Vec<u8>>> {
-        let known = self.branches().text(&[
-            "for-each-ref",
-            "--format=%(objectname)",
-            "--sort=-committerdate",
-            "--count=200",
-            "refs/heads",
-        ])?;
-        self.patches_with_secret(
-            &[vec![commit, "--ignore-missing", "--not", "--remotes"], known.lines().collect()].concat(),
-        )
-    }
-
-    /// The tags that have been made in this copy, on what has been done `since`. None of the person's is moved.
-    pub(super) fn hand_over_tags(&self, since: &str) -> Result<()> {
-        let tags =
-            self.git.text(&["for-each-ref", "--format=%(refname)", "--contains", since, "refs/tags"])?;
-        for tag in tags.lines() {
-            if self.branches().commit_of(tag).is_none() && self.patches_with_secret_up_to(tag)?.is_none() {
-                self.send(&[&format!("{tag}:{tag}")])?;
-            }
-        }
-        Ok(())
     }
 
     pub(super) fn is_on_a_remote(&self, commit: &str) -> bool {

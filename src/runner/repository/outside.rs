@@ -10,7 +10,6 @@ use super::status::{OnDisk, Status};
 use super::submodules::{Index, Submodule};
 use super::{Repository, Why};
 use crate::sys::files::{self, MIB};
-use crate::sys::git::Git;
 use crate::sys::walk;
 use crate::verdict::pins::Unheld;
 
@@ -21,13 +20,6 @@ pub(super) struct Outside {
     pub paths: Paths,
     /// Each submodule that is at a commit which no clone of the branch could fetch, with that commit.
     pub submodule_commits: BTreeMap<String, String>,
-}
-
-/// A stash, or the tip of a branch that is not merged.
-pub(super) struct SideCommit {
-    pub id: String,
-    /// It is on a branch that we have made, or that another worktree has checked out.
-    pub is_anothers: bool,
 }
 
 impl Repository {
@@ -91,28 +83,4 @@ impl Repository {
         let was_there = at_start.is_ok_and(|at_start| inner.is_ancestor(&head, &at_start));
         if was_there || inner.is_on_a_remote(&head) { None } else { Some((name, head)) }
     }
-}
-
-pub(super) fn side_commits(git: &Git) -> Vec<SideCommit> {
-    let format = "--format=%(objectname) %(refname) %(worktreepath)";
-    // It fails before the first commit.
-    let refs = git
-        .text(&["for-each-ref", "--no-merged=HEAD", format, "refs/heads", "refs/stash"])
-        .unwrap_or_default();
-    let mut commits = Vec::new();
-    for line in refs.lines() {
-        let mut fields = line.splitn(3, ' ');
-        let (Some(id), Some(name)) = (fields.next(), fields.next()) else { continue };
-        if name == "refs/stash" {
-            let stashes = git.text(&["stash", "list", "--format=%H"]).unwrap_or_default();
-            commits.extend(stashes.lines().map(|id| SideCommit { id: id.into(), is_anothers: false }));
-        } else {
-            let is_checked_out = fields.next().is_some_and(|worktree| !worktree.is_empty());
-            commits.push(SideCommit {
-                id: id.into(),
-                is_anothers: is_checked_out || name.starts_with("refs/heads/ralph"),
-            });
-        }
-    }
-    commits
 }

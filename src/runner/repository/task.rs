@@ -188,29 +188,6 @@ impl Repository {
         Ok(SavedWork { commit: Some(commit), with_markers: with_markers.collect() })
     }
 
-    /// The next task finds no stash or branch of this one. Any that has other work is kept beside the task's `branch`.
-    fn put_side_work_away(&mut self, branch: &str) -> Result<()> {
-        let own = self.own_work()?;
-        for work in &own {
-            if !self.is_ancestor(&work.commit, "HEAD")
-                && self.lacks_side_work(&work.commit)?
-                && self.keep_own(work, branch)?.is_some()
-            {
-                self.add_side_commit(&work.commit);
-            }
-        }
-        // Only now, since HEAD may be on one of them.
-        for work in own {
-            if work.reference.starts_with("refs/heads/") {
-                self.change(&["update-ref", "-d", &work.reference], None)?;
-            }
-        }
-        if self.original.is_some() {
-            self.change(&["stash", "clear"], None)?;
-        }
-        Ok(())
-    }
-
     /// Only a file that git does not track can land without a commit, so such a change gets a name of its own.
     fn set_changes_with_secrets_apart(&self, status: &Status) -> Result<()> {
         for file in status.tracked.iter().filter(|file| self.holds_secret(&file.path)) {

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::left_out::name_of;
-use super::{Omission, Repository, Why, kept_stem};
-use crate::evidence::ignored_repositories;
+use super::{Omission, Repository, Why};
 use crate::machine::Branch;
 use crate::project::Root;
 use crate::runner::archive;
@@ -150,44 +149,5 @@ impl Repository {
         rest.sort();
         rest.dedup();
         Ok(rest)
-    }
-
-    /// Saves the branches and stashes that only this copy has, or a repository in it. Returns where each is now.
-    pub fn keep_side_work(&mut self) -> Result<Vec<String>> {
-        self.learn_secrets_once()?;
-        if let Some(base) = self.branch.as_ref().and_then(|branch| branch.base.as_ref()) {
-            self.hand_over_tags(base)?;
-        }
-        self.keep_side_work_as(
-            &kept_stem(self.branch.as_ref().map_or("run", |branch| &branch.name)),
-            Path::new(""),
-        )
-    }
-
-    /// `place` is this repository's, from the top of the outermost.
-    fn keep_side_work_as(&self, stem: &str, place: &Path) -> Result<Vec<String>> {
-        let mut kept = Vec::new();
-        for work in self.own_work()? {
-            let Some(branch) = self.keep_own(&work, stem)? else { continue };
-            kept.push(if place.as_os_str().is_empty() {
-                branch
-            } else {
-                format!("{branch} in {}", place.display())
-            });
-        }
-        let status = self.status()?;
-        let submodules = self.submodule_paths()?;
-        let ignored = ignored_repositories(&self.top, &status.ignored);
-        for path in submodules.iter().chain(&status.nested).chain(&ignored) {
-            let Some(inner) = self.inside(path) else { continue };
-            if inner.original.is_some() {
-                kept.extend(inner.keep_side_work_as(stem, &place.join(path))?);
-            } else if submodules.contains(path)
-                && inner.head().is_some_and(|head| !inner.is_on_a_remote(&head))
-            {
-                bail!("only it has the last commit of the submodule {}", place.join(path).display());
-            }
-        }
-        Ok(kept)
     }
 }
