@@ -114,6 +114,8 @@ fn source_that_is_no_longer_ignored_reaches_the_branch() {
         ("--worktree", write.into(), narrow),
         ("--jobs 2", format!("{write}; {narrow}"), "false"),
         ("--jobs 2", write.into(), "echo '!lib/' > src/.gitignore"),
+        ("--jobs 2", format!("{write}; git add -f ."), "false"),
+        ("--jobs 2", write.into(), "git add -f src/lib/helper.py; git commit -qm own"),
     ] {
         let project = play(ignoring_lib(), &first, later).file("lib/mine.py", "").file("src/lib/mine.db", "");
         project

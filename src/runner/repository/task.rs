@@ -166,6 +166,7 @@ impl Repository {
         let base = &self.start_of_work(&work.base)?;
         self.hand_over_tags(base)?;
         self.put_side_work_away(branch)?;
+        let forced = self.items(&["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"])?;
         self.change(&["update-ref", "--no-deref", "HEAD", base], None)?;
         self.change(&["reset", "--quiet"], None)?;
         self.restore(&work.not_its_own);
@@ -173,6 +174,7 @@ impl Repository {
         let status = self.status()?;
         self.stage_new_submodules(&status.nested)?;
         self.set_changes_with_secrets_apart(&status)?;
+        self.stage_again(&forced)?;
         self.left_out.before_agent = Some(base.clone());
         let Committed::New(commit) = self.commit(&work.subject)? else {
             change(self.branches(), &["update-ref", "-d", &format!("refs/heads/{branch}")], None)?;
@@ -186,6 +188,18 @@ impl Repository {
         };
         let with_markers = paths.filter(|path| has_conflict_markers(&read(path))).map(|path| name_of(&path));
         Ok(SavedWork { commit: Some(commit), with_markers: with_markers.collect() })
+    }
+
+    /// What the agent has added with `git add -f`. The checkpoint takes out again what must stay out.
+    fn stage_again(&self, forced: &[Vec<u8>]) -> Result<()> {
+        let is_there =
+            |path: &PathBuf| walk::first_gap(&self.top, path).is_none() && self.on_disk(path).is_file();
+        let paths = forced.iter().map(|path| path_from(path)).filter(is_there);
+        let input: Vec<_> = paths.flat_map(|path| with_end(&path)).collect();
+        if !input.is_empty() {
+            self.change(&["update-index", "--add", "--replace", "-z", "--stdin"], Some(&input))?;
+        }
+        Ok(())
     }
 
     /// Only a file that git does not track can land without a commit, so such a change gets a name of its own.
