@@ -249,7 +249,11 @@ pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
     if let Some(origin) = origin
         && matches!(outcome, Outcome::Complete | Outcome::Review)
     {
-        let mut commands = vec![format!("git switch {}", quoted(origin))];
+        // Git writes over an ignored file without a word, so the line stops while one is there.
+        let at_risk = summary.worktree.lost_by_merging.iter();
+        let mut commands: Vec<_> =
+            at_risk.map(|file| format!("test ! -e {}", quoted(&file.to_string_lossy()))).collect();
+        commands.push(format!("git switch {}", quoted(origin)));
         commands.extend(summary.worktree.in_the_way.iter().flat_map(make_way));
         commands.push(format!("git merge {}", quoted(name)));
         steps.push(format!("Merge:   {}", commands.join(" && ")));

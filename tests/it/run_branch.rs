@@ -258,6 +258,34 @@ fn the_merge_line_neither_stashes_nor_drops_an_edit() {
 }
 
 #[test]
+fn the_merge_line_writes_over_no_ignored_file() {
+    let narrow = "sed -i s,^lib/,/lib/, .gitignore";
+    let new = "echo new > src/lib/util.py";
+    for (script, is_at_risk) in [
+        (format!("{new}; git add -f src/lib/util.py"), true),
+        (format!("{new}; {narrow}"), true),
+        ("rm -r src/lib; echo '#!/bin/sh' > src/lib".into(), true),
+        (narrow.into(), false),
+    ] {
+        for mode in ["--worktree", "--jobs 2"] {
+            let project = play(ignoring_lib(), &format!("touch work; {script}"), "false")
+                .file("src/lib/util.py", "mine")
+                .after("git commit -q --allow-empty -m later");
+            let printed = project.sh(&format!("ralph-gate {RUN} {mode}"));
+            assert_eq!(printed.contains("Move this away before you merge"), is_at_risk, "{script} {mode}");
+            project.sh(&format!("{} || true", merge_line(&printed)));
+            assert_eq!(
+                (project.read("src/lib/util.py").as_str(), project.has("work")),
+                ("mine", !is_at_risk)
+            );
+
+            project.sh(&format!("mv src/lib ../mine; {}", merge_line(&printed)));
+            assert!(project.has("work"), "{script} {mode}");
+        }
+    }
+}
+
+#[test]
 fn a_branch_that_the_person_has_taken_up_meanwhile_is_not_moved_under_them() {
     for (meanwhile, told, remedy) in [
         ("git switch -q $b", "while it is checked out", "git switch -q main"),

@@ -1,4 +1,4 @@
-//! The test before any reset or checkout. Git itself writes over ignored files without a word.
+//! The test before any reset, checkout or merge. Git itself writes over ignored files without a word.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::Repository;
 use super::left_out::name_of;
 use super::status::{SUBMODULE, Status};
-use crate::sys::files::path_from;
+use crate::sys::files::{self, MIB, path_from};
 use crate::text::some_of;
 
 impl Repository {
@@ -17,7 +17,30 @@ impl Repository {
         let status = self.status()?;
         // The commit has ignore rules of its own.
         self.remember_ignored(&status)?;
-        let unheld = self.unheld(&status)?;
+        let clashes = self.clashes_with(commit, &status)?;
+        if clashes.is_empty() {
+            return Ok(());
+        }
+        bail!(
+            "{title} has other files in the place of {}, which no commit holds and which would be lost\n\
+             hint: move that away first",
+            some_of(&Vec::from_iter(clashes))
+        )
+    }
+
+    /// The full path of each file that no commit holds, and that a merge of `branch` would replace by another.
+    pub fn lost_by_merging(&self, branch: &str) -> Result<Vec<PathBuf>> {
+        let tip = format!("refs/heads/{branch}");
+        let clashes = self.clashes_with(&tip, &self.status()?)?;
+        let differs = |file: &PathBuf| {
+            let own = files::read(file, 64 * MIB, "file").ok().flatten();
+            own.is_none() || own != self.file_in(&tip, file)
+        };
+        Ok(clashes.iter().map(|name| self.top.join(name)).filter(differs).collect())
+    }
+
+    fn clashes_with(&self, commit: &str, status: &Status) -> Result<BTreeSet<String>> {
+        let unheld = self.unheld(status)?;
         let mut clashes = BTreeSet::new();
         for (path, is_submodule) in self.entries(&["ls-tree", "-r", "-z", commit])? {
             if is_submodule && self.on_disk(&path).is_dir() {
@@ -31,14 +54,7 @@ impl Repository {
                 clashes.extend(below.map(|other| name_of(other)));
             }
         }
-        if clashes.is_empty() {
-            return Ok(());
-        }
-        bail!(
-            "{title} has other files in the place of {}, which no commit holds and which would be lost\n\
-             hint: move that away first",
-            some_of(&Vec::from_iter(clashes))
-        )
+        Ok(clashes)
     }
 
     /// The files and folders whose content a checkpoint would not hold.

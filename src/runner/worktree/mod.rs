@@ -30,6 +30,8 @@ pub struct Closed {
     /// Where the worktree still is, and why.
     pub left: Option<(PathBuf, String)>,
     pub in_the_way: Option<InTheWay>,
+    /// The checkout's files outside git that a merge would write over.
+    pub lost_by_merging: Vec<PathBuf>,
     /// The tracked files of the checkout that have changed while the run was at work.
     pub changed_in_checkout: Vec<String>,
     /// The branches that have been made for an agent's own branches, stashes and commits in submodules.
@@ -60,6 +62,13 @@ impl Closed {
             notes.push(format!(
                 "Changed in your checkout during the run, by you or by an agent, and not on the branch: {}",
                 some_of(&self.changed_in_checkout)
+            ));
+        }
+        if !self.lost_by_merging.is_empty() {
+            let names: Vec<_> = self.lost_by_merging.iter().map(|file| file.display().to_string()).collect();
+            notes.push(format!(
+                "Move this away before you merge, since no commit holds it and git would write over it: {}",
+                some_of(&names)
             ));
         }
         if !self.side_work.is_empty() {
@@ -237,7 +246,10 @@ impl<'a> RunWorktree<'a> {
         if let Some(store) = Store::beside(&self.checkout.root)
             && let Ok((current, _)) = store.load()
         {
-            closed.in_the_way = current.latest_branch().and_then(|branch| self.in_the_way_of(&branch));
+            if let Some(branch) = current.latest_branch() {
+                closed.in_the_way = self.in_the_way_of(&branch);
+                closed.lost_by_merging = self.repository.lost_by_merging(&branch.name).unwrap_or_default();
+            }
             let branches = TaskBranches::of(current.into_latest().began);
             closed.unlanded = self.repository.unlanded(&branches);
             let folder = store.files_of(&branches.folder);
