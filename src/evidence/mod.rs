@@ -25,7 +25,7 @@ use std::time::{Duration, Instant};
 
 pub use assess::assess;
 pub use check::{INSIDE_CHECK, run_alone};
-pub use conflicts::has_conflict_markers;
+pub use conflicts::is_left_in_conflict;
 pub use diary::{is_diary, merged_diary};
 pub use elsewhere::ignored_repositories;
 pub use judge::agent as judge_agent;

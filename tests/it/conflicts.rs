@@ -1,5 +1,7 @@
 //! An unresolved conflict is a failure.
 
+use crate::run::RUN;
+use crate::run_branch::play;
 use crate::support::Project;
 
 const CONFLICT: &str = "git switch -qc other; echo a > f; git commit -qam a; git switch -q -
@@ -28,11 +30,18 @@ fn a_conflict_sends_the_agent_back_until_it_is_resolved() {
     }
 }
 
+fn write_markers_on_purpose() -> String {
+    format!("mkdir tests; {MARKERS} > tests/merge.txt; (echo '```'; {MARKERS}; echo '```') > guide.md")
+}
+
 #[test]
 fn markers_that_are_meant_are_no_conflict() {
     let project = project().after(&format!("{MARKERS} > old")).commit();
-    project.go().sh(&format!(
-        "tick; echo more >> old; mkdir tests; {MARKERS} > tests/merge.txt; (echo '```'; {MARKERS}; echo '```') > guide.md"
-    ));
+    project.go().sh(&format!("tick; echo more >> old; {}", write_markers_on_purpose()));
     project.stop().is("complete");
+}
+
+#[test]
+fn a_job_lands_markers_that_are_meant() {
+    play(Project::new(), &write_markers_on_purpose(), "false").run(&format!("{RUN} --jobs 2")).success();
 }

@@ -11,7 +11,7 @@ use super::left_out::name_of;
 use super::original::fetch;
 use super::status::Status;
 use super::{Committed, Repository, change};
-use crate::evidence::{has_conflict_markers, is_diary, merged_diary};
+use crate::evidence::{is_diary, is_left_in_conflict, merged_diary};
 use crate::store::UnsavedWork;
 use crate::sys::files::{self, MIB, path_from};
 use crate::sys::walk;
@@ -186,7 +186,8 @@ impl Repository {
         let read = |path: &Path| {
             files::read(&self.on_disk(path), 64 * MIB, "file").ok().flatten().unwrap_or_default()
         };
-        let with_markers = paths.filter(|path| has_conflict_markers(&read(path))).map(|path| name_of(&path));
+        let with_markers =
+            paths.filter(|path| is_left_in_conflict(&name_of(path), &read(path))).map(|path| name_of(&path));
         Ok(SavedWork { commit: Some(commit), with_markers: with_markers.collect() })
     }
 
