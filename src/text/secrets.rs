@@ -38,9 +38,11 @@ impl Secrets {
         if !text.contains(['=', '@']) {
             return text;
         }
-        // In an agent's log the text is a JSON string, in which a quote is `\"`.
+        // In an agent's log the text is a JSON string, in which a quote is `\"`. Where a value ends
+        // cannot be told in `A_KEY=…\nB_KEY=…`, so the settings that follow without a space go with it.
         let written_secret = pattern!(concat!(
-            r#"(?<name>(?:_KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)=(?:\\?["'])?)[^\s"'=]{6,}=*"#,
+            r#"(?<name>(?:_KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)=(?:\\?["'])?)[^\s"'=]{6,}"#,
+            r#"(?:=+(?:\\?["'][^\s"',}])?[^\s"'=]*)*"#,
             r"|(?<user>://[^\s/:@]*:)[^\s/@]+(?<at>@)",
         ));
         let replacement = format!("$name$user{MASK}$at");
@@ -71,6 +73,19 @@ mod tests {
     fn a_backslash_hides_no_value_from_the_mask() {
         for text in [r"DB_PASSWORD=ab\nhunter22", r#"API_KEY=\"hunter22\""#] {
             assert!(!Secrets::among([]).mask(text).contains("hunter22"), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_value_does_not_hide_the_next_from_the_mask() {
+        for next in [
+            r"\nDB_PASSWORD=hunter22",
+            r#"\nDB_PASSWORD=\"hunter22\""#,
+            "&SECRET=hunter22",
+            "=;A_KEY='hunter22'",
+        ] {
+            let masked = Secrets::among([]).mask(&format!("API_TOKEN=aaaa1111{next} stays"));
+            assert!(!masked.contains("unter22") && masked.ends_with(" stays"), "{masked}");
         }
     }
 
