@@ -21,6 +21,10 @@ const WEB_INPUTS: [&str; 10] =
 const OTHER_SOURCES: [&str; 11] =
     [".css", ".scss", ".less", ".sql", ".proto", ".graphql", ".tf", ".pyi", ".pyx", ".astro", ".prisma"];
 
+type Pathspecs = &'static [&'static str];
+const CODE: Pathspecs = &[":!*.md", ":!*.gitignore"];
+const MAKEFILES: Pathspecs = &[":(icase)*makefile", "*.mk"];
+
 pub(super) fn is_any_source(top: &Path, path: &Path) -> bool {
     let is_script = || path.extension().is_none() && read(&top.join(path)).starts_with(b"#!");
     is_source(&name_of(path))
@@ -34,7 +38,7 @@ pub(super) struct Builds<'a> {
     repository: &'a Repository,
     sources: Vec<PathBuf>,
     /// The lines that have each word which has been looked for.
-    mentions: HashMap<String, String>,
+    mentions: HashMap<(String, Pathspecs), String>,
 }
 
 impl<'a> Builds<'a> {
@@ -76,7 +80,7 @@ impl<'a> Builds<'a> {
 
     fn is_imported(&mut self, path: &Path) -> bool {
         let name = path.file_prefix().unwrap_or_default().to_string_lossy();
-        self.lines_with(&name)
+        self.lines_with(&name, CODE)
             .lines()
             .any(|line| is_import(line) && has_name(&line.replace(['.', '/'], " "), &name))
     }
@@ -84,33 +88,35 @@ impl<'a> Builds<'a> {
     /// As in `-o lib`, `> lib/a.py` and a Makefile's `lib/a.py:`; and for the web, as in `"outDir": "lib"`.
     fn is_named_as_output(&mut self, path: &Path, is_for_the_web: bool) -> bool {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let output = pattern!(r#"(?:\s-[od]|--out[\w-]*|_out|\s>)[ =]*["']?([\w./-]+)|^([\w./-]+):(?:\s|$)"#);
-        let quoted = pattern!(r#"["']([\w./-]+)["']"#);
+        let option = pattern!(r#"(?:\s-o|\b(?:babel|swc)\s.*-d|--out[\w-]*|_out|\s>)[ =]*["']?([\w./-]+)"#);
+        let setting = pattern!(
+            r#"(?i)(?:\bout|dest|dist|dir\b|dirname|\bpath)[^"']*(?:["']\s*:[^"']*)?["']([\w./-]+)["']"#
+        );
+        let target = pattern!(r"^([\w./-]+):(?:\s|$)");
         let finds_it = |pattern: &Regex, line: &str| {
             let is_it = |word: Match| path_from(word.as_bytes()).ends_with(&*name);
-            pattern.captures_iter(line.as_bytes()).any(|found| found.iter().skip(1).flatten().any(is_it))
+            pattern.captures_iter(line.as_bytes()).any(|found| found.get(1).is_some_and(is_it))
         };
-        let mut lines = self.lines_with(&name).lines().filter(|line| !is_import(line));
-        lines.any(|line| finds_it(output, line) || (is_for_the_web && finds_it(quoted, line)))
+        let mut lines = self.lines_with(&name, CODE).lines().filter(|line| !is_import(line));
+        lines.any(|line| finds_it(option, line) || (is_for_the_web && finds_it(setting, line)))
+            || self.lines_with(&name, MAKEFILES).lines().any(|line| finds_it(target, line))
     }
 
-    fn lines_with(&mut self, word: &str) -> &str {
-        self.mentions.entry(word.into()).or_insert_with(|| {
+    fn lines_with(&mut self, word: &str, files: Pathspecs) -> &str {
+        self.mentions.entry((word.into(), files)).or_insert_with(|| {
             let search =
-                ["grep", "--untracked", "-h", "-I", "--no-color", "--no-line-number", "-F", "-e", word];
+                ["grep", "--untracked", "-h", "-I", "--no-color", "--no-line-number", "-F", "-e", word, "--"];
             // It fails if there is no match.
-            self.repository
-                .git
-                .text(&[&search[..], &["--", ":!*.md", ":!*.gitignore"]].concat())
-                .unwrap_or_default()
+            self.repository.git.text(&[&search[..], files].concat()).unwrap_or_default()
         })
     }
 }
 
 fn says_it_is_generated(path: &Path, bytes: &[u8]) -> bool {
-    let header = pattern!(
-        r"(?im)@generated|do not edit|^\W*(?:this (?:file|code) (?:is|was|has been) |code |file )?(?:auto(?:-|matically )?)?generated\b"
-    );
+    let header = pattern!(concat!(
+        r"(?im)@generated|do not edit|^\W*(?:this (?:file|code) (?:is|was|has been) |code |file )?",
+        r"(?:auto(?:-|matically )?generated\b|generated(?:\W*$|[,.:;]| (?:by|from|with|using|via|on|at|file|code|auto\w+)\b))",
+    ));
     let compiled = pattern!(r#"sourceMappingURL=|\(exports, ?["']__esModule|__webpack_"#);
     let bundled = pattern!(r"(?:\bbundle|\.min|[.-][0-9a-f]{8,}|-\w*\d\w{6,})\.(?:js|css)$");
     let is_minified =
