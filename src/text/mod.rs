@@ -17,7 +17,7 @@ pub use clean::{
     at_least, clip, count, fence, has_name, head, one_line, plain, quoted, some_of, tail, thousands,
     unused_name,
 };
-pub use credentials::credentials_in;
+pub use credentials::{credentials_in, find_credential};
 pub use digest::Digest;
 pub use encoding::{Decoded, Splice};
 pub use moment::Moment;

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use memchr::memmem;
 
 use super::Repository;
 use super::left_out::name_of;
@@ -13,7 +12,7 @@ use super::status::Status;
 use super::unfit::is_credential;
 use crate::project::folders::{is_in_tools_folder, own_files};
 use crate::sys::{self, files, walk};
-use crate::text::{Decoded, credentials_in, some_of};
+use crate::text::{Decoded, credentials_in, find_credential, some_of};
 use crate::workcopy;
 
 const LARGEST_SETTINGS: u64 = 256 << 10;
@@ -65,7 +64,7 @@ impl Repository {
         self.left_out.secret_files.extend(holders.iter().map(|path| name_of(path)));
         found.retain(|value, _| self.secrets.as_ref().is_none_or(|known| !known.contains_key(value)));
         let tracked = self.tracked_lines_with(found.keys());
-        found.retain(|value, _| memmem::find(&tracked, value.as_bytes()).is_none());
+        found.retain(|value, _| find_credential(&tracked, value).is_none());
         sys::hide_too(found.keys().cloned());
         self.secrets.get_or_insert_default().extend(found);
         Ok(holders)
@@ -133,10 +132,7 @@ impl Repository {
 
     /// Where one begins in `bytes`, and the file that it is from.
     fn find_secret(&self, bytes: &[u8]) -> Option<(usize, &String)> {
-        self.secrets
-            .iter()
-            .flatten()
-            .find_map(|(value, file)| Some((memmem::find(bytes, value.as_bytes())?, file)))
+        self.secrets.iter().flatten().find_map(|(value, file)| Some((find_credential(bytes, value)?, file)))
     }
 
     pub(super) fn holds_secret(&self, path: &Path) -> bool {
