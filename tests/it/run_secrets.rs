@@ -114,10 +114,28 @@ fn a_stash_a_branch_or_a_tag_with_a_secret_never_reaches_the_persons_repository(
 }
 
 #[test]
+fn a_new_tag_that_leads_to_a_secret_is_deleted_and_no_other() {
+    let script = "git commit -q --allow-empty -m own; git tag clean
+        cp .env copy; git add -A; git commit -qm own; git tag v1; git tag -am two v2; rm copy";
+    let project = play(script, "false");
+    project.run(RUN).success().stdout(contains("Note: the new tag v2 led to a secret of yours"));
+    assert_eq!(project.sh("git tag"), "clean");
+    assert_on_no_branch(&project);
+
+    let persons = "git switch -qc mine; cp .env copy; git add copy
+        GIT_COMMITTER_DATE=2020-01-01T00:00 git commit -qm mine; git tag old; git switch -q main";
+    let project = play("git commit -q --allow-empty -m own", "false").after(persons);
+    project.run(RUN).success();
+    assert_eq!(project.sh("git tag"), "old");
+}
+
+#[test]
 fn a_secret_is_known_wherever_git_ignores_its_file() {
     for (before, file, mode) in [
         ("mkdir build; touch build/a.sh; mv .env build", "build/.env", ""),
         ("git init -q inner; cp .gitignore inner; mv .env inner", "inner/.env", ""),
+        ("mkdir ../keys; mv .env ../keys/db.yml; ln -s ../keys .env", ".env/db.yml", ""),
+        ("mkdir ../keys; mv .env ../keys/db.yml; ln -s ../keys .env", ".env/db.yml", "--worktree"),
         ("echo conf.local > .worktreeinclude", "../*ject/.env", "--worktree"),
     ] {
         let project = play(&format!("cp {file} copy"), "true")
@@ -150,13 +168,13 @@ fn a_deleted_file_of_secrets_comes_back_even_after_a_kill() {
 
 #[test]
 fn the_earlier_version_is_kept_where_a_secret_is_written_over() {
-    let project = play("echo STRIPE_KEY= > .env", "true");
-    let said = project.sh(&format!("ralph-gate {RUN}"));
-    let folder = said.lines().find_map(|line| line.split_once("the earlier version is in ")).unwrap().1;
-    assert_eq!(
-        (project.read(&format!("{folder}/.env")).as_str(), project.read(".env").as_str()),
-        (ENV, "STRIPE_KEY=\n")
-    );
+    for mode in run_branch::MODES {
+        let project = with_secrets(run_branch::play(Project::new(), "echo STRIPE_KEY= > .env", "true"));
+        let said = project.sh(&format!("ralph-gate {RUN} {mode}"));
+        let folder = said.lines().find_map(|line| line.split_once("the earlier version is in ")).unwrap().1;
+        assert_eq!(project.read(&format!("{folder}/.env")), ENV, "{mode}");
+        assert_eq!(project.read(".env"), if mode.is_empty() { "STRIPE_KEY=\n" } else { ENV });
+    }
 }
 
 #[test]

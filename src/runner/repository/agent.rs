@@ -48,7 +48,7 @@ impl Repository {
                     lost.kept
                 ));
             }
-            self.undo_commits_with_secret(&trusted)?;
+            self.undo_commits_with_secret(&trusted, start.time)?;
             committed.extend(self.unfit_in_agents_commits(&trusted)?.into_iter().map(|(path, _)| path));
             status = self.status()?;
         }

@@ -119,6 +119,7 @@ impl Repository {
         self.left_out.made.clone_from(&run.left_out.made);
         self.left_out.secret_files.clone_from(&run.left_out.secret_files);
         self.secrets.clone_from(&run.secrets);
+        self.replaced_secrets.clone_from(&run.replaced_secrets);
         self.newly_made.clear();
     }
 

@@ -66,6 +66,8 @@ pub struct Repository {
     news: Vec<String>,
     /// Each value, and the file that it is from. `None` until they have been looked for.
     secrets: Option<BTreeMap<String, String>>,
+    /// Has the earlier versions of their files. A job has the run's folder, since its own goes with its copy.
+    replaced_secrets: PathBuf,
     /// What has been added to the files that agents have made.
     newly_made: BTreeSet<String>,
     /// Set once HEAD is where the checkpoints go.
@@ -107,6 +109,7 @@ impl Repository {
             git,
             top,
             left_out,
+            replaced_secrets: store.replaced_secrets(),
             store,
             omissions: Vec::new(),
             news: Vec::new(),

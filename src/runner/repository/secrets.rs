@@ -46,6 +46,15 @@ impl Repository {
             has_any
         };
         let mut holders = self.settings_files(status);
+        // What a link to a folder leads to is not the project's, so it is only read.
+        if self.secrets.is_none() {
+            for link in holders.iter().filter(|path| self.on_disk(path).is_dir()) {
+                // With a slash at its end, a link is followed.
+                for path in self.settings_below(&link.join("")).take(MOST_SETTINGS_FILES) {
+                    read(&self.top, &path);
+                }
+            }
+        }
         holders.retain(|path| read(&self.top, path) || is_credential(&self.on_disk(path)));
         // A `.worktreeinclude` may have left some behind, where an agent can still read them.
         if self.secrets.is_none()
@@ -56,7 +65,7 @@ impl Repository {
             }
         }
         // An agent may have moved or changed a file since.
-        for folder in [self.store.spare_secrets(), self.store.replaced_secrets()] {
+        for folder in [self.store.spare_secrets(), self.replaced_secrets.clone()] {
             for file in walk::files(&folder, Path::new(""), |_| true) {
                 read(&folder, &file.path);
             }
@@ -77,22 +86,12 @@ impl Repository {
         Ok(())
     }
 
-    /// Those nearest to the top come first. What an agent has made is not the person's.
+    /// Those nearest to the top come first.
     fn settings_files(&self, status: &Status) -> Vec<PathBuf> {
         let mut paths = Vec::new();
         let credentials = status.untracked.iter().filter(|path| is_credential(&self.on_disk(path)));
         for path in status.ignored.iter().chain(credentials) {
-            for file in own_files(&self.top, path).take(MOST_FILES_IN_FOLDER) {
-                let name = name_of(&file.path);
-                let is_agents =
-                    self.left_out.made.contains_key(&name) && !self.left_out.secret_files.contains(&name);
-                let is_settings = !NO_SETTINGS.iter().any(|end| name.ends_with(end))
-                    && (!is_in_tools_folder(&self.top, &file.path)
-                        || is_credential(&self.on_disk(&file.path)));
-                if file.metadata.len() <= LARGEST_SETTINGS && is_settings && !is_agents {
-                    paths.push(file.path);
-                }
-            }
+            paths.extend(self.settings_below(path));
         }
         let submodules =
             if self.top.join(".gitmodules").exists() { self.submodule_paths() } else { Ok(Vec::new()) };
@@ -106,6 +105,19 @@ impl Repository {
         paths.sort_by_key(|path| path.components().count());
         paths.truncate(MOST_SETTINGS_FILES);
         paths
+    }
+
+    /// What an agent has made is not the person's.
+    fn settings_below(&self, path: &Path) -> impl Iterator<Item = PathBuf> {
+        let is_wanted = |file: &walk::Entry| {
+            let name = name_of(&file.path);
+            let is_agents =
+                self.left_out.made.contains_key(&name) && !self.left_out.secret_files.contains(&name);
+            let is_settings = !NO_SETTINGS.iter().any(|end| name.ends_with(end))
+                && (!is_in_tools_folder(&self.top, &file.path) || is_credential(&self.on_disk(&file.path)));
+            file.metadata.len() <= LARGEST_SETTINGS && is_settings && !is_agents
+        };
+        own_files(&self.top, path).take(MOST_FILES_IN_FOLDER).filter(is_wanted).map(|file| file.path)
     }
 
     /// A value that a tracked file has is no secret.
@@ -206,10 +218,8 @@ impl Repository {
             ));
         }
         if !replaced.is_empty() {
-            let folder = self
-                .store
-                .replaced_secrets()
-                .join(Timestamp::now().strftime("%Y%m%d-%H%M%S%.3f").to_string());
+            let folder =
+                self.replaced_secrets.join(Timestamp::now().strftime("%Y%m%d-%H%M%S%.3f").to_string());
             files::make_empty_private_folder(&folder)?;
             workcopy::copy_unchanged(&spare, &folder, &replaced)?;
             self.news.push(format!(
@@ -222,8 +232,9 @@ impl Repository {
     }
 
     /// Takes the agent's own commits back if one has a secret. Their work stays, for the next checkpoint.
-    pub(super) fn undo_commits_with_secret(&mut self, trusted: &str) -> Result<()> {
+    pub(super) fn undo_commits_with_secret(&mut self, trusted: &str, started: Timestamp) -> Result<()> {
         let is_on_branch = self.branch.as_ref().is_some_and(|branch| branch.name == self.current_branch());
+        self.delete_tags_with_secret(trusted, started)?;
         let since = ["HEAD", "--not", trusted, "--remotes"];
         if !is_on_branch || self.head().is_none() || self.patches_with_secret(&since)?.is_none() {
             return Ok(());
@@ -237,6 +248,26 @@ impl Repository {
              the rest of their work is in the checkpoint"
                 .into(),
         );
+        Ok(())
+    }
+
+    /// `git push --tags` would publish it. An older tag is the person's.
+    fn delete_tags_with_secret(&mut self, trusted: &str, started: Timestamp) -> Result<()> {
+        if !self.has_secrets() {
+            return Ok(());
+        }
+        let format = "--format=%(creatordate:unix) %(refname)";
+        // It fails before the first commit.
+        let tags =
+            self.git.text(&["for-each-ref", format, "--no-merged", trusted, "refs/tags"]).unwrap_or_default();
+        for (time, tag) in tags.lines().filter_map(|line| line.split_once(' ')) {
+            let is_new = time.parse().is_ok_and(|time: i64| time >= started.as_second());
+            if is_new && self.patches_with_secret(&[tag, "--not", trusted, "--remotes"])?.is_some() {
+                self.change(&["update-ref", "-d", tag], None)?;
+                let name = tag.trim_start_matches("refs/tags/");
+                self.news.push(format!("the new tag {name} led to a secret of yours, and was deleted"));
+            }
+        }
         Ok(())
     }
 }
