@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::Repository;
 use super::left_out::name_of;
 use super::status::{SUBMODULE, Status};
-use crate::sys::files::{self, MIB, path_from};
+use super::{Repository, content_of};
+use crate::sys::files::path_from;
 use crate::text::some_of;
 
 impl Repository {
@@ -33,7 +33,7 @@ impl Repository {
         let tip = format!("refs/heads/{branch}");
         let clashes = self.clashes_with(&tip, &self.status()?)?;
         let differs = |file: &PathBuf| {
-            let own = files::read(file, 64 * MIB, "file").ok().flatten();
+            let own = content_of(file);
             own.is_none() || own != self.file_in(&tip, file)
         };
         Ok(clashes.iter().map(|name| self.top.join(name)).filter(differs).collect())

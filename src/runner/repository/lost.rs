@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::left_out::name_of;
-use super::{Repository, kept_stem};
+use super::{Repository, content_of, kept_stem};
 use crate::evidence::is_diary;
-use crate::sys::files::{self, MIB, path_from};
+use crate::sys::files::path_from;
 
 /// A file's content, or `None` if it is not there.
 type Version<'a> = Option<&'a [u8]>;
@@ -95,7 +95,7 @@ impl Repository {
             let [before, done] = &versions[..] else { continue };
             let now = match file.read_link() {
                 Ok(target) => Some(target.into_os_string().into_encoded_bytes()),
-                Err(_) => files::read(&file, 64 * MIB, "file").ok().flatten(),
+                Err(_) => content_of(&file),
             };
             // A plan is work if the person has added it or written in it.
             let is_bookkeeping = is_diary(&name) || (plan == Some(&file) && has_as_many_lines(before, done));

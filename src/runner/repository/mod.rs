@@ -37,6 +37,7 @@ pub use task::{SavedWork, TaskBranches};
 use crate::gate::Gate;
 use crate::machine::Branch;
 use crate::store::{LeftOut, Store};
+use crate::sys::files::{self, MIB};
 use crate::sys::git::Git;
 use crate::workcopy::history;
 
@@ -170,4 +171,9 @@ fn switches_for_configured_hooks(git: &Git) -> Vec<String> {
         .filter_map(|key| key.strip_suffix(".event"))
         .map(|hook| format!("{hook}.enabled=false"))
         .collect()
+}
+
+/// `None` if the file is missing, cannot be read, or is too large to hold in memory.
+fn content_of(file: &Path) -> Option<Vec<u8>> {
+    files::read(file, 64 * MIB, "file").ok().flatten()
 }

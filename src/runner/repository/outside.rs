@@ -8,8 +8,7 @@ use anyhow::Result;
 use super::left_out::name_of;
 use super::status::{OnDisk, Status};
 use super::submodules::{Index, Submodule};
-use super::{Repository, Why};
-use crate::sys::files::{self, MIB};
+use super::{Repository, Why, content_of};
 use crate::sys::walk;
 use crate::verdict::pins::Unheld;
 
@@ -40,7 +39,7 @@ impl Repository {
         let Index { submodules, unwatched } = self.index()?;
         for path in unwatched {
             let file = self.on_disk(&path);
-            let now = files::read(&file, 64 * MIB, "file").ok().flatten();
+            let now = content_of(&file);
             if now.is_some() && now != self.file_in("", &file) {
                 paths.insert(path, Some(Unheld::Change));
             }

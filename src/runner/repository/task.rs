@@ -10,10 +10,10 @@ use super::commit::with_end;
 use super::left_out::name_of;
 use super::original::fetch;
 use super::status::Status;
-use super::{Committed, Repository, change};
+use super::{Committed, Repository, change, content_of};
 use crate::evidence::{is_diary, is_left_in_conflict, merged_diary};
 use crate::store::UnsavedWork;
-use crate::sys::files::{self, MIB, path_from};
+use crate::sys::files::{self, path_from};
 use crate::sys::walk;
 use crate::text::{Digest, head};
 
@@ -183,9 +183,7 @@ impl Repository {
         self.set_branch(branch, &commit)?;
         let touched = self.items(&["diff-tree", "-r", "-z", "--name-only", "-G^<<<<<<< ", base, &commit])?;
         let paths = touched.iter().map(|path| path_from(path));
-        let read = |path: &Path| {
-            files::read(&self.on_disk(path), 64 * MIB, "file").ok().flatten().unwrap_or_default()
-        };
+        let read = |path: &Path| content_of(&self.on_disk(path)).unwrap_or_default();
         let with_markers =
             paths.filter(|path| is_left_in_conflict(&name_of(path), &read(path))).map(|path| name_of(&path));
         Ok(SavedWork { commit: Some(commit), with_markers: with_markers.collect() })
