@@ -27,12 +27,13 @@ fn has_conflict_markers(bytes: &[u8]) -> bool {
 /// The files that git has as unmerged, and those that have gained conflict markers.
 pub(super) fn find(root: &Root, tree: &Tree, changes: &Changes) -> Vec<String> {
     let has_markers = |file: &&Changed| match &file.texts {
-        _ if is_of_tests(file.role) => false,
         Some((_, now)) => is_left_in_conflict(&file.path, now.as_bytes()),
         None => tree::read(&root.path.join(&file.path))
             .is_some_and(|bytes| is_left_in_conflict(&file.path, &bytes)),
     };
-    let marked: Vec<_> = changes.files.iter().filter(has_markers).collect();
+    // A test's files need not be read.
+    let candidates = changes.files.iter().filter(|file| !is_of_tests(file.role));
+    let marked: Vec<_> = candidates.filter(has_markers).collect();
     let mut paths = tree.unmerged.clone();
     for (file, earlier) in marked.iter().zip(Changed::earlier_contents(marked.iter().copied(), root)) {
         if !earlier.is_some_and(|earlier| has_conflict_markers(&earlier)) {

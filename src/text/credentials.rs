@@ -124,12 +124,12 @@ fn add_settings<'t>(text: &'t str, found: &mut Vec<&'t str>) {
             last != "key" || has_any(&KINDS_OF_SECRET_KEY) || value.len() >= shortest
         } else {
             // `PASSWORD_ADMIN` is one and `PASSWORD_POLICY` is none, which only the value tells.
-            let is_plain = |word: &String| match word.as_str() {
+            let hints_at_secret = |word: &String| match word.as_str() {
                 "auth" => false,
                 "key" => has_any(&KINDS_OF_SECRET_KEY),
                 word => is_secret_word(word),
             };
-            words.iter().any(is_plain) && value.len() >= 8 && has_digit(value) && has_letter(value)
+            words.iter().any(hints_at_secret) && value.len() >= 8 && has_digit(value) && has_letter(value)
         };
         if is_named_as_secret && could_be_secret(value) && !is_code {
             found.push(value);

@@ -137,7 +137,11 @@ pub(super) fn relocated_text(relocation: &Relocation, path: &Path, metadata: &Me
         return None;
     }
     let bytes = fs::read(relocation.from.join(path)).ok()?;
-    let moved = relocation.of_bytes(&bytes).filter(|_| !bytes.contains(&0))?;
+    let moved = relocation.of_bytes(&bytes)?;
+    let is_binary = bytes.contains(&0);
+    if is_binary {
+        return None;
+    }
     // For a project at `/app`, that word in a library's code is a route and no path.
     let is_ambiguous = relocation.from.parent().is_some_and(|parent| parent.parent().is_none());
     let name = path.to_string_lossy();
