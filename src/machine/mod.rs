@@ -21,8 +21,6 @@ mod run;
 mod state;
 mod stop;
 mod tally;
-#[cfg(test)]
-mod tests;
 mod topic;
 mod turn;
 mod visit;

@@ -44,6 +44,7 @@ mod run_worktree;
 mod sessions;
 mod setup;
 mod shortcuts;
+mod stories;
 mod support;
 mod task_lists;
 mod test_names;

@@ -1,4 +1,4 @@
-//! Turns that are not about the plan. `src/machine/tests` has the whole table; these show it through the binary.
+//! Turns that are not about the plan. `stories` has the whole table; these hold the words and the rarer cases.
 
 use predicates::prelude::*;
 use predicates::str::contains;

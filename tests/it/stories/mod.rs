@@ -1,153 +1,29 @@
-//! `step` as tables. Each row is a story: what happens, and how each stop is answered.
+//! The rules of turns as tables. Each row is a story: what happens, and how each stop is answered.
 
-mod world;
+mod acts;
 
-use Act::*;
-use Want::*;
-use world::{World, iterations, session};
+use acts::Act::{self, *};
+use acts::Counts::*;
+use acts::Want::{self, *};
+use acts::play;
 
-use super::{ControlCall, Event, Flag, Prompt, PromptKind, Reply, Stop as StopEvent};
-use crate::verdict::{Background, BackgroundKind, Control, Decision, Done, Outcome, Reminder, Verdict};
-
-const TASKS: &str = "verify: `test`\n- [ ] Add the login page\n- [ ] Add the logout page\n";
-const FINISHED: &str = "verify: `test`\n- [x] Add the login page\n";
-const ONLY_CHECKS: &str = "verify: `test`\n";
+const TASKS: &str = "verify: `check`\n- [ ] Add the login page\n- [ ] Add the logout page\n";
+const FINISHED: &str = "verify: `check`\n- [x] Add the login page\n";
+const ONLY_CHECKS: &str = "verify: `check`\n";
 
 const GO: Act = Say("Work through PROMPT.md");
 const CHAT: Act = Say("Tidy the README");
+const START: Act = Person("start --max-iterations 1");
 
-#[derive(Clone, Copy, Debug)]
-enum Act {
-    Say(&'static str),
-    /// The first of a slash command's two events.
-    Expand(&'static str),
-    WakeUp,
-    Esc,
-    Edit,
-    Tick,
-    Block,
-    Break(&'static str),
-    Mend,
-    DeleteTest,
-    /// From a terminal. `start` sets a limit of one iteration.
-    Person(Control),
-    /// From inside the session, with whether it counts as the person's.
-    Inside(Control, bool),
-    Stop(Want),
-    StopAgain(Want),
-    AskAgain(Want),
-    StopWithSubagent(Want),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Want {
-    /// Sent back, as at every stop of a turn about the plan.
-    SentBack,
-    Reminded(Reminder),
-    Ends(Outcome),
-    /// `inactive`, and the person hears what is left.
-    Told,
-    /// `inactive`, with no word.
-    Silent,
-}
-
-const COMPLETE: Want = Ends(Outcome::Complete);
-const REVIEW: Want = Ends(Outcome::Review);
-const BLOCKED: Want = Ends(Outcome::Blocked);
-const STALLED: Want = Ends(Outcome::Stalled);
-const LIMIT: Want = Ends(Outcome::Limit);
-const OF_TASKS: Want = Reminded(Reminder::OpenTasks);
-const OF_FAILURE: Want = Reminded(Reminder::Failure);
-const OF_DOUBTS: Want = Reminded(Reminder::Doubts);
-
-fn play(table: &[(&str, &str, &[Act])]) {
-    for (name, plan, story) in table {
-        let mut world = World { plan: (*plan).into(), ..World::default() };
-        for (nth, act) in story.iter().enumerate() {
-            if let Err(got) = perform(&mut world, *act) {
-                panic!("{name}: step {nth}, {act:?}, got {got}");
-            }
-        }
-    }
-}
-
-fn perform(world: &mut World, act: Act) -> Result<(), String> {
-    let stop = StopEvent {
-        caller: session(),
-        identity: crate::text::Digest::of(world.seconds.to_string()),
-        ..StopEvent::default()
-    };
-    match act {
-        Say(text) => prompt(world, text, PromptKind::Typed),
-        Expand(text) => prompt(world, text, PromptKind::Expansion),
-        WakeUp => prompt(world, "<task-notification>", PromptKind::Notification),
-        Esc => world.is_interrupted = true,
-        Edit => world.edits += 1,
-        Tick => world.plan = world.plan.replacen("[ ]", "[x]", 1),
-        Block => world.plan = world.plan.replacen("[ ]", "[!]", 1),
-        Break(output) => {
-            world.failure = Some(output);
-            world.edits += 1;
-        }
-        Mend => {
-            world.failure = None;
-            world.edits += 1;
-        }
-        DeleteTest => {
-            world.test_is_deleted = true;
-            world.edits += 1;
-        }
-        Person(control) => {
-            world.handle(&Event::Control(ControlCall {
-                control,
-                caller: None,
-                flags: iterations(1),
-                goal: None,
-            }));
-        }
-        Inside(control, is_persons) => {
-            let call = ControlCall { control, caller: Some(session()), flags: iterations(9999), goal: None };
-            let reply = world.handle(&Event::Control(call)).reply;
-            if matches!(reply, Reply::Done(Done::AsAsked)) != is_persons {
-                return Err(format!("{reply:?}"));
-            }
-        }
-        Stop(want) => return expect(world, stop, want),
-        StopAgain(want) => return expect(world, StopEvent { flag: Flag::Set, ..stop }, want),
-        AskAgain(want) => {
-            return expect(
-                world,
-                StopEvent { flag: Flag::Set, closing_words: "Which one?".into(), ..stop },
-                want,
-            );
-        }
-        StopWithSubagent(want) => {
-            let subagent =
-                Background { id: "b".into(), kind: BackgroundKind::Subagent, description: String::new() };
-            return expect(world, StopEvent { background: vec![subagent], ..stop }, want);
-        }
-    }
-    Ok(())
-}
-
-fn prompt(world: &mut World, text: &str, kind: PromptKind) {
-    world.handle(&Event::Prompt(Prompt { caller: session(), text: text.into(), kind, ..Prompt::default() }));
-    world.is_interrupted = false;
-}
-
-fn expect(world: &mut World, stop: StopEvent, want: Want) -> Result<(), String> {
-    let Reply::Verdict(verdict) = world.handle(&Event::Stop(stop)).reply else {
-        return Err("no verdict".into());
-    };
-    let got = match &verdict {
-        Verdict::Decided(Decision::Remind(reminder), _) => Reminded(*reminder),
-        Verdict::Decided(Decision::Continue | Decision::Challenge, _) => SentBack,
-        Verdict::Unchecked { left: Some(_), .. } => Told,
-        Verdict::Unchecked { left: None, .. } => Silent,
-        other => Ends(other.outcome()),
-    };
-    if got == want { Ok(()) } else { Err(format!("{got:?}: {}", verdict.reason())) }
-}
+const COMPLETE: Want = Ends("complete");
+const REVIEW: Want = Ends("review");
+const BLOCKED: Want = Ends("blocked");
+const STALLED: Want = Ends("stalled");
+const LIMIT: Want = Ends("limit");
+const WAITING: Want = Ends("waiting");
+const OF_TASKS: Want = Reminded("If the request was about something else than this plan");
+const OF_FAILURE: Want = Reminded("If your change caused this");
+const OF_DOUBTS: Want = Reminded("If the request was about something else and called for this");
 
 #[test]
 fn every_stop_is_judged_in_a_turn_about_the_plan() {
@@ -162,11 +38,7 @@ fn every_stop_is_judged_in_a_turn_about_the_plan() {
         ("\"the planet\" is not the plan", TASKS, &[Say("Name the planets"), Stop(Told)]),
         ("the prompt quotes a task", TASKS, &[Say("now add the logout page"), Stop(SentBack)]),
         ("the turn edits the plan", TASKS, &[CHAT, Tick, Stop(SentBack), Tick, StopAgain(COMPLETE)]),
-        (
-            "a started loop is active",
-            TASKS,
-            &[Person(Control::Start), CHAT, Stop(SentBack), Edit, StopAgain(LIMIT)],
-        ),
+        ("a started loop is active", TASKS, &[START, CHAT, Stop(SentBack), Edit, StopAgain(LIMIT)]),
         (
             "only checks, and a file changed",
             ONLY_CHECKS,
@@ -251,7 +123,7 @@ fn other_work_that_changes_a_file_is_sent_back_at_most_once() {
         (
             "a subagent is waited for",
             TASKS,
-            &[CHAT, StopWithSubagent(Ends(Outcome::Waiting)), Edit, WakeUp, Stop(OF_TASKS), StopAgain(Told)],
+            &[CHAT, StopWithSubagent(WAITING), Edit, WakeUp, Stop(OF_TASKS), StopAgain(Told)],
         ),
     ]);
 }
@@ -301,7 +173,7 @@ fn a_turn_that_changes_nothing_is_sent_back_only_if_the_plan_was_left_hanging() 
 fn a_live_loop_whose_work_gets_done_ends_whatever_the_prompt() {
     const STUCK: [Act; 7] =
         [GO, Tick, Tick, Break("1"), Stop(SentBack), StopAgain(SentBack), StopAgain(STALLED)];
-    const SPENT: [Act; 6] = [Person(Control::Start), GO, Tick, Stop(SentBack), Edit, StopAgain(LIMIT)];
+    const SPENT: [Act; 6] = [START, GO, Tick, Stop(SentBack), Edit, StopAgain(LIMIT)];
     play(&[
         ("other work mends the last failure", TASKS, &[&STUCK[..], &[CHAT, Mend, Stop(COMPLETE)]].concat()),
         (
@@ -317,7 +189,7 @@ fn a_live_loop_whose_work_gets_done_ends_whatever_the_prompt() {
 
 #[test]
 fn a_loop_that_ended_early_is_taken_up_only_by_the_person() {
-    const SPENT: [Act; 5] = [Person(Control::Start), GO, Stop(SentBack), Edit, StopAgain(LIMIT)];
+    const SPENT: [Act; 5] = [START, GO, Stop(SentBack), Edit, StopAgain(LIMIT)];
     play(&[
         ("other work leaves it", TASKS, &[&SPENT[..], &[CHAT, Edit, Stop(Told)]].concat()),
         ("naming the plan renews it", TASKS, &[&SPENT[..], &[GO, Stop(SentBack)]].concat()),
@@ -325,13 +197,13 @@ fn a_loop_that_ended_early_is_taken_up_only_by_the_person() {
         (
             "nor the agent's resume",
             TASKS,
-            &[&SPENT[..], &[CHAT, Inside(Control::Resume, false), Stop(Told)]].concat(),
+            &[&SPENT[..], &[CHAT, Inside("resume", AsAgent), Stop(Told)]].concat(),
         ),
         ("nor a wake-up", TASKS, &[&SPENT[..], &[WakeUp, Tick, Stop(Told)]].concat()),
         (
             "any answer to a question does",
             TASKS,
-            &[Person(Control::Start), GO, Block, Block, Stop(BLOCKED), Say("Postgres"), Stop(BLOCKED)],
+            &[START, GO, Block, Block, Stop(BLOCKED), Say("Postgres"), Stop(BLOCKED)],
         ),
     ]);
 }
@@ -363,46 +235,42 @@ fn with_only_checks_an_old_failure_costs_one_block() {
 fn a_control_is_the_persons_only_where_the_person_gave_it() {
     const ACCEPT: &str = "/ralph-gate:accept";
     play(&[
-        ("between turns", TASKS, &[CHAT, Stop(Told), Inside(Control::Pause, true)]),
-        ("in a turn about the plan", TASKS, &[GO, Inside(Control::Accept, false)]),
-        ("in other work", FINISHED, &[CHAT, Inside(Control::Accept, false)]),
-        ("after Esc", TASKS, &[GO, Esc, Inside(Control::Accept, true)]),
+        ("between turns", TASKS, &[CHAT, Stop(Told), Inside("pause", AsPerson)]),
+        ("in a turn about the plan", TASKS, &[GO, Inside("accept", AsAgent)]),
+        ("in other work", FINISHED, &[CHAT, Inside("accept", AsAgent)]),
+        ("after Esc", TASKS, &[GO, Esc, Inside("accept", AsPerson)]),
         (
             "a plugin command, once",
             TASKS,
-            &[Say(ACCEPT), Inside(Control::Accept, true), Inside(Control::Accept, false)],
+            &[Say(ACCEPT), Inside("accept", AsPerson), Inside("accept", AsAgent)],
         ),
         (
             "once over both its events",
             TASKS,
-            &[Expand(ACCEPT), Inside(Control::Accept, true), Say(ACCEPT), Inside(Control::Accept, false)],
+            &[Expand(ACCEPT), Inside("accept", AsPerson), Say(ACCEPT), Inside("accept", AsAgent)],
         ),
         (
             "typed twice",
             TASKS,
-            &[Expand(ACCEPT), Inside(Control::Accept, true), Expand(ACCEPT), Inside(Control::Accept, true)],
+            &[Expand(ACCEPT), Inside("accept", AsPerson), Expand(ACCEPT), Inside("accept", AsPerson)],
         ),
-        ("not after the first stop", TASKS, &[Say(ACCEPT), Stop(SentBack), Inside(Control::Accept, false)]),
-        ("not another command", TASKS, &[Say("/ralph-gate:status"), Inside(Control::Accept, false)]),
+        ("not after the first stop", TASKS, &[Say(ACCEPT), Stop(SentBack), Inside("accept", AsAgent)]),
+        ("not another command", TASKS, &[Say("/ralph-gate:status"), Inside("accept", AsAgent)]),
     ]);
 }
 
 #[test]
 fn what_is_left_alone_is_said_unless_the_person_has_asked_for_quiet() {
     play(&[
-        ("a pause", TASKS, &[Person(Control::Pause), CHAT, Edit, Stop(Silent)]),
-        ("a pause, and the plan is named", TASKS, &[Person(Control::Pause), GO, Stop(Told)]),
+        ("a pause", TASKS, &[Person("pause"), CHAT, Edit, Stop(Silent)]),
+        ("a pause, and the plan is named", TASKS, &[Person("pause"), GO, Stop(Told)]),
         (
             "a pause that ends during the turn",
             TASKS,
-            &[Person(Control::Pause), GO, Person(Control::Resume), Stop(SentBack)],
+            &[Person("pause"), GO, Person("resume"), Stop(SentBack)],
         ),
-        (
-            "the plugin's status",
-            TASKS,
-            &[Person(Control::Start), Say("/ralph-gate:status"), Stop(Told), CHAT, Stop(SentBack)],
-        ),
-        ("the person's clear", TASKS, &[GO, Person(Control::Clear), Stop(Told), GO, Stop(SentBack)]),
-        ("the agent's clear", TASKS, &[GO, Inside(Control::Clear, false), Stop(Told), GO, Stop(SentBack)]),
+        ("the plugin's status", TASKS, &[START, Say("/ralph-gate:status"), Stop(Told), CHAT, Stop(SentBack)]),
+        ("the person's clear", TASKS, &[GO, Person("clear"), Stop(Told), GO, Stop(SentBack)]),
+        ("the agent's clear", TASKS, &[GO, Inside("clear", AsAgent), Stop(Told), GO, Stop(SentBack)]),
     ]);
 }
