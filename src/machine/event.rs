@@ -18,7 +18,7 @@ pub enum Event {
 }
 
 /// The session that a hook or a control comes from.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Caller {
     /// Empty for JSON that was piped by hand.
     pub session: String,
@@ -26,7 +26,7 @@ pub struct Caller {
     pub transcript: Option<String>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Prompt {
     pub caller: Caller,
     /// Of the hook's command line.
@@ -36,9 +36,8 @@ pub struct Prompt {
     pub plan_mode: PlanMode,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PromptKind {
-    #[default]
     Typed,
     /// A slash command is about to run. The same prompt comes again as `Typed` once it has.
     Expansion,
@@ -46,16 +45,15 @@ pub enum PromptKind {
     Notification,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PlanMode {
-    #[default]
     Off,
     /// The person may approve the plan during the turn, and the stop will say so.
     ForNow,
     ForTheTurn,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Stop {
     pub caller: Caller,
     /// Of the hook's command line.
@@ -78,10 +76,9 @@ pub struct Stop {
 }
 
 /// What the host says of whether this stop follows a block.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flag {
     Set,
-    #[default]
     Unset,
     /// The host resets its flag, but this digest of the prompt stays the same through a turn.
     IfSamePrompt(Digest),

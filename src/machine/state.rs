@@ -12,7 +12,7 @@ use crate::text::Digest;
 use crate::verdict::pins::Pins;
 use crate::verdict::{Control, Outcome, Proof, Reminder, Uncounted};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct State {
     pub current: Loop,
     /// Of the session that the event comes from.
