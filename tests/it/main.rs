@@ -48,6 +48,7 @@ mod stories;
 mod support;
 mod task_lists;
 mod test_names;
+mod transactions;
 mod turns;
 mod views;
 mod wording;
