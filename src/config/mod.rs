@@ -4,6 +4,7 @@ pub mod command;
 mod globs;
 mod limits;
 mod parse;
+pub mod saved;
 mod weakness;
 
 use serde::{Deserialize, Serialize};
@@ -185,10 +186,12 @@ impl Run {
 }
 
 /// What a command line says about the plan, the checks and the limits.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Flags {
     pub plan: Option<String>,
     pub checks: Vec<String>,
+    #[serde(deserialize_with = "saved::limits")]
     pub limits: LimitSet,
 }
 

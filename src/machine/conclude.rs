@@ -75,8 +75,8 @@ pub(super) fn take_in(current: &mut Loop, checked: Checked) -> Work {
         current.memory.check_outputs = output.files;
         add_what_checks_did(&mut work, before, files);
     }
-    if let Some((key, _)) = current.memory.proof.as_mut().filter(|(key, _)| *key == before.proof_key) {
-        *key = files.proof_key;
+    if let Some(proof) = current.memory.proof.as_mut().filter(|proof| proof.files == before.proof_key) {
+        proof.files = files.proof_key;
     }
     current.learn_from_checks(&mut work, evidence, before, files);
     current.forget_mended_failures(&work);

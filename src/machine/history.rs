@@ -1,5 +1,7 @@
 //! What each check has done before, which tells a new failure from an old one and a flaky one.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Evidence, Loop, Observation};
 use crate::results::FailedTest;
 use crate::text::{Digest, Secrets};
@@ -8,7 +10,8 @@ use crate::verdict::{Caveat, CheckResult, CheckStatus, Note, Work};
 
 const MOST_SEEN_FAILING: usize = 1000;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct CheckHistory {
     /// The tests that failed before the work, once that has been looked into.
     pub before_work: Option<Vec<String>>,

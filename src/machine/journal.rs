@@ -1,6 +1,7 @@
 //! What a loop's history is made of. It keeps the words that were said at the time.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use super::{Last, Loop};
 use crate::text::{Digest, one_line};
@@ -11,36 +12,46 @@ use crate::verdict::{
 const MOST_CHECKS: usize = 50;
 const MOST_DOUBTS: usize = 50;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
     /// When its loop began.
+    #[serde(rename = "loop")]
     pub began: Timestamp,
     pub at: Timestamp,
     pub iteration: u32,
+    #[serde(flatten)]
     pub what: Happening,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
 pub enum Happening {
     Verdict(Record),
     Checkpoint(Checkpoint),
-    Control { control: Control, by_agent: bool },
-    Rollback { to: u32 },
+    Control {
+        #[serde(rename = "command")]
+        control: Control,
+        by_agent: bool,
+    },
+    Rollback {
+        to: u32,
+    },
     Task(TaskRun),
 }
 
 /// One job's try at a task. It ended at the time of its entry.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TaskRun {
     pub job: usize,
     pub task: String,
     pub started: Timestamp,
     pub agent_ended: Timestamp,
+    #[serde(rename = "landed")]
     pub has_landed: bool,
     pub result: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Checkpoint {
     pub commit: String,
     /// Empty if there was nothing to commit.
@@ -49,13 +60,20 @@ pub struct Checkpoint {
 }
 
 /// The plan as it was at a checkpoint. The store has its bytes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "(String, Digest)")]
 pub struct PlanCopy {
     pub name: String,
     pub digest: Digest,
 }
 
-#[derive(Clone, Debug)]
+impl From<PlanCopy> for (String, Digest) {
+    fn from(copy: PlanCopy) -> Self {
+        (copy.name, copy.digest)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
     pub outcome: Outcome,
     /// As the agent was told it.
@@ -68,14 +86,16 @@ pub struct Record {
     pub counts: Counts,
     pub checks: Vec<CheckRecord>,
     pub doubts: Vec<String>,
+    #[serde(default)]
     pub notes: Vec<String>,
     /// Since the count began.
     pub tokens: u64,
     pub cost: f64,
+    #[serde(default)]
     pub uncounted: Uncounted,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CheckRecord {
     pub name: String,
     pub status: CheckStatus,

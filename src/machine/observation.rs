@@ -161,8 +161,8 @@ impl Observation {
 
     /// What the original tests have shown of these very files.
     pub fn proof<'a>(&self, current: &'a Loop) -> Option<&'a Proof> {
-        let (key, proof) = current.memory.proof.as_ref()?;
-        if *key == self.proof_key && self.has_changed_originals { Some(proof) } else { None }
+        let proof = current.memory.proof.as_ref()?;
+        if proof.files == self.proof_key && self.has_changed_originals { Some(proof) } else { None }
     }
 
     pub fn has_doubts(&self, current: &Loop) -> bool {

@@ -1,10 +1,11 @@
-//! What the machine remembers. `store/` has the form in which it is saved.
+//! What the machine remembers.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use super::{CheckHistory, CheckRecord};
 use crate::config::Flags;
@@ -20,7 +21,7 @@ pub struct State {
 }
 
 /// A session's latest turn. It is kept apart from the loop, which only one session has at a time.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Visit {
     /// The root that the turn belongs to, wherever the agent goes from there.
     pub root: PathBuf,
@@ -28,11 +29,13 @@ pub struct Visit {
     /// A task file that the prompt named in the plan's place.
     pub other_plan: Option<String>,
     pub permit: Option<Permit>,
+    #[serde(rename = "over")]
     pub is_over: bool,
 }
 
 /// What a prompt was about.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Subject {
     /// The prompt was not seen, or not read.
     #[default]
@@ -44,14 +47,16 @@ pub enum Subject {
 }
 
 /// The person has typed this control as a plugin command, which is good for one call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Permit {
     pub control: Control,
+    #[serde(rename = "used")]
     pub is_used: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Loop {
+    #[serde(rename = "kind")]
     pub begun_by: BegunBy,
     /// Also its name in the journal.
     pub began: Timestamp,
@@ -69,7 +74,9 @@ pub struct Loop {
     pub memory: Memory,
     pub last: Option<Last>,
     /// Each check's latest result.
+    #[serde(default, rename = "checks")]
     pub check_results: Vec<CheckRecord>,
+    #[serde(default)]
     pub plan_work: PlanWork,
     pub branch: Option<Branch>,
     /// The worktree that the owner has moved the work to, if it has.
@@ -78,18 +85,23 @@ pub struct Loop {
     pub previous: Option<Box<Ended>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum BegunBy {
     /// There is no loop yet, or the last one has ended.
     #[default]
+    #[serde(rename = "not_begun")]
     Nobody,
     /// A project's own hook. Each turn counts its limits afresh.
+    #[serde(rename = "auto")]
     Hook,
+    #[serde(rename = "started")]
     Start,
     Run,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Phase {
     #[default]
     Active,
@@ -99,7 +111,8 @@ pub enum Phase {
 }
 
 /// How the last turn about the plan left it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum PlanWork {
     /// There has been none, or it finished the plan.
     #[default]
@@ -109,19 +122,21 @@ pub enum PlanWork {
     Blocked,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ended {
     pub how: End,
     pub was: Loop,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum End {
     Complete,
     Cleared,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Owner {
     pub session: String,
     pub pid: Option<u32>,
@@ -129,20 +144,24 @@ pub struct Owner {
     /// When `start` bound the loop to this session, until a hook tells more.
     pub bound: Option<Timestamp>,
     /// The person has said, with `resume`, that another session may have the loop.
+    #[serde(rename = "freed")]
     pub is_freed: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Turn {
     pub began: Timestamp,
     pub start: TurnStart,
     pub topic: Topic,
+    #[serde(rename = "stopped")]
     pub has_stopped: bool,
     /// How long the transcript was when the files were last observed.
     pub transcript_bytes: u64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum TurnStart {
     Prompt,
     /// The host woke the agent, with no person involved.
@@ -155,7 +174,8 @@ pub enum TurnStart {
 }
 
 /// What a turn is about, which decides how its stops are checked.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Topic {
     /// The person asked for the plan's work. Every stop is judged.
     Plan,
@@ -169,7 +189,8 @@ pub enum Topic {
     LeftAlone(LeftAlone),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct OtherWork {
     /// The plan and the tree when the turn began.
     pub plan: Digest,
@@ -180,7 +201,8 @@ pub struct OtherWork {
     pub reminded: Option<Reminder>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum LeftAlone {
     PlanMode,
     /// The prompt was a plugin command that asks for no work.
@@ -192,7 +214,8 @@ pub enum LeftAlone {
 }
 
 /// What counts against the limits.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Tally {
     pub since: Timestamp,
     pub iterations: u32,
@@ -209,7 +232,8 @@ pub struct Tally {
 }
 
 /// What one stop leaves for the next.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Memory {
     pub last_block: Option<Block>,
     pub situations: Vec<Digest>,
@@ -229,6 +253,7 @@ pub struct Memory {
     /// The ids of the background work that the last stop saw.
     pub background: Vec<String>,
     /// The host woke the agent since the last stop, with no person involved.
+    #[serde(rename = "woken")]
     pub was_woken: bool,
     /// Of the prompts that the agent has scheduled for itself.
     pub scheduled_prompts: Vec<Digest>,
@@ -236,8 +261,8 @@ pub struct Memory {
     pub known_failures: Vec<KnownFailure>,
     /// By command.
     pub check_history: BTreeMap<String, CheckHistory>,
-    /// What the original tests last showed, and a digest of the files then.
-    pub proof: Option<(Digest, Proof)>,
+    /// What the original tests last showed.
+    pub proof: Option<Proof>,
     /// Of the blocked tasks that the person knows of.
     pub known_blocked: Vec<Digest>,
     /// Of the tree and the tasks when the checks last ran.
@@ -250,13 +275,15 @@ pub struct Memory {
     pub transcripts: Cursors,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct KnownFailure {
     pub check: Digest,
     pub output: Option<Digest>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Block {
     pub tree: Digest,
     pub tasks: Digest,
@@ -269,7 +296,8 @@ pub struct Block {
 }
 
 /// The last stop, and the registrations that it has come through.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Delivery {
     pub stop: Digest,
     pub routes: Vec<Digest>,
@@ -279,7 +307,8 @@ pub struct Delivery {
 /// For each file of a transcript, how far its tokens have been counted.
 pub type Cursors = BTreeMap<String, Cursor>;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Cursor {
     pub offset: u64,
     /// The last messages and their tokens; later lines may repeat them.
@@ -287,17 +316,18 @@ pub struct Cursor {
 }
 
 /// The latest verdict.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Last {
     pub at: Timestamp,
     pub outcome: Outcome,
     pub headline: String,
+    #[serde(default)]
     pub notes: Vec<String>,
     pub closing_words: Option<String>,
 }
 
 /// Where `run` keeps its checkpoints.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Branch {
     pub name: String,
     /// The branch that it grew from, unless it is that branch.

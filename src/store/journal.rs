@@ -5,7 +5,7 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use anyhow::Result;
 use serde_json::Value;
 
-use super::{Store, migrate, stored};
+use super::{Store, VERSION, Versioned, migrate};
 use crate::machine::{Checkpoint, Entry, Happening};
 use crate::sys::files::{self, MIB};
 
@@ -32,7 +32,7 @@ impl Store {
             file.read_exact(&mut last)?;
         }
         let lead = if last == [b'\n'] { "" } else { "\n" };
-        let line = serde_json::to_string(&stored::Entry::from(entry))?;
+        let line = serde_json::to_string(&Versioned { version: VERSION, content: entry })?;
         Ok(file.write_all(format!("{lead}{line}\n").as_bytes())?)
     }
 
@@ -75,5 +75,5 @@ fn parse(line: &[u8]) -> Option<Entry> {
     if value["version"] == 1 {
         migrate::entry(&mut value);
     }
-    serde_json::from_value::<stored::Entry>(value).ok().map(Entry::from)
+    serde_json::from_value(value).ok()
 }

@@ -8,14 +8,15 @@ mod migrate;
 mod plans;
 mod settings;
 mod state_file;
-mod stored;
-mod unknown;
+#[cfg(test)]
+mod tests;
 mod visits;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
 pub use beside::Beside;
 pub use jobs::{JobCopy, UnsavedWork};
@@ -27,6 +28,8 @@ use crate::sys::files::{self, Lock};
 use crate::sys::git::Worktree;
 use crate::text::Digest;
 
+/// The version of the format that the state, the journal and the sessions' records are saved in.
+const VERSION: u32 = 2;
 const STATE: &str = "state.json";
 const OUTSIDE_GIT: &str = ".ralph-gate";
 const IN_GIT: &str = "ralph-gate";
@@ -35,6 +38,14 @@ const MOST_LOGS: usize = 200;
 #[derive(Clone, Debug)]
 pub struct Store {
     folder: PathBuf,
+}
+
+/// A line of the journal or a session's record, as it is saved.
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    content: T,
 }
 
 /// Each lock is a file of its own, since the state file is replaced and not rewritten.

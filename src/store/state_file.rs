@@ -6,19 +6,17 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::stored::{self, VERSION};
-use super::unknown::UnknownFields;
-use super::{STATE, Store, files_in, migrate};
+use super::{STATE, Store, VERSION, files_in, migrate};
 use crate::machine::Loop;
 use crate::sys::files::{self, MIB};
 use crate::text::Digest;
 use crate::verdict::pins::TestPins;
 
 #[derive(Serialize, Deserialize)]
-struct StateFile {
+pub(super) struct StateFile<L> {
     version: u32,
     #[serde(rename = "loop")]
-    current: stored::Loop,
+    current: L,
 }
 
 /// Differs whenever the state file does.
@@ -26,11 +24,10 @@ struct StateFile {
 pub struct Revision(Option<Digest>);
 
 /// The state file as it was read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Source {
     pub revision: Revision,
     pub condition: Condition,
-    unknown: UnknownFields,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,11 +49,7 @@ impl Store {
     }
 
     pub fn load(&self) -> Result<(Loop, Source)> {
-        let mut source = Source {
-            revision: Revision(None),
-            condition: Condition::Lost,
-            unknown: UnknownFields::default(),
-        };
+        let mut source = Source { revision: Revision(None), condition: Condition::Lost };
         let bytes = match self.read_state() {
             Ok(Some(bytes)) => bytes,
             Ok(None) if !self.has_journal() => {
@@ -65,18 +58,15 @@ impl Store {
             Ok(None) | Err(_) => return Ok((Loop::lost(), source)),
         };
         source.revision = Revision(Some(Digest::of(&bytes)));
-        let Some((current, unknown)) = self.parse(&bytes)? else { return Ok((Loop::lost(), source)) };
-        Ok((current, Source { condition: Condition::Whole, unknown, ..source }))
+        let Some(current) = self.parse(&bytes)? else { return Ok((Loop::lost(), source)) };
+        Ok((current, Source { condition: Condition::Whole, ..source }))
     }
 
     /// `None` if `bytes` are no state.
-    fn parse(&self, bytes: &[u8]) -> Result<Option<(Loop, UnknownFields)>> {
+    fn parse(&self, bytes: &[u8]) -> Result<Option<Loop>> {
         // Nearly always this is all that it takes.
-        if let Some((file, unknown)) = read(bytes)
-            && file.version == VERSION
-            && unknown.is_empty()
-        {
-            return Ok(Some((file.current.into(), unknown)));
+        if let Ok(StateFile { version: VERSION, current }) = serde_json::from_slice(bytes) {
+            return Ok(Some(current));
         }
         let Ok(mut value) = serde_json::from_slice::<Value>(bytes) else { return Ok(None) };
         let version = value["version"].as_u64().unwrap_or_default();
@@ -87,13 +77,13 @@ impl Store {
             );
         }
         let end = if version == 1 { value.get_mut("loop").and_then(migrate::state) } else { None };
-        let Some((file, mut unknown)) = read(&serde_json::to_vec(&value)?) else { return Ok(None) };
-        unknown.found_in(value);
-        let mut current = file.current.into();
+        let Ok(StateFile { mut current, .. }) = serde_json::from_slice(&serde_json::to_vec(&value)?) else {
+            return Ok(None);
+        };
         if let Some(how) = end {
             migrate::end(&mut current, how);
         }
-        Ok(Some((current, unknown)))
+        Ok(Some(current))
     }
 
     /// Replaces the file that `source` was read from. The caller holds the state's lock.
@@ -107,7 +97,7 @@ impl Store {
         if source.condition == Condition::Lost {
             let _ = std::fs::rename(self.folder.join(STATE), self.folder.join("state.unreadable"));
         }
-        let bytes = write(current, &source.unknown)?;
+        let bytes = serde_json::to_vec(&StateFile { version: VERSION, current })?;
         files::replace_own(&self.folder.join(STATE), &bytes)?;
         source.revision = Revision(Some(Digest::of(bytes)));
         source.condition = Condition::Whole;
@@ -133,22 +123,4 @@ impl Store {
         let bytes = files::read(&self.listing_path(tests), 512 * MIB, "state").ok()??;
         if Digest::of(&bytes) == tests.listing { Some(bytes) } else { None }
     }
-}
-
-fn read(bytes: &[u8]) -> Option<(StateFile, UnknownFields)> {
-    let mut from = serde_json::Deserializer::from_slice(bytes);
-    let mut unknown = UnknownFields::default();
-    let file = serde_ignored::deserialize(&mut from, |path| unknown.note(&path)).ok()?;
-    Some((file, unknown))
-}
-
-fn write(current: &Loop, unknown: &UnknownFields) -> serde_json::Result<Vec<u8>> {
-    let file = StateFile { version: VERSION, current: current.into() };
-    let bytes = serde_json::to_vec(&file)?;
-    if unknown.is_empty() {
-        return Ok(bytes);
-    }
-    let mut value = serde_json::from_slice(&bytes)?;
-    unknown.restore(&mut value);
-    serde_json::to_vec(&value)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Store, remove_oldest, stored};
+use super::{Store, VERSION, Versioned, remove_oldest};
 use crate::machine::Visit;
 use crate::sys::files::{self, MIB};
 use crate::text::Digest;
@@ -19,7 +19,7 @@ impl Store {
 
     pub fn visit(&self, session: &str) -> Option<Visit> {
         let bytes = files::read(&self.visit_path(session), MIB, "state").ok()??;
-        serde_json::from_slice::<stored::Visit>(&bytes).ok().map(Visit::from)
+        serde_json::from_slice(&bytes).ok()
     }
 
     pub fn save_visit(&self, session: &str, visit: &Visit) -> Result<()> {
@@ -30,6 +30,6 @@ impl Store {
             fs_err::create_dir_all(&folder)?;
             remove_oldest(&folder, MOST_SESSIONS);
         }
-        files::overwrite_own(&path, serde_json::to_vec(&stored::Visit::from(visit))?)
+        files::overwrite_own(&path, serde_json::to_vec(&Versioned { version: VERSION, content: visit })?)
     }
 }

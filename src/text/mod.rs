@@ -50,6 +50,11 @@ pub fn span_of(whole: &str, part: &str) -> std::ops::Range<usize> {
     start..start + part.len()
 }
 
+/// For serde's `skip_serializing_if`.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
 /// Property tests replay the same cases on every run.
 #[cfg(test)]
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {

@@ -1,7 +1,10 @@
 //! How one check went.
 
+use std::fmt;
 use std::sync::Arc;
-use std::{fmt, time::Duration};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
 
 use super::Excerpt;
 use crate::config::{Check, command};
@@ -145,7 +148,8 @@ fn lack_of_tests(run: &TestRun, line: &str) -> Option<Caveat> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum CheckStatus {
     Passed,
     /// It passed before, and its inputs are unchanged.

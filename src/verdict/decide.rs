@@ -1,5 +1,7 @@
 //! May the agent stop?
 
+use serde::{Deserialize, Serialize};
+
 use super::{BackgroundKind, Facts, History, Jobs, Outcome, Used};
 use crate::config::Limits;
 
@@ -24,7 +26,8 @@ pub enum Decision {
     DoubtsRemain,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Reminder {
     Failure,
     Doubts,

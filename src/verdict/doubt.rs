@@ -1,5 +1,7 @@
 //! Things that a person should look at before they trust a finished plan.
 
+use serde::{Deserialize, Serialize};
+
 use super::Finding;
 use super::pins::Unheld;
 use crate::text::{Digest, Moment};
@@ -127,7 +129,8 @@ pub enum TestChange {
 }
 
 /// A doubt that no file shows, so the loop has to remember it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Incident {
     StateLost,
     AgentRanAccept,

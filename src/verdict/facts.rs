@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::{ClosingWords, Verdict, Work};
 use crate::config::Limits;
 
@@ -50,7 +52,8 @@ pub struct Used {
 }
 
 /// The figures that leave something out, so that the truth is "at least" what they say.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Uncounted {
     pub tokens: bool,
     pub cost: bool,

@@ -1,5 +1,7 @@
 //! The gate's answers, and the name that each goes by.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Counts, Decision, Facts, Left, NothingToJudge, Unchecked, Work};
 
 /// Its words are in `words/`.
@@ -114,7 +116,8 @@ pub struct UsageLimit {
     pub message: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "lowercase")]
 pub enum Outcome {
     Continue,

@@ -1,9 +1,15 @@
 //! What came of running the original tests on the new code, and the notes that go with an ending.
 
-use super::{Doubt, Work};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+use super::{Doubt, Work};
+use crate::text::Digest;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Proof {
+    /// Of all that it depends on.
+    pub files: Digest,
     pub findings: Vec<Finding>,
     /// The tests that were seen to run, each with its file. What reading them has raised is settled.
     pub settled_tests: Vec<(String, String)>,
@@ -11,7 +17,7 @@ pub struct Proof {
     pub settled_scripts: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
     pub kind: FindingKind,
     /// The tests or the files that it is about; or why nothing could be run.
@@ -22,9 +28,8 @@ pub struct Finding {
     pub lines: Vec<String>,
 }
 
-/// The names are stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum FindingKind {
     NeverPassed,
     SeenFailing,

@@ -1,6 +1,7 @@
 //! How the work stands: its tasks, its checks and the doubts about it.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use super::{CheckResult, Doubt, Note};
 use crate::plan::Format;
@@ -71,7 +72,8 @@ impl Work {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Counts {
     pub open: usize,
     pub claimed: usize,

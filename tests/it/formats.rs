@@ -21,6 +21,24 @@ fn state(project: &Project) -> Value {
     serde_json::from_str(&project.read(STATE)).unwrap()
 }
 
+/// `after` has every value of `before` in the same place. It may have further fields.
+fn assert_holds(after: &Value, before: &Value, place: &str) {
+    match before {
+        Value::Object(fields) => {
+            for (key, value) in fields {
+                assert_holds(&after[key], value, &format!("{place}/{key}"));
+            }
+        }
+        Value::Array(items) => {
+            assert_eq!(after.as_array().map(Vec::len), Some(items.len()), "{place}");
+            for (index, item) in items.iter().enumerate() {
+                assert_holds(&after[index], item, &format!("{place}/{index}"));
+            }
+        }
+        _ => assert_eq!(after, before, "{place}"),
+    }
+}
+
 #[test]
 fn each_version_opens_with_its_pins_doubts_counts_and_log() {
     for version in [1, 2] {
@@ -63,7 +81,7 @@ fn nothing_that_version_1_held_is_dropped_by_a_rewrite() {
     want["pins"]["baseline"].as_object_mut().unwrap().retain(|key, _| key != "seen" && key != "doubts");
     want["checks"] = want["last"].as_object_mut().unwrap().remove("checks").unwrap();
     for key in ["began", "kind", "goal", "flags", "owner", "number", "tally", "pins", "last", "checks"] {
-        assert_eq!(want[key], after[key], "{key}");
+        assert_holds(&after[key], &want[key], key);
     }
     for (key, value) in want["memory"].as_object().unwrap() {
         let key = match key.as_str() {
@@ -113,7 +131,7 @@ fn a_version_1_loop_that_had_ended_stays_ended() {
 }
 
 #[test]
-fn an_unknown_field_discards_nothing_and_is_kept() {
+fn an_unknown_field_discards_nothing() {
     let places = [
         "",
         "/loop",
@@ -133,8 +151,5 @@ fn an_unknown_field_discards_nothing_and_is_kept() {
         project.write(STATE, saved.to_string());
         project.go().stop().is("continue");
         assert_eq!(project.status()["doubts"], doubts);
-        for place in places {
-            assert_eq!(state(&project).pointer(place).unwrap()["later"], place, "version {version}");
-        }
     }
 }

@@ -24,7 +24,7 @@ use crate::sys::files;
 use crate::sys::git::Git;
 use crate::text::Digest;
 use crate::verdict::pins::{Author, OffBranch, Pins, Succession, Unheld};
-use crate::verdict::{Clock, Doubt};
+use crate::verdict::{Clock, Doubt, Proof};
 use crate::workcopy::history;
 
 /// Where `run` has the agent keep notes. Writing them is no progress.
@@ -182,7 +182,7 @@ impl Observer<'_> {
             scripts: &scripts,
             secrets: &files.secrets,
             holds_unproven: current.has_begun()
-                || current.memory.proof.as_ref().is_some_and(|(_, proof)| proof.has_doubts()),
+                || current.memory.proof.as_ref().is_some_and(Proof::has_doubts),
             is_mid_loop: current.has_begun() && current.number > 0,
         };
         let changes = now.observe(&mut pins.tests, authors);

@@ -29,7 +29,7 @@ pub fn prove(
 ) -> Result<Proof, Halt> {
     let changes = &seen.changes;
     let mut bench = Bench::new(bounds);
-    let mut proof = Proof::default();
+    let mut proof = Proof { files: seen.files.proof_key, ..Proof::default() };
     let mut unproven_scripts = Vec::new();
     let mut has_run_any = false;
     for check in checks {
@@ -79,7 +79,7 @@ pub fn prove(
     }
     // Several checks may run the same test.
     let mut known = HashSet::new();
-    proof.findings.retain(|finding| known.insert((finding.kind.to_string(), finding.subject.clone())));
+    proof.findings.retain(|finding| known.insert((finding.kind, finding.subject.clone())));
     proof.findings.truncate(50);
     Ok(proof)
 }

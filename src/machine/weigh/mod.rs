@@ -12,7 +12,7 @@ use crate::config::{Check, When};
 use crate::plan::{Edit, Mark};
 use crate::text::Digest;
 use crate::verdict::pins::{Claim, Refusal};
-use crate::verdict::{Caveat, CheckResult, CheckStatus, Clock, Doubt, Work};
+use crate::verdict::{Caveat, CheckResult, CheckStatus, Clock, Doubt, Proof, Work};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Depth<'a> {
@@ -71,7 +71,7 @@ pub(super) fn weigh(
         }
     }
     if let Some(proof) = &evidence.proof {
-        current.memory.proof = Some((files.proof_key, proof.clone()));
+        current.memory.proof = Some(Proof { files: files.proof_key, ..proof.clone() });
     }
     let edits = if depth == Depth::OtherWork { Vec::new() } else { settle(current, files, &found) };
     let mut work = Work { checks: found.results, out_of_time, ..files.work(current, clock) };

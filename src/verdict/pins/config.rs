@@ -1,6 +1,7 @@
 //! The pinned config.
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Author;
@@ -8,12 +9,16 @@ use crate::config::{self, Config};
 use crate::text::Digest;
 use crate::verdict::{ConfigChange, Doubt};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ConfigPin {
+    #[serde(deserialize_with = "config::saved::config")]
     pub pinned: Config,
     /// The last config that parsed.
+    #[serde(deserialize_with = "config::saved::config")]
     pub seen: Config,
     pub seen_file: Option<Digest>,
+    #[serde(rename = "broken")]
     pub is_broken: bool,
 }
 

@@ -16,13 +16,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 pub use config::ConfigPin;
 pub use off_branch::{OffBranch, Unheld};
 pub use plan::{PlanNow, PlanPins, StatedLimit, Succession};
-pub use task::{Claim, Owed, PinnedUntil, Refusal, TaskDigests, TaskPin};
+pub use task::{Claim, Refusal, TaskPin};
 pub use terms::LimitOrigin;
-pub use watch::{Change, Watched, Watchlist};
+pub use watch::{Change, Watchlist};
 
 use super::{CheckResult, Incident};
 use crate::text::Digest;
@@ -34,36 +35,50 @@ pub enum Author {
     Agent,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Pins {
     pub config: ConfigPin,
     pub plan: PlanPins,
     /// What the checks' commands run.
     pub scripts: Watchlist,
     pub protected: Watchlist,
+    #[serde(rename = "ignores")]
     pub ignore_rules: Option<IgnoreRules>,
+    #[serde(rename = "baseline")]
     pub tests: TestPins,
     pub incidents: Vec<Incident>,
     pub off_branch: Vec<OffBranch>,
     /// The commit that the judge's diff starts from.
+    #[serde(rename = "commit")]
     pub judge_base: Option<String>,
     /// The judge's refusal of the goal.
     pub goal_refusal: Option<Refusal>,
     /// False until the project has been observed. Till then no change can be the agent's.
+    #[serde(rename = "taken")]
     pub are_taken: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(into = "(Digest, Timestamp)")]
 pub struct IgnoreRules {
     pub digest: Digest,
     pub pinned_at: Timestamp,
 }
 
+impl From<IgnoreRules> for (Digest, Timestamp) {
+    fn from(rules: IgnoreRules) -> Self {
+        (rules.digest, rules.pinned_at)
+    }
+}
+
 /// The files as they were pinned. Their listing is as long as the project, so it has a file of its own.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct TestPins {
     pub listing: Digest,
     /// The listing itself, until it has been saved.
+    #[serde(skip)]
     pub unsaved: Option<Arc<[u8]>>,
     /// The first release listed only the files that may hold tests.
     pub lists_all: bool,
@@ -72,16 +87,24 @@ pub struct TestPins {
     /// The listing was renewed after the loop's work had begun.
     pub includes_work: bool,
     /// The files that stay pinned as they were until the person touches them, each as it was last seen.
+    #[serde(rename = "doubted")]
     pub held: BTreeMap<String, Option<Digest>>,
     pub seen_failing: Vec<SeenFailing>,
 }
 
 /// A test that has failed in this loop.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "(String, Option<(String, Digest)>)")]
 pub struct SeenFailing {
     pub function: String,
     /// Its file and its body, if the loop has added it and it has not passed since.
     pub added: Option<(String, Digest)>,
+}
+
+impl From<SeenFailing> for (String, Option<(String, Digest)>) {
+    fn from(test: SeenFailing) -> Self {
+        (test.function, test.added)
+    }
 }
 
 impl Pins {

@@ -7,7 +7,6 @@ use crate::verdict::Doubt;
 
 const MOST_FILES: usize = 200;
 
-/// It is stored as it is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OffBranch {
     /// From the top of the worktree; or the words for a commit.

@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::carry::carry;
 use super::task::Edit;
 use super::{Author, TaskPin};
@@ -13,13 +15,14 @@ use crate::text::{Digest, one_line};
 use crate::verdict::{Clock, Doubt, TaskState, TaskView};
 
 /// A limit from the plan, with the `file:line` that states it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StatedLimit {
     pub value: u32,
     pub place: String,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct PlanPins {
     /// The file that held the tasks, once there were any.
     pub file: Option<String>,
@@ -39,6 +42,7 @@ pub struct PlanPins {
     pub goal: String,
     pub seen_goal: Digest,
     /// Commands that the agent wrote.
+    #[serde(rename = "unaccepted")]
     pub unapproved: Vec<String>,
     /// Hidden boxes that the person has accepted as they are.
     pub tolerated: Vec<String>,

@@ -3,52 +3,76 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use super::Author;
 use crate::plan::matching::Earlier;
 use crate::plan::order::Turn;
 use crate::plan::{Mark, Task, is_struck, mostly_remains, sounds_deferred};
-use crate::text::{Digest, Moment, one_line};
+use crate::text::{Digest, Moment, is_default, one_line};
 use crate::verdict::{Clock, Doubt, TaskChange, TaskState, TaskView, Until};
 
-#[derive(Clone, Debug, Default)]
+/// There may be thousands, so what is empty is not saved.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct TaskPin {
     /// The wording at first sight, so that small rewordings do not add up unseen.
     pub text: String,
     /// What stood before the text, such as `- [ ]`.
     pub lead: String,
     pub line: usize,
+    #[serde(skip_serializing_if = "is_default")]
     pub parent: Option<usize>,
+    #[serde(skip_serializing_if = "is_default")]
     pub heading: Arc<str>,
     /// How it was written when first seen unfinished; `None` if it never was.
+    #[serde(skip_serializing_if = "is_default")]
     pub owed: Option<Owed>,
+    #[serde(skip_serializing_if = "is_default")]
     pub checks: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
     pub done_when: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
     pub log: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
     pub until: Option<PinnedUntil>,
+    #[serde(skip_serializing_if = "is_default")]
     pub claim: Claim,
+    #[serde(skip_serializing_if = "is_default")]
     pub refusal: Option<Refusal>,
     /// `None` if the task was gone when the plan was last seen.
     pub seen: Option<TaskDigests>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Owed {
+    #[serde(skip_serializing_if = "is_default")]
     pub optional: bool,
     /// How often its own words already spoke of putting things off.
+    #[serde(skip_serializing_if = "is_default")]
     pub deferrals: usize,
     /// Whether it has been seen to say why it is blocked. Once it is done, that note may stay.
+    #[serde(skip_serializing_if = "is_default")]
     pub was_blocked: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "(Moment, Timestamp)")]
 pub struct PinnedUntil {
     pub written: Moment,
     pub time: Timestamp,
 }
 
+impl From<PinnedUntil> for (Moment, Timestamp) {
+    fn from(until: PinnedUntil) -> Self {
+        (until.written, until.time)
+    }
+}
+
 /// What the gate made of a ticked box.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Claim {
     #[default]
     Untested,
@@ -59,18 +83,25 @@ pub enum Claim {
 }
 
 /// The judge's no, and the evidence that it stands on.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Refusal {
     pub evidence: Digest,
     pub reason: String,
 }
 
 /// The parts of a task, each of which the person can change without the others.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "[Digest; 3]")]
 pub struct TaskDigests {
     pub words: Digest,
     pub checks: Digest,
     pub conditions: Digest,
+}
+
+impl From<TaskDigests> for [Digest; 3] {
+    fn from(digests: TaskDigests) -> Self {
+        [digests.words, digests.checks, digests.conditions]
+    }
 }
 
 impl TaskDigests {

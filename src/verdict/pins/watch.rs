@@ -2,18 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::Author;
-use crate::text::Digest;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default)]
-pub struct Watchlist(pub BTreeMap<String, Watched>);
+use super::Author;
+use crate::text::{Digest, is_default};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Watchlist(BTreeMap<String, Watched>);
 
 /// `None` is a thing that does not exist.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Watched {
     pub pinned: Option<Digest>,
     pub seen: Option<Digest>,
     /// A check writes it, so its changes are nobody's fault.
+    #[serde(skip_serializing_if = "is_default")]
     pub is_output: bool,
 }
 
