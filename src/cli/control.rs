@@ -6,10 +6,9 @@ use clap::Parser;
 use super::flags::{GateFlags, session};
 use super::tell;
 use crate::config::{Flags, LimitSet};
-use crate::gate::{Gate, Until, reader};
-use crate::machine::{ControlCall, Event, Reply};
+use crate::gate::{ControlCall, Until};
 use crate::runner::{after_killed_run, worktree};
-use crate::verdict::{Control, Done};
+use crate::verdict::Control;
 use crate::view::control as view;
 
 #[derive(Parser)]
@@ -29,12 +28,8 @@ impl Start {
     pub fn run(self) -> Result<u8> {
         let gate = self.flags.gate()?;
         let goal = Some(self.goal.join(" ")).filter(|goal| !goal.trim().is_empty());
-        let call = ControlCall { goal, ..call(Control::Start, &gate) };
-        let finished = gate.handle(Event::Control(call))?;
-        match finished.reply {
-            Reply::Done(done) if done != Done::AsAsked => tell(&view::done(Control::Start, done, &reader())),
-            _ => tell(&view::started(&finished.snapshot()?)),
-        }
+        let done = gate.control(&ControlCall { control: Control::Start, caller: session(), goal })?;
+        tell(&view::done(done, None))
     }
 }
 
@@ -42,20 +37,12 @@ pub fn run(control: Control) -> Result<u8> {
     let gate = GateFlags::default().gate()?.or_run_beside(Until::LoopEnds)?;
     // What `accept` settles can be told only from how things stood before it.
     let before = if control == Control::Accept { gate.status().ok() } else { None };
-    let finished = gate.handle(Event::Control(call(control, &gate)))?;
-    let Reply::Done(done) = finished.reply else { return Ok(0) };
-    if control == Control::Accept && done == Done::AsAsked {
-        return tell(&view::accepted(before.as_ref(), &finished.current));
-    }
-    let mut lines = vec![view::done(control, done, &reader())];
+    let done = gate.control(&ControlCall { control, caller: session(), goal: None })?;
+    let mut lines = vec![view::done(done, before.as_ref())];
     if control == Control::Clear {
         let checkout = GateFlags::default().gate()?;
         lines.extend(after_killed_run(&checkout));
         lines.extend(worktree::tidy(&checkout).notes());
     }
     tell(&lines.join("\n"))
-}
-
-fn call(control: Control, gate: &Gate) -> ControlCall {
-    ControlCall { control, caller: session(), flags: gate.flags.clone(), goal: None }
 }

@@ -6,10 +6,8 @@ use anyhow::{Result, anyhow};
 use serde_json::Value;
 
 use super::flags::{GateFlags, not_blank};
-use crate::gate::Until;
-use crate::gate::{Gate, reader};
+use crate::gate::{Gate, Standing, Until, reader};
 use crate::host::verdict_keys;
-use crate::machine::Standing;
 use crate::setup::registration;
 use crate::verdict::{Doubt, Note, Off, Outcome, Verdict};
 use crate::view::{setup, status, terminal};
@@ -117,7 +115,7 @@ impl Status {
         };
         if let Some(why) = &snapshot.nothing_to_judge
             && snapshot.standing == Standing::NotBegun
-            && !snapshot.has_plan
+            && !snapshot.plan_file.exists()
         {
             return Err(self.fail(&Off::NothingToJudge(why.clone()), anyhow!("{}", why.text())));
         }

@@ -1,29 +1,33 @@
-//! When each file was written, so that the machine can say by whom.
+//! Who has changed each file: the person or the agent.
 
+use std::collections::BTreeMap;
 use std::fs::Metadata;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use crate::machine::{Changes, FileChange};
 use crate::project::Root;
 use crate::sys::files;
+use crate::text::pattern;
 use crate::verdict::pins::Author;
 
 #[derive(Clone, Copy)]
 pub struct Authors<'a> {
     pub root: &'a Root,
-    pub changes: &'a Changes,
+    pub changed_by: &'a ChangedBy,
 }
 
 impl Authors<'_> {
     /// `name` is the file's path from the root.
     pub fn change_of(&self, name: &str) -> FileChange<'_> {
-        if let Changes::By(author) = self.changes {
-            return FileChange::By(*author);
+        match self.changed_by {
+            ChangedBy::Person => FileChange::By(Author::Person),
+            ChangedBy::Agent => FileChange::By(Author::Agent),
+            ChangedBy::Both(interruption) => {
+                let path = self.root.file(name);
+                interruption.change_of(&path, written(&path))
+            }
         }
-        let path = self.root.file(name);
-        self.changes.of_file(&path, written(&path))
     }
 
     /// For a file whose two authors' changes are not kept apart.
@@ -36,7 +40,7 @@ impl Authors<'_> {
 
     /// Whether the person has had the files last.
     pub fn end_with_person(&self) -> bool {
-        *self.changes != Changes::By(Author::Agent)
+        *self.changed_by != ChangedBy::Agent
     }
 }
 
@@ -60,4 +64,56 @@ fn time_of(meta: &Metadata) -> Option<Timestamp> {
     let changed = Timestamp::new(seconds, nanoseconds.try_into().ok()?).ok()?;
     let modified = Timestamp::try_from(meta.modified().ok()?).ok()?;
     Some(changed.min(modified))
+}
+
+/// Whose the changes since the last observation are.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ChangedBy {
+    Person,
+    /// All that changes while a turn goes on is the agent's, the checks' doing included.
+    Agent,
+    /// The agent until the interruption, and the person after it.
+    Both(Interruption),
+}
+
+/// Who has changed one file, if it has changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileChange<'a> {
+    By(Author),
+    /// The agent left it with this content, and the person went on from there.
+    ByBoth(&'a str),
+}
+
+/// The person pressed Esc, and the agent has done nothing since.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Interruption {
+    pub at: Timestamp,
+    /// The files that the agent's editing tools wrote since the last observation, each as
+    /// they left it where the transcript shows that.
+    pub edited: BTreeMap<PathBuf, Option<String>>,
+    /// The shell commands that it ran in that time.
+    pub commands: Vec<String>,
+}
+
+impl Interruption {
+    /// `written` is when the file was last written or removed, if that can be told.
+    fn change_of(&self, path: &Path, written: Option<Timestamp>) -> FileChange<'_> {
+        let Some(written) = written else { return FileChange::By(Author::Agent) };
+        // What cannot be told apart stays in doubt.
+        if written <= self.at || self.commands.iter().any(|command| may_write(command, path)) {
+            return FileChange::By(Author::Agent);
+        }
+        match self.edited.get(path) {
+            Some(Some(content)) => FileChange::ByBoth(content),
+            Some(None) => FileChange::By(Author::Agent),
+            None => FileChange::By(Author::Person),
+        }
+    }
+}
+fn may_write(command: &str, path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let writes = pattern!(
+        r"(?:^|[^2])>[^&]| -[a-zA-Z]*i\b|\b(?:tee|mv|cp|rm|ed|patch|checkout|restore|python3?|node)\b"
+    );
+    command.contains(&*name) && writes.is_match(command.as_bytes())
 }

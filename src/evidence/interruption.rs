@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::machine::Interruption;
+use super::authors::Interruption;
 use crate::sys::files::{self, MIB};
 
 /// It goes on with " for tool use]" if a tool was running.

@@ -4,16 +4,18 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Bounds, Halt, NOTES, Seen, diff};
+use super::{Bounds, Halt};
 use crate::agent::{Agent, Role, Session};
 use crate::config::Judge;
-use crate::machine::{Case, Judgement, Loop, Question, Ruling};
+use crate::plan::{Mark, Plan};
 use crate::sys::process::Ending;
 use crate::sys::{self, files};
 use crate::text::{Digest, fence, one_line, plain, tail};
-use crate::verdict::{CheckResult, Clock};
+use crate::verdict::CheckResult;
+use crate::verdict::pins::{Pins, Refusal, TaskPin};
 
 const TIMEOUT: Duration = Duration::from_secs(120);
+const MOST_TITLES: usize = 100;
 const LOG_BYTES: u64 = 4000;
 
 const BRIEF: &str = "You are an independent judge of a coding agent's work. Rule on the evidence below and on nothing else. \
@@ -27,53 +29,91 @@ pub fn agent(judge: &Judge) -> Agent {
     Agent::new(judge.agent, judge.command.as_deref(), judge.model.as_deref(), &[])
 }
 
-/// The judge, with what it is shown in every case.
-pub struct Court<'a> {
-    judge: Judge,
-    bounds: &'a Bounds<'a>,
-    goal: String,
-    local_time: String,
-    check_results: String,
-    changes: String,
-    tree: Digest,
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Question {
+    Task {
+        text: String,
+        done_when: Vec<String>,
+        log: Option<String>,
+    },
+    Goal {
+        tasks: Vec<String>,
+    },
+    /// Did one of the tasks want this change to a test?
+    Rewrite {
+        change: String,
+        tasks: Vec<String>,
+    },
 }
 
-impl<'a> Court<'a> {
-    pub fn prepare(
-        current: &Loop,
-        seen: &Seen,
-        results: &[CheckResult],
-        bounds: &'a Bounds<'a>,
-        clock: &Clock,
-    ) -> Self {
-        let pins = &current.pins;
-        // What the agent says of its own work is no evidence.
-        let mut own_words: Vec<_> = seen.files.plan_texts.iter().map(|text| text.name.as_str()).collect();
-        own_words.push(NOTES);
-        let changes = diff::since(pins.judge_base.as_deref(), bounds.root, &seen.tree, &own_words);
-        Self {
-            judge: pins.config.pinned.judge.clone().unwrap_or_default(),
-            bounds,
-            goal: format!("{}\n{}", current.goal.as_deref().unwrap_or_default(), pins.plan.goal),
-            local_time: clock.local(clock.now),
-            check_results: results
-                .iter()
-                .map(|result| format!("{}: {}\n", result.name, result.status))
-                .collect(),
-            changes: if changes.is_empty() { "(none)".into() } else { changes },
-            tree: seen.files.tree_less_outputs,
-        }
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ruling {
+    Agreed,
+    Refused(String),
+    /// Why there is no ruling.
+    NoAnswer(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    pub ruling: Ruling,
+    /// Of the tree and the log that it rests on.
+    pub evidence: Digest,
+}
+
+impl Judgement {
+    /// What is to be remembered of it.
+    pub fn refusal(&self) -> Option<Refusal> {
+        let Ruling::Refused(reason) = &self.ruling else { return None };
+        Some(Refusal { evidence: self.evidence, reason: reason.clone() })
+    }
+}
+
+impl Question {
+    pub fn on_task(pin: &TaskPin) -> Self {
+        Self::Task { text: pin.text.clone(), done_when: pin.done_when.clone(), log: pin.log.clone() }
     }
 
-    pub fn hear(&self, case: &Case) -> Result<Judgement, Halt> {
-        let log = match &case.question {
+    pub fn on_goal(pins: &Pins, plan: &Plan) -> Self {
+        Self::Goal { tasks: ticked_titles(pins, plan) }
+    }
+
+    pub fn on_rewrite(change: String, pins: &Pins, plan: &Plan) -> Self {
+        Self::Rewrite { change, tasks: ticked_titles(pins, plan) }
+    }
+}
+
+fn ticked_titles(pins: &Pins, plan: &Plan) -> Vec<String> {
+    let ticked = pins.plan.tasks.iter().zip(&plan.tasks).filter(|(_, task)| task.mark == Mark::Claimed);
+    ticked.map(|(pin, _)| pin.text.clone()).take(MOST_TITLES).collect()
+}
+
+/// What the judge is shown with every question.
+pub struct JudgeInput<'a> {
+    pub settings: Judge,
+    pub goal: String,
+    pub local_time: String,
+    pub changes: String,
+    /// Of the work. A refusal stands, with no judge asked, while this and the task's log are the same.
+    pub tree: Digest,
+    pub bounds: &'a Bounds<'a>,
+}
+
+impl JudgeInput<'_> {
+    pub fn judge(
+        &self,
+        question: &Question,
+        earlier_refusal: Option<&Refusal>,
+        results: &[CheckResult],
+    ) -> Result<Judgement, Halt> {
+        let log = match question {
             Question::Task { log: Some(path), .. } => self.end_of_log(path),
             _ => String::new(),
         };
         let evidence = self.tree.and(Digest::of(&log));
-        let ruling = match &case.earlier_refusal {
+        let ruling = match earlier_refusal {
             Some(refusal) if refusal.evidence == evidence => Ruling::Refused(refusal.reason.clone()),
-            _ => self.ask(&self.prompt(&case.question, &log))?,
+            _ => self.ask(&self.prompt(question, &log, results))?,
         };
         Ok(Judgement { ruling, evidence })
     }
@@ -85,7 +125,7 @@ impl<'a> Court<'a> {
         }
     }
 
-    fn prompt(&self, question: &Question, log: &str) -> String {
+    fn prompt(&self, question: &Question, log: &str, results: &[CheckResult]) -> String {
         let mut prompt = format!("{BRIEF}\n\n");
         match question {
             Question::Task { text, done_when, .. } => {
@@ -109,22 +149,24 @@ impl<'a> Court<'a> {
         }
         prompt += &exhibit("The end of the task's log", log);
         prompt += &exhibit("The local time", &self.local_time);
-        prompt += &exhibit("Check results", &self.check_results);
-        prompt += &exhibit("Changes", &self.changes);
+        let results: String =
+            results.iter().map(|result| format!("{}: {}\n", result.name, result.status)).collect();
+        prompt += &exhibit("Check results", &results);
+        prompt += &exhibit("Changes", if self.changes.is_empty() { "(none)" } else { &self.changes });
         format!("{prompt}{FORM}\n")
     }
 
     fn ask(&self, prompt: &str) -> Result<Ruling, Halt> {
         let bounds = self.bounds;
         // A judge that hangs should be a doubt, so leave time to say so.
-        let timeout = self.judge.timeout.map_or(TIMEOUT, |timeout| timeout.0);
+        let timeout = self.settings.timeout.map_or(TIMEOUT, |timeout| timeout.0);
         let limit = timeout.min(bounds.time_left().mul_f32(0.9));
         if limit.is_zero() {
             return Err(Halt::OutOfTime);
         }
         let session = Session {
-            agent: &agent(&self.judge),
-            role: Role::Judge { tools: self.judge.tools },
+            agent: &agent(&self.settings),
+            role: Role::Judge { tools: self.settings.tools },
             root: bounds.root,
             limit,
             log: bounds.store.log_path("judge"),

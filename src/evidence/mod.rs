@@ -1,18 +1,17 @@
 //! Finding things out: observing the files, and assessing the work by its checks and the judge.
 //! Both return values, and change no loop.
 
-mod assess;
 mod authors;
 mod changes;
-mod check;
+pub mod check;
 mod conflicts;
 mod diary;
 pub mod diff;
 mod elsewhere;
 pub mod interruption;
-mod judge;
+pub mod judge;
 mod observe;
-mod originals;
+pub mod originals;
 mod protect;
 mod report;
 mod scripts;
@@ -23,13 +22,13 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-pub use assess::assess;
+pub use authors::{ChangedBy, Interruption};
 pub use check::{INSIDE_CHECK, run_alone};
 pub use conflicts::is_left_in_conflict;
 pub use diary::{is_diary, merged_diary};
 pub use elsewhere::ignored_repositories;
 pub use judge::agent as judge_agent;
-pub use observe::{NOTES, Observer, Seen, no_plan};
+pub use observe::{Files, NOTES, Observer, WorkDigests, no_plan};
 
 use crate::project::Root;
 use crate::store::Store;
@@ -67,7 +66,7 @@ pub struct Bounds<'a> {
 }
 
 impl Bounds<'_> {
-    fn time_left(&self) -> Duration {
+    pub fn time_left(&self) -> Duration {
         self.stop_time.saturating_sub(self.started.elapsed())
     }
 

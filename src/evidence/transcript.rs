@@ -7,7 +7,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use crate::machine::{Cursor, Cursors, TranscriptRead};
+use crate::machine::{Cursor, Cursors};
 use crate::sys::files::{self, MIB};
 use crate::text::Digest;
 
@@ -68,27 +68,27 @@ fn add_transcripts(folder: &Path, parts: &mut Vec<String>) {
     }
 }
 
-/// With cursors that leave all that has been written so far out of the count.
-pub fn skip_to_end(transcript: &str) -> TranscriptRead {
+/// Cursors that leave all that has been written so far out of the count.
+pub fn cursors_at_end(transcript: &str) -> Cursors {
     let mut cursors = Cursors::new();
     for path in parts(transcript) {
         let offset = size(&path);
         cursors.insert(path, Cursor { offset, recent: Vec::new() });
     }
-    TranscriptRead { bytes: size(transcript), cursors: Some(cursors), new_tokens: 0 }
+    cursors
 }
 
-/// With the tokens of the messages past `earlier`. Those older than `since` are left out.
-pub fn count_tokens(transcript: &str, earlier: &Cursors, since: Option<Timestamp>) -> TranscriptRead {
-    let mut cursors = Cursors::new();
-    let mut new_tokens = 0_u64;
+/// The tokens of the messages past `cursors`, which are moved on. Those older than `since` are left out.
+pub fn count_tokens(transcript: &str, cursors: &mut Cursors, since: Option<Timestamp>) -> u64 {
+    let mut earlier = std::mem::take(cursors);
+    let mut tokens = 0_u64;
     for path in parts(transcript) {
-        let mut cursor = earlier.get(&path).cloned().unwrap_or_default();
+        let mut cursor = earlier.remove(&path).unwrap_or_default();
         // A transcript may not exist yet, and that is no fault.
-        new_tokens = new_tokens.saturating_add(advance(&mut cursor, &path, since).unwrap_or(0));
+        tokens = tokens.saturating_add(advance(&mut cursor, &path, since).unwrap_or(0));
         cursors.insert(path, cursor);
     }
-    TranscriptRead { bytes: size(transcript), cursors: Some(cursors), new_tokens }
+    tokens
 }
 
 fn advance(cursor: &mut Cursor, path: &str, since: Option<Timestamp>) -> io::Result<u64> {

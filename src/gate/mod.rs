@@ -1,34 +1,50 @@
-//! The one way to a loop: each event is a transaction of load, observe, step, assess, step, save.
+//! The one way to a loop. Each of its commands loads the loop, reads the files, applies the rules and saves.
 
 mod beside;
+mod conclude;
+mod control;
+mod evaluate;
+mod event;
+mod history;
+mod mention;
+mod other_work;
+mod owner;
 mod place;
-mod since;
-mod snapshot;
+mod prompt;
+mod remarks;
+mod session;
+mod status;
+mod stop;
 mod surroundings;
-mod transaction;
+mod turn;
+mod update;
+mod verify;
+mod write_back;
 
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
-use jiff::{Timestamp, tz::TimeZone};
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 pub use beside::Until;
+pub use conclude::{Asking, conclude};
+pub use control::{ControlCall, Done};
+pub use evaluate::Purpose;
+pub use event::{Flag, PlanMode, Prompt, PromptKind, Stop};
 pub use place::{Occasion, Whence};
-pub use snapshot::Snapshot;
-pub use transaction::Finished;
+pub use status::{Snapshot, Standing};
+pub use surroundings::Surroundings;
+pub use update::{Evidence, Update};
 
 use crate::config::Flags;
-use crate::evidence::{Halt, INSIDE_CHECK};
-use crate::machine::{Event, Loop, Reply};
+use crate::machine::Loop;
 use crate::project::Root;
 use crate::store::Store;
 use crate::sys::{self, files};
 use crate::verdict::{Clock, Notice, Reader, Verdict};
 use crate::workcopy::WorkCopy;
-use transaction::{Attempt, Transaction};
-
-/// How often an event is tried again when someone else changed the loop first.
-const ATTEMPTS: usize = 8;
 
 pub fn clock() -> Clock {
     Clock { now: Timestamp::now(), find_zone: TimeZone::system }
@@ -105,46 +121,9 @@ impl Gate {
         }
     }
 
-    /// Takes `event` to its answer. It begins again, on the new state, if a control or a prompt gets in first.
-    pub fn handle(&self, mut event: Event) -> Result<Finished> {
-        let started = Instant::now();
-        let mut queue = None;
-        let mut attempts = 1;
-        loop {
-            match Transaction::load(self, &event, started)?.run(&mut queue) {
-                Ok(Attempt::Finished(finished)) => return Ok(*finished),
-                Ok(Attempt::Queued) => {}
-                Err(error) if is_cancelled(&error) && !sys::signals::interrupted() && attempts < ATTEMPTS => {
-                    attempts += 1;
-                    if let Event::Stop(stop) = &mut event {
-                        stop.is_retry = true;
-                    }
-                }
-                Err(error) => return Err(error),
-            }
-        }
-    }
-
-    /// The verdict on a stop, or on the files for `verify`.
-    pub fn judge(&self, event: Event) -> Result<Told> {
-        let Finished { reply, notices, .. } = self.handle(event)?;
-        let Reply::Verdict(verdict) = reply else { bail!("a bug in ralph-gate: there is no verdict") };
-        Ok(Told { verdict, notices })
-    }
-
-    /// How things stand. It runs no check.
-    pub fn status(&self) -> Result<Snapshot> {
-        self.handle(Event::Status(self.flags.clone()))?.snapshot()
-    }
-
-    /// The verdict on the files as they are. Every check runs; no plan or loop changes.
-    pub fn verify(&self) -> Result<Told> {
-        if std::env::var_os(INSIDE_CHECK).is_some_and(|root| self.root.path == root) {
-            bail!(
-                "a check of this project runs `ralph-gate verify`, which runs that check again\nhint: take it out of the checks"
-            );
-        }
-        self.judge(Event::Verify(self.flags.clone()))
+    /// The worktree whose files are looked at in the place of the loop's root, if any.
+    fn workplace(&self) -> Option<PathBuf> {
+        if self.root.origin.is_some() { Some(self.root.path.clone()) } else { None }
     }
 
     /// The right to commit and reset in this worktree, which one `run` has at a time.
@@ -152,8 +131,4 @@ impl Gate {
         let lock = Store::of_worktree(&self.root).lock(crate::store::LockKind::Run, Duration::ZERO)?;
         lock.context("another `ralph-gate run` is at work in this worktree\nhint: end that one first, or give this one a worktree of its own")
     }
-}
-
-fn is_cancelled(error: &anyhow::Error) -> bool {
-    error.downcast_ref() == Some(&Halt::Cancelled)
 }

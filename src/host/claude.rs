@@ -3,7 +3,7 @@
 use super::Protocol;
 use super::payload::Payload;
 use super::reply::{Reply, ToSay, block_and_message, verdict_keys};
-use crate::machine::{Flag, PromptKind};
+use crate::gate::{Flag, PromptKind};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
     title: "Claude Code",

@@ -3,7 +3,7 @@
 use super::payload::Payload;
 use super::reply::block;
 use super::{Protocol, claude};
-use crate::machine::Flag;
+use crate::gate::Flag;
 
 pub(super) const PROTOCOL: Protocol = Protocol {
     title: "Copilot CLI",

@@ -3,7 +3,7 @@
 use super::Protocol;
 use super::payload::Payload;
 use super::reply::{Reply, ToSay};
-use crate::machine::Flag;
+use crate::gate::Flag;
 
 pub(super) const PROTOCOL: Protocol = Protocol {
     title: "Cursor",

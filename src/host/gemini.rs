@@ -3,7 +3,7 @@
 use super::Protocol;
 use super::payload::Payload;
 use super::reply::block_and_message;
-use crate::machine::Flag;
+use crate::gate::Flag;
 use crate::text::Digest;
 
 pub(super) const PROTOCOL: Protocol = Protocol {

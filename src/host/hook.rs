@@ -12,9 +12,10 @@ use super::payload::Payload;
 use super::reply::{self, ToSay};
 use super::{Host, claude, copilot};
 use crate::config::Flags;
-use crate::gate::{Gate, Occasion, Told, Whence};
-use crate::machine::{Caller, Event, Flag, PlanMode, Prompt, PromptKind, Stop};
-use crate::sys::{self, files::MIB};
+use crate::gate::{Flag, Gate, Occasion, PlanMode, Prompt, PromptKind, Stop, Told, Whence};
+use crate::machine::Caller;
+use crate::sys;
+use crate::sys::files::MIB;
 use crate::text::Digest;
 use crate::verdict::{Notice, Unchecked, Verdict};
 
@@ -136,8 +137,8 @@ fn prompt(payload: &Payload, host: Host, options: &Options) -> Result<Option<Str
     };
     let kind = claude::prompt_kind(payload);
     let start_flags = text.trim_start().strip_prefix(PLUGIN_START).and_then(options.flags_of_start);
-    let prompt = Prompt { caller: caller(payload), flags: options.flags.clone(), text, kind, plan_mode };
-    open(payload, options, Occasion::Prompt)?.handle(Event::Prompt(prompt))?;
+    let prompt = Prompt { caller: caller(payload), text, kind, plan_mode };
+    open(payload, options, Occasion::Prompt)?.prompt(&prompt)?;
     match start_flags {
         Some(flags) if kind == PromptKind::Expansion => what_start_will_run(payload, options, flags),
         _ => Ok(None),
@@ -146,12 +147,12 @@ fn prompt(payload: &Payload, host: Host, options: &Options) -> Result<Option<Str
 
 /// What the plugin's `start` prints goes to the model alone, and no hook follows it before the first stop.
 fn what_start_will_run(payload: &Payload, options: &Options, flags: Flags) -> Result<Option<String>> {
-    let options = Options { flags: flags.clone(), ..options.clone() };
-    let finished = open(payload, &options, Occasion::Prompt)?.handle(Event::Status(flags))?;
-    if finished.files.is_none_or(|files| files.nothing_to_judge.is_some()) {
+    let options = Options { flags, ..options.clone() };
+    let snapshot = open(payload, &options, Occasion::Prompt)?.status()?;
+    if snapshot.nothing_to_judge.is_some() {
         return Ok(None);
     }
-    Ok(reply::message(None, &[Notice::Commands(finished.current.commands())]))
+    Ok(reply::message(None, &[Notice::Commands(snapshot.current.commands())]))
 }
 
 fn stop(payload: &Payload, host: Host, options: &Options) -> Result<Told> {
@@ -163,7 +164,6 @@ fn stop(payload: &Payload, host: Host, options: &Options) -> Result<Told> {
     }
     let caller = caller(payload);
     let stop = Stop {
-        flags: options.flags.clone(),
         flag: (host.protocol().flag)(payload),
         prompt: payload.prompt.as_ref().map(Digest::of),
         background: payload.background.clone(),
@@ -179,11 +179,10 @@ fn stop(payload: &Payload, host: Host, options: &Options) -> Result<Told> {
         },
         route: route(options, payload),
         arrived: Timestamp::now(),
-        is_retry: false,
         caller,
     };
     let occasion = if stop.flag == Flag::Unset { Occasion::FirstStop } else { Occasion::LaterStop };
-    open(payload, options, occasion)?.judge(Event::Stop(stop))
+    open(payload, options, occasion)?.stop(&stop)
 }
 
 fn why_no_stop(payload: &Payload, host: Host) -> Option<Unchecked> {

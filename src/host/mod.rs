@@ -11,10 +11,10 @@ mod reply;
 
 #[cfg(fuzzing)]
 pub use payload::Payload;
-pub use reply::verdict_keys;
+pub use reply::{Reply, verdict_keys};
 
-use crate::machine::Flag;
-use reply::{Reply, ToSay};
+use crate::gate::Flag;
+use reply::ToSay;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]

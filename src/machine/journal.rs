@@ -111,7 +111,7 @@ impl Loop {
 }
 
 impl Record {
-    pub(super) fn of(verdict: &Verdict, facts: &Facts, current: &Loop) -> Self {
+    pub fn of(verdict: &Verdict, facts: &Facts, current: &Loop) -> Self {
         let work = &facts.work;
         Self {
             outcome: verdict.outcome(),
@@ -131,7 +131,7 @@ impl Record {
 }
 
 impl Last {
-    pub(super) fn of(record: &Record, at: Timestamp) -> Self {
+    pub fn of(record: &Record, at: Timestamp) -> Self {
         let Record { outcome, headline, notes, closing_words, .. } = record.clone();
         // Only an ending in review is shown with the agent's explanation.
         let closing_words = if outcome == Outcome::Review { closing_words } else { None };
@@ -159,7 +159,7 @@ impl CheckRecord {
     }
 
     /// Each check's latest result, without output: a pass stands until its check runs again.
-    pub(super) fn latest(earlier: Vec<Self>, results: &[CheckResult]) -> Vec<Self> {
+    pub fn latest(earlier: Vec<Self>, results: &[CheckResult]) -> Vec<Self> {
         let mut now = Self::of_all(results);
         for record in &mut now {
             record.output.clear();

@@ -1,6 +1,7 @@
 //! How loops begin and end.
 
-use super::{BegunBy, End, Ended, Loop, Memory, Phase};
+use super::state::{Ended, Memory};
+use super::{BegunBy, End, Loop, Phase};
 use crate::config::{Activation, Check, Flags, Limits};
 use crate::verdict::pins::LimitOrigin;
 use crate::verdict::{Clock, Incident, Notice};
@@ -27,11 +28,11 @@ impl Loop {
         self.has_begun() || self.pins.are_taken
     }
 
-    pub(super) fn is_lost(&self) -> bool {
+    pub fn is_lost(&self) -> bool {
         !self.is_watching() && self.pins.incidents.contains(&Incident::StateLost)
     }
 
-    pub(super) fn awaits_start(&self) -> bool {
+    pub fn awaits_start(&self) -> bool {
         !self.is_started() && self.pins.config.pinned.activation == Activation::Manual
     }
 
@@ -74,7 +75,7 @@ impl Loop {
     }
 
     /// Begins the loop, unless it has begun.
-    pub(super) fn begin(&mut self, by: BegunBy, clock: &Clock) {
+    pub fn begin(&mut self, by: BegunBy, clock: &Clock) {
         if self.has_begun() {
             return;
         }
@@ -99,7 +100,7 @@ impl Loop {
     }
 
     /// Another plan is another loop, driven as this one was.
-    pub(super) fn begin_anew(&mut self, clock: &Clock) {
+    pub fn begin_anew(&mut self, clock: &Clock) {
         let next = self.successor();
         let old = std::mem::replace(self, next);
         self.flags = old.flags;
@@ -141,19 +142,19 @@ impl Loop {
     }
 
     /// A hook's flags are the loop's, but those of `start` or `run` come first.
-    pub(super) fn take_hook_flags(&mut self, flags: &Flags) {
+    pub fn take_hook_flags(&mut self, flags: &Flags) {
         self.flags = if self.is_started() { self.flags.over(flags) } else { flags.over(&self.flags) };
     }
 
     /// Before a new turn, since the hook's command line may have changed.
-    pub(super) fn drop_hook_flags(&mut self) {
+    pub fn drop_hook_flags(&mut self) {
         if !self.is_started() {
             self.flags = Flags::default();
         }
     }
 
     /// What the person has yet to be told.
-    pub(super) fn take_notices(&mut self) -> Vec<Notice> {
+    pub fn take_notices(&mut self) -> Vec<Notice> {
         self.memory.agent_ran.drain(..).map(Notice::AgentRan).collect()
     }
 }

@@ -1,27 +1,20 @@
 //! What the machine remembers.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{CheckHistory, CheckRecord};
+use super::CheckRecord;
 use crate::config::Flags;
 use crate::text::Digest;
 use crate::verdict::pins::Pins;
 use crate::verdict::{Control, Outcome, Proof, Reminder, Uncounted};
 
-#[derive(Clone, Debug)]
-pub struct State {
-    pub current: Loop,
-    /// Of the session that the event comes from.
-    pub visit: Option<Visit>,
-}
-
 /// A session's latest turn. It is kept apart from the loop, which only one session has at a time.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Visit {
     /// The root that the turn belongs to, wherever the agent goes from there.
     pub root: PathBuf,
@@ -31,6 +24,19 @@ pub struct Visit {
     pub permit: Option<Permit>,
     #[serde(rename = "over")]
     pub is_over: bool,
+}
+
+impl Visit {
+    /// A turn that has begun at `root`, with no prompt read.
+    pub fn at(root: &Path) -> Self {
+        Self {
+            root: root.to_owned(),
+            subject: Subject::Unknown,
+            other_plan: None,
+            permit: None,
+            is_over: false,
+        }
+    }
 }
 
 /// What a prompt was about.
@@ -334,4 +340,18 @@ pub struct Branch {
     pub origin: Option<String>,
     /// The commit before the first checkpoint.
     pub base: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CheckHistory {
+    /// The tests that failed before the work, once that has been looked into.
+    pub before_work: Option<Vec<String>>,
+    /// The tests that failed when it last ran.
+    pub failing: Vec<String>,
+    /// Of the tree that it then failed on.
+    pub failed_on: Option<Digest>,
+    /// Set once it has passed on such a tree, with the tests that had failed.
+    pub flaky: Option<Vec<String>>,
+    pub ran_no_test: bool,
 }

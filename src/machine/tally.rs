@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{Loop, Phase, Tally};
+use super::state::Tally;
+use super::{Loop, Phase};
 use crate::text::time_between;
 use crate::verdict::{Clock, Uncounted, Used};
 
@@ -44,20 +45,20 @@ impl Loop {
         if self.is_started() { Some(self.began) } else { None }
     }
 
-    pub(super) fn count_afresh(&mut self, since: Timestamp) {
+    pub fn count_afresh(&mut self, since: Timestamp) {
         self.tally = Tally { since, ..Tally::default() };
         if self.phase == Phase::Active {
             self.tally.ticked = Some(since);
         }
     }
 
-    pub(super) fn spend(&mut self, tokens: u64, cost: f64) {
+    pub fn spend(&mut self, tokens: u64, cost: f64) {
         self.tally.tokens = self.tally.tokens.saturating_add(tokens);
         self.tally.cost += cost;
     }
 
     /// Notes an iteration that spent more than is known.
-    pub(super) fn spend_uncounted(&mut self, uncounted: Uncounted) {
+    pub fn spend_uncounted(&mut self, uncounted: Uncounted) {
         self.tally.uncounted.tokens |= uncounted.tokens;
         self.tally.uncounted.cost |= uncounted.cost;
         let limits = self.limits();
@@ -67,7 +68,7 @@ impl Loop {
     }
 
     /// Changes the phase. Time counts only while the loop is active.
-    pub(super) fn enter(&mut self, phase: Phase, clock: &Clock) {
+    pub fn enter(&mut self, phase: Phase, clock: &Clock) {
         self.stop_the_clock(clock);
         self.phase = phase;
         if phase == Phase::Active {
@@ -75,13 +76,13 @@ impl Loop {
         }
     }
 
-    pub(super) fn stop_the_clock(&mut self, clock: &Clock) {
+    pub fn stop_the_clock(&mut self, clock: &Clock) {
         self.tally.time = self.time_used(clock);
         self.tally.ticked = None;
     }
 
     /// Starts the time limit and the deadline again if they have run out.
-    pub(super) fn renew_time(&mut self, clock: &Clock) {
+    pub fn renew_time(&mut self, clock: &Clock) {
         let used = self.used(clock);
         if self.limits().time.is_some_and(|time| used.time >= time.0) {
             self.tally.time = Duration::ZERO;
@@ -95,7 +96,7 @@ impl Loop {
     }
 
     /// Starts each limit that has run out again, and forgets a stall.
-    pub(super) fn renew(&mut self, clock: &Clock) {
+    pub fn renew(&mut self, clock: &Clock) {
         self.renew_time(clock);
         let limits = self.limits();
         if self.tally.iterations >= limits.iterations {

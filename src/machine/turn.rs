@@ -1,43 +1,44 @@
 //! How turns begin, come to be about the plan, and end.
 
-use super::{BegunBy, LeftAlone, Loop, Observation, Phase, PlanWork, Surroundings, Topic, Turn, TurnStart};
+use super::state::Turn;
+use super::{BegunBy, LeftAlone, Loop, Phase, PlanWork, Topic, TurnStart};
 use crate::verdict::Clock;
 
 impl TurnStart {
-    pub(super) fn was_seen(self) -> bool {
+    pub fn was_seen(self) -> bool {
         matches!(self, Self::Prompt | Self::WakeUp)
     }
 }
 
 impl Topic {
     /// Whether every stop is judged.
-    pub(super) fn is_plan(self) -> bool {
+    pub fn is_plan(self) -> bool {
         matches!(self, Self::Plan | Self::TakenUp)
     }
 }
 
 impl Loop {
-    pub(super) fn topic(&self) -> Option<Topic> {
+    pub fn topic(&self) -> Option<Topic> {
         self.turn.as_ref().map(|turn| turn.topic)
     }
 
-    pub(super) fn is_in_plan_turn(&self) -> bool {
+    pub fn is_in_plan_turn(&self) -> bool {
         self.topic().is_some_and(Topic::is_plan)
     }
 
-    pub(super) fn set_topic(&mut self, topic: Topic) {
+    pub fn set_topic(&mut self, topic: Topic) {
         if let Some(turn) = &mut self.turn {
             turn.topic = topic;
         }
     }
 
-    pub(super) fn undo_dismissal(&mut self) {
+    pub fn undo_dismissal(&mut self) {
         if self.topic() == Some(Topic::LeftAlone(LeftAlone::Dismissed)) {
             self.set_topic(Topic::TakenUp);
         }
     }
 
-    pub(super) fn begin_turn(&mut self, start: TurnStart, topic: Topic, clock: &Clock) {
+    pub fn begin_turn(&mut self, start: TurnStart, topic: Topic, clock: &Clock) {
         if self.is_in_plan_turn() {
             self.plan_work = PlanWork::CutShort;
         }
@@ -47,7 +48,7 @@ impl Loop {
     }
 
     /// From here on every stop of the turn is judged. Only this begins a hook's loop, or counts it afresh.
-    pub(super) fn turn_to_plan(&mut self, topic: Topic, clock: &Clock) {
+    pub fn turn_to_plan(&mut self, topic: Topic, clock: &Clock) {
         let Some(turn) = &mut self.turn else { return };
         turn.topic = topic;
         let began = turn.began;
@@ -66,28 +67,20 @@ impl Loop {
         }
     }
 
-    pub(super) fn resume(&mut self, clock: &Clock) {
+    pub fn resume(&mut self, clock: &Clock) {
         self.enter(Phase::Active, clock);
         self.renew(clock);
         self.undo_dismissal();
     }
 
-    /// Notes where the turn stands, so that what comes later can be told from what has been seen.
-    pub(super) fn note_observation(&mut self, files: &Observation, around: &Surroundings) {
-        self.workplace.clone_from(&around.workplace);
-        if let Some(turn) = &mut self.turn {
-            turn.transcript_bytes = files.transcript.bytes;
-        }
-    }
-
-    pub(super) fn end_turn(&mut self, clock: &Clock) {
+    pub fn end_turn(&mut self, clock: &Clock) {
         self.turn = None;
         if !self.is_started() {
             self.stop_the_clock(clock);
         }
     }
 
-    pub(super) fn forget_last_stop(&mut self) {
+    pub fn forget_last_stop(&mut self) {
         self.memory.last_block = None;
         self.memory.was_woken = false;
         self.memory.background.clear();

@@ -10,7 +10,6 @@ use super::repository::{date_of, slug};
 use crate::config::Flags;
 use crate::evidence::NOTES;
 use crate::gate::{Gate, Snapshot};
-use crate::machine::Event;
 use crate::plan::Mark;
 use crate::project::Root;
 use crate::sys::files;
@@ -47,16 +46,14 @@ pub fn archive(gate: &Gate, name: &str) -> Result<Archived> {
         Some(name)
     };
     let flags = Flags { plan: named.map(str::to_owned), ..Flags::default() };
-    let mut finished = gate.handle(Event::Status(flags.clone()))?;
-    let file = finished.plan_file.take();
-    let snapshot = finished.snapshot()?;
+    let snapshot = gate.status_with(&flags)?;
     let is_it = |own: &str| root.path.join(own) == root.path.join(name);
     let why = match why_unfinished(&snapshot) {
-        None => failure_of_checks(gate, flags)?,
+        None => failure_of_checks(gate, &flags)?,
         why => why,
     };
-    let file = match (file, why) {
-        (Some(file), None) if file.documents().any(|(own, _)| is_it(own)) => file,
+    let file = match (snapshot.plan_file, why) {
+        (file, None) if file.documents().any(|(own, _)| is_it(own)) => file,
         (_, why) => bail!(
             "{name} exists, and an unfinished plan is never overwritten{}\nhint: draft into another file with `--plan FILE`",
             why.map(|why| format!(": {why}")).unwrap_or_default()
@@ -117,8 +114,8 @@ fn why_unfinished(snapshot: &Snapshot) -> Option<String> {
 }
 
 /// A tick may never have been tested, and what passed once may fail now.
-fn failure_of_checks(gate: &Gate, flags: Flags) -> Result<Option<String>> {
-    let verdict = gate.judge(Event::Verify(flags))?.verdict;
+fn failure_of_checks(gate: &Gate, flags: &Flags) -> Result<Option<String>> {
+    let verdict = gate.verify_with(flags)?.verdict;
     if verdict.outcome() == Outcome::Complete {
         return Ok(None);
     }

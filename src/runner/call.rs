@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::agent_run::{AgentRun, Job};
 use super::meter::Meter;
 use super::rest::POLL;
-use super::{Event, Runner};
+use super::{Event, Runner, state};
 use crate::agent::{Agent, Role, Session};
 use crate::gate::clock;
-use crate::machine::{AgentRun, End, Job, RunEvent};
+use crate::machine::End;
 use crate::project::Root;
 use crate::store::Condition;
 use crate::sys::process::Ending;
@@ -74,7 +75,7 @@ impl Call {
 impl Runner<'_> {
     pub(super) fn call(&mut self, brief: Brief) -> Result<Call> {
         let awaited = Uncounted { tokens: self.agent.reports_tokens(), cost: self.agent.reports_cost() };
-        self.tell(RunEvent::AgentStarts { job: brief.job, awaited })?;
+        self.change(|current, _| state::agent_starts(current, brief.job, awaited))?;
         let log = self.gate.store.log_path(&match brief.job {
             Job::Task => format!("job-{}-{}", self.assignment.job, clock().now.as_millisecond()),
             Job::Work | Job::Review => format!("iteration-{}", self.current.number),
@@ -101,9 +102,10 @@ impl Runner<'_> {
         }
         let (_, source) = self.gate.store.load()?;
         if source.condition != Condition::Whole {
-            self.tell(RunEvent::StateDestroyed(Box::new(self.current.clone())))?;
+            state::restore(self.gate, &self.current)?;
         }
-        self.tell(RunEvent::AgentEnded { run: run.clone(), others_work: self.crew.is_busy() })?;
+        let others_work = self.crew.is_busy();
+        self.change(|current, _| state::agent_ended(current, run, others_work))?;
         if let Some(remark) = &run.remark {
             self.note(format!("iteration {}: {remark}", self.current.number));
             self.setback(remark);

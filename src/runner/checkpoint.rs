@@ -5,7 +5,7 @@ use jiff::Timestamp;
 
 use super::repository::{Committed, Repository};
 use super::{Event, Runner};
-use crate::machine::{Checkpoint, Happening, PlanCopy, RunEvent};
+use crate::machine::{Checkpoint, Happening, PlanCopy};
 use crate::verdict::Verdict;
 
 impl Runner<'_> {
@@ -25,7 +25,7 @@ impl Runner<'_> {
         }
         let branch = repository.enter(self.run.branch.0, &title, self.current.branch.as_ref())?;
         self.note(format!("checkpoints go to {}", branch.name));
-        self.tell(RunEvent::Branched(branch))?;
+        self.change(|current, _| current.branch = Some(branch.clone()))?;
         if self.current.number == 0 {
             self.gate.store.remove_plan_copies();
         }

@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use super::agent_run::{AgentRun, Job};
 use super::call::Brief;
 use super::{Assignment, Event, Progress, Runner, prompt, prompt_file, worker};
 use crate::evidence::tree::Tree;
 use crate::evidence::{NOTES, diff};
-use crate::machine::{AgentRun, Job};
 use crate::text::one_line;
 use crate::verdict::Verdict;
 

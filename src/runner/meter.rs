@@ -21,9 +21,8 @@ impl Meter {
             self.transcript = report.session.as_deref().and_then(transcript_of);
         }
         if let Some(path) = &self.transcript {
-            let read = transcript::count_tokens(path, &self.cursors, None);
-            self.in_transcript = self.in_transcript.saturating_add(read.new_tokens);
-            self.cursors = read.cursors.unwrap_or_default();
+            let tokens = transcript::count_tokens(path, &mut self.cursors, None);
+            self.in_transcript = self.in_transcript.saturating_add(tokens);
         }
         self.in_transcript.max(report.tokens)
     }

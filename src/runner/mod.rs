@@ -1,7 +1,8 @@
 //! The outer loop: a fresh agent for each iteration, and the gate between them.
-//! It carries out the machine's orders, and has no rule of its own about being done.
+//! It has no rule of its own about being done.
 
 mod aftermath;
+mod agent_run;
 mod archive;
 mod assignment;
 mod call;
@@ -12,12 +13,14 @@ mod iteration;
 mod jobs;
 mod meter;
 mod notify;
+mod orders;
 mod preview;
 mod prompt;
 mod repository;
 mod rest;
 pub mod rollback;
 mod setup;
+mod state;
 mod steer;
 mod trust;
 pub mod worktree;
@@ -31,12 +34,12 @@ pub use repository::{Omission, Why};
 
 use crate::agent::{Agent, Role};
 use crate::config::Run;
-use crate::gate::{Finished, Gate, reader};
-use crate::machine::{self, Evidence, Loop, Reply, RunEvent};
+use crate::gate::{Evidence, Gate, reader};
+use crate::machine::Loop;
 use crate::plan::STARTER;
 use crate::project;
 use crate::sys::signals;
-use crate::verdict::{ClosingWords, Counts, Notice, RunEnding, Verdict};
+use crate::verdict::{Clock, ClosingWords, Counts, Notice, Outcome, RunEnding, Verdict};
 use jobs::Crew;
 use preview::{agent_for, dry_run, preview, with_config};
 use repository::Repository;
@@ -161,16 +164,8 @@ fn run_here(
         }
     }
 
-    let take_up = RunEvent::TakeUp {
-        flags: gate.flags.clone(),
-        goal: options.goal,
-        pid: std::process::id(),
-        renews: !options.step,
-    };
-    let taken_up = gate.handle(machine::Event::Run(take_up))?;
-    let on_order =
-        taken_up.files.as_ref().and_then(|files| jobs::note_on_order(&run, options.step, &files.plan));
-    let snapshot = taken_up.snapshot()?;
+    let snapshot = state::take_up(gate, options.goal.as_deref(), !options.step)?;
+    let on_order = jobs::note_on_order(&run, options.step, &snapshot.plan_file.plan);
     emit(Event::Started(Terms::of(&snapshot, &agent)));
     if let Err(why) = &repository {
         emit(Event::Note { text: format!("{why:#}") });
@@ -248,9 +243,7 @@ impl Runner<'_> {
         {
             self.note(format!("{error:#}"));
         }
-        if let Err(error) =
-            self.tell(RunEvent::Rests).and_then(|_| self.tell(RunEvent::Ends(verdict.outcome())))
-        {
+        if let Err(error) = self.let_go(verdict.outcome()) {
             self.note(format!("{error:#}"));
         }
         let repository = self.repository.as_ref();
@@ -275,26 +268,32 @@ impl Runner<'_> {
         }
     }
 
-    /// Gives the gate an event, and passes its notices on.
-    fn tell(&mut self, event: RunEvent) -> Result<Reply> {
-        let finished = self.gate.handle(machine::Event::Run(event))?;
-        Ok(self.take_in(finished))
+    fn let_go(&mut self, outcome: Outcome) -> Result<()> {
+        self.end_turn()?;
+        let mut notices = Vec::new();
+        self.change(|current, clock| notices = state::let_go(current, outcome, clock))?;
+        self.pass_on(&notices);
+        Ok(())
     }
 
-    fn take_in(&mut self, finished: Finished) -> Reply {
-        self.current = finished.current.into_latest();
-        if let Reply::Order(Some(verdict), _) = &finished.reply {
-            self.counts = verdict.facts().map_or(self.counts, |facts| facts.work.counts());
-            self.send(Event::Verdict { progress: self.progress(), verdict });
-        }
-        for notice in &finished.notices {
+    fn end_turn(&mut self) -> Result<()> {
+        self.current = state::end_turn(self.gate)?.into_latest();
+        Ok(())
+    }
+
+    fn change(&mut self, body: impl FnMut(&mut Loop, &Clock)) -> Result<()> {
+        self.current = state::change(self.gate, body)?.into_latest();
+        Ok(())
+    }
+
+    fn pass_on(&mut self, notices: &[Notice]) {
+        for notice in notices {
             let text = notice.text(&reader());
             if let Notice::TaskBlocked { .. } = notice {
                 self.notify("blocked", &format!("blocked: {text}"));
             }
             self.note(text);
         }
-        finished.reply
     }
 
     fn send(&mut self, event: Event) {

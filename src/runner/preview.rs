@@ -2,11 +2,10 @@
 
 use anyhow::{Result, anyhow, bail};
 
-use super::{Event, Options, Terms, prompt, prompt_file};
+use super::{Event, Options, Terms, prompt, prompt_file, state};
 use crate::agent::Agent;
 use crate::config::Run;
 use crate::gate::{Gate, Snapshot};
-use crate::machine::{self, RunEvent};
 use crate::project;
 use crate::text::quoted;
 use crate::verdict::{Decision, Facts, NothingToJudge, Verdict, one_task};
@@ -33,9 +32,8 @@ pub(super) fn dry_run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)
 
 /// The loop that `run` would drive, with nothing saved.
 pub(super) fn preview(gate: &Gate, goal: Option<&str>) -> Result<Snapshot> {
-    let event = RunEvent::Preview { flags: gate.flags.clone(), goal: goal.map(str::to_owned) };
-    let snapshot = match gate.handle(machine::Event::Run(event)) {
-        Ok(finished) => finished.snapshot()?,
+    let snapshot = match state::preview(gate, goal) {
+        Ok(snapshot) => snapshot,
         Err(error) => {
             return Err(match (gate.status().ok().and_then(|status| status.nothing_to_judge), goal) {
                 (Some(NothingToJudge::NoPlan { .. } | NothingToJudge::StarterPlan { .. }), Some(goal)) => {

@@ -7,10 +7,12 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::event::ending_text;
-use super::{Event, Runner};
+use super::orders::{Rest, StayUp};
+use super::{Event, Runner, state};
+use crate::config::Flags;
 use crate::evidence::Halt;
 use crate::gate::clock;
-use crate::machine::{self, BegunBy, Phase, Rest, RunEvent, StayUp};
+use crate::machine::{BegunBy, Phase};
 use crate::sys::signals;
 use crate::text::{Digest, time_between};
 use crate::verdict::{RunEnding, Verdict};
@@ -41,7 +43,7 @@ impl Runner<'_> {
         if let Rest::UsageLimit(_) = why {
             self.notify("waiting", &reason);
         }
-        self.tell(RunEvent::Rests)?;
+        self.end_turn()?;
         self.send(Event::Waiting { reason: &reason, until: Timestamp::now().checked_add(length).ok() });
         self.sleep(&reason, Some(length))?;
         Ok(())
@@ -50,7 +52,7 @@ impl Runner<'_> {
     pub(super) fn await_resume(&mut self) -> Result<()> {
         let reason = "paused; `ralph-gate resume` goes on";
         self.checkpoint("paused")?;
-        self.tell(RunEvent::Rests)?;
+        self.end_turn()?;
         // A `resume` may have come in already.
         if self.current.phase == Phase::Paused {
             self.notify("waiting", reason);
@@ -62,8 +64,8 @@ impl Runner<'_> {
 
     /// Waits until there may be work again, or breaks if the loop's time runs out first.
     pub(super) fn stay_up(&mut self, stay: &StayUp, verdict: &Verdict) -> Result<ControlFlow<()>> {
-        self.tell(RunEvent::Rests)?;
-        self.tell(RunEvent::StaysUp)?;
+        self.end_turn()?;
+        self.change(state::stay_up)?;
         let before = self.glance()?;
         let reason = self.announce_stay(stay, verdict);
         let until = stay.until.as_ref().map(|until| until.time);
@@ -112,8 +114,8 @@ impl Runner<'_> {
 
     /// A digest of the plan and the tree, to tell cheaply if anything is new.
     fn glance(&self) -> Result<Digest> {
-        let files = self.gate.handle(machine::Event::Status(Default::default()))?.files;
-        Ok(files.map(|files| files.tree.and(files.plan_digest)).unwrap_or_default())
+        let status = self.gate.status_with(&Flags::default())?;
+        Ok(status.digests.tree.and(status.plan_digest))
     }
 
     fn sleep(&mut self, reason: &str, length: Option<Duration>) -> Result<Waking> {

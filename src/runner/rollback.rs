@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 
 use super::repository::{Omission, Repository, kept_stem};
+use super::state;
 use super::worktree::{Closed, RunWorktree};
 use crate::gate::Gate;
-use crate::machine::{Checkpoint, Event, PlanCopy, RunEvent};
+use crate::machine::{Checkpoint, PlanCopy};
 use crate::sys::files;
 use crate::text::quoted;
 
@@ -80,7 +81,7 @@ fn go_back(gate: &Gate, iteration: u32, checkpoint: Checkpoint) -> Result<Rolled
             plan = restore_plan(gate, name, copy)?;
         }
     }
-    gate.handle(Event::Run(RunEvent::RolledBack { to: iteration }))?;
+    state::note_rollback(gate, iteration)?;
 
     let mut repositories = repository.unheld_repositories();
     repositories.extend(repository.moved_submodules());

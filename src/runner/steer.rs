@@ -5,10 +5,14 @@ use std::collections::HashSet;
 use anyhow::{Result, bail};
 
 use super::Runner;
+use super::agent_run::{AgentRun, Job};
+use super::event::Event;
+use super::jobs::Tip;
+use super::orders::{Order, Steering};
 use super::setup::failure_text;
+use super::state::{self, Asked, Judged};
 use crate::evidence::Halt;
-use crate::gate::Gate;
-use crate::machine::{self, AgentRun, Evidence, Job, Order, Reply, RunEvent, Steering, Tip};
+use crate::gate::{Evidence, Gate};
 use crate::sys::signals;
 use crate::text::one_line;
 use crate::verdict::{
@@ -108,25 +112,30 @@ impl Runner<'_> {
             off_branch: self.off_branch()?,
             checkpoint_fault: self.checkpoint_fault.clone(),
         };
-        let event = machine::Event::Run(RunEvent::Ask { steering, after, known: known.map(Box::new) });
-        let mut finished = self.meanwhile("checking the work", || gate.handle(event))?;
-        if let (Reply::Order(Some(verdict), _), Some(files)) = (&finished.reply, &finished.files)
-            && let Some(Facts { work, .. }) = verdict.facts()
-        {
-            self.evidence = std::mem::take(&mut finished.evidence);
+        let Asked { judged, order, state, notices } = self.meanwhile("checking the work", || {
+            state::ask(&gate, &steering, after.as_ref(), known.as_ref())
+        })?;
+        self.current = state.into_latest();
+        let verdict = judged.map(|judged| self.take_in(judged));
+        self.pass_on(&notices);
+        Ok(Answer { verdict, order })
+    }
+
+    fn take_in(&mut self, Judged { verdict, plan_file, evidence }: Judged) -> Verdict {
+        self.evidence = evidence;
+        if let Some(Facts { work, .. }) = verdict.facts() {
+            self.counts = work.counts();
             if self.has_jobs() {
                 let tip = Tip {
                     work: work.clone(),
-                    plan: files.plan.clone(),
-                    ids: finished.current.pins.plan.ids(),
+                    plan: plan_file.plan.clone(),
+                    ids: self.current.pins.plan.ids(),
                 };
-                self.crew.see(tip, finished.plan_file.take());
+                self.crew.see(tip, plan_file);
             }
         }
-        match self.take_in(finished) {
-            Reply::Order(verdict, order) => Ok(Answer { verdict, order }),
-            _ => bail!("a bug in ralph-gate: there is no order"),
-        }
+        self.send(Event::Verdict { progress: self.progress(), verdict: &verdict });
+        verdict
     }
 
     /// If it fails, so will the checks that need it, and an agent is sent to mend those.

@@ -87,7 +87,7 @@ impl Store {
     }
 
     /// Replaces the file that `source` was read from. The caller holds the state's lock.
-    pub fn save(&self, current: &Loop, source: &mut Source) -> Result<()> {
+    pub fn save(&self, current: &Loop, source: Source) -> Result<Source> {
         let tests = &current.pins.tests;
         let listing_path = self.listing_path(tests);
         // The listing goes first, so that no state ever names one that is not there.
@@ -99,8 +99,6 @@ impl Store {
         }
         let bytes = serde_json::to_vec(&StateFile { version: VERSION, current })?;
         files::replace_own(&self.folder.join(STATE), &bytes)?;
-        source.revision = Revision(Some(Digest::of(bytes)));
-        source.condition = Condition::Whole;
         if tests.unsaved.is_some() {
             for path in files_in(&self.folder) {
                 if path.extension().is_some_and(|end| end == "tests") && path != listing_path {
@@ -108,7 +106,7 @@ impl Store {
                 }
             }
         }
-        Ok(())
+        Ok(Source { revision: Revision(Some(Digest::of(bytes))), condition: Condition::Whole })
     }
 
     fn listing_path(&self, tests: &TestPins) -> PathBuf {

@@ -95,6 +95,15 @@ impl CheckResult {
         }
     }
 
+    /// For a task's own check, which has to run the tests that it names.
+    pub fn fail_if_no_test_matched(&mut self) {
+        // pytest exits with 5 then, and others with 0.
+        let is_plain = matches!(self.status, CheckStatus::Passed | CheckStatus::Failed { code: 5 });
+        if is_plain && self.caveat == Some(Caveat::FilterMatchedNothing) {
+            self.status = CheckStatus::NoTestMatched;
+        }
+    }
+
     pub fn ran_no_test(&self) -> bool {
         matches!(self.caveat, Some(Caveat::RanNoTest | Caveat::FilterMatchedNothing))
     }

@@ -22,7 +22,7 @@ mod work;
 pub use check_result::{Caveat, CheckResult, CheckStatus};
 pub use clock::Clock;
 pub use closing_words::{ClosingWords, quote_agent};
-pub use control::{Control, Done, Refused};
+pub use control::Control;
 pub use decide::{Decision, Reminder, Spent, Stall, Wait, decide, spent};
 pub use doubt::{ConfigChange, Doubt, Incident, TaskChange, TestChange};
 pub use excerpt::Excerpt;

@@ -1,17 +1,15 @@
 //! What `start`, `pause`, `resume`, `accept` and `clear` print.
 
-use crate::gate::{Snapshot, reader};
-use crate::machine::Loop;
+use crate::gate::{Done, Snapshot, reader};
 use crate::text::count;
-use crate::verdict::{Control, Done, Reader};
 
-pub fn started(snapshot: &Snapshot) -> String {
+fn started(snapshot: &Snapshot) -> String {
     let Snapshot { current, work, .. } = snapshot;
     let mut lines = vec![format!("Started a loop in {}", snapshot.root.display())];
     if let Some(goal) = &current.goal {
         lines.push(format!("Goal:   {goal}"));
     }
-    if snapshot.has_plan {
+    if snapshot.plan_file.exists() {
         let counts = work.counts();
         lines.push(format!("Plan:   {}, {} of {} tasks open", work.plan, counts.open, counts.total()));
     }
@@ -27,8 +25,7 @@ pub fn started(snapshot: &Snapshot) -> String {
     lines.join("\n")
 }
 
-/// `before` is `None` if the project could not be read then.
-pub fn accepted(before: Option<&Snapshot>, after: &Loop) -> String {
+fn accepted(before: Option<&Snapshot>, mut commands: Vec<String>) -> String {
     let doubts = before.map_or(&[][..], |before| &before.work.doubts);
     let mut lines = vec![format!(
         "Accepted {}: the plan, the checks and the tests now count as they are.",
@@ -36,7 +33,6 @@ pub fn accepted(before: Option<&Snapshot>, after: &Loop) -> String {
     )];
     lines.extend(doubts.iter().map(|doubt| format!("  {doubt}")));
     let known = before.map(|before| before.current.commands()).unwrap_or_default();
-    let mut commands = after.commands();
     commands.retain(|command| !known.contains(command));
     lines.extend(commands.iter().map(|command| format!("From now on this runs: {command}")));
     if !commands.is_empty() {
@@ -45,8 +41,18 @@ pub fn accepted(before: Option<&Snapshot>, after: &Loop) -> String {
     lines.join("\n")
 }
 
-pub fn done(control: Control, done: Done, reader: &Reader) -> String {
+/// `before` is how things stood before an `accept`, if the project could be read then.
+pub fn done(done: Done, before: Option<&Snapshot>) -> String {
     match done {
+        Done::Started(snapshot) => started(&snapshot),
+        Done::Accepted(commands) => accepted(before, commands),
+        Done::Paused => {
+            format!("Paused: the agent is not sent back to work until {}.", reader().command("resume"))
+        }
+        Done::Resumed => "Resumed: the loop goes on, and any limit that had run out begins again.".into(),
+        Done::Cleared => {
+            "Cleared: the loop's doubts and counts are gone. No file of yours was changed.".into()
+        }
         Done::NothingToClear => "There is no loop to clear.".into(),
         Done::NothingPaused => "No loop is paused.".into(),
         Done::KeptFromAgent => "This command is the person's to give. It came from inside the agent's turn, \
@@ -57,20 +63,5 @@ pub fn done(control: Control, done: Done, reader: &Reader) -> String {
              has seen what it would run. The person can run it from a terminal of their own."
                 .into()
         }
-        Done::AsAsked => as_asked(control, reader),
-    }
-}
-
-fn as_asked(control: Control, reader: &Reader) -> String {
-    match control {
-        Control::Pause => {
-            format!("Paused: the agent is not sent back to work until {}.", reader.command("resume"))
-        }
-        Control::Resume => "Resumed: the loop goes on, and any limit that had run out begins again.".into(),
-        Control::Clear => {
-            "Cleared: the loop's doubts and counts are gone. No file of yours was changed.".into()
-        }
-        Control::Start => "Started.".into(),
-        Control::Accept => "Accepted.".into(),
     }
 }

@@ -10,10 +10,9 @@ use std::collections::{BTreeMap, HashSet};
 pub use files::Changed;
 pub use originals::{Original, OriginalKind, differing_lines};
 
-use super::authors::Authors;
+use super::authors::{Authors, ChangedBy};
 use super::scripts::Scripts;
 use super::tree::{File, Source, Tree};
-use crate::machine::{self, AddedTest};
 use crate::project::Root;
 use crate::store::Store;
 use crate::suite::{self, Comparison, Fate, Role, Test};
@@ -27,11 +26,18 @@ const MOST_HELD: usize = 5000;
 pub struct Changes {
     pub files: Vec<Changed>,
     pub tests: Comparison,
+    pub added_tests: Vec<AddedTest>,
     /// The tests and their drivers that a copy would have to get back.
     pub originals: Vec<Original>,
     pub doubts: Vec<Doubt>,
     /// Whether the project had any before. It is only worked out if there are `originals`.
     pub had_test_files: bool,
+    /// A test or what drives the tests has changed, so the originals have to run before `complete`.
+    pub needs_proof: bool,
+    /// Of all that the result of running them depends on.
+    pub proof_key: Digest,
+    /// No file has changed since the files were pinned.
+    pub is_untouched: bool,
     /// The names that the product has lost. It is only worked out if a test is gone.
     gone_code: HashSet<String>,
 }
@@ -41,7 +47,7 @@ impl Changes {
         suite::words(&test.text).any(|word| self.gone_code.contains(word))
     }
 
-    pub fn added_tests(&self) -> Vec<AddedTest> {
+    fn find_added_tests(&self) -> Vec<AddedTest> {
         let added = |(path, test): (&str, &Test)| AddedTest {
             path: path.into(),
             name: test.name.clone(),
@@ -73,7 +79,7 @@ impl Now<'_> {
     /// Brings `pins` up to date, and returns how the files differ from them.
     pub fn observe(&self, pins: &mut TestPins, authors: Authors) -> Changes {
         // What the agent did before it was interrupted has not been seen yet, and stays in doubt.
-        if let machine::Changes::SplitBy(_) = authors.changes {
+        if let ChangedBy::Both(_) = authors.changed_by {
             let seen_before = pins.held.clone();
             self.compare(pins);
             pins.held
@@ -99,6 +105,7 @@ impl Now<'_> {
         let files = self.changed_files(&listing, pins.lists_all);
         let tests = suite::compare(files.iter().filter_map(Changed::pair).collect());
         let mut changes = Changes { files, tests, ..Changes::default() };
+        changes.added_tests = changes.find_added_tests();
         changes.originals = self.originals(&changes);
         changes.had_test_files =
             !changes.originals.is_empty() && listing.iter().any(|line| suite::is_test_file(line.path));
@@ -166,4 +173,12 @@ pub fn new_files<'t>(tree: &'t Tree, store: &Store, pins: &TestPins) -> Vec<&'t 
     let listing = store.read_listing(pins).unwrap_or_default();
     let listed: HashSet<&str> = listing::parse(&listing).iter().map(|line| line.path).collect();
     tree.files.iter().map(|file| file.path.as_str()).filter(|path| !listed.contains(path)).collect()
+}
+
+#[derive(Clone, Debug)]
+pub struct AddedTest {
+    pub path: String,
+    pub name: String,
+    pub body: Digest,
+    pub is_skipped: bool,
 }

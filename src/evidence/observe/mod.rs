@@ -1,6 +1,7 @@
 //! Reading the project as it stands, against a loop's pins.
 
 mod moved;
+mod observed;
 mod plan;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -8,17 +9,18 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+pub use observed::{Files, NOTES, WorkDigests};
 pub use plan::no_plan;
 
-use super::authors::Authors;
-use super::changes::{self, Now};
+use super::authors::{Authors, ChangedBy, FileChange};
+use super::changes::Now;
 use super::diary::{Assignment, is_diary};
 use super::scripts::Scripts;
 use super::tree::{File, Source, Tree};
 use super::{conflicts, elsewhere, protect};
 use crate::config::{self, Check};
-use crate::machine::{BegunBy, Changes, CheckOutput, FileChange, Loop, Observation};
-use crate::project::{PlanFile, Root};
+use crate::machine::{BegunBy, Loop};
+use crate::project::Root;
 use crate::store::Store;
 use crate::sys::files;
 use crate::sys::git::Git;
@@ -26,11 +28,9 @@ use crate::text::Digest;
 use crate::verdict::pins::{Author, OffBranch, Pins, Succession, Unheld};
 use crate::verdict::{Clock, Doubt, Proof};
 use crate::workcopy::history;
+use observed::is_work;
 
-/// Where `run` has the agent keep notes. Writing them is no progress.
-pub const NOTES: &str = "ralph-notes.md";
 const LONGEST_SCAN: Duration = Duration::from_secs(20);
-const MOST_OUTPUTS: usize = 500;
 
 pub struct Observer<'a> {
     pub root: &'a Root,
@@ -39,98 +39,63 @@ pub struct Observer<'a> {
     pub clock: &'a Clock,
 }
 
-/// An observation, with what it was made from.
-pub struct Seen {
-    pub files: Observation,
-    pub plan_file: PlanFile,
-    pub tree: Tree,
-    /// Only `run` looks there: beside a session, it may be anyone's work.
-    elsewhere: Tree,
-    pub(super) changes: changes::Changes,
-    /// Of each protected file, what a formatter would leave of it.
-    protected_code: BTreeMap<String, Digest>,
-}
-
-impl Seen {
-    pub(super) fn is_work(&self, file: &File) -> bool {
-        is_work(file, &self.plan_file)
-    }
-}
-
-fn is_work(file: &File, plan: &PlanFile) -> bool {
-    let is_pointer = plan.pointer.as_ref().is_some_and(|(name, _)| *name == file.path);
-    file.path != NOTES && file.path != plan.name && !is_pointer
-}
-
 impl Observer<'_> {
-    /// Reads everything. The person's changes are pinned anew; the agent's may be doubts.
-    pub fn observe(&self, changes: &Changes) -> Result<Seen> {
-        let changes = if self.current.pins.are_taken { changes } else { &Changes::By(Author::Person) };
-        let authors = Authors { root: self.root, changes };
-        let pins = self.read_config(authors)?;
+    /// Reads everything, and returns the pins brought up to date with it.
+    /// The person's changes are pinned anew; the agent's may be doubts.
+    pub fn observe(&self, changed_by: &ChangedBy) -> Result<(Files, Pins)> {
+        let changed_by = if self.current.pins.are_taken { changed_by } else { &ChangedBy::Person };
+        let authors = Authors { root: self.root, changed_by };
+        let mut pins = self.read_config(authors)?;
         let limit = pins.limits(&self.current.flags).stop_time.0.min(LONGEST_SCAN);
         let scan = || Tree::scan(self.root, limit);
         std::thread::scope(|scope| {
             // A loop that is under way will need the tree, so git works while the plan is read.
             let early_scan = if pins.are_taken { Some(scope.spawn(scan)) } else { None };
-            let mut seen = self.read_plan(pins, authors)?;
-            if seen.files.nothing_to_judge.is_none() && seen.files.succession == Succession::SamePlan {
+            let mut files = self.read_plan(&mut pins, authors)?;
+            if files.nothing_to_judge.is_none() && files.succession == Succession::SamePlan {
                 if self.current.begun_by == BegunBy::Run {
-                    seen.elsewhere = elsewhere::scan(self.root, limit);
+                    files.elsewhere = elsewhere::scan(self.root, limit);
                 }
-                seen.tree = early_scan.and_then(|thread| thread.join().ok()).unwrap_or_else(scan);
-                self.compare_tree(&mut seen, authors);
+                files.tree = early_scan.and_then(|thread| thread.join().ok()).unwrap_or_else(scan);
+                self.compare_tree(&mut files, &mut pins, authors);
             }
-            Ok(seen)
+            Ok((files, pins))
         })
     }
 
     /// Pins the files as they are, even where they give nothing to judge by.
     pub fn take_pins(&self) -> Result<Pins> {
-        let authors = Authors { root: self.root, changes: &Changes::By(Author::Person) };
-        let mut seen = self.read_plan(self.read_config(authors)?, authors)?;
-        seen.tree = Tree::scan(self.root, LONGEST_SCAN);
-        self.compare_tree(&mut seen, authors);
-        Ok(seen.files.pins)
+        let authors = Authors { root: self.root, changed_by: &ChangedBy::Person };
+        let mut pins = self.read_config(authors)?;
+        let mut files = self.read_plan(&mut pins, authors)?;
+        files.tree = Tree::scan(self.root, LONGEST_SCAN);
+        self.compare_tree(&mut files, &mut pins, authors);
+        Ok(pins)
     }
 
     /// Reads the plan again, during a stop. The tree is taken to be as it was `earlier`.
-    pub fn observe_plan_again(&self, earlier: &Seen) -> Result<Seen> {
-        let authors = Authors { root: self.root, changes: &Changes::WITHIN_TURN };
-        let mut seen = self.read_plan(self.read_config(authors)?, authors)?;
-        seen.tree = earlier.tree.clone();
-        seen.elsewhere = earlier.elsewhere.clone();
-        self.compare_tree(&mut seen, authors);
-        seen.files.check_inputs.clone_from(&earlier.files.check_inputs);
-        seen.files.transcript = earlier.files.transcript.clone();
-        Ok(seen)
+    pub fn observe_plan_again(&self, earlier: &Files) -> Result<(Files, Pins)> {
+        let authors = Authors { root: self.root, changed_by: &ChangedBy::Agent };
+        let mut pins = self.read_config(authors)?;
+        let mut files = self.read_plan(&mut pins, authors)?;
+        files.ensure_something_to_judge()?;
+        files.tree = earlier.tree.clone();
+        files.elsewhere = earlier.elsewhere.clone();
+        self.compare_tree(&mut files, &mut pins, authors);
+        files.check_inputs.clone_from(&earlier.check_inputs);
+        Ok((files, pins))
     }
 
-    /// Reads everything again, and tells what the checks have written since `before`.
-    pub fn observe_after_checks(&self, before: &Seen) -> Result<(Seen, CheckOutput)> {
-        let mut after = self.observe(&Changes::WITHIN_TURN)?;
-        after.files.transcript = before.files.transcript.clone();
+    /// Reads everything again. What the checks have done to protected files since `before` may be excused.
+    pub fn observe_after_checks(&self, before: &Files) -> Result<(Files, Pins)> {
+        let (after, mut pins) = self.observe(&ChangedBy::Agent)?;
+        after.ensure_something_to_judge()?;
         let is_only_formatted = |path: &str| {
             let code = before.protected_code.get(path);
             code.is_some() && code == after.protected_code.get(path)
         };
-        protect::excuse_output(
-            &mut after.files.pins,
-            &before.files.pins,
-            self.root,
-            &after.tree,
-            is_only_formatted,
-        );
-        let mut output =
-            CheckOutput { files: self.current.memory.check_outputs.clone(), changed_tracked_files: false };
-        output.files.retain(|path, digest| after.tree.get(path).is_some_and(|file| file.digest() == *digest));
-        for file in before.tree.written_in(&after.tree).filter(|file| after.is_work(file)) {
-            output.changed_tracked_files |= file.source != Source::Untracked;
-            if output.files.len() < MOST_OUTPUTS {
-                output.files.insert(file.path.clone(), file.digest());
-            }
-        }
-        Ok((after, output))
+        protect::excuse_output(&mut pins, &self.current.pins, self.root, &after.tree, is_only_formatted);
+        Ok((after, pins))
     }
 
     /// A copy of the loop's pins that has seen the config.
@@ -153,19 +118,16 @@ impl Observer<'_> {
         Ok(pins)
     }
 
-    fn compare_tree(&self, seen: &mut Seen, authors: Authors) {
-        let digest = seen.tree.digest(|file| seen.is_work(file));
-        self.measure_work(seen, digest);
-        let Seen { files, tree, plan_file, .. } = seen;
-        files.tree_gap.clone_from(&tree.gap);
-        files.without_git.clone_from(&tree.fallback);
+    fn compare_tree(&self, files: &mut Files, pins: &mut Pins, authors: Authors) {
+        let digest = files.tree.digest(|file| files.is_work(file));
+        files.digests = self.measure_work(files, digest);
+        let (tree, plan_file) = (&files.tree, &files.plan_file);
 
-        let pins = &mut files.pins;
         let commands = pins.commands(&self.current.flags);
         let scripts = Scripts::reached_by(&commands, self.root, &pins.scripts);
         scripts.show_to(&mut pins.scripts, authors);
-        protect::observe(pins, tree, &files.plan_name, authors);
-        seen.protected_code = protect::code_of_each(pins, self.root);
+        protect::observe(pins, tree, &plan_file.name, authors);
+        files.protected_code = protect::code_of_each(pins, self.root);
         for pattern in pins.idle_protect_patterns() {
             files
                 .warnings
@@ -185,7 +147,7 @@ impl Observer<'_> {
                 || current.memory.proof.as_ref().is_some_and(Proof::has_doubts),
             is_mid_loop: current.has_begun() && current.number > 0,
         };
-        let changes = now.observe(&mut pins.tests, authors);
+        let mut changes = now.observe(&mut pins.tests, authors);
         for doubt in
             scripts.doubts(&pins.scripts, &changes.originals).into_iter().chain(changes.doubts.clone())
         {
@@ -193,15 +155,14 @@ impl Observer<'_> {
                 files.doubts.push(doubt);
             }
         }
-        files.has_changed_originals = pins.config.pinned.original_tests.0 && !changes.originals.is_empty();
-        files.proof_key = Digest::of_all(
+        changes.needs_proof = pins.config.pinned.original_tests.0 && !changes.originals.is_empty();
+        changes.proof_key = Digest::of_all(
             [digest, pins.tests.listing, Digest::of_all(&commands)].map(|part| part.to_string()),
         );
-        files.is_untouched = pins.tests.taken_from == Some(digest);
-        files.added_tests = changes.added_tests();
+        changes.is_untouched = pins.tests.taken_from == Some(digest);
         files.conflicts = conflicts::find(self.root, tree, &changes);
         files.doubts.extend(self.doubts_off_branch(&pins.off_branch, tree));
-        seen.changes = changes;
+        files.changes = changes;
 
         // The judge is shown the changes since the loop began.
         let needs_base = pins.judge_base.is_none() || !self.current.has_begun();
@@ -213,7 +174,7 @@ impl Observer<'_> {
             pins.judge_base = Git::new(&self.root.path, LONGEST_SCAN).commit_of("HEAD");
         }
         pins.are_taken = true;
-        files.check_inputs = self.check_inputs(pins.checks(&self.current.flags), tree, files.tree);
+        files.check_inputs = self.check_inputs(pins.checks(&self.current.flags), tree, files.digests.tree);
     }
 
     /// `run` keeps the list up to date. Between its looks, a check or the person may settle a file.
@@ -236,14 +197,14 @@ impl Observer<'_> {
         OffBranch::doubts(&pinned.iter().filter(|file| !is_settled(file)).collect::<Vec<_>>())
     }
 
-    /// Fills in the digests that tell whether anything has changed. `whole` is of all the work in the root.
-    fn measure_work(&self, seen: &mut Seen, whole: Digest) {
+    /// `whole` is of all the work in the root.
+    fn measure_work(&self, files: &Files, whole: Digest) -> WorkDigests {
         let outputs = &self.current.memory.check_outputs;
-        let all = seen.tree.files.iter().chain(&seen.elsewhere.files);
+        let all = files.tree.files.iter().chain(&files.elsewhere.files);
         let mut diaries: HashSet<&str> =
             all.map(|file| file.path.as_str()).filter(|path| is_diary(path)).collect();
         if !diaries.is_empty() {
-            let assignment = Assignment::of(&seen.files.plan, self.current.goal.as_deref());
+            let assignment = Assignment::of(files.plan(), self.current.goal.as_deref());
             diaries.retain(|path| !assignment.names(path));
         }
         let digest_without = |outputs: &BTreeMap<String, Digest>, diaries: &HashSet<&str>| {
@@ -251,24 +212,23 @@ impl Observer<'_> {
             let here = if outputs.is_empty() && diaries.is_empty() {
                 whole
             } else {
-                seen.tree.digest(|file| {
-                    seen.is_work(file) && counts(file) && !Tree::is_check_output(file, outputs)
+                files.tree.digest(|file| {
+                    files.is_work(file) && counts(file) && !Tree::is_check_output(file, outputs)
                 })
             };
-            if seen.elsewhere.files.iter().any(counts) {
-                here.and(seen.elsewhere.digest(counts))
+            if files.elsewhere.files.iter().any(counts) {
+                here.and(files.elsewhere.digest(counts))
             } else {
                 here
             }
         };
-        let tree = digest_without(&BTreeMap::new(), &HashSet::new());
-        let tree_less_outputs = digest_without(outputs, &HashSet::new());
-        let progress = digest_without(&BTreeMap::new(), &diaries);
-        let progress_less_outputs = digest_without(outputs, &diaries);
-        seen.files.tree = tree;
-        seen.files.tree_less_outputs = tree_less_outputs;
-        seen.files.progress = progress;
-        seen.files.progress_less_outputs = progress_less_outputs;
+        WorkDigests {
+            tree: digest_without(&BTreeMap::new(), &HashSet::new()),
+            tree_less_outputs: digest_without(outputs, &HashSet::new()),
+            progress: digest_without(&BTreeMap::new(), &diaries),
+            progress_less_outputs: digest_without(outputs, &diaries),
+            tasks: Digest::of_all(files.plan().tasks.iter().flat_map(|task| [&task.lead, &task.text])),
+        }
     }
 
     fn check_inputs(&self, checks: Vec<Check>, tree: &Tree, whole: Digest) -> HashMap<String, Digest> {

@@ -1,16 +1,17 @@
 //! Reading the plan against its pins, and telling when there is nothing to judge by.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 
-use super::{Observer, Seen};
-use crate::evidence::authors::Authors;
+use super::Observer;
+use super::observed::{Files, WorkDigests};
+use crate::evidence::authors::{Authors, FileChange};
+use crate::evidence::changes::Changes;
 use crate::evidence::tree::Tree;
-use crate::machine::{FileChange, Observation, PlanText, TranscriptRead};
 use crate::plan::Mark;
 use crate::project::{PROMPT, PlanFile, Root, Wanted, task_files_near, usual_check};
-use crate::text::{Digest, head};
+use crate::text::Digest;
 use crate::verdict::pins::{Author, Pins, PlanNow, StatedLimit, Succession};
 use crate::verdict::{Doubt, EmptyPlan, NothingToJudge};
 
@@ -20,63 +21,38 @@ pub fn no_plan(root: &Root) -> NothingToJudge {
 
 impl Observer<'_> {
     /// An observation of all but the tree.
-    pub(super) fn read_plan(&self, mut pins: Pins, authors: Authors) -> Result<Seen> {
-        let task_file = pins.plan.file.as_deref().or(self.named_plan(&pins)).map(str::to_owned);
+    pub(super) fn read_plan(&self, pins: &mut Pins, authors: Authors) -> Result<Files> {
+        let task_file = pins.plan.file.as_deref().or(self.named_plan(pins)).map(str::to_owned);
         let task_file = task_file.or_else(|| self.root.prompt_name()).unwrap_or_else(|| PROMPT.into());
         let author = match authors.change_of(&task_file) {
             FileChange::By(author) => author,
-            FileChange::ByBoth(as_agent_left_it) => self.catch_up(&mut pins, as_agent_left_it),
+            FileChange::ByBoth(as_agent_left_it) => self.catch_up(pins, as_agent_left_it),
         };
-        let file = self.load_plan(&pins, author)?;
-        let mut succession = self.show_to_pins(&mut pins, &file, author);
+        let file = self.load_plan(pins, author)?;
+        let mut succession = self.show_to_pins(pins, &file, author);
         let mut doubts = pins.plan.doubts(&file.name, &file.plan);
         doubts.extend(pins.config.doubt());
         doubts.extend(pins.incidents.iter().copied().map(Doubt::Incident));
-        let nothing_to_judge = self.nothing_to_judge(&pins, &file, &doubts, author);
+        let nothing_to_judge = self.nothing_to_judge(pins, &file, &doubts, author);
         if !pins.are_taken || nothing_to_judge.is_some() {
             succession = Succession::SamePlan;
         }
 
-        let mut plan_texts = Vec::new();
-        for (name, document) in file.documents() {
-            plan_texts.push(PlanText {
-                name: name.into(),
-                text: head(document.text().trim(), PlanText::BYTES).into(),
-            });
-        }
-        let files = Observation {
-            pins,
-            succession,
-            doubts,
-            conflicts: Vec::new(),
-            has_changed_originals: false,
-            proof_key: Digest::default(),
-            added_tests: Vec::new(),
-            is_untouched: false,
-            nothing_to_judge,
-            plan_name: file.name.clone(),
-            plan_exists: file.exists(),
-            plan_texts,
+        Ok(Files {
             plan_digest: Digest::of_all(file.documents().map(|(_, document)| document.raw())),
             warnings: file.warnings(),
-            plan: file.plan.clone(),
-            tree: Digest::default(),
-            tree_less_outputs: Digest::default(),
-            progress: Digest::default(),
-            progress_less_outputs: Digest::default(),
-            check_inputs: HashMap::new(),
-            tree_gap: None,
-            without_git: None,
-            transcript: TranscriptRead::default(),
-            secrets: crate::sys::secrets(),
-        };
-        Ok(Seen {
-            files,
             plan_file: file,
+            succession,
+            nothing_to_judge,
+            doubts,
             tree: Tree::default(),
             elsewhere: Tree::default(),
-            changes: Default::default(),
-            protected_code: Default::default(),
+            digests: WorkDigests::default(),
+            changes: Changes::default(),
+            conflicts: Vec::new(),
+            check_inputs: HashMap::new(),
+            protected_code: BTreeMap::new(),
+            secrets: crate::sys::secrets(),
         })
     }
 

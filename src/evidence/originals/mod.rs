@@ -9,12 +9,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::changes::{Changes, Original, OriginalKind};
 use super::scripts::Scripts;
-use super::{Bounds, Halt, Seen};
+use super::{Bounds, Halt};
 use crate::config::{Check, command};
-use crate::machine::{Evidence, Loop};
 use crate::suite::Fate;
 use crate::text::shell::steps;
 use crate::text::some_of;
+use crate::verdict::pins::Pins;
 use crate::verdict::{CheckResult, Doubt, Finding, FindingKind, Proof, TestChange};
 use bench::{Bench, Trouble};
 use trial::Trial;
@@ -22,34 +22,25 @@ use trial::Trial;
 /// `checks` have passed in the project. The error is always [`Halt::Cancelled`].
 pub fn prove(
     checks: &[Check],
-    evidence: &Evidence,
-    current: &Loop,
-    seen: &Seen,
+    results: &HashMap<String, CheckResult>,
+    pins: &Pins,
+    changes: &Changes,
     bounds: &Bounds,
 ) -> Result<Proof, Halt> {
-    let changes = &seen.changes;
     let mut bench = Bench::new(bounds);
-    let mut proof = Proof { files: seen.files.proof_key, ..Proof::default() };
+    let mut proof = Proof { files: changes.proof_key, ..Proof::default() };
     let mut unproven_scripts = Vec::new();
     let mut has_run_any = false;
     for check in checks {
-        let Some(real) = evidence.checks.get(&check.run) else { continue };
-        let scripts =
-            Scripts::reached_by(std::slice::from_ref(&check.run), bounds.root, &current.pins.scripts);
+        let Some(real) = results.get(&check.run) else { continue };
+        let scripts = Scripts::reached_by(std::slice::from_ref(&check.run), bounds.root, &pins.scripts);
         let originals = originals_for(check, real, &scripts, changes);
         let names = originals.iter().flat_map(|original| scripts.names_in(&original.path)).cloned();
-        if originals.is_empty() || is_covered(check, real, checks, evidence) {
+        if originals.is_empty() || is_covered(check, real, checks, results) {
             continue;
         }
-        let trial = Trial {
-            check,
-            real,
-            changes,
-            originals: &originals,
-            scripts: &scripts,
-            pins: &current.pins,
-            root: bounds.root,
-        };
+        let trial =
+            Trial { check, real, changes, originals: &originals, scripts: &scripts, pins, root: bounds.root };
         match trial.run(&mut bench) {
             Ok(found) => {
                 has_run_any = true;
@@ -87,16 +78,16 @@ pub fn prove(
 /// The tests of each check that fail on the files from before the work. None do, where that cannot be told.
 pub fn failing_on_old_code(
     checks: &[Check],
-    evidence: &Evidence,
-    seen: &Seen,
+    results: &HashMap<String, CheckResult>,
+    changes: &Changes,
     bounds: &Bounds,
 ) -> Result<HashMap<String, Vec<String>>, Halt> {
     let mut bench = Bench::new(bounds);
     let mut failing = HashMap::new();
     for check in checks {
         let passes_now =
-            evidence.checks.get(&check.run).and_then(|real| real.tests.as_ref()).map_or(0, |run| run.passed);
-        let names = match bench.run(check, layout::old_code(&seen.changes, bounds.root)) {
+            results.get(&check.run).and_then(|real| real.tests.as_ref()).map_or(0, |run| run.passed);
+        let names = match bench.run(check, layout::old_code(changes, bounds.root)) {
             // A copy in which nothing passes may only be broken.
             Ok(old) => old
                 .tests
@@ -139,9 +130,14 @@ fn has_only_moved(original: &Original, changes: &Changes) -> bool {
 }
 
 /// Whether it only runs some of the tests that another check runs, as a task's check often does.
-fn is_covered(check: &Check, real: &CheckResult, checks: &[Check], evidence: &Evidence) -> bool {
+fn is_covered(
+    check: &Check,
+    real: &CheckResult,
+    checks: &[Check],
+    results: &HashMap<String, CheckResult>,
+) -> bool {
     let runs_all = |other: &Check| {
-        let run = evidence.checks.get(&other.run).and_then(|result| result.tests.as_ref());
+        let run = results.get(&other.run).and_then(|result| result.tests.as_ref());
         let has_same_runner =
             run.zip(real.tests.as_ref()).is_some_and(|(other, own)| other.runner == own.runner);
         has_same_runner && command::name_filters(&other.run) == 0 && check.run.starts_with(&other.run)

@@ -3,10 +3,10 @@
 use anyhow::{Context, Result};
 
 use super::copy::{Copy, top_of};
+use super::queue::Tip;
 use crate::config::Check;
 use crate::evidence::run_alone;
 use crate::gate::Gate;
-use crate::machine::Tip;
 use crate::runner::setup::{self, Setup};
 use crate::runner::worktree::unused_beside;
 use crate::runner::{Assignment, Runner, trust};

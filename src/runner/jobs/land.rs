@@ -2,14 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 
 use super::copy::{Written, top_of};
+use super::queue::Try;
 use super::start::{plan_paths, write_plan};
 use super::{AtWork, Returned, document_of, outside};
 use crate::evidence::{Halt, NOTES, merged_diary};
-use crate::machine::{self, AgentRun, Evidence, Happening, Reply, RunEvent, TaskRun, Try};
+use crate::gate::Evidence;
+use crate::machine::{Happening, TaskRun};
 use crate::plan::{Mark, TakenOver};
+use crate::runner::agent_run::AgentRun;
 use crate::runner::repository::SavedWork;
 use crate::runner::{Event, Runner};
 use crate::sys::{self, signals};
@@ -150,20 +153,19 @@ impl Runner<'_> {
         if let Some(failure) = copy.keep_up_setup(run, &at_work.assignment)? {
             return Ok(failed(failure));
         }
-        let event = machine::Event::Run(RunEvent::Lands(landing));
-        let finished = match self.meanwhile("checking its work on the branch", || gate.handle(event)) {
-            Ok(finished) => finished,
+        let (end, found) = match self.meanwhile("checking its work on the branch", || landing.try_work(&gate))
+        {
+            Ok(tried) => tried,
             Err(error) if signals::interrupted() => return Err(error),
             // The work may have broken what the gate reads, such as the config.
             Err(error) => return Ok(failed(CheckResult::refusal("the gate", &format!("{error:#}")))),
         };
-        let Reply::Tried(end) = finished.reply else { bail!("a bug in ralph-gate: the work was not tried") };
         if end.has_landed() {
             self.land_files_outside_git(job, &clashes)?;
             let of_run =
                 self.repository.as_mut().context("a bug in ralph-gate: the jobs have no repository")?;
             of_run.take_in(&tip, &self.crew.copies[job - 1].repository, &staged)?;
-            *evidence = finished.evidence;
+            *evidence = found;
         }
         Ok(end)
     }

@@ -5,7 +5,9 @@
 mod copy;
 mod hire;
 mod land;
+mod landing;
 mod outside;
+mod queue;
 mod start;
 mod watch;
 
@@ -19,19 +21,22 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 pub(super) use copy::remove_copies;
+pub use queue::Tip;
 
+use super::agent_run::AgentRun;
 use super::call::Live;
+use super::orders::{Order, Rest};
 use super::repository::Repository;
 use super::steer::Answer;
 use super::{Assignment, Event, Runner};
 use crate::config::Run;
-use crate::machine::{AgentRun, Order, Queue, Rest, Tip};
 use crate::plan::order::{self, Dependencies};
 use crate::plan::{Document, Plan};
 use crate::project::PlanFile;
 use crate::text::Digest;
 use crate::verdict::{Jobs, Outcome, RunEnding, TaskView, Verdict};
 use copy::{Copy, Left};
+use queue::Queue;
 
 pub(super) struct Crew {
     /// Job 1's is the first.
@@ -98,11 +103,11 @@ impl Crew {
         !self.at_work.is_empty()
     }
 
-    pub fn see(&mut self, tip: Tip, plan: Option<PlanFile>) {
+    pub fn see(&mut self, tip: Tip, plan: PlanFile) {
         // They differ if a check has edited the plan. The next verdict has them in step again.
         let is_in_step =
             tip.work.tasks.len() == tip.plan.tasks.len() && tip.ids.len() == tip.plan.tasks.len();
-        if is_in_step && let Some(plan) = plan {
+        if is_in_step {
             self.seen = Some((Arc::new(tip), plan));
         }
     }

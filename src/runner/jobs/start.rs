@@ -9,19 +9,20 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::copy::top_of;
+use super::queue::Tip;
 use super::{AtWork, Returned, document_of, outside};
 use crate::agent::Role;
+use crate::config::Flags;
 use crate::evidence::{Halt, NOTES};
 use crate::gate::{Gate, clock};
-use crate::machine::{self, Job, Tip};
 use crate::plan::order;
 use crate::project::folders::is_in_tools_folder;
 use crate::project::{PlanFile, Root};
+use crate::runner::agent_run::Job;
 use crate::runner::call::{Brief, Call, Live};
 use crate::runner::prompt::{self, Conflict};
 use crate::runner::repository::TaskBranches;
-use crate::runner::setup;
-use crate::runner::{Assignment, Runner, prompt_file};
+use crate::runner::{Assignment, Runner, prompt_file, setup};
 use crate::store::UnsavedWork;
 use crate::sys::{files, signals};
 use crate::text::{Digest, one_line};
@@ -181,8 +182,7 @@ impl Runner<'_> {
 }
 
 fn progress_of(gate: &Gate) -> Digest {
-    let files = gate.handle(machine::Event::Status(Default::default())).ok().and_then(|status| status.files);
-    files.map(|files| files.progress).unwrap_or_default()
+    gate.status_with(&Flags::default()).map(|status| status.digests.progress).unwrap_or_default()
 }
 
 /// The files that hold the plan and the notes, from the top of the worktree.

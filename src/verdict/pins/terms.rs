@@ -35,6 +35,12 @@ impl Pins {
         checks
     }
 
+    /// A task's command has the name and the timeout that the config gives the same command.
+    pub fn check_of(&self, command: &str) -> Check {
+        let configured = self.config.pinned.checks.iter().find(|check| check.run == command);
+        configured.cloned().unwrap_or_else(|| Check::plain(command))
+    }
+
     /// The commands of the config and the flags.
     pub fn trusted_commands(&self, flags: &Flags) -> Vec<String> {
         self.config.pinned.checks.iter().map(|check| &check.run).chain(&flags.checks).cloned().collect()

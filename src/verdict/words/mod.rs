@@ -1,7 +1,6 @@
 //! What the agent and the person are told. Every sentence is made from a value, and none is read back.
 
 mod block;
-mod control;
 mod doubt;
 mod ending;
 mod failures;

@@ -37,7 +37,7 @@ fn heading(snapshot: &Snapshot, width: usize) -> Vec<String> {
     let work = &snapshot.work;
     let counts = work.counts();
     let (filled, empty) = bar(counts, (width / 4).clamp(5, 20));
-    let name = if snapshot.has_plan { &work.plan } else { "no plan file" };
+    let name = if snapshot.plan_file.exists() { &work.plan } else { "no plan file" };
     let tally = format!(" {}/{} done", counts.done(), counts.total());
     let mut lines =
         vec![row(width, &[(GOOD, &filled), (DIM, &empty), (NONE, &tally), (DIM, "  "), (BOLD, name)])];

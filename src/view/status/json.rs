@@ -15,7 +15,7 @@ pub fn json(snapshot: &Snapshot, switch: &Switch) -> String {
     let value = json!({
         "gate": switch.json(),
         "root": snapshot.root.to_string_lossy(),
-        "plan": if snapshot.has_plan { Some(&work.plan) } else { None },
+        "plan": if snapshot.plan_file.exists() { Some(&work.plan) } else { None },
         "goal": work.goal,
         "warnings": snapshot.warnings,
         "problem": problem,

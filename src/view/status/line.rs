@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::checks;
-use crate::gate::Snapshot;
-use crate::machine::{Phase, Standing};
+use crate::gate::{Snapshot, Standing};
+use crate::machine::Phase;
 use crate::text::count;
 use crate::view::terminal::{BAD, DIM, GOOD, NONE, WARN, bar, row, spending, style_of};
 

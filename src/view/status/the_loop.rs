@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use anstyle::Style;
 
-use crate::gate::Snapshot;
-use crate::machine::{BegunBy, Standing};
+use crate::gate::{Snapshot, Standing};
+use crate::machine::BegunBy;
 use crate::text::{Period, at_least, thousands};
 use crate::view::terminal::{DIM, NONE, row, style_of};
 

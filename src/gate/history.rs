@@ -1,50 +1,30 @@
 //! What each check has done before, which tells a new failure from an old one and a flaky one.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Evidence, Loop, Observation};
+use super::{Evidence, Loop};
+use crate::evidence::Files;
+use crate::machine::CheckHistory;
 use crate::results::FailedTest;
-use crate::text::{Digest, Secrets};
+use crate::text::Secrets;
 use crate::verdict::pins::SeenFailing;
 use crate::verdict::{Caveat, CheckResult, CheckStatus, Note, Work};
 
 const MOST_SEEN_FAILING: usize = 1000;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct CheckHistory {
-    /// The tests that failed before the work, once that has been looked into.
-    pub before_work: Option<Vec<String>>,
-    /// The tests that failed when it last ran.
-    pub failing: Vec<String>,
-    /// Of the tree that it then failed on.
-    pub failed_on: Option<Digest>,
-    /// Set once it has passed on such a tree, with the tests that had failed.
-    pub flaky: Option<Vec<String>>,
-    pub ran_no_test: bool,
-}
-
 impl Loop {
     /// Whether the pinned files are those that the work began with.
-    pub(super) fn has_files_before_work(&self) -> bool {
+    pub fn has_files_before_work(&self) -> bool {
         let saw_the_start = self.is_started() || self.turn.as_ref().is_some_and(|turn| turn.start.was_seen());
         saw_the_start && !self.pins.tests.includes_work
     }
 
     /// Remembers the results, and marks in `work` which failures are new and which are old.
-    pub(super) fn learn_from_checks(
-        &mut self,
-        work: &mut Work,
-        evidence: &Evidence,
-        before: &Observation,
-        after: &Observation,
-    ) {
+    pub fn learn_from_checks(&mut self, work: &mut Work, evidence: &Evidence, before: &Files, after: &Files) {
         for (command, result) in &evidence.checks {
             let mut history = self.memory.check_history.remove(command).unwrap_or_default();
             let failing: Vec<_> = result.failing_tests().map(|test| test.name.clone()).collect();
             if let Some(names) = evidence.failing_on_old_code.get(command) {
                 history.before_work = Some(names.clone());
-            } else if before.is_untouched && result.tests.is_some() && self.has_files_before_work() {
+            } else if before.changes.is_untouched && result.tests.is_some() && self.has_files_before_work() {
                 history.before_work.get_or_insert_with(|| failing.clone());
             }
 
@@ -52,7 +32,7 @@ impl Loop {
                 let is_old =
                     |name: &String| history.before_work.as_ref().is_some_and(|old| old.contains(name));
                 let (old, mut new): (Vec<_>, Vec<_>) = failing.iter().cloned().partition(is_old);
-                new.retain(|name| !history.failing.contains(name) && !before.is_untouched);
+                new.retain(|name| !history.failing.contains(name) && !before.changes.is_untouched);
                 shown.old_failures = old;
                 shown.new_failures = new;
                 shown.is_configured =
@@ -60,14 +40,14 @@ impl Loop {
             }
 
             if result.status.passed()
-                && history.failed_on == Some(before.tree)
+                && history.failed_on == Some(before.digests.tree)
                 && self.depends_only_on_files(command)
             {
                 self.forget_failing(&history.failing);
                 history.flaky = Some(history.failing.clone());
             }
             let has_failed = matches!(result.status, CheckStatus::Failed { .. } | CheckStatus::TestsFailed);
-            history.failed_on = if has_failed { Some(after.tree) } else { None };
+            history.failed_on = if has_failed { Some(after.digests.tree) } else { None };
             history.failing = failing;
             history.ran_no_test = result.status.passed() && result.ran_no_test();
             if history != CheckHistory::default() {
@@ -99,10 +79,10 @@ impl Loop {
         !command.contains("git ") && configured.is_none_or(|check| check.cache.0 && check.inputs.is_empty())
     }
 
-    fn note_failing(&mut self, result: &CheckResult, files: &Observation) {
+    fn note_failing(&mut self, result: &CheckResult, files: &Files) {
         let seen = &mut self.pins.tests.seen_failing;
         for FailedTest { function, .. } in result.failing_tests() {
-            let added = files.added_tests.iter().find(|test| test.name == *function);
+            let added = files.changes.added_tests.iter().find(|test| test.name == *function);
             let added = added.map(|test| (test.path.clone(), test.body));
             seen.retain(|test| test.function != *function);
             if seen.len() < MOST_SEEN_FAILING {
@@ -116,17 +96,17 @@ impl Loop {
     }
 
     /// Such a test was mended, and may now be renamed or removed like any other that the loop has added.
-    fn forget_added_tests_that_pass(&mut self, evidence: &Evidence, files: &Observation) {
+    fn forget_added_tests_that_pass(&mut self, evidence: &Evidence, files: &Files) {
         let has_run_tests = evidence.checks.values().any(|result| result.tests.is_some());
         if has_run_tests && evidence.checks.values().all(|result| result.status.passed()) {
             let runs = |function: &str| {
-                files.added_tests.iter().any(|test| test.name == function && !test.is_skipped)
+                files.changes.added_tests.iter().any(|test| test.name == function && !test.is_skipped)
             };
             self.pins.tests.seen_failing.retain(|test| test.added.is_none() || !runs(&test.function));
         }
     }
 
-    pub(super) fn notes_on_checks(&self, secrets: &Secrets) -> Vec<Note> {
+    pub fn notes_on_checks(&self, secrets: &Secrets) -> Vec<Note> {
         let mut notes = Vec::new();
         for (command, history) in &self.memory.check_history {
             if history.ran_no_test {

@@ -1,9 +1,12 @@
 //! Telling a turn about the plan from other work.
 
-use super::{End, Loop, Observation, PlanText};
+use crate::evidence::Files;
+use crate::machine::{End, Loop};
 use crate::text::{has_name, head};
 
 const PLUGIN_PREFIX: &str = "/ralph-gate:";
+/// How much of a prompt or a plan is compared.
+pub(super) const MOST_BYTES: usize = 16 << 10;
 /// A shorter line could be in any prompt by chance.
 const SHORTEST_QUOTE: usize = 12;
 
@@ -21,12 +24,13 @@ pub(super) enum Mention {
 }
 
 /// `task_files` are the files with open tasks that the prompt names.
-pub(super) fn mention(prompt: &str, current: &Loop, files: &Observation, task_files: &[String]) -> Mention {
+pub(super) fn find(prompt: &str, current: &Loop, files: &Files, task_files: &[String]) -> Mention {
     let mut prompt = comparable(prompt);
     let is_whole_plan =
-        !prompt.is_empty() && files.plan_texts.iter().any(|plan| comparable(&plan.text) == prompt);
-    let own: Vec<_> = files.plan_texts.iter().map(|text| &text.name).chain([&files.plan_name]).collect();
-    if is_whole_plan || task_files.iter().any(|file| own.contains(&file)) {
+        !prompt.is_empty() && files.plan_file.documents().any(|(_, plan)| comparable(plan.text()) == prompt);
+    let own: Vec<_> =
+        files.plan_file.documents().map(|(name, _)| name).chain([files.plan_file.name.as_str()]).collect();
+    if is_whole_plan || task_files.iter().any(|file| own.contains(&file.as_str())) {
         return Mention::Plan;
     }
     // Another file may have the plan's name, in another folder.
@@ -48,14 +52,14 @@ pub(super) fn mention(prompt: &str, current: &Loop, files: &Observation, task_fi
 }
 
 fn comparable(text: &str) -> String {
-    head(text.trim(), PlanText::BYTES).to_lowercase()
+    head(text.trim(), MOST_BYTES).to_lowercase()
 }
 
 fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-fn is_finished(current: &Loop, files: &Observation) -> bool {
+fn is_finished(current: &Loop, files: &Files) -> bool {
     current.end_of_previous() == Some(End::Complete) && !files.has_open_box() && !files.has_blocked_box()
 }
 
@@ -63,8 +67,8 @@ fn says_the_plan(prompt: &str) -> bool {
     prompt.split("the plan").skip(1).any(|after| !after.starts_with(char::is_alphabetic))
 }
 
-fn quotes_a_line(prompt: &str, files: &Observation) -> bool {
-    let lines = files.plan.tasks.iter().map(|task| task.text.as_str()).chain(files.plan.goal.lines());
+fn quotes_a_line(prompt: &str, files: &Files) -> bool {
+    let lines = files.plan().tasks.iter().map(|task| task.text.as_str()).chain(files.plan().goal.lines());
     lines
         .map(|line| line.trim_matches(|c: char| !c.is_alphanumeric()))
         .any(|line| line.len() >= SHORTEST_QUOTE && prompt.contains(&line.to_lowercase()))

@@ -1,36 +1,14 @@
-//! Everything that can happen to a loop. The hook, the controls and `run` only make these.
+//! What a host's hook tells the gate: a prompt or a stop.
 
 use jiff::Timestamp;
 
-use super::RunEvent;
-use crate::config::Flags;
+use crate::machine::Caller;
 use crate::text::Digest;
-use crate::verdict::{Background, Control};
-
-#[derive(Clone, Debug)]
-pub enum Event {
-    Prompt(Prompt),
-    Stop(Stop),
-    Control(ControlCall),
-    Status(Flags),
-    Verify(Flags),
-    Run(RunEvent),
-}
-
-/// The session that a hook or a control comes from.
-#[derive(Clone, Debug)]
-pub struct Caller {
-    /// Empty for JSON that was piped by hand.
-    pub session: String,
-    pub pid: Option<u32>,
-    pub transcript: Option<String>,
-}
+use crate::verdict::{Background, BackgroundKind};
 
 #[derive(Clone, Debug)]
 pub struct Prompt {
     pub caller: Caller,
-    /// Of the hook's command line.
-    pub flags: Flags,
     pub text: String,
     pub kind: PromptKind,
     pub plan_mode: PlanMode,
@@ -56,8 +34,6 @@ pub enum PlanMode {
 #[derive(Clone, Debug)]
 pub struct Stop {
     pub caller: Caller,
-    /// Of the hook's command line.
-    pub flags: Flags,
     pub flag: Flag,
     /// Of the prompt, where the payload has it.
     pub prompt: Option<Digest>,
@@ -71,8 +47,12 @@ pub struct Stop {
     /// The registration that brought it.
     pub route: Digest,
     pub arrived: Timestamp,
-    /// The loop changed while this stop was being checked, so it has begun again.
-    pub is_retry: bool,
+}
+
+impl Stop {
+    pub fn has_subagent_at_work(&self) -> bool {
+        self.background.iter().any(|task| task.kind == BackgroundKind::Subagent)
+    }
 }
 
 /// What the host says of whether this stop follows a block.
@@ -83,14 +63,4 @@ pub enum Flag {
     /// The host resets its flag, but this digest of the prompt stays the same through a turn.
     IfSamePrompt(Digest),
     Unreported,
-}
-
-#[derive(Clone, Debug)]
-pub struct ControlCall {
-    pub control: Control,
-    /// The session that the command runs inside, if any.
-    pub caller: Option<Caller>,
-    /// Only `start` has these two.
-    pub flags: Flags,
-    pub goal: Option<String>,
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::Landing;
+use super::landing::Landing;
 use crate::config::Limits;
 use crate::plan::Plan;
 use crate::plan::order::{self, Progress, Turn};

@@ -1,8 +1,8 @@
 //! What the person should hear beside a verdict, and what they have heard already.
 
-use super::conclude::Asking;
-use super::{KnownFailure, Loop, Observation};
 use crate::config::Weakness;
+use crate::evidence::Files;
+use crate::machine::{KnownFailure, Loop};
 use crate::plan::Mark;
 use crate::text::Digest;
 use crate::verdict::{CheckResult, CheckStatus, Left, Notice, Outcome, TaskState, Unchecked, Work};
@@ -12,13 +12,13 @@ const MOST_FAILURES: usize = 200;
 
 pub(super) fn beside(
     current: &mut Loop,
-    files: &Observation,
+    files: &Files,
     work: &Work,
     outcome: Outcome,
-    asking: &Asking,
+    in_run: bool,
 ) -> Vec<Notice> {
     // Nobody may be watching a block, so the ending says these again.
-    let mut notices = if outcome.may_stop() || asking.stop.in_run {
+    let mut notices = if outcome.may_stop() || in_run {
         current.take_notices()
     } else {
         current.memory.agent_ran.iter().copied().map(Notice::AgentRan).collect()
@@ -64,16 +64,16 @@ fn blocked_id(text: &str, why: Option<&str>) -> Digest {
     Digest::of_all([text, why.unwrap_or_default()])
 }
 
-fn warnings(files: &Observation) -> Vec<Notice> {
+fn warnings(files: &Files) -> Vec<Notice> {
     let mut notices: Vec<_> =
         files.warnings.iter().take(MOST_WARNINGS).cloned().map(Notice::PlanWarning).collect();
     if files.warnings.len() > MOST_WARNINGS {
         notices.push(Notice::MoreWarnings(files.warnings.len() - MOST_WARNINGS));
     }
-    if let Some(why) = files.without_git.clone() {
+    if let Some(why) = files.tree.fallback.clone() {
         notices.push(Notice::WithoutGit { why });
     }
-    if let Some(why) = files.tree_gap.clone() {
+    if let Some(why) = files.tree.gap.clone() {
         notices.push(Notice::ChangesMayGoUnseen { why });
     }
     notices
@@ -92,8 +92,8 @@ impl Loop {
         self.check_commands().into_iter().filter_map(weak).take(MOST_WARNINGS).collect()
     }
 
-    pub(super) fn know_blocked_tasks(&mut self, files: &Observation) {
-        let blocked = files.plan.tasks.iter().filter(|task| task.mark == Mark::Blocked);
+    pub fn know_blocked_tasks(&mut self, files: &Files) {
+        let blocked = files.plan().tasks.iter().filter(|task| task.mark == Mark::Blocked);
         self.memory.known_blocked = blocked.map(|task| blocked_id(&task.text, task.why_blocked())).collect();
     }
 

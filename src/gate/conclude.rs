@@ -1,9 +1,10 @@
-//! From the findings to a verdict, and the loop moved on by it. The hook and `run` share all of this.
+//! From an evaluation to a verdict, and the loop moved on by it. The hook and `run` share all of this.
 
-use super::{
-    Block, CheckOutput, CheckRecord, Checked, End, Entry, Evidence, Happening, Last, Loop, Observation,
-    Phase, PlanWork, Record, Topic, TurnStart, remarks,
-};
+use super::remarks;
+use super::update::Update;
+use super::write_back::Checked;
+use crate::evidence::{Files, WorkDigests};
+use crate::machine::{Block, End, Entry, Happening, Last, Loop, Phase, PlanWork, Record, Topic, TurnStart};
 use crate::text::Digest;
 use crate::verdict::{
     Clock, Decision, Doubt, Facts, History, Notice, Outcome, StopFacts, Verdict, Wait, Work, decide,
@@ -13,7 +14,7 @@ use crate::verdict::{
 const MOST_SITUATIONS: usize = 500;
 
 /// Who asks for a verdict, and in what circumstances.
-pub(super) struct Asking {
+pub struct Asking {
     pub stop: StopFacts,
     /// The size of the transcript; `None` where the agent always takes a turn.
     pub transcript_bytes: Option<u64>,
@@ -22,18 +23,15 @@ pub(super) struct Asking {
     pub after_agent: bool,
 }
 
-pub(super) struct Conclusion {
-    pub verdict: Verdict,
-    pub notices: Vec<Notice>,
-    pub entry: Option<Entry>,
-}
-
-pub(super) fn conclude(current: &mut Loop, checked: Checked, asking: &Asking, clock: &Clock) -> Conclusion {
-    let before = checked.before;
-    let files = checked.after.unwrap_or(before);
-    let write_fault = checked.write_fault.clone();
-    let history = history(current, before, asking);
-    let work = take_in(current, checked);
+/// Returns the verdict, and its entry in the journal unless it is no news.
+pub fn conclude(
+    update: &mut Update,
+    checked: Checked,
+    files: &Files,
+    asking: &Asking,
+) -> (Verdict, Option<Entry>) {
+    let Checked { work, before, write_fault } = checked;
+    let Update { state: current, clock, notices, .. } = update;
 
     let situation = situation(&work, before.progress_less_outputs);
     let is_try = asking.after_agent || current.memory.situations.is_empty();
@@ -42,7 +40,7 @@ pub(super) fn conclude(current: &mut Loop, checked: Checked, asking: &Asking, cl
         limits: current.limits(),
         used: current.used(clock),
         stop: asking.stop.clone(),
-        history,
+        history: history(current, &before, asking),
         repeats: earlier as u32 + u32::from(is_try),
         doubts_put: work.doubts.iter().all(|doubt| current.memory.doubts_put.contains(&doubt.id())),
         has_only_old_failures: has_only_old_failures(current, &work),
@@ -55,34 +53,11 @@ pub(super) fn conclude(current: &mut Loop, checked: Checked, asking: &Asking, cl
         situations.drain(..situations.len().saturating_sub(MOST_SITUATIONS));
     }
 
-    let mut notices: Vec<_> = write_fault.into_iter().map(|why| Notice::PlanNotWritten { why }).collect();
-    notices.extend(remarks::beside(current, files, &facts.work, decision.outcome(), asking));
+    notices.extend(write_fault.map(|why| Notice::PlanNotWritten { why }));
+    notices.extend(remarks::beside(current, files, &facts.work, decision.outcome(), asking.stop.in_run));
     let verdict = Verdict::Decided(decision, Box::new(facts));
     let entry = advance(current, &verdict, files, asking, clock);
-    Conclusion { verdict, notices, entry }
-}
-
-/// Notes what the checks have shown and written, and returns how the work stands.
-pub(super) fn take_in(current: &mut Loop, checked: Checked) -> Work {
-    let Checked { findings, evidence, before, after, output, .. } = checked;
-    let mut work = findings.work;
-    let files = after.unwrap_or(before);
-    if let Some(after) = after {
-        current.pins.clone_from(&after.pins);
-    }
-    if let Some(output) = output {
-        remember_passes(current, evidence, before, files, &output);
-        current.memory.check_outputs = output.files;
-        add_what_checks_did(&mut work, before, files);
-    }
-    if let Some(proof) = current.memory.proof.as_mut().filter(|proof| proof.files == before.proof_key) {
-        proof.files = files.proof_key;
-    }
-    current.learn_from_checks(&mut work, evidence, before, files);
-    current.forget_mended_failures(&work);
-    current.check_results = CheckRecord::latest(std::mem::take(&mut current.check_results), &work.checks);
-    current.memory.last_checked = Some(files.tree_and_tasks());
-    work
+    (verdict, entry)
 }
 
 /// Where there are only checks, any turn is judged, though it may have nothing to do with what fails.
@@ -95,9 +70,9 @@ fn has_only_old_failures(current: &Loop, work: &Work) -> bool {
         && work.failed().all(|check| current.is_known_failure(check))
 }
 
-fn history(current: &Loop, files: &Observation, asking: &Asking) -> History {
+fn history(current: &Loop, before: &WorkDigests, asking: &Asking) -> History {
     let Some(block) = current.memory.last_block else { return History::Missing };
-    if block.tree != files.progress || block.tasks != files.tasks_digest() {
+    if block.tree != before.progress || block.tasks != before.tasks {
         return History::Changed;
     }
     History::Unchanged {
@@ -106,52 +81,11 @@ fn history(current: &Loop, files: &Observation, asking: &Asking) -> History {
     }
 }
 
-/// A pass may be reused while the check's inputs stay as they are now.
-fn remember_passes(
-    current: &mut Loop,
-    evidence: &Evidence,
-    before: &Observation,
-    after: &Observation,
-    output: &CheckOutput,
-) {
-    let mut earlier = std::mem::take(&mut current.memory.passes);
-    for check in current.checks() {
-        let inputs = match evidence.checks.get(&check.run) {
-            None => earlier.remove(&check.run),
-            Some(result) if result.status.passed() => {
-                let now = after.check_inputs.get(&check.run);
-                // A check's own output is no reason to run it again; an edit to tracked files is.
-                let wrote_only_output = check.inputs.is_empty() && !output.changed_tracked_files;
-                if wrote_only_output || now == before.check_inputs.get(&check.run) {
-                    now.copied()
-                } else {
-                    None
-                }
-            }
-            Some(_) => None,
-        };
-        if let Some(inputs) = inputs {
-            current.memory.passes.insert(check.run, inputs);
-        }
-    }
-}
-
-/// A check runs the agent's code, which could change what is pinned.
-fn add_what_checks_did(work: &mut Work, before: &Observation, after: &Observation) {
-    if before.pins.protect_failure().is_none() {
-        work.checks.extend(after.pins.protect_failure());
-    }
-    // What a check writes anew is its output.
-    work.doubts.retain(|doubt| !matches!(doubt, Doubt::OffBranch { .. }) || after.doubts.contains(doubt));
-    let known: Vec<_> = before.doubts.iter().map(Doubt::id).collect();
-    work.doubts.extend(after.doubts.iter().filter(|doubt| !known.contains(&doubt.id())).cloned());
-}
-
 /// Moves the loop on by one verdict. Returns its entry in the journal, unless it is no news.
 fn advance(
     current: &mut Loop,
     verdict: &Verdict,
-    files: &Observation,
+    files: &Files,
     asking: &Asking,
     clock: &Clock,
 ) -> Option<Entry> {
@@ -168,8 +102,8 @@ fn advance(
     }
     if outcome.keeps_turn_open() || current.memory.last_block.is_some() {
         current.memory.last_block = Some(Block {
-            tree: files.progress,
-            tasks: files.tasks_digest(),
+            tree: files.digests.progress,
+            tasks: files.digests.tasks,
             transcript_bytes: asking.transcript_bytes.unwrap_or_default(),
             idle_tries: idle_tries(*decision, facts, asking),
             prompt: asking.prompt,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{AgentRun, Job};
+use super::agent_run::{AgentRun, Job};
 use crate::machine::{LeftAlone, Loop, Phase, Topic};
 use crate::plan::{Document, Format, Mark};
 use crate::text::time_between;

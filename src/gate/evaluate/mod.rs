@@ -1,0 +1,139 @@
+//! Running what the work needs, and noting in the pins how each tick has fared.
+
+mod pass;
+mod results;
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+
+pub use pass::Purpose;
+
+use super::clock;
+use super::update::{Evidence, Update};
+use crate::evidence::{Bounds, Files, Halt};
+use crate::plan::{Edit, Plan};
+use crate::verdict::pins::{Claim, Pins};
+use crate::verdict::{Proof, Work};
+use pass::{Cut, Pass};
+use results::{Found, TickResults};
+
+/// How often a running check looks whether someone has changed the loop.
+const POLL: Duration = Duration::from_millis(150);
+const MOST_PLAN_READS: usize = 4;
+
+/// How the work stands, and the edits that say so in the plan.
+pub struct Evaluation {
+    pub work: Work,
+    pub edits: Vec<Edit>,
+}
+
+impl Update<'_> {
+    /// Runs the checks, the judge and the original tests, as far as the work calls for them.
+    /// If the plan changes meanwhile, `files` is read again.
+    pub fn evaluate(&mut self, files: &mut Files, purpose: Purpose) -> Result<Evaluation> {
+        let mut plan_reads = 1;
+        loop {
+            let mut evidence = std::mem::take(&mut self.evidence);
+            let (found, ending) = self.make_pass(files, purpose, &mut evidence);
+            self.evidence = evidence;
+            self.clock = clock();
+            match ending {
+                Ok(()) => return Ok(self.take_in(found, files, purpose, false)),
+                Err(Cut::OutOfTime) => return Ok(self.take_in(found, files, purpose, true)),
+                Err(Cut::Cancelled) => return Err(Halt::Cancelled.into()),
+                Err(Cut::ChecksChangedTheWork) => self.evidence.checks.clear(),
+                Err(Cut::PlanChanged) if plan_reads == MOST_PLAN_READS => bail!(
+                    "{} keeps changing while it is being checked\nhint: stop what is writing to it",
+                    files.plan_file.name
+                ),
+                Err(Cut::PlanChanged) => {
+                    plan_reads += 1;
+                    (*files, self.state.pins) = self.observer().observe_plan_again(files)?;
+                }
+            }
+        }
+    }
+
+    /// For files that prove nothing, since a subagent is still writing them.
+    pub fn leave_untested(&self, files: &Files) -> Evaluation {
+        Evaluation { work: files.work(&self.state, &self.clock), edits: Vec::new() }
+    }
+
+    fn make_pass(
+        &self,
+        files: &Files,
+        purpose: Purpose,
+        evidence: &mut Evidence,
+    ) -> (Found, Result<(), Cut>) {
+        let polled = Cell::new(Instant::now());
+        let is_cancelled = || {
+            // `verify` saves nothing, so a change of the loop is no concern of its.
+            if purpose == Purpose::Verify || polled.get().elapsed() < POLL {
+                return false;
+            }
+            polled.set(Instant::now());
+            self.is_outdated()
+        };
+        let bounds = Bounds {
+            root: &self.gate.root,
+            store: &self.gate.store,
+            started: self.started,
+            stop_time: self.state.limits().stop_time.0,
+            is_hook: purpose.is_of_a_stop(),
+            is_cancelled: &is_cancelled,
+        };
+        Pass::new(self, files, purpose, &bounds, evidence).run()
+    }
+
+    fn take_in(
+        &mut self,
+        mut found: Found,
+        files: &Files,
+        purpose: Purpose,
+        out_of_time: bool,
+    ) -> Evaluation {
+        let mut checks = found.results.list;
+        // Then no tick is settled, either way.
+        if out_of_time || purpose == Purpose::OtherWork {
+            found.ticks.claims.clear();
+            for result in &mut checks {
+                result.task = None;
+            }
+        }
+        if let Some(proof) = &self.evidence.proof {
+            self.state.memory.proof = Some(Proof { files: files.changes.proof_key, ..proof.clone() });
+        }
+        let mut edits = Vec::new();
+        if purpose != Purpose::OtherWork {
+            edits = settle(&mut self.state.pins, files.plan(), found.ticks);
+        }
+        let mut work = Work { checks, out_of_time, ..files.work(&self.state, &self.clock) };
+        work.doubts.extend(found.doubts);
+        Evaluation { work, edits }
+    }
+}
+
+/// Notes in the pins how each tick fared, and returns the edits that say so in the plan.
+fn settle(pins: &mut Pins, plan: &Plan, ticks: TickResults) -> Vec<Edit> {
+    for (index, judgement) in ticks.judgements {
+        pins.plan.tasks_mut()[index].refusal = judgement.refusal();
+    }
+    if let Some(judgement) = ticks.on_goal {
+        pins.goal_refusal = judgement.refusal();
+    }
+    let mut edits = Vec::new();
+    for (index, claim) in ticks.claims {
+        pins.plan.tasks_mut()[index].settle(&plan.tasks[index], claim);
+        if claim == Claim::Refuted {
+            edits.push(Edit::Untick(index));
+        }
+    }
+    for (index, pin) in pins.plan.tasks.iter().enumerate() {
+        if pin.is_present() && pin.is_verified() {
+            edits.push(Edit::Stamp(index));
+        }
+    }
+    if pins.config.pinned.write_back.0 { edits } else { Vec::new() }
+}

@@ -1,0 +1,179 @@
+//! A stop in a turn whose prompt was not about the plan.
+//!
+//! Such a turn may become one about the plan. Otherwise the agent is sent back at most once,
+//! no tick is tested or undone, and no loop begins.
+
+use anyhow::Result;
+
+use super::conclude::Asking;
+use super::evaluate::Purpose;
+use super::event::Stop;
+use super::update::Update;
+use super::{remarks, turn};
+use crate::evidence::Files;
+use crate::machine::{
+    Block, Entry, Happening, Last, Loop, OtherWork, Phase, PlanWork, Record, Topic, TurnStart,
+};
+use crate::text::Digest;
+use crate::verdict::{Decision, Doubt, Facts, Outcome, Reminder, Unchecked, Verdict, Wait, Work};
+
+/// What has come of a look at other work.
+pub(super) enum Look {
+    Unchecked(Verdict),
+    Decided(Verdict, Option<Entry>),
+    /// It has turned out to be work on the plan.
+    IsAboutPlan,
+}
+
+pub(super) fn look_at(update: &mut Update, turn: OtherWork, stop: &Stop, files: &mut Files) -> Result<Look> {
+    let evaluation = if stop.has_subagent_at_work() {
+        // The turn stays open, so that what the subagent writes does not pass for the person's.
+        update.leave_untested(files)
+    } else if deserves_reminder(&update.state, turn, files) || may_finish_loop(update, turn, files) {
+        let evaluation = update.evaluate(files, Purpose::OtherWork)?;
+        if is_about_plan(update, turn, files, &evaluation.work) {
+            return Ok(Look::IsAboutPlan);
+        }
+        evaluation
+    } else {
+        return Ok(unchecked(&update.state, turn, &files.work(&update.state, &update.clock)));
+    };
+    let deserves_reminder = deserves_reminder(&update.state, turn, files);
+    let is_work_on_checks = is_work_on_checks(&update.state, turn, files);
+
+    let work = update.write_back(files, evaluation)?.work;
+    let asking = turn::circumstances(&mut update.state, stop, &files.secrets);
+    let decision = if stop.has_subagent_at_work() {
+        Some(Decision::Waiting(Wait::Subagent))
+    } else if !deserves_reminder {
+        None
+    } else if is_work_on_checks && is_routine(&update.state, &work) {
+        Some(Decision::Complete)
+    } else {
+        reminder(&update.state, turn, &work)
+    };
+    match decision {
+        Some(decision) => Ok(advance(update, turn, decision, work, files, asking)),
+        None => {
+            update.state.remember_failures(&work);
+            Ok(unchecked(&update.state, turn, &work))
+        }
+    }
+}
+
+/// Moves the turn on by one decision.
+fn advance(
+    update: &mut Update,
+    turn: OtherWork,
+    decision: Decision,
+    work: Work,
+    files: &Files,
+    asking: Asking,
+) -> Look {
+    let Update { state: current, clock, notices, .. } = update;
+    if matches!(decision, Decision::Remind(Reminder::Doubts) | Decision::DoubtsRemain) {
+        current.memory.doubts_put = work.doubts.iter().map(Doubt::id).collect();
+    }
+    let outcome = decision.outcome();
+    if !outcome.keeps_turn_open() {
+        current.remember_failures(&work);
+    }
+    notices.extend(remarks::beside(current, files, &work, outcome, false));
+    let facts = Facts { stop: asking.stop, ..Facts::at_first_sight(work, current.limits()) };
+    let verdict = Verdict::Decided(decision, Box::new(facts));
+
+    if outcome.keeps_turn_open() {
+        let reminded = if let Decision::Remind(reminder) = decision { Some(reminder) } else { turn.reminded };
+        current.set_topic(Topic::OtherWork(OtherWork { plan: files.plan_digest, reminded, ..turn }));
+        current.memory.last_block = Some(Block {
+            tree: files.digests.progress,
+            tasks: files.digests.tasks,
+            transcript_bytes: asking.transcript_bytes.unwrap_or_default(),
+            idle_tries: 0,
+            prompt: asking.prompt,
+            reason: Digest::of(verdict.reason().trim()),
+        });
+        return Look::Decided(verdict, None);
+    }
+    current.end_turn(clock);
+    let mut entry = None;
+    if let Some(facts) = verdict.facts()
+        && outcome == Outcome::Review
+    {
+        let record = Record::of(&verdict, facts, current);
+        current.last = Some(Last::of(&record, clock.now));
+        if current.has_begun() {
+            current.number += 1;
+            entry = Some(current.entry(Happening::Verdict(record), clock.now));
+        }
+    }
+    Look::Decided(verdict, entry)
+}
+
+fn is_about_plan(update: &Update, turn: OtherWork, files: &Files, work: &Work) -> bool {
+    let passes = work.failed().next().is_none() && !work.out_of_time;
+    let finishes_loop = passes && may_finish_loop(update, turn, files);
+    finishes_loop || (is_work_on_checks(&update.state, turn, files) && !is_routine(&update.state, work))
+}
+
+fn deserves_reminder(current: &Loop, turn: OtherWork, files: &Files) -> bool {
+    if current.phase == Phase::Resting {
+        return false;
+    }
+    let is_prompted = current.turn.as_ref().is_some_and(|turn| turn.start == TurnStart::Prompt);
+    let may_carry_on = is_prompted && matches!(current.plan_work, PlanWork::CutShort | PlanWork::Blocked);
+    files.digests.tree != turn.tree || may_carry_on || turn.reminded.is_some()
+}
+
+/// Whether a loop that is under way has no task left, and something is new since its checks last ran.
+fn may_finish_loop(update: &Update, turn: OtherWork, files: &Files) -> bool {
+    let current = &update.state;
+    if current.plan_work == PlanWork::Idle || files.has_open_box() || files.has_blocked_box() {
+        return false;
+    }
+    let is_in_review = current.last.as_ref().is_some_and(|last| last.outcome == Outcome::Review);
+    if is_in_review && !files.work(current, &update.clock).doubts.is_empty() {
+        return false;
+    }
+    files.digests.tree != turn.tree || current.memory.last_checked != Some(files.digests.tree_and_tasks())
+}
+
+/// Where there are no tasks, any change is work on the checks.
+fn is_work_on_checks(current: &Loop, turn: OtherWork, files: &Files) -> bool {
+    !files.has_tasks() && files.digests.tree != turn.tree && current.phase != Phase::Resting
+}
+
+/// Work on the checks that leaves them passing is `complete`, but no reason to put a finished loop away.
+fn is_routine(current: &Loop, work: &Work) -> bool {
+    let is_clean = work.failed().next().is_none() && work.doubts.is_empty() && !work.out_of_time;
+    is_clean && current.previous.is_some() && current.pins.config.pinned.judge.is_none()
+}
+
+/// What the agent is reminded of, if anything. After its one reminder, doubts go to the person.
+fn reminder(current: &Loop, turn: OtherWork, work: &Work) -> Option<Decision> {
+    if turn.reminded.is_none() {
+        if work.failed().any(|check| !current.is_known_failure(check)) {
+            return Some(Decision::Remind(Reminder::Failure));
+        }
+        if work.doubts.iter().any(|doubt| !current.memory.doubts_put.contains(&doubt.id())) {
+            return Some(Decision::Remind(Reminder::Doubts));
+        }
+        if work.counts().open > 0 {
+            return Some(Decision::Remind(Reminder::OpenTasks));
+        }
+    }
+    if work.doubts.is_empty() { None } else { Some(Decision::DoubtsRemain) }
+}
+
+fn unchecked(current: &Loop, turn: OtherWork, work: &Work) -> Look {
+    let why = if work.out_of_time {
+        Unchecked::OutOfTime
+    } else if current.phase == Phase::Resting {
+        current.why_resting()
+    } else {
+        let will_be_asked_again =
+            turn.reminded.is_some() || matches!(current.plan_work, PlanWork::CutShort | PlanWork::Blocked);
+        Unchecked::OtherWork { will_be_asked_again }
+    };
+    Look::Unchecked(Verdict::Unchecked { why, left: current.left(work) })
+}

@@ -1,0 +1,184 @@
+//! `status`: how things stand, with nothing run or saved.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Gate;
+use super::surroundings::Surroundings;
+use super::update::Update;
+use crate::agent::Agent;
+use crate::config::Flags;
+use crate::evidence::{Files, WorkDigests, judge_agent};
+use crate::machine::{End, Loop, Phase};
+use crate::project::PlanFile;
+use crate::text::Digest;
+use crate::verdict::{Clock, Note, NothingToJudge, Off, Work};
+
+pub struct Snapshot {
+    pub root: PathBuf,
+    pub standing: Standing,
+    /// Why a hook would not check the next turn.
+    pub off: Option<Off>,
+    /// Whether a `run` is at work on the loop.
+    pub is_driven: bool,
+    pub has_heard_hook: bool,
+    /// The loop that runs, the one that ended last, or else the one that would begin now.
+    pub current: Loop,
+    pub work: Work,
+    pub warnings: Vec<String>,
+    pub nothing_to_judge: Option<NothingToJudge>,
+    pub clock: Clock,
+    pub plan_file: PlanFile,
+    pub plan_digest: Digest,
+    pub digests: WorkDigests,
+}
+
+impl Gate {
+    pub fn status(&self) -> Result<Snapshot> {
+        self.status_with(&self.flags)
+    }
+
+    /// The same, with other flags than the command line's.
+    pub fn status_with(&self, flags: &Flags) -> Result<Snapshot> {
+        self.update(|mut update| {
+            let around = Surroundings::of(&update);
+            let state = &mut update.state;
+            if let Some(previous) = &state.previous {
+                // Other work may have been watched by another plan than the loop's that is shown.
+                if previous.was.flags.plan.is_some() && previous.was.flags.plan != state.flags.plan {
+                    state.pins = std::mem::take(&mut state.pins).released();
+                }
+                state.flags.clone_from(&previous.was.flags);
+                state.goal.clone_from(&previous.was.goal);
+            }
+            let files = observe_with(&mut update, flags, &around)?;
+            Ok(Snapshot::of(update, files, &around))
+        })
+    }
+}
+
+/// Puts `flags` on top of the loop's. A plan that is not the loop's is looked at without its pins.
+pub(super) fn observe_with(update: &mut Update, flags: &Flags, around: &Surroundings) -> Result<Files> {
+    let root = &update.gate.loop_root.path;
+    let state = &mut update.state;
+    let own = state.pins.plan.file.as_ref().or(state.flags.plan.as_ref());
+    if let Some(named) = &flags.plan
+        && state.is_watching()
+        && own.is_none_or(|own| root.join(own) != root.join(named))
+    {
+        *state = Loop::default();
+    }
+    state.flags = flags.over(&state.flags);
+    let changed_by = around.changed_by(state);
+    update.observe(&changed_by)
+}
+
+impl Snapshot {
+    pub fn of(update: Update, files: Files, around: &Surroundings) -> Self {
+        let Update { gate, state, clock, .. } = update;
+        Self {
+            root: gate.workplace().unwrap_or_else(|| gate.loop_root.path.clone()),
+            standing: standing(&state, around),
+            off: why_off(&state, &files),
+            is_driven: state.is_owned_by_run() && around.owners_process_runs,
+            has_heard_hook: state.owner.is_some() && !state.is_owned_by_run(),
+            work: files.work(&state, &clock),
+            current: shown(state),
+            warnings: files.warnings,
+            nothing_to_judge: files.nothing_to_judge,
+            clock,
+            plan_file: files.plan_file,
+            plan_digest: files.plan_digest,
+            digests: files.digests,
+        }
+    }
+
+    /// Those of the files as they are, or else those that the loop has ended with.
+    pub fn notes(&self) -> Vec<String> {
+        match &self.current.last {
+            Some(last) if self.standing == Standing::Complete => last.notes.clone(),
+            _ => self.work.notes.iter().map(Note::in_full).collect(),
+        }
+    }
+
+    pub fn judge(&self) -> Option<Agent> {
+        self.current.pins.config.pinned.judge.as_ref().map(judge_agent)
+    }
+}
+
+/// A word for how a loop stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Standing {
+    #[strum(serialize = "not begun")]
+    NotBegun,
+    #[strum(serialize = "at work")]
+    AtWork,
+    /// A turn is open, but the person cut it short or its process is gone.
+    Interrupted,
+    #[strum(serialize = "between turns")]
+    BetweenTurns,
+    Paused,
+    Resting,
+    Complete,
+    Cleared,
+}
+
+impl Standing {
+    pub fn has_ended(self) -> bool {
+        matches!(self, Self::Complete | Self::Cleared)
+    }
+}
+
+fn standing(state: &Loop, around: &Surroundings) -> Standing {
+    if state.phase == Phase::Paused {
+        return Standing::Paused;
+    }
+    match state.end_of_previous() {
+        Some(End::Complete) => return Standing::Complete,
+        Some(End::Cleared) => return Standing::Cleared,
+        None if !state.has_begun() => return Standing::NotBegun,
+        None => {}
+    }
+    let knows_process = state.owner.as_ref().is_some_and(|owner| owner.pid.is_some());
+    if state.phase == Phase::Resting {
+        Standing::Resting
+    } else if !state.is_in_plan_turn() {
+        Standing::BetweenTurns
+    } else if around.interruption.is_some() || (knows_process && !around.owners_process_runs) {
+        Standing::Interrupted
+    } else {
+        Standing::AtWork
+    }
+}
+
+/// Why a hook would not check the next turn, if it would not.
+fn why_off(state: &Loop, files: &Files) -> Option<Off> {
+    if state.phase == Phase::Paused {
+        Some(Off::Paused)
+    } else if let Some(why) = &files.nothing_to_judge {
+        Some(Off::NothingToJudge(why.clone()))
+    } else if state.phase == Phase::Resting {
+        Some(Off::Resting(state.early_ending()))
+    } else if state.awaits_start() {
+        Some(Off::NotStarted)
+    } else {
+        None
+    }
+}
+
+/// The loop to show: one that has ended keeps its counts, beside the pins that would be taken now.
+fn shown(state: Loop) -> Loop {
+    match state.previous {
+        Some(previous) => Loop {
+            pins: state.pins,
+            flags: state.flags,
+            last: state.last,
+            check_results: state.check_results,
+            phase: state.phase,
+            ..previous.was
+        },
+        None => state,
+    }
+}

@@ -1,0 +1,73 @@
+//! `verify`: the verdict on the files as they are. Every check runs, and no plan or loop changes.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+use super::evaluate::Purpose;
+use super::status::observe_with;
+use super::surroundings::Surroundings;
+use super::{Gate, Told, clock};
+use crate::config::Flags;
+use crate::evidence::{INSIDE_CHECK, Observer};
+use crate::machine::{Loop, Turn};
+use crate::sys::git::Git;
+use crate::text::quoted;
+use crate::verdict::{Decision, Facts, Notice, Verdict, Wait, decide};
+use crate::workcopy::WorkCopy;
+
+impl Gate {
+    pub fn verify(&self) -> Result<Told> {
+        if std::env::var_os(INSIDE_CHECK).is_some_and(|root| self.root.path == root) {
+            bail!(
+                "a check of this project runs `ralph-gate verify`, which runs that check again\nhint: take it out of the checks"
+            );
+        }
+        self.verify_with(&self.flags)
+    }
+
+    /// The same, with other flags than the command line's.
+    pub fn verify_with(&self, flags: &Flags) -> Result<Told> {
+        self.update(|mut update| {
+            let around = Surroundings::of(&update);
+            let mut files = observe_with(&mut update, flags, &around)?;
+            if let Some(why) = files.nothing_to_judge {
+                return Ok(Verdict::NothingToJudge(why).into());
+            }
+            let mut work = update.evaluate(&mut files, Purpose::Verify)?.work;
+            update.state.learn_from_checks(&mut work, &update.evidence, &files, &files);
+
+            let only_waits = work.failed().next().is_none() && work.only_needs_the_clock();
+            let facts = Facts::at_first_sight(work, update.state.limits());
+            let decision = match decide(&facts) {
+                Decision::Continue if only_waits => Decision::Waiting(Wait::Until),
+                decision => decision,
+            };
+            let notices = files.warnings.into_iter().map(Notice::PlanWarning).collect();
+            Ok(Told { verdict: Verdict::Decided(decision, Box::new(facts)), notices })
+        })
+    }
+
+    /// For `--since`. From now on, all that differs from that commit is an agent's work.
+    pub fn pin_since(&mut self, reference: &str) -> Result<()> {
+        self.root.top().context("`--since` needs a git repository\nhint: leave it out")?;
+        let git = Git::new(&self.root.path, Duration::from_secs(60));
+        let other = git.commit_of(reference).with_context(|| {
+            format!("{} is no commit here\nhint: fetch it, or name it as `origin/main`", quoted(reference))
+        })?;
+        let base = git.text(&["merge-base", &other, "HEAD"]).ok().with_context(|| {
+            format!(
+                "HEAD has no commit in common with {}\nhint: in a shallow clone, run `git fetch --unshallow`",
+                quoted(reference)
+            )
+        })?;
+
+        let copy = WorkCopy::of_commit(&self.root, &base)?;
+        let mut current = Loop { flags: self.flags.clone(), ..Loop::default() };
+        let observer = Observer { root: &copy.root, store: &self.store, current: &current, clock: &clock() };
+        current.pins = observer.take_pins().with_context(|| format!("at {base:.12}"))?;
+        current.turn = Some(Turn::default());
+        self.pinned = Some(current);
+        Ok(())
+    }
+}
