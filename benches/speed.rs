@@ -8,7 +8,7 @@ use std::time::Instant;
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 const TARGET: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target");
-const BINARY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/release/ralph-gate");
+const BINARY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/dist/ralph-gate");
 const BY_HAND: &str = r#"input=$(cat)
 active=$(echo "$input" | jq -r .stop_hook_active)
 open=$(grep -c '^ *- \[ \]' PROMPT.md)
@@ -135,14 +135,14 @@ fn static_start_up() {
     let host = Command::new("rustc").args(["--print", "host-tuple"]).output().unwrap().stdout;
     let host = str::from_utf8(host.trim_ascii()).unwrap();
     let build = Command::new(env!("CARGO"))
-        .args(["build", "--release", "--target", host, "--target-dir", TARGET])
+        .args(["build", "--profile", "dist", "--target", host, "--target-dir", TARGET])
         .env(
             "RUSTFLAGS",
             "-C target-feature=+crt-static -C relocation-model=static -C force-unwind-tables=no",
         )
         .status();
     assert!(build.unwrap().success());
-    let binary = format!("{TARGET}/{host}/release/ralph-gate");
+    let binary = format!("{TARGET}/{host}/dist/ralph-gate");
     let bare = Folder::new(0, 0);
     bare.sh("rm ralph-gate.toml");
     let idle = |_| bare.time(&[&binary, "hook"], "{}", "no plan");
@@ -339,7 +339,8 @@ fn footprint() {
 }
 
 fn main() {
-    let build = Command::new(env!("CARGO")).args(["build", "--release", "--target-dir", TARGET]).status();
+    let build =
+        Command::new(env!("CARGO")).args(["build", "--profile", "dist", "--target-dir", TARGET]).status();
     assert!(build.unwrap().success());
     let wanted = std::env::args().nth(1).unwrap_or_default();
     println!("| Case / beside | Ours | Theirs | Ratio | Goal |\n|---|---|---|---|---|");

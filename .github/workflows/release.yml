@@ -35,12 +35,12 @@ jobs:
         with:
           target: ${{ matrix.target }}
           manylinux: auto
-          args: --release --locked --out dist ${{ runner.os == 'Linux' && '--compatibility manylinux2014 musllinux_1_1' || '' }}
+          args: --profile dist --locked --out dist ${{ runner.os == 'Linux' && '--compatibility manylinux2014 musllinux_1_1' || '' }}
       - name: Try the binary and pack it
         run: |
           binary=ralph-gate
           [ "$RUNNER_OS" != Windows ] || binary=ralph-gate.exe
-          cp "target/$TARGET/release/$binary" .
+          cp "target/$TARGET/dist/$binary" .
           mkdir "$RUNNER_TEMP/try"
           echo '- [ ] Add login' > "$RUNNER_TEMP/try/PROMPT.md"
           (cd "$RUNNER_TEMP/try" && echo '{}' | "$GITHUB_WORKSPACE/$binary") | grep '"decision":"block"'
