@@ -12,10 +12,17 @@ jobs:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0
+      - run: .ci/run
+  rest:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
       - uses: mamba-org/setup-micromamba@v2
       # Codex's sandbox needs user namespaces.
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run
+      - run: .ci/rest
   other-systems:
     strategy:
       fail-fast: false
