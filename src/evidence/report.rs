@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use ignore::WalkBuilder;
 
 use crate::config::Globs;
+use crate::project::walk::Walker;
 use crate::results::{TestRun, read_junit};
 use crate::sys::files::{self, MIB};
 
@@ -45,11 +45,9 @@ impl<'a> Reports<'a> {
 fn matching(root: &Path, pattern: &str) -> BTreeMap<PathBuf, (i64, i64)> {
     let mut found = BTreeMap::new();
     for (folder, matcher) in Globs::try_from(vec![pattern.to_owned()]).unwrap_or_default().matchers() {
-        let mut walker = WalkBuilder::new(root.join(folder));
-        walker
-            .standard_filters(false)
-            .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
-        for entry in walker.build().flatten() {
+        let walker =
+            Walker::new(&root.join(folder)).skip_names(|name| name == ".git" || name == "node_modules");
+        for entry in walker.entries() {
             let path = entry.path().strip_prefix(root).unwrap_or(entry.path());
             // A pattern for a folder also covers the logs that lie beside the reports.
             let is_report = path.extension().is_some_and(|end| end == "xml") || entry.depth() == 0;

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use crate::machine::{Cursor, Cursors};
+use crate::project::walk::Walker;
 use crate::sys::files::{self, MIB};
 use crate::text::Digest;
 
@@ -51,21 +52,16 @@ pub fn last_written(transcript: &str) -> Option<Timestamp> {
 
 /// The transcripts of the session's subagents and workflows, and its own.
 fn parts(transcript: &str) -> Vec<String> {
+    let subagents = Path::new(transcript).with_extension("").join("subagents");
     let mut parts = Vec::new();
-    add_transcripts(&Path::new(transcript).with_extension("").join("subagents"), &mut parts);
-    parts.push(transcript.to_owned());
-    parts
-}
-
-fn add_transcripts(folder: &Path, parts: &mut Vec<String>) {
-    let Ok(entries) = folder.read_dir() else { return };
-    for entry in entries.flatten() {
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            add_transcripts(&entry.path(), parts);
-        } else if let Some(path) = entry.path().to_str().filter(|path| path.ends_with(".jsonl")) {
+    for entry in Walker::new(&subagents).entries() {
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        if !is_folder && let Some(path) = entry.path().to_str().filter(|path| path.ends_with(".jsonl")) {
             parts.push(path.to_owned());
         }
     }
+    parts.push(transcript.to_owned());
+    parts
 }
 
 /// Cursors that leave all that has been written so far out of the count.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::sys::walk::{self, Entry};
+use super::walk::{self, Entry};
 
 const DEPENDENCY_FOLDERS: [&str; 5] =
     ["node_modules", "bower_components", ".pnpm-store", ".venv", "site-packages"];
@@ -86,9 +86,9 @@ pub fn is_in_tools_folder(top: &Path, path: &Path) -> bool {
 }
 
 /// Each file at or below `path` that may be someone's own.
-pub fn own_files<'a>(top: &'a Path, path: &Path) -> Box<dyn Iterator<Item = Entry> + 'a> {
+pub fn own_files(top: &Path, path: &Path) -> Box<dyn Iterator<Item = Entry>> {
     if walk::folders_around(path).last().is_some_and(|folder| !may_be_written_in(top, folder)) {
         return Box::new(std::iter::empty());
     }
-    Box::new(walk::files(top, path, |folder| may_be_written_in(top, folder)))
+    Box::new(walk::files(top, path, may_be_written_in))
 }

@@ -10,7 +10,6 @@ mod platform;
 pub mod process;
 mod scratch;
 pub mod signals;
-pub mod walk;
 mod worktree;
 
 use std::env;

@@ -9,9 +9,9 @@ use anyhow::{Result, bail};
 
 use super::relocation::Relocation;
 use crate::project::folders::holds_dependencies;
+use crate::project::walk::{self, Entry};
 use crate::suite::is_source;
 use crate::sys::files::{self, MIB};
-use crate::sys::walk::{self, Entry};
 
 /// A larger build cache is left out, and built anew.
 const MOST_CACHE_BYTES: u64 = 2_000_000_000;
@@ -25,8 +25,7 @@ pub(super) struct Listing(Vec<Entry>);
 impl Listing {
     /// `paths` and all that is in them. Where one lies behind a link, it is that link.
     pub fn of(top: &Path, paths: &[PathBuf]) -> Self {
-        let is_left_out = |path: &Path| LEFT_OUT.iter().any(|name| path.ends_with(name));
-        let enters = |folder: &Path| !is_left_out(folder) && !is_built_anew(top, folder);
+        let enters = |top: &Path, folder: &Path| !is_left_out(folder) && !is_built_anew(top, folder);
         let mut entries = BTreeMap::new();
         for path in paths {
             let path = walk::first_gap(top, path).unwrap_or(path);
@@ -154,10 +153,14 @@ pub(super) fn relocated_text(relocation: &Relocation, path: &Path, metadata: &Me
     if is_ambiguous && is_library() { None } else { Some(moved) }
 }
 
+fn is_left_out(path: &Path) -> bool {
+    LEFT_OUT.iter().any(|name| path.ends_with(name))
+}
+
 /// CMake's folder names the original in every file. Cargo's may be quicker to build than to copy.
 fn is_built_anew(top: &Path, folder: &Path) -> bool {
     let size = || -> u64 {
-        walk::files(top, folder, |inner| !inner.ends_with("incremental"))
+        walk::files(top, folder, |_, inner| !inner.ends_with("incremental"))
             .map(|file| file.metadata.len())
             .sum()
     };

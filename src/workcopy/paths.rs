@@ -11,8 +11,9 @@ use super::copy::{self, Listing};
 use super::history;
 use super::relocation::{Relocation, without_dots};
 use crate::project::Root;
+use crate::project::walk;
 use crate::sys::git::Worktree;
-use crate::sys::{self, files, walk};
+use crate::sys::{self, files};
 
 /// Copies the files, and makes each repository among them a repository in the copy too.
 pub(super) fn fill(
@@ -106,7 +107,7 @@ pub fn is_as_copied(original: &Path, copy: &Path, path: &Path) -> bool {
 /// Each link through which a command in the copy at `top` could write outside it, with its target.
 pub fn links_leading_out(top: &Path) -> Vec<(PathBuf, PathBuf)> {
     let mut links = Vec::new();
-    for file in walk::files(top, Path::new(""), |folder| !folder.ends_with(".git")) {
+    for file in walk::files(top, Path::new(""), |_, folder| !folder.ends_with(".git")) {
         let link = top.join(&file.path);
         if !file.metadata.is_symlink() {
             continue;

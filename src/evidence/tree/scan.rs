@@ -4,17 +4,18 @@
 //! project's own repository, and ends in a slash for a nested one.
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use globset::GlobSet;
-use ignore::WalkBuilder;
 
 use super::content::{self, MAX_FILE_BYTES};
 use super::listing::{Record, Status};
 use super::{File, Source, Tree, ids};
+use crate::project::walk::Walker;
 use crate::sys::files::{self, MIB};
 use crate::sys::git::{self, Git, Worktree};
 
@@ -230,13 +231,11 @@ impl<'a> Scan<'a> {
 
     /// Adds files under `folder` without the help of git.
     pub fn walk(&mut self, folder: &str, wanted: Wanted) {
-        let mut walker = WalkBuilder::new(self.root.join(folder));
-        walker.standard_filters(false);
-        walker.git_ignore(matches!(wanted, Wanted::NotIgnored)).require_git(false);
-        walker.sort_by_file_name(Ord::cmp);
-        walker.filter_entry(|entry| !SKIPPED_FOLDERS.iter().any(|skipped| entry.file_name() == *skipped));
-
-        for (entries_seen, entry) in walker.build().flatten().enumerate() {
+        let mut walker = Walker::new(&self.root.join(folder)).skip_names(is_skipped).sorted();
+        if matches!(wanted, Wanted::NotIgnored) {
+            walker = walker.skip_ignored();
+        }
+        for (entries_seen, entry) in walker.entries().enumerate() {
             if entries_seen >= MAX_WALKED_ENTRIES || self.is_out_of_time() {
                 self.tree.gap = Some("the folder has too many files to watch without git".into());
                 return;
@@ -293,6 +292,10 @@ impl<'a> Scan<'a> {
     fn is_out_of_time(&self) -> bool {
         self.started.elapsed() > self.time_limit
     }
+}
+
+fn is_skipped(name: &OsStr) -> bool {
+    SKIPPED_FOLDERS.iter().any(|skipped| name == *skipped)
 }
 
 /// Only the speed depends on this, so it is not worth asking git.

@@ -1,10 +1,12 @@
 //! Looking for task lists where people and their tools keep them.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use super::has_tasks;
 use super::search::{has_usual_name, may_be_task_file, sounds_like_a_list};
 use crate::project::Root;
+use crate::project::walk::Walker;
 
 const FOLDERS: [&str; 20] = [
     ".ralph",
@@ -56,10 +58,9 @@ pub fn task_files_near(root: &Root) -> Vec<String> {
 
 /// Beside a `tasks.md` or a `prd.json`, other files with boxes are only checklists.
 fn task_files_in(root: &Root, folder: &str) -> Vec<String> {
-    let mut walk = ignore::WalkBuilder::new(root.path.join(folder));
-    walk.standard_filters(false).max_depth(Some(DEEPEST)).sort_by_file_name(Ord::cmp);
-    walk.filter_entry(|entry| !is_old_or_sample(&entry.file_name().to_string_lossy()));
-    let entries = walk.build().flatten().take(MOST_ENTRIES_IN_FOLDER);
+    let walker =
+        Walker::new(&root.path.join(folder)).skip_names(is_old_or_sample).max_depth(DEEPEST).sorted();
+    let entries = walker.entries().take(MOST_ENTRIES_IN_FOLDER);
     let files = entries.map(|entry| root.relative(entry.path())).filter(|path| is_plan_file(path));
 
     let (mut usual, mut others): (Vec<_>, Vec<_>) = files.partition(|path| has_usual_name(path));
@@ -81,8 +82,8 @@ fn is_plan_file(path: &str) -> bool {
     ["md", "json", "jsonl", "yaml", "yml"].iter().any(|known| extension == *known) && may_be_task_file(path)
 }
 
-fn is_old_or_sample(name: &str) -> bool {
-    let name = name.to_lowercase();
+fn is_old_or_sample(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_lowercase();
     ["archive", "template", "example"]
         .iter()
         .any(|word| name.starts_with(word) || name.contains(&format!(".{word}")))

@@ -8,8 +8,9 @@ use jiff::Timestamp;
 use super::copy::top_of;
 use crate::gate::Gate;
 use crate::project::folders::is_cache;
+use crate::project::walk;
 use crate::store::JobCopy;
-use crate::sys::{files, walk};
+use crate::sys::files;
 use crate::workcopy::copy_paths;
 
 /// What is in these is made anew by a tool, so it is no news if two tasks both write it.
@@ -19,7 +20,7 @@ const MADE_ENDINGS: &str = ".o .d .class .log .tsbuildinfo .coverage .eslintcach
 
 /// Each file at or below `path` in `top` that has been written `since`, or whose folder `other` lacks.
 pub fn find_own(top: &Path, other: &Path, path: &Path, since: Timestamp) -> Vec<PathBuf> {
-    let enters = |folder: &Path| !is_cache(&top.join(folder)) && !folder.ends_with(".git");
+    let enters = |top: &Path, folder: &Path| !is_cache(&top.join(folder)) && !folder.ends_with(".git");
     // The files of a folder that was moved show no change.
     let is_in_new_folder = |path: &Path| {
         let Some(folder) = walk::first_gap(other, path) else { return false };
@@ -75,6 +76,6 @@ pub fn put_away(record: &mut JobCopy, run: &Gate) -> Result<()> {
 /// Gives the copy what [`put_away`] has kept for its task.
 pub fn take_out(record: &mut JobCopy, run: &Gate) -> Result<()> {
     let folder = run.store.files_of(&record.branch);
-    record.own_files.extend(walk::files(&folder, Path::new(""), |_| true).map(|file| file.path));
+    record.own_files.extend(walk::all_files(&folder, Path::new("")).map(|file| file.path));
     copy_paths(&folder, &record.top, &record.own_files.iter().cloned().collect::<Vec<_>>())
 }

@@ -9,7 +9,7 @@ use super::left_out::name_of;
 use super::status::{OnDisk, Status};
 use super::submodules::{Index, Submodule};
 use super::{Repository, Why, content_of};
-use crate::sys::walk;
+use crate::project::walk;
 use crate::verdict::pins::Unheld;
 
 /// Each file or folder, and what is known to be wrong with its staying out.
@@ -54,9 +54,7 @@ impl Repository {
         let mut paths = Paths::new();
         for Submodule { path, repository, .. } in submodules {
             let Some(inner) = repository else {
-                paths.extend(
-                    walk::files(&self.top, path, |_| true).map(|file| (file.path, Some(Unheld::Change))),
-                );
+                paths.extend(walk::all_files(&self.top, path).map(|file| (file.path, Some(Unheld::Change))));
                 continue;
             };
             let Status { ignored, nested, untracked, tracked, .. } = inner.status()?;

@@ -11,7 +11,8 @@ use super::left_out::name_of;
 use super::status::Status;
 use super::unfit::is_credential;
 use crate::project::folders::{is_in_tools_folder, own_files};
-use crate::sys::{self, files, walk};
+use crate::project::walk;
+use crate::sys::{self, files};
 use crate::text::{Decoded, credentials_in, find_credential, some_of};
 use crate::workcopy;
 
@@ -66,7 +67,7 @@ impl Repository {
         }
         // An agent may have moved or changed a file since.
         for folder in [self.store.spare_secrets(), self.replaced_secrets.clone()] {
-            for file in walk::files(&folder, Path::new(""), |_| true) {
+            for file in walk::all_files(&folder, Path::new("")) {
                 read(&folder, &file.path);
             }
         }
@@ -198,7 +199,7 @@ impl Repository {
         let spare = self.store.spare_secrets();
         let mut deleted = Vec::new();
         let mut replaced = Vec::new();
-        for file in walk::files(&spare, Path::new(""), |_| true) {
+        for file in walk::all_files(&spare, Path::new("")) {
             let first_missing = walk::first_gap(&self.top, &file.path).unwrap_or(&file.path);
             let now =
                 files::read(&self.on_disk(&file.path), files::MIB, "file").ok().flatten().unwrap_or_default();

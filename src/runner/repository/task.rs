@@ -12,9 +12,9 @@ use super::original::fetch;
 use super::status::Status;
 use super::{Committed, Repository, change, content_of};
 use crate::evidence::{is_diary, is_left_in_conflict, merged_diary};
+use crate::project::walk;
 use crate::store::UnsavedWork;
 use crate::sys::files::{self, path_from};
-use crate::sys::walk;
 use crate::text::{Digest, head};
 
 /// The branches of one loop's tasks.

@@ -7,11 +7,11 @@ use anyhow::Result;
 use crate::config;
 use crate::evidence::NOTES;
 use crate::gate::Gate;
+use crate::project::walk;
 use crate::project::{PlanFile, Root, Wanted};
 use crate::runner::archive::ARCHIVE;
 use crate::runner::repository::Repository;
 use crate::store::Beside;
-use crate::sys::walk;
 use crate::text::Digest;
 use crate::workcopy;
 
@@ -25,7 +25,7 @@ pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut Beside) -> Resu
 
     // What `plan` has archived since HEAD has moved in the worktree too.
     let own_root = root.place_under(top);
-    let archived = walk::files(&root.path, Path::new(ARCHIVE), |_| true).map(|entry| entry.path);
+    let archived = walk::all_files(&root.path, Path::new(ARCHIVE)).map(|entry| entry.path);
     for path in archived.filter(|path| !own_root.join(path).exists()) {
         let former: PathBuf = path.components().skip(2).collect();
         if root.path.join(&former).symlink_metadata().is_err()

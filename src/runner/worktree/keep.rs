@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::project::folders::is_cache;
-use crate::sys::{files, walk};
+use crate::project::walk;
+use crate::sys::files;
 use crate::workcopy::{self, history};
 
 /// Adds `path`, or what is in it, to `found` where the `worktree` has it and the `checkout` does not have the same.
