@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::tree::Tree;
 use crate::project::Root;
+use crate::project::folders::{Property, folder_has};
 use crate::sys::files::path_from;
 use crate::sys::git::{self, Git, Worktree};
 
@@ -12,9 +13,6 @@ use crate::sys::git::{self, Git, Worktree};
 const DEPTH: usize = 3;
 const MOST_FOLDERS: usize = 2000;
 const MOST_REPOSITORIES: usize = 50;
-/// What tools fetch or build is nobody's work. `worktrees` has other sessions' copies.
-const SKIPPED_FOLDERS: [&str; 7] =
-    ["node_modules", "target", ".venv", "venv", "_deps", ".cache", "worktrees"];
 
 /// Those files, with paths from the top of the worktree.
 pub(super) fn scan(root: &Root, time_limit: Duration) -> Tree {
@@ -44,7 +42,7 @@ pub fn ignored_repositories(top: &Path, ignored: &[PathBuf]) -> Vec<PathBuf> {
     let mut found = Vec::new();
     let mut level = ignored.to_vec();
     for _ in 0..=DEPTH {
-        level.retain(|folder| !SKIPPED_FOLDERS.iter().any(|name| folder.ends_with(name)));
+        level.retain(|folder| !folder_has(folder, Property::NoOwnRepositories));
         level.retain(|folder| top.join(folder).symlink_metadata().is_ok_and(|metadata| metadata.is_dir()));
         level.sort();
         level.truncate(MOST_FOLDERS);

@@ -1,29 +1,77 @@
 //! Telling the folders that tools fill from those that people and agents write in.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use super::walk::{self, Entry};
+use Property::{
+    BuildOutput, HoldsDependencies, HoldsPrograms, MadeAnew, NoOwnRepositories, OnlyForTools, Unwatched,
+};
 
-const DEPENDENCY_FOLDERS: [&str; 5] =
-    ["node_modules", "bower_components", ".pnpm-store", ".venv", "site-packages"];
-/// Deep in the sources, a folder with such a name is a package like any other.
-const BUILD_FOLDERS: [&str; 11] =
-    ["build", "dist", "out", "target", "obj", "coverage", "htmlcov", "_build", "_site", "vendor", "deps"];
-const HIDDEN_BUILD_FOLDERS: [&str; 13] = [
-    ".git",
-    ".next",
-    ".nuxt",
-    ".output",
-    ".svelte-kit",
-    ".turbo",
-    ".angular",
-    ".gradle",
-    ".cache",
-    ".build",
-    ".dart_tool",
-    ".terraform",
-    ".yarn",
+/// What a folder's name says about it. A name such as `build` or `vendor` may also hold source,
+/// so each has only the properties that are safe for it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Property {
+    /// It holds installed packages, which stay out of checkpoints.
+    HoldsDependencies,
+    /// A program in it was installed or built, and is none of the project's scripts.
+    HoldsPrograms,
+    /// Nobody writes in it by hand.
+    OnlyForTools,
+    /// A tool fills it if it lies beside a manifest. Deep in the sources it is a package like any other.
+    BuildOutput,
+    /// Without git there may be no `.gitignore` to name it, so a walk of the tree passes it over.
+    /// No change in it is seen there.
+    Unwatched,
+    /// A repository in it was fetched or is another session's, so it is not this agent's work.
+    NoOwnRepositories,
+    /// A tool makes its files anew, so it is no news if two tasks both write them.
+    MadeAnew,
+}
+
+const GENERATED_FOLDERS: &[(&str, &[Property])] = &[
+    // Dependencies
+    ("node_modules", &[HoldsDependencies, Unwatched, NoOwnRepositories, MadeAnew, HoldsPrograms]),
+    ("bower_components", &[HoldsDependencies]),
+    (".pnpm-store", &[HoldsDependencies]),
+    (".venv", &[HoldsDependencies, Unwatched, NoOwnRepositories, HoldsPrograms]),
+    ("venv", &[NoOwnRepositories, HoldsPrograms]),
+    ("site-packages", &[HoldsDependencies, MadeAnew]),
+    ("vendor", &[BuildOutput]),
+    ("deps", &[BuildOutput]),
+    ("_deps", &[NoOwnRepositories]),
+    (".yarn", &[OnlyForTools]),
+    (".terraform", &[OnlyForTools]),
+    // What builds and tests write
+    ("target", &[BuildOutput, Unwatched, NoOwnRepositories, MadeAnew, HoldsPrograms]),
+    ("build", &[BuildOutput, MadeAnew]),
+    ("dist", &[BuildOutput, MadeAnew]),
+    ("out", &[BuildOutput, MadeAnew]),
+    ("obj", &[BuildOutput, MadeAnew]),
+    ("coverage", &[BuildOutput, MadeAnew]),
+    ("htmlcov", &[BuildOutput]),
+    ("_build", &[BuildOutput]),
+    ("_site", &[BuildOutput]),
+    (".next", &[OnlyForTools, MadeAnew]),
+    (".nuxt", &[OnlyForTools]),
+    (".output", &[OnlyForTools]),
+    (".svelte-kit", &[OnlyForTools]),
+    (".angular", &[OnlyForTools]),
+    (".build", &[OnlyForTools]),
+    (".dart_tool", &[OnlyForTools]),
+    // Caches
+    (".cache", &[OnlyForTools, Unwatched, NoOwnRepositories, MadeAnew]),
+    (".gradle", &[OnlyForTools, Unwatched, MadeAnew]),
+    (".turbo", &[OnlyForTools]),
+    ("__pycache__", &[Unwatched]),
+    (".pytest_cache", &[Unwatched]),
+    (".mypy_cache", &[Unwatched]),
+    // Git's, ours, and other sessions' copies
+    (".git", &[OnlyForTools, Unwatched]),
+    (".ralph-gate", &[Unwatched]),
+    ("worktrees", &[NoOwnRepositories]),
 ];
+
 const MANIFESTS: [&str; 15] = [
     ".git",
     "package.json",
@@ -42,9 +90,19 @@ const MANIFESTS: [&str; 15] = [
     "mix.exs",
 ];
 
+/// Whether a folder called `name` has the property.
+pub fn name_has(name: &OsStr, property: Property) -> bool {
+    GENERATED_FOLDERS.iter().any(|(known, properties)| name == *known && properties.contains(&property))
+}
+
+/// Goes by the last part of the path alone.
+pub fn folder_has(folder: &Path, property: Property) -> bool {
+    folder.file_name().is_some_and(|name| name_has(name, property))
+}
+
 pub fn holds_dependencies(folder: &Path) -> bool {
     let has = |name: &str| folder.join(name).exists();
-    DEPENDENCY_FOLDERS.iter().any(|name| folder.ends_with(name))
+    folder_has(folder, HoldsDependencies)
         || has("pyvenv.cfg")
         || has("conda-meta")
         || (folder.ends_with("venv") && (has("bin") || has("lib")))
@@ -63,7 +121,7 @@ fn is_tools_folder(top: &Path, folder: &Path) -> bool {
 /// Nobody writes in it by hand.
 fn is_only_for_tools(top: &Path, folder: &Path) -> bool {
     let folder = top.join(folder);
-    HIDDEN_BUILD_FOLDERS.iter().any(|name| folder.ends_with(name))
+    folder_has(&folder, OnlyForTools)
         || folder.ends_with(".claude/worktrees")
         || folder.extension().is_some_and(|extension| extension == "egg-info")
         || ["CMakeCache.txt", "project.assets.json"].iter().any(|name| folder.join(name).exists())
@@ -72,7 +130,7 @@ fn is_only_for_tools(top: &Path, folder: &Path) -> bool {
 }
 
 fn is_named_for_builds(top: &Path, folder: &Path) -> bool {
-    BUILD_FOLDERS.iter().any(|name| folder.ends_with(name))
+    folder_has(folder, BuildOutput)
         && MANIFESTS.iter().any(|name| top.join(folder).with_file_name(name).exists())
 }
 

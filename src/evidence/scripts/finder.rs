@@ -7,6 +7,7 @@ use super::{Script, Scripts};
 use crate::config::command::{is_linter, runs_tests, sounds_like_check};
 use crate::evidence::tree::{self, content_digest};
 use crate::project::Root;
+use crate::project::folders::{Property, name_has};
 use crate::suite::{Role, Suite, role_of};
 use crate::text::shell::{Step, Then, steps};
 use crate::text::{Digest, pattern};
@@ -267,5 +268,5 @@ fn option<'a>(arguments: &[&'a str], names: &[&str]) -> Option<&'a str> {
 }
 
 fn is_installed(program: &str) -> bool {
-    program.split('/').any(|part| ["node_modules", "target", ".venv", "venv"].contains(&part))
+    program.split('/').any(|part| name_has(part.as_ref(), Property::HoldsPrograms))
 }

@@ -4,7 +4,6 @@
 //! project's own repository, and ends in a slash for a nested one.
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -15,6 +14,7 @@ use globset::GlobSet;
 use super::content::{self, MAX_FILE_BYTES};
 use super::listing::{Record, Status};
 use super::{File, Source, Tree, ids};
+use crate::project::folders::{Property, name_has};
 use crate::project::walk::Walker;
 use crate::sys::files::{self, MIB};
 use crate::sys::git::{self, Git, Worktree};
@@ -26,19 +26,6 @@ const LARGE_INDEX_BYTES: u64 = MIB / 2;
 /// Each takes a git process.
 const MOST_LINKS: usize = 50;
 const MAX_WALKED_ENTRIES: usize = 30_000;
-/// A walk never enters these, since without git there may be no `.gitignore` that names them.
-const SKIPPED_FOLDERS: [&str; 10] = [
-    ".git",
-    ".ralph-gate",
-    "node_modules",
-    "target",
-    "__pycache__",
-    ".venv",
-    ".pytest_cache",
-    ".mypy_cache",
-    ".gradle",
-    ".cache",
-];
 
 /// Which files a walk adds.
 #[derive(Clone, Copy)]
@@ -231,7 +218,9 @@ impl<'a> Scan<'a> {
 
     /// Adds files under `folder` without the help of git.
     pub fn walk(&mut self, folder: &str, wanted: Wanted) {
-        let mut walker = Walker::new(&self.root.join(folder)).skip_names(is_skipped).sorted();
+        let mut walker = Walker::new(&self.root.join(folder))
+            .skip_names(|name| name_has(name, Property::Unwatched))
+            .sorted();
         if matches!(wanted, Wanted::NotIgnored) {
             walker = walker.skip_ignored();
         }
@@ -292,10 +281,6 @@ impl<'a> Scan<'a> {
     fn is_out_of_time(&self) -> bool {
         self.started.elapsed() > self.time_limit
     }
-}
-
-fn is_skipped(name: &OsStr) -> bool {
-    SKIPPED_FOLDERS.iter().any(|skipped| name == *skipped)
 }
 
 /// Only the speed depends on this, so it is not worth asking git.

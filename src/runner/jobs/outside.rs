@@ -7,15 +7,13 @@ use jiff::Timestamp;
 
 use super::copy::top_of;
 use crate::gate::Gate;
-use crate::project::folders::is_cache;
+use crate::project::folders::{Property, is_cache, name_has};
 use crate::project::walk;
 use crate::store::JobCopy;
 use crate::sys::files;
 use crate::workcopy::copy_paths;
 
-/// What is in these is made anew by a tool, so it is no news if two tasks both write it.
-const MADE_FOLDERS: &str =
-    "build dist out target obj coverage node_modules site-packages .next .gradle .cache";
+/// Such a file is made anew by a tool, so it is no news if two tasks both write it.
 const MADE_ENDINGS: &str = ".o .d .class .log .tsbuildinfo .coverage .eslintcache";
 
 /// Each file at or below `path` in `top` that has been written `since`, or whose folder `other` lacks.
@@ -48,7 +46,7 @@ pub fn overlaps(record: &JobCopy, path: &Path) -> bool {
 /// Of the files that have `landed` since the task began, those of which it has its own version.
 pub fn clashes(record: &JobCopy, landed: &[PathBuf]) -> Vec<PathBuf> {
     let is_made = |path: &Path| {
-        MADE_FOLDERS.split(' ').any(|folder| path.iter().any(|part| part == folder))
+        path.iter().any(|part| name_has(part, Property::MadeAnew))
             || MADE_ENDINGS.split(' ').any(|ending| path.to_string_lossy().ends_with(ending))
     };
     landed.iter().filter(|path| overlaps(record, path) && !is_made(path)).cloned().collect()
