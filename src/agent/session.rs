@@ -94,7 +94,7 @@ impl Session<'_> {
 
     fn tokens_in_usage_file(&self) -> Option<u64> {
         let (usage, path) = self.usage_file()?;
-        (usage.tokens)(&serde_json::from_slice(&files::read(&path, MIB, "file").ok()??).ok()?)
+        (usage.tokens)(&serde_json::from_slice(&files::try_read(&path, MIB)?).ok()?)
     }
 
     /// The time between TERM and KILL.

@@ -86,6 +86,6 @@ impl Report {
 }
 
 fn is_report(path: &Path) -> bool {
-    let page = files::read(path, 256 * files::MIB, "report").ok().flatten();
+    let page = files::try_read(path, 256 * files::MIB);
     page.is_some_and(|page| report::is_ours(&String::from_utf8_lossy(&page)))
 }

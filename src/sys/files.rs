@@ -91,6 +91,11 @@ pub fn read(path: &Path, max_bytes: u64, what: &str) -> Result<Option<Vec<u8>>> 
     Ok(Some(bytes))
 }
 
+/// As [`read`], where it does not matter why a file cannot be had: it is missing, unreadable or too large.
+pub fn try_read(path: &Path, max_bytes: u64) -> Option<Vec<u8>> {
+    read(path, max_bytes, "file").ok().flatten()
+}
+
 fn is_missing(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }

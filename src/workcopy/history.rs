@@ -74,7 +74,7 @@ pub fn borrow_for_files(from: &Path, to: &Path) -> Result<()> {
 
 /// The top of the repository whose commits the one at `top` has borrowed.
 pub fn original_of(top: &Path) -> Option<PathBuf> {
-    let path = files::read(&Worktree::at(top)?.git_dir.join(ORIGINAL), MIB, "state").ok()??;
+    let path = files::try_read(&Worktree::at(top)?.git_dir.join(ORIGINAL), MIB)?;
     Some(files::path_from(&path))
 }
 

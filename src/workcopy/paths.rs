@@ -95,7 +95,7 @@ pub fn is_as_copied(original: &Path, copy: &Path, path: &Path) -> bool {
     if let (Ok(before), Ok(now)) = (theirs.read_link(), own.read_link()) {
         return relocation.of_link(path, before) == now;
     }
-    let read = |file: &Path| files::read(file, 16 * files::MIB, "file").ok().flatten();
+    let read = |file: &Path| files::try_read(file, 16 * files::MIB);
     let has_same_text = || {
         copy::relocated_text(&relocation, path, &before)
             .or_else(|| read(&theirs))

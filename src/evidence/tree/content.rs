@@ -16,7 +16,7 @@ pub type BlobId = [u8; 20];
 
 /// A file's content, unless it is too large to be source code.
 pub fn read(path: &Path) -> Option<Vec<u8>> {
-    files::read(path, MAX_FILE_BYTES, "file").ok().flatten()
+    files::try_read(path, MAX_FILE_BYTES)
 }
 
 /// A digest of all of a file, however large.

@@ -136,5 +136,5 @@ fn has_ending(path: &Path, endings: &[&str]) -> bool {
 }
 
 fn read(file: &Path) -> Vec<u8> {
-    files::read(file, 16 * MIB, "file").ok().flatten().unwrap_or_default()
+    files::try_read(file, 16 * MIB).unwrap_or_default()
 }

@@ -76,7 +76,7 @@ pub(super) fn listed_around<'p>(path: &'p Path, list: &BTreeSet<String>) -> Opti
 }
 
 pub(super) fn read_rules(file: &Path) -> String {
-    let bytes = files::read(file, MIB, "file").ok().flatten().unwrap_or_default();
+    let bytes = files::try_read(file, MIB).unwrap_or_default();
     encoding_rs::UTF_8.decode(&bytes).0.into_owned()
 }
 

@@ -175,5 +175,5 @@ fn switches_for_configured_hooks(git: &Git) -> Vec<String> {
 
 /// `None` if the file is missing, cannot be read, or is too large to hold in memory.
 fn content_of(file: &Path) -> Option<Vec<u8>> {
-    files::read(file, 64 * MIB, "file").ok().flatten()
+    files::try_read(file, 64 * MIB)
 }

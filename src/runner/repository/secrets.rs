@@ -158,7 +158,7 @@ impl Repository {
         if !self.has_secrets() || file.is_symlink() {
             return None;
         }
-        let mut bytes = files::read(&file, 256 * files::MIB, "file").ok()??;
+        let mut bytes = files::try_read(&file, 256 * files::MIB)?;
         if bytes.len() as u64 <= LARGEST_SETTINGS {
             bytes = Decoded::new(&bytes).text.into_bytes();
         }
@@ -201,8 +201,7 @@ impl Repository {
         let mut replaced = Vec::new();
         for file in walk::all_files(&spare, Path::new("")) {
             let first_missing = walk::first_gap(&self.top, &file.path).unwrap_or(&file.path);
-            let now =
-                files::read(&self.on_disk(&file.path), files::MIB, "file").ok().flatten().unwrap_or_default();
+            let now = files::try_read(&self.on_disk(&file.path), files::MIB).unwrap_or_default();
             let now = Decoded::new(&now).text;
             if self.on_disk(first_missing).symlink_metadata().is_err() {
                 deleted.push(file.path);
@@ -274,7 +273,7 @@ impl Repository {
 }
 
 fn values_in(file: &Path) -> Vec<String> {
-    let bytes = files::read(file, LARGEST_SETTINGS, "file").ok().flatten().unwrap_or_default();
+    let bytes = files::try_read(file, LARGEST_SETTINGS).unwrap_or_default();
     let text = Decoded::new(&bytes).text;
     if text.contains('\0') {
         return Vec::new();
