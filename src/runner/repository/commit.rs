@@ -77,26 +77,21 @@ impl Repository {
             if (file.is_new && omission.is_some()) || file.on_disk == OnDisk::Gone {
                 removals.extend(index_entry(NO_FILE, &file.id, &file.path));
             } else if file.on_disk == OnDisk::Changed && omission.is_none() {
-                additions.extend(with_end(&file.path));
+                additions.push(&file.path);
             }
             omissions.extend(omission);
         }
         for path in &status.untracked {
             match rules.of_new(path) {
                 Some(omission) => omissions.push(omission),
-                None => additions.extend(with_end(path)),
+                None => additions.push(path),
             }
         }
         for omission in omissions {
             self.note(omission);
         }
         self.set_index_entries(&removals)?;
-        if !additions.is_empty() {
-            self.change(
-                &["update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
-                Some(&additions),
-            )?;
-        }
+        self.update_index(&["--add", "--remove", "--replace"], &additions)?;
         Ok(!removals.is_empty() || !additions.is_empty())
     }
 
@@ -201,6 +196,16 @@ impl Repository {
                 );
             }
         }
+        Ok(())
+    }
+
+    /// Puts `paths` into the index as they are on disk. `options` say what else git may do for that.
+    pub(super) fn update_index(&self, options: &[&str], paths: &[impl AsRef<Path>]) -> Result<()> {
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let input: Vec<_> = paths.iter().flat_map(|path| with_end(path.as_ref())).collect();
+        self.change(&[&["update-index"], options, &["-z", "--stdin"]].concat(), Some(&input))?;
         Ok(())
     }
 

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::Repository;
-use super::commit::with_end;
 use super::status::SUBMODULE;
 use crate::sys::files::path_from;
 use crate::sys::git::Worktree;
@@ -76,7 +75,7 @@ impl Repository {
     pub(super) fn stage_new_submodules(&self, nested: &[PathBuf]) -> Result<()> {
         for path in nested.iter().filter(|path| self.is_registered_submodule(path)) {
             if self.inside(path).is_some_and(|inner| inner.is_on_a_remote("HEAD")) {
-                self.change(&["update-index", "--add", "-z", "--stdin"], Some(&with_end(path)))?;
+                self.update_index(&["--add"], &[path])?;
             }
         }
         Ok(())

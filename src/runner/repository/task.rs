@@ -125,7 +125,7 @@ impl Repository {
                 &self.on_disk(path),
                 &merged_diary(at_tip, base.as_deref().unwrap_or_default(), own),
             )?;
-            self.change(&["update-index", "-z", "--stdin"], Some(&with_end(path)))?;
+            self.update_index(&[], &[path])?;
             return Ok(true);
         }
         self.change(&["reset", "--quiet", "HEAD", "--", &format!(":(literal){name}")], None)?;
@@ -193,12 +193,8 @@ impl Repository {
     fn stage_again(&self, forced: &[Vec<u8>]) -> Result<()> {
         let is_there =
             |path: &PathBuf| walk::first_gap(&self.top, path).is_none() && self.on_disk(path).is_file();
-        let paths = forced.iter().map(|path| path_from(path)).filter(is_there);
-        let input: Vec<_> = paths.flat_map(|path| with_end(&path)).collect();
-        if !input.is_empty() {
-            self.change(&["update-index", "--add", "--replace", "-z", "--stdin"], Some(&input))?;
-        }
-        Ok(())
+        let paths: Vec<_> = forced.iter().map(|path| path_from(path)).filter(is_there).collect();
+        self.update_index(&["--add", "--replace"], &paths)
     }
 
     /// Only a file that git does not track can land without a commit, so such a change gets a name of its own.
