@@ -1,9 +1,9 @@
 //! What counts in YAML front matter: `test_command`, `max_iterations` and a list of tasks.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::Result;
+use granit_parser::{Event, Parser, ScalarStyle};
 
 use super::iteration_limit::NO_ENDLESS_LOOP;
 use super::{IterationLimit, Plan, Warning, data, line};
@@ -125,11 +125,29 @@ impl<'t> FrontMatter<'t> {
     }
 }
 
-/// A key without a value gives an empty string.
+/// The string in `yaml`, which is a map with only that key. A key without a value gives an empty string.
 fn parse_value(yaml: &str, key: &str) -> Option<String> {
-    let mut map: BTreeMap<String, Option<String>> = serde_saphyr::from_str(yaml).ok()?;
-    let value = map.remove(key)?.unwrap_or_default();
-    Some(value.trim().to_owned())
+    let mut scalars = Vec::new();
+    let mut has_begun = false;
+    for parsed in Parser::new_from_str(yaml) {
+        match parsed.ok()?.0 {
+            Event::MappingStart { .. } if !has_begun => has_begun = true,
+            Event::MappingStart { .. } | Event::SequenceStart { .. } => return None,
+            // In `key: !word`, YAML takes all of the value for a tag.
+            Event::Scalar { value, tag: Some(_), .. } if value.is_empty() => return None,
+            Event::Scalar { value, style: ScalarStyle::Plain { .. }, tag: None, .. }
+                if matches!(&*value, "~" | "null" | "Null" | "NULL") =>
+            {
+                scalars.push(String::new());
+            }
+            Event::Scalar { value, .. } => scalars.push(value.to_string()),
+            _ => {}
+        }
+    }
+    match &scalars[..] {
+        [name, value] if name == key => Some(value.trim().to_owned()),
+        _ => None,
+    }
 }
 
 fn is_comment(line: &str) -> bool {

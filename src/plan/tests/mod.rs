@@ -197,6 +197,21 @@ fn limits_come_from_front_matter_and_from_prose_about_the_loop() {
 }
 
 #[test]
+fn a_test_command_that_is_no_string_is_not_run() {
+    for (name, yaml, warnings) in [
+        ("nothing", "", 0),
+        ("null", "NULL", 0),
+        ("a shell test, which YAML reads as a list", "[ -f done ]", 1),
+        ("a map", "{run: make}", 1),
+        ("only a tag", "!make", 1),
+        ("invalid YAML", "echo a: b", 1),
+    ] {
+        let plan = document(format!("---\ntest_command: {yaml}\n---\n- [ ] a\n")).plan;
+        assert_eq!((plan.checks.len(), plan.warnings.len()), (0, warnings), "{name}");
+    }
+}
+
+#[test]
 fn a_section_keeps_its_own_tasks_and_the_checks_above_it() {
     let text = "# All\nverify: `a`\n## Ideas\nverify: `b`\n- [ ] x\n## 🎯 **Now**\n- [ ] y\n### Sub\n- [ ] z\n  - [x] w\n## Later\n- [ ] v";
     let read = |section| Document::read(text.into(), Format::Markdown, Some(section));
