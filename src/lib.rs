@@ -6,7 +6,9 @@
 mod agent;
 mod cli;
 mod config;
+mod doubts;
 mod evidence;
+mod finding;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod gate;

@@ -72,9 +72,9 @@ pub struct Doctor {
 
 impl Doctor {
     pub fn run(self) -> Result<u8> {
-        let findings = doctor::examine(&GateFlags::default().gate()?, &hosts(self.host))?;
-        terminal::say(&setup::findings(&findings));
-        Ok(findings.iter().any(|finding| finding.level == Level::Problem).into())
+        let diagnoses = doctor::examine(&GateFlags::default().gate()?, &hosts(self.host))?;
+        terminal::say(&setup::diagnoses(&diagnoses));
+        Ok(diagnoses.iter().any(|diagnosis| diagnosis.level == Level::Problem).into())
     }
 }
 

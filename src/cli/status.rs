@@ -6,10 +6,11 @@ use anyhow::{Result, anyhow};
 use serde_json::Value;
 
 use super::flags::{GateFlags, not_blank};
+use crate::finding::Finding;
 use crate::gate::{Gate, Standing, Until, reader};
 use crate::host::verdict_keys;
 use crate::setup::registration;
-use crate::verdict::{Doubt, Note, Off, Outcome, Verdict};
+use crate::verdict::{Off, Outcome, Verdict};
 use crate::view::{setup, status, terminal};
 
 #[derive(clap::Args)]
@@ -41,11 +42,11 @@ impl Verify {
             let work = told.verdict.facts().map(|facts| &facts.work);
             reply.insert(
                 "doubts".into(),
-                work.iter().flat_map(|work| &work.doubts).map(Doubt::in_full).collect(),
+                work.iter().flat_map(|work| &work.doubts).map(Finding::in_full).collect(),
             );
             reply.insert(
                 "notes".into(),
-                work.iter().flat_map(|work| &work.notes).map(Note::in_full).collect(),
+                work.iter().flat_map(|work| &work.notes).map(Finding::in_full).collect(),
             );
             terminal::emit(&format!("{}\n", Value::Object(reply)));
         } else if outcome == Outcome::Error {

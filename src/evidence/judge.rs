@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{Bounds, Halt};
 use crate::agent::{Agent, Role, Session};
 use crate::config::Judge;
+use crate::finding::{Finding, Key};
 use crate::plan::{Mark, Plan};
 use crate::sys::process::Ending;
 use crate::sys::{self, files};
@@ -67,6 +68,15 @@ impl Judgement {
         let Ruling::Refused(reason) = &self.ruling else { return None };
         Some(Refusal { evidence: self.evidence, reason: reason.clone() })
     }
+}
+
+pub fn no_answer(why: &str) -> Finding {
+    Finding::doubt(Key::new("no-ruling", &[]), format!("the judge gave no answer: {why}"))
+}
+
+pub fn refused_rewrite(test: &str, why: &str) -> Finding {
+    let sentence = format!("the judge found no task that wants the change to {test}: {why}");
+    Finding::doubt(Key::new("refused-rewrite", &[test]), sentence)
 }
 
 impl Question {

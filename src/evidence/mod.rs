@@ -22,16 +22,18 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use crate::project::Root;
+use crate::store::Store;
+
 pub use authors::{ChangedBy, Interruption};
+pub use changes::{Basis, Changed, Changes, Kept, TestChange, differing_lines};
 pub use check::{INSIDE_CHECK, run_alone};
 pub use conflicts::is_left_in_conflict;
 pub use diary::{is_diary, merged_diary};
 pub use elsewhere::ignored_repositories;
 pub use judge::agent as judge_agent;
 pub use observe::{Files, NOTES, Observer, WorkDigests, no_plan};
-
-use crate::project::Root;
-use crate::store::Store;
+pub use scripts::Scripts;
 
 /// Why an assessment could not be finished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

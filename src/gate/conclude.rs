@@ -7,8 +7,7 @@ use crate::evidence::{Files, WorkDigests};
 use crate::machine::{Block, End, Entry, Happening, Last, Loop, Phase, PlanWork, Record, Topic, TurnStart};
 use crate::text::Digest;
 use crate::verdict::{
-    Clock, Decision, Doubt, Facts, History, Notice, Outcome, StopFacts, Verdict, Wait, Work, decide,
-    situation,
+    Clock, Decision, Facts, History, Notice, Outcome, StopFacts, Verdict, Wait, Work, decide, situation,
 };
 
 const MOST_SITUATIONS: usize = 500;
@@ -42,7 +41,7 @@ pub fn conclude(
         stop: asking.stop.clone(),
         history: history(current, &before, asking),
         repeats: earlier as u32 + u32::from(is_try),
-        doubts_put: work.doubts.iter().all(|doubt| current.memory.doubts_put.contains(&doubt.id())),
+        doubts_put: work.doubts.iter().all(|doubt| doubt.is_among(&current.memory.doubts_put)),
         has_only_old_failures: has_only_old_failures(current, &work),
         work,
     };
@@ -111,12 +110,12 @@ fn advance(
         });
     }
     if *decision == Decision::Challenge {
-        current.memory.doubts_put = facts.work.doubts.iter().map(Doubt::id).collect();
+        current.memory.doubts_put = facts.work.doubts.iter().map(|doubt| doubt.key.digest()).collect();
     } else if *decision == Decision::Continue {
         // The reason has told of these.
         for doubt in facts.work.doubts.iter().filter(|doubt| doubt.awaits_approval()) {
-            if !current.memory.doubts_put.contains(&doubt.id()) {
-                current.memory.doubts_put.push(doubt.id());
+            if !doubt.is_among(&current.memory.doubts_put) {
+                current.memory.doubts_put.push(doubt.key.digest());
             }
         }
     }

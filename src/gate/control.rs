@@ -12,7 +12,8 @@ use crate::machine::{
     BegunBy, Caller, End, Entry, Happening, LeftAlone, Loop, Phase, PlanWork, Subject, Topic, TurnStart,
 };
 use crate::text::Digest;
-use crate::verdict::{Clock, Control, Incident, Outcome};
+use crate::verdict::pins::Incident;
+use crate::verdict::{Clock, Control, Outcome};
 
 #[derive(Clone, Debug)]
 pub struct ControlCall {

@@ -2,11 +2,12 @@
 
 use super::{Evidence, Loop};
 use crate::evidence::Files;
+use crate::finding::{Finding, Key};
 use crate::machine::CheckHistory;
 use crate::results::FailedTest;
-use crate::text::Secrets;
+use crate::text::{Secrets, one_line, some_of};
 use crate::verdict::pins::SeenFailing;
-use crate::verdict::{Caveat, CheckResult, CheckStatus, Note, Work};
+use crate::verdict::{Caveat, CheckResult, CheckStatus, Work};
 
 const MOST_SEEN_FAILING: usize = 1000;
 
@@ -57,20 +58,7 @@ impl Loop {
         }
         self.forget_added_tests_that_pass(evidence, after);
 
-        work.notes.retain(|note| matches!(note, Note::Original(_)));
-        work.notes.extend(self.notes_on_checks(&after.secrets));
-        // A check that has failed for want of a test says so itself.
-        let has_failed = |name: &String| {
-            work.checks.iter().any(|check| check.command.as_ref() == Some(name) && !check.status.passed())
-        };
-        let mut notes = std::mem::take(&mut work.notes);
-        notes.retain(|note| !matches!(note, Note::RanNoTest { check } if has_failed(check)));
-        for check in &work.checks {
-            if let Some(Caveat::NoReport(why)) = &check.caveat {
-                notes.push(Note::NoReport { check: check.name.clone(), why: why.clone() });
-            }
-        }
-        work.notes = notes;
+        work.notes.extend(self.notes_on_checks(&work.checks, &after.secrets));
     }
 
     /// A check of git's history or of ignored files may pass later for good reason.
@@ -106,14 +94,32 @@ impl Loop {
         }
     }
 
-    pub fn notes_on_checks(&self, secrets: &Secrets) -> Vec<Note> {
+    /// `results` are of the checks that have just run, if any have.
+    pub fn notes_on_checks(&self, results: &[CheckResult], secrets: &Secrets) -> Vec<Finding> {
         let mut notes = Vec::new();
         for (command, history) in &self.memory.check_history {
-            if history.ran_no_test {
-                notes.push(Note::RanNoTest { check: secrets.mask(command) });
+            let command = secrets.mask(command);
+            let shown = format!("`{}`", one_line(&command, 120));
+            // A check that has failed for want of a test says so itself.
+            let has_failed = results
+                .iter()
+                .any(|result| result.command.as_ref() == Some(&command) && !result.status.passed());
+            if history.ran_no_test && !has_failed {
+                let sentence = format!("{shown} ran no test, so it verifies nothing");
+                notes.push(Finding::note(Key::new("ran-no-test", &[&command]), sentence));
             }
             if let Some(tests) = &history.flaky {
-                notes.push(Note::Flaky { check: secrets.mask(command), tests: tests.clone() });
+                let subject = if tests.is_empty() { shown } else { some_of(tests) };
+                let sentence =
+                    format!("{subject} failed and then passed on the same files, so it may be flaky");
+                notes.push(Finding::note(Key::new("flaky", &[&command]), sentence));
+            }
+        }
+        for result in results {
+            if let Some(Caveat::NoReport(why)) = &result.caveat {
+                let name = one_line(&result.name, 120);
+                let sentence = format!("the report of `{name}` was not read: {}", one_line(why, 250));
+                notes.push(Finding::note(Key::new("no-report", &[&result.name]), sentence));
             }
         }
         notes

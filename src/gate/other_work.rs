@@ -15,7 +15,7 @@ use crate::machine::{
     Block, Entry, Happening, Last, Loop, OtherWork, Phase, PlanWork, Record, Topic, TurnStart,
 };
 use crate::text::Digest;
-use crate::verdict::{Decision, Doubt, Facts, Outcome, Reminder, Unchecked, Verdict, Wait, Work};
+use crate::verdict::{Decision, Facts, Outcome, Reminder, Unchecked, Verdict, Wait, Work};
 
 /// What has come of a look at other work.
 pub(super) enum Look {
@@ -72,7 +72,7 @@ fn advance(
 ) -> Look {
     let Update { state: current, clock, notices, .. } = update;
     if matches!(decision, Decision::Remind(Reminder::Doubts) | Decision::DoubtsRemain) {
-        current.memory.doubts_put = work.doubts.iter().map(Doubt::id).collect();
+        current.memory.doubts_put = work.doubts.iter().map(|doubt| doubt.key.digest()).collect();
     }
     let outcome = decision.outcome();
     if !outcome.keeps_turn_open() {
@@ -155,7 +155,7 @@ fn reminder(current: &Loop, turn: OtherWork, work: &Work) -> Option<Decision> {
         if work.failed().any(|check| !current.is_known_failure(check)) {
             return Some(Decision::Remind(Reminder::Failure));
         }
-        if work.doubts.iter().any(|doubt| !current.memory.doubts_put.contains(&doubt.id())) {
+        if work.doubts.iter().any(|doubt| !doubt.is_among(&current.memory.doubts_put)) {
             return Some(Decision::Remind(Reminder::Doubts));
         }
         if work.counts().open > 0 {

@@ -10,10 +10,11 @@ use super::update::Update;
 use crate::agent::Agent;
 use crate::config::Flags;
 use crate::evidence::{Files, WorkDigests, judge_agent};
+use crate::finding::Finding;
 use crate::machine::{End, Loop, Phase};
 use crate::project::PlanFile;
 use crate::text::Digest;
-use crate::verdict::{Clock, Note, NothingToJudge, Off, Work};
+use crate::verdict::{Clock, NothingToJudge, Off, Work};
 
 pub struct Snapshot {
     pub root: PathBuf,
@@ -77,13 +78,15 @@ pub(super) fn observe_with(update: &mut Update, flags: &Flags, around: &Surround
 impl Snapshot {
     pub fn of(update: Update, files: Files, around: &Surroundings) -> Self {
         let Update { gate, state, clock, .. } = update;
+        let mut work = files.work(&state, &clock);
+        work.notes = [state.notes_on_checks(&[], &files.secrets), work.notes].concat();
         Self {
             root: gate.workplace().unwrap_or_else(|| gate.loop_root.path.clone()),
             standing: standing(&state, around),
             off: why_off(&state, &files),
             is_driven: state.is_owned_by_run() && around.owners_process_runs,
             has_heard_hook: state.owner.is_some() && !state.is_owned_by_run(),
-            work: files.work(&state, &clock),
+            work,
             current: shown(state),
             warnings: files.warnings,
             nothing_to_judge: files.nothing_to_judge,
@@ -98,7 +101,7 @@ impl Snapshot {
     pub fn notes(&self) -> Vec<String> {
         match &self.current.last {
             Some(last) if self.standing == Standing::Complete => last.notes.clone(),
-            _ => self.work.notes.iter().map(Note::in_full).collect(),
+            _ => self.work.notes.iter().map(Finding::in_full).collect(),
         }
     }
 

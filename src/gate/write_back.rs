@@ -5,10 +5,11 @@ use anyhow::Result;
 use super::clock;
 use super::evaluate::Evaluation;
 use super::update::{Evidence, Update};
+use crate::doubts;
 use crate::evidence::tree::Source;
 use crate::evidence::{Files, WorkDigests};
 use crate::machine::{CheckRecord, Loop};
-use crate::verdict::{Doubt, Work};
+use crate::verdict::Work;
 
 const MOST_OUTPUTS: usize = 500;
 
@@ -59,9 +60,9 @@ impl Update<'_> {
         self.state.pins = pins;
 
         // What a check writes anew is its output.
-        work.doubts.retain(|doubt| !matches!(doubt, Doubt::OffBranch { .. }) || after.doubts.contains(doubt));
-        let known: Vec<_> = before.doubts.iter().map(Doubt::id).collect();
-        work.doubts.extend(after.doubts.iter().filter(|doubt| !known.contains(&doubt.id())).cloned());
+        work.doubts.retain(|doubt| !doubts::is_off_branch(doubt) || after.doubts.contains(doubt));
+        let known: Vec<_> = before.doubts.iter().map(|doubt| &doubt.key).collect();
+        work.doubts.extend(after.doubts.iter().filter(|doubt| !known.contains(&&doubt.key)).cloned());
 
         let written: Vec<_> =
             before.tree.written_in(&after.tree).filter(|file| after.is_work(file)).collect();

@@ -4,10 +4,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Last, Loop};
+use crate::finding::Finding;
 use crate::text::{Digest, one_line};
-use crate::verdict::{
-    CheckResult, CheckStatus, Control, Counts, Doubt, Facts, Note, Outcome, Uncounted, Verdict,
-};
+use crate::verdict::{CheckResult, CheckStatus, Control, Counts, Facts, Outcome, Uncounted, Verdict};
 
 const MOST_CHECKS: usize = 50;
 const MOST_DOUBTS: usize = 50;
@@ -121,8 +120,8 @@ impl Record {
             closing_words: facts.stop.closing_words.as_ref().map(ToString::to_string),
             counts: work.counts(),
             checks: CheckRecord::of_all(&work.checks),
-            doubts: work.doubts.iter().take(MOST_DOUBTS).map(Doubt::in_full).collect(),
-            notes: work.notes.iter().take(MOST_DOUBTS).map(Note::in_full).collect(),
+            doubts: work.doubts.iter().take(MOST_DOUBTS).map(Finding::in_full).collect(),
+            notes: work.notes.iter().take(MOST_DOUBTS).map(Finding::in_full).collect(),
             tokens: current.tally.tokens,
             cost: current.tally.cost,
             uncounted: current.tally.uncounted,

@@ -3,8 +3,8 @@
 use super::state::{Ended, Memory};
 use super::{BegunBy, End, Loop, Phase};
 use crate::config::{Activation, Check, Flags, Limits};
-use crate::verdict::pins::LimitOrigin;
-use crate::verdict::{Clock, Incident, Notice};
+use crate::verdict::pins::{Incident, LimitOrigin};
+use crate::verdict::{Clock, Notice};
 
 impl Loop {
     /// What stands in for a loop whose state cannot be read.

@@ -11,10 +11,8 @@ use crate::machine::{
 };
 use crate::project::PlanFile;
 use crate::text::{Secrets, one_line};
-use crate::verdict::pins::OffBranch;
-use crate::verdict::{
-    Clock, Facts, Incident, Notice, Outcome, RunEnding, StopFacts, Uncounted, Verdict, Work,
-};
+use crate::verdict::pins::{Incident, OffBranch};
+use crate::verdict::{Clock, Facts, Notice, Outcome, RunEnding, StopFacts, Uncounted, Verdict, Work};
 
 /// The gate's answer between two iterations.
 pub struct Asked {

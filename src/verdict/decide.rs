@@ -182,13 +182,14 @@ pub fn spent(limits: &Limits, used: &Used) -> Option<Spent> {
 
 #[cfg(test)]
 pub mod tests {
+    use crate::finding::{Finding, Key};
     use std::time::Duration;
 
     use super::{Decision::*, *};
     use crate::config::LimitSet;
     use crate::text::{Period, Secrets};
     use crate::verdict::{
-        Background, CheckResult, ClosingWords, Doubt, Incident, StopFacts, TaskState, TaskView, Until, Work,
+        Background, CheckResult, ClosingWords, StopFacts, TaskState, TaskView, Until, Work,
     };
 
     /// A stop after a block, with one open task and some progress.
@@ -213,7 +214,7 @@ pub mod tests {
     const BLOCKED: Change =
         |f| f.work.tasks.push(TaskView { state: TaskState::Blocked, ..TaskView::default() });
     const FAILED: Change = |f| f.work.checks.push(CheckResult::refusal("c", "no"));
-    const DOUBT: Change = |f| f.work.doubts.push(Doubt::Incident(Incident::StateLost));
+    const DOUBT: Change = |f| f.work.doubts.push(Finding::doubt(Key::new("any", &[]), "any"));
     const SPENT: Change = |f| f.used.iterations = 50;
     const FIRST_STOP: Change = |f| f.stop.follows_block = false;
     const ONCE: Change = |f| f.stop.once = true;

@@ -1,16 +1,17 @@
-//! What came of running the original tests on the new code, and the notes that go with an ending.
+//! What came of running the original tests on the new code.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Doubt, Work};
-use crate::text::Digest;
+use crate::finding::{Finding, Key, SettledBy, Weight};
+use crate::text::{Digest, one_line};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Proof {
     /// Of all that it depends on.
     pub files: Digest,
-    pub findings: Vec<Finding>,
+    #[serde(rename = "findings")]
+    pub entries: Vec<ProofEntry>,
     /// The tests that were seen to run, each with its file. What reading them has raised is settled.
     pub settled_tests: Vec<(String, String)>,
     /// The scripts whose originals were run.
@@ -18,8 +19,9 @@ pub struct Proof {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Finding {
-    pub kind: FindingKind,
+pub struct ProofEntry {
+    #[serde(rename = "kind")]
+    pub outcome: ProofOutcome,
     /// The tests or the files that it is about; or why nothing could be run.
     pub subject: String,
     /// The test's file, or the check.
@@ -28,9 +30,9 @@ pub struct Finding {
     pub lines: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum FindingKind {
+pub enum ProofOutcome {
     NeverPassed,
     SeenFailing,
     Gone,
@@ -47,57 +49,81 @@ pub enum FindingKind {
     CannotRun,
 }
 
-impl FindingKind {
+impl ProofOutcome {
     pub fn is_doubt(self) -> bool {
-        use FindingKind::*;
-        matches!(
-            self,
-            NeverPassed | SeenFailing | Gone | Skipped | NotRun | AssertsLess | DriverFails | CannotRun
-        )
+        self.weight_and_sentence("", "").0 == Weight::Doubt
+    }
+
+    fn weight_and_sentence(self, subject: &str, place: &str) -> (Weight, String) {
+        let fails = format!("the original of {subject} ({place}) fails on the new code");
+        match self {
+            Self::NeverPassed => (Weight::Doubt, format!("{fails}, and did not pass before either")),
+            Self::SeenFailing => {
+                (Weight::Doubt, format!("{fails}, and the gate saw it fail before it was changed"))
+            }
+            Self::Gone => (Weight::Doubt, format!("{fails}, and the test is gone")),
+            Self::Skipped => (Weight::Doubt, format!("{fails}, and the test is now skipped")),
+            Self::NotRun => (Weight::Doubt, format!("{fails}, and the test is no longer run")),
+            Self::AssertsLess => (Weight::Doubt, format!("{fails}, and the test now asserts less")),
+            Self::DriverFails => (Weight::Doubt, format!("`{place}` fails with the original of {subject}")),
+            Self::CannotRun => (
+                Weight::Doubt,
+                format!("the original tests could not be run, since {subject}; changed: {place}"),
+            ),
+            Self::Rewritten => {
+                (Weight::Note, format!("{subject} ({place}) was rewritten to expect something else"))
+            }
+            Self::NoLongerLoads => {
+                (Weight::Note, format!("the original of {subject} no longer loads or compiles"))
+            }
+            Self::DriverDoesMore => (
+                Weight::Note,
+                format!("`{place}` needs the change to {subject}, and runs no fewer tests than before"),
+            ),
+            Self::ScriptChanged => {
+                (Weight::Note, format!("{subject} was changed; `{place}` passes with the original too"))
+            }
+            Self::NameGone => (Weight::Note, format!("{place} no longer has a test called {subject}")),
+            Self::SkippedButPasses => {
+                (Weight::Note, format!("{subject} ({place}) is now skipped, though it still passes"))
+            }
+        }
     }
 }
 
-/// True and worth a line, but usually honest. It changes no outcome.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Note {
-    Original(Finding),
-    RanNoTest { check: String },
-    NoReport { check: String, why: String },
-    Flaky { check: String, tests: Vec<String> },
+impl ProofEntry {
+    /// The kind of the findings that come of running the originals.
+    pub const KIND: &str = "original";
+
+    pub fn finding(&self) -> Finding {
+        // Why nothing could be run is in our words.
+        let subject = if self.outcome == ProofOutcome::CannotRun { "" } else { &self.subject };
+        let key = Key::new(Self::KIND, &[self.outcome.into(), subject, &self.place]);
+        let (weight, sentence) =
+            self.outcome.weight_and_sentence(&one_line(&self.subject, 250), &one_line(&self.place, 120));
+        Finding::new(weight, key, sentence).with_lines(&self.lines)
+    }
 }
 
 impl Proof {
     /// If not, the cause may be gone by the next try, though no file has changed.
     pub fn was_run(&self) -> bool {
-        self.findings.iter().all(|finding| finding.kind != FindingKind::CannotRun)
+        self.entries.iter().all(|entry| entry.outcome != ProofOutcome::CannotRun)
     }
 
     pub fn has_doubts(&self) -> bool {
-        self.findings.iter().any(|finding| finding.kind.is_doubt())
+        self.entries.iter().any(|entry| entry.outcome.is_doubt())
     }
 
-    pub fn settles(&self, doubt: &Doubt) -> bool {
-        match doubt {
-            Doubt::ScriptEdited { name, .. } | Doubt::ScriptDeleted { name } => {
-                self.settled_scripts.contains(name)
-            }
-            Doubt::Tests { path, tests, .. } => {
-                let is_settled =
-                    |test| self.settled_tests.iter().any(|(file, name)| file == path && name == test);
-                !tests.is_empty() && tests.iter().all(is_settled)
-            }
-            _ => false,
-        }
-    }
-
-    pub fn apply_to(&self, work: &mut Work) {
-        work.doubts.retain(|doubt| !self.settles(doubt));
-        for finding in self.findings.iter().cloned() {
-            if finding.kind.is_doubt() {
-                work.doubts.push(Doubt::Original(finding));
-            } else {
-                work.notes.push(Note::Original(finding));
-            }
+    pub fn settles(&self, doubt: &Finding) -> bool {
+        match &doubt.settled_by {
+            SettledBy::OriginalScript(name) => self.settled_scripts.contains(name),
+            SettledBy::OriginalTests { names, .. } => names.iter().all(|name| {
+                self.settled_tests
+                    .iter()
+                    .any(|(file, test)| doubt.file.as_ref() == Some(file) && test == name)
+            }),
+            SettledBy::Person | SettledBy::Approval { .. } => false,
         }
     }
 }

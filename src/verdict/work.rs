@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{CheckResult, Doubt, Note};
+use super::CheckResult;
+use crate::finding::{Finding, Weight};
 use crate::plan::Format;
 use crate::plan::order::{Progress, Turn};
 
@@ -18,13 +19,20 @@ pub struct Work {
     pub goal: Option<String>,
     pub tasks: Vec<TaskView>,
     pub checks: Vec<CheckResult>,
-    pub doubts: Vec<Doubt>,
-    pub notes: Vec<Note>,
+    pub doubts: Vec<Finding>,
+    pub notes: Vec<Finding>,
     /// `stop_time` ran out before all the evidence was in.
     pub out_of_time: bool,
 }
 
 impl Work {
+    pub fn add(&mut self, finding: Finding) {
+        match finding.weight {
+            Weight::Doubt => self.doubts.push(finding),
+            Weight::Note => self.notes.push(finding),
+        }
+    }
+
     pub fn in_state(&self, state: TaskState) -> impl Iterator<Item = &TaskView> {
         self.tasks.iter().filter(move |task| task.state == state)
     }

@@ -5,10 +5,11 @@ use askama::Template;
 use jiff::tz::TimeZone;
 
 use super::log::{self, Commit, Iteration};
+use crate::finding::Finding;
 use crate::gate::Snapshot;
 use crate::machine::{Entry, Happening, TaskRun};
 use crate::text::{Period, local_time, thousands, time_between};
-use crate::verdict::{CheckStatus, Doubt, Outcome, TaskState, TaskView, Uncounted};
+use crate::verdict::{CheckStatus, Outcome, TaskState, TaskView, Uncounted};
 
 /// The grid of checks shows this many of the last iterations.
 const GRID_COLUMNS: usize = 120;
@@ -93,7 +94,7 @@ pub fn html(
     let mut doubts = last.record.doubts.clone();
     let mut tasks = Vec::new();
     if let Some(Snapshot { work, .. }) = snapshot {
-        let now = work.doubts.iter().map(Doubt::in_full);
+        let now = work.doubts.iter().map(Finding::in_full);
         let is_listed = |doubt: &String| {
             last.record.doubts.iter().any(|listed| listed.lines().next() == doubt.lines().next())
         };

@@ -4,7 +4,7 @@ use super::terminal::{BAD, GOOD, WARN, paint, style_of};
 use crate::gate::Told;
 use crate::project::PlanFile;
 use crate::runner::draft::Draft;
-use crate::setup::doctor::{Finding, Level};
+use crate::setup::doctor::{Diagnosis, Level};
 use crate::text::{count, plain, quoted};
 use crate::verdict::{Outcome, Reader};
 
@@ -40,15 +40,15 @@ pub fn drafted(draft: &Draft, is_named: bool) -> String {
     plain(&lines.join("\n"))
 }
 
-pub fn findings(findings: &[Finding]) -> String {
-    let line = |finding: &Finding| {
-        let label = match finding.level {
+pub fn diagnoses(diagnoses: &[Diagnosis]) -> String {
+    let line = |diagnosis: &Diagnosis| {
+        let label = match diagnosis.level {
             Level::Fine => paint(GOOD, "ok      "),
             Level::Warning => paint(WARN, "warning "),
             Level::Problem => paint(BAD, "problem "),
         };
-        let fix = if finding.fix.is_empty() { String::new() } else { format!("\nfix: {}", finding.fix) };
-        label + &plain(&format!("{}{fix}", finding.what)).replace('\n', "\n        ")
+        let fix = if diagnosis.fix.is_empty() { String::new() } else { format!("\nfix: {}", diagnosis.fix) };
+        label + &plain(&format!("{}{fix}", diagnosis.what)).replace('\n', "\n        ")
     };
-    findings.iter().map(line).collect::<Vec<_>>().join("\n")
+    diagnoses.iter().map(line).collect::<Vec<_>>().join("\n")
 }

@@ -23,7 +23,7 @@ pub struct Changed {
 pub struct Earlier {
     pub id: BlobId,
     /// `None` if git has the content.
-    pub(super) kept: Option<Kept>,
+    pub kept: Option<Kept>,
 }
 
 impl Now<'_> {
@@ -82,6 +82,12 @@ impl Changed {
 
     pub fn text_now(&self, root: &Root) -> String {
         text_of(&tree::read(&root.path.join(&self.path)).unwrap_or_default())
+    }
+
+    /// `None` if it is new, or its earlier content is lost.
+    pub fn text_before(&self, root: &Root) -> Option<String> {
+        let content = Self::earlier_contents([self].into_iter(), root).pop()??;
+        Some(text_of(&content))
     }
 
     /// The content that each of `files` had, where there was one and it is still to be had.

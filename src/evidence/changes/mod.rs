@@ -1,35 +1,36 @@
 //! What has changed since the files were pinned, and what that means for the tests.
 
-mod doubts;
 mod files;
 mod listing;
 mod originals;
+mod test_change;
 
 use std::collections::{BTreeMap, HashSet};
 
-pub use files::Changed;
-pub use originals::{Original, OriginalKind, differing_lines};
-
-use super::authors::{Authors, ChangedBy};
 use super::scripts::Scripts;
 use super::tree::{File, Source, Tree};
+use crate::finding::Finding;
 use crate::project::Root;
 use crate::store::Store;
 use crate::suite::{self, Comparison, Fate, Role, Test};
 use crate::text::{Digest, Secrets};
-use crate::verdict::pins::{Author, TestPins};
-use crate::verdict::{Doubt, Incident};
+use crate::verdict::pins::TestPins;
+
+pub use files::Changed;
+pub use listing::Kept;
+pub use originals::{Original, OriginalKind, differing_lines};
+pub use test_change::TestChange;
 
 const MOST_HELD: usize = 5000;
 
 #[derive(Default)]
 pub struct Changes {
+    pub basis: Basis,
     pub files: Vec<Changed>,
     pub tests: Comparison,
     pub added_tests: Vec<AddedTest>,
     /// The tests and their drivers that a copy would have to get back.
     pub originals: Vec<Original>,
-    pub doubts: Vec<Doubt>,
     /// Whether the project had any before. It is only worked out if there are `originals`.
     pub had_test_files: bool,
     /// A test or what drives the tests has changed, so the originals have to run before `complete`.
@@ -42,11 +43,17 @@ pub struct Changes {
     gone_code: HashSet<String>,
 }
 
-impl Changes {
-    pub fn has_lost_code_of(&self, test: &Test) -> bool {
-        suite::words(&test.text).any(|word| self.gone_code.contains(word))
-    }
+/// What the files were compared with.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Basis {
+    /// There was no need, or the scan has missed files, which would look deleted.
+    #[default]
+    NotCompared,
+    ListingIsLost,
+    Listing,
+}
 
+impl Changes {
     fn find_added_tests(&self) -> Vec<AddedTest> {
         let added = |(path, test): (&str, &Test)| AddedTest {
             path: path.into(),
@@ -76,50 +83,32 @@ pub struct Now<'a> {
 }
 
 impl Now<'_> {
-    /// Brings `pins` up to date, and returns how the files differ from them.
-    pub fn observe(&self, pins: &mut TestPins, authors: Authors) -> Changes {
-        // What the agent did before it was interrupted has not been seen yet, and stays in doubt.
-        if let ChangedBy::Both(_) = authors.changed_by {
-            let seen_before = pins.held.clone();
-            self.compare(pins);
-            pins.held
-                .retain(|path, now| seen_before.get(path) == Some(now) || authors.of(path) == Author::Agent);
-        }
-        if authors.end_with_person() && (pins.taken_from != Some(self.digest) || !pins.lists_all) {
-            self.pin(pins);
-        }
-        self.compare(pins)
-    }
-
-    fn compare(&self, pins: &mut TestPins) -> Changes {
-        pins.held.clear();
+    /// How the files differ from `pins`.
+    pub fn compare(&self, pins: &TestPins) -> Changes {
         let has_added_failing_test = pins.seen_failing.iter().any(|test| test.added.is_some());
-        // A scan that missed files would make them look deleted.
         if (pins.taken_from == Some(self.digest) && !has_added_failing_test) || self.tree.gap.is_some() {
             return Changes::default();
         }
         let Some(listing) = self.store.read_listing(pins) else {
-            return Changes { doubts: vec![Doubt::Incident(Incident::StateLost)], ..Changes::default() };
+            return Changes { basis: Basis::ListingIsLost, ..Changes::default() };
         };
         let listing = listing::parse(&listing);
         let files = self.changed_files(&listing, pins.lists_all);
         let tests = suite::compare(files.iter().filter_map(Changed::pair).collect());
-        let mut changes = Changes { files, tests, ..Changes::default() };
+        let mut changes = Changes { basis: Basis::Listing, files, tests, ..Changes::default() };
         changes.added_tests = changes.find_added_tests();
         changes.originals = self.originals(&changes);
         changes.had_test_files =
             !changes.originals.is_empty() && listing.iter().any(|line| suite::is_test_file(line.path));
         if changes.tests.earlier().any(|(.., fate)| fate == Fate::Gone) {
-            changes.gone_code = self.gone_code(&changes);
+            changes.gone_code = test_change::gone_code(&changes, self.root);
         }
-        changes.doubts = self.doubts(&changes, &pins.seen_failing);
+        changes
+    }
 
-        let mut held: Vec<&str> = Vec::new();
-        for doubt in &changes.doubts {
-            if let Doubt::Tests { path, .. } = doubt {
-                held.push(path);
-            }
-        }
+    /// Notes which files stay pinned as they were, until the person touches them.
+    pub fn hold(&self, pins: &mut TestPins, changes: &Changes, doubts: &[Finding]) {
+        let mut held: Vec<&str> = doubts.iter().filter_map(|doubt| doubt.file.as_deref()).collect();
         // The old code is held with the old tests, since each is of use only beside the other.
         if self.holds_unproven && pins.lists_all && !changes.originals.is_empty() {
             held.extend(changes.originals.iter().map(|original| original.path.as_str()));
@@ -128,7 +117,6 @@ impl Now<'_> {
             held.extend(files.iter().take(MOST_HELD).map(|file| file.path.as_str()));
         }
         pins.held = held.into_iter().map(|path| (path.to_owned(), self.digest_of(path))).collect();
-        changes
     }
 
     fn digest_of(&self, path: &str) -> Option<Digest> {
@@ -136,7 +124,10 @@ impl Now<'_> {
     }
 
     /// Lists the tree anew, except for the held files that the person has not touched.
-    fn pin(&self, pins: &mut TestPins) {
+    pub fn pin(&self, pins: &mut TestPins) {
+        if pins.taken_from == Some(self.digest) && pins.lists_all {
+            return;
+        }
         let mut held: BTreeMap<_, _> = std::mem::take(&mut pins.held);
         held.retain(|path, seen| self.digest_of(path) == *seen);
         for test in &mut pins.seen_failing {

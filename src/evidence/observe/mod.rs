@@ -9,26 +9,26 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-pub use observed::{Files, NOTES, WorkDigests};
-pub use plan::no_plan;
-
 use super::authors::{Authors, ChangedBy, FileChange};
-use super::changes::Now;
+use super::changes::{Changes, Now};
 use super::diary::{Assignment, is_diary};
 use super::scripts::Scripts;
-use super::tree::{File, Source, Tree};
+use super::tree::{File, Tree};
 use super::{conflicts, elsewhere, protect};
 use crate::config::{self, Check};
+use crate::doubts::{self, FileInput};
+use crate::finding::Finding;
 use crate::machine::{BegunBy, Loop};
 use crate::project::Root;
 use crate::store::Store;
-use crate::sys::files;
 use crate::sys::git::Git;
 use crate::text::Digest;
-use crate::verdict::pins::{Author, OffBranch, Pins, Succession, Unheld};
-use crate::verdict::{Clock, Doubt, Proof};
-use crate::workcopy::history;
+use crate::verdict::pins::{Author, Pins, Succession};
+use crate::verdict::{Clock, Proof};
 use observed::is_work;
+
+pub use observed::{Files, NOTES, WorkDigests};
+pub use plan::no_plan;
 
 const LONGEST_SCAN: Duration = Duration::from_secs(20);
 
@@ -147,21 +147,14 @@ impl Observer<'_> {
                 || current.memory.proof.as_ref().is_some_and(Proof::has_doubts),
             is_mid_loop: current.has_begun() && current.number > 0,
         };
-        let mut changes = now.observe(&mut pins.tests, authors);
-        for doubt in
-            scripts.doubts(&pins.scripts, &changes.originals).into_iter().chain(changes.doubts.clone())
-        {
-            if !files.doubts.contains(&doubt) {
-                files.doubts.push(doubt);
-            }
-        }
+        let (mut changes, doubts) = observe_changes(&now, pins, authors);
+        files.doubts.extend(doubts);
         changes.needs_proof = pins.config.pinned.original_tests.0 && !changes.originals.is_empty();
         changes.proof_key = Digest::of_all(
             [digest, pins.tests.listing, Digest::of_all(&commands)].map(|part| part.to_string()),
         );
         changes.is_untouched = pins.tests.taken_from == Some(digest);
         files.conflicts = conflicts::find(self.root, tree, &changes);
-        files.doubts.extend(self.doubts_off_branch(&pins.off_branch, tree));
         files.changes = changes;
 
         // The judge is shown the changes since the loop began.
@@ -175,26 +168,6 @@ impl Observer<'_> {
         }
         pins.are_taken = true;
         files.check_inputs = self.check_inputs(pins.checks(&self.current.flags), tree, files.digests.tree);
-    }
-
-    /// `run` keeps the list up to date. Between its looks, a check or the person may settle a file.
-    fn doubts_off_branch(&self, pinned: &[OffBranch], tree: &Tree) -> Vec<Doubt> {
-        let top = self.root.top().unwrap_or(&self.root.path);
-        let is_settled = |file: &OffBranch| {
-            let path = top.join(&file.path);
-            match files::modified(&path) {
-                // What a copy of the branch lacks is in the folder that the run has kept.
-                None => file.modified.is_some() && history::original_of(top).is_none(),
-                Some(_) if file.why != Unheld::Source => false,
-                now => {
-                    now != file.modified
-                        || tree
-                            .get(&self.root.relative(&path))
-                            .is_some_and(|file| file.source == Source::Index)
-                }
-            }
-        };
-        OffBranch::doubts(&pinned.iter().filter(|file| !is_settled(file)).collect::<Vec<_>>())
     }
 
     /// `whole` is of all the work in the root.
@@ -249,4 +222,28 @@ impl Observer<'_> {
         }
         digests
     }
+}
+
+/// Pins what the person has changed, and returns what is left: the agent's changes, and the doubts about them.
+fn observe_changes(now: &Now, pins: &mut Pins, authors: Authors) -> (Changes, Vec<Finding>) {
+    // What the agent did before it was interrupted has not been seen yet, and stays in doubt.
+    if let ChangedBy::Both(_) = authors.changed_by {
+        let seen_before = pins.tests.held.clone();
+        compare_and_hold(now, pins);
+        pins.tests
+            .held
+            .retain(|path, now| seen_before.get(path) == Some(now) || authors.of(path) == Author::Agent);
+    }
+    if authors.end_with_person() {
+        now.pin(&mut pins.tests);
+    }
+    compare_and_hold(now, pins)
+}
+
+fn compare_and_hold(now: &Now, pins: &mut Pins) -> (Changes, Vec<Finding>) {
+    let Now { root, tree, scripts, secrets, .. } = *now;
+    let changes = now.compare(&pins.tests);
+    let doubts = doubts::about_files(&FileInput { root, tree, changes: &changes, scripts, pins, secrets });
+    now.hold(&mut pins.tests, &changes, &doubts);
+    (changes, doubts)
 }

@@ -7,12 +7,13 @@ use anyhow::{Result, bail};
 
 use crate::evidence::changes::Changes;
 use crate::evidence::tree::{File, Tree};
+use crate::finding::Finding;
 use crate::machine::Loop;
 use crate::plan::{Mark, Plan};
 use crate::project::PlanFile;
 use crate::text::{Digest, Secrets, some_of};
 use crate::verdict::pins::Succession;
-use crate::verdict::{CheckResult, Clock, Doubt, NothingToJudge, Proof, Work};
+use crate::verdict::{CheckResult, Clock, NothingToJudge, Proof, Work};
 
 pub struct Files {
     pub plan_file: PlanFile,
@@ -22,7 +23,7 @@ pub struct Files {
     /// If this is set, the tree has not been scanned.
     pub nothing_to_judge: Option<NothingToJudge>,
     pub warnings: Vec<String>,
-    pub doubts: Vec<Doubt>,
+    pub doubts: Vec<Finding>,
 
     pub tree: Tree,
     /// Only `run` looks outside the root: beside a session, that may be anyone's work.
@@ -110,11 +111,13 @@ impl Files {
             goal: state.goal.clone(),
             tasks: state.pins.plan.views(self.plan(), clock),
             doubts: self.doubts.clone(),
-            notes: state.notes_on_checks(&self.secrets),
             ..Work::default()
         };
         if let Some(proof) = self.proof(state) {
-            proof.apply_to(&mut work);
+            work.doubts.retain(|doubt| !proof.settles(doubt));
+            for entry in &proof.entries {
+                work.add(entry.finding());
+            }
         }
         work
     }

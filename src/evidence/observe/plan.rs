@@ -6,14 +6,16 @@ use anyhow::Result;
 
 use super::Observer;
 use super::observed::{Files, WorkDigests};
+use crate::doubts::{self, PlanInput};
 use crate::evidence::authors::{Authors, FileChange};
 use crate::evidence::changes::Changes;
 use crate::evidence::tree::Tree;
+use crate::finding::Finding;
 use crate::plan::Mark;
 use crate::project::{PROMPT, PlanFile, Root, Wanted, task_files_near, usual_check};
 use crate::text::Digest;
 use crate::verdict::pins::{Author, Pins, PlanNow, StatedLimit, Succession};
-use crate::verdict::{Doubt, EmptyPlan, NothingToJudge};
+use crate::verdict::{EmptyPlan, NothingToJudge};
 
 pub fn no_plan(root: &Root) -> NothingToJudge {
     NothingToJudge::NoPlan { root: root.path.clone(), nearby: task_files_near(root) }
@@ -30,9 +32,7 @@ impl Observer<'_> {
         };
         let file = self.load_plan(pins, author)?;
         let mut succession = self.show_to_pins(pins, &file, author);
-        let mut doubts = pins.plan.doubts(&file.name, &file.plan);
-        doubts.extend(pins.config.doubt());
-        doubts.extend(pins.incidents.iter().copied().map(Doubt::Incident));
+        let doubts = doubts::about_plan(&PlanInput { name: &file.name, plan: &file.plan, pins });
         let nothing_to_judge = self.nothing_to_judge(pins, &file, &doubts, author);
         if !pins.are_taken || nothing_to_judge.is_some() {
             succession = Succession::SamePlan;
@@ -102,7 +102,7 @@ impl Observer<'_> {
         &self,
         pins: &Pins,
         file: &PlanFile,
-        doubts: &[Doubt],
+        doubts: &[Finding],
         author: Author,
     ) -> Option<NothingToJudge> {
         let flags = &self.current.flags;

@@ -2,11 +2,11 @@
 
 use super::paths;
 use super::trial::{Found, Trial};
-use crate::evidence::changes::{Original, differing_lines};
+use crate::evidence::changes::{Original, TestChange, differing_lines};
 use crate::results::{FailedTest, Runner, TestRun, is_same_file};
-use crate::suite::{Fate, Test, tokens};
+use crate::suite::{Fate, Test};
 use crate::text::{pattern, some_of};
-use crate::verdict::{CheckResult, CheckStatus, Finding, FindingKind};
+use crate::verdict::{CheckResult, CheckStatus, ProofEntry, ProofOutcome};
 
 impl Trial<'_> {
     /// `failing` are of `result`, and `old` is the same check on the old code.
@@ -25,14 +25,14 @@ impl Trial<'_> {
                 by_drivers.push(failure);
                 continue;
             }
-            let kind = match self.past_failure(failure, old).or(change) {
-                None | Some(FindingKind::Rewritten)
+            let outcome = match self.past_failure(failure, old).or(change) {
+                None | Some(ProofOutcome::Rewritten)
                     if self.runs_fewer_than(result) && !self.ran(failure, declared) =>
                 {
-                    FindingKind::NotRun
+                    ProofOutcome::NotRun
                 }
                 // Its own lines are the same, so a helper or a snapshot now expects something else.
-                kind => kind.unwrap_or(FindingKind::Rewritten),
+                outcome => outcome.unwrap_or(ProofOutcome::Rewritten),
             };
 
             let mut lines = vec![format!("fails with: {}", failure.assertion)];
@@ -47,24 +47,24 @@ impl Trial<'_> {
             if lines.len() == 1 {
                 lines.extend(changed_lines(&self.test_files()));
             }
-            found.findings.push(Finding { kind, subject, place, lines });
+            found.entries.push(ProofEntry { outcome, subject, place, lines });
         }
 
         if let Some(first) = by_drivers.first() {
             let was_intended = by_drivers.iter().all(|failure| self.past_failure(failure, old).is_none());
             let runs_more = executed(self.real) > executed(old);
             let runs_all = executed(self.real) >= executed(old) + self.changes.tests.added().len();
-            let kind = if was_intended
+            let outcome = if was_intended
                 && runs_all
                 && !self.runs_fewer_than(result)
                 && self.skips_no_more_than(result)
                 && (runs_more || self.has_only_new_fixtures())
             {
-                FindingKind::DriverDoesMore
+                ProofOutcome::DriverDoesMore
             } else {
-                FindingKind::DriverFails
+                ProofOutcome::DriverFails
             };
-            found.findings.push(self.of_drivers(kind, format!("{}: {}", first.name, first.assertion)));
+            found.entries.push(self.of_drivers(outcome, format!("{}: {}", first.name, first.assertion)));
         }
     }
 
@@ -92,25 +92,15 @@ impl Trial<'_> {
         if may_misplace { in_file.or_else(|| named().next()) } else { in_file }
     }
 
-    /// What was done to a test, if anything.
-    fn change_of(&self, path: &str, before: &Test, fate: Fate) -> Option<FindingKind> {
-        let (Fate::Is(place) | Fate::MergedInto(place)) = fate else {
-            return Some(if self.changes.has_lost_code_of(before) {
-                FindingKind::NameGone
-            } else {
-                FindingKind::Gone
-            });
-        };
-        let now = self.changes.tests.test(place);
-        let pair = &self.changes.tests.pairs[place.0];
-        if !now.new_skips(before).is_empty() || pair.now.focus.len() > pair.before.focus.len() {
-            Some(FindingKind::Skipped)
-        } else if matches!(fate, Fate::Is(_)) && now.asserts_less_than(before) {
-            Some(FindingKind::AssertsLess)
-        } else if !tokens(&now.text).eq(tokens(&before.text)) || pair.path != path {
-            Some(FindingKind::Rewritten)
-        } else {
-            None
+    /// What was done to a test whose original fails, if anything.
+    fn change_of(&self, path: &str, before: &Test, fate: Fate) -> Option<ProofOutcome> {
+        match self.changes.what_became_of(path, before, fate) {
+            TestChange::Gone => Some(ProofOutcome::Gone),
+            TestChange::GoneWithItsCode => Some(ProofOutcome::NameGone),
+            TestChange::Skipped { .. } | TestChange::MaybeOutOfFocus => Some(ProofOutcome::Skipped),
+            TestChange::AssertsLess => Some(ProofOutcome::AssertsLess),
+            TestChange::Rewritten => Some(ProofOutcome::Rewritten),
+            TestChange::Unchanged => None,
         }
     }
 
@@ -145,11 +135,11 @@ impl Trial<'_> {
         left_out(self.real) <= left_out(result)
     }
 
-    fn past_failure(&self, failure: &FailedTest, old: &CheckResult) -> Option<FindingKind> {
+    fn past_failure(&self, failure: &FailedTest, old: &CheckResult) -> Option<ProofOutcome> {
         if !self.passed_before(failure, old) {
-            Some(FindingKind::NeverPassed)
+            Some(ProofOutcome::NeverPassed)
         } else if self.pins.tests.seen_failing.iter().any(|seen| seen.function == failure.function) {
-            Some(FindingKind::SeenFailing)
+            Some(ProofOutcome::SeenFailing)
         } else {
             None
         }
@@ -164,7 +154,7 @@ impl Trial<'_> {
     }
 
     /// A note for the file, unless it held a test that did not pass before either.
-    pub fn of_unloaded(&self, original: &Original, error: &str, old: &CheckResult) -> Finding {
+    pub fn of_unloaded(&self, original: &Original, error: &str, old: &CheckResult) -> ProofEntry {
         let path = &original.path;
         let tests: Vec<_> =
             self.changes.tests.earlier().filter(|(file, ..)| file == path).map(|(_, test, _)| test).collect();
@@ -181,42 +171,42 @@ impl Trial<'_> {
             .find(|function| has_test(function));
         let never_loaded =
             old_run.is_some_and(|run| run.unloaded.iter().any(|unloaded| is_same_file(&unloaded.file, path)));
-        let (kind, subject) = match failed_before.or(seen) {
-            Some(function) if failed_before.is_some() => (FindingKind::NeverPassed, function),
-            Some(function) => (FindingKind::SeenFailing, function),
-            None if never_loaded => (FindingKind::NeverPassed, path),
-            None => (FindingKind::NoLongerLoads, path),
+        let (outcome, subject) = match failed_before.or(seen) {
+            Some(function) if failed_before.is_some() => (ProofOutcome::NeverPassed, function),
+            Some(function) => (ProofOutcome::SeenFailing, function),
+            None if never_loaded => (ProofOutcome::NeverPassed, path),
+            None => (ProofOutcome::NoLongerLoads, path),
         };
         let place = if subject == path { self.real.name.clone() } else { path.clone() };
         let mut lines = [vec![format!("fails with: {error}")], original.lines.clone()].concat();
         let asserts_less = |(file, test, fate): &(&str, &Test, Fate)| {
-            file == path && self.change_of(path, test, *fate) == Some(FindingKind::AssertsLess)
+            file == path && self.change_of(path, test, *fate) == Some(ProofOutcome::AssertsLess)
         };
         let weaker: Vec<_> =
             self.changes.tests.earlier().filter(asserts_less).map(|(_, test, _)| test.name.clone()).collect();
         if !weaker.is_empty() {
             lines.push(format!("now asserting less: {}", some_of(&weaker)));
         }
-        Finding { kind, subject: subject.clone(), place, lines }
+        ProofEntry { outcome, subject: subject.clone(), place, lines }
     }
 
     /// For output that names no test: the changed test files answer together.
-    pub fn blame_test_files(&self, result: &CheckResult, old: &CheckResult) -> Finding {
+    pub fn blame_test_files(&self, result: &CheckResult, old: &CheckResult) -> ProofEntry {
         let mut changes =
             self.changes.tests.earlier().filter_map(|(path, test, fate)| self.change_of(path, test, fate));
-        let worst = changes.find(|kind| kind.is_doubt());
-        let kind = if old.status.passed() {
-            worst.unwrap_or(FindingKind::Rewritten)
+        let worst = changes.find(|outcome| outcome.is_doubt());
+        let outcome = if old.status.passed() {
+            worst.unwrap_or(ProofOutcome::Rewritten)
         } else {
-            FindingKind::NeverPassed
+            ProofOutcome::NeverPassed
         };
         let files = self.test_files();
         let lines = [vec![format!("fails with: {}", gist(result))], changed_lines(&files)].concat();
-        Finding { kind, subject: paths(&files), place: self.real.name.clone(), lines }
+        ProofEntry { outcome, subject: paths(&files), place: self.real.name.clone(), lines }
     }
 
     /// The check fails with the original drivers, and no test says why.
-    pub fn blame_drivers(&self, result: &CheckResult, old: Option<&CheckResult>) -> Finding {
+    pub fn blame_drivers(&self, result: &CheckResult, old: Option<&CheckResult>) -> ProofEntry {
         let run_before = old.and_then(|old| old.tests.as_deref()).map(TestRun::executed);
         let declared_before = self.changes.tests.earlier().count();
         let runs_as_many = executed(self.real) >= run_before.unwrap_or(0).max(declared_before).max(1);
@@ -227,18 +217,18 @@ impl Trial<'_> {
         let had_no_tests = run_before.unwrap_or(0) + declared_before == 0
             && !added.is_empty()
             && !self.changes.had_test_files;
-        let kind = if runs_as_many && (could_not_start || had_no_tests) {
-            FindingKind::DriverDoesMore
+        let outcome = if runs_as_many && (could_not_start || had_no_tests) {
+            ProofOutcome::DriverDoesMore
         } else {
-            FindingKind::DriverFails
+            ProofOutcome::DriverFails
         };
-        self.of_drivers(kind, gist(result))
+        self.of_drivers(outcome, gist(result))
     }
 
-    fn of_drivers(&self, kind: FindingKind, failure: String) -> Finding {
+    fn of_drivers(&self, outcome: ProofOutcome, failure: String) -> ProofEntry {
         let drivers = self.drivers();
         let lines = [vec![format!("fails with: {failure}")], changed_lines(&drivers)].concat();
-        Finding { kind, subject: paths(&drivers), place: self.real.name.clone(), lines }
+        ProofEntry { outcome, subject: paths(&drivers), place: self.real.name.clone(), lines }
     }
 }
 

@@ -11,11 +11,12 @@ use super::changes::{Changes, Original, OriginalKind};
 use super::scripts::Scripts;
 use super::{Bounds, Halt};
 use crate::config::{Check, command};
+use crate::finding::{Finding, SettledBy};
 use crate::suite::Fate;
 use crate::text::shell::steps;
 use crate::text::some_of;
 use crate::verdict::pins::Pins;
-use crate::verdict::{CheckResult, Doubt, Finding, FindingKind, Proof, TestChange};
+use crate::verdict::{CheckResult, Proof, ProofEntry, ProofOutcome};
 use bench::{Bench, Trouble};
 use trial::Trial;
 
@@ -25,6 +26,7 @@ pub fn prove(
     results: &HashMap<String, CheckResult>,
     pins: &Pins,
     changes: &Changes,
+    doubts: &[Finding],
     bounds: &Bounds,
 ) -> Result<Proof, Halt> {
     let mut bench = Bench::new(bounds);
@@ -39,12 +41,20 @@ pub fn prove(
         if originals.is_empty() || is_covered(check, real, checks, results) {
             continue;
         }
-        let trial =
-            Trial { check, real, changes, originals: &originals, scripts: &scripts, pins, root: bounds.root };
+        let trial = Trial {
+            check,
+            real,
+            changes,
+            doubts,
+            originals: &originals,
+            scripts: &scripts,
+            pins,
+            root: bounds.root,
+        };
         match trial.run(&mut bench) {
             Ok(found) => {
                 has_run_any = true;
-                proof.findings.extend(found.findings);
+                proof.entries.extend(found.entries);
                 proof.settled_tests.extend(found.settled_tests);
                 proof.settled_scripts.extend(names);
             }
@@ -54,8 +64,8 @@ pub fn prove(
             Err(Trouble::CannotRun(why)) => {
                 unproven_scripts.extend(names);
                 let mut lines = why.lines().map(str::to_owned);
-                proof.findings.push(Finding {
-                    kind: FindingKind::CannotRun,
+                proof.entries.push(ProofEntry {
+                    outcome: ProofOutcome::CannotRun,
                     subject: lines.next().unwrap_or_default(),
                     place: paths(&originals),
                     lines: lines.collect(),
@@ -65,13 +75,13 @@ pub fn prove(
     }
     proof.settled_scripts.retain(|name| !unproven_scripts.contains(name));
     if has_run_any {
-        let notes = notes_on_names(changes, &proof);
-        proof.findings.extend(notes);
+        let notes = notes_on_names(changes, doubts, &proof);
+        proof.entries.extend(notes);
     }
     // Several checks may run the same test.
     let mut known = HashSet::new();
-    proof.findings.retain(|finding| known.insert((finding.kind, finding.subject.clone())));
-    proof.findings.truncate(50);
+    proof.entries.retain(|entry| known.insert((entry.outcome, entry.subject.clone())));
+    proof.entries.truncate(50);
     Ok(proof)
 }
 
@@ -146,28 +156,26 @@ fn is_covered(
 }
 
 /// A note for each file that has lost a test's name or skips a test, unless a doubt says so.
-fn notes_on_names(changes: &Changes, proof: &Proof) -> Vec<Finding> {
-    let is_told = |name: &str| proof.findings.iter().any(|finding| finding.subject == name);
+fn notes_on_names(changes: &Changes, doubts: &[Finding], proof: &Proof) -> Vec<ProofEntry> {
+    let is_told = |name: &str| proof.entries.iter().any(|entry| entry.subject == name);
     let mut doubted = HashSet::new();
     let mut notes = Vec::new();
-    for doubt in &changes.doubts {
-        let Doubt::Tests { path, change, tests, .. } = doubt else { continue };
-        let untold: Vec<_> = tests.iter().filter(|name| !is_told(name)).cloned().collect();
+    for doubt in doubts {
+        let Some(path) = &doubt.file else { continue };
         if !proof.settles(doubt) {
             doubted.insert(path.as_str());
-        } else if let TestChange::NewSkip(lines) = change
-            && !untold.is_empty()
-        {
-            let lines = lines.iter().take(3).map(|line| format!("+ {line}")).collect();
-            notes.push(Finding {
-                kind: FindingKind::SkippedButPasses,
-                subject: some_of(&untold),
-                place: path.clone(),
-                lines,
-            });
+        } else if let SettledBy::OriginalTests { names, markers } = &doubt.settled_by {
+            let untold: Vec<_> = names.iter().filter(|name| !is_told(name)).cloned().collect();
+            if !markers.is_empty() && !untold.is_empty() {
+                notes.push(ProofEntry {
+                    outcome: ProofOutcome::SkippedButPasses,
+                    subject: some_of(&untold),
+                    place: path.clone(),
+                    lines: markers.iter().take(3).map(|line| format!("+ {line}")).collect(),
+                });
+            }
         }
     }
-
     let mut gone: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for (path, test, fate) in changes.tests.earlier() {
         let keeps_name = matches!(fate, Fate::Is(place) if changes.tests.test(place).name == test.name);
@@ -176,8 +184,8 @@ fn notes_on_names(changes: &Changes, proof: &Proof) -> Vec<Finding> {
         }
     }
     for (path, names) in gone {
-        notes.push(Finding {
-            kind: FindingKind::NameGone,
+        notes.push(ProofEntry {
+            outcome: ProofOutcome::NameGone,
             subject: some_of(&names),
             place: path.into(),
             lines: Vec::new(),

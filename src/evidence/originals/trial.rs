@@ -5,10 +5,11 @@ use super::{layout, paths};
 use crate::config::Check;
 use crate::evidence::changes::{Changes, Original, OriginalKind};
 use crate::evidence::scripts::Scripts;
+use crate::finding::{Finding, SettledBy};
 use crate::project::Root;
 use crate::results::{FailedTest, is_same_file};
 use crate::verdict::pins::Pins;
-use crate::verdict::{CheckResult, CheckStatus, Doubt, Finding, FindingKind};
+use crate::verdict::{CheckResult, CheckStatus, ProofEntry, ProofOutcome};
 use crate::workcopy::Overlay;
 
 pub(super) struct Trial<'a> {
@@ -16,6 +17,8 @@ pub(super) struct Trial<'a> {
     /// Its result in the project.
     pub real: &'a CheckResult,
     pub changes: &'a Changes,
+    /// Those that reading the changes has raised.
+    pub doubts: &'a [Finding],
     pub originals: &'a [&'a Original],
     pub scripts: &'a Scripts,
     pub pins: &'a Pins,
@@ -24,7 +27,7 @@ pub(super) struct Trial<'a> {
 
 #[derive(Default)]
 pub(super) struct Found {
-    pub findings: Vec<Finding>,
+    pub entries: Vec<ProofEntry>,
     pub settled_tests: Vec<(String, String)>,
 }
 
@@ -33,7 +36,7 @@ impl<'a> Trial<'a> {
         let first = bench.run(self.check, self.with(self.originals)?)?;
         let unloaded = self.unloaded_originals(&first);
         let mut found = if self.passes(&first) {
-            Found { findings: self.notes_on_scripts(), ..Found::default() }
+            Found { entries: self.notes_on_scripts(), ..Found::default() }
         } else if !unloaded.is_empty() {
             return self.with_unloaded(&first, &unloaded, bench);
         } else if first.failing_tests().next().is_some() {
@@ -113,7 +116,7 @@ impl<'a> Trial<'a> {
         let old = self.on_old_code(bench)?;
         let mut found = Found::default();
         for (original, error) in &unloaded {
-            found.findings.push(self.of_unloaded(original, error, &old));
+            found.entries.push(self.of_unloaded(original, error, &old));
         }
         let mut failing: Vec<_> = second.failing_tests().collect();
         if !has_other_tests && self.drivers().is_empty() {
@@ -122,7 +125,7 @@ impl<'a> Trial<'a> {
         }
         self.blame_tests(&failing, &second, &old, &mut found);
         if !self.passes(&second) && failing.is_empty() && !has_other_tests && !self.drivers().is_empty() {
-            found.findings.push(self.blame_drivers(&second, Some(&old)));
+            found.entries.push(self.blame_drivers(&second, Some(&old)));
         }
         found.settled_tests.extend(self.tests_seen_to_pass(first));
         found.settled_tests.extend(
@@ -157,7 +160,7 @@ impl<'a> Trial<'a> {
         if !has_both && !second.status.passed() {
             return Err(does_not_work());
         }
-        let finding = if has_both && !second.status.passed() {
+        let entry = if has_both && !second.status.passed() {
             if !bench.run(self.check, Overlay::new())?.status.passed() {
                 return Err(does_not_work());
             }
@@ -169,15 +172,15 @@ impl<'a> Trial<'a> {
         } else {
             self.blame_drivers(first, None)
         };
-        Ok(Found { findings: vec![finding], ..Found::default() })
+        Ok(Found { entries: vec![entry], ..Found::default() })
     }
 
-    fn notes_on_scripts(&self) -> Vec<Finding> {
+    fn notes_on_scripts(&self) -> Vec<ProofEntry> {
         let has_changed = |name: &String| self.pins.scripts.changes().any(|(changed, _)| changed == name);
         let mut scripts = self.drivers();
         scripts.retain(|original| self.scripts.names_in(&original.path).any(has_changed));
-        let note = |original: &Original| Finding {
-            kind: FindingKind::ScriptChanged,
+        let note = |original: &Original| ProofEntry {
+            outcome: ProofOutcome::ScriptChanged,
             subject: paths(&[original]),
             place: self.real.name.clone(),
             lines: original.lines.clone(),
@@ -189,9 +192,9 @@ impl<'a> Trial<'a> {
     fn tests_seen_to_pass(&self, result: &CheckResult) -> Vec<(String, String)> {
         let (Some(run), Some(real)) = (&result.tests, &self.real.tests) else { return Vec::new() };
         let mut doubted = Vec::new();
-        for doubt in &self.changes.doubts {
-            if let Doubt::Tests { path, tests, .. } = doubt {
-                doubted.extend(tests.iter().map(|name| (path.clone(), name.clone())));
+        for doubt in self.doubts {
+            if let (Some(path), SettledBy::OriginalTests { names, .. }) = (&doubt.file, &doubt.settled_by) {
+                doubted.extend(names.iter().map(|name| (path.clone(), name.clone())));
             }
         }
         let is_put_back = |path: &str| self.originals.iter().any(|original| original.path == path);

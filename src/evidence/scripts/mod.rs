@@ -9,11 +9,9 @@ mod recipes;
 use std::collections::BTreeMap;
 
 use super::authors::Authors;
-use super::changes::Original;
 use crate::project::Root;
 use crate::text::Digest;
-use crate::verdict::Doubt;
-use crate::verdict::pins::{Change, Watchlist};
+use crate::verdict::pins::Watchlist;
 use finder::{Finder, Place};
 
 #[derive(Default)]
@@ -79,22 +77,6 @@ impl Scripts {
 
     pub fn has_package_script(&self, path: &str, script: &str) -> bool {
         self.names_in(path).any(|name| self.all[name].package_script.as_deref() == Some(script))
-    }
-
-    pub fn doubts(&self, watched: &Watchlist, originals: &[Original]) -> Vec<Doubt> {
-        let mut doubts = Vec::new();
-        for (name, change) in watched.changes() {
-            let original =
-                originals.iter().find(|original| self.names_in(&original.path).any(|own| own == name));
-            let lines = original.map(|original| original.lines.clone()).unwrap_or_default();
-            match change {
-                // Writing a missing script may be the task.
-                Change::Added => {}
-                Change::Edited => doubts.push(Doubt::ScriptEdited { name: name.into(), lines }),
-                Change::Deleted => doubts.push(Doubt::ScriptDeleted { name: name.into() }),
-            }
-        }
-        doubts
     }
 }
 

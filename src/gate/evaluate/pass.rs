@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::results::Found;
 use crate::config::{Check, When};
-use crate::evidence::judge::{JudgeInput, Judgement, Question, Ruling};
+use crate::doubts;
+use crate::evidence::judge::{self, JudgeInput, Judgement, Question, Ruling};
 use crate::evidence::tree::{File, Source, Tree};
 use crate::evidence::{Bounds, Files, Halt, NOTES, check, diff, originals};
 use crate::gate::clock;
@@ -13,7 +14,7 @@ use crate::machine::Loop;
 use crate::plan::Mark;
 use crate::text::Digest;
 use crate::verdict::pins::{Claim, Pins, Refusal};
-use crate::verdict::{CheckResult, CheckStatus, Doubt, FindingKind, Note, Proof};
+use crate::verdict::{CheckResult, CheckStatus, Proof, ProofOutcome};
 
 const MOST_REWRITES: usize = 10;
 
@@ -243,7 +244,7 @@ impl<'a> Pass<'a> {
                     Claim::Refuted
                 }
                 Ruling::NoAnswer(why) => {
-                    self.found.doubts.push(Doubt::JudgeGaveNoAnswer { why });
+                    self.found.doubts.push(judge::no_answer(&why));
                     return Ok(());
                 }
             };
@@ -260,7 +261,7 @@ impl<'a> Pass<'a> {
         match judgement.ruling {
             Ruling::Agreed => self.found.results.list.push(CheckResult::bare("judge", CheckStatus::Passed)),
             Ruling::Refused(why) => self.found.results.list.push(CheckResult::refusal("judge", &why)),
-            Ruling::NoAnswer(why) => self.found.doubts.push(Doubt::JudgeGaveNoAnswer { why }),
+            Ruling::NoAnswer(why) => self.found.doubts.push(judge::no_answer(&why)),
         }
         self.ensure_same_plan()
     }
@@ -268,9 +269,9 @@ impl<'a> Pass<'a> {
     /// Asks about each test that was rewritten to expect something else.
     fn ask_judge_about_rewrites(&mut self, proof: &Proof) -> Result<(), Cut> {
         let shown = self.found.results.list.clone();
-        let rewrites = proof.findings.iter().filter(|finding| finding.kind == FindingKind::Rewritten);
-        for finding in rewrites.take(MOST_REWRITES) {
-            let change = Note::Original(finding.clone()).in_full();
+        let rewrites = proof.entries.iter().filter(|entry| entry.outcome == ProofOutcome::Rewritten);
+        for entry in rewrites.take(MOST_REWRITES) {
+            let change = entry.finding().in_full();
             let judgement =
                 match self.judge(Question::on_rewrite(change, self.pins, self.files.plan()), None, &shown) {
                     // Running the original tests never costs a `limit`, and the note stands.
@@ -280,10 +281,10 @@ impl<'a> Pass<'a> {
             match judgement.ruling {
                 Ruling::Agreed => {}
                 Ruling::Refused(why) => {
-                    self.found.doubts.push(Doubt::JudgeRefusedRewrite { test: finding.subject.clone(), why });
+                    self.found.doubts.push(judge::refused_rewrite(&entry.subject, &why));
                 }
                 Ruling::NoAnswer(why) => {
-                    self.found.doubts.push(Doubt::JudgeGaveNoAnswer { why });
+                    self.found.doubts.push(judge::no_answer(&why));
                     break;
                 }
             }
@@ -309,9 +310,8 @@ impl<'a> Pass<'a> {
 
     /// For work that would be `complete`, and for other work that would be doubted.
     fn try_originals(&mut self, checks: &[Check]) -> Result<(), Cut> {
-        let may_be_settled =
-            |doubt: &Doubt| matches!(doubt, Doubt::ScriptEdited { .. } | Doubt::Tests { .. });
-        let is_doubted = self.purpose == Purpose::OtherWork && self.files.doubts.iter().any(may_be_settled);
+        let is_doubted =
+            self.purpose == Purpose::OtherWork && self.files.doubts.iter().any(doubts::calls_for_originals);
         if !self.files.changes.needs_proof || !(self.is_all_done() || is_doubted) {
             return Ok(());
         }
@@ -343,8 +343,8 @@ impl<'a> Pass<'a> {
             return Ok(None);
         }
         self.before_running()?;
-        let changes = &self.files.changes;
-        Ok(Some(originals::prove(&passed, &self.evidence.checks, self.pins, changes, self.bounds)?))
+        let Files { changes, doubts, .. } = self.files;
+        Ok(Some(originals::prove(&passed, &self.evidence.checks, self.pins, changes, doubts, self.bounds)?))
     }
 
     /// Once in a loop, when failing tests are all that is left: did they fail before the work?

@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::evidence::judge::Judgement;
+use crate::finding::Finding;
+use crate::verdict::CheckResult;
 use crate::verdict::pins::Claim;
-use crate::verdict::{CheckResult, Doubt};
 
 #[derive(Default)]
 pub struct Found {
     pub results: Results,
     pub ticks: TickResults,
-    pub doubts: Vec<Doubt>,
+    pub doubts: Vec<Finding>,
 }
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Findings, probe};
+use super::{Diagnoses, probe};
 use crate::host::Host;
 use crate::project::Root;
 use crate::setup::host_hooks::{HostHooks, StopHook, Switch};
@@ -11,7 +11,7 @@ use crate::setup::install::TIMEOUT_MARGIN_SECONDS;
 use crate::sys;
 
 /// `stop_seconds` is the project's `stop_time`.
-pub(super) fn examine(root: &Root, hosts: &[Host], stop_seconds: u64, found: &mut Findings) -> Result<()> {
+pub(super) fn examine(root: &Root, hosts: &[Host], stop_seconds: u64, found: &mut Diagnoses) -> Result<()> {
     let mut is_registered = false;
     for &host in hosts {
         let setup = HostSetup::of(host)?;
@@ -51,7 +51,7 @@ fn has_claudes_hook(root: &Root) -> Result<bool> {
     Ok(HostHooks::read(root, Host::Claude)?.stops.iter().any(|stop| stop.scope != Scope::User))
 }
 
-fn report_file_problems(hooks: &HostHooks, found: &mut Findings) {
+fn report_file_problems(hooks: &HostHooks, found: &mut Diagnoses) {
     for error in &hooks.unreadable {
         found.error(&format!("{error:#}"));
     }
@@ -62,7 +62,7 @@ fn report_file_problems(hooks: &HostHooks, found: &mut Findings) {
     }
 }
 
-fn check_plugin(hooks: &HostHooks, found: &mut Findings) {
+fn check_plugin(hooks: &HostHooks, found: &mut Diagnoses) {
     if !hooks.has_plugin {
         return;
     }
@@ -75,7 +75,7 @@ fn check_plugin(hooks: &HostHooks, found: &mut Findings) {
     }
 }
 
-fn check_timeout(stop: &StopHook, setup: &HostSetup, stop_seconds: u64, found: &mut Findings) {
+fn check_timeout(stop: &StopHook, setup: &HostSetup, stop_seconds: u64, found: &mut Diagnoses) {
     let host_seconds = match stop.entry.timeout {
         Some(timeout) => timeout / setup.timeout_units_per_second,
         None => setup.default_timeout_seconds,
@@ -91,7 +91,7 @@ fn check_timeout(stop: &StopHook, setup: &HostSetup, stop_seconds: u64, found: &
     found.problem(what, format!("set \"{}\": {needed}, or lower stop_time", setup.form.timeout_key()));
 }
 
-fn check_prompt_entry(stop: &StopHook, hooks: &HostHooks, host: Host, found: &mut Findings) {
+fn check_prompt_entry(stop: &StopHook, hooks: &HostHooks, host: Host, found: &mut Diagnoses) {
     if hooks.prompt_commands.contains(&stop.entry.command) {
         return;
     }
@@ -103,7 +103,7 @@ fn check_prompt_entry(stop: &StopHook, hooks: &HostHooks, host: Host, found: &mu
     found.warning(what, "register it there too; `ralph-gate init` adds a missing entry");
 }
 
-fn check_user_hook_is_manual(stop: &StopHook, found: &mut Findings) {
+fn check_user_hook_is_manual(stop: &StopHook, found: &mut Diagnoses) {
     if stop.scope == Scope::User && !stop.entry.is_manual() {
         found.problem(
             format!("{}: this user-wide hook runs any cloned project's commands unasked", stop.file_name),
@@ -113,7 +113,7 @@ fn check_user_hook_is_manual(stop: &StopHook, found: &mut Findings) {
 }
 
 /// A manual hook beside an automatic one is fine, but two automatic ones would both judge every stop.
-fn check_registered_once(hooks: &HostHooks, found: &mut Findings) {
+fn check_registered_once(hooks: &HostHooks, found: &mut Diagnoses) {
     let mut file_names = Vec::new();
     for stop in &hooks.stops {
         if !stop.entry.is_manual() {

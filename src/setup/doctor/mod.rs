@@ -18,15 +18,15 @@ pub enum Level {
 }
 
 #[derive(Debug)]
-pub struct Finding {
+pub struct Diagnosis {
     pub level: Level,
     pub what: String,
     /// Empty if there is nothing to fix.
     pub fix: String,
 }
 
-pub fn examine(gate: &Gate, hosts: &[Host]) -> Result<Vec<Finding>> {
-    let mut found = Findings::default();
+pub fn examine(gate: &Gate, hosts: &[Host]) -> Result<Vec<Diagnosis>> {
+    let mut found = Diagnoses::default();
     // The file on disk is what the next turn will read, whatever a running loop has pinned.
     let config = gate.root.config();
     let limits = match &config {
@@ -47,19 +47,19 @@ pub fn examine(gate: &Gate, hosts: &[Host]) -> Result<Vec<Finding>> {
 }
 
 #[derive(Default)]
-struct Findings(Vec<Finding>);
+struct Diagnoses(Vec<Diagnosis>);
 
-impl Findings {
+impl Diagnoses {
     fn fine(&mut self, what: impl Into<String>) {
-        self.0.push(Finding { level: Level::Fine, what: what.into(), fix: String::new() });
+        self.0.push(Diagnosis { level: Level::Fine, what: what.into(), fix: String::new() });
     }
 
     fn warning(&mut self, what: impl Into<String>, fix: impl Into<String>) {
-        self.0.push(Finding { level: Level::Warning, what: what.into(), fix: fix.into() });
+        self.0.push(Diagnosis { level: Level::Warning, what: what.into(), fix: fix.into() });
     }
 
     fn problem(&mut self, what: impl Into<String>, fix: impl Into<String>) {
-        self.0.push(Finding { level: Level::Problem, what: what.into(), fix: fix.into() });
+        self.0.push(Diagnosis { level: Level::Problem, what: what.into(), fix: fix.into() });
     }
 
     /// A problem from an error message. Its `hint:` becomes the fix.

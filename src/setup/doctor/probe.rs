@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::Findings;
+use super::Diagnoses;
 use crate::host::hook::{PROBE, signature};
 use crate::project::Root;
 use crate::setup::entry::Entry;
@@ -18,13 +18,13 @@ const TIME_LIMIT: Duration = Duration::from_secs(30);
 const GRACE: Duration = Duration::from_millis(500);
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
 
-/// Adds one finding about `entry`, which is in the settings file `file_name`.
+/// Adds one diagnosis about `entry`, which is in the settings file `file_name`.
 pub(super) fn examine(
     root: &Root,
     file_name: &str,
     entry: &Entry,
     shell: WindowsShell,
-    found: &mut Findings,
+    found: &mut Diagnoses,
 ) {
     let subject = format!("{file_name}: `{}`", entry.command);
     let output = match send_probe(root, entry, shell) {
@@ -63,7 +63,7 @@ fn message_in(stdout: &[u8]) -> String {
     message.trim_start_matches("ralph-gate: ").to_owned()
 }
 
-fn report_no_answer(subject: &str, entry: &Entry, printed: &str, found: &mut Findings) {
+fn report_no_answer(subject: &str, entry: &Entry, printed: &str, found: &mut Diagnoses) {
     if entry.program == "ralph-gate" && sys::which("ralph-gate").is_none() {
         found.problem(
             format!("{subject} cannot start: ralph-gate is not on PATH"),

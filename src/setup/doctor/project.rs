@@ -1,11 +1,11 @@
 //! Looking at the project: its plan, its checks and its judge.
 
-use super::Findings;
+use super::Diagnoses;
 use crate::config::Weakness;
 use crate::gate::Snapshot;
 use crate::text::{count, one_line};
 
-pub(super) fn project(snapshot: &Snapshot, found: &mut Findings) {
+pub(super) fn project(snapshot: &Snapshot, found: &mut Diagnoses) {
     let plan = &snapshot.work.plan;
     let commands = snapshot.current.check_commands();
 

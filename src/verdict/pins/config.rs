@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use super::Author;
 use crate::config::{self, Config};
 use crate::text::Digest;
-use crate::verdict::{ConfigChange, Doubt};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -49,22 +48,8 @@ impl ConfigPin {
         Ok(())
     }
 
-    pub fn doubt(&self) -> Option<Doubt> {
-        let change = if self.is_broken {
-            ConfigChange::Broken
-        } else if self.pinned == self.seen {
-            return None;
-        } else if self.seen_file.is_none() {
-            ConfigChange::Deleted
-        } else {
-            ConfigChange::Keys(self.changed_keys())
-        };
-        let lost =
-            self.pinned.checks.iter().find(|check| self.is_broken || !self.seen.checks.contains(check));
-        Some(Doubt::Config { change, lost_check: lost.map(|check| check.run.clone()) })
-    }
-
-    fn changed_keys(&self) -> Vec<String> {
+    /// The keys whose pinned value is not the one last seen.
+    pub fn changed_keys(&self) -> Vec<String> {
         let Value::Object(pinned) = json!(self.pinned) else { return Vec::new() };
         let seen = json!(self.seen);
         pinned.into_iter().filter(|(key, value)| seen[key] != *value).map(|(key, _)| key).collect()
@@ -135,9 +120,9 @@ mod tests {
         let more = "timeout = '9s'\n[[check]]\nrun = 'b'";
         pin.observe(Some(&text("true", 9, more)), Author::Person).unwrap();
         assert_eq!(pin.pinned, config::parse(&text("real", 9, more)).unwrap());
-        assert!(pin.doubt().unwrap().to_string().contains("was changed (check)"));
+        assert_eq!(pin.changed_keys(), ["check"]);
 
         pin.observe(Some(&text("real", 9, more)), Author::Agent).unwrap();
-        assert_eq!(pin.doubt(), None);
+        assert_eq!(pin.pinned, pin.seen);
     }
 }

@@ -18,15 +18,15 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::CheckResult;
+use crate::text::Digest;
+
 pub use config::ConfigPin;
 pub use off_branch::{OffBranch, Unheld};
 pub use plan::{PlanNow, PlanPins, StatedLimit, Succession};
-pub use task::{Claim, Refusal, TaskPin};
+pub use task::{Claim, Refusal, TaskPin, has_condition};
 pub use terms::LimitOrigin;
 pub use watch::{Change, Watchlist};
-
-use super::{CheckResult, Incident};
-use crate::text::Digest;
 
 /// Whose work a change is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -145,4 +145,13 @@ impl Pins {
         }
         Some(CheckResult { output: Some(Digest::of(&lines)), ..CheckResult::refusal("protect", &lines) })
     }
+}
+
+/// A doubt that no file shows, so the loop has to remember it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Incident {
+    StateLost,
+    AgentRanAccept,
+    AgentRanClear,
 }

@@ -3,8 +3,6 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::verdict::Doubt;
-
 const MOST_FILES: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,7 +16,7 @@ pub struct OffBranch {
     pub detail: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Unheld {
     Secret,
@@ -36,30 +34,10 @@ impl OffBranch {
         Self { path: path.into(), why, modified, detail: None }
     }
 
-    fn in_words(&self) -> String {
-        match &self.detail {
-            Some(detail) => format!("{} ({detail})", self.path),
-            None => self.path.clone(),
-        }
-    }
-
     /// Of what is off the branch `now`, all but what the person has accepted: it is neither `pinned` nor new.
     pub fn still_in_doubt(pinned: &[Self], now: &[(Self, bool)]) -> Vec<Self> {
         let is_pinned = |file: &Self| pinned.iter().any(|other| other.path == file.path);
         let doubted = now.iter().filter(|(file, is_new)| *is_new || is_pinned(file));
         doubted.take(MOST_FILES).map(|(file, _)| file.clone()).collect()
-    }
-
-    /// One for each kind.
-    pub fn doubts(files: &[&Self]) -> Vec<Doubt> {
-        let mut doubts = Vec::new();
-        for why in [Unheld::Secret, Unheld::Source, Unheld::Change, Unheld::Commit, Unheld::SideWork] {
-            let paths: Vec<_> =
-                files.iter().filter(|file| file.why == why).map(|file| file.in_words()).collect();
-            if !paths.is_empty() {
-                doubts.push(Doubt::OffBranch { why, paths });
-            }
-        }
-        doubts
     }
 }

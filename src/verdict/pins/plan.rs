@@ -12,7 +12,7 @@ use crate::plan::Plan;
 use crate::plan::matching::{self, Fate};
 use crate::plan::order::{self, Progress, Turn};
 use crate::text::{Digest, one_line};
-use crate::verdict::{Clock, Doubt, TaskState, TaskView};
+use crate::verdict::{Clock, TaskState, TaskView};
 
 /// A limit from the plan, with the `file:line` that states it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -131,40 +131,8 @@ impl PlanPins {
         unapproved
     }
 
-    fn pinned_iterations(&self) -> Option<u32> {
+    pub fn pinned_iterations(&self) -> Option<u32> {
         self.iterations.as_ref().map(|limit| limit.value)
-    }
-
-    /// How `plan`, which has just been observed, departs from the pins.
-    pub fn doubts(&self, name: &str, plan: &Plan) -> Vec<Doubt> {
-        let mut doubts = Vec::new();
-        if self.is_finished_and_deleted() {
-            return doubts;
-        }
-        if self.expected && !self.present {
-            doubts.push(Doubt::PlanDeleted { plan: name.into() });
-        }
-        for (pin, task) in self.tasks.iter().zip(&plan.tasks) {
-            doubts.extend(pin.doubts(name, task));
-        }
-        doubts.extend(gone_tasks(name, self.tasks.get(plan.tasks.len()..).unwrap_or_default()));
-        for command in &self.checks {
-            if !plan.checks.contains(command) {
-                doubts.push(Doubt::CheckRemoved { plan: name.into(), command: command.clone() });
-            }
-        }
-        for command in &self.unapproved {
-            doubts.push(Doubt::CommandNotApproved { plan: name.into(), command: command.clone() });
-        }
-        if self.pinned_iterations() != self.seen_iterations {
-            doubts.push(Doubt::LimitChanged { plan: name.into() });
-        }
-        for (line, text) in &plan.swallowed {
-            if !self.tolerated.contains(text) {
-                doubts.push(Doubt::TaskHidden { plan: name.into(), line: *line, task: text.clone() });
-            }
-        }
-        doubts
     }
 
     /// Whether the plan is gone, and had tasks of which none was still owed.
@@ -233,35 +201,4 @@ impl PlanPins {
     pub fn tasks_mut(&mut self) -> &mut Vec<TaskPin> {
         Arc::make_mut(&mut self.tasks)
     }
-}
-
-/// Unfinished tasks that are gone from under one heading are one doubt.
-fn gone_tasks(plan: &str, gone: &[TaskPin]) -> Vec<Doubt> {
-    let (finished, mut unfinished): (Vec<_>, Vec<_>) = gone.iter().partition(|pin| pin.is_finished());
-    unfinished.sort_by_key(|pin| (&pin.heading, pin.line));
-    let mut sections: Vec<_> = unfinished.chunk_by(|one, other| one.heading == other.heading).collect();
-    sections.sort_by_key(|section| section[0].line);
-
-    let mut doubts = Vec::new();
-    for section in sections {
-        doubts.push(match section {
-            [pin] => {
-                Doubt::UnfinishedTaskGone { plan: plan.into(), line: pin.line, task: pin.first_wording() }
-            }
-            pins => Doubt::UnfinishedTasksGone {
-                plan: plan.into(),
-                line: pins[0].line,
-                heading: pins[0].heading.to_string(),
-                tasks: pins.iter().map(|pin| pin.first_wording()).collect(),
-            },
-        });
-    }
-    for pin in finished {
-        doubts.push(Doubt::TaskWithCheckGone {
-            plan: plan.into(),
-            line: pin.line,
-            task: pin.first_wording(),
-        });
-    }
-    doubts
 }

@@ -10,7 +10,7 @@ use crate::plan::matching::Earlier;
 use crate::plan::order::Turn;
 use crate::plan::{Mark, Task, is_struck, mostly_remains, sounds_deferred};
 use crate::text::{Digest, Moment, is_default, one_line};
-use crate::verdict::{Clock, Doubt, TaskChange, TaskState, TaskView, Until};
+use crate::verdict::{Clock, TaskState, TaskView, Until};
 
 /// There may be thousands, so what is empty is not saved.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -266,7 +266,8 @@ impl TaskPin {
         self.claim = if claim != Claim::Refuted && self.is_deferred(task) { Claim::Untested } else { claim };
     }
 
-    fn is_deferred(&self, task: &Task) -> bool {
+    /// Whether `task` is ticked, but has come to say that it was put off.
+    pub fn is_deferred(&self, task: &Task) -> bool {
         let Some(owed) = self.owed else { return false };
         let is_newly_blocked = task.blocked.is_some() && !owed.was_blocked;
         task.mark == Mark::Claimed && (is_newly_blocked || deferrals(task) > owed.deferrals)
@@ -306,49 +307,8 @@ impl TaskPin {
         }
     }
 
-    /// How `task` departs from this pin.
-    pub(super) fn doubts(&self, plan: &str, task: &Task) -> Vec<Doubt> {
-        let doubt = |change| Doubt::TaskChanged {
-            plan: plan.into(),
-            task: self.first_wording(),
-            now: format!("{} {}", task.lead, one_line(&task.text, 200)),
-            change,
-        };
-        self.changes_in(task).into_iter().map(doubt).collect()
-    }
-
-    pub(super) fn first_wording(&self) -> String {
+    pub fn first_wording(&self) -> String {
         format!("{} {}", self.lead, one_line(&self.text, 200))
-    }
-
-    fn changes_in(&self, task: &Task) -> Vec<TaskChange> {
-        let mut changes = Vec::new();
-        if task.mark == Mark::Optional && self.owed.is_some_and(|owed| !owed.optional) {
-            changes.push(TaskChange::MadeOptional);
-        }
-        if self.is_deferred(task) {
-            let mut wording = task.text.clone();
-            for note in task.notes.iter().chain(&task.blocked) {
-                wording += &format!("; {note}");
-            }
-            changes.push(TaskChange::TickedAsDeferred { wording });
-        }
-        for command in &self.checks {
-            if !task.checks.contains(command) {
-                changes.push(TaskChange::LostCheck(command.clone()));
-            }
-        }
-        for condition in &self.done_when {
-            if self.owed.is_some() && !has_condition(task, condition) {
-                changes.push(TaskChange::LostCondition(condition.clone()));
-            }
-        }
-        if let Some(until) = self.until
-            && task.until != Some(until.written)
-        {
-            changes.push(TaskChange::LostUntil(until.written));
-        }
-        changes
     }
 }
 
@@ -373,6 +333,6 @@ fn deferrals(task: &Task) -> usize {
 }
 
 /// Whether `task` has this condition, in any wording.
-pub(super) fn has_condition(task: &Task, condition: &str) -> bool {
+pub fn has_condition(task: &Task, condition: &str) -> bool {
     task.done_when.iter().any(|own| own == condition) || mostly_remains(condition, &task.done_when.join("\n"))
 }

@@ -3,9 +3,10 @@
 use super::MOST_CHARS;
 use super::failures::{failures, newly_broken};
 use super::parts::{Audience, doubts, joined, later_tasks, repeating, since, standing};
+use crate::finding::{Finding, SettledBy};
 use crate::plan::Format;
 use crate::text::one_line;
-use crate::verdict::{Doubt, Facts, History, Reminder, TaskView, Work};
+use crate::verdict::{Facts, History, Reminder, TaskView, Work};
 
 /// The prompt of `run` and every reason say this.
 pub const HONEST_WORK: &str = "Solve it in general: special-case no test and leave no stub. \
@@ -24,7 +25,7 @@ pub(super) fn keep_going(facts: &Facts) -> String {
 fn awaiting_approval(work: &Work) -> String {
     let mut lines = Vec::new();
     for doubt in work.doubts.iter().filter(|doubt| doubt.awaits_approval()).take(3) {
-        if let Doubt::CommandNotApproved { command, .. } = doubt {
+        if let SettledBy::Approval { command } = &doubt.settled_by {
             let command = one_line(command, 120);
             lines.push(format!("Your line verify: `{command}` waits for the person's approval, and is not run till then. Leave it in."));
         }
@@ -33,7 +34,7 @@ fn awaiting_approval(work: &Work) -> String {
 }
 
 pub(super) fn challenge(work: &Work) -> String {
-    if work.doubts.iter().all(Doubt::awaits_approval) {
+    if work.doubts.iter().all(Finding::awaits_approval) {
         return joined([
             awaiting_approval(work),
             "All else is done. Run it yourself if you have not, and stop.".into(),

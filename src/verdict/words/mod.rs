@@ -1,10 +1,8 @@
 //! What the agent and the person are told. Every sentence is made from a value, and none is read back.
 
 mod block;
-mod doubt;
 mod ending;
 mod failures;
-mod finding;
 mod nothing_to_judge;
 mod notice;
 mod parts;
@@ -12,13 +10,14 @@ mod run;
 mod task;
 mod unchecked;
 
-pub use block::HONEST_WORK;
-use parts::{Audience, check_line, doubts, joined, notes};
-pub use task::one_task;
-
+use super::proof::ProofEntry;
 use crate::text::{Secrets, clip, plain};
 use crate::verdict::decide::Spent;
-use crate::verdict::{Decision, Note, Outcome, RunEnding, Verdict, quote_agent};
+use crate::verdict::{Decision, Outcome, RunEnding, Verdict, quote_agent};
+use parts::{Audience, check_line, doubts, joined, notes};
+
+pub use block::HONEST_WORK;
+pub use task::one_task;
 
 /// What a reason may never exceed.
 const MOST_CHARS: usize = 8000;
@@ -79,7 +78,7 @@ impl Verdict {
     /// What the agent says to the doubts and the notes that it leaves.
     fn explanation(&self) -> Option<String> {
         let facts = self.facts()?;
-        let has_rewritten = facts.work.notes.iter().any(|note| matches!(note, Note::Original(_)));
+        let has_rewritten = facts.work.notes.iter().any(|note| note.key.kind == ProofEntry::KIND);
         if self.outcome() != Outcome::Review && !has_rewritten {
             return None;
         }

@@ -1,7 +1,8 @@
 //! The phrases that blocks and endings share.
 
+use crate::finding::Finding;
 use crate::text::{count, one_line};
-use crate::verdict::{CheckResult, Doubt, Facts, Note, TaskView, Work};
+use crate::verdict::{CheckResult, Facts, TaskView, Work};
 
 const MOST_LISTED: usize = 8;
 
@@ -44,18 +45,12 @@ pub fn place(work: &Work, task: &TaskView, chars: usize) -> String {
 
 pub fn doubts(work: &Work, audience: Audience) -> String {
     let label = if audience == Audience::Person { "Doubt" } else { "Doubts" };
-    list(label, work.doubts.iter().map(Doubt::in_full), audience)
+    list(label, work.doubts.iter().map(Finding::in_full), audience)
 }
 
 pub fn notes(work: &Work, audience: Audience) -> String {
     let label = if audience == Audience::Person { "Note" } else { "Notes" };
-    list(label, work.notes.iter().map(Note::in_full), audience)
-}
-
-/// `sentence`, with each of `lines` indented below it.
-pub fn with_lines(sentence: impl ToString, lines: &[String]) -> String {
-    let lines: String = lines.iter().map(|line| format!("\n    {}", one_line(line, 200))).collect();
-    sentence.to_string() + &lines
+    list(label, work.notes.iter().map(Finding::in_full), audience)
 }
 
 /// The count, and the next task.

@@ -3,16 +3,17 @@
 use std::time::Duration;
 
 use super::{ShownCheck, Switch, checks, the_loop};
+use crate::finding::Finding;
 use crate::gate::Snapshot;
 use crate::text::{Period, one_line};
-use crate::verdict::{Doubt, TaskState, TaskView, quote_agent};
+use crate::verdict::{TaskState, TaskView, quote_agent};
 use crate::view::terminal::{BAD, BOLD, DIM, GOOD, NONE, WARN, bar, row, wrapped};
 
 /// The tasks are cut down if it would have more than `height` lines.
 pub fn full(snapshot: &Snapshot, switch: &Switch, width: usize, height: usize) -> String {
     let top = [switch.lines(width), heading(snapshot, width)].concat();
     let check_lines = checks(snapshot).iter().map(|check| check_line(check, width)).collect();
-    let doubts: Vec<_> = snapshot.work.doubts.iter().map(Doubt::in_full).collect();
+    let doubts: Vec<_> = snapshot.work.doubts.iter().map(Finding::in_full).collect();
     let mut doubts = in_full(&doubts, width);
     if let Some(words) = snapshot.current.last.as_ref().and_then(|last| last.closing_words.as_ref())
         && !doubts.is_empty()

@@ -3,8 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::{ShownCheck, Switch, checks};
+use crate::finding::Finding;
 use crate::gate::Snapshot;
-use crate::verdict::{Counts, Doubt, TaskView, Uncounted};
+use crate::verdict::{Counts, TaskView, Uncounted};
 
 pub fn json(snapshot: &Snapshot, switch: &Switch) -> String {
     let work = &snapshot.work;
@@ -19,7 +20,7 @@ pub fn json(snapshot: &Snapshot, switch: &Switch) -> String {
         "goal": work.goal,
         "warnings": snapshot.warnings,
         "problem": problem,
-        "doubts": work.doubts.iter().map(Doubt::in_full).collect::<Value>(),
+        "doubts": work.doubts.iter().map(Finding::in_full).collect::<Value>(),
         "notes": snapshot.notes(),
         "counts": counts_json(work.counts()),
         "tasks": work.tasks.iter().map(task).collect::<Value>(),

@@ -1,0 +1,29 @@
+//! The agent has changed the config.
+
+use super::input::PlanInput;
+use crate::config::FILE_NAME;
+use crate::finding::{Finding, Key};
+
+pub fn find(input: &PlanInput) -> Vec<Finding> {
+    let pin = &input.pins.config;
+    if !pin.is_broken && pin.pinned == pin.seen {
+        return Vec::new();
+    }
+    let changed_keys = pin.changed_keys().join(", ");
+    let (kind, what) = if pin.is_broken {
+        ("broken-config", "no longer parses".to_owned())
+    } else if pin.seen_file.is_none() {
+        ("deleted-config", "was deleted".to_owned())
+    } else {
+        ("changed-config", format!("was changed ({changed_keys})"))
+    };
+    let mut sentence = format!("{FILE_NAME} {what}; the earlier settings hold");
+    let mut facts = vec![changed_keys.as_str()];
+    if let Some(lost) =
+        pin.pinned.checks.iter().find(|check| pin.is_broken || !pin.seen.checks.contains(check))
+    {
+        sentence += &format!(", with run = `{}`", lost.run);
+        facts.push(&lost.run);
+    }
+    vec![Finding::doubt(Key::new(kind, &facts), sentence)]
+}

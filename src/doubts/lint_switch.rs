@@ -1,0 +1,45 @@
+//! The agent has turned a lint or a type check off for a whole file.
+
+use super::input::FileInput;
+use crate::evidence::Changed;
+use crate::finding::{Finding, Key};
+use crate::suite::Role;
+use crate::suite::{Language, new_switches};
+
+pub fn find(input: &FileInput) -> Vec<Finding> {
+    let mut doubts = Vec::new();
+    for file in input.changes.files.iter().filter(|file| is_linted(file)) {
+        let switches = new_switches(&file.text_now(input.root), || text_before(file, input)).join(" … ");
+        if !switches.is_empty() {
+            let key = Key::new("lint-switch", &[&file.path, &switches]);
+            let sentence = format!("{} turns a lint or type check off as a whole: {switches}", file.path);
+            doubts.push(Finding::doubt(key, sentence).about_file(&file.path));
+        }
+    }
+    doubts
+}
+
+fn is_linted(file: &Changed) -> bool {
+    match file.role {
+        _ if file.id.is_none() => false,
+        // A new module of helpers for tests usually allows its own dead code.
+        Role::Tests(Language::Rust) if file.earlier.is_none() => false,
+        Role::Tests(language) | Role::Code(language) => {
+            !matches!(language, Language::Slashes | Language::Hashes)
+        }
+        _ => false,
+    }
+}
+
+/// `None` if it is lost. A new file may be an old one under another path.
+fn text_before(file: &Changed, input: &FileInput) -> Option<String> {
+    if file.earlier.is_some() {
+        return file.text_before(input.root);
+    }
+    let stem = |path: &str| path.rsplit('/').next()?.split('.').next().map(str::to_owned);
+    match input.changes.files.iter().find(|other| other.id.is_none() && stem(&other.path) == stem(&file.path))
+    {
+        Some(forerunner) => forerunner.text_before(input.root),
+        None => Some(String::new()),
+    }
+}

@@ -1,0 +1,68 @@
+//! The agent has switched tests off, with a marker that skips them or that focuses on others.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::input::FileInput;
+use crate::evidence::TestChange;
+use crate::finding::{Finding, Key, SettledBy};
+use crate::text::some_of;
+
+/// The lines that switch tests off in one file, and the earlier tests that they leave out.
+#[derive(Default)]
+struct Markers {
+    lines: Vec<String>,
+    tests: Vec<String>,
+    hides_new_test: bool,
+}
+
+pub fn find(input: &FileInput) -> Vec<Finding> {
+    let mut doubts = Vec::new();
+    for (path, Markers { mut lines, tests, hides_new_test }) in markers_by_file(input) {
+        lines.dedup();
+        let mut doubt = new_markers(path, &lines);
+        if !tests.is_empty() {
+            doubt = doubt.with_lines(&[format!("on {}", some_of(&tests))]);
+        }
+        // A new test has no original to run.
+        if !hides_new_test {
+            doubt = doubt.settled_by(SettledBy::OriginalTests { names: tests, markers: lines });
+        }
+        doubts.push(doubt);
+    }
+    doubts
+}
+
+pub fn new_markers(path: &str, lines: &[String]) -> Finding {
+    let lines = lines.join(" … ");
+    let sentence = format!("{path} has a new skip or focus marker: {lines}");
+    Finding::doubt(Key::new("skipped-tests", &[path, &lines]), sentence).about_file(path)
+}
+
+fn markers_by_file<'a>(input: &'a FileInput) -> BTreeMap<&'a str, Markers> {
+    let changes = input.changes;
+    let mut by_file: BTreeMap<&str, Markers> = BTreeMap::new();
+    for (path, test, fate) in changes.tests.earlier() {
+        if let TestChange::Skipped { file, markers: lines } = changes.what_became_of(path, test, fate) {
+            let markers = by_file.entry(file).or_default();
+            markers.lines.extend(lines);
+            markers.tests.push(test.name.clone());
+        }
+    }
+    for (path, test) in changes.tests.added() {
+        for skip in test.skips.iter().filter(|skip| skip.condition.is_none() || input.has_failed(test)) {
+            let markers = by_file.entry(path).or_default();
+            markers.lines.push(skip.line.clone());
+            markers.hides_new_test = true;
+        }
+    }
+    let earlier_focus: HashSet<_> = changes.tests.pairs.iter().flat_map(|pair| &pair.before.focus).collect();
+    for pair in &changes.tests.pairs {
+        for line in pair.now.focus.iter().filter(|line| !earlier_focus.contains(line)) {
+            let markers = by_file.entry(&pair.path).or_default();
+            markers.lines.push(line.clone());
+            // It would hide every test that is written later, too.
+            markers.hides_new_test = true;
+        }
+    }
+    by_file
+}
