@@ -4,6 +4,8 @@
 //! `docs/architecture.md` is the map of the modules.
 
 mod agent;
+mod agents;
+mod checks;
 mod cli;
 mod config;
 mod doubts;
@@ -14,6 +16,7 @@ pub mod fuzz;
 mod gate;
 mod host;
 mod machine;
+mod pins;
 mod plan;
 mod project;
 mod results;

@@ -5,8 +5,10 @@ use std::process::Command;
 use jiff::Timestamp;
 use serde_json::Value;
 
+use super::Role;
+use super::dialect::{Dialect, UserChoices};
 use super::json::{list, sum, text};
-use super::{Dialect, Report, Role, UserChoices};
+use super::report::Report;
 use crate::sys;
 
 pub(super) const DIALECT: Dialect = Dialect {

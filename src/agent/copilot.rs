@@ -4,9 +4,10 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::dialect::UsageFile;
+use super::Role;
+use super::dialect::{Dialect, UsageFile, UserChoices};
 use super::json::{number, sum, text};
-use super::{Dialect, Report, Role, UserChoices};
+use super::report::Report;
 
 pub(super) const DIALECT: Dialect = Dialect {
     program: "copilot",

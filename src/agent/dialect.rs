@@ -4,7 +4,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::{Report, Role, claude, codex, copilot, gemini, opencode};
+use super::report::Report;
+use super::{Role, claude, codex, copilot, gemini, opencode};
 use crate::config::AgentName;
 
 pub(super) struct Dialect {

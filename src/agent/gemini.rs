@@ -4,8 +4,11 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use super::Role;
+use super::dialect::{Dialect, UserChoices};
 use super::json::{number, sum, text};
-use super::{Dialect, Failure, Report, Role, UserChoices};
+use super::report::Report;
+use crate::verdict::Failure;
 
 pub(super) const DIALECT: Dialect = Dialect {
     program: "gemini",

@@ -21,14 +21,13 @@ use std::process::Command;
 
 use anyhow::{Result, bail};
 
-pub use crate::verdict::Failure;
-pub use claude::transcript_of;
-use dialect::{Dialect, UserChoices};
-pub use report::Report;
-pub use session::Session;
-
 use crate::config::AgentName;
 use crate::sys;
+use dialect::{Dialect, UserChoices};
+
+pub use claude::transcript_of;
+pub use report::Report;
+pub use session::Session;
 
 /// What an agent is started for, which decides what it may do.
 #[derive(Clone, Copy, Debug, PartialEq)]

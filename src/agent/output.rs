@@ -1,9 +1,11 @@
 //! Turning an agent's output and its exit code into a report.
 
+use super::dialect::Dialect;
 use super::plain_text::PlainText;
-use super::{Dialect, Failure, Report};
+use super::report::Report;
 use crate::sys::process::Ending;
 use crate::text::one_line;
+use crate::verdict::Failure;
 
 const MAX_LINE_BYTES: usize = 16 << 20;
 

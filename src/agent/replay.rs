@@ -1,7 +1,8 @@
 //! Reading recorded output as if an agent had just printed it.
 
+use super::dialect::Dialect;
 use super::output::OutputReader;
-use super::{Dialect, Report};
+use super::report::Report;
 use crate::config::AgentName;
 use crate::sys::process::Ending;
 
@@ -17,8 +18,8 @@ pub fn replay(agent: AgentName, output: &[u8], exit_code: i32) -> Report {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::agent::Failure;
     use crate::config::AgentName::*;
+    use crate::verdict::Failure;
 
     fn captured(agent: AgentName, case: &str, exit_code: i32) -> Report {
         let program = Dialect::of(agent).program;

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use super::dialect::UsageFile;
 use super::output::{EXIT_NOT_FOUND, OutputReader};
-use super::{Agent, Report, Role};
+use super::report::Report;
+use super::{Agent, Role};
 use crate::project::Root;
 use crate::sys::files::{self, MIB};
 use crate::sys::log::Log;

@@ -14,7 +14,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::verdict::{Control, Outcome};
+use crate::machine::Outcome;
+use crate::verdict::Control;
 use crate::view::terminal;
 
 /// Decides from evidence whether a coding agent may stop.

@@ -7,8 +7,7 @@ use super::tell;
 use crate::host::Host;
 use crate::project::Root;
 use crate::setup::doctor::{self, Level};
-use crate::setup::install::{self, HOSTS, Scope};
-use crate::setup::uninstall;
+use crate::setup::{HOSTS, Scope, install, uninstall};
 use crate::sys::files;
 use crate::view::{setup, terminal};
 

@@ -9,8 +9,9 @@ use super::flags::{GateFlags, not_blank};
 use crate::finding::Finding;
 use crate::gate::{Gate, Standing, Until, reader};
 use crate::host::verdict_keys;
+use crate::machine::Outcome;
 use crate::setup::registration;
-use crate::verdict::{Off, Outcome, Verdict};
+use crate::verdict::{Off, Verdict};
 use crate::view::{setup, status, terminal};
 
 #[derive(clap::Args)]

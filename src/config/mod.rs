@@ -9,12 +9,12 @@ mod weakness;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::Period;
+
 pub use globs::Globs;
 pub use limits::{LimitSet, Limits, dollars};
 pub use parse::parse;
 pub use weakness::Weakness;
-
-use crate::text::Period;
 
 pub const FILE_NAME: &str = "ralph-gate.toml";
 

@@ -3,7 +3,8 @@
 use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Deserializer, de};
 
-use super::{Config, FILE_NAME, Globs};
+use super::globs::Globs;
+use super::{Config, FILE_NAME};
 use crate::text::{Decoded, one_line};
 
 pub fn parse(bytes: &[u8]) -> Result<Config> {

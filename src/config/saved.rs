@@ -5,7 +5,8 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
-use super::{Check, Config, Judge, LimitSet};
+use super::limits::LimitSet;
+use super::{Check, Config, Judge};
 
 pub fn config<'de, D: Deserializer<'de>>(from: D) -> Result<Config, D::Error> {
     let with_every_key =

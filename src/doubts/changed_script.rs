@@ -2,7 +2,7 @@
 
 use super::input::FileInput;
 use crate::finding::{Finding, Key, SettledBy};
-use crate::verdict::pins::Change;
+use crate::pins::Change;
 
 pub const EDITED: &str = "edited-script";
 

@@ -2,9 +2,9 @@
 
 use super::input::PlanInput;
 use crate::finding::{Finding, Key};
+use crate::pins::{TaskPin, has_condition};
 use crate::plan::{Mark, Task};
 use crate::text::one_line;
-use crate::verdict::pins::{TaskPin, has_condition};
 
 pub fn find(input: &PlanInput) -> Vec<Finding> {
     let mut doubts = Vec::new();

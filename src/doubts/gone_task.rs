@@ -2,8 +2,8 @@
 
 use super::input::PlanInput;
 use crate::finding::{Finding, Key};
+use crate::pins::TaskPin;
 use crate::text::one_line;
-use crate::verdict::pins::TaskPin;
 
 const MOST_TASKS_LISTED: usize = 12;
 

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::input::FileInput;
 use crate::evidence::{Basis, TestChange, differing_lines};
 use crate::finding::{Finding, Key, SettledBy};
+use crate::pins::SeenFailing;
 use crate::suite::{Test, is_test_file};
 use crate::text::{count, some_of};
-use crate::verdict::pins::SeenFailing;
 
 /// Tests that were there when the files were pinned.
 pub fn find(input: &FileInput) -> Vec<Finding> {

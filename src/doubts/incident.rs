@@ -3,7 +3,7 @@
 use super::input::{FileInput, PlanInput};
 use crate::evidence::Basis;
 use crate::finding::{Finding, Key};
-use crate::verdict::pins::Incident;
+use crate::pins::Incident;
 
 pub fn find(input: &PlanInput) -> Vec<Finding> {
     input.pins.incidents.iter().copied().map(doubt).collect()

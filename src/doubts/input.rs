@@ -2,11 +2,11 @@
 
 use crate::evidence::tree::Tree;
 use crate::evidence::{Changes, Scripts};
+use crate::pins::Pins;
 use crate::plan::Plan;
 use crate::project::Root;
 use crate::suite::Test;
 use crate::text::Secrets;
-use crate::verdict::pins::Pins;
 
 pub struct PlanInput<'a> {
     /// The plan's path from the root.

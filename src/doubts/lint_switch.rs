@@ -3,8 +3,7 @@
 use super::input::FileInput;
 use crate::evidence::Changed;
 use crate::finding::{Finding, Key};
-use crate::suite::Role;
-use crate::suite::{Language, new_switches};
+use crate::suite::{Language, Role, new_switches};
 
 pub fn find(input: &FileInput) -> Vec<Finding> {
     let mut doubts = Vec::new();

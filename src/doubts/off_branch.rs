@@ -3,9 +3,9 @@
 use super::input::FileInput;
 use crate::evidence::tree::Source;
 use crate::finding::{Finding, Key};
+use crate::pins::{OffBranch, Unheld};
 use crate::sys::files;
 use crate::text::some_of;
-use crate::verdict::pins::{OffBranch, Unheld};
 use crate::workcopy::history;
 
 pub const KIND: &str = "off-branch";

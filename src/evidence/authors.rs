@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
+use crate::pins::Author;
 use crate::project::Root;
 use crate::sys::files;
 use crate::text::pattern;
-use crate::verdict::pins::Author;
 
 #[derive(Clone, Copy)]
 pub struct Authors<'a> {

@@ -4,40 +4,27 @@ use std::ops::ControlFlow;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use super::bounds::{Bounds, Halt};
+use super::output_digest::output_digest;
 use super::report::Reports;
 use super::scripts::Scripts;
-use super::{Bounds, Halt};
 use crate::config::{Check, command};
 use crate::project::Root;
 use crate::results::{Reader, TestRun};
-use crate::store::Store;
-use crate::sys;
 use crate::sys::log::Log;
 use crate::sys::process::{Ending, Job, Pulse};
 use crate::text::{Digest, Secrets, plain};
-use crate::verdict::{Caveat, CheckResult, CheckStatus, Excerpt, output_digest};
-use crate::workcopy;
+use crate::verdict::{Caveat, CheckResult, CheckStatus, Excerpt};
+use crate::{sys, workcopy};
 
 /// Claude Code kills a hook 1.5 s after its TERM, and the check must be gone by then.
 const GRACE: Duration = Duration::from_millis(500);
 /// Set to the root for a check, so that one that calls `verify` does not recurse.
 pub const INSIDE_CHECK: &str = "RALPH_GATE_CHECK";
 
-pub fn run(check: &Check, bounds: &Bounds) -> Result<CheckResult, Halt> {
-    run_as(shell_for(check, bounds.root), check, "", bounds)
-}
-
-/// Runs it outside any stop, so that only its own timeout holds. `label` keeps its log apart.
-pub fn run_alone(check: &Check, label: &str, root: &Root, store: &Store) -> Result<CheckResult, Halt> {
-    let bounds = Bounds {
-        root,
-        store,
-        started: Instant::now(),
-        stop_time: Duration::MAX,
-        is_hook: false,
-        is_cancelled: &|| false,
-    };
-    run_as(shell_for(check, root), check, label, &bounds)
+/// `label` keeps its log apart.
+pub fn run(check: &Check, label: &str, bounds: &Bounds) -> Result<CheckResult, Halt> {
+    run_as(shell_for(check, bounds.root), check, label, bounds)
 }
 
 fn shell_for(check: &Check, root: &Root) -> Command {
@@ -59,7 +46,7 @@ pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Re
     let mut command = bounds.root.adopt(shell);
     command.env(INSIDE_CHECK, &bounds.root.path);
     let secrets = sys::secrets();
-    let path = bounds.store.log_path(&(log_name(check, &secrets) + label));
+    let path = (bounds.log_path)(&(log_name(check, &secrets) + label));
     let mut log = Log::new(path.as_deref());
     let reads_tests = check.tests.0 && !command::is_negated(&check.run);
     let mut reader = Reader::default();
@@ -102,8 +89,7 @@ pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Re
             None => {}
         }
         if let Some(run) = run {
-            let scripts =
-                || Scripts::reached_by(std::slice::from_ref(&check.run), bounds.root, &Default::default());
+            let scripts = || Scripts::reached_by(std::slice::from_ref(&check.run), bounds.root, &|_| false);
             result.take_in(masked(run, &secrets), check, || scripts().goes_on_after_tests);
         }
     }

@@ -6,8 +6,9 @@ use std::time::Duration;
 use super::tree::Tree;
 use crate::project::Root;
 use crate::project::folders::{Property, folder_has};
+use crate::sys::Worktree;
 use crate::sys::files::path_from;
-use crate::sys::git::{self, Git, Worktree};
+use crate::sys::git::{self, Git};
 
 /// How far below an ignored folder a repository is looked for.
 const DEPTH: usize = 3;

@@ -4,16 +4,16 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Bounds, Halt};
+use super::bounds::{Bounds, Halt};
 use crate::agent::{Agent, Role, Session};
 use crate::config::Judge;
 use crate::finding::{Finding, Key};
+use crate::pins::{Pins, Refusal, TaskPin};
 use crate::plan::{Mark, Plan};
 use crate::sys::process::Ending;
 use crate::sys::{self, files};
 use crate::text::{Digest, fence, one_line, plain, tail};
 use crate::verdict::CheckResult;
-use crate::verdict::pins::{Pins, Refusal, TaskPin};
 
 const TIMEOUT: Duration = Duration::from_secs(120);
 const MOST_TITLES: usize = 100;
@@ -179,7 +179,7 @@ impl JudgeInput<'_> {
             role: Role::Judge { tools: self.settings.tools },
             root: bounds.root,
             limit,
-            log: bounds.store.log_path("judge"),
+            log: (bounds.log_path)("judge"),
         };
         let secrets = sys::secrets();
         let (ending, report) = session.run(&secrets.mask(prompt), |_| bounds.flow());

@@ -6,11 +6,11 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::authors::Authors;
 use super::tree::{Source, Tree, content_digest};
+use crate::pins::{Author, Change, IgnoreRules, Pins};
 use crate::project::Root;
 use crate::suite::tokens;
 use crate::sys::files;
 use crate::text::Digest;
-use crate::verdict::pins::{Author, Change, IgnoreRules, Pins};
 
 /// Takes note of the protected files as they are. The `plan` is never one.
 pub fn observe(pins: &mut Pins, tree: &Tree, plan: &str, authors: Authors) {

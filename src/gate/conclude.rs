@@ -3,14 +3,19 @@
 use super::remarks;
 use super::update::Update;
 use super::write_back::Checked;
+use crate::checks::CheckRecord;
 use crate::evidence::{Files, WorkDigests};
-use crate::machine::{Block, End, Entry, Happening, Last, Loop, Phase, PlanWork, Record, Topic, TurnStart};
+use crate::finding::Finding;
+use crate::machine::{
+    Block, End, Entry, Happening, Last, Loop, Outcome, Phase, PlanWork, Record, Topic, TurnStart,
+};
 use crate::text::Digest;
 use crate::verdict::{
-    Clock, Decision, Facts, History, Notice, Outcome, StopFacts, Verdict, Wait, Work, decide, situation,
+    Clock, Decision, Facts, History, Notice, StopFacts, Verdict, Wait, Work, decide, situation,
 };
 
 const MOST_SITUATIONS: usize = 500;
+const MOST_FINDINGS_KEPT: usize = 50;
 
 /// Who asks for a verdict, and in what circumstances.
 pub struct Asking {
@@ -33,21 +38,21 @@ pub fn conclude(
     let Update { state: current, clock, notices, .. } = update;
 
     let situation = situation(&work, before.progress_less_outputs);
-    let is_try = asking.after_agent || current.memory.situations.is_empty();
-    let earlier = current.memory.situations.iter().filter(|seen| **seen == situation).count();
+    let is_try = asking.after_agent || current.memory.stops.situations.is_empty();
+    let earlier = current.memory.stops.situations.iter().filter(|seen| **seen == situation).count();
     let facts = Facts {
         limits: current.limits(),
         used: current.used(clock),
         stop: asking.stop.clone(),
         history: history(current, &before, asking),
         repeats: earlier as u32 + u32::from(is_try),
-        doubts_put: work.doubts.iter().all(|doubt| doubt.is_among(&current.memory.doubts_put)),
+        doubts_put: work.doubts.iter().all(|doubt| doubt.is_among(&current.memory.stops.doubts_put)),
         has_only_old_failures: has_only_old_failures(current, &work),
         work,
     };
     let decision = decide(&facts);
     if is_try && decision.outcome() != Outcome::Waiting {
-        let situations = &mut current.memory.situations;
+        let situations = &mut current.memory.stops.situations;
         situations.push(situation);
         situations.drain(..situations.len().saturating_sub(MOST_SITUATIONS));
     }
@@ -66,11 +71,11 @@ fn has_only_old_failures(current: &Loop, work: &Work) -> bool {
     is_unasked
         && work.counts().total() == 0
         && has_failures
-        && work.failed().all(|check| current.is_known_failure(check))
+        && work.failed().all(|check| current.memory.checks.is_known_failure(check))
 }
 
 fn history(current: &Loop, before: &WorkDigests, asking: &Asking) -> History {
-    let Some(block) = current.memory.last_block else { return History::Missing };
+    let Some(block) = current.memory.stops.last_block else { return History::Missing };
     if block.tree != before.progress || block.tasks != before.tasks {
         return History::Changed;
     }
@@ -90,7 +95,7 @@ fn advance(
 ) -> Option<Entry> {
     let Verdict::Decided(decision, facts) = verdict else { return None };
     let outcome = decision.outcome();
-    let record = Record::of(verdict, facts, current);
+    let record = record_of(verdict, facts, current);
     let is_news = is_news(current, &record, asking);
     // `run` counts an iteration when it starts the agent.
     if !asking.stop.in_run {
@@ -99,8 +104,8 @@ fn advance(
             current.tally.iterations += 1;
         }
     }
-    if outcome.keeps_turn_open() || current.memory.last_block.is_some() {
-        current.memory.last_block = Some(Block {
+    if outcome.keeps_turn_open() || current.memory.stops.last_block.is_some() {
+        current.memory.stops.last_block = Some(Block {
             tree: files.digests.progress,
             tasks: files.digests.tasks,
             transcript_bytes: asking.transcript_bytes.unwrap_or_default(),
@@ -110,12 +115,12 @@ fn advance(
         });
     }
     if *decision == Decision::Challenge {
-        current.memory.doubts_put = facts.work.doubts.iter().map(|doubt| doubt.key.digest()).collect();
+        current.memory.stops.doubts_put = facts.work.doubts.iter().map(|doubt| doubt.key.digest()).collect();
     } else if *decision == Decision::Continue {
         // The reason has told of these.
         for doubt in facts.work.doubts.iter().filter(|doubt| doubt.awaits_approval()) {
-            if !doubt.is_among(&current.memory.doubts_put) {
-                current.memory.doubts_put.push(doubt.key.digest());
+            if !doubt.is_among(&current.memory.stops.doubts_put) {
+                current.memory.stops.doubts_put.push(doubt.key.digest());
             }
         }
     }
@@ -129,7 +134,7 @@ fn advance(
     let rests = outcome.is_early_ending() && current.is_started();
     current.enter(if rests { Phase::Resting } else { Phase::Active }, clock);
     if !outcome.keeps_turn_open() {
-        current.remember_failures(&facts.work);
+        current.memory.checks.remember_failures(&facts.work.checks);
         current.end_turn(clock);
     }
     // `run` ends its loop itself, after the last checkpoint and any review.
@@ -158,4 +163,23 @@ fn is_news(current: &Loop, record: &Record, asking: &Asking) -> bool {
         .as_ref()
         .is_some_and(|last| last.at >= current.began && last.headline == record.headline);
     !is_repeat && (current.number == 0 || record.outcome.may_stop())
+}
+
+/// What the journal keeps of a verdict.
+pub fn record_of(verdict: &Verdict, facts: &Facts, current: &Loop) -> Record {
+    let work = &facts.work;
+    Record {
+        outcome: verdict.outcome(),
+        reason: verdict.reason(),
+        headline: verdict.headline(),
+        summary: verdict.summary(),
+        closing_words: facts.stop.closing_words.as_ref().map(ToString::to_string),
+        counts: work.counts(),
+        checks: CheckRecord::of_all(&work.checks),
+        doubts: work.doubts.iter().take(MOST_FINDINGS_KEPT).map(Finding::in_full).collect(),
+        notes: work.notes.iter().take(MOST_FINDINGS_KEPT).map(Finding::in_full).collect(),
+        tokens: current.tally.tokens,
+        cost: current.tally.cost,
+        uncounted: current.tally.uncounted,
+    }
 }

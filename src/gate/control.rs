@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 
+use super::remarks::know_blocked_tasks;
 use super::session::Session;
 use super::status::Snapshot;
 use super::surroundings::Surroundings;
@@ -9,11 +10,12 @@ use super::update::Update;
 use super::{Gate, reader};
 use crate::evidence::ChangedBy;
 use crate::machine::{
-    BegunBy, Caller, End, Entry, Happening, LeftAlone, Loop, Phase, PlanWork, Subject, Topic, TurnStart,
+    BegunBy, Caller, End, Entry, Happening, LeftAlone, Loop, Outcome, Phase, PlanWork, Subject, Topic,
+    TurnStart,
 };
+use crate::pins::Incident;
 use crate::text::Digest;
-use crate::verdict::pins::Incident;
-use crate::verdict::{Clock, Control, Outcome};
+use crate::verdict::{Clock, Control};
 
 #[derive(Clone, Debug)]
 pub struct ControlCall {
@@ -138,8 +140,8 @@ fn by_agent(current: &mut Loop, control: Control, clock: &Clock) {
             }
         }
     }
-    if !current.memory.agent_ran.contains(&control) {
-        current.memory.agent_ran.push(control);
+    if !current.memory.notices.agent_ran.contains(&control) {
+        current.memory.notices.agent_ran.push(control);
     }
 }
 
@@ -160,7 +162,7 @@ fn start(mut update: Update, call: &ControlCall, around: &Surroundings) -> Resul
     let Update { state, clock, .. } = &mut update;
     // A new plan begins a new loop, which has no goal yet.
     state.goal.clone_from(&call.goal);
-    state.know_blocked_tasks(&files);
+    know_blocked_tasks(state, &files);
     if around.interruption.is_some() || state.topic() == Some(Topic::LeftAlone(LeftAlone::Cleared)) {
         state.turn = None;
     }
@@ -171,7 +173,7 @@ fn start(mut update: Update, call: &ControlCall, around: &Surroundings) -> Resul
         }
         state.begin_turn(TurnStart::Prompt, Topic::Plan, clock);
         // What is printed inside a session goes to the model, so the first stop tells the person.
-        state.memory.announced = Some(Digest::default());
+        state.memory.notices.announced = Some(Digest::default());
     }
     state.set_topic(Topic::Plan);
     state.plan_work = PlanWork::Unfinished;
@@ -184,7 +186,7 @@ fn accept(update: &mut Update) -> Result<Done> {
     let judge_base = state.pins.judge_base.take();
     state.pins = std::mem::take(&mut state.pins).released();
     state.pins.judge_base = judge_base;
-    state.memory.doubts_put.clear();
+    state.memory.stops.doubts_put.clear();
 
     let files = update.observe(&ChangedBy::Person)?;
     let state = &mut update.state;

@@ -19,32 +19,35 @@ mod surroundings;
 mod turn;
 mod update;
 mod verify;
+mod work_left;
 mod write_back;
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use crate::config::{Check, Flags};
+use crate::evidence::{Bounds, Halt, check};
+use crate::machine::Loop;
+use crate::project::Root;
+use crate::store::Store;
+use crate::sys::{self, Lock, files};
+use crate::verdict::{CheckResult, Clock, Notice, Reader, Verdict};
+use crate::workcopy::WorkCopy;
+
 pub use beside::Until;
-pub use conclude::{Asking, conclude};
+pub use conclude::{Asking, conclude, record_of};
 pub use control::{ControlCall, Done};
 pub use evaluate::Purpose;
 pub use event::{Flag, PlanMode, Prompt, PromptKind, Stop};
 pub use place::{Occasion, Whence};
+pub use remarks::{know_blocked_tasks, take_untold, weak_checks};
 pub use status::{Snapshot, Standing};
 pub use surroundings::Surroundings;
 pub use update::{Evidence, Update};
-
-use crate::config::Flags;
-use crate::machine::Loop;
-use crate::project::Root;
-use crate::store::Store;
-use crate::sys::{self, files};
-use crate::verdict::{Clock, Notice, Reader, Verdict};
-use crate::workcopy::WorkCopy;
 
 pub fn clock() -> Clock {
     Clock { now: Timestamp::now(), find_zone: TimeZone::system }
@@ -126,8 +129,21 @@ impl Gate {
         if self.root.origin.is_some() { Some(self.root.path.clone()) } else { None }
     }
 
+    /// Runs `check` outside any stop, so that only its own timeout holds. `label` keeps its log apart.
+    pub fn run_alone(&self, check: &Check, label: &str) -> Result<CheckResult, Halt> {
+        let bounds = Bounds {
+            root: &self.root,
+            log_path: &|name| self.store.log_path(name),
+            started: Instant::now(),
+            stop_time: Duration::MAX,
+            is_hook: false,
+            is_cancelled: &|| false,
+        };
+        check::run(check, label, &bounds)
+    }
+
     /// The right to commit and reset in this worktree, which one `run` has at a time.
-    pub fn lock_for_run(&self) -> Result<files::Lock> {
+    pub fn lock_for_run(&self) -> Result<Lock> {
         let lock = Store::of_worktree(&self.root).lock(crate::store::LockKind::Run, Duration::ZERO)?;
         lock.context("another `ralph-gate run` is at work in this worktree\nhint: end that one first, or give this one a worktree of its own")
     }

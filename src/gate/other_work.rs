@@ -5,17 +5,18 @@
 
 use anyhow::Result;
 
-use super::conclude::Asking;
+use super::conclude::{Asking, record_of};
 use super::evaluate::Purpose;
 use super::event::Stop;
 use super::update::Update;
+use super::work_left::work_left;
 use super::{remarks, turn};
 use crate::evidence::Files;
 use crate::machine::{
-    Block, Entry, Happening, Last, Loop, OtherWork, Phase, PlanWork, Record, Topic, TurnStart,
+    Block, Entry, Happening, Last, Loop, OtherWork, Outcome, Phase, PlanWork, Reminder, Topic, TurnStart,
 };
 use crate::text::Digest;
-use crate::verdict::{Decision, Facts, Outcome, Reminder, Unchecked, Verdict, Wait, Work};
+use crate::verdict::{Decision, Facts, Unchecked, Verdict, Wait, Work};
 
 /// What has come of a look at other work.
 pub(super) enum Look {
@@ -55,7 +56,7 @@ pub(super) fn look_at(update: &mut Update, turn: OtherWork, stop: &Stop, files: 
     match decision {
         Some(decision) => Ok(advance(update, turn, decision, work, files, asking)),
         None => {
-            update.state.remember_failures(&work);
+            update.state.memory.checks.remember_failures(&work.checks);
             Ok(unchecked(&update.state, turn, &work))
         }
     }
@@ -72,11 +73,11 @@ fn advance(
 ) -> Look {
     let Update { state: current, clock, notices, .. } = update;
     if matches!(decision, Decision::Remind(Reminder::Doubts) | Decision::DoubtsRemain) {
-        current.memory.doubts_put = work.doubts.iter().map(|doubt| doubt.key.digest()).collect();
+        current.memory.stops.doubts_put = work.doubts.iter().map(|doubt| doubt.key.digest()).collect();
     }
     let outcome = decision.outcome();
     if !outcome.keeps_turn_open() {
-        current.remember_failures(&work);
+        current.memory.checks.remember_failures(&work.checks);
     }
     notices.extend(remarks::beside(current, files, &work, outcome, false));
     let facts = Facts { stop: asking.stop, ..Facts::at_first_sight(work, current.limits()) };
@@ -85,7 +86,7 @@ fn advance(
     if outcome.keeps_turn_open() {
         let reminded = if let Decision::Remind(reminder) = decision { Some(reminder) } else { turn.reminded };
         current.set_topic(Topic::OtherWork(OtherWork { plan: files.plan_digest, reminded, ..turn }));
-        current.memory.last_block = Some(Block {
+        current.memory.stops.last_block = Some(Block {
             tree: files.digests.progress,
             tasks: files.digests.tasks,
             transcript_bytes: asking.transcript_bytes.unwrap_or_default(),
@@ -100,7 +101,7 @@ fn advance(
     if let Some(facts) = verdict.facts()
         && outcome == Outcome::Review
     {
-        let record = Record::of(&verdict, facts, current);
+        let record = record_of(&verdict, facts, current);
         current.last = Some(Last::of(&record, clock.now));
         if current.has_begun() {
             current.number += 1;
@@ -135,7 +136,8 @@ fn may_finish_loop(update: &Update, turn: OtherWork, files: &Files) -> bool {
     if is_in_review && !files.work(current, &update.clock).doubts.is_empty() {
         return false;
     }
-    files.digests.tree != turn.tree || current.memory.last_checked != Some(files.digests.tree_and_tasks())
+    files.digests.tree != turn.tree
+        || current.memory.checks.last_checked != Some(files.digests.tree_and_tasks())
 }
 
 /// Where there are no tasks, any change is work on the checks.
@@ -152,10 +154,10 @@ fn is_routine(current: &Loop, work: &Work) -> bool {
 /// What the agent is reminded of, if anything. After its one reminder, doubts go to the person.
 fn reminder(current: &Loop, turn: OtherWork, work: &Work) -> Option<Decision> {
     if turn.reminded.is_none() {
-        if work.failed().any(|check| !current.is_known_failure(check)) {
+        if work.failed().any(|check| !current.memory.checks.is_known_failure(check)) {
             return Some(Decision::Remind(Reminder::Failure));
         }
-        if work.doubts.iter().any(|doubt| !doubt.is_among(&current.memory.doubts_put)) {
+        if work.doubts.iter().any(|doubt| !doubt.is_among(&current.memory.stops.doubts_put)) {
             return Some(Decision::Remind(Reminder::Doubts));
         }
         if work.counts().open > 0 {
@@ -169,11 +171,11 @@ fn unchecked(current: &Loop, turn: OtherWork, work: &Work) -> Look {
     let why = if work.out_of_time {
         Unchecked::OutOfTime
     } else if current.phase == Phase::Resting {
-        current.why_resting()
+        Unchecked::Resting(current.early_ending())
     } else {
         let will_be_asked_again =
             turn.reminded.is_some() || matches!(current.plan_work, PlanWork::CutShort | PlanWork::Blocked);
         Unchecked::OtherWork { will_be_asked_again }
     };
-    Look::Unchecked(Verdict::Unchecked { why, left: current.left(work) })
+    Look::Unchecked(Verdict::Unchecked { why, left: work_left(current, work) })
 }

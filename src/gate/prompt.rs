@@ -4,11 +4,13 @@ use anyhow::Result;
 
 use super::event::{PlanMode, Prompt, PromptKind};
 use super::mention::{self, Mention};
+use super::remarks::know_blocked_tasks;
 use super::session::Session;
 use super::surroundings::Surroundings;
 use super::update::Update;
 use super::{Gate, owner};
-use crate::evidence::{ChangedBy, Files, transcript};
+use crate::agents::transcript;
+use crate::evidence::{ChangedBy, Files};
 use crate::machine::{End, LeftAlone, Loop, OtherWork, Phase, PlanWork, Subject, Topic, TurnStart};
 use crate::project::task_files_named_in;
 use crate::text::{Digest, head};
@@ -38,12 +40,12 @@ fn take_prompt(update: &mut Update, session: &mut Session, prompt: &Prompt) -> R
     let state = &mut update.state;
     let text = Digest::of(prompt.text.trim());
     if state.turn.is_some() && state.is_owned_by(&prompt.caller) {
-        if is_notification || state.memory.scheduled_prompts.contains(&text) {
-            state.memory.was_woken = !state.memory.background.is_empty();
+        if is_notification || state.memory.stops.scheduled_prompts.contains(&text) {
+            state.memory.stops.was_woken = !state.memory.stops.background.is_empty();
             return update.save(None);
         }
         // Some hosts send our reason back as if it were a prompt.
-        if state.memory.last_block.is_some_and(|block| block.reason == text) {
+        if state.memory.stops.last_block.is_some_and(|block| block.reason == text) {
             return Ok(());
         }
     }
@@ -52,7 +54,7 @@ fn take_prompt(update: &mut Update, session: &mut Session, prompt: &Prompt) -> R
     }
     state.take_hook_flags(&update.gate.flags);
 
-    let was_at_work_in_background = is_notification && !state.memory.background.is_empty();
+    let was_at_work_in_background = is_notification && !state.memory.stops.background.is_empty();
     let changed_by = if was_at_work_in_background { ChangedBy::Agent } else { around.changed_by(state) };
     let task_files = task_files_named(update, prompt);
     let Ok(files) = update.observe(&changed_by) else {
@@ -151,7 +153,7 @@ fn begin_turn(update: &mut Update, prompt: &Prompt, asks_for_plan: bool, files: 
     let Update { state: current, clock, .. } = update;
     let was_counting = current.is_started() && current.phase == Phase::Active;
     if current.turn.is_none() {
-        current.know_blocked_tasks(files);
+        know_blocked_tasks(current, files);
     }
     let topic = if prompt.plan_mode == PlanMode::ForTheTurn {
         Topic::LeftAlone(LeftAlone::PlanMode)

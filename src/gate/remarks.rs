@@ -2,13 +2,13 @@
 
 use crate::config::Weakness;
 use crate::evidence::Files;
-use crate::machine::{KnownFailure, Loop};
+use crate::machine::{Loop, Outcome};
+use crate::pins::TaskState;
 use crate::plan::Mark;
 use crate::text::Digest;
-use crate::verdict::{CheckResult, CheckStatus, Left, Notice, Outcome, TaskState, Unchecked, Work};
+use crate::verdict::{CheckStatus, Notice, Work};
 
 const MOST_WARNINGS: usize = 3;
-const MOST_FAILURES: usize = 200;
 
 pub(super) fn beside(
     current: &mut Loop,
@@ -19,26 +19,26 @@ pub(super) fn beside(
 ) -> Vec<Notice> {
     // Nobody may be watching a block, so the ending says these again.
     let mut notices = if outcome.may_stop() || in_run {
-        current.take_notices()
+        take_untold(current)
     } else {
-        current.memory.agent_ran.iter().copied().map(Notice::AgentRan).collect()
+        current.memory.notices.agent_ran.iter().copied().map(Notice::AgentRan).collect()
     };
     // An ending lists the blocked tasks itself.
     if outcome == Outcome::Continue {
         notices.extend(newly_blocked(current, work));
     }
-    current.know_blocked_tasks(files);
+    know_blocked_tasks(current, files);
 
     let commands = current.commands();
     let digest = Digest::of_all(&commands);
-    let announced = current.memory.announced.replace(digest);
+    let announced = current.memory.notices.announced.replace(digest);
     let is_first = announced != Some(digest);
     let were_printed_at_start = current.is_started() && announced.is_none();
     if is_first && !commands.is_empty() && !were_printed_at_start {
         notices.push(Notice::Commands(commands));
     }
     if is_first {
-        notices.extend(current.weak_checks());
+        notices.extend(weak_checks(current));
     }
     let not_started =
         work.checks.iter().filter(|check| matches!(check.status, CheckStatus::NotStarted { .. }));
@@ -52,7 +52,7 @@ pub(super) fn beside(
 fn newly_blocked(current: &Loop, work: &Work) -> Vec<Notice> {
     let mut notices = Vec::new();
     for task in work.in_state(TaskState::Blocked) {
-        if !current.memory.known_blocked.contains(&blocked_id(&task.text, task.why.as_deref())) {
+        if !current.memory.notices.known_blocked.contains(&blocked_id(&task.text, task.why.as_deref())) {
             notices.push(Notice::TaskBlocked { plan: work.plan.clone(), task: Box::new(task.clone()) });
         }
     }
@@ -79,93 +79,19 @@ fn warnings(files: &Files) -> Vec<Notice> {
     notices
 }
 
-impl KnownFailure {
-    fn of(result: &CheckResult) -> Self {
-        Self { check: Digest::of(&result.name), output: result.output }
-    }
+/// A notice for each check that cannot fail as it should.
+pub fn weak_checks(state: &Loop) -> Vec<Notice> {
+    let weak = |command: String| Some(Notice::WeakCheck { weakness: Weakness::of(&command)?, command });
+    state.check_commands().into_iter().filter_map(weak).take(MOST_WARNINGS).collect()
 }
 
-impl Loop {
-    /// A notice for each check that cannot fail as it should.
-    pub fn weak_checks(&self) -> Vec<Notice> {
-        let weak = |command: String| Some(Notice::WeakCheck { weakness: Weakness::of(&command)?, command });
-        self.check_commands().into_iter().filter_map(weak).take(MOST_WARNINGS).collect()
-    }
+pub fn know_blocked_tasks(state: &mut Loop, files: &Files) {
+    let blocked = files.plan().tasks.iter().filter(|task| task.mark == Mark::Blocked);
+    state.memory.notices.known_blocked =
+        blocked.map(|task| blocked_id(&task.text, task.why_blocked())).collect();
+}
 
-    pub fn know_blocked_tasks(&mut self, files: &Files) {
-        let blocked = files.plan().tasks.iter().filter(|task| task.mark == Mark::Blocked);
-        self.memory.known_blocked = blocked.map(|task| blocked_id(&task.text, task.why_blocked())).collect();
-    }
-
-    pub(super) fn is_known_failure(&self, result: &CheckResult) -> bool {
-        self.memory.known_failures.contains(&KnownFailure::of(result))
-    }
-
-    /// At the end of a turn.
-    pub(super) fn remember_failures(&mut self, work: &Work) {
-        let known = &mut self.memory.known_failures;
-        for failure in work.failed().map(KnownFailure::of) {
-            if !known.contains(&failure) {
-                known.push(failure);
-            }
-        }
-        known.drain(..known.len().saturating_sub(MOST_FAILURES));
-    }
-
-    /// A check that has passed and fails again is news.
-    pub(super) fn forget_mended_failures(&mut self, work: &Work) {
-        for result in work.checks.iter().filter(|result| result.status.passed()) {
-            let check = Digest::of(&result.name);
-            self.memory.known_failures.retain(|failure| failure.check != check);
-        }
-    }
-
-    /// What a stop that is not judged leaves undone, if anything.
-    pub(super) fn left(&self, work: &Work) -> Option<Left> {
-        let counts = work.counts();
-        let left = Left {
-            plan: if work.has_plan_file { Some(work.plan.clone()) } else { None },
-            open: counts.open,
-            blocked: counts.blocked,
-            total: counts.total(),
-            failing: self.failing_checks(),
-            doubts: work.doubts.len(),
-        };
-        let is_any = left.open + left.blocked + left.failing.len() + left.doubts > 0;
-        if is_any || self.is_started() { Some(left) } else { None }
-    }
-
-    /// The same as it was last seen, for a session that must not hold up the loop's owner.
-    pub(super) fn left_when_last_seen(&self) -> Option<Left> {
-        let plan = &self.pins.plan;
-        let counted = || {
-            plan.tasks.iter().filter(|pin| pin.is_present() && !pin.owed.is_some_and(|owed| owed.optional))
-        };
-        let left = Left {
-            plan: plan.file.clone(),
-            open: counted().filter(|pin| !pin.is_finished()).count(),
-            blocked: 0,
-            total: counted().count(),
-            failing: self.failing_checks(),
-            doubts: 0,
-        };
-        if left.open + left.failing.len() > 0 || self.is_started() || self.is_in_plan_turn() {
-            Some(left)
-        } else {
-            None
-        }
-    }
-
-    fn failing_checks(&self) -> Vec<String> {
-        let failing = self.check_results.iter().filter(|record| !record.status.passed());
-        failing.map(|record| record.name.clone()).collect()
-    }
-
-    pub(super) fn why_resting(&self) -> Unchecked {
-        Unchecked::Resting(self.early_ending())
-    }
-
-    pub(super) fn early_ending(&self) -> Option<Outcome> {
-        self.last.as_ref().map(|last| last.outcome).filter(|outcome| outcome.is_early_ending())
-    }
+/// What the person has yet to be told.
+pub fn take_untold(state: &mut Loop) -> Vec<Notice> {
+    state.memory.notices.agent_ran.drain(..).map(Notice::AgentRan).collect()
 }

@@ -79,7 +79,7 @@ impl Snapshot {
     pub fn of(update: Update, files: Files, around: &Surroundings) -> Self {
         let Update { gate, state, clock, .. } = update;
         let mut work = files.work(&state, &clock);
-        work.notes = [state.notes_on_checks(&[], &files.secrets), work.notes].concat();
+        work.notes = [state.memory.checks.notes(&[], &files.secrets), work.notes].concat();
         Self {
             root: gate.workplace().unwrap_or_else(|| gate.loop_root.path.clone()),
             standing: standing(&state, around),

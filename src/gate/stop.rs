@@ -6,12 +6,15 @@ use super::conclude::conclude;
 use super::evaluate::Purpose;
 use super::event::{Flag, Stop};
 use super::other_work::{self, Look};
+use super::remarks::take_untold;
 use super::session::Session;
 use super::surroundings::Surroundings;
 use super::turn::{self, Admission, StopTopic};
 use super::update::{Update, is_cancelled};
+use super::work_left::work_left;
 use super::{Gate, Told, owner};
-use crate::evidence::{ChangedBy, Files, transcript};
+use crate::agents::transcript;
+use crate::evidence::{ChangedBy, Files};
 use crate::machine::{BegunBy, End, Entry, Loop, Topic};
 use crate::verdict::{Decision, History, Left, Notice, Stall, Unchecked, Verdict, decide};
 
@@ -77,14 +80,15 @@ fn count_tokens(state: &mut Loop, stop: &Stop) -> bool {
     let Some(path) = stop.caller.transcript.as_deref().filter(|_| stop.counts_tokens) else {
         return state.limits().tokens.is_none();
     };
-    let since = state.counts_tokens_since();
+    // Older messages are not the loop's. A hook's own loop counts from each prompt.
+    let since = if state.is_started() { Some(state.began) } else { None };
     let tokens = transcript::count_tokens(path, &mut state.memory.transcripts, since);
-    state.spend(tokens, 0.0);
+    state.tally.spend(tokens, 0.0);
     true
 }
 
 fn answer_echo(update: &mut Update, stop: &Stop) -> Result<Verdict> {
-    if let Some(delivery) = &mut update.state.memory.delivery {
+    if let Some(delivery) = &mut update.state.memory.stops.delivery {
         delivery.routes.push(stop.route);
     }
     save_verdict(update, stop, Verdict::unchecked(Unchecked::AlreadyAnswered), None)
@@ -98,7 +102,7 @@ fn note_changes(update: &mut Update, stop: &Stop) -> Result<Verdict> {
         Err(error) => return answer_unreadable(update, stop, &error),
     };
     let why = Unchecked::AnotherSession(owner::holder(&update.state));
-    let left = update.state.left(&files.work(&update.state, &update.clock));
+    let left = work_left(&update.state, &files.work(&update.state, &update.clock));
     save_verdict(update, stop, Verdict::Unchecked { why, left }, None)
 }
 
@@ -117,7 +121,8 @@ fn leave_alone(
     files: &Files,
 ) -> Result<Verdict> {
     let is_silent = why == Unchecked::PlanMode || (why == Unchecked::Paused && !session.asked_for_plan());
-    let left = if is_silent { None } else { update.state.left(&files.work(&update.state, &update.clock)) };
+    let left =
+        if is_silent { None } else { work_left(&update.state, &files.work(&update.state, &update.clock)) };
     let_go(update, stop, Verdict::Unchecked { why, left })
 }
 
@@ -131,7 +136,7 @@ fn stop_watching(update: &mut Update, stop: &Stop, verdict: Verdict) -> Result<V
 
 fn unread_plan(update: &Update, files: &Files) -> Verdict {
     let work = files.work(&update.state, &update.clock);
-    let left = update.state.left(&work).or_else(|| Left::unknown(&work));
+    let left = work_left(&update.state, &work).or_else(|| Left::unknown(&work));
     Verdict::Unchecked { why: Unchecked::BeganWithoutPlan, left }
 }
 
@@ -139,7 +144,7 @@ fn unread_plan(update: &Update, files: &Files) -> Verdict {
 pub fn let_go(update: &mut Update, stop: &Stop, verdict: Verdict) -> Result<Verdict> {
     turn::remember(&mut update.state, stop);
     update.state.end_turn(&update.clock);
-    update.notices.extend(update.state.take_notices());
+    update.notices.extend(take_untold(&mut update.state));
     save_verdict(update, stop, verdict, None)
 }
 

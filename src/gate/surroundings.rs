@@ -3,8 +3,9 @@
 use jiff::SignedDuration;
 
 use super::update::Update;
+use crate::agents::transcript;
 use crate::config::Activation;
-use crate::evidence::{ChangedBy, Interruption, interruption, no_plan, transcript};
+use crate::evidence::{ChangedBy, Interruption, interruption, no_plan};
 use crate::machine::{Caller, Loop};
 use crate::sys;
 use crate::verdict::NothingToJudge;

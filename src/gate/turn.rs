@@ -8,10 +8,13 @@ use super::owner;
 use super::session::Session;
 use super::surroundings::Surroundings;
 use super::update::Update;
+use super::work_left::work_left_when_last_seen;
 use crate::evidence::{ChangedBy, Files};
-use crate::machine::{Delivery, LeftAlone, Loop, OtherWork, Phase, Subject, Topic, Turn, TurnStart};
+use crate::machine::{
+    Delivery, LeftAlone, Loop, OtherWork, Phase, Reminder, Subject, Topic, Turn, TurnStart,
+};
 use crate::text::{Digest, Secrets};
-use crate::verdict::{BackgroundKind, ClosingWords, Holder, Reminder, StopFacts, Unchecked, Verdict};
+use crate::verdict::{BackgroundKind, ClosingWords, Holder, StopFacts, Unchecked, Verdict};
 
 /// One stop that comes through two registrations comes through both within this time.
 const ECHO: SignedDuration = SignedDuration::from_secs(5);
@@ -38,7 +41,7 @@ pub(super) fn admit(state: &Loop, session: &Session, stop: &Stop, around: &Surro
             return Admission::BesideAnotherTurn;
         }
         let why = Unchecked::AnotherSession(holder);
-        return Admission::Decline(Verdict::Unchecked { why, left: state.left_when_last_seen() });
+        return Admission::Decline(Verdict::Unchecked { why, left: work_left_when_last_seen(state) });
     }
     if is_echo(state, stop) {
         return Admission::Echo;
@@ -51,7 +54,7 @@ pub(super) fn admit(state: &Loop, session: &Session, stop: &Stop, around: &Surro
         return decline(Unchecked::OtherWork { will_be_asked_again: false });
     }
     // There is a turn to end, or something to tell.
-    if state.is_in_plan_turn() || !state.memory.agent_ran.is_empty() {
+    if state.is_in_plan_turn() || !state.memory.notices.agent_ran.is_empty() {
         Admission::Accept
     } else if stop.plan_mode {
         decline(Unchecked::PlanMode)
@@ -70,7 +73,7 @@ fn is_anothers(state: &Loop, session: &Session, stop: &Stop, around: &Surroundin
 }
 
 fn is_echo(state: &Loop, stop: &Stop) -> bool {
-    let Some(delivery) = &state.memory.delivery else { return false };
+    let Some(delivery) = &state.memory.stops.delivery else { return false };
     let answered = state.last.as_ref().map_or(delivery.at, |last| last.at.max(delivery.at));
     let is_recent = stop.arrived >= delivery.at - ECHO && stop.arrived <= answered + ECHO;
     delivery.stop == stop.identity && is_recent && !delivery.routes.contains(&stop.route)
@@ -110,7 +113,7 @@ pub(super) fn enter(update: &mut Update, session: &Session, stop: &Stop) -> Chan
         state.begin_turn(TurnStart::FirstStop, Topic::Unseen, clock);
         state.drop_hook_flags();
         if !state.is_started() {
-            state.memory.announced = None;
+            state.memory.notices.announced = None;
         }
         // `start` has only just recorded the files, so its loop's first stop is guarded even with no prompt seen.
         if !state.is_started() || state.number > 0 {
@@ -160,7 +163,8 @@ fn topic_of_other_work(state: &Loop, turn: OtherWork, files: &Files) -> StopTopi
     if turn.asks_for_plan || (state.is_started() && state.phase == Phase::Active) {
         return StopTopic::TurnsToPlan(Topic::Plan);
     }
-    let has_worked_on = state.memory.last_block.is_some_and(|block| block.tree != files.digests.progress);
+    let has_worked_on =
+        state.memory.stops.last_block.is_some_and(|block| block.tree != files.digests.progress);
     let has_answered_with_work = turn.reminded == Some(Reminder::OpenTasks) && has_worked_on;
     if files.plan_digest != turn.plan || has_answered_with_work {
         StopTopic::TurnsToPlan(Topic::TakenUp)
@@ -181,7 +185,7 @@ pub(super) fn why_left_alone(current: &Loop, stop: &Stop) -> Option<Unchecked> {
     // Only a prompt, or an edit of the plan that can be seen, takes up a loop that has ended.
     let is_prompted = current.turn.as_ref().is_some_and(|turn| turn.start == TurnStart::Prompt);
     if current.phase == Phase::Resting && !is_prompted {
-        return Some(current.why_resting());
+        return Some(Unchecked::Resting(current.early_ending()));
     }
     match topic? {
         Topic::LeftAlone(LeftAlone::Command) => Some(Unchecked::Command),
@@ -209,18 +213,19 @@ pub(super) fn circumstances(state: &mut Loop, stop: &Stop, secrets: &Secrets) ->
 pub(super) fn remember(current: &mut Loop, stop: &Stop) {
     let memory = &mut current.memory;
     let scheduled = stop.background.iter().filter(|task| task.kind == BackgroundKind::Scheduled);
-    memory.scheduled_prompts = scheduled.map(|task| Digest::of(task.description.trim())).collect();
-    memory.background = stop.background.iter().map(|task| task.id.clone()).collect();
-    memory.was_woken = false;
-    memory.delivery = Some(Delivery { stop: stop.identity, routes: vec![stop.route], at: stop.arrived });
+    memory.stops.scheduled_prompts = scheduled.map(|task| Digest::of(task.description.trim())).collect();
+    memory.stops.background = stop.background.iter().map(|task| task.id.clone()).collect();
+    memory.stops.was_woken = false;
+    memory.stops.delivery =
+        Some(Delivery { stop: stop.identity, routes: vec![stop.route], at: stop.arrived });
 }
 
 /// Hosts reset `stop_hook_active` when no person was involved, so it alone does not tell.
 fn follows_block(current: &Loop, stop: &Stop) -> bool {
-    if has_been_woken(current, stop) && current.memory.last_block.is_some() {
+    if has_been_woken(current, stop) && current.memory.stops.last_block.is_some() {
         return true;
     }
-    let block = if current.turn.is_some() { current.memory.last_block } else { None };
+    let block = if current.turn.is_some() { current.memory.stops.last_block } else { None };
     match stop.flag {
         Flag::Set => true,
         Flag::Unset => false,
@@ -231,5 +236,5 @@ fn follows_block(current: &Loop, stop: &Stop) -> bool {
 
 fn has_been_woken(current: &Loop, stop: &Stop) -> bool {
     let has_ended = |id: &String| stop.background.iter().all(|task| task.id != *id);
-    current.memory.was_woken || current.memory.background.iter().any(has_ended)
+    current.memory.stops.was_woken || current.memory.stops.background.iter().any(has_ended)
 }

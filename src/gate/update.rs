@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 
 use super::{Gate, clock};
+use crate::agents::transcript;
 use crate::evidence::judge::{Judgement, Question};
-use crate::evidence::{ChangedBy, Files, Halt, Observer, transcript};
+use crate::evidence::{ChangedBy, Files, Halt, Observer};
 use crate::machine::{Caller, Entry, Loop};
+use crate::pins::Succession;
 use crate::store::{LockKind, Source};
-use crate::sys::files::Lock;
-use crate::sys::signals;
-use crate::verdict::pins::Succession;
+use crate::sys::{Lock, signals};
 use crate::verdict::{CheckResult, Clock, Notice, Proof};
 
 /// How often an update begins again because someone else has changed the loop.

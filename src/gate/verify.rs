@@ -5,11 +5,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use super::evaluate::Purpose;
+use super::history::learn_from_checks;
 use super::status::observe_with;
 use super::surroundings::Surroundings;
 use super::{Gate, Told, clock};
 use crate::config::Flags;
-use crate::evidence::{INSIDE_CHECK, Observer};
+use crate::evidence::Observer;
+use crate::evidence::check::INSIDE_CHECK;
 use crate::machine::{Loop, Turn};
 use crate::sys::git::Git;
 use crate::text::quoted;
@@ -35,7 +37,7 @@ impl Gate {
                 return Ok(Verdict::NothingToJudge(why).into());
             }
             let mut work = update.evaluate(&mut files, Purpose::Verify)?.work;
-            update.state.learn_from_checks(&mut work, &update.evidence, &files, &files);
+            learn_from_checks(&mut update.state, &mut work, &update.evidence, &files, &files);
 
             let only_waits = work.failed().next().is_none() && work.only_needs_the_clock();
             let facts = Facts::at_first_sight(work, update.state.limits());

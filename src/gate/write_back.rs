@@ -4,14 +4,14 @@ use anyhow::Result;
 
 use super::clock;
 use super::evaluate::Evaluation;
+use super::history::learn_from_checks;
 use super::update::{Evidence, Update};
+use crate::checks::CheckRecord;
 use crate::doubts;
 use crate::evidence::tree::Source;
 use crate::evidence::{Files, WorkDigests};
-use crate::machine::{CheckRecord, Loop};
+use crate::machine::Loop;
 use crate::verdict::Work;
-
-const MOST_OUTPUTS: usize = 500;
 
 /// The end of an evaluation.
 pub struct Checked {
@@ -68,13 +68,7 @@ impl Update<'_> {
             before.tree.written_in(&after.tree).filter(|file| after.is_work(file)).collect();
         let changed_tracked_files = written.iter().any(|file| file.source != Source::Untracked);
         remember_passes(&mut self.state, &self.evidence, before, &after, changed_tracked_files);
-        let outputs = &mut self.state.memory.check_outputs;
-        outputs.retain(|path, digest| after.tree.get(path).is_some_and(|file| file.digest() == *digest));
-        for file in written {
-            if outputs.len() < MOST_OUTPUTS {
-                outputs.insert(file.path.clone(), file.digest());
-            }
-        }
+        self.state.memory.checks.remember_outputs(&written, &after.tree);
         Ok(after)
     }
 
@@ -85,10 +79,10 @@ impl Update<'_> {
         {
             proof.files = after.changes.proof_key;
         }
-        state.learn_from_checks(work, &self.evidence, before, after);
-        state.forget_mended_failures(work);
+        learn_from_checks(state, work, &self.evidence, before, after);
+        state.memory.checks.forget_mended_failures(&work.checks);
         state.check_results = CheckRecord::latest(std::mem::take(&mut state.check_results), &work.checks);
-        state.memory.last_checked = Some(after.digests.tree_and_tasks());
+        state.memory.checks.last_checked = Some(after.digests.tree_and_tasks());
     }
 }
 
@@ -100,7 +94,7 @@ fn remember_passes(
     after: &Files,
     changed_tracked_files: bool,
 ) {
-    let mut earlier = std::mem::take(&mut current.memory.passes);
+    let mut earlier = std::mem::take(&mut current.memory.checks.passes);
     for check in current.checks() {
         let inputs = match evidence.checks.get(&check.run) {
             None => earlier.remove(&check.run),
@@ -117,7 +111,7 @@ fn remember_passes(
             Some(_) => None,
         };
         if let Some(inputs) = inputs {
-            current.memory.passes.insert(check.run, inputs);
+            current.memory.checks.passes.insert(check.run, inputs);
         }
     }
 }

@@ -9,12 +9,13 @@ pub mod hook;
 mod payload;
 mod reply;
 
-#[cfg(fuzzing)]
-pub use payload::Payload;
-pub use reply::{Reply, verdict_keys};
-
 use crate::gate::Flag;
 use reply::ToSay;
+
+pub use reply::{Reply, verdict_keys};
+
+#[cfg(fuzzing)]
+pub use payload::Payload;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]

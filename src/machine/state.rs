@@ -1,64 +1,21 @@
-//! What the machine remembers.
+//! A loop, and the steps that it goes through. No I/O.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::CheckRecord;
-use crate::config::Flags;
-use crate::text::Digest;
-use crate::verdict::pins::Pins;
-use crate::verdict::{Control, Outcome, Proof, Reminder, Uncounted};
-
-/// A session's latest turn. It is kept apart from the loop, which only one session has at a time.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Visit {
-    /// The root that the turn belongs to, wherever the agent goes from there.
-    pub root: PathBuf,
-    pub subject: Subject,
-    /// A task file that the prompt named in the plan's place.
-    pub other_plan: Option<String>,
-    pub permit: Option<Permit>,
-    #[serde(rename = "over")]
-    pub is_over: bool,
-}
-
-impl Visit {
-    /// A turn that has begun at `root`, with no prompt read.
-    pub fn at(root: &Path) -> Self {
-        Self {
-            root: root.to_owned(),
-            subject: Subject::Unknown,
-            other_plan: None,
-            permit: None,
-            is_over: false,
-        }
-    }
-}
-
-/// What a prompt was about.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Subject {
-    /// The prompt was not seen, or not read.
-    #[default]
-    Unknown,
-    /// It came when there was nothing to judge by.
-    NoPlanYet,
-    Plan,
-    Other,
-}
-
-/// The person has typed this control as a plugin command, which is good for one call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Permit {
-    pub control: Control,
-    #[serde(rename = "used")]
-    pub is_used: bool,
-}
+use super::journal::{Entry, Happening, Last};
+use super::memory::Memory;
+use super::outcome::Outcome;
+use super::owner::{Caller, Owner, RUN};
+use super::tally::{Tally, Used};
+use super::turn::{LeftAlone, Topic, Turn, TurnStart};
+use crate::checks::CheckRecord;
+use crate::config::{Activation, Check, Flags, Limits};
+use crate::pins::{Incident, LimitOrigin, Pins};
+use crate::verdict::Clock;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Loop {
@@ -89,6 +46,278 @@ pub struct Loop {
     pub workplace: Option<PathBuf>,
     /// The loop before this one, until this one begins.
     pub previous: Option<Box<Ended>>,
+}
+
+impl Loop {
+    /// What stands in for a loop whose state cannot be read.
+    pub fn lost() -> Self {
+        let mut current = Self::default();
+        current.pins.note(Incident::StateLost);
+        current
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.begun_by != BegunBy::Nobody
+    }
+
+    /// Whether the person asked for this loop, with `start` or `run`.
+    pub fn is_started(&self) -> bool {
+        matches!(self.begun_by, BegunBy::Start | BegunBy::Run)
+    }
+
+    /// Whether there is anything to hold the agent to. Other work is watched without a loop.
+    pub fn is_watching(&self) -> bool {
+        self.has_begun() || self.pins.are_taken
+    }
+
+    pub fn is_lost(&self) -> bool {
+        !self.is_watching() && self.pins.incidents.contains(&Incident::StateLost)
+    }
+
+    pub fn awaits_start(&self) -> bool {
+        !self.is_started() && self.pins.config.pinned.activation == Activation::Manual
+    }
+
+    /// How the loop before this one ended, if this one has not begun.
+    pub fn end_of_previous(&self) -> Option<End> {
+        self.previous.as_ref().map(|previous| previous.how)
+    }
+
+    /// This loop, or the one before it if this one has not begun.
+    pub fn into_latest(self) -> Self {
+        match self.previous {
+            Some(previous) => previous.was,
+            None => self,
+        }
+    }
+
+    /// The branch of this loop, or else of the one before it.
+    pub fn latest_branch(&self) -> Option<Branch> {
+        self.branch.clone().or_else(|| self.previous.as_ref()?.was.branch.clone())
+    }
+
+    pub fn checks(&self) -> Vec<Check> {
+        self.pins.checks(&self.flags)
+    }
+
+    pub fn check_commands(&self) -> Vec<String> {
+        self.pins.check_commands(&self.flags)
+    }
+
+    pub fn commands(&self) -> Vec<String> {
+        self.pins.commands(&self.flags)
+    }
+
+    pub fn limits(&self) -> Limits {
+        self.pins.limits(&self.flags)
+    }
+
+    pub fn limit_origins(&self) -> Vec<LimitOrigin> {
+        self.pins.limit_origins(&self.flags)
+    }
+
+    /// Begins the loop, unless it has begun.
+    pub fn begin(&mut self, by: BegunBy, clock: &Clock) {
+        if self.has_begun() {
+            return;
+        }
+        self.begun_by = by;
+        self.began = clock.now;
+        self.previous = None;
+        self.count_afresh(clock.now);
+        // Each loop says which commands it runs.
+        self.memory.notices.announced = None;
+    }
+
+    /// Ends the loop. A turn that is open goes on.
+    pub fn end(&mut self, how: End, clock: &Clock) {
+        self.tally.stop_the_clock(clock);
+        let next = self.successor();
+        let mut was = std::mem::replace(self, next);
+        // The new loop has what is still of use in these, and they are as large as the project.
+        was.pins.plan.tasks = Default::default();
+        was.pins.protected = Default::default();
+        was.pins.tests = Default::default();
+        self.previous = if was.has_begun() { Some(Box::new(Ended { how, was })) } else { was.previous };
+    }
+
+    /// Another plan is another loop, driven as this one was.
+    pub fn begin_anew(&mut self, clock: &Clock) {
+        let next = self.successor();
+        let old = std::mem::replace(self, next);
+        self.flags = old.flags;
+        self.previous = old.previous;
+        if old.phase == Phase::Paused {
+            self.phase = Phase::Paused;
+        }
+        self.check_results.clear();
+        // A hook's loop begins with the first turn about the new plan.
+        if matches!(old.begun_by, BegunBy::Start | BegunBy::Run) {
+            self.begin(old.begun_by, clock);
+        }
+    }
+
+    /// A loop that has not begun, and remembers what this one verified and how it ended.
+    fn successor(&self) -> Self {
+        let mut pins = self.pins.clone().released();
+        pins.plan.tolerated.clear();
+        pins.plan.tasks_mut().retain(|pin| pin.is_finished());
+        Self {
+            owner: self.owner.clone(),
+            turn: self.turn.clone(),
+            pins,
+            memory: self.memory.for_next_loop(),
+            last: self.last.clone(),
+            check_results: self.check_results.clone(),
+            branch: self.branch.clone(),
+            workplace: self.workplace.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// A hook's flags are the loop's, but those of `start` or `run` come first.
+    pub fn take_hook_flags(&mut self, flags: &Flags) {
+        self.flags = if self.is_started() { self.flags.over(flags) } else { flags.over(&self.flags) };
+    }
+
+    /// Before a new turn, since the hook's command line may have changed.
+    pub fn drop_hook_flags(&mut self) {
+        if !self.is_started() {
+            self.flags = Flags::default();
+        }
+    }
+
+    pub fn is_owned_by(&self, caller: &Caller) -> bool {
+        self.owner.as_ref().is_some_and(|owner| owner.session == caller.session)
+    }
+
+    /// Whether the loop is `run`'s, which holds it until it ends or is killed.
+    pub fn is_owned_by_run(&self) -> bool {
+        self.owner.as_ref().is_some_and(|owner| owner.session == RUN)
+    }
+
+    /// Only the person can know that an owner is gone whose process is unknown.
+    pub fn free(&mut self) {
+        if let Some(owner) = &mut self.owner {
+            owner.is_freed = owner.pid.is_none();
+        }
+    }
+
+    pub fn hand_to(&mut self, caller: &Caller) {
+        if !self.is_owned_by(caller) {
+            self.memory.stops.forget_last_stop();
+        }
+        let Caller { session, pid, transcript } = caller.clone();
+        self.owner = Some(Owner { session, pid, transcript, bound: None, is_freed: false });
+    }
+
+    pub fn topic(&self) -> Option<Topic> {
+        self.turn.as_ref().map(|turn| turn.topic)
+    }
+
+    pub fn is_in_plan_turn(&self) -> bool {
+        self.topic().is_some_and(Topic::is_plan)
+    }
+
+    pub fn set_topic(&mut self, topic: Topic) {
+        if let Some(turn) = &mut self.turn {
+            turn.topic = topic;
+        }
+    }
+
+    pub fn undo_dismissal(&mut self) {
+        if self.topic() == Some(Topic::LeftAlone(LeftAlone::Dismissed)) {
+            self.set_topic(Topic::TakenUp);
+        }
+    }
+
+    pub fn begin_turn(&mut self, start: TurnStart, topic: Topic, clock: &Clock) {
+        if self.is_in_plan_turn() {
+            self.plan_work = PlanWork::CutShort;
+        }
+        self.end_turn(clock);
+        self.memory.stops.forget_last_stop();
+        self.turn = Some(Turn { began: clock.now, start, topic, ..Turn::default() });
+    }
+
+    /// From here on every stop of the turn is judged. Only this begins a hook's loop, or counts it afresh.
+    pub fn turn_to_plan(&mut self, topic: Topic, clock: &Clock) {
+        let Some(turn) = &mut self.turn else { return };
+        turn.topic = topic;
+        let began = turn.began;
+        // An agent must not be able to renew its limits by having itself woken.
+        let is_persons_turn = matches!(turn.start, TurnStart::Prompt | TurnStart::FirstStop);
+        self.begin(BegunBy::Hook, clock);
+        self.plan_work = PlanWork::Unfinished;
+        if !self.is_started() && is_persons_turn {
+            self.count_afresh(began);
+            self.memory.stops.situations.clear();
+        } else if self.phase == Phase::Active {
+            self.enter(Phase::Active, clock);
+        }
+        if self.phase == Phase::Resting && topic == Topic::Plan {
+            self.resume(clock);
+        }
+    }
+
+    pub fn resume(&mut self, clock: &Clock) {
+        self.enter(Phase::Active, clock);
+        self.renew(clock);
+        self.undo_dismissal();
+    }
+
+    pub fn end_turn(&mut self, clock: &Clock) {
+        self.turn = None;
+        if !self.is_started() {
+            self.tally.stop_the_clock(clock);
+        }
+    }
+
+    pub fn used(&self, clock: &Clock) -> Used {
+        self.tally.used(&self.limits(), clock)
+    }
+
+    /// Until the time limit or the deadline, if there is one.
+    pub fn time_left(&self, clock: &Clock) -> Option<Duration> {
+        self.tally.time_left(&self.limits(), clock)
+    }
+
+    pub fn count_afresh(&mut self, since: Timestamp) {
+        self.tally = Tally { since, ..Tally::default() };
+        if self.phase == Phase::Active {
+            self.tally.ticked = Some(since);
+        }
+    }
+
+    /// Changes the phase. Time counts only while the loop is active.
+    pub fn enter(&mut self, phase: Phase, clock: &Clock) {
+        self.tally.stop_the_clock(clock);
+        self.phase = phase;
+        if phase == Phase::Active {
+            self.tally.ticked = Some(clock.now);
+        }
+    }
+
+    /// Starts each limit that has run out again, and forgets a stall.
+    pub fn renew(&mut self, clock: &Clock) {
+        self.tally.renew(&self.limits(), clock);
+        self.memory.stops.forget_stall();
+    }
+
+    /// How the loop has ended, if that was before its work was done.
+    pub fn early_ending(&self) -> Option<Outcome> {
+        self.last.as_ref().map(|last| last.outcome).filter(|outcome| outcome.is_early_ending())
+    }
+
+    /// Whether the pinned files are those that the work began with.
+    pub fn has_files_before_work(&self) -> bool {
+        let saw_the_start = self.is_started() || self.turn.as_ref().is_some_and(|turn| turn.start.was_seen());
+        saw_the_start && !self.pins.tests.includes_work
+    }
+
+    pub fn entry(&self, what: Happening, now: Timestamp) -> Entry {
+        Entry { began: self.began, at: now, iteration: self.number, what }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -141,197 +370,6 @@ pub enum End {
     Cleared,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Owner {
-    pub session: String,
-    pub pid: Option<u32>,
-    pub transcript: Option<String>,
-    /// When `start` bound the loop to this session, until a hook tells more.
-    pub bound: Option<Timestamp>,
-    /// The person has said, with `resume`, that another session may have the loop.
-    #[serde(rename = "freed")]
-    pub is_freed: bool,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Turn {
-    pub began: Timestamp,
-    pub start: TurnStart,
-    pub topic: Topic,
-    #[serde(rename = "stopped")]
-    pub has_stopped: bool,
-    /// How long the transcript was when the files were last observed.
-    pub transcript_bytes: u64,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum TurnStart {
-    Prompt,
-    /// The host woke the agent, with no person involved.
-    WakeUp,
-    /// No prompt was seen.
-    #[default]
-    FirstStop,
-    /// The agent went on after its turn had ended, as far as the gate knew.
-    LaterStop,
-}
-
-/// What a turn is about, which decides how its stops are checked.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Topic {
-    /// The person asked for the plan's work. Every stop is judged.
-    Plan,
-    /// The agent took that work up, or no prompt was seen. Every stop is judged.
-    #[default]
-    TakenUp,
-    /// The turn's start was not seen, and its first stop has yet to be looked at.
-    Unseen,
-    /// It is other work, unless a stop shows otherwise.
-    OtherWork(OtherWork),
-    LeftAlone(LeftAlone),
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct OtherWork {
-    /// The plan and the tree when the turn began.
-    pub plan: Digest,
-    pub tree: Digest,
-    /// The prompt asked for the plan's work, but in plan mode or during a pause.
-    pub asks_for_plan: bool,
-    /// What the agent was sent back for, the one time that it may be.
-    pub reminded: Option<Reminder>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum LeftAlone {
-    PlanMode,
-    /// The prompt was a plugin command that asks for no work.
-    Command,
-    /// The person ran `clear` during it.
-    Cleared,
-    /// The agent ran `clear`. It may stop, and the next turn takes the loop up again.
-    Dismissed,
-}
-
-/// What counts against the limits.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Tally {
-    pub since: Timestamp,
-    pub iterations: u32,
-    /// Added up step by step, so that a clock that jumps back takes nothing away.
-    pub time: Duration,
-    /// When `time` was last brought up to date; `None` while it stands still.
-    pub ticked: Option<Timestamp>,
-    pub tokens: u64,
-    pub cost: f64,
-    pub uncounted: Uncounted,
-    pub blind_iterations: u32,
-    /// What the agent that is at work has yet to report. After a kill it never will.
-    pub awaited: Uncounted,
-}
-
-/// What one stop leaves for the next.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Memory {
-    pub last_block: Option<Block>,
-    pub situations: Vec<Digest>,
-    pub doubts_put: Vec<Digest>,
-    /// An agent of `run` has ended well, or the checks or the tasks have shown work left.
-    pub is_goal_tried: bool,
-    /// Reviews that were carried through.
-    pub reviews: u32,
-    /// Transient failures of `run`'s agent in a row.
-    pub retries: u32,
-    /// Waits for its usage limit in a row.
-    pub usage_waits: u32,
-    /// For each command that passed, its inputs then.
-    pub passes: BTreeMap<String, Digest>,
-    /// Files as checks wrote them.
-    pub check_outputs: BTreeMap<String, Digest>,
-    /// The ids of the background work that the last stop saw.
-    pub background: Vec<String>,
-    /// The host woke the agent since the last stop, with no person involved.
-    #[serde(rename = "woken")]
-    pub was_woken: bool,
-    /// Of the prompts that the agent has scheduled for itself.
-    pub scheduled_prompts: Vec<Digest>,
-    /// The failures that earlier turns ended with, until their checks pass.
-    pub known_failures: Vec<KnownFailure>,
-    /// By command.
-    pub check_history: BTreeMap<String, CheckHistory>,
-    /// What the original tests last showed.
-    pub proof: Option<Proof>,
-    /// Of the blocked tasks that the person knows of.
-    pub known_blocked: Vec<Digest>,
-    /// Of the tree and the tasks when the checks last ran.
-    pub last_checked: Option<Digest>,
-    /// Of the commands that the person has been told of.
-    pub announced: Option<Digest>,
-    /// Controls that the agent ran, of which the person has yet to be told.
-    pub agent_ran: Vec<Control>,
-    pub delivery: Option<Delivery>,
-    pub transcripts: Cursors,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct KnownFailure {
-    pub check: Digest,
-    pub output: Option<Digest>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Block {
-    pub tree: Digest,
-    pub tasks: Digest,
-    pub transcript_bytes: u64,
-    pub idle_tries: u32,
-    /// Of the host's `prompt` field, where the stop has one.
-    pub prompt: Option<Digest>,
-    /// Some hosts send the reason back as if it were a prompt.
-    pub reason: Digest,
-}
-
-/// The last stop, and the registrations that it has come through.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Delivery {
-    pub stop: Digest,
-    pub routes: Vec<Digest>,
-    pub at: Timestamp,
-}
-
-/// For each file of a transcript, how far its tokens have been counted.
-pub type Cursors = BTreeMap<String, Cursor>;
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Cursor {
-    pub offset: u64,
-    /// The last messages and their tokens; later lines may repeat them.
-    pub recent: Vec<(Digest, u64)>,
-}
-
-/// The latest verdict.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Last {
-    pub at: Timestamp,
-    pub outcome: Outcome,
-    pub headline: String,
-    #[serde(default)]
-    pub notes: Vec<String>,
-    pub closing_words: Option<String>,
-}
-
 /// Where `run` keeps its checkpoints.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Branch {
@@ -340,18 +378,4 @@ pub struct Branch {
     pub origin: Option<String>,
     /// The commit before the first checkpoint.
     pub base: Option<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct CheckHistory {
-    /// The tests that failed before the work, once that has been looked into.
-    pub before_work: Option<Vec<String>>,
-    /// The tests that failed when it last ran.
-    pub failing: Vec<String>,
-    /// Of the tree that it then failed on.
-    pub failed_on: Option<Digest>,
-    /// Set once it has passed on such a tree, with the tests that had failed.
-    pub flaky: Option<Vec<String>>,
-    pub ran_no_test: bool,
 }

@@ -1,13 +1,55 @@
-//! How turns begin, come to be about the plan, and end.
+//! A turn: how it began, and what it is about.
 
-use super::state::Turn;
-use super::{BegunBy, LeftAlone, Loop, Phase, PlanWork, Topic, TurnStart};
-use crate::verdict::Clock;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::text::Digest;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Turn {
+    pub began: Timestamp,
+    pub start: TurnStart,
+    pub topic: Topic,
+    #[serde(rename = "stopped")]
+    pub has_stopped: bool,
+    /// How long the transcript was when the files were last observed.
+    pub transcript_bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TurnStart {
+    Prompt,
+    /// The host woke the agent, with no person involved.
+    WakeUp,
+    /// No prompt was seen.
+    #[default]
+    FirstStop,
+    /// The agent went on after its turn had ended, as far as the gate knew.
+    LaterStop,
+}
 
 impl TurnStart {
     pub fn was_seen(self) -> bool {
         matches!(self, Self::Prompt | Self::WakeUp)
     }
+}
+
+/// What a turn is about, which decides how its stops are checked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Topic {
+    /// The person asked for the plan's work. Every stop is judged.
+    Plan,
+    /// The agent took that work up, or no prompt was seen. Every stop is judged.
+    #[default]
+    TakenUp,
+    /// The turn's start was not seen, and its first stop has yet to be looked at.
+    Unseen,
+    /// It is other work, unless a stop shows otherwise.
+    OtherWork(OtherWork),
+    LeftAlone(LeftAlone),
 }
 
 impl Topic {
@@ -17,72 +59,34 @@ impl Topic {
     }
 }
 
-impl Loop {
-    pub fn topic(&self) -> Option<Topic> {
-        self.turn.as_ref().map(|turn| turn.topic)
-    }
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OtherWork {
+    /// The plan and the tree when the turn began.
+    pub plan: Digest,
+    pub tree: Digest,
+    /// The prompt asked for the plan's work, but in plan mode or during a pause.
+    pub asks_for_plan: bool,
+    /// What the agent was sent back for, the one time that it may be.
+    pub reminded: Option<Reminder>,
+}
 
-    pub fn is_in_plan_turn(&self) -> bool {
-        self.topic().is_some_and(Topic::is_plan)
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LeftAlone {
+    PlanMode,
+    /// The prompt was a plugin command that asks for no work.
+    Command,
+    /// The person ran `clear` during it.
+    Cleared,
+    /// The agent ran `clear`. It may stop, and the next turn takes the loop up again.
+    Dismissed,
+}
 
-    pub fn set_topic(&mut self, topic: Topic) {
-        if let Some(turn) = &mut self.turn {
-            turn.topic = topic;
-        }
-    }
-
-    pub fn undo_dismissal(&mut self) {
-        if self.topic() == Some(Topic::LeftAlone(LeftAlone::Dismissed)) {
-            self.set_topic(Topic::TakenUp);
-        }
-    }
-
-    pub fn begin_turn(&mut self, start: TurnStart, topic: Topic, clock: &Clock) {
-        if self.is_in_plan_turn() {
-            self.plan_work = PlanWork::CutShort;
-        }
-        self.end_turn(clock);
-        self.forget_last_stop();
-        self.turn = Some(Turn { began: clock.now, start, topic, ..Turn::default() });
-    }
-
-    /// From here on every stop of the turn is judged. Only this begins a hook's loop, or counts it afresh.
-    pub fn turn_to_plan(&mut self, topic: Topic, clock: &Clock) {
-        let Some(turn) = &mut self.turn else { return };
-        turn.topic = topic;
-        let began = turn.began;
-        // An agent must not be able to renew its limits by having itself woken.
-        let is_persons_turn = matches!(turn.start, TurnStart::Prompt | TurnStart::FirstStop);
-        self.begin(BegunBy::Hook, clock);
-        self.plan_work = PlanWork::Unfinished;
-        if !self.is_started() && is_persons_turn {
-            self.count_afresh(began);
-            self.memory.situations.clear();
-        } else if self.phase == Phase::Active {
-            self.enter(Phase::Active, clock);
-        }
-        if self.phase == Phase::Resting && topic == Topic::Plan {
-            self.resume(clock);
-        }
-    }
-
-    pub fn resume(&mut self, clock: &Clock) {
-        self.enter(Phase::Active, clock);
-        self.renew(clock);
-        self.undo_dismissal();
-    }
-
-    pub fn end_turn(&mut self, clock: &Clock) {
-        self.turn = None;
-        if !self.is_started() {
-            self.stop_the_clock(clock);
-        }
-    }
-
-    pub fn forget_last_stop(&mut self) {
-        self.memory.last_block = None;
-        self.memory.was_woken = false;
-        self.memory.background.clear();
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reminder {
+    Failure,
+    Doubts,
+    OpenTasks,
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::attribute::{self, Attribute, Key, NOT_A_COMMAND};
+use super::document::Format;
 use super::iteration_limit::{self, NO_ENDLESS_LOOP};
 use super::layout::{Heading, Layout, RegionKind};
 use super::line::{self, Line};
@@ -15,8 +16,10 @@ use super::marker::{self, Checkbox};
 use super::section::Section;
 use super::table::Row;
 use super::wording::id_of;
-use super::{Editable, Format, GOAL_BYTES, IterationLimit, MOST_WARNINGS, Mark, Plan, Task, Warning};
-use super::{fence, front_matter, legend, limits, near_miss};
+use super::{
+    Editable, GOAL_BYTES, IterationLimit, MOST_WARNINGS, Mark, Plan, Task, Warning, fence, front_matter,
+    legend, limits, near_miss,
+};
 use crate::text::{head, one_line, span_of};
 
 const NESTED_FENCE: &str =

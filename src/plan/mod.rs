@@ -27,7 +27,12 @@ mod tests;
 mod wording;
 mod words;
 
-use std::{collections::HashSet, ops::Range, sync::Arc};
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::text::Moment;
+use order::{After, Declared, Dependencies};
 
 pub use deferral::sounds_deferred;
 pub use document::{Document, Edit, Format};
@@ -35,9 +40,6 @@ pub use file_names::mentioned_files;
 pub use marker::is_struck;
 pub use take_over::TakenOver;
 pub use words::mostly_remains;
-
-use crate::text::Moment;
-use order::{After, Declared, Dependencies};
 
 /// What `init` writes where there is no plan.
 pub const STARTER: &str = include_str!("starter.md");

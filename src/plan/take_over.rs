@@ -6,9 +6,10 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde::de::IgnoredAny;
 
+use super::document::{Document, Edit, Format};
 use super::line::Line;
 use super::matching::{Earlier, Fate, fates};
-use super::{Document, Edit, Format, Mark, Task};
+use super::{Mark, Task};
 use crate::text::Splice;
 
 pub struct TakenOver {

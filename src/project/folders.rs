@@ -3,10 +3,11 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use super::walk::{self, Entry};
 use Property::{
     BuildOutput, HoldsDependencies, HoldsPrograms, MadeAnew, NoOwnRepositories, OnlyForTools, Unwatched,
 };
+
+use super::walk::{self, Entry};
 
 /// What a folder's name says about it. A name such as `build` or `vendor` may also hold source,
 /// so each has only the properties that are safe for it.

@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use super::Root;
-use super::root::PROMPT;
+use super::root::{PROMPT, Root};
 use crate::plan::{Document, Edit, Format, Plan};
 use crate::sys::files;
 use crate::text::Decoded;
+
 pub use nearby::task_files_near;
 pub use search::task_files_named_in;
 

@@ -7,8 +7,8 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::config::{self, Config};
+use crate::sys::Worktree;
 use crate::sys::files::{self, MIB};
-use crate::sys::git::Worktree;
 
 pub const PROMPT: &str = "PROMPT.md";
 /// Set for checks, judges and agents, so that a hook inside one stands down.

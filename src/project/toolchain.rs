@@ -1,6 +1,6 @@
 //! The test command that a project most likely has.
 
-use super::Root;
+use super::root::Root;
 use crate::sys::files::{self, MIB};
 
 const PYTHON_FILES: [&str; 6] =

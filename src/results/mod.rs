@@ -15,10 +15,10 @@ mod vitest;
 
 use std::collections::HashSet;
 
+use crate::text::Digest;
+
 pub use junit::read_junit;
 pub use reader::Reader;
-
-use crate::text::Digest;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Runner {

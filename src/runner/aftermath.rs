@@ -5,16 +5,16 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::Runner;
-use super::repository::{Lost, Repository};
+use super::repository::{Lost, Repository, spare_secrets};
+use super::{Runner, plan_copies};
 use crate::gate::Gate;
 use crate::machine::Checkpoint;
+use crate::pins::OffBranch;
 use crate::plan::{Edit, Mark};
 use crate::project::{PlanFile, Wanted};
 use crate::store::Store;
 use crate::sys::files;
 use crate::text::{one_line, some_of};
-use crate::verdict::pins::OffBranch;
 
 impl Runner<'_> {
     pub(super) fn look_after_agent(&mut self) -> Result<()> {
@@ -114,7 +114,7 @@ impl Runner<'_> {
         let store = &self.gate.store;
         let mut plans = Vec::new();
         for (_, Checkpoint { commit, plan, .. }) in store.checkpoints()? {
-            if let Some(plan) = plan.and_then(|copy| store.plan_copy(copy.digest)) {
+            if let Some(plan) = plan.and_then(|copy| plan_copies::read(store, copy.digest)) {
                 plans.push((commit, plan));
             }
         }
@@ -124,7 +124,7 @@ impl Runner<'_> {
 
 /// For `clear`, after which no run would put right what the agent of a killed one has done. Returns what to tell.
 pub fn after_killed_run(gate: &Gate) -> Vec<String> {
-    if !Store::of_worktree(&gate.root).spare_secrets().exists() {
+    if !spare_secrets(&Store::of_worktree(&gate.root)).exists() {
         return Vec::new();
     }
     // A live run does it itself.

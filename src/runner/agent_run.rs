@@ -1,7 +1,8 @@
 //! What an agent is started for, and how that went.
 
+use crate::machine::Uncounted;
 use crate::text::Secrets;
-use crate::verdict::{ClosingWords, Failure, Uncounted};
+use crate::verdict::{ClosingWords, Failure};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Job {

@@ -10,12 +10,12 @@ use super::repository::{date_of, slug};
 use crate::config::Flags;
 use crate::evidence::NOTES;
 use crate::gate::{Gate, Snapshot};
+use crate::machine::Outcome;
 use crate::plan::Mark;
 use crate::project::Root;
 use crate::sys::files;
 use crate::sys::git::Git;
 use crate::text::{count, unused_name};
-use crate::verdict::Outcome;
 
 /// In the root. It has a folder for each plan.
 pub const ARCHIVE: &str = "ralph-archive";

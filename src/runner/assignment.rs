@@ -1,8 +1,8 @@
 //! The job and the task that an agent, `setup` and the checks are told of.
 
+use crate::pins::TaskView;
 use crate::project::Root;
 use crate::text::{head, plain};
-use crate::verdict::TaskView;
 
 #[derive(Clone, Debug)]
 pub struct Assignment {

@@ -7,16 +7,16 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::agent_run::{AgentRun, Job};
+use super::event::Event;
 use super::meter::Meter;
 use super::rest::POLL;
-use super::{Event, Runner, state};
+use super::{Runner, state};
 use crate::agent::{Agent, Role, Session};
 use crate::gate::clock;
-use crate::machine::End;
+use crate::machine::{End, Uncounted};
 use crate::project::Root;
 use crate::store::Condition;
 use crate::sys::process::Ending;
-use crate::verdict::Uncounted;
 
 const ITERATION_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 

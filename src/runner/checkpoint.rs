@@ -3,8 +3,9 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
+use super::event::Event;
 use super::repository::{Committed, Repository};
-use super::{Event, Runner};
+use super::{Runner, plan_copies};
 use crate::machine::{Checkpoint, Happening, PlanCopy};
 use crate::verdict::Verdict;
 
@@ -27,7 +28,7 @@ impl Runner<'_> {
         self.note(format!("checkpoints go to {}", branch.name));
         self.change(|current, _| current.branch = Some(branch.clone()))?;
         if self.current.number == 0 {
-            self.gate.store.remove_plan_copies();
+            plan_copies::remove_all(&self.gate.store);
         }
         self.checkpoint("the plan and the tree before the first iteration")
     }
@@ -98,6 +99,6 @@ impl Runner<'_> {
     fn copy_plan(&self) -> Option<PlanCopy> {
         let name = self.current.pins.plan.file.clone()?;
         let bytes = self.gate.root.read_plan(&name).ok()??;
-        Some(PlanCopy { name, digest: self.gate.store.copy_plan(&bytes).ok()? })
+        Some(PlanCopy { name, digest: plan_copies::save(&self.gate.store, &bytes).ok()? })
     }
 }

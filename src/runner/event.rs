@@ -2,12 +2,15 @@
 
 use jiff::Timestamp;
 
+use super::assignment::Assignment;
 use super::call::Live;
-use super::{Assignment, Omission};
+use super::jobs::TaskEnd;
+use super::repository::Omission;
 use crate::agent::Agent;
 use crate::gate::{Snapshot, clock};
-use crate::machine::{Branch, Loop};
-use crate::verdict::{ClosingWords, Counts, Outcome, RunEnding, TaskEnd, Uncounted, Verdict, quote_agent};
+use crate::machine::{Branch, Loop, Outcome, Uncounted};
+use crate::pins::Counts;
+use crate::verdict::{ClosingWords, Verdict, quote_agent};
 
 /// The exit code after Ctrl-C or TERM.
 const INTERRUPTED: u8 = 130;
@@ -162,7 +165,7 @@ pub struct Summary {
 
 impl Summary {
     pub fn is_interrupted(&self) -> bool {
-        matches!(self.verdict, Verdict::RunEnded(RunEnding::Interrupted(_)))
+        self.verdict.is_interruption()
     }
 
     pub fn outcome_name(&self) -> String {

@@ -6,8 +6,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::agent_run::{AgentRun, Job};
+use super::assignment::Assignment;
 use super::call::Brief;
-use super::{Assignment, Event, Progress, Runner, prompt, prompt_file, worker};
+use super::event::{Event, Progress};
+use super::{Runner, prompt, prompt_file, worker};
 use crate::evidence::tree::Tree;
 use crate::evidence::{NOTES, diff};
 use crate::text::one_line;

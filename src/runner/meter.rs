@@ -1,9 +1,8 @@
 //! What one run of the agent has spent.
 
 use crate::agent::{Agent, Report, transcript_of};
-use crate::evidence::transcript;
-use crate::machine::Cursors;
-use crate::verdict::Uncounted;
+use crate::agents::transcript::{self, Cursors};
+use crate::machine::Uncounted;
 
 /// Claude Code's events have its true figures only in its result, and leave out some subagents.
 /// Its transcripts have the tokens as they are spent.

@@ -8,12 +8,14 @@ mod assignment;
 mod call;
 mod checkpoint;
 pub mod draft;
+mod ending;
 mod event;
 mod iteration;
 mod jobs;
 mod meter;
 mod notify;
 mod orders;
+mod plan_copies;
 mod preview;
 mod prompt;
 mod repository;
@@ -27,24 +29,27 @@ pub mod worktree;
 
 use anyhow::Result;
 
-pub use aftermath::after_killed_run;
-pub use assignment::Assignment;
-pub use event::{Event, JobAtWork, Progress, Summary, Terms};
-pub use repository::{Omission, Why};
-
 use crate::agent::{Agent, Role};
 use crate::config::Run;
 use crate::gate::{Evidence, Gate, reader};
-use crate::machine::Loop;
+use crate::machine::{Loop, Outcome};
+use crate::pins::Counts;
 use crate::plan::STARTER;
 use crate::project;
 use crate::sys::signals;
-use crate::verdict::{Clock, ClosingWords, Counts, Notice, Outcome, RunEnding, Verdict};
+use crate::verdict::{Clock, ClosingWords, Notice, Verdict};
+use ending::RunEnding;
 use jobs::Crew;
 use preview::{agent_for, dry_run, preview, with_config};
 use repository::Repository;
 use setup::Setup;
 use worktree::{Closed, RunWorktree};
+
+pub use aftermath::after_killed_run;
+pub use assignment::Assignment;
+pub use event::{Event, JobAtWork, Progress, Summary, Terms};
+pub use jobs::TaskEnd;
+pub use repository::{Omission, Why};
 
 pub struct Options {
     /// From the flags; the config's `[run]` fills in the rest.
@@ -216,7 +221,7 @@ impl Runner<'_> {
         let earlier_outcome = self.current.last.as_ref().map(|last| last.outcome);
         let verdict = match self.steer() {
             Ok(verdict) => verdict,
-            Err(_) if signals::interrupted() => Verdict::RunEnded(RunEnding::Interrupted(self.counts)),
+            Err(_) if signals::interrupted() => RunEnding::Interrupted(self.counts).verdict(),
             Err(error) => Verdict::fault(&error),
         };
         let summary = self.finish(verdict);
@@ -237,7 +242,7 @@ impl Runner<'_> {
         if let Err(error) = self.look_after_agent() {
             self.note(format!("{error:#}"));
         }
-        let is_interrupted = matches!(verdict, Verdict::RunEnded(RunEnding::Interrupted(_)));
+        let is_interrupted = verdict.is_interruption();
         if self.current.turn.is_some()
             && let Err(error) = self.checkpoint(if is_interrupted { "interrupted" } else { "work so far" })
         {

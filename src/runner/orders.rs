@@ -5,14 +5,12 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::agent_run::{AgentRun, Job};
-use crate::machine::{LeftAlone, Loop, Phase, Topic};
+use super::ending::{ReviewTrouble, RunEnding, UsageLimit};
+use crate::machine::{LeftAlone, Loop, Outcome, Phase, Topic, Used};
+use crate::pins::{OffBranch, Until};
 use crate::plan::{Document, Format, Mark};
 use crate::text::time_between;
-use crate::verdict::pins::OffBranch;
-use crate::verdict::{
-    Clock, Facts, Failure, History, Jobs, Outcome, ReviewTrouble, RunEnding, Spent, Until, UsageLimit, Used,
-    Verdict, Work, spent,
-};
+use crate::verdict::{Clock, Facts, Failure, History, Jobs, Spent, Verdict, Work, spent};
 
 const MOST_REVIEWS: u32 = 2;
 const MOST_USAGE_WAITS: u32 = 100;
@@ -71,7 +69,7 @@ pub(super) fn after_control(current: &Loop, steering: &Steering) -> Option<Order
     }
     if current.phase == Phase::Paused {
         // Nobody may be there to resume a loop that the agent paused.
-        let is_persons = current.memory.agent_ran.is_empty();
+        let is_persons = current.memory.notices.agent_ran.is_empty();
         return Some(if is_persons && !steering.is_step {
             Order::AwaitResume
         } else {
@@ -103,7 +101,7 @@ pub(super) fn after_verdict(
     }
     let was_review = after.is_some_and(|run| run.job == Job::Review);
     let is_due_for_review =
-        steering.reviews && !was_review && current.memory.reviews < MOST_REVIEWS && current.number > 0;
+        steering.reviews && !was_review && current.memory.run.reviews < MOST_REVIEWS && current.number > 0;
     if outcome == Outcome::Complete && is_due_for_review {
         return match limit_on_review(facts) {
             None => Order::Start(Job::Review),
@@ -182,8 +180,8 @@ fn after_trouble(
         }
         return Some(order);
     }
-    current.memory.retries = 0;
-    current.memory.usage_waits = 0;
+    current.memory.run.retries = 0;
+    current.memory.run.usage_waits = 0;
     if let Some(tool) = &run.denied_tool
         && (facts.history != History::Changed || run.job == Job::Task)
         && matches!(outcome, Outcome::Continue | Outcome::Stalled)
@@ -202,11 +200,11 @@ fn after_failure(current: &mut Loop, failure: Failure, steering: &Steering, cloc
             Order::EndWith(RunEnding::AgentCannotWork { agent: steering.agent.clone(), cause })
         }
         Failure::Transient { message: cause, least_wait } => {
-            let earlier = current.memory.retries;
+            let earlier = current.memory.run.retries;
             if earlier >= steering.retries {
                 return Order::EndWith(RunEnding::AgentKeptFailing { times: earlier + 1, cause });
             }
-            current.memory.retries += 1;
+            current.memory.run.retries += 1;
             Order::Rest(Rest::Retry { nth: earlier + 1, cause }, backoff(earlier).max(least_wait))
         }
         Failure::UsageLimit { resets, message } => at_usage_limit(current, resets, message, steering, clock),
@@ -220,11 +218,11 @@ fn at_usage_limit(
     steering: &Steering,
     clock: &Clock,
 ) -> Order {
-    let earlier = current.memory.usage_waits;
+    let earlier = current.memory.run.usage_waits;
     if earlier >= MOST_USAGE_WAITS {
         return Order::EndWith(RunEnding::UsageLimitDoesNotLift { message });
     }
-    current.memory.usage_waits += 1;
+    current.memory.run.usage_waits += 1;
     let limit = UsageLimit { until: resets.map(|time| clock.local(time)), message };
     if steering.is_step {
         return Order::EndWith(RunEnding::AtUsageLimit(limit));

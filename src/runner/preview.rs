@@ -2,13 +2,15 @@
 
 use anyhow::{Result, anyhow, bail};
 
-use super::{Event, Options, Terms, prompt, prompt_file, state};
+use super::event::{Event, Terms};
+use super::jobs::one_task;
+use super::{Options, prompt, prompt_file, state};
 use crate::agent::Agent;
 use crate::config::Run;
 use crate::gate::{Gate, Snapshot};
 use crate::project;
 use crate::text::quoted;
-use crate::verdict::{Decision, Facts, NothingToJudge, Verdict, one_task};
+use crate::verdict::{Decision, Facts, NothingToJudge, Verdict};
 
 pub(super) fn dry_run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result<()> {
     let preview = preview(gate, options.goal.as_deref())?;

@@ -6,16 +6,17 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::event::ending_text;
+use super::ending::RunEnding;
+use super::event::{Event, ending_text};
 use super::orders::{Rest, StayUp};
-use super::{Event, Runner, state};
+use super::{Runner, state};
 use crate::config::Flags;
 use crate::evidence::Halt;
 use crate::gate::clock;
 use crate::machine::{BegunBy, Phase};
 use crate::sys::signals;
 use crate::text::{Digest, time_between};
-use crate::verdict::{RunEnding, Verdict};
+use crate::verdict::Verdict;
 
 const NAP: Duration = Duration::from_millis(50);
 pub(super) const POLL: Duration = Duration::from_millis(250);
@@ -106,8 +107,7 @@ impl Runner<'_> {
             };
         };
         let reason =
-            Verdict::RunEnded(RunEnding::OnlyUntilTasksLeft { local_time: until.local_time.clone() })
-                .reason();
+            RunEnding::OnlyUntilTasksLeft { local_time: until.local_time.clone() }.verdict().reason();
         self.notify("waiting", &format!("waiting: {reason}"));
         reason
     }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 
 use super::repository::{Omission, Repository, kept_stem};
-use super::state;
 use super::worktree::{Closed, RunWorktree};
+use super::{plan_copies, state};
 use crate::gate::Gate;
 use crate::machine::{Checkpoint, PlanCopy};
 use crate::sys::files;
@@ -103,7 +103,7 @@ fn go_back(gate: &Gate, iteration: u32, checkpoint: Checkpoint) -> Result<Rolled
 
 /// Left as it is, the plan would have ticks for work that is gone.
 fn restore_plan(gate: &Gate, name: String, copy: Option<PlanCopy>) -> Result<Option<PlanOutsideGit>> {
-    let Some(earlier) = copy.and_then(|copy| gate.store.plan_copy(copy.digest)) else {
+    let Some(earlier) = copy.and_then(|copy| plan_copies::read(&gate.store, copy.digest)) else {
         return Ok(Some(PlanOutsideGit::NoCopy { name }));
     };
     let mut later_version = None;
@@ -111,7 +111,7 @@ fn restore_plan(gate: &Gate, name: String, copy: Option<PlanCopy>) -> Result<Opt
         if later == earlier {
             return Ok(None);
         }
-        later_version = Some(gate.store.keep_plan(&name, &later)?);
+        later_version = Some(plan_copies::keep(&gate.store, &name, &later)?);
     }
     let path = gate.root.file(&name);
     if let Some(folder) = path.parent() {

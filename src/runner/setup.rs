@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use super::repository::Repository;
 use crate::config::{Check, OnByDefault};
-use crate::evidence::run_alone;
 use crate::gate::Gate;
 use crate::text::{Digest, Period};
 use crate::verdict::CheckResult;
@@ -47,7 +46,7 @@ impl Setup {
             ..Check::plain(command)
         };
         let before = repository.untracked()?;
-        let result = run_alone(&check, label, &gate.root, &gate.store)?;
+        let result = gate.run_alone(&check, label)?;
         // What it writes belongs to this one worktree, and is no agent's work.
         let written = repository.untracked()?;
         repository.leave_out(written.difference(&before))?;

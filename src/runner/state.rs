@@ -3,16 +3,21 @@
 use anyhow::{Result, bail, ensure};
 
 use super::agent_run::{AgentRun, Job};
+use super::ending::RunEnding;
 use super::orders::{self, Order, Steering};
 use crate::evidence::Files;
-use crate::gate::{Asking, Evidence, Gate, Purpose, Snapshot, Surroundings, Update, conclude};
-use crate::machine::{
-    BegunBy, Caller, End, Entry, Happening, Last, Loop, Phase, PlanWork, RUN, Record, Topic, Turn, TurnStart,
+use crate::gate::{
+    Asking, Evidence, Gate, Purpose, Snapshot, Surroundings, Update, conclude, know_blocked_tasks, record_of,
+    take_untold,
 };
+use crate::machine::{
+    BegunBy, Caller, End, Entry, Happening, Last, Loop, Outcome, Phase, PlanWork, RUN, Topic, Turn,
+    TurnStart, Uncounted,
+};
+use crate::pins::{Incident, OffBranch};
 use crate::project::PlanFile;
 use crate::text::{Secrets, one_line};
-use crate::verdict::pins::{Incident, OffBranch};
-use crate::verdict::{Clock, Facts, Notice, Outcome, RunEnding, StopFacts, Uncounted, Verdict, Work};
+use crate::verdict::{Clock, Facts, Notice, StopFacts, Verdict, Work};
 
 /// The gate's answer between two iterations.
 pub struct Asked {
@@ -44,7 +49,7 @@ pub fn take_up(gate: &Gate, goal: Option<&str>, renews: bool) -> Result<Snapshot
         let around = Surroundings::of(&update);
         let files = begin(&mut update, goal, &around)?;
         if update.state.turn.is_none() {
-            update.state.know_blocked_tasks(&files);
+            know_blocked_tasks(&mut update.state, &files);
         }
         take_over(&mut update.state, renews, &update.clock);
         update.save(None)?;
@@ -59,8 +64,8 @@ fn begin(update: &mut Update, goal: Option<&str>, around: &Surroundings) -> Resu
     if !current.is_started() {
         current.begun_by = BegunBy::Nobody;
         current.number = 0;
-        current.memory.last_block = None;
-        current.memory.situations.clear();
+        current.memory.stops.last_block = None;
+        current.memory.stops.situations.clear();
     }
     current.begin(BegunBy::Run, clock);
     current.begun_by = BegunBy::Run;
@@ -103,7 +108,7 @@ fn ensure_free(current: &Loop, goal: Option<&str>, around: &Surroundings) -> Res
 fn set_goal(current: &mut Loop, goal: Option<&str>) {
     if let Some(goal) = goal.filter(|goal| current.goal.as_deref() != Some(goal)) {
         current.goal = Some(goal.to_owned());
-        current.memory.is_goal_tried = false;
+        current.memory.run.is_goal_tried = false;
     }
 }
 
@@ -111,11 +116,11 @@ fn take_over(current: &mut Loop, renews: bool, clock: &Clock) {
     if renews && current.phase == Phase::Resting {
         current.renew(clock);
     } else if renews {
-        current.renew_time(clock);
+        current.tally.renew_time(&current.limits(), clock);
     }
     let lost_in_a_kill = std::mem::take(&mut current.tally.awaited);
     if lost_in_a_kill.any() {
-        current.spend_uncounted(lost_in_a_kill);
+        current.tally.spend_uncounted(lost_in_a_kill, &current.limits());
     } else if renews {
         current.tally.blind_iterations = 0;
     }
@@ -124,12 +129,12 @@ fn take_over(current: &mut Loop, renews: bool, clock: &Clock) {
     }
     current.set_topic(Topic::Plan);
     current.workplace = None;
-    current.memory.retries = 0;
-    current.memory.usage_waits = 0;
+    current.memory.run.retries = 0;
+    current.memory.run.usage_waits = 0;
     // Steps add up to a stall, so the last block outlives the process that gave it.
-    let last_block = current.memory.last_block;
+    let last_block = current.memory.stops.last_block;
     current.hand_to(&Caller { session: RUN.into(), pid: Some(std::process::id()), transcript: None });
-    current.memory.last_block = last_block;
+    current.memory.stops.last_block = last_block;
 }
 
 /// What is the verdict, and what is to be done about it? `known` has been found out about the same files already.
@@ -163,7 +168,7 @@ pub fn ask(
         if let (Order::EndWith(ending @ RunEnding::ReviewUnsettled { .. }), Some(facts)) =
             (&order, verdict.facts())
         {
-            let ending = Verdict::RunEnded(ending.clone());
+            let ending = ending.verdict();
             entry = Some(end_in_review(&mut update.state, &ending, facts, &update.clock));
         }
         update.save(entry.as_ref())?;
@@ -182,14 +187,14 @@ fn circumstances(
     let after_agent = after.is_some_and(AgentRun::was_a_try);
     let has_ended_well =
         after.is_some_and(|run| run.failure.is_none() && run.remark.is_none() && !run.was_cancelled);
-    current.memory.is_goal_tried |=
+    current.memory.run.is_goal_tried |=
         has_ended_well || work.failed().next().is_some() || work.counts().open > 0;
     // A loop that rests and was not renewed must earn its next iteration.
-    let is_resting = current.phase == Phase::Resting && current.memory.last_block.is_some();
+    let is_resting = current.phase == Phase::Resting && current.memory.stops.last_block.is_some();
     let stop = StopFacts {
         follows_block: after_agent || is_resting,
         in_run: true,
-        is_goal_untried: current.goal.is_some() && !current.memory.is_goal_tried,
+        is_goal_untried: current.goal.is_some() && !current.memory.run.is_goal_tried,
         closing_words: after.and_then(|run| run.closing_words(secrets)),
         jobs: steering.jobs.clone(),
         ..StopFacts::default()
@@ -199,7 +204,7 @@ fn circumstances(
 
 /// The work was found complete, but `status` and `log` must say how the run has ended.
 fn end_in_review(current: &mut Loop, ending: &Verdict, facts: &Facts, clock: &Clock) -> Entry {
-    let record = Record::of(ending, facts, current);
+    let record = record_of(ending, facts, current);
     current.last = Some(Last::of(&record, clock.now));
     // The next `run` then renews the limit, and has the work reviewed.
     if orders::limit_on_review(facts).is_some() {
@@ -287,11 +292,11 @@ pub fn agent_ended(current: &mut Loop, run: &AgentRun, others_work: bool) {
         open_turn(current);
         current.number += 1;
     }
-    current.spend(run.tokens, run.cost);
-    current.spend_uncounted(run.uncounted);
+    current.tally.spend(run.tokens, run.cost);
+    current.tally.spend_uncounted(run.uncounted, &current.limits());
     if run.failure.is_none() {
         if run.job == Job::Review && !run.was_cancelled && run.remark.is_none() {
-            current.memory.reviews += 1;
+            current.memory.run.reviews += 1;
         }
         return;
     }
@@ -313,8 +318,8 @@ pub fn stay_up(current: &mut Loop, clock: &Clock) {
 
 /// Returns what the person has yet to be told.
 pub fn let_go(current: &mut Loop, outcome: Outcome, clock: &Clock) -> Vec<Notice> {
-    let notices = current.take_notices();
-    current.stop_the_clock(clock);
+    let notices = take_untold(current);
+    current.tally.stop_the_clock(clock);
     current.owner = None;
     if outcome == Outcome::Complete {
         current.end(End::Complete, clock);
@@ -345,10 +350,10 @@ fn reopen(current: &mut Loop) {
         pins.judge_base.clone_from(&previous.was.pins.judge_base);
         *current = Loop { pins, phase: Phase::Resting, ..previous.was };
     }
-    current.memory.situations.clear();
+    current.memory.stops.situations.clear();
     current.last = None;
     current.check_results.clear();
-    current.memory.check_history.clear();
+    current.memory.checks.history.clear();
     if current.has_begun() {
         current.plan_work = PlanWork::Unfinished;
     }

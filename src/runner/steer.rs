@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 
 use super::Runner;
 use super::agent_run::{AgentRun, Job};
+use super::ending::{ReviewTrouble, RunEnding};
 use super::event::Event;
 use super::jobs::Tip;
 use super::orders::{Order, Steering};
@@ -13,11 +14,11 @@ use super::setup::failure_text;
 use super::state::{self, Asked, Judged};
 use crate::evidence::Halt;
 use crate::gate::{Evidence, Gate};
+use crate::machine::Outcome;
+use crate::pins::TaskState;
 use crate::sys::signals;
 use crate::text::one_line;
-use crate::verdict::{
-    Facts, History, Jobs, Outcome, ReviewTrouble, RunEnding, TaskState, Verdict, Work, quote_agent,
-};
+use crate::verdict::{Facts, History, Jobs, Verdict, Work, quote_agent};
 
 const RETRIES: u32 = 5;
 
@@ -48,7 +49,7 @@ impl Runner<'_> {
             };
             let Answer { verdict, order } = self.confirm(answer)?;
             match (order, verdict) {
-                (Order::EndWith(ending), _) => return Ok(Verdict::RunEnded(ending)),
+                (Order::EndWith(ending), _) => return Ok(ending.verdict()),
                 (Order::Rest(why, length), _) => self.rest(&why, length)?,
                 (Order::AwaitResume, _) => self.await_resume()?,
                 (Order::End, Some(verdict)) => return Ok(verdict),

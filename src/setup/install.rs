@@ -5,11 +5,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use super::hosts::HostSetup;
-pub use super::hosts::{HOSTS, Scope};
+use super::hosts::{HostSetup, Scope};
 use super::installation::Installation;
 use super::settings::{NewEntry, Settings, read_bytes};
-use super::starter;
+use super::{earlier_settings, starter};
 use crate::config::Config;
 use crate::gate::Gate;
 use crate::host::Host;
@@ -108,7 +107,7 @@ fn register(
     let has_changed = settings.save()?;
     if let (Some(before), Some(after)) = (without_hook, read_bytes(&path)?) {
         // Without the copy, `uninstall` still takes the hook out.
-        let _ = store_for(&path).keep_settings(&before, &after);
+        let _ = earlier_settings::keep(&store_for(&path), &before, &after);
     }
     let name = root.relative(&path);
     if has_changed {

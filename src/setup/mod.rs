@@ -1,6 +1,7 @@
 //! `init`, `uninstall` and `doctor`: the hook's entries in each host's settings.
 
 pub mod doctor;
+mod earlier_settings;
 mod entry;
 mod host_hooks;
 mod hosts;
@@ -11,5 +12,6 @@ mod settings;
 mod starter;
 mod uninstall;
 
+pub use hosts::{HOSTS, Scope};
 pub use registration::{Registration, registration};
 pub use uninstall::uninstall;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::earlier_settings;
 use super::hosts::{HostSetup, Scope};
 use super::install::store_for;
 use super::settings::{Settings, read_bytes};
@@ -50,9 +51,9 @@ fn take_out(settings: &Settings, path: &Path) -> Result<bool> {
 
     let store = store_for(path);
     let now = read_bytes(path)?.unwrap_or_default();
-    if let Some(before) = store.settings_before(&now) {
+    if let Some(before) = earlier_settings::read(&store, &now) {
         files::replace(path, &before)?;
-        store.forget_settings(&now);
+        earlier_settings::forget(&store, &now);
     } else if settings.is_empty() && !path.is_symlink() {
         fs_err::remove_file(path)?;
         // This fails unless the folder is empty.

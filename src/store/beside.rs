@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{IN_GIT, Store};
 use crate::project::Root;
+use crate::sys::Worktree;
 use crate::sys::files::{self, MIB};
-use crate::sys::git::Worktree;
 use crate::text::Digest;
 
 const FOLDER: &str = "worktree";
@@ -66,12 +66,10 @@ impl Store {
     }
 
     pub fn beside_record(&self) -> Beside {
-        let bytes = files::read(&self.folder.join(FILE), MIB, "state").ok().flatten();
-        bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+        self.read_json(FILE)
     }
 
     pub fn save_beside_record(&self, record: &Beside) -> Result<()> {
-        self.create()?;
-        files::replace_own(&self.folder.join(FILE), &serde_json::to_vec(record)?)
+        self.write_json(FILE, record)
     }
 }

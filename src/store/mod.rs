@@ -1,12 +1,8 @@
 //! Where a loop is kept: a state file, a journal and logs.
 
 mod beside;
-mod jobs;
 mod journal;
-mod left_out;
 mod migrate;
-mod plans;
-mod settings;
 mod state_file;
 #[cfg(test)]
 mod tests;
@@ -16,17 +12,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use beside::Beside;
-pub use jobs::{JobCopy, UnsavedWork};
-pub use left_out::{AgentStart, LeftOut};
-pub use state_file::{Condition, Source};
-
 use crate::project::Root;
-use crate::sys::files::{self, Lock};
-use crate::sys::git::Worktree;
+use crate::sys::files::{self, MIB};
+use crate::sys::{Lock, Worktree};
 use crate::text::Digest;
+
+pub use beside::Beside;
+pub use state_file::{Condition, Source};
 
 /// The version of the format that the state, the journal and the sessions' records are saved in.
 const VERSION: u32 = 2;
@@ -97,7 +92,18 @@ impl Store {
         &self.folder
     }
 
-    fn create(&self) -> Result<()> {
+    /// The record in the file called `name`, or an empty one if that cannot be read.
+    pub fn read_json<T: DeserializeOwned + Default>(&self, name: &str) -> T {
+        let bytes = files::try_read(&self.folder.join(name), 512 * MIB).unwrap_or_default();
+        serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+
+    pub fn write_json(&self, name: &str, record: &impl Serialize) -> Result<()> {
+        self.create()?;
+        files::replace_own(&self.folder.join(name), &serde_json::to_vec(record)?)
+    }
+
+    pub fn create(&self) -> Result<()> {
         if !self.folder.is_dir() {
             fs_err::create_dir_all(&self.folder)?;
         }
@@ -138,7 +144,7 @@ impl Store {
 
 /// Removes a quarter of the files in `folder` once it has `most`.
 fn remove_oldest(folder: &Path, most: usize) {
-    let mut paths = files_in(folder);
+    let mut paths = files::paths_in(folder);
     if paths.len() < most {
         return;
     }
@@ -146,9 +152,4 @@ fn remove_oldest(folder: &Path, most: usize) {
     for path in &paths[..most / 4] {
         let _ = std::fs::remove_file(path);
     }
-}
-
-fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let Ok(entries) = folder.read_dir() else { return Vec::new() };
-    entries.flatten().map(|entry| entry.path()).collect()
 }

@@ -1,16 +1,13 @@
 //! Reading and writing `state.json`.
 
-use std::path::PathBuf;
-
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{STATE, Store, VERSION, files_in, migrate};
+use super::{STATE, Store, VERSION, migrate};
 use crate::machine::Loop;
 use crate::sys::files::{self, MIB};
 use crate::text::Digest;
-use crate::verdict::pins::TestPins;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct StateFile<L> {
@@ -88,37 +85,14 @@ impl Store {
 
     /// Replaces the file that `source` was read from. The caller holds the state's lock.
     pub fn save(&self, current: &Loop, source: Source) -> Result<Source> {
-        let tests = &current.pins.tests;
-        let listing_path = self.listing_path(tests);
-        // The listing goes first, so that no state ever names one that is not there.
-        if let Some(listing) = &tests.unsaved {
-            files::replace_own(&listing_path, listing)?;
-        }
-        if source.condition == Condition::Lost {
-            let _ = std::fs::rename(self.folder.join(STATE), self.folder.join("state.unreadable"));
-        }
+        let path = self.folder.join(STATE);
         let bytes = serde_json::to_vec(&StateFile { version: VERSION, current })?;
-        files::replace_own(&self.folder.join(STATE), &bytes)?;
-        if tests.unsaved.is_some() {
-            for path in files_in(&self.folder) {
-                if path.extension().is_some_and(|end| end == "tests") && path != listing_path {
-                    let _ = std::fs::remove_file(path);
-                }
+        current.pins.tests.save_listing_with(&self.folder, || {
+            if source.condition == Condition::Lost {
+                let _ = std::fs::rename(&path, self.folder.join("state.unreadable"));
             }
-        }
+            files::replace_own(&path, &bytes)
+        })?;
         Ok(Source { revision: Revision(Some(Digest::of(bytes))), condition: Condition::Whole })
-    }
-
-    fn listing_path(&self, tests: &TestPins) -> PathBuf {
-        self.folder.join(format!("{}.tests", tests.listing))
-    }
-
-    /// The listing that `tests` names, if it is whole.
-    pub fn read_listing(&self, tests: &TestPins) -> Option<Vec<u8>> {
-        if let Some(listing) = &tests.unsaved {
-            return Some(listing.to_vec());
-        }
-        let bytes = files::read(&self.listing_path(tests), 512 * MIB, "state").ok()??;
-        if Digest::of(&bytes) == tests.listing { Some(bytes) } else { None }
     }
 }

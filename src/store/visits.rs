@@ -18,7 +18,7 @@ impl Store {
     }
 
     pub fn visit(&self, session: &str) -> Option<Visit> {
-        let bytes = files::read(&self.visit_path(session), MIB, "state").ok()??;
+        let bytes = files::try_read(&self.visit_path(session), MIB)?;
         serde_json::from_slice(&bytes).ok()
     }
 

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 use super::paths::stays_discoverable;
+use super::read::{Suite, Test};
 use super::tokens::{is_within, tokens, words};
-use super::{Suite, Test};
 use crate::text::Digest;
 
 /// A test that is found by neither its name nor its body is compared with this many others at most.

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Language, patterns};
+use super::paths::Language;
+use super::patterns;
 
 pub(super) struct Outline {
     /// The source with its comments blanked. Offsets are the same in all three.

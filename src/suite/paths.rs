@@ -1,6 +1,6 @@
 //! What a file is to the tests, told by its path.
 
-use super::Driver;
+use super::drivers::Driver;
 
 // A stem is a file's name without its last extension.
 const TEST_STEM_STARTS: [&str; 3] = ["test_", "test-", "tst_"];

@@ -2,7 +2,7 @@
 
 use regex::bytes::Regex;
 
-use super::Language;
+use super::paths::Language;
 use crate::text::pattern;
 
 /// A match is a comment if it has the group of that name, and else a string.

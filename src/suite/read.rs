@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::outline::Outline;
+use super::paths::Language;
+use super::patterns;
 use super::skips::{self, Skip};
 use super::tokens::{is_within, tokens, words};
-use super::{Language, patterns};
 use crate::text::{Digest, pattern};
 
 #[derive(Clone, Debug, Default)]

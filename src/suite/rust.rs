@@ -1,7 +1,8 @@
 //! Rust keeps tests inside the files of the product.
 
 use super::outline::Outline;
-use super::{Language, patterns};
+use super::paths::Language;
+use super::patterns;
 use crate::text::pattern;
 
 /// A source file in two.

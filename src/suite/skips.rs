@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use super::outline::Outline;
+use super::paths::Language;
+use super::patterns;
+use super::read::Test;
 use super::tokens::{tokens, words};
-use super::{Language, Test, patterns};
 use crate::text::{Digest, group, one_line, pattern};
 
 #[derive(Clone, Debug)]

@@ -1,4 +1,4 @@
-use super::Language::*;
+use super::paths::Language::*;
 use super::*;
 
 /// Each test's name, with `!` if it is always skipped and `?` if sometimes.

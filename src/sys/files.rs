@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-pub use super::lock::Lock;
 use super::platform;
+
 pub use super::platform::{
     change_time, copy_folder_access, is_executable, is_public, make_executable, make_link, path_from,
 };
@@ -94,6 +94,12 @@ pub fn read(path: &Path, max_bytes: u64, what: &str) -> Result<Option<Vec<u8>>> 
 /// As [`read`], where it does not matter why a file cannot be had: it is missing, unreadable or too large.
 pub fn try_read(path: &Path, max_bytes: u64) -> Option<Vec<u8>> {
     read(path, max_bytes, "file").ok().flatten()
+}
+
+/// What is directly in `folder`; nothing if that cannot be read.
+pub fn paths_in(folder: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = folder.read_dir() else { return Vec::new() };
+    entries.flatten().map(|entry| entry.path()).collect()
 }
 
 fn is_missing(error: &io::Error) -> bool {

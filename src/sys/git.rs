@@ -7,7 +7,6 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use super::process::{Ending, Job};
-pub use super::worktree::Worktree;
 use crate::text::one_line;
 
 /// Git sets these for its own hooks. They would point our commands at another repository.

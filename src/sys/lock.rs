@@ -1,10 +1,9 @@
 //! A lock on a file, shared between processes.
 
 use std::fs::{File, TryLockError};
-use std::io;
 use std::path::Path;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use super::files;
 

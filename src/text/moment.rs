@@ -1,8 +1,10 @@
 //! Times of day and dates, as people write them.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
+use std::str::FromStr;
 
-use jiff::{Span, Timestamp, ToSpan, civil, tz::TimeZone};
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp, ToSpan, civil};
 use regex::bytes::Regex;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 

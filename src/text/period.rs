@@ -1,8 +1,11 @@
 //! Lengths of time, as people write them.
 
-use std::{fmt, str::FromStr, time::Duration};
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
 
-use jiff::{Span, SpanRelativeTo, fmt::friendly::SpanPrinter};
+use jiff::fmt::friendly::SpanPrinter;
+use jiff::{Span, SpanRelativeTo};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::written;

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 /// The time from `start` to `end`, or zero if `end` is the earlier.
 pub fn time_between(start: Timestamp, end: Timestamp) -> Duration {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Excerpt;
+use super::excerpt::Excerpt;
 use crate::config::{Check, command};
 use crate::results::{FailedTest, TestRun};
 use crate::text::{Digest, Period, Secrets, count};

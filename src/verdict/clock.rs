@@ -1,6 +1,7 @@
 //! The time, as the pure modules are given it.
 
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {

@@ -1,9 +1,8 @@
 //! May the agent stop?
 
-use serde::{Deserialize, Serialize};
-
-use super::{BackgroundKind, Facts, History, Jobs, Outcome, Used};
+use super::facts::{BackgroundKind, Facts, History, Jobs};
 use crate::config::Limits;
+use crate::machine::{Outcome, Reminder, Used};
 
 const MOST_BLIND_ITERATIONS: u32 = 2;
 
@@ -24,14 +23,6 @@ pub enum Decision {
     Remind(Reminder),
     /// Other work has ended, with doubts.
     DoubtsRemain,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Reminder {
-    Failure,
-    Doubts,
-    OpenTasks,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -183,14 +174,16 @@ pub fn spent(limits: &Limits, used: &Used) -> Option<Spent> {
 #[cfg(test)]
 pub mod tests {
     use crate::finding::{Finding, Key};
+    use crate::pins::{TaskState, TaskView, Until};
     use std::time::Duration;
 
     use super::{Decision::*, *};
     use crate::config::LimitSet;
     use crate::text::{Period, Secrets};
-    use crate::verdict::{
-        Background, CheckResult, ClosingWords, StopFacts, TaskState, TaskView, Until, Work,
-    };
+    use crate::verdict::check_result::CheckResult;
+    use crate::verdict::closing_words::ClosingWords;
+    use crate::verdict::facts::{Background, StopFacts};
+    use crate::verdict::work::Work;
 
     /// A stop after a block, with one open task and some progress.
     pub fn facts() -> Facts {

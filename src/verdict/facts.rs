@@ -1,11 +1,10 @@
 //! All that a decision rests on.
 
-use std::time::Duration;
-
-use serde::{Deserialize, Serialize};
-
-use super::{ClosingWords, Verdict, Work};
+use super::closing_words::ClosingWords;
+use super::outcome::Verdict;
+use super::work::Work;
 use crate::config::Limits;
+use crate::machine::Used;
 
 #[derive(Clone, Debug)]
 pub struct Facts {
@@ -35,33 +34,6 @@ impl Facts {
             doubts_put: true,
             has_only_old_failures: false,
         }
-    }
-}
-
-/// What has been spent since the count began.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Used {
-    pub iterations: u32,
-    pub time: Duration,
-    pub deadline_passed: bool,
-    pub tokens: u64,
-    pub cost: f64,
-    pub uncounted: Uncounted,
-    /// Iterations whose spending a limit could not be held against.
-    pub blind_iterations: u32,
-}
-
-/// The figures that leave something out, so that the truth is "at least" what they say.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Uncounted {
-    pub tokens: bool,
-    pub cost: bool,
-}
-
-impl Uncounted {
-    pub fn any(self) -> bool {
-        self.tokens || self.cost
     }
 }
 

@@ -1,7 +1,9 @@
 //! What the person is told beside a verdict.
 
-use super::{CheckResult, Control, TaskView};
+use super::check_result::CheckResult;
+use super::control::Control;
 use crate::config::Weakness;
+use crate::pins::TaskView;
 
 #[derive(Clone, Debug)]
 pub enum Notice {

@@ -1,8 +1,10 @@
-//! The gate's answers, and the name that each goes by.
+//! The gate's answers.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Counts, Decision, Facts, Left, NothingToJudge, Unchecked, Work};
+use super::decide::Decision;
+use super::facts::Facts;
+use super::unchecked::{Left, NothingToJudge, Unchecked};
+use super::work::Work;
+use crate::machine::Outcome;
 
 /// Its words are in `words/`.
 #[derive(Clone, Debug)]
@@ -14,7 +16,12 @@ pub enum Verdict {
         left: Option<Left>,
     },
     NothingToJudge(NothingToJudge),
-    RunEnded(RunEnding),
+    /// `run` has ended for a reason of its own. There is `work` if its doubts and notes go with that.
+    RunEnded {
+        outcome: Outcome,
+        reason: String,
+        work: Option<Box<Work>>,
+    },
     /// The text of an error.
     Fault(String),
 }
@@ -26,7 +33,7 @@ impl Verdict {
             Self::NothingToJudge(why) if why.is_mistake() => Outcome::Error,
             Self::Unchecked { why: Unchecked::StateUnreadable, .. } => Outcome::Error,
             Self::Unchecked { .. } | Self::NothingToJudge(_) => Outcome::Inactive,
-            Self::RunEnded(ending) => ending.outcome(),
+            Self::RunEnded { outcome, .. } => *outcome,
             Self::Fault(_) => Outcome::Error,
         }
     }
@@ -38,6 +45,11 @@ impl Verdict {
         }
     }
 
+    /// Whether a signal has ended `run`, which has no other way to end with work to go on.
+    pub fn is_interruption(&self) -> bool {
+        matches!(self, Self::RunEnded { outcome: Outcome::Continue, .. })
+    }
+
     /// A stop that is let go in silence.
     pub fn unchecked(why: Unchecked) -> Self {
         Self::Unchecked { why, left: None }
@@ -45,115 +57,5 @@ impl Verdict {
 
     pub fn fault(error: &anyhow::Error) -> Self {
         Self::Fault(format!("{error:#}"))
-    }
-}
-
-/// An ending of `run` that is not the decision on the work.
-#[derive(Clone, Debug)]
-pub enum RunEnding {
-    /// The work is done, but its review is no clean bill, or it is not on the branch.
-    ReviewUnsettled {
-        work: Box<Work>,
-        trouble: ReviewTrouble,
-    },
-    OnlyUntilTasksLeft {
-        local_time: String,
-    },
-    AtUsageLimit(UsageLimit),
-    UsageLimitOutlastsTime(UsageLimit),
-    UsageLimitDoesNotLift {
-        message: String,
-    },
-    AgentCannotWork {
-        agent: String,
-        cause: String,
-    },
-    AgentKeptFailing {
-        times: u32,
-        cause: String,
-    },
-    ToolDenied {
-        tool: String,
-    },
-    Paused,
-    Dismissed,
-    Cleared,
-    Interrupted(Counts),
-}
-
-impl RunEnding {
-    fn outcome(&self) -> Outcome {
-        match self {
-            Self::ReviewUnsettled { .. } => Outcome::Review,
-            Self::OnlyUntilTasksLeft { .. } | Self::AtUsageLimit(_) => Outcome::Waiting,
-            Self::UsageLimitOutlastsTime(_) => Outcome::Limit,
-            Self::UsageLimitDoesNotLift { .. }
-            | Self::AgentCannotWork { .. }
-            | Self::AgentKeptFailing { .. }
-            | Self::ToolDenied { .. } => Outcome::Error,
-            Self::Paused | Self::Dismissed | Self::Cleared => Outcome::Inactive,
-            Self::Interrupted(_) => Outcome::Continue,
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum ReviewTrouble {
-    LimitRanOut,
-    DidNotFinish {
-        why: String,
-    },
-    /// The reviewer printed these tasks, and did not add them to the plan.
-    Unfiled(Vec<String>),
-    /// The last checkpoint has failed, for this reason.
-    NotCommitted(String),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct UsageLimit {
-    /// When it resets, in local time.
-    pub until: Option<String>,
-    pub message: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "lowercase")]
-pub enum Outcome {
-    Continue,
-    Complete,
-    Review,
-    Blocked,
-    Stalled,
-    Limit,
-    Waiting,
-    Inactive,
-    Error,
-}
-
-impl Outcome {
-    pub fn may_stop(self) -> bool {
-        self != Self::Continue
-    }
-
-    /// Whether the agent will be heard from again without a word from the person.
-    pub fn keeps_turn_open(self) -> bool {
-        matches!(self, Self::Continue | Self::Waiting)
-    }
-
-    pub fn is_early_ending(self) -> bool {
-        matches!(self, Self::Blocked | Self::Stalled | Self::Limit)
-    }
-
-    pub fn exit_code(self) -> u8 {
-        match self {
-            Self::Complete => 0,
-            Self::Continue | Self::Waiting => 1,
-            Self::Inactive | Self::Error => 2,
-            Self::Review => 3,
-            Self::Blocked => 4,
-            Self::Stalled => 5,
-            Self::Limit => 6,
-        }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Outcome, Work};
+use super::work::Work;
+use crate::machine::Outcome;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Unchecked {

@@ -1,6 +1,6 @@
 //! What `start`, `pause`, `resume`, `accept` and `clear` print.
 
-use crate::gate::{Done, Snapshot, reader};
+use crate::gate::{Done, Snapshot, reader, weak_checks};
 use crate::text::count;
 
 fn started(snapshot: &Snapshot) -> String {
@@ -19,7 +19,7 @@ fn started(snapshot: &Snapshot) -> String {
     }
     lines.extend(current.limit_origins().iter().map(|origin| format!("Limit:  {origin}")));
     lines.extend(snapshot.warnings.iter().take(5).map(|warning| format!("Warning: {warning}")));
-    lines.extend(current.weak_checks().iter().map(|notice| format!("Warning: {}", notice.text(&reader()))));
+    lines.extend(weak_checks(current).iter().map(|notice| format!("Warning: {}", notice.text(&reader()))));
     lines.extend(work.doubts.iter().map(|doubt| format!("Doubt:  {doubt}")));
     lines.push("Every stop is now checked against these, until the work is done.".into());
     lines.join("\n")

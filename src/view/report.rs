@@ -7,9 +7,10 @@ use jiff::tz::TimeZone;
 use super::log::{self, Commit, Iteration};
 use crate::finding::Finding;
 use crate::gate::Snapshot;
-use crate::machine::{Entry, Happening, TaskRun};
+use crate::machine::{Entry, Happening, Outcome, TaskRun, Uncounted};
+use crate::pins::{TaskState, TaskView};
 use crate::text::{Period, local_time, thousands, time_between};
-use crate::verdict::{CheckStatus, Outcome, TaskState, TaskView, Uncounted};
+use crate::verdict::CheckStatus;
 
 /// The grid of checks shows this many of the last iterations.
 const GRID_COLUMNS: usize = 120;

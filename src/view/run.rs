@@ -7,11 +7,11 @@ use jiff::Timestamp;
 
 use super::terminal::{self, BOLD, DIM, GOOD, NONE, WARN, bar, paint, row, spending, style_of};
 use super::{repository, run_json};
-use crate::machine::Branch;
+use crate::machine::{Branch, Outcome};
 use crate::runner::worktree::InTheWay;
-use crate::runner::{Assignment, Event, JobAtWork, Progress, Summary, Terms};
+use crate::runner::{Assignment, Event, JobAtWork, Progress, Summary, TaskEnd, Terms};
 use crate::text::{Period, count, head, one_line, plain, quoted, some_of, time_between};
-use crate::verdict::{Outcome, TaskEnd, Verdict};
+use crate::verdict::Verdict;
 
 pub enum RunView {
     /// Has the last action of each job.

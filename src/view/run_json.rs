@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::run::next_steps;
 use super::status::{counts_json, uncounted_json};
+use crate::machine::Outcome;
 use crate::runner::{Event, Progress};
-use crate::verdict::Outcome;
 
 pub fn event(event: &Event) -> Value {
     match event {

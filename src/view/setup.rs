@@ -2,11 +2,12 @@
 
 use super::terminal::{BAD, GOOD, WARN, paint, style_of};
 use crate::gate::Told;
+use crate::machine::Outcome;
 use crate::project::PlanFile;
 use crate::runner::draft::Draft;
 use crate::setup::doctor::{Diagnosis, Level};
 use crate::text::{count, plain, quoted};
-use crate::verdict::{Outcome, Reader};
+use crate::verdict::Reader;
 
 pub fn verdict(told: &Told, reader: &Reader) -> String {
     let outcome = told.verdict.outcome();

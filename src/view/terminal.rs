@@ -5,8 +5,9 @@ use std::io::{self, IsTerminal, Write};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthChar;
 
+use crate::machine::{Outcome, Uncounted};
+use crate::pins::Counts;
 use crate::text::{at_least, plain, thousands};
-use crate::verdict::{Counts, Outcome, Uncounted};
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const WARN: Style = AnsiColor::Yellow.on_default();

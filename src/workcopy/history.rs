@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{copy_paths, git_in};
+use super::git_in;
+use super::paths::copy_paths;
+use crate::sys::Worktree;
 use crate::sys::files::{self, MIB};
-use crate::sys::git::Worktree;
 
 /// In a copy's git folder. It has the path of the project.
 const ORIGINAL: &str = "ralph-gate-original";

@@ -16,18 +16,18 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::project::Root;
+use crate::sys::git::{self, Git};
+use crate::sys::{self, Scratch, files};
+use crate::text::pattern;
 use copy::Listing;
+use relocation::Relocation;
+
 pub use environment::keeping_redirection;
 pub use ignored::included;
 pub use paths::{
     bring_along, copy_paths, copy_unchanged, is_as_copied, links_leading_out, make_folder_like, write_inside,
 };
-use relocation::Relocation;
-
-use crate::project::Root;
-use crate::sys::git::{self, Git};
-use crate::sys::{self, Scratch, files};
-use crate::text::pattern;
 
 const GIT_TIME_LIMIT: Duration = Duration::from_secs(120);
 

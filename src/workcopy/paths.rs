@@ -10,10 +10,8 @@ use anyhow::{Result, ensure};
 use super::copy::{self, Listing};
 use super::history;
 use super::relocation::{Relocation, without_dots};
-use crate::project::Root;
-use crate::project::walk;
-use crate::sys::git::Worktree;
-use crate::sys::{self, files};
+use crate::project::{Root, walk};
+use crate::sys::{self, Worktree, files};
 
 /// Copies the files, and makes each repository among them a repository in the copy too.
 pub(super) fn fill(

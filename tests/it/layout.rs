@@ -29,7 +29,7 @@ fn imports_point_down_and_the_core_does_no_io() {
         let code = code(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer));
         assert!(!code.is_empty());
         for above in &LAYERS[..depth] {
-            assert!(!code.contains(&format!("crate::{above}")), "{layer} imports {above}");
+            assert!(!code.contains(&format!("crate::{above}::")), "{layer} imports {above}");
         }
         for io in ["std::fs", "std::env", "std::process", "fs_err", "::now()", "TimeZone::system"]
             .iter()

@@ -6,15 +6,15 @@ mod originals;
 mod test_change;
 
 use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 
 use super::scripts::Scripts;
 use super::tree::{File, Source, Tree};
 use crate::finding::Finding;
+use crate::pins::TestPins;
 use crate::project::Root;
-use crate::store::Store;
 use crate::suite::{self, Comparison, Fate, Role, Test};
 use crate::text::{Digest, Secrets};
-use crate::verdict::pins::TestPins;
 
 pub use files::Changed;
 pub use listing::Kept;
@@ -68,7 +68,8 @@ impl Changes {
 /// The files as they are now.
 pub struct Now<'a> {
     pub root: &'a Root,
-    pub store: &'a Store,
+    /// Where the loop is kept, and with it the listing.
+    pub folder: &'a Path,
     pub tree: &'a Tree,
     /// Tells the work from the plan and the notes.
     pub is_work: &'a dyn Fn(&File) -> bool,
@@ -89,7 +90,7 @@ impl Now<'_> {
         if (pins.taken_from == Some(self.digest) && !has_added_failing_test) || self.tree.gap.is_some() {
             return Changes::default();
         }
-        let Some(listing) = self.store.read_listing(pins) else {
+        let Some(listing) = pins.read_listing(self.folder) else {
             return Changes { basis: Basis::ListingIsLost, ..Changes::default() };
         };
         let listing = listing::parse(&listing);
@@ -133,7 +134,7 @@ impl Now<'_> {
         for test in &mut pins.seen_failing {
             test.added.take_if(|(path, _)| !held.contains_key(path));
         }
-        let earlier = if held.is_empty() { None } else { self.store.read_listing(pins) }.unwrap_or_default();
+        let earlier = if held.is_empty() { None } else { pins.read_listing(self.folder) }.unwrap_or_default();
         let released = self.listed_files().filter(|file| !held.contains_key(&file.path));
         let mut lines = listing::lines_of(released, self.root, |path| self.scripts.has_file(path));
         lines.extend(listing::parse(&earlier).into_iter().filter(|line| held.contains_key(line.path)));
@@ -143,7 +144,7 @@ impl Now<'_> {
         pins.lists_all = true;
         pins.taken_from = if held.is_empty() { Some(self.digest) } else { None };
         let digest = Digest::of(&listing);
-        if pins.listing != digest || self.store.read_listing(pins).is_none() {
+        if pins.listing != digest || pins.read_listing(self.folder).is_none() {
             pins.includes_work = self.is_mid_loop;
             pins.listing = digest;
             pins.unsaved = Some(listing.into());
@@ -160,8 +161,8 @@ fn text_of(bytes: &[u8]) -> String {
 }
 
 /// The paths in `tree` that were not there when the files were pinned.
-pub fn new_files<'t>(tree: &'t Tree, store: &Store, pins: &TestPins) -> Vec<&'t str> {
-    let listing = store.read_listing(pins).unwrap_or_default();
+pub fn new_files<'t>(tree: &'t Tree, folder: &Path, pins: &TestPins) -> Vec<&'t str> {
+    let listing = pins.read_listing(folder).unwrap_or_default();
     let listed: HashSet<&str> = listing::parse(&listing).iter().map(|line| line.path).collect();
     tree.files.iter().map(|file| file.path.as_str()).filter(|path| !listed.contains(path)).collect()
 }

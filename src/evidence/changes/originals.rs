@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use similar::{ChangeTag, TextDiff};
 
-use super::{Changed, Changes, Now};
+use super::files::Changed;
+use super::{Changes, Now};
 use crate::config::command::sounds_like_check;
 use crate::suite::{Driver, Pair, Role, is_test_file, put_back_parts, rust};
 use crate::text::{Secrets, one_line};

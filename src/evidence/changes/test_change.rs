@@ -1,11 +1,10 @@
 //! What has become of a test that was there when the files were pinned.
 //! The doubts that come of reading and the outcomes of running the originals both go by this.
 
-use super::text_of;
 use std::collections::HashSet;
 
-use super::Changes;
 use super::files::Changed;
+use super::{Changes, text_of};
 use crate::project::Root;
 use crate::suite::{self, Fate, Language, Role, Test, definitions, rust, tokens};
 

@@ -12,18 +12,17 @@ use anyhow::Result;
 use super::authors::{Authors, ChangedBy, FileChange};
 use super::changes::{Changes, Now};
 use super::diary::{Assignment, is_diary};
-use super::scripts::Scripts;
 use super::tree::{File, Tree};
 use super::{conflicts, elsewhere, protect};
 use crate::config::{self, Check};
 use crate::doubts::{self, FileInput};
 use crate::finding::Finding;
 use crate::machine::{BegunBy, Loop};
+use crate::pins::{Author, Pins, Succession, scripts};
 use crate::project::Root;
 use crate::store::Store;
 use crate::sys::git::Git;
 use crate::text::Digest;
-use crate::verdict::pins::{Author, Pins, Succession};
 use crate::verdict::{Clock, Proof};
 use observed::is_work;
 
@@ -124,8 +123,7 @@ impl Observer<'_> {
         let (tree, plan_file) = (&files.tree, &files.plan_file);
 
         let commands = pins.commands(&self.current.flags);
-        let scripts = Scripts::reached_by(&commands, self.root, &pins.scripts);
-        scripts.show_to(&mut pins.scripts, authors);
+        let scripts = scripts::observe(&mut pins.scripts, &commands, authors);
         protect::observe(pins, tree, &plan_file.name, authors);
         files.protected_code = protect::code_of_each(pins, self.root);
         for pattern in pins.idle_protect_patterns() {
@@ -137,7 +135,7 @@ impl Observer<'_> {
         let current = self.current;
         let now = Now {
             root: self.root,
-            store: self.store,
+            folder: self.store.folder(),
             tree,
             is_work: &|file| is_work(file, plan_file),
             digest,
@@ -172,7 +170,7 @@ impl Observer<'_> {
 
     /// `whole` is of all the work in the root.
     fn measure_work(&self, files: &Files, whole: Digest) -> WorkDigests {
-        let outputs = &self.current.memory.check_outputs;
+        let outputs = &self.current.memory.checks.outputs;
         let all = files.tree.files.iter().chain(&files.elsewhere.files);
         let mut diaries: HashSet<&str> =
             all.map(|file| file.path.as_str()).filter(|path| is_diary(path)).collect();

@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::{LONGEST_SCAN, Observer};
 use crate::evidence::changes::new_files;
 use crate::evidence::tree::Tree;
+use crate::pins::Pins;
 use crate::project::{PlanFile, Wanted};
-use crate::verdict::pins::Pins;
 
 const MOST_FILES_READ: usize = 50;
 
@@ -43,7 +43,7 @@ impl Observer<'_> {
     fn find_moved_plan(&self, pins: &Pins, name: &str, wanted: Wanted) -> Option<PlanFile> {
         let tree = Tree::scan(self.root, LONGEST_SCAN);
         let extension = Path::new(name).extension();
-        let mut paths = new_files(&tree, self.store, &pins.tests);
+        let mut paths = new_files(&tree, self.store.folder(), &pins.tests);
         paths.retain(|path| Path::new(path).extension() == extension);
         paths.sort_by_key(|path| Path::new(path).file_name() != Path::new(name).file_name());
         for path in paths.into_iter().take(MOST_FILES_READ) {

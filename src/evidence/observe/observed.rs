@@ -9,10 +9,10 @@ use crate::evidence::changes::Changes;
 use crate::evidence::tree::{File, Tree};
 use crate::finding::Finding;
 use crate::machine::Loop;
+use crate::pins::Succession;
 use crate::plan::{Mark, Plan};
 use crate::project::PlanFile;
 use crate::text::{Digest, Secrets, some_of};
-use crate::verdict::pins::Succession;
 use crate::verdict::{CheckResult, Clock, NothingToJudge, Proof, Work};
 
 pub struct Files {

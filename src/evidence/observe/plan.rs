@@ -11,10 +11,10 @@ use crate::evidence::authors::{Authors, FileChange};
 use crate::evidence::changes::Changes;
 use crate::evidence::tree::Tree;
 use crate::finding::Finding;
+use crate::pins::{Author, Pins, PlanNow, StatedLimit, Succession};
 use crate::plan::Mark;
 use crate::project::{PROMPT, PlanFile, Root, Wanted, task_files_near, usual_check};
 use crate::text::Digest;
-use crate::verdict::pins::{Author, Pins, PlanNow, StatedLimit, Succession};
 use crate::verdict::{EmptyPlan, NothingToJudge};
 
 pub fn no_plan(root: &Root) -> NothingToJudge {

@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use crate::config::{Check, command};
-use crate::evidence::{Bounds, Halt, check};
+use crate::evidence::bounds::{Bounds, Halt};
+use crate::evidence::check;
 use crate::sys;
 use crate::verdict::{CheckResult, CheckStatus};
 use crate::workcopy::{Overlay, WorkCopy};

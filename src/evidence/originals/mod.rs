@@ -3,19 +3,20 @@
 mod bench;
 mod blame;
 mod layout;
+pub mod seen_failing;
 mod trial;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::bounds::{Bounds, Halt};
 use super::changes::{Changes, Original, OriginalKind};
 use super::scripts::Scripts;
-use super::{Bounds, Halt};
 use crate::config::{Check, command};
 use crate::finding::{Finding, SettledBy};
+use crate::pins::Pins;
 use crate::suite::Fate;
 use crate::text::shell::steps;
 use crate::text::some_of;
-use crate::verdict::pins::Pins;
 use crate::verdict::{CheckResult, Proof, ProofEntry, ProofOutcome};
 use bench::{Bench, Trouble};
 use trial::Trial;
@@ -35,7 +36,9 @@ pub fn prove(
     let mut has_run_any = false;
     for check in checks {
         let Some(real) = results.get(&check.run) else { continue };
-        let scripts = Scripts::reached_by(std::slice::from_ref(&check.run), bounds.root, &pins.scripts);
+        let scripts = Scripts::reached_by(std::slice::from_ref(&check.run), bounds.root, &|name| {
+            pins.scripts.is_pinned(name)
+        });
         let originals = originals_for(check, real, &scripts, changes);
         let names = originals.iter().flat_map(|original| scripts.names_in(&original.path)).cloned();
         if originals.is_empty() || is_covered(check, real, checks, results) {

@@ -6,9 +6,9 @@ use crate::config::Check;
 use crate::evidence::changes::{Changes, Original, OriginalKind};
 use crate::evidence::scripts::Scripts;
 use crate::finding::{Finding, SettledBy};
+use crate::pins::Pins;
 use crate::project::Root;
 use crate::results::{FailedTest, is_same_file};
-use crate::verdict::pins::Pins;
 use crate::verdict::{CheckResult, CheckStatus, ProofEntry, ProofOutcome};
 use crate::workcopy::Overlay;
 

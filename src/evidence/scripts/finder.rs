@@ -11,7 +11,6 @@ use crate::project::folders::{Property, name_has};
 use crate::suite::{Role, Suite, role_of};
 use crate::text::shell::{Step, Then, steps};
 use crate::text::{Digest, pattern};
-use crate::verdict::pins::Watchlist;
 
 const SHELLS: [&str; 6] = ["sh", "bash", "zsh", "dash", "source", "."];
 const INTERPRETERS: [&str; 9] = ["node", "ruby", "perl", "php", "pwsh", "tsx", "ts-node", "deno", "lua"];
@@ -21,7 +20,7 @@ const DEEPEST: usize = 6;
 
 pub(super) struct Finder<'a> {
     pub root: &'a Root,
-    pub watched: &'a Watchlist,
+    pub is_pinned: &'a dyn Fn(&str) -> bool,
     pub found: Scripts,
 }
 
@@ -118,7 +117,7 @@ impl Finder<'_> {
         let paths: Vec<_> = names.iter().filter_map(|name| self.resolve(&folder.join(name))).collect();
         // The first that exists hides the others, so they are watched as one.
         let existing = paths.iter().find(|path| self.root.path.join(path).exists());
-        let Some(name) = paths.iter().find(|path| self.watched.is_pinned(path)).or(existing).cloned() else {
+        let Some(name) = paths.iter().find(|path| (self.is_pinned)(path)).or(existing).cloned() else {
             return;
         };
         let mut text = existing.map(|path| self.text_of(path)).unwrap_or_default();
@@ -171,7 +170,7 @@ impl Finder<'_> {
         let is_the_check =
             call.is_alone && call.arguments.iter().all(|word| sounds_like_check(word) || *word == "2>&1");
         let runs_a_tool = || steps(&text).iter().any(|step| runs_tests(step) || is_linter(step));
-        let drives_tests = is_shell && (is_the_check || self.watched.is_pinned(&path) || runs_a_tool());
+        let drives_tests = is_shell && (is_the_check || (self.is_pinned)(&path) || runs_a_tool());
         if !drives_tests && !sounds_like_check(&path) {
             return;
         }
@@ -232,7 +231,7 @@ impl Finder<'_> {
     }
 
     fn add(&mut self, name: String, script: Script) {
-        let is_pinned = self.watched.is_pinned(&name);
+        let is_pinned = (self.is_pinned)(&name);
         self.found.all.insert(name, Script { is_pinned, ..script });
     }
 

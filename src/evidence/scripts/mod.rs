@@ -8,10 +8,8 @@ mod recipes;
 
 use std::collections::BTreeMap;
 
-use super::authors::Authors;
 use crate::project::Root;
 use crate::text::Digest;
-use crate::verdict::pins::Watchlist;
 use finder::{Finder, Place};
 
 #[derive(Default)]
@@ -34,23 +32,25 @@ struct Script {
 }
 
 impl Scripts {
-    pub fn reached_by(commands: &[String], root: &Root, watched: &Watchlist) -> Self {
-        let mut finder = Finder { root, watched, found: Self::default() };
+    /// `is_pinned` tells, by its name, a script that is watched already.
+    pub fn reached_by(commands: &[String], root: &Root, is_pinned: &dyn Fn(&str) -> bool) -> Self {
+        let mut finder = Finder { root, is_pinned, found: Self::default() };
         for command in commands {
             finder.line(command, &Place::default());
         }
         finder.found
     }
 
-    /// What an edited script no longer reaches is not deleted; the edit is the doubt.
-    pub fn show_to(&self, watched: &mut Watchlist, authors: Authors) {
-        let digests = self.all.iter().map(|(name, script)| (name.clone(), script.digest)).collect();
-        watched.observe(digests, |name| match self.all.get(name) {
-            Some(Script { package_script: Some(_), files, .. }) => authors.of(&files[0]),
-            _ => authors.of(name),
-        });
-        if authors.end_with_person() {
-            watched.pin_additions();
+    /// By name; `None` for one that does not exist.
+    pub fn digests(&self) -> BTreeMap<String, Option<Digest>> {
+        self.all.iter().map(|(name, script)| (name.clone(), script.digest)).collect()
+    }
+
+    /// The path of the file that the script of this name is in.
+    pub fn file_of<'a>(&'a self, name: &'a str) -> &'a str {
+        match self.all.get(name) {
+            Some(Script { package_script: Some(_), files, .. }) => &files[0],
+            _ => name,
         }
     }
 
@@ -132,7 +132,7 @@ mod tests {
             ("workspaces", "npm test --workspaces", &package),
             ("package scripts", "cd web && npm test", &package),
         ] {
-            let scripts = Scripts::reached_by(&[command.to_owned()], &root, &Watchlist::default());
+            let scripts = Scripts::reached_by(&[command.to_owned()], &root, &|_| false);
             let existing = scripts.all.iter().filter(|(_, script)| script.digest.is_some());
             assert_eq!(existing.map(|(name, _)| name).collect::<Vec<_>>(), want, "{name}");
         }

@@ -6,7 +6,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::BlobId;
+use super::content::BlobId;
 use super::listing::parse_id;
 use crate::sys::git::Git;
 

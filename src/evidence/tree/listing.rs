@@ -1,6 +1,6 @@
 //! Parsing what `git ls-files -z -v` prints.
 
-use super::BlobId;
+use super::content::BlobId;
 
 const SUBMODULE_MODE: &[u8] = b"160000";
 const EXECUTABLE_MODE: &[u8] = b"100755";

@@ -11,12 +11,12 @@ mod scan;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-pub use content::{BlobId, content_digest, read};
-use scan::{Scan, Wanted};
-
 use crate::config::Globs;
 use crate::project::Root;
 use crate::text::Digest;
+use scan::{Scan, Wanted};
+
+pub use content::{BlobId, content_digest, read};
 
 /// How long [`Tree::matching`] may search the disk.
 const MATCHING_TIME_LIMIT: Duration = Duration::from_secs(10);

@@ -16,8 +16,9 @@ use super::listing::{Record, Status};
 use super::{File, Source, Tree, ids};
 use crate::project::folders::{Property, name_has};
 use crate::project::walk::Walker;
+use crate::sys::Worktree;
 use crate::sys::files::{self, MIB};
-use crate::sys::git::{self, Git, Worktree};
+use crate::sys::git::{self, Git};
 
 /// How much one scan reads in all. Further files are known by their size and their change time.
 const READ_BUDGET: u64 = 128 * MIB;

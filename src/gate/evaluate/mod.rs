@@ -8,16 +8,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
-pub use pass::Purpose;
-
 use super::clock;
 use super::update::{Evidence, Update};
 use crate::evidence::{Bounds, Files, Halt};
+use crate::pins::{Claim, Pins};
 use crate::plan::{Edit, Plan};
-use crate::verdict::pins::{Claim, Pins};
 use crate::verdict::{Proof, Work};
 use pass::{Cut, Pass};
 use results::{Found, TickResults};
+
+pub use pass::Purpose;
 
 /// How often a running check looks whether someone has changed the loop.
 const POLL: Duration = Duration::from_millis(150);
@@ -78,7 +78,7 @@ impl Update<'_> {
         };
         let bounds = Bounds {
             root: &self.gate.root,
-            store: &self.gate.store,
+            log_path: &|name| self.gate.store.log_path(name),
             started: self.started,
             stop_time: self.state.limits().stop_time.0,
             is_hook: purpose.is_of_a_stop(),

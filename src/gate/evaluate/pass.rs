@@ -11,9 +11,9 @@ use crate::evidence::{Bounds, Files, Halt, NOTES, check, diff, originals};
 use crate::gate::clock;
 use crate::gate::update::{Evidence, Update, is_cancelled};
 use crate::machine::Loop;
+use crate::pins::{Claim, Pins, Refusal};
 use crate::plan::Mark;
 use crate::text::Digest;
-use crate::verdict::pins::{Claim, Pins, Refusal};
 use crate::verdict::{CheckResult, CheckStatus, Proof, ProofOutcome};
 
 const MOST_REWRITES: usize = 10;
@@ -167,11 +167,9 @@ impl<'a> Pass<'a> {
     }
 
     fn reuse_or_run(&mut self, check: &Check) -> Result<(), Cut> {
-        let passed_with = self.update.state.memory.passes.get(&check.run);
-        let is_reusable = check.cache.0
-            && self.purpose != Purpose::Verify
-            && passed_with.is_some()
-            && passed_with == self.files.check_inputs.get(&check.run);
+        let inputs = self.files.check_inputs.get(&check.run);
+        let is_reusable =
+            self.purpose != Purpose::Verify && self.update.state.memory.checks.can_reuse(check, inputs);
         if is_reusable && !self.evidence.checks.contains_key(&check.run) {
             let reused = CheckResult::of(check, CheckStatus::Reused, &self.files.secrets);
             self.found.results.set(&check.run, reused);
@@ -185,7 +183,7 @@ impl<'a> Pass<'a> {
     fn run_check(&mut self, check: &Check) -> Result<&mut CheckResult, Cut> {
         if !self.evidence.checks.contains_key(&check.run) {
             self.before_running()?;
-            self.evidence.checks.insert(check.run.clone(), check::run(check, self.bounds)?);
+            self.evidence.checks.insert(check.run.clone(), check::run(check, "", self.bounds)?);
         }
         Ok(self.found.results.set(&check.run, self.evidence.checks[&check.run].clone()))
     }
@@ -357,7 +355,7 @@ impl<'a> Pass<'a> {
             return Ok(());
         }
         let is_unexplained = |check: &&Check| {
-            let history = state.memory.check_history.get(&check.run);
+            let history = state.memory.checks.history.get(&check.run);
             let is_new = |function: &String| changes.added_tests.iter().any(|test| test.name == *function);
             let result = self.evidence.checks.get(&check.run);
             result.is_some_and(|result| result.failing_tests().any(|test| !is_new(&test.function)))
@@ -403,7 +401,7 @@ impl<'a> Pass<'a> {
         }
         self.evidence.has_final_files = true;
         let now = Tree::scan(self.bounds.root, self.bounds.time_left());
-        let outputs = &self.update.state.memory.check_outputs;
+        let outputs = &self.update.state.memory.checks.outputs;
         let is_output = |file: &File| file.source == Source::Untracked && outputs.contains_key(&file.path);
         let has_changed = |file: &File| now.get(&file.path).is_none_or(|now| now.id != file.id);
         let is_changed_work = |file: &File| has_changed(file) && self.files.is_work(file) && !is_output(file);

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::evidence::judge::Judgement;
 use crate::finding::Finding;
+use crate::pins::Claim;
 use crate::verdict::CheckResult;
-use crate::verdict::pins::Claim;
 
 #[derive(Default)]
 pub struct Found {

@@ -14,7 +14,8 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::attribute::{Attribute, Key};
-use super::{Format, GOAL_BYTES, MOST_WARNINGS, Mark, Plan, Warning, limits};
+use super::document::Format;
+use super::{GOAL_BYTES, MOST_WARNINGS, Mark, Plan, Warning, limits};
 use crate::text::head;
 use entry::StateKey;
 use node::Node;

@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::plan::{Document, Edit, Format, Mark, Mark::*};
+use crate::plan::Mark::{self, *};
+use crate::plan::document::{Document, Edit, Format};
 use crate::text::seeded;
 
 fn read(text: &str, format: Format) -> Document {

@@ -1,4 +1,5 @@
-use super::{Fate::*, *};
+use super::Fate::*;
+use super::*;
 use crate::plan::markdown;
 
 fn between(before: &str, after: &str) -> Vec<Fate> {

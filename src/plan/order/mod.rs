@@ -5,11 +5,11 @@ mod ready;
 #[cfg(test)]
 mod tests;
 
-pub use ready::{Progress, Turn, allows_side_by_side, turns};
-
 use super::{MOST_WARNINGS, Plan, Task, Warning};
 use crate::text::one_line;
 use names::Directory;
+
+pub use ready::{Progress, Turn, allows_side_by_side, turns};
 
 /// What a task says about its place in the order.
 #[derive(Clone, Debug, Default)]

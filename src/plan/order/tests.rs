@@ -1,5 +1,6 @@
 use super::*;
-use crate::plan::{Document, Format, Mark};
+use crate::plan::Mark;
+use crate::plan::document::{Document, Format};
 
 fn read(text: &str, format: Format) -> (Plan, Vec<Turn>) {
     let plan = (*Document::read(text.into(), format, None).unwrap().plan).clone();

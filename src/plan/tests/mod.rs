@@ -1,6 +1,7 @@
 mod properties;
 
-use super::{Mark::*, *};
+use super::Mark::*;
+use super::*;
 
 fn document(raw: impl AsRef<[u8]>) -> Document {
     Document::read(raw.as_ref().to_vec(), Format::Markdown, None).unwrap()

@@ -2,7 +2,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::{document, marks};
-use crate::plan::{Document, Edit, Format, Mark::Claimed};
+use crate::plan::Mark::Claimed;
+use crate::plan::document::{Document, Edit, Format};
 use crate::text::seeded;
 
 /// Pieces of plan syntax and stray bytes, in any order.

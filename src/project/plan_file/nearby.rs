@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::has_tasks;
 use super::search::{has_usual_name, may_be_task_file, sounds_like_a_list};
-use crate::project::Root;
+use crate::project::root::Root;
 use crate::project::walk::Walker;
 
 const FOLDERS: [&str; 20] = [

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::{has_tasks, read};
 use crate::plan::{Document, Format, Mark, mentioned_files};
-use crate::project::Root;
+use crate::project::root::Root;
 
 /// Names that people and their tools give to task lists.
 const TASK_FILES: [&str; 12] = [

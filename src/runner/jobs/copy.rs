@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::outside;
+use super::record::{JobCopy, UnsavedWork};
 use crate::evidence::{NOTES, merged_diary};
 use crate::gate::Gate;
 use crate::project::Root;
-use crate::runner::Assignment;
+use crate::runner::assignment::Assignment;
 use crate::runner::repository::{Repository, SavedWork};
 use crate::runner::setup::Setup;
-use crate::store::{JobCopy, UnsavedWork};
-use crate::sys::git::Worktree;
+use crate::sys::Worktree;
 use crate::verdict::CheckResult;
 use crate::workcopy;
 
@@ -109,7 +109,7 @@ fn save(
 
 /// Saves what is in the jobs' worktrees, also those of a run that was killed, and removes them.
 pub fn remove_copies(run: &Gate) -> Result<()> {
-    let records = run.store.job_copies();
+    let records = JobCopy::all_in(&run.store);
     if records.is_empty() {
         return Ok(());
     }
@@ -128,7 +128,7 @@ pub fn remove_copies(run: &Gate) -> Result<()> {
             fs_err::remove_dir_all(&top)?;
         }
         of_run.forget_worktree(&top);
-        run.store.forget_job_copy(&top)?;
+        record.forget(&run.store)?;
     }
     Ok(())
 }

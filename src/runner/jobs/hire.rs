@@ -4,13 +4,13 @@ use anyhow::{Context, Result};
 
 use super::copy::{Copy, top_of};
 use super::queue::Tip;
+use super::record::JobCopy;
 use crate::config::Check;
-use crate::evidence::run_alone;
 use crate::gate::Gate;
+use crate::runner::assignment::Assignment;
 use crate::runner::setup::{self, Setup};
 use crate::runner::worktree::unused_beside;
-use crate::runner::{Assignment, Runner, trust};
-use crate::store::JobCopy;
+use crate::runner::{Runner, trust};
 use crate::verdict::CheckResult;
 
 impl Runner<'_> {
@@ -23,7 +23,7 @@ impl Runner<'_> {
         for job in first_job..=self.useful_jobs(tip) {
             let record =
                 JobCopy { top: unused_beside(checkout, &format!("job-{job}"))?, ..JobCopy::default() };
-            run.store.save_job_copy(&record)?;
+            record.save(&run.store)?;
             records.push(record);
         }
         let commit = self.run_repository()?.tip()?;
@@ -70,9 +70,9 @@ fn try_copy(
     if let Some(failure) = copy.keep_up_setup(run, assignment)? {
         return Err(setup::refusal(&failure));
     }
-    let root = assignment.given_to(&copy.root);
+    let gate = copy.gate(run, assignment);
     for (check, at_tip) in at_tip {
-        let result = run_alone(check, &format!("-job-{}", assignment.job), &root, &run.store)?;
+        let result = gate.run_alone(check, &format!("-job-{}", assignment.job))?;
         if result.is_worse_than(at_tip) {
             return Ok(Some(result));
         }

@@ -6,18 +6,21 @@ use anyhow::{Context, Result, anyhow};
 
 use super::copy::{Written, top_of};
 use super::queue::Try;
+use super::record::files_of_branch;
 use super::start::{plan_paths, write_plan};
+use super::task_end::TaskEnd;
 use super::{AtWork, Returned, document_of, outside};
 use crate::evidence::{Halt, NOTES, merged_diary};
 use crate::gate::Evidence;
 use crate::machine::{Happening, TaskRun};
 use crate::plan::{Mark, TakenOver};
+use crate::runner::Runner;
 use crate::runner::agent_run::AgentRun;
+use crate::runner::event::Event;
 use crate::runner::repository::SavedWork;
-use crate::runner::{Event, Runner};
 use crate::sys::{self, signals};
 use crate::text::{one_line, some_of};
-use crate::verdict::{CheckResult, TaskEnd, Work};
+use crate::verdict::{CheckResult, Work};
 use crate::workcopy;
 
 /// What the gate is to be told, once a job is free again.
@@ -95,7 +98,7 @@ impl Runner<'_> {
             self.announce_twice(format!("in job {}, {text}", returned.job));
         }
         self.account_for(&returned.run)?;
-        self.gate.store.save_job_copy(&returned.copy.record)?;
+        returned.copy.record.save(&self.gate.store)?;
         if !omissions.is_empty() {
             self.send(Event::LeftOut(&omissions));
         }
@@ -174,11 +177,11 @@ impl Runner<'_> {
     fn land_files_outside_git(&mut self, job: usize, clashes: &[PathBuf]) -> Result<()> {
         let run = self.gate;
         let copy = &mut self.crew.copies[job - 1];
-        let kept = run.store.files_of(&format!("{}-replaced", copy.record.branch));
+        let kept = files_of_branch(&run.store, &format!("{}-replaced", copy.record.branch));
         workcopy::copy_paths(top_of(run)?, &kept, clashes)?;
         self.crew.shared.extend(outside::pass_on(&mut copy.record, run)?);
         copy.shared = self.crew.shared.len();
-        run.store.save_job_copy(&copy.record)?;
+        copy.record.save(&run.store)?;
         if !clashes.is_empty() {
             let names: Vec<_> = clashes.iter().map(|path| path.display().to_string()).collect();
             self.note(format!(

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::task_end::TaskEnd;
 use crate::evidence::ChangedBy;
 use crate::gate::{Evidence, Gate, Purpose};
 use crate::text::Digest;
-use crate::verdict::{CheckResult, TaskEnd};
+use crate::verdict::CheckResult;
 
 #[derive(Clone, Debug)]
 pub struct Landing {

@@ -8,7 +8,9 @@ mod land;
 mod landing;
 mod outside;
 mod queue;
+mod record;
 mod start;
+mod task_end;
 mod watch;
 
 use std::path::PathBuf;
@@ -20,23 +22,31 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-pub(super) use copy::remove_copies;
-pub use queue::Tip;
-
+use super::Runner;
 use super::agent_run::AgentRun;
+use super::assignment::Assignment;
 use super::call::Live;
+use super::ending::RunEnding;
+use super::event::Event;
 use super::orders::{Order, Rest};
 use super::repository::Repository;
 use super::steer::Answer;
-use super::{Assignment, Event, Runner};
 use crate::config::Run;
+use crate::machine::Outcome;
+use crate::pins::TaskView;
 use crate::plan::order::{self, Dependencies};
 use crate::plan::{Document, Plan};
 use crate::project::PlanFile;
 use crate::text::Digest;
-use crate::verdict::{Jobs, Outcome, RunEnding, TaskView, Verdict};
-use copy::{Copy, Left};
+use crate::verdict::{Jobs, Verdict};
+use copy::Copy;
 use queue::Queue;
+
+pub use copy::Left;
+pub(super) use copy::remove_copies;
+pub use queue::Tip;
+pub use record::{UnsavedWork, files_of_branch};
+pub use task_end::{TaskEnd, one_task};
 
 pub(super) struct Crew {
     /// Job 1's is the first.

@@ -6,10 +6,10 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::copy::top_of;
+use super::record::{JobCopy, files_of_branch};
 use crate::gate::Gate;
 use crate::project::folders::{Property, is_cache, name_has};
 use crate::project::walk;
-use crate::store::JobCopy;
 use crate::sys::files;
 use crate::workcopy::copy_paths;
 
@@ -56,15 +56,15 @@ pub fn clashes(record: &JobCopy, landed: &[PathBuf]) -> Vec<PathBuf> {
 pub fn pass_on(record: &mut JobCopy, run: &Gate) -> Result<Vec<PathBuf>> {
     let paths = own_files(record);
     copy_paths(&record.top, top_of(run)?, &paths)?;
-    let _ = std::fs::remove_dir_all(run.store.files_of(&record.branch));
+    let _ = std::fs::remove_dir_all(files_of_branch(&run.store, &record.branch));
     Ok(paths)
 }
 
 /// Keeps the files of a task that has not landed for its next try, and gives the copy the run's versions again.
 pub fn put_away(record: &mut JobCopy, run: &Gate) -> Result<()> {
     let paths = own_files(record);
-    copy_paths(&record.top, &run.store.files_of(&record.branch), &paths)?;
-    run.store.save_job_copy(record)?;
+    copy_paths(&record.top, &files_of_branch(&run.store, &record.branch), &paths)?;
+    record.save(&run.store)?;
     for path in paths.iter().filter(|path| walk::first_gap(&record.top, path).is_none()) {
         let _ = std::fs::remove_file(record.top.join(path));
     }
@@ -73,7 +73,7 @@ pub fn put_away(record: &mut JobCopy, run: &Gate) -> Result<()> {
 
 /// Gives the copy what [`put_away`] has kept for its task.
 pub fn take_out(record: &mut JobCopy, run: &Gate) -> Result<()> {
-    let folder = run.store.files_of(&record.branch);
+    let folder = files_of_branch(&run.store, &record.branch);
     record.own_files.extend(walk::all_files(&folder, Path::new("")).map(|file| file.path));
     copy_paths(&folder, &record.top, &record.own_files.iter().cloned().collect::<Vec<_>>())
 }

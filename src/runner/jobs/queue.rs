@@ -4,14 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::landing::Landing;
+use super::task_end::TaskEnd;
 use crate::config::Limits;
+use crate::pins::{TaskState, TaskView};
 use crate::plan::Plan;
 use crate::plan::order::{self, Progress, Turn};
 use crate::text::Digest;
-use crate::verdict::{
-    ClosingWords, Decision, Facts, History, StopFacts, TaskEnd, TaskState, TaskView, Verdict, Work, decide,
-    situation,
-};
+use crate::verdict::{ClosingWords, Decision, Facts, History, StopFacts, Verdict, Work, decide, situation};
 
 /// After this many, a task runs alone.
 const MOST_REFUSALS: u32 = 2;
@@ -188,13 +187,14 @@ impl Queue {
 
 #[cfg(test)]
 mod tests {
-    use jiff::{Timestamp, tz::TimeZone};
+    use jiff::Timestamp;
+    use jiff::tz::TimeZone;
 
     use super::*;
     use crate::config::Flags;
+    use crate::pins::{Author, Pins, PlanNow};
     use crate::plan::{Document, Format};
     use crate::verdict::Clock;
-    use crate::verdict::pins::{Author, Pins, PlanNow};
 
     fn tip(text: &str) -> Tip {
         let plan = Document::read(text.into(), Format::Markdown, None).unwrap().plan;

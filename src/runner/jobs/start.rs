@@ -10,6 +10,8 @@ use jiff::Timestamp;
 
 use super::copy::top_of;
 use super::queue::Tip;
+use super::record::UnsavedWork;
+use super::task_end::one_task;
 use super::{AtWork, Returned, document_of, outside};
 use crate::agent::Role;
 use crate::config::Flags;
@@ -19,14 +21,14 @@ use crate::plan::order;
 use crate::project::folders::is_in_tools_folder;
 use crate::project::{PlanFile, Root};
 use crate::runner::agent_run::Job;
+use crate::runner::assignment::Assignment;
 use crate::runner::call::{Brief, Call, Live};
 use crate::runner::prompt::{self, Conflict};
 use crate::runner::repository::TaskBranches;
-use crate::runner::{Assignment, Runner, prompt_file, setup};
-use crate::store::UnsavedWork;
+use crate::runner::{Runner, prompt_file, setup};
 use crate::sys::{files, signals};
 use crate::text::{Digest, one_line};
-use crate::verdict::{one_task, spent};
+use crate::verdict::spent;
 use crate::workcopy;
 
 impl Runner<'_> {
@@ -90,7 +92,7 @@ impl Runner<'_> {
             started,
         };
         copy.record.work = Some(work.clone());
-        run.store.save_job_copy(&copy.record)?;
+        copy.record.save(&run.store)?;
 
         let words = one_task(&tip.work, task, self.crew.queue.last_refusal(id));
         let prompt =

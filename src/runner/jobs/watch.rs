@@ -9,8 +9,9 @@ use jiff::Timestamp;
 
 use super::Returned;
 use crate::evidence::Halt;
+use crate::runner::Runner;
+use crate::runner::event::{Event, JobAtWork};
 use crate::runner::rest::POLL;
-use crate::runner::{Event, JobAtWork, Runner};
 use crate::sys::signals;
 use crate::text::time_between;
 

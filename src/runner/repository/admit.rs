@@ -67,7 +67,7 @@ impl Repository {
         let plans = [&prompt, &current.pins.plan.file, &current.flags.plan, &current.pins.config.pinned.plan]
             .into_iter()
             .flatten();
-        let written = plans.chain(current.memory.check_outputs.keys()).map(String::as_str);
+        let written = plans.chain(current.memory.checks.outputs.keys()).map(String::as_str);
         let in_root = written.chain([config::FILE_NAME, NOTES]).chain(HOOK_SETTINGS);
         let mut ours: Vec<_> = in_root.map(|name| root.path.join(name)).collect();
         ours.extend(HOOK_SETTINGS.map(|name| self.top.join(name)));

@@ -15,7 +15,7 @@ impl Repository {
         let status = self.status()?;
         self.put_secrets_aside(&status)?;
         self.left_out.agent_start = Some(self.agent_start(now, &status)?);
-        self.store.save_left_out(&self.left_out)
+        self.left_out.save(&self.store)
     }
 
     /// From here on, what a commit adds is held against the list too.
@@ -55,7 +55,7 @@ impl Repository {
         self.note_made(&start, &status, &committed)?;
         self.restore_secrets()?;
         self.left_out.agent_start = None;
-        self.store.save_left_out(&self.left_out)?;
+        self.left_out.save(&self.store)?;
         Ok(lost)
     }
 

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::left_out::is_local_settings;
+use super::Repository;
+use super::left_out::{Omission, Why, is_local_settings};
 use super::status::{NO_FILE, OnDisk, SUBMODULE, Status};
-use super::{Omission, Repository, Why};
 use crate::sys::files::path_from;
 
 pub enum Committed {
@@ -58,7 +58,7 @@ impl Repository {
         self.is_behind = false;
         self.last_checkpoint.clone_from(&head);
         self.left_out.before_agent = None;
-        self.store.save_left_out(&self.left_out)?;
+        self.left_out.save(&self.store)?;
         Ok(match head {
             Some(head) if Some(&head) != status.head.as_ref() => Committed::New(head),
             Some(head) => Committed::NoChangeSince(head),

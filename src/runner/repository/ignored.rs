@@ -7,8 +7,8 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::built::is_any_source;
 use super::left_out::name_of;
+use super::record::LeftOut;
 use crate::project::folders::is_in_tools_folder;
-use crate::store::LeftOut;
 use crate::sys::files::{self, MIB};
 
 pub(super) struct Ignored<'a> {

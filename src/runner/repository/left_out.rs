@@ -98,7 +98,7 @@ impl Repository {
     pub(super) fn remember_ignored(&mut self, status: &Status) -> Result<()> {
         let before = self.left_out.ignored.len();
         self.left_out.ignored.extend(status.ignored.iter().map(|path| name_of(path)));
-        if self.left_out.ignored.len() == before { Ok(()) } else { self.store.save_left_out(&self.left_out) }
+        if self.left_out.ignored.len() == before { Ok(()) } else { self.left_out.save(&self.store) }
     }
 
     /// Adds files that are no agent's work.
@@ -108,7 +108,7 @@ impl Repository {
             self.left_out.named.insert(name.clone());
             self.left_out.ignored.insert(name);
         }
-        if self.left_out.ignored.len() == before { Ok(()) } else { self.store.save_left_out(&self.left_out) }
+        if self.left_out.ignored.len() == before { Ok(()) } else { self.left_out.save(&self.store) }
     }
 
     /// Has a job's copy keep out all that the run's worktree does.
@@ -142,7 +142,7 @@ impl Repository {
                 self.left_out.ignored.insert(name_of(listed));
             }
         }
-        self.store.save_left_out(&self.left_out)
+        self.left_out.save(&self.store)
     }
 
     /// Takes off the list what the person has committed since. The other files of such a folder stay on it.
@@ -160,7 +160,7 @@ impl Repository {
                 self.left_out.ignored.insert(name_of(path));
             }
         }
-        self.store.save_left_out(&self.left_out)
+        self.left_out.save(&self.store)
     }
 
     pub(super) fn note(&mut self, omission: Omission) {

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::branch::kept_stem;
 use super::left_out::name_of;
-use super::{Repository, content_of, kept_stem};
+use super::{Repository, content_of};
 use crate::evidence::is_diary;
 use crate::sys::files::path_from;
 

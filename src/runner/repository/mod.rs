@@ -13,6 +13,7 @@ mod left_out;
 mod lost;
 mod original;
 mod outside;
+mod record;
 mod secrets;
 mod side_work;
 mod status;
@@ -28,18 +29,20 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+use crate::gate::Gate;
+use crate::machine::Branch;
+use crate::store::Store;
+use crate::sys::files::{self, MIB};
+use crate::sys::git::Git;
+use crate::workcopy::history;
+use record::{LeftOut, replaced_secrets};
+
 pub use branch::{date_of, kept_stem, slug};
 pub use commit::Committed;
 pub use left_out::{Omission, Why};
 pub use lost::Lost;
+pub use record::spare_secrets;
 pub use task::{SavedWork, TaskBranches};
-
-use crate::gate::Gate;
-use crate::machine::Branch;
-use crate::store::{LeftOut, Store};
-use crate::sys::files::{self, MIB};
-use crate::sys::git::Git;
-use crate::workcopy::history;
 
 /// A checkpoint saves unfinished work unattended, so no hook may refuse it. No command enters a submodule.
 const UNATTENDED: [&str; 6] = [
@@ -101,7 +104,7 @@ impl Repository {
             git.settings.extend(IDENTITY.map(String::from));
         }
         let store = Store::of_worktree(root);
-        Ok(Self::with(git, top.to_owned(), store.clone(), store.left_out()))
+        Ok(Self::with(git, top.to_owned(), store.clone(), LeftOut::load(&store)))
     }
 
     fn with(git: Git, top: PathBuf, store: Store, left_out: LeftOut) -> Self {
@@ -110,7 +113,7 @@ impl Repository {
             git,
             top,
             left_out,
-            replaced_secrets: store.replaced_secrets(),
+            replaced_secrets: replaced_secrets(&store),
             store,
             omissions: Vec::new(),
             news: Vec::new(),

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::left_out::name_of;
+use super::left_out::{Why, name_of};
 use super::status::{OnDisk, Status};
 use super::submodules::{Index, Submodule};
-use super::{Repository, Why, content_of};
+use super::{Repository, content_of};
+use crate::pins::Unheld;
 use crate::project::walk;
-use crate::verdict::pins::Unheld;
 
 /// Each file or folder, and what is known to be wrong with its staying out.
 pub(super) type Paths = BTreeMap<PathBuf, Option<Unheld>>;

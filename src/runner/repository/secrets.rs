@@ -8,6 +8,7 @@ use jiff::Timestamp;
 
 use super::Repository;
 use super::left_out::name_of;
+use super::record::spare_secrets;
 use super::status::Status;
 use super::unfit::is_credential;
 use crate::project::folders::{is_in_tools_folder, own_files};
@@ -66,7 +67,7 @@ impl Repository {
             }
         }
         // An agent may have moved or changed a file since.
-        for folder in [self.store.spare_secrets(), self.replaced_secrets.clone()] {
+        for folder in [spare_secrets(&self.store), self.replaced_secrets.clone()] {
             for file in walk::all_files(&folder, Path::new("")) {
                 read(&folder, &file.path);
             }
@@ -189,14 +190,14 @@ impl Repository {
         if holders.is_empty() {
             return Ok(());
         }
-        let spare = self.store.spare_secrets();
+        let spare = spare_secrets(&self.store);
         files::make_empty_private_folder(&spare)?;
         workcopy::copy_unchanged(&self.top, &spare, &holders)
     }
 
     /// Puts back each file that the agent has deleted, and keeps the earlier version of one that has lost a secret.
     pub(super) fn restore_secrets(&mut self) -> Result<()> {
-        let spare = self.store.spare_secrets();
+        let spare = spare_secrets(&self.store);
         let mut deleted = Vec::new();
         let mut replaced = Vec::new();
         for file in walk::all_files(&spare, Path::new("")) {

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::{Repository, kept_stem, slug};
+use super::Repository;
+use super::branch::{kept_stem, slug};
 use crate::evidence::ignored_repositories;
 use crate::sys::files;
 use crate::sys::git::Git;

@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 
 use super::Repository;
 use super::status::SUBMODULE;
+use crate::sys::Worktree;
 use crate::sys::files::path_from;
-use crate::sys::git::Worktree;
 use crate::workcopy::history;
 
 pub(super) struct Submodule {

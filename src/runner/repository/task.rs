@@ -6,14 +6,14 @@ use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
 
 use super::branch::slug;
-use super::commit::with_end;
+use super::commit::{Committed, with_end};
 use super::left_out::name_of;
 use super::original::fetch;
 use super::status::Status;
-use super::{Committed, Repository, change, content_of};
+use super::{Repository, change, content_of};
 use crate::evidence::{is_diary, is_left_in_conflict, merged_diary};
 use crate::project::walk;
-use crate::store::UnsavedWork;
+use crate::runner::jobs::UnsavedWork;
 use crate::sys::files::{self, path_from};
 use crate::text::{Digest, head};
 
@@ -219,7 +219,7 @@ impl Repository {
     pub fn take_in(&mut self, tip: &str, job: &Self, commit: &str) -> Result<()> {
         self.add_made_in(job);
         self.distrust_later_commits()?;
-        self.store.save_left_out(&self.left_out)?;
+        self.left_out.save(&self.store)?;
         fetch(&self.git, &job.top, &[commit])?;
         self.move_files(tip, commit)?;
         self.follow_submodules()

@@ -10,12 +10,12 @@ use super::Repository;
 use super::built::{Builds, is_any_source};
 use super::ignored::listed_around;
 use super::left_out::{is_local_settings, name_of};
+use super::record::AgentStart;
 use super::side_work::side_commits;
 use super::status::Status;
+use crate::pins::{OffBranch, Unheld};
 use crate::project::folders::{is_in_tools_folder, own_files};
-use crate::store::AgentStart;
 use crate::sys::files;
-use crate::verdict::pins::{OffBranch, Unheld};
 
 #[derive(Default)]
 pub struct NotHeld {

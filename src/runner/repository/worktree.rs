@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::left_out::name_of;
-use super::{Omission, Repository, Why};
+use super::Repository;
+use super::left_out::{Omission, Why, name_of};
 use crate::machine::Branch;
 use crate::project::Root;
 use crate::runner::archive;

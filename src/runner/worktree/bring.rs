@@ -4,16 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::config;
 use crate::evidence::NOTES;
 use crate::gate::Gate;
-use crate::project::walk;
-use crate::project::{PlanFile, Root, Wanted};
+use crate::project::{PlanFile, Root, Wanted, walk};
 use crate::runner::archive::ARCHIVE;
 use crate::runner::repository::Repository;
 use crate::store::Beside;
 use crate::text::Digest;
-use crate::workcopy;
+use crate::{config, workcopy};
 
 pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut Beside) -> Result<()> {
     let root = &checkout.root;

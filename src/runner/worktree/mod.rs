@@ -10,14 +10,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 
-use super::jobs;
+use super::jobs::{self, files_of_branch};
 use super::repository::{Repository, TaskBranches};
 use crate::gate::Gate;
 use crate::machine::Branch;
 use crate::project::{PlanFile, Root};
 use crate::store::{Beside, LockKind, Store};
-use crate::sys::files::Lock;
-use crate::sys::git::Worktree;
+use crate::sys::{Lock, Worktree};
 use crate::text::{some_of, unused_name};
 use crate::workcopy;
 
@@ -252,7 +251,7 @@ impl<'a> RunWorktree<'a> {
             }
             let branches = TaskBranches::of(current.into_latest().began);
             closed.unlanded = self.repository.unlanded(&branches);
-            let folder = store.files_of(&branches.folder);
+            let folder = files_of_branch(&store, &branches.folder);
             if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
                 closed.tasks_files = Some(folder);
             }

@@ -7,10 +7,9 @@ use std::ops::ControlFlow;
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use running::{Message, Running};
-
 use super::platform::{self, Watchdog};
 use super::signals;
+use running::{Message, Running};
 
 /// How often the caller gets a [`Pulse::Tick`].
 const TICK: Duration = Duration::from_millis(50);

@@ -2,11 +2,14 @@
 
 use super::MOST_CHARS;
 use super::failures::{failures, newly_broken};
-use super::parts::{Audience, doubts, joined, later_tasks, repeating, since, standing};
+use super::parts::{Audience, doubts, joined, later_tasks, place, repeating, since, standing};
 use crate::finding::{Finding, SettledBy};
+use crate::machine::Reminder;
+use crate::pins::TaskView;
 use crate::plan::Format;
 use crate::text::one_line;
-use crate::verdict::{Facts, History, Reminder, TaskView, Work};
+use crate::verdict::facts::{Facts, History};
+use crate::verdict::work::Work;
 
 /// The prompt of `run` and every reason say this.
 pub const HONEST_WORK: &str = "Solve it in general: special-case no test and leave no stub. \
@@ -166,4 +169,12 @@ pub(super) fn way_out(work: &Work) -> String {
     } else {
         format!("Tick a task `[x]` when it is done. If one cannot be done, {how}.")
     }
+}
+
+/// For an agent that is given one task.
+pub fn your_task(work: &Work, task: &TaskView) -> String {
+    let mut lines = vec![format!("Your task: {}", place(work, task, 1000))];
+    lines.extend(details(work, task));
+    lines.push(way_out(work));
+    joined(lines)
 }

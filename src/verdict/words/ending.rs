@@ -3,9 +3,12 @@
 use super::block::challenge_headline;
 use super::failures::{failing_check, how_to_excuse};
 use super::parts::{Audience, about, joined, later_tasks, list, place, repeating, since, standing};
+use crate::pins::{TaskState, TaskView};
 use crate::text::{at_least, count, one_line, thousands};
-use crate::verdict::decide::{Spent, Stall, Wait};
-use crate::verdict::{BackgroundKind, Decision, Facts, History, Jobs, TaskState, TaskView, Verdict, Work};
+use crate::verdict::decide::{Decision, Spent, Stall, Wait};
+use crate::verdict::facts::{BackgroundKind, Facts, History, Jobs};
+use crate::verdict::outcome::Verdict;
+use crate::verdict::work::Work;
 
 /// Why the stop has this decision, and then what is left, less the doubts.
 pub(super) fn of(decision: Decision, facts: &Facts, audience: Audience) -> String {
@@ -44,7 +47,7 @@ fn stuck_task(verdict: &Verdict) -> String {
     format!("{task}: {}{}", verdict.headline(), failure.unwrap_or_default())
 }
 
-pub(super) fn done(work: &Work) -> String {
+pub fn done(work: &Work) -> String {
     let counts = work.counts();
     let mut text = match counts.total() {
         0 => "No tasks".to_owned(),

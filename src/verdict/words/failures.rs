@@ -4,7 +4,8 @@ use super::parts::{check_line, joined};
 use crate::config::FILE_NAME;
 use crate::results::FailedTest;
 use crate::text::{clip, count, fence, one_line, some_of};
-use crate::verdict::{Caveat, CheckResult, CheckStatus, Work};
+use crate::verdict::check_result::{Caveat, CheckResult, CheckStatus};
+use crate::verdict::work::Work;
 
 /// Output shown of all failed checks together, unless there are many.
 const OUTPUT_CHARS: usize = 1000;
@@ -26,7 +27,7 @@ pub(super) fn newly_broken(work: &Work) -> String {
 }
 
 /// As many of the failed checks as fit in `room` characters.
-pub(super) fn failures(work: &Work, mut room: usize) -> String {
+pub fn failures(work: &Work, mut room: usize) -> String {
     let failed: Vec<_> = work.failed().collect();
     let is_repeat = |nth: usize| failed[..nth].iter().any(|earlier| has_same_failure(failed[nth], earlier));
     let distinct = (0..failed.len().min(MOST_FAILURES)).filter(|&nth| !is_repeat(nth)).count();

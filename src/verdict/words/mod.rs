@@ -6,18 +6,20 @@ mod failures;
 mod nothing_to_judge;
 mod notice;
 mod parts;
-mod run;
-mod task;
 mod unchecked;
 
+use super::closing_words::quote_agent;
+use super::decide::{Decision, Spent};
+use super::outcome::Verdict;
 use super::proof::ProofEntry;
+use crate::machine::Outcome;
 use crate::text::{Secrets, clip, plain};
-use crate::verdict::decide::Spent;
-use crate::verdict::{Decision, Outcome, RunEnding, Verdict, quote_agent};
-use parts::{Audience, check_line, doubts, joined, notes};
+use parts::{Audience, doubts, notes};
 
-pub use block::HONEST_WORK;
-pub use task::one_task;
+pub use block::{HONEST_WORK, your_task};
+pub use ending::done;
+pub use failures::failures;
+pub use parts::{check_line, joined};
 
 /// What a reason may never exceed.
 const MOST_CHARS: usize = 8000;
@@ -61,14 +63,14 @@ impl Verdict {
             Self::Decided(decision, facts) => ending::of(*decision, facts, Audience::Person),
             Self::Unchecked { why, .. } => unchecked::reason(why),
             Self::NothingToJudge(why) => why.text(),
-            Self::RunEnded(ending) => run::reason(ending),
+            Self::RunEnded { reason, .. } => reason.clone(),
             Self::Fault(error) => error.clone(),
         })
     }
 
     pub fn summary_with_doubts(&self) -> String {
         let work = match self {
-            Self::RunEnded(RunEnding::ReviewUnsettled { work, .. }) => work,
+            Self::RunEnded { work: Some(work), .. } => work,
             Self::Decided(_, facts) => &facts.work,
             _ => return self.summary(),
         };
@@ -136,15 +138,17 @@ impl Verdict {
     }
 }
 
-fn tidy(text: &str) -> String {
+/// Plain text, and no longer than a reason may be.
+pub fn tidy(text: &str) -> String {
     clip(&plain(text), MOST_CHARS)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::pins::TaskView;
+    use crate::verdict::check_result::CheckResult;
     use crate::verdict::decide::tests::facts;
-    use crate::verdict::{CheckResult, TaskView};
 
     #[test]
     fn a_reason_stays_bounded_and_keeps_the_way_out() {

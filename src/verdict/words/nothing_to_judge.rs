@@ -1,6 +1,6 @@
 //! The words for a project that gives the gate nothing to judge by.
 
-use crate::verdict::{EmptyPlan, NothingToJudge};
+use crate::verdict::unchecked::{EmptyPlan, NothingToJudge};
 
 const SHAPES: &str = r#"write the tasks in one of these shapes:
   .json   {"tasks": [{"title": "Add login", "passes": false}]}

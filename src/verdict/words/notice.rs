@@ -2,7 +2,8 @@
 
 use super::Reader;
 use crate::text::{count, one_line, plain, quoted};
-use crate::verdict::{Control, Notice};
+use crate::verdict::control::Control;
+use crate::verdict::notice::Notice;
 
 const MOST_COMMANDS: usize = 20;
 

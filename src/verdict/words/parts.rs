@@ -1,8 +1,11 @@
 //! The phrases that blocks and endings share.
 
 use crate::finding::Finding;
+use crate::pins::TaskView;
 use crate::text::{count, one_line};
-use crate::verdict::{CheckResult, Facts, TaskView, Work};
+use crate::verdict::check_result::CheckResult;
+use crate::verdict::facts::Facts;
+use crate::verdict::work::Work;
 
 const MOST_LISTED: usize = 8;
 

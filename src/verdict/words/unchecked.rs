@@ -1,8 +1,9 @@
 //! The words for a stop that gets no decision, and for a gate that is off.
 
 use super::Reader;
+use crate::machine::Outcome;
 use crate::text::{count, one_line};
-use crate::verdict::{Holder, Left, NothingToJudge, Off, Outcome, Unchecked};
+use crate::verdict::unchecked::{Holder, Left, NothingToJudge, Off, Unchecked};
 
 pub(super) fn reason(why: &Unchecked) -> String {
     match why {

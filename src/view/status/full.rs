@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use super::{ShownCheck, Switch, checks, the_loop};
+use super::switch::Switch;
+use super::{ShownCheck, checks, the_loop};
 use crate::finding::Finding;
 use crate::gate::Snapshot;
+use crate::pins::{TaskState, TaskView};
 use crate::text::{Period, one_line};
-use crate::verdict::{TaskState, TaskView, quote_agent};
+use crate::verdict::quote_agent;
 use crate::view::terminal::{BAD, BOLD, DIM, GOOD, NONE, WARN, bar, row, wrapped};
 
 /// The tasks are cut down if it would have more than `height` lines.

@@ -2,10 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{ShownCheck, Switch, checks};
+use super::switch::Switch;
+use super::{ShownCheck, checks};
 use crate::finding::Finding;
 use crate::gate::Snapshot;
-use crate::verdict::{Counts, TaskView, Uncounted};
+use crate::machine::Uncounted;
+use crate::pins::{Counts, TaskView};
 
 pub fn json(snapshot: &Snapshot, switch: &Switch) -> String {
     let work = &snapshot.work;

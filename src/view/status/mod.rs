@@ -6,14 +6,14 @@ mod line;
 mod switch;
 mod the_loop;
 
+use crate::checks::CheckRecord;
+use crate::gate::Snapshot;
+use crate::text::one_line;
+
 pub use full::full;
 pub use json::{counts_json, json, uncounted_json};
 pub use line::line;
 pub use switch::Switch;
-
-use crate::gate::Snapshot;
-use crate::machine::CheckRecord;
-use crate::text::one_line;
 
 struct ShownCheck<'a> {
     name: String,

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Author;
 use super::carry::carry;
-use super::task::Edit;
-use super::{Author, TaskPin};
+use super::task::{Edit, TaskPin};
+use super::task_view::{TaskState, TaskView};
 use crate::plan::Plan;
 use crate::plan::matching::{self, Fate};
 use crate::plan::order::{self, Progress, Turn};
 use crate::text::{Digest, one_line};
-use crate::verdict::{Clock, TaskState, TaskView};
+use crate::verdict::Clock;
 
 /// A limit from the plan, with the `file:line` that states it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

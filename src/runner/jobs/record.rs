@@ -1,14 +1,13 @@
 //! The record of the worktrees of `run --jobs`, by which a killed run's work is saved and they are removed.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Store;
-use crate::sys::files::{self, MIB};
+use crate::store::Store;
 
 const FILE: &str = "jobs.json";
 
@@ -38,31 +37,28 @@ pub struct UnsavedWork {
     pub started: Timestamp,
 }
 
-impl Store {
-    /// For files outside git that belong to the work on `branch`, or that it has replaced.
-    pub fn files_of(&self, branch: &str) -> PathBuf {
-        self.folder.join(branch)
-    }
-
-    pub fn job_copies(&self) -> Vec<JobCopy> {
-        let bytes = files::read(&self.folder.join(FILE), 512 * MIB, "state").ok().flatten();
-        bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+impl JobCopy {
+    pub fn all_in(store: &Store) -> Vec<Self> {
+        store.read_json(FILE)
     }
 
     /// Adds it, or replaces the record of the same worktree.
-    pub fn save_job_copy(&self, copy: &JobCopy) -> Result<()> {
-        self.replace_job_copy(&copy.top, Some(copy))
+    pub fn save(&self, store: &Store) -> Result<()> {
+        let mut all = self.others_in(store);
+        all.push(self.clone());
+        store.write_json(FILE, &all)
     }
 
-    pub fn forget_job_copy(&self, top: &Path) -> Result<()> {
-        self.replace_job_copy(top, None)
+    pub fn forget(&self, store: &Store) -> Result<()> {
+        store.write_json(FILE, &self.others_in(store))
     }
 
-    fn replace_job_copy(&self, top: &Path, copy: Option<&JobCopy>) -> Result<()> {
-        let mut copies = self.job_copies();
-        copies.retain(|other| other.top != top);
-        copies.extend(copy.cloned());
-        self.create()?;
-        files::replace_own(&self.folder.join(FILE), &serde_json::to_vec(&copies)?)
+    fn others_in(&self, store: &Store) -> Vec<Self> {
+        Self::all_in(store).into_iter().filter(|other| other.top != self.top).collect()
     }
+}
+
+/// The folder for files outside git that belong to the work on `branch`, or that it has replaced.
+pub fn files_of_branch(store: &Store, branch: &str) -> PathBuf {
+    store.folder().join(branch)
 }

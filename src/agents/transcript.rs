@@ -1,13 +1,12 @@
 //! Counting tokens in Claude Code's transcripts, reading only what is new.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use jiff::Timestamp;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use crate::machine::{Cursor, Cursors};
 use crate::project::walk::Walker;
 use crate::sys::files::{self, MIB};
 use crate::text::Digest;
@@ -15,6 +14,17 @@ use crate::text::Digest;
 /// The lines of one message are written close together.
 const RECENT: usize = 16;
 const LONGEST_LINE: u64 = 16 * MIB;
+
+/// For each file of a transcript, how far its tokens have been counted.
+pub type Cursors = BTreeMap<String, Cursor>;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cursor {
+    pub offset: u64,
+    /// The last messages and their tokens; later lines may repeat them.
+    pub recent: Vec<(Digest, u64)>,
+}
 
 #[derive(Deserialize)]
 struct Line {

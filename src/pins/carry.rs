@@ -1,7 +1,7 @@
 //! Carrying the task pins over to the plan as it is now.
 
-use super::task::{Edit, has_condition};
-use super::{Author, TaskPin};
+use super::Author;
+use super::task::{Edit, TaskPin, has_condition};
 use crate::plan::matching::{self, Fate};
 use crate::plan::{Mark, Task};
 

@@ -1,12 +1,86 @@
-//! The words for the endings that only `run` has.
+//! The endings that only `run` has, and their words.
 
 use std::fmt;
 
-use super::ending::done;
+use crate::machine::Outcome;
+use crate::pins::Counts;
 use crate::text::{count, one_line};
-use crate::verdict::{ReviewTrouble, RunEnding, UsageLimit};
+use crate::verdict::{Verdict, Work, done};
 
-pub(super) fn reason(ending: &RunEnding) -> String {
+/// An ending of `run` that is not the decision on the work.
+#[derive(Clone, Debug)]
+pub enum RunEnding {
+    /// The work is done, but its review is no clean bill, or it is not on the branch.
+    ReviewUnsettled {
+        work: Box<Work>,
+        trouble: ReviewTrouble,
+    },
+    OnlyUntilTasksLeft {
+        local_time: String,
+    },
+    AtUsageLimit(UsageLimit),
+    UsageLimitOutlastsTime(UsageLimit),
+    UsageLimitDoesNotLift {
+        message: String,
+    },
+    AgentCannotWork {
+        agent: String,
+        cause: String,
+    },
+    AgentKeptFailing {
+        times: u32,
+        cause: String,
+    },
+    ToolDenied {
+        tool: String,
+    },
+    Paused,
+    Dismissed,
+    Cleared,
+    Interrupted(Counts),
+}
+
+impl RunEnding {
+    pub fn verdict(&self) -> Verdict {
+        let work = if let Self::ReviewUnsettled { work, .. } = self { Some(work.clone()) } else { None };
+        Verdict::RunEnded { outcome: self.outcome(), reason: reason(self), work }
+    }
+
+    fn outcome(&self) -> Outcome {
+        match self {
+            Self::ReviewUnsettled { .. } => Outcome::Review,
+            Self::OnlyUntilTasksLeft { .. } | Self::AtUsageLimit(_) => Outcome::Waiting,
+            Self::UsageLimitOutlastsTime(_) => Outcome::Limit,
+            Self::UsageLimitDoesNotLift { .. }
+            | Self::AgentCannotWork { .. }
+            | Self::AgentKeptFailing { .. }
+            | Self::ToolDenied { .. } => Outcome::Error,
+            Self::Paused | Self::Dismissed | Self::Cleared => Outcome::Inactive,
+            Self::Interrupted(_) => Outcome::Continue,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum ReviewTrouble {
+    LimitRanOut,
+    DidNotFinish {
+        why: String,
+    },
+    /// The reviewer printed these tasks, and did not add them to the plan.
+    Unfiled(Vec<String>),
+    /// The last checkpoint has failed, for this reason.
+    NotCommitted(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UsageLimit {
+    /// When it resets, in local time.
+    pub until: Option<String>,
+    pub message: String,
+}
+
+fn reason(ending: &RunEnding) -> String {
     match ending {
         RunEnding::ReviewUnsettled { work, trouble } => format!("{}. But {}", done(work), unsettled(trouble)),
         RunEnding::OnlyUntilTasksLeft { local_time } => {

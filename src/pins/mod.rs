@@ -8,24 +8,28 @@ mod carry;
 mod config;
 mod off_branch;
 mod plan;
+pub mod scripts;
 mod task;
+mod task_view;
 mod terms;
+mod test_pins;
 mod watch;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::CheckResult;
 use crate::text::Digest;
+use crate::verdict::CheckResult;
 
 pub use config::ConfigPin;
 pub use off_branch::{OffBranch, Unheld};
 pub use plan::{PlanNow, PlanPins, StatedLimit, Succession};
 pub use task::{Claim, Refusal, TaskPin, has_condition};
+pub use task_view::{Counts, TaskState, TaskView, Until};
 pub use terms::LimitOrigin;
+pub use test_pins::{SeenFailing, TestPins};
 pub use watch::{Change, Watchlist};
 
 /// Whose work a change is.
@@ -69,41 +73,6 @@ pub struct IgnoreRules {
 impl From<IgnoreRules> for (Digest, Timestamp) {
     fn from(rules: IgnoreRules) -> Self {
         (rules.digest, rules.pinned_at)
-    }
-}
-
-/// The files as they were pinned. Their listing is as long as the project, so it has a file of its own.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct TestPins {
-    pub listing: Digest,
-    /// The listing itself, until it has been saved.
-    #[serde(skip)]
-    pub unsaved: Option<Arc<[u8]>>,
-    /// The first release listed only the files that may hold tests.
-    pub lists_all: bool,
-    /// The tree that the listing was made from, if it holds nothing older.
-    pub taken_from: Option<Digest>,
-    /// The listing was renewed after the loop's work had begun.
-    pub includes_work: bool,
-    /// The files that stay pinned as they were until the person touches them, each as it was last seen.
-    #[serde(rename = "doubted")]
-    pub held: BTreeMap<String, Option<Digest>>,
-    pub seen_failing: Vec<SeenFailing>,
-}
-
-/// A test that has failed in this loop.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "(String, Option<(String, Digest)>)")]
-pub struct SeenFailing {
-    pub function: String,
-    /// Its file and its body, if the loop has added it and it has not passed since.
-    pub added: Option<(String, Digest)>,
-}
-
-impl From<SeenFailing> for (String, Option<(String, Digest)>) {
-    fn from(test: SeenFailing) -> Self {
-        (test.function, test.added)
     }
 }
 

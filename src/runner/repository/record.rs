@@ -7,8 +7,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Store;
-use crate::sys::files::{self, MIB};
+use crate::store::Store;
 
 const FILE: &str = "left-out.json";
 
@@ -44,24 +43,22 @@ pub struct AgentStart {
     pub commits: BTreeSet<String>,
 }
 
-impl Store {
-    /// Has a copy of each file with secrets while an agent works.
-    pub fn spare_secrets(&self) -> PathBuf {
-        self.folder.join("spare-secrets")
+impl LeftOut {
+    pub fn load(store: &Store) -> Self {
+        store.read_json(FILE)
     }
 
-    /// Has the earlier versions of those that an agent has written over.
-    pub fn replaced_secrets(&self) -> PathBuf {
-        self.folder.join("replaced-secrets")
+    pub fn save(&self, store: &Store) -> Result<()> {
+        store.write_json(FILE, self)
     }
+}
 
-    pub fn left_out(&self) -> LeftOut {
-        let bytes = files::read(&self.folder.join(FILE), 512 * MIB, "state").ok().flatten();
-        bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
-    }
+/// The folder with a copy of each file with secrets, while an agent works.
+pub fn spare_secrets(store: &Store) -> PathBuf {
+    store.folder().join("spare-secrets")
+}
 
-    pub fn save_left_out(&self, list: &LeftOut) -> Result<()> {
-        self.create()?;
-        files::replace_own(&self.folder.join(FILE), &serde_json::to_vec(list)?)
-    }
+/// The folder with the earlier versions of those that an agent has written over.
+pub fn replaced_secrets(store: &Store) -> PathBuf {
+    store.folder().join("replaced-secrets")
 }

@@ -6,11 +6,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Author;
+use super::task_view::{TaskState, TaskView, Until};
 use crate::plan::matching::Earlier;
 use crate::plan::order::Turn;
 use crate::plan::{Mark, Task, is_struck, mostly_remains, sounds_deferred};
 use crate::text::{Digest, Moment, is_default, one_line};
-use crate::verdict::{Clock, TaskState, TaskView, Until};
+use crate::verdict::Clock;
 
 /// There may be thousands, so what is empty is not saved.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

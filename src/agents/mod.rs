@@ -1,0 +1,3 @@
+//! Headless agents.
+
+pub mod transcript;

@@ -1,0 +1,14 @@
+//! The pins of what the checks run.
+
+use super::watch::Watchlist;
+use crate::evidence::{Authors, Scripts};
+
+/// Takes note of the scripts that `commands` reach. What an edited script no longer reaches is not deleted; the edit is the doubt.
+pub fn observe(watched: &mut Watchlist, commands: &[String], authors: Authors) -> Scripts {
+    let scripts = Scripts::reached_by(commands, authors.root, &|name| watched.is_pinned(name));
+    watched.observe(scripts.digests(), |name| authors.of(scripts.file_of(name)));
+    if authors.end_with_person() {
+        watched.pin_additions();
+    }
+    scripts
+}

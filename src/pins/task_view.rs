@@ -1,0 +1,85 @@
+//! How a task stands, by its box and its pin together.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::plan::order::{Progress, Turn};
+
+#[derive(Clone, Debug, Default)]
+pub struct TaskView {
+    pub line: usize,
+    pub text: String,
+    pub state: TaskState,
+    /// Whether its box is ticked, whatever the gate makes of that.
+    pub ticked: bool,
+    pub checks: Vec<String>,
+    pub done_when: Vec<String>,
+    /// The file whose end the judge is shown.
+    pub log: Option<String>,
+    /// Its `until` time, while that lies ahead.
+    pub until: Option<Until>,
+    /// Why it is blocked, or why the judge refused it.
+    pub why: Option<String>,
+    /// The ids or titles of the tasks that it waits for.
+    pub after: Vec<String>,
+    pub turn: Turn,
+}
+
+impl TaskView {
+    pub fn progress(&self) -> Progress {
+        match self.state {
+            TaskState::Open if self.until.is_some() => Progress::Timed,
+            TaskState::Open => Progress::Open,
+            TaskState::Blocked => Progress::Blocked,
+            TaskState::Claimed | TaskState::Verified | TaskState::Optional => Progress::Settled,
+        }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        matches!(self.turn, Turn::Ready(_))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Until {
+    pub time: Timestamp,
+    pub local_time: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum TaskState {
+    #[default]
+    Open,
+    Claimed,
+    Verified,
+    Blocked,
+    Optional,
+}
+
+impl TaskState {
+    pub fn is_done(self) -> bool {
+        matches!(self, Self::Claimed | Self::Verified)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Counts {
+    pub open: usize,
+    pub claimed: usize,
+    pub verified: usize,
+    pub blocked: usize,
+    pub optional: usize,
+}
+
+impl Counts {
+    pub fn done(&self) -> usize {
+        self.claimed + self.verified
+    }
+
+    /// The tasks that are waited for.
+    pub fn total(&self) -> usize {
+        self.open + self.done() + self.blocked
+    }
+}
