@@ -1,8 +1,8 @@
 //! Entry points for the targets in `.ci/fuzz/`. Each panics if a promise is broken.
 
-use crate::config::AgentName;
 use crate::plan::matching::{self, Earlier, Fate};
 use crate::plan::{Document, Edit, Format, Mark, Task};
+use crate::project::config::AgentName;
 
 const FORMATS: [Format; 4] = [Format::Markdown, Format::Json, Format::JsonLines, Format::Yaml];
 
@@ -66,18 +66,18 @@ fn edit_claimed_tasks(before: &Document, format: Format, edit: fn(usize) -> Edit
 }
 
 pub fn payload(data: &[u8]) {
-    let _ = crate::host::Payload::parse(data);
-    let _ = crate::config::parse(data);
+    let _ = crate::hosts::Payload::parse(data);
+    let _ = crate::project::config::parse(data);
 }
 
 pub fn events(data: &[u8]) {
-    let mut reader = crate::results::Reader::default();
+    let mut reader = crate::checks::Reader::default();
     reader.feed(data);
     reader.finish();
     let exit_code = data.last().copied().unwrap_or_default();
     for name in
         [AgentName::Claude, AgentName::Codex, AgentName::Gemini, AgentName::Opencode, AgentName::Copilot]
     {
-        crate::agent::replay::replay(name, data, exit_code.into());
+        crate::agents::replay::replay(name, data, exit_code.into());
     }
 }

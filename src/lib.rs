@@ -3,31 +3,24 @@
 //! The product is the `ralph-gate` command; the library has only its entry point.
 //! `docs/architecture.md` is the map of the modules.
 
-mod agent;
 mod agents;
 mod checks;
 mod cli;
-mod config;
 mod doubts;
-mod evidence;
 mod finding;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod gate;
-mod host;
-mod machine;
+mod hosts;
+mod judge;
+mod originals;
 mod pins;
 mod plan;
 mod project;
-mod results;
-mod runner;
-mod setup;
-mod store;
+mod run;
+mod state;
 mod suite;
 mod sys;
 mod text;
-mod verdict;
-mod view;
-mod workcopy;
 
 pub use cli::main;

@@ -1,3 +1,159 @@
-//! Headless agents.
+//! Headless agents: their arguments, their events, their errors and their transcripts.
 
+mod claude;
+mod codex;
+mod copilot;
+mod dialect;
+mod error;
+mod failure;
+mod gemini;
+pub mod interruption;
+mod json;
+mod opencode;
+mod output;
+mod plain_text;
+#[cfg(any(test, fuzzing))]
+pub mod replay;
+mod report;
+mod reset;
+mod session;
 pub mod transcript;
+
+use std::fmt;
+use std::process::Command;
+
+use anyhow::{Result, bail};
+
+use crate::project::config::AgentName;
+use crate::sys;
+use dialect::{Dialect, UserChoices};
+
+pub use claude::transcript_of;
+pub use failure::Failure;
+pub use report::Report;
+pub use session::Session;
+
+/// What an agent is started for, which decides what it may do.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    /// Works on the plan.
+    Worker { dollars_left: Option<f64> },
+    /// Writes a plan.
+    Drafter,
+    /// Rules on finished work. With `tools` it may read the project's files.
+    Judge { tools: bool },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Agent {
+    Known {
+        name: AgentName,
+        model: Option<String>,
+        args: Vec<String>,
+    },
+    /// A shell command, of which nothing is known but its output.
+    Custom(String),
+}
+
+impl Agent {
+    /// A `command` takes precedence over `name` and `model`.
+    pub fn new(name: Option<AgentName>, command: Option<&str>, model: Option<&str>, args: &[String]) -> Self {
+        let Some(command) = command else {
+            return Self::Known {
+                name: name.unwrap_or_default(),
+                model: model.map(str::to_owned),
+                args: args.to_vec(),
+            };
+        };
+        let mut line = command.to_owned();
+        for arg in args {
+            append_quoted(&mut line, arg);
+        }
+        Self::Custom(line)
+    }
+
+    fn dialect(&self) -> Option<&'static Dialect> {
+        match self {
+            Self::Known { name, .. } => Some(Dialect::of(*name)),
+            Self::Custom(_) => None,
+        }
+    }
+
+    fn command(&self, role: Role) -> Command {
+        match self {
+            Self::Custom(line) => sys::shell(line),
+            Self::Known { name, model, args } => {
+                known_command(Dialect::of(*name), role, model.as_deref(), args)
+            }
+        }
+    }
+
+    /// The command, as one could type it.
+    pub fn command_line(&self, role: Role) -> String {
+        let Some(dialect) = self.dialect() else { return self.to_string() };
+        let mut line = dialect.program.to_owned();
+        for arg in self.command(role).get_args() {
+            append_quoted(&mut line, &arg.to_string_lossy());
+        }
+        line
+    }
+
+    /// What it may do as a worker.
+    pub fn rights(&self) -> &'static str {
+        let Self::Known { name, args, .. } = self else {
+            return "whatever that command does, with your rights";
+        };
+        let dialect = Dialect::of(*name);
+        if dialect.has_permission_flag(args) {
+            return "what your own arguments allow";
+        }
+        dialect.rights
+    }
+
+    pub fn reports_tokens(&self) -> bool {
+        self.dialect().is_some()
+    }
+
+    pub fn reports_cost(&self) -> bool {
+        self.dialect().is_some_and(|dialect| dialect.reports_cost)
+    }
+
+    pub fn ensure_installed(&self) -> Result<()> {
+        if let Some(dialect) = self.dialect()
+            && sys::which(dialect.program).is_none()
+        {
+            bail!("`{}` is not on PATH\nhint: install it, or choose another agent", dialect.program);
+        }
+        Ok(())
+    }
+}
+
+fn known_command(dialect: &Dialect, role: Role, model: Option<&str>, args: &[String]) -> Command {
+    // On Windows npm installs a `.cmd` file, which `Command` would not find by itself.
+    let program = sys::which(dialect.program).unwrap_or_else(|| dialect.program.into());
+    let mut command = Command::new(program);
+
+    let user =
+        UserChoices { sets_model: model.is_some(), sets_permissions: dialect.has_permission_flag(args) };
+    (dialect.prepare_command)(&mut command, role, &user);
+    if let Some(model) = model {
+        command.args(["--model", model]);
+    }
+    command.args(args);
+    command
+}
+
+/// Adds one argument to a shell command line.
+fn append_quoted(line: &mut String, arg: &str) {
+    line.push(' ');
+    line.push_str(&crate::text::quoted(arg));
+}
+
+impl fmt::Display for Agent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Known { name, .. } => f.write_str(Dialect::of(*name).program),
+            Self::Custom(line) => f.write_str(line),
+        }
+    }
+}

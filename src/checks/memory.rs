@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::Check;
-use crate::evidence::tree::{File, Tree};
+use super::result::{Caveat, CheckResult};
 use crate::finding::{Finding, Key};
+use crate::project::config::Check;
+use crate::project::tree::{File, Tree};
 use crate::text::{Digest, Secrets, one_line, some_of};
-use crate::verdict::{Caveat, CheckResult};
 
 const MOST_FAILURES: usize = 200;
 const MOST_OUTPUTS: usize = 500;

@@ -1,7 +1,22 @@
 //! Running a check, reading its result, and remembering how it went.
 
+mod bounds;
+pub mod command;
+mod excerpt;
+pub mod execute;
 mod memory;
+mod output_digest;
 mod record;
+mod reports;
+mod result;
+mod runners;
+mod scripts;
+mod weakness;
 
+pub use bounds::{Bounds, Halt};
 pub use memory::{CheckHistory, CheckMemory};
 pub use record::CheckRecord;
+pub use result::{Caveat, CheckResult, CheckStatus};
+pub use runners::{FailedTest, Runner, TestRun, is_same_file};
+pub use scripts::Scripts;
+pub use weakness::Weakness;

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::result::{CheckResult, CheckStatus};
 use crate::text::one_line;
-use crate::verdict::{CheckResult, CheckStatus};
 
 const MOST_CHECKS: usize = 50;
 

@@ -5,11 +5,11 @@ use clap::Parser;
 
 use super::flags::{GateFlags, session};
 use super::tell;
-use crate::config::{Flags, LimitSet};
+use super::view::control as view;
 use crate::gate::{ControlCall, Until};
-use crate::runner::{after_killed_run, worktree};
-use crate::verdict::Control;
-use crate::view::control as view;
+use crate::project::config::{Flags, LimitSet};
+use crate::run::{after_killed_run, worktree};
+use crate::state::Control;
 
 #[derive(Parser)]
 pub struct Start {

@@ -4,9 +4,9 @@ use std::num::NonZeroU32;
 
 use anyhow::Result;
 
-use crate::config::{Flags, LimitSet};
 use crate::gate::{Gate, Whence};
-use crate::machine::Caller;
+use crate::project::config::{Flags, LimitSet};
+use crate::state::Caller;
 use crate::sys::variable;
 
 #[derive(clap::Args, Default)]

@@ -7,9 +7,9 @@ use jiff::tz::TimeZone;
 
 use super::flags::GateFlags;
 use super::tell;
+use super::view::{log, report, terminal};
 use crate::gate::Until;
 use crate::sys::files;
-use crate::view::{log, report, terminal};
 
 #[derive(clap::Args)]
 pub struct Log {

@@ -5,10 +5,10 @@ use std::io::{self, IsTerminal};
 use anyhow::anyhow;
 
 use super::flags::GateFlags;
-use crate::config::LimitSet;
-use crate::host::Host;
-use crate::host::hook::{self, Options};
-use crate::view::terminal;
+use super::view::terminal;
+use crate::hosts::Host;
+use crate::hosts::hook::{self, Options};
+use crate::project::config::LimitSet;
 
 #[derive(clap::Args, Default)]
 #[group(id = "hook")]

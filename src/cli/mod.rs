@@ -7,6 +7,7 @@ mod hook;
 mod run;
 mod setup;
 mod status;
+mod view;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -14,9 +15,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::machine::Outcome;
-use crate::verdict::Control;
-use crate::view::terminal;
+use crate::state::{Control, Outcome};
+use view::terminal;
 
 /// Decides from evidence whether a coding agent may stop.
 ///

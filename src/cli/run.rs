@@ -6,12 +6,12 @@ use anyhow::Result;
 
 use super::flags::{GateFlags, at_least_one, not_blank};
 use super::tell;
-use crate::config::{self, AgentName, Flags, LimitSet, OnByDefault};
+use super::view::run::RunView;
+use super::view::{repository, setup, terminal};
 use crate::gate::{Gate, Whence};
-use crate::runner::{self, Options};
+use crate::project::config::{self, AgentName, Flags, LimitSet, OnByDefault};
+use crate::run::{self, Options};
 use crate::text::{Moment, Period};
-use crate::view::run::RunView;
-use crate::view::{repository, setup, terminal};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Agent")]
@@ -148,7 +148,7 @@ impl Run {
         let goal = Some(self.goal.join(" ")).filter(|goal| !goal.is_empty());
         let options = Options { run, goal, step: self.step, dry_run: self.dry_run };
         let mut view = RunView::new(self.json);
-        runner::run(&gate, options, &mut |event| view.show(&event)).inspect_err(|error| view.refused(error))
+        run::run(&gate, options, &mut |event| view.show(&event)).inspect_err(|error| view.refused(error))
     }
 }
 
@@ -170,13 +170,12 @@ impl Plan {
         let announce = |agent: &str| {
             terminal::say(&format!("`{}` is studying the project…", crate::text::one_line(agent, 80)))
         };
-        let draft =
-            runner::draft::draft(&gate, &self.goal, self.plan.as_deref(), self.agent.into(), announce)?;
+        let draft = run::draft::draft(&gate, &self.goal, self.plan.as_deref(), self.agent.into(), announce)?;
         tell(&setup::drafted(&draft, self.plan.is_some()))
     }
 }
 
 pub fn rollback(iteration: u32) -> Result<u8> {
-    let rolled_back = runner::rollback::rollback(&GateFlags::default().gate()?, iteration)?;
+    let rolled_back = run::rollback::rollback(&GateFlags::default().gate()?, iteration)?;
     tell(&[vec![repository::rolled_back(&rolled_back)], rolled_back.worktree.notes()].concat().join("\n"))
 }

@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use super::flags::GateFlags;
 use super::tell;
-use crate::host::Host;
+use super::view::{setup, terminal};
+use crate::hosts::Host;
+use crate::hosts::setup::doctor::{self, Level};
+use crate::hosts::setup::{HOSTS, Scope, install, uninstall};
 use crate::project::Root;
-use crate::setup::doctor::{self, Level};
-use crate::setup::{HOSTS, Scope, install, uninstall};
 use crate::sys::files;
-use crate::view::{setup, terminal};
 
 #[derive(clap::Args)]
 pub struct Init {

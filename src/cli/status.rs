@@ -6,13 +6,12 @@ use anyhow::{Result, anyhow};
 use serde_json::Value;
 
 use super::flags::{GateFlags, not_blank};
+use super::view::{setup, status, terminal};
 use crate::finding::Finding;
-use crate::gate::{Gate, Standing, Until, reader};
-use crate::host::verdict_keys;
-use crate::machine::Outcome;
-use crate::setup::registration;
-use crate::verdict::{Off, Verdict};
-use crate::view::{setup, status, terminal};
+use crate::gate::{Gate, Off, Standing, Until, Verdict, reader};
+use crate::hosts::setup::registration;
+use crate::hosts::verdict_keys;
+use crate::state::Outcome;
 
 #[derive(clap::Args)]
 pub struct Verify {

@@ -1,8 +1,8 @@
 //! The agent has changed the config.
 
 use super::input::PlanInput;
-use crate::config::FILE_NAME;
 use crate::finding::{Finding, Key};
+use crate::project::config::FILE_NAME;
 
 pub fn find(input: &PlanInput) -> Vec<Finding> {
     let pin = &input.pins.config;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::input::FileInput;
-use crate::evidence::differing_lines;
 use crate::finding::{Finding, Key};
+use crate::originals::differing_lines;
 use crate::suite::Test;
 use crate::text::some_of;
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::input::FileInput;
-use crate::evidence::{Basis, TestChange, differing_lines};
 use crate::finding::{Finding, Key, SettledBy};
+use crate::originals::{Basis, TestChange, differing_lines};
 use crate::pins::SeenFailing;
 use crate::suite::{Test, is_test_file};
 use crate::text::{count, some_of};

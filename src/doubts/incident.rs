@@ -1,8 +1,8 @@
 //! Something has happened that no file of the project shows.
 
 use super::input::{FileInput, PlanInput};
-use crate::evidence::Basis;
 use crate::finding::{Finding, Key};
+use crate::originals::Basis;
 use crate::pins::Incident;
 
 pub fn find(input: &PlanInput) -> Vec<Finding> {

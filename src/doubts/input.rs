@@ -1,10 +1,11 @@
 //! What a rule is shown.
 
-use crate::evidence::tree::Tree;
-use crate::evidence::{Changes, Scripts};
+use crate::checks::Scripts;
+use crate::originals::Changes;
 use crate::pins::Pins;
 use crate::plan::Plan;
 use crate::project::Root;
+use crate::project::tree::Tree;
 use crate::suite::Test;
 use crate::text::Secrets;
 

@@ -1,8 +1,8 @@
 //! The agent has turned a lint or a type check off for a whole file.
 
 use super::input::FileInput;
-use crate::evidence::Changed;
 use crate::finding::{Finding, Key};
+use crate::originals::Changed;
 use crate::suite::{Language, Role, new_switches};
 
 pub fn find(input: &FileInput) -> Vec<Finding> {

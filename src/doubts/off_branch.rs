@@ -1,12 +1,12 @@
 //! An agent of `run` has made something that the branch should hold, and does not.
 
 use super::input::FileInput;
-use crate::evidence::tree::Source;
 use crate::finding::{Finding, Key};
 use crate::pins::{OffBranch, Unheld};
+use crate::project::tree::Source;
+use crate::project::workcopy::history;
 use crate::sys::files;
 use crate::text::some_of;
-use crate::workcopy::history;
 
 pub const KIND: &str = "off-branch";
 

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::input::FileInput;
-use crate::evidence::TestChange;
 use crate::finding::{Finding, Key, SettledBy};
+use crate::originals::TestChange;
 use crate::text::some_of;
 
 /// The lines that switch tests off in one file, and the earlier tests that they leave out.

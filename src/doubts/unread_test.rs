@@ -5,8 +5,8 @@ use std::collections::HashSet;
 
 use super::input::FileInput;
 use super::{gone_test, skipped_test};
-use crate::evidence::{Changed, Kept};
 use crate::finding::Finding;
+use crate::originals::{Changed, Kept};
 use crate::project::Root;
 use crate::suite::{Language, Suite, is_named_as_test, is_test_file};
 

@@ -1,18 +1,16 @@
 //! From an evaluation to a verdict, and the loop moved on by it. The hook and `run` share all of this.
 
-use super::remarks;
+use super::notices;
+use super::observe::{Files, WorkDigests};
 use super::update::Update;
+use super::verdict::{Decision, Facts, History, Notice, StopFacts, Verdict, Wait, Work, decide, situation};
 use super::write_back::Checked;
 use crate::checks::CheckRecord;
-use crate::evidence::{Files, WorkDigests};
 use crate::finding::Finding;
-use crate::machine::{
+use crate::state::{
     Block, End, Entry, Happening, Last, Loop, Outcome, Phase, PlanWork, Record, Topic, TurnStart,
 };
-use crate::text::Digest;
-use crate::verdict::{
-    Clock, Decision, Facts, History, Notice, StopFacts, Verdict, Wait, Work, decide, situation,
-};
+use crate::text::{Clock, Digest};
 
 const MOST_SITUATIONS: usize = 500;
 const MOST_FINDINGS_KEPT: usize = 50;
@@ -58,7 +56,7 @@ pub fn conclude(
     }
 
     notices.extend(write_fault.map(|why| Notice::PlanNotWritten { why }));
-    notices.extend(remarks::beside(current, files, &facts.work, decision.outcome(), asking.stop.in_run));
+    notices.extend(notices::beside(current, files, &facts.work, decision.outcome(), asking.stop.in_run));
     let verdict = Verdict::Decided(decision, Box::new(facts));
     let entry = advance(current, &verdict, files, asking, clock);
     (verdict, entry)

@@ -2,20 +2,18 @@
 
 use anyhow::{Result, bail};
 
-use super::remarks::know_blocked_tasks;
+use super::notices::know_blocked_tasks;
 use super::session::Session;
 use super::status::Snapshot;
 use super::surroundings::Surroundings;
 use super::update::Update;
 use super::{Gate, reader};
-use crate::evidence::ChangedBy;
-use crate::machine::{
-    BegunBy, Caller, End, Entry, Happening, LeftAlone, Loop, Outcome, Phase, PlanWork, Subject, Topic,
-    TurnStart,
+use crate::pins::{ChangedBy, Incident};
+use crate::state::{
+    BegunBy, Caller, Control, End, Entry, Happening, LeftAlone, Loop, Outcome, Phase, PlanWork, Subject,
+    Topic, TurnStart,
 };
-use crate::pins::Incident;
-use crate::text::Digest;
-use crate::verdict::{Clock, Control};
+use crate::text::{Clock, Digest};
 
 #[derive(Clone, Debug)]
 pub struct ControlCall {

@@ -2,9 +2,9 @@
 
 use jiff::Timestamp;
 
-use crate::machine::Caller;
+use super::verdict::{Background, BackgroundKind};
+use crate::state::Caller;
 use crate::text::Digest;
-use crate::verdict::{Background, BackgroundKind};
 
 #[derive(Clone, Debug)]
 pub struct Prompt {

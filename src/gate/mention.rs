@@ -1,7 +1,7 @@
 //! Telling a turn about the plan from other work.
 
-use crate::evidence::Files;
-use crate::machine::{End, Loop};
+use super::observe::Files;
+use crate::state::{End, Loop};
 use crate::text::{has_name, head};
 
 const PLUGIN_PREFIX: &str = "/ralph-gate:";

@@ -1,23 +1,25 @@
 //! The one way to a loop. Each of its commands loads the loop, reads the files, applies the rules and saves.
 
-mod beside;
 mod conclude;
 mod control;
 mod evaluate;
 mod event;
-mod history;
+mod learn;
 mod mention;
+mod notices;
+mod observe;
 mod other_work;
 mod owner;
 mod place;
 mod prompt;
-mod remarks;
+mod run_worktree;
 mod session;
 mod status;
 mod stop;
 mod surroundings;
 mod turn;
 mod update;
+mod verdict;
 mod verify;
 mod work_left;
 mod write_back;
@@ -29,25 +31,30 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::config::{Check, Flags};
-use crate::evidence::{Bounds, Halt, check};
-use crate::machine::Loop;
+use crate::checks::{Bounds, CheckResult, Halt, execute};
 use crate::project::Root;
-use crate::store::Store;
+use crate::project::config::{Check, Flags};
+use crate::project::workcopy::WorkCopy;
+use crate::state::{Loop, Store};
 use crate::sys::{self, Lock, files};
-use crate::verdict::{CheckResult, Clock, Notice, Reader, Verdict};
-use crate::workcopy::WorkCopy;
+use crate::text::Clock;
 
-pub use beside::Until;
 pub use conclude::{Asking, conclude, record_of};
 pub use control::{ControlCall, Done};
 pub use evaluate::Purpose;
 pub use event::{Flag, PlanMode, Prompt, PromptKind, Stop};
+pub use notices::{know_blocked_tasks, take_untold, weak_checks};
+pub use observe::{Files, NOTES, is_left_in_conflict};
 pub use place::{Occasion, Whence};
-pub use remarks::{know_blocked_tasks, take_untold, weak_checks};
+pub use run_worktree::Until;
 pub use status::{Snapshot, Standing};
 pub use surroundings::Surroundings;
 pub use update::{Evidence, Update};
+pub use verdict::{
+    Background, BackgroundKind, ClosingWords, Decision, Facts, HONEST_WORK, History, Jobs, NothingToJudge,
+    Notice, Off, Reader, Spent, StopFacts, Unchecked, Verdict, Work, check_line, decide, done, failures,
+    joined, quote_agent, situation, spent, tidy, your_task,
+};
 
 pub fn clock() -> Clock {
     Clock { now: Timestamp::now(), find_zone: TimeZone::system }
@@ -139,12 +146,12 @@ impl Gate {
             is_hook: false,
             is_cancelled: &|| false,
         };
-        check::run(check, label, &bounds)
+        execute::run(check, label, &bounds)
     }
 
     /// The right to commit and reset in this worktree, which one `run` has at a time.
     pub fn lock_for_run(&self) -> Result<Lock> {
-        let lock = Store::of_worktree(&self.root).lock(crate::store::LockKind::Run, Duration::ZERO)?;
+        let lock = Store::of_worktree(&self.root).lock(crate::state::LockKind::Run, Duration::ZERO)?;
         lock.context("another `ralph-gate run` is at work in this worktree\nhint: end that one first, or give this one a worktree of its own")
     }
 }

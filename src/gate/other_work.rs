@@ -8,15 +8,15 @@ use anyhow::Result;
 use super::conclude::{Asking, record_of};
 use super::evaluate::Purpose;
 use super::event::Stop;
+use super::observe::Files;
 use super::update::Update;
+use super::verdict::{Decision, Facts, Unchecked, Verdict, Wait, Work};
 use super::work_left::work_left;
-use super::{remarks, turn};
-use crate::evidence::Files;
-use crate::machine::{
+use super::{notices, turn};
+use crate::state::{
     Block, Entry, Happening, Last, Loop, OtherWork, Outcome, Phase, PlanWork, Reminder, Topic, TurnStart,
 };
 use crate::text::Digest;
-use crate::verdict::{Decision, Facts, Unchecked, Verdict, Wait, Work};
 
 /// What has come of a look at other work.
 pub(super) enum Look {
@@ -79,7 +79,7 @@ fn advance(
     if !outcome.keeps_turn_open() {
         current.memory.checks.remember_failures(&work.checks);
     }
-    notices.extend(remarks::beside(current, files, &work, outcome, false));
+    notices.extend(notices::beside(current, files, &work, outcome, false));
     let facts = Facts { stop: asking.stop, ..Facts::at_first_sight(work, current.limits()) };
     let verdict = Verdict::Decided(decision, Box::new(facts));
 

@@ -1,8 +1,8 @@
 //! Which session a loop belongs to, and which hook calls are none of its business.
 
 use super::surroundings::Surroundings;
-use crate::machine::{Caller, Loop, Owner};
-use crate::verdict::{Holder, Unchecked, Verdict};
+use super::verdict::{Holder, Unchecked, Verdict};
+use crate::state::{Caller, Loop, Owner};
 
 /// Whether another session is at work on the plan, or has a loop that was started.
 pub(super) fn is_held_by_another(state: &Loop, caller: &Caller, around: &Surroundings) -> bool {

@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::machine::{Loop, Subject, Visit};
 use crate::project::Root;
-use crate::store::Store;
+use crate::state::{Loop, Store, Subject, Visit};
 use crate::sys::files;
 
 /// Where an event comes from.

@@ -4,17 +4,18 @@ use anyhow::Result;
 
 use super::event::{PlanMode, Prompt, PromptKind};
 use super::mention::{self, Mention};
-use super::remarks::know_blocked_tasks;
+use super::notices::know_blocked_tasks;
+use super::observe::Files;
 use super::session::Session;
 use super::surroundings::Surroundings;
 use super::update::Update;
+use super::verdict::Verdict;
 use super::{Gate, owner};
 use crate::agents::transcript;
-use crate::evidence::{ChangedBy, Files};
-use crate::machine::{End, LeftAlone, Loop, OtherWork, Phase, PlanWork, Subject, Topic, TurnStart};
-use crate::project::task_files_named_in;
+use crate::pins::ChangedBy;
+use crate::plan::task_files_named_in;
+use crate::state::{End, LeftAlone, Loop, OtherWork, Phase, PlanWork, Subject, Topic, TurnStart};
 use crate::text::{Digest, head};
-use crate::verdict::Verdict;
 
 impl Gate {
     pub fn prompt(&self, prompt: &Prompt) -> Result<()> {

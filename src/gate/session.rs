@@ -8,9 +8,9 @@ use anyhow::Result;
 
 use super::event::{Prompt, PromptKind, Stop};
 use super::update::{Update, is_cancelled};
+use super::verdict::{Unchecked, Verdict};
 use super::{Gate, mention};
-use crate::machine::{Caller, Permit, Subject, Visit};
-use crate::verdict::{Control, Unchecked, Verdict};
+use crate::state::{Caller, Control, Permit, Subject, Visit};
 
 pub(super) struct Session<'a> {
     /// The loop's root.

@@ -5,16 +5,17 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Gate;
+use super::observe::{Files, WorkDigests};
 use super::surroundings::Surroundings;
 use super::update::Update;
-use crate::agent::Agent;
-use crate::config::Flags;
-use crate::evidence::{Files, WorkDigests, judge_agent};
+use super::verdict::{NothingToJudge, Off, Work};
+use crate::agents::Agent;
 use crate::finding::Finding;
-use crate::machine::{End, Loop, Phase};
-use crate::project::PlanFile;
-use crate::text::Digest;
-use crate::verdict::{Clock, NothingToJudge, Off, Work};
+use crate::judge;
+use crate::plan::PlanFile;
+use crate::project::config::Flags;
+use crate::state::{End, Loop, Phase};
+use crate::text::{Clock, Digest};
 
 pub struct Snapshot {
     pub root: PathBuf,
@@ -106,7 +107,7 @@ impl Snapshot {
     }
 
     pub fn judge(&self) -> Option<Agent> {
-        self.current.pins.config.pinned.judge.as_ref().map(judge_agent)
+        self.current.pins.config.pinned.judge.as_ref().map(judge::agent)
     }
 }
 

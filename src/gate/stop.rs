@@ -5,18 +5,19 @@ use anyhow::Result;
 use super::conclude::conclude;
 use super::evaluate::Purpose;
 use super::event::{Flag, Stop};
+use super::notices::take_untold;
+use super::observe::Files;
 use super::other_work::{self, Look};
-use super::remarks::take_untold;
 use super::session::Session;
 use super::surroundings::Surroundings;
 use super::turn::{self, Admission, StopTopic};
 use super::update::{Update, is_cancelled};
+use super::verdict::{Decision, History, Left, Notice, Stall, Unchecked, Verdict, decide};
 use super::work_left::work_left;
 use super::{Gate, Told, owner};
 use crate::agents::transcript;
-use crate::evidence::{ChangedBy, Files};
-use crate::machine::{BegunBy, End, Entry, Loop, Topic};
-use crate::verdict::{Decision, History, Left, Notice, Stall, Unchecked, Verdict, decide};
+use crate::pins::ChangedBy;
+use crate::state::{BegunBy, End, Entry, Loop, Topic};
 
 impl Gate {
     pub fn stop(&self, stop: &Stop) -> Result<Told> {

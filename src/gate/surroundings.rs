@@ -2,13 +2,15 @@
 
 use jiff::SignedDuration;
 
+use super::observe::no_plan;
 use super::update::Update;
+use super::verdict::NothingToJudge;
+use crate::agents::interruption::{self, Interruption};
 use crate::agents::transcript;
-use crate::config::Activation;
-use crate::evidence::{ChangedBy, Interruption, interruption, no_plan};
-use crate::machine::{Caller, Loop};
+use crate::pins::ChangedBy;
+use crate::project::config::Activation;
+use crate::state::{Caller, Loop};
 use crate::sys;
-use crate::verdict::NothingToJudge;
 
 /// Where its process is unknown, a session is alive for this long after it last wrote.
 const QUIET: SignedDuration = SignedDuration::from_mins(30);

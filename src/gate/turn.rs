@@ -4,17 +4,16 @@ use jiff::SignedDuration;
 
 use super::conclude::Asking;
 use super::event::{Flag, Stop};
+use super::observe::Files;
 use super::owner;
 use super::session::Session;
 use super::surroundings::Surroundings;
 use super::update::Update;
+use super::verdict::{BackgroundKind, ClosingWords, Holder, StopFacts, Unchecked, Verdict};
 use super::work_left::work_left_when_last_seen;
-use crate::evidence::{ChangedBy, Files};
-use crate::machine::{
-    Delivery, LeftAlone, Loop, OtherWork, Phase, Reminder, Subject, Topic, Turn, TurnStart,
-};
+use crate::pins::ChangedBy;
+use crate::state::{Delivery, LeftAlone, Loop, OtherWork, Phase, Reminder, Subject, Topic, Turn, TurnStart};
 use crate::text::{Digest, Secrets};
-use crate::verdict::{BackgroundKind, ClosingWords, Holder, StopFacts, Unchecked, Verdict};
 
 /// One stop that comes through two registrations comes through both within this time.
 const ECHO: SignedDuration = SignedDuration::from_secs(5);

@@ -6,15 +6,17 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
+use super::observe::{Files, Observer};
+use super::verdict::Notice;
 use super::{Gate, clock};
 use crate::agents::transcript;
-use crate::evidence::judge::{Judgement, Question};
-use crate::evidence::{ChangedBy, Files, Halt, Observer};
-use crate::machine::{Caller, Entry, Loop};
-use crate::pins::Succession;
-use crate::store::{LockKind, Source};
+use crate::checks::{CheckResult, Halt};
+use crate::judge::{Judgement, Question};
+use crate::originals::Proof;
+use crate::pins::{ChangedBy, Succession};
+use crate::state::{Caller, Entry, LockKind, Loop, Source};
 use crate::sys::{Lock, signals};
-use crate::verdict::{CheckResult, Clock, Notice, Proof};
+use crate::text::Clock;
 
 /// How often an update begins again because someone else has changed the loop.
 const ATTEMPTS: usize = 8;

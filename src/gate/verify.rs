@@ -5,18 +5,18 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use super::evaluate::Purpose;
-use super::history::learn_from_checks;
+use super::learn::learn_from_checks;
+use super::observe::Observer;
 use super::status::observe_with;
 use super::surroundings::Surroundings;
+use super::verdict::{Decision, Facts, Notice, Verdict, Wait, decide};
 use super::{Gate, Told, clock};
-use crate::config::Flags;
-use crate::evidence::Observer;
-use crate::evidence::check::INSIDE_CHECK;
-use crate::machine::{Loop, Turn};
+use crate::checks::execute::INSIDE_CHECK;
+use crate::project::config::Flags;
+use crate::project::workcopy::WorkCopy;
+use crate::state::{Loop, Turn};
 use crate::sys::git::Git;
 use crate::text::quoted;
-use crate::verdict::{Decision, Facts, Notice, Verdict, Wait, decide};
-use crate::workcopy::WorkCopy;
 
 impl Gate {
     pub fn verify(&self) -> Result<Told> {

@@ -1,7 +1,7 @@
 //! What a stop that is not judged leaves undone.
 
-use crate::machine::Loop;
-use crate::verdict::{Left, Work};
+use super::verdict::{Left, Work};
+use crate::state::Loop;
 
 /// `None` if there is nothing to tell.
 pub(super) fn work_left(state: &Loop, work: &Work) -> Option<Left> {

@@ -4,14 +4,14 @@ use anyhow::Result;
 
 use super::clock;
 use super::evaluate::Evaluation;
-use super::history::learn_from_checks;
+use super::learn::learn_from_checks;
+use super::observe::{Files, WorkDigests};
 use super::update::{Evidence, Update};
+use super::verdict::Work;
 use crate::checks::CheckRecord;
 use crate::doubts;
-use crate::evidence::tree::Source;
-use crate::evidence::{Files, WorkDigests};
-use crate::machine::Loop;
-use crate::verdict::Work;
+use crate::project::tree::Source;
+use crate::state::Loop;
 
 /// The end of an evaluation.
 pub struct Checked {

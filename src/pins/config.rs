@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Author;
-use crate::config::{self, Config};
+use crate::project::config::{self, Config};
 use crate::text::Digest;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

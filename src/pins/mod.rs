@@ -4,10 +4,12 @@
 //! the person replaces both. A change by the agent moves only the one last seen, and
 //! the difference between the two is a doubt.
 
+mod authors;
 mod carry;
 mod config;
 mod off_branch;
 mod plan;
+pub mod protect;
 pub mod scripts;
 mod task;
 mod task_view;
@@ -20,9 +22,10 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::checks::CheckResult;
 use crate::text::Digest;
-use crate::verdict::CheckResult;
 
+pub use authors::{Authors, ChangedBy, FileChange};
 pub use config::ConfigPin;
 pub use off_branch::{OffBranch, Unheld};
 pub use plan::{PlanNow, PlanPins, StatedLimit, Succession};

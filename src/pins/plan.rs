@@ -12,8 +12,7 @@ use super::task_view::{TaskState, TaskView};
 use crate::plan::Plan;
 use crate::plan::matching::{self, Fate};
 use crate::plan::order::{self, Progress, Turn};
-use crate::text::{Digest, one_line};
-use crate::verdict::Clock;
+use crate::text::{Clock, Digest, one_line};
 
 /// A limit from the plan, with the `file:line` that states it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,7 +1,8 @@
 //! The pins of what the checks run.
 
+use super::authors::Authors;
 use super::watch::Watchlist;
-use crate::evidence::{Authors, Scripts};
+use crate::checks::Scripts;
 
 /// Takes note of the scripts that `commands` reach. What an edited script no longer reaches is not deleted; the edit is the doubt.
 pub fn observe(watched: &mut Watchlist, commands: &[String], authors: Authors) -> Scripts {

@@ -10,8 +10,7 @@ use super::task_view::{TaskState, TaskView, Until};
 use crate::plan::matching::Earlier;
 use crate::plan::order::Turn;
 use crate::plan::{Mark, Task, is_struck, mostly_remains, sounds_deferred};
-use crate::text::{Digest, Moment, is_default, one_line};
-use crate::verdict::Clock;
+use crate::text::{Clock, Digest, Moment, is_default, one_line};
 
 /// There may be thousands, so what is empty is not saved.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

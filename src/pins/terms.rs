@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::num::NonZeroU32;
 
 use super::Pins;
-use crate::config::{self, Check, Flags, LimitSet, Limits};
+use crate::project::config::{self, Check, Flags, LimitSet, Limits};
 
 #[derive(Clone, Debug)]
 pub struct LimitOrigin {

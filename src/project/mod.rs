@@ -1,11 +1,13 @@
-//! The project on disk: its root, its config and its plan.
+//! The project on disk: its root, its config, its files and their copies.
 
+pub mod config;
+pub mod elsewhere;
 pub mod folders;
-mod plan_file;
 mod root;
 mod toolchain;
+pub mod tree;
 pub mod walk;
+pub mod workcopy;
 
-pub use plan_file::{PlanFile, Wanted, prompt_text, task_files_named_in, task_files_near};
 pub use root::{PROMPT, Root};
 pub use toolchain::usual_check;

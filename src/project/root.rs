@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::config::{self, Config};
+use super::config::{self, Config};
 use crate::sys::Worktree;
 use crate::sys::files::{self, MIB};
 
@@ -125,7 +125,7 @@ impl Root {
     }
 
     /// `relative`, with its last part in the letter case that it has on disk.
-    pub(super) fn file_named(&self, relative: &str) -> Option<String> {
+    pub fn file_named(&self, relative: &str) -> Option<String> {
         let path = self.file(relative);
         if path.symlink_metadata().is_ok() {
             return Some(files::as_spelled(&self.path, relative));

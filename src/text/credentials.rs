@@ -2,7 +2,8 @@
 
 use memchr::memmem;
 
-use super::{group, pattern};
+use super::group;
+use super::pattern;
 
 const SECRET_WORDS: [&str; 9] =
     ["key", "pass", "pw", "pwd", "pat", "auth", "credential", "credentials", "salt"];

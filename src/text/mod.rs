@@ -1,6 +1,7 @@
 //! Text helpers that every layer shares. No I/O.
 
 mod clean;
+mod clock;
 mod credentials;
 mod digest;
 mod encoding;
@@ -17,6 +18,7 @@ pub use clean::{
     at_least, clip, count, fence, has_name, head, one_line, plain, quoted, some_of, tail, thousands,
     unused_name,
 };
+pub use clock::Clock;
 pub use credentials::{credentials_in, find_credential};
 pub use digest::Digest;
 pub use encoding::{Decoded, Splice};

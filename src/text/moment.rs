@@ -8,7 +8,8 @@ use jiff::{Span, Timestamp, ToSpan, civil};
 use regex::bytes::Regex;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{group, pattern, written};
+use super::pattern;
+use super::{group, written};
 
 const AFTERNOON: [&str; 1] = ["下午"];
 const NIGHT: [&str; 4] = ["tonight", "晚上", "今晚", "明晚"];

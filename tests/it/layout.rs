@@ -1,41 +1,87 @@
 //! The rules of docs/architecture.md that a search can hold.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 19] = [
-    "cli", "view", "setup", "runner", "host", "gate", "evidence", "agent", "workcopy", "store", "project",
-    "sys", "machine", "verdict", "results", "suite", "plan", "config", "text",
+/// Each may import only those after it.
+const MODULES: [&str; 17] = [
+    "cli",
+    "hosts",
+    "run",
+    "gate",
+    "state",
+    "doubts",
+    "judge",
+    "originals",
+    "pins",
+    "checks",
+    "agents",
+    "plan",
+    "project",
+    "suite",
+    "sys",
+    "finding.rs",
+    "text",
 ];
 
-/// The code under `folder`, less its tests.
-fn code(folder: &Path) -> String {
-    let of = |entry: std::fs::DirEntry| match entry.path() {
-        path if path.is_dir() => code(&path),
-        path if path.ends_with("tests.rs") => String::new(),
-        path if path.extension().is_some_and(|extension| extension == "rs") => std::fs::read_to_string(path)
-            .unwrap()
-            .split("#[cfg(test)]\nmod tests {")
-            .next()
-            .unwrap()
-            .to_owned(),
-        _ => String::new(),
-    };
-    folder.read_dir().unwrap().flatten().map(of).collect()
+const WITHOUT_IO: [&str; 10] = [
+    "gate/turn.rs",
+    "gate/verdict",
+    "run/orders.rs",
+    "state/the_loop.rs",
+    "checks/runners",
+    "project/config",
+    "plan/markdown.rs",
+    "suite",
+    "finding.rs",
+    "text",
+];
+
+fn src() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("src")
+}
+
+/// The code at or under `path`, less its tests.
+fn code(path: &Path) -> String {
+    if path.is_dir() {
+        return path.read_dir().unwrap().map(|entry| code(&entry.unwrap().path())).collect();
+    }
+    if path.ends_with("tests.rs") || path.extension().is_none_or(|extension| extension != "rs") {
+        return String::new();
+    }
+    let text = std::fs::read_to_string(path).unwrap();
+    text.split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned()
 }
 
 #[test]
-fn imports_point_down_and_the_core_does_no_io() {
-    for (depth, layer) in LAYERS.iter().enumerate() {
-        let code = code(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer));
-        assert!(!code.is_empty());
-        for above in &LAYERS[..depth] {
-            assert!(!code.contains(&format!("crate::{above}::")), "{layer} imports {above}");
+fn every_module_has_its_place_in_the_order() {
+    let names = src().read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let known = MODULES.iter().chain(&["lib.rs", "main.rs", "fuzz.rs"]).map(|name| name.to_string());
+    assert_eq!(names.collect::<BTreeSet<_>>(), known.collect());
+}
+
+#[test]
+fn imports_point_down() {
+    for (depth, module) in MODULES.iter().enumerate() {
+        let code = code(&src().join(module));
+        for above in &MODULES[..depth] {
+            let above = above.trim_end_matches(".rs");
+            assert!(!code.contains(&format!("crate::{above}")), "{module} imports {above}");
         }
-        for io in ["std::fs", "std::env", "std::process", "fs_err", "::now()", "TimeZone::system"]
-            .iter()
-            .filter(|_| depth >= 12)
+        // Imports are not grouped under `crate`, where this search would miss them.
+        let grouped = code.split("use crate::{").skip(1).map(|rest| rest.split(';').next().unwrap());
+        assert_eq!(grouped.collect::<Vec<_>>(), [""; 0], "{module}");
+    }
+}
+
+#[test]
+fn the_rules_do_no_io() {
+    for module in WITHOUT_IO {
+        let code = code(&src().join(module));
+        for io in
+            ["std::fs", "std::env", "std::process", "fs_err", "crate::sys", "::now()", "TimeZone::system"]
         {
-            assert!(!code.contains(io), "{layer} uses {io}");
+            assert!(!code.contains(io), "{module} uses {io}");
         }
     }
 }

@@ -9,11 +9,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 
 use super::clock;
+use super::observe::Files;
 use super::update::{Evidence, Update};
-use crate::evidence::{Bounds, Files, Halt};
+use super::verdict::Work;
+use crate::checks::{Bounds, Halt};
+use crate::originals::Proof;
 use crate::pins::{Claim, Pins};
 use crate::plan::{Edit, Plan};
-use crate::verdict::{Proof, Work};
 use pass::{Cut, Pass};
 use results::{Found, TickResults};
 

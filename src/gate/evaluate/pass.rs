@@ -3,18 +3,19 @@
 use std::collections::HashSet;
 
 use super::results::Found;
-use crate::config::{Check, When};
+use crate::checks::{Bounds, CheckResult, CheckStatus, Halt, execute};
 use crate::doubts;
-use crate::evidence::judge::{self, JudgeInput, Judgement, Question, Ruling};
-use crate::evidence::tree::{File, Source, Tree};
-use crate::evidence::{Bounds, Files, Halt, NOTES, check, diff, originals};
 use crate::gate::clock;
+use crate::gate::observe::{Files, NOTES};
 use crate::gate::update::{Evidence, Update, is_cancelled};
-use crate::machine::Loop;
+use crate::judge::{self, JudgeInput, Judgement, Question, Ruling, diff};
+use crate::originals::{self, Proof, ProofOutcome};
 use crate::pins::{Claim, Pins, Refusal};
 use crate::plan::Mark;
+use crate::project::config::{Check, When};
+use crate::project::tree::{File, Source, Tree};
+use crate::state::Loop;
 use crate::text::Digest;
-use crate::verdict::{CheckResult, CheckStatus, Proof, ProofOutcome};
 
 const MOST_REWRITES: usize = 10;
 
@@ -183,7 +184,7 @@ impl<'a> Pass<'a> {
     fn run_check(&mut self, check: &Check) -> Result<&mut CheckResult, Cut> {
         if !self.evidence.checks.contains_key(&check.run) {
             self.before_running()?;
-            self.evidence.checks.insert(check.run.clone(), check::run(check, "", self.bounds)?);
+            self.evidence.checks.insert(check.run.clone(), execute::run(check, "", self.bounds)?);
         }
         Ok(self.found.results.set(&check.run, self.evidence.checks[&check.run].clone()))
     }

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::evidence::judge::Judgement;
+use crate::checks::CheckResult;
 use crate::finding::Finding;
+use crate::judge::Judgement;
 use crate::pins::Claim;
-use crate::verdict::CheckResult;
 
 #[derive(Default)]
 pub struct Found {

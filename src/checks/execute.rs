@@ -1,0 +1,129 @@
+//! Running one check.
+
+use std::ops::ControlFlow;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use super::bounds::{Bounds, Halt};
+use super::command;
+use super::excerpt::Excerpt;
+use super::output_digest::output_digest;
+use super::reports::Reports;
+use super::result::{Caveat, CheckResult, CheckStatus};
+use super::runners::{Reader, TestRun};
+use super::scripts::Scripts;
+use crate::project::config::Check;
+use crate::project::{Root, workcopy};
+use crate::sys;
+use crate::sys::log::Log;
+use crate::sys::process::{Ending, Job, Pulse};
+use crate::text::{Digest, Secrets, plain};
+
+/// Claude Code kills a hook 1.5 s after its TERM, and the check must be gone by then.
+const GRACE: Duration = Duration::from_millis(500);
+/// Set to the root for a check, so that one that calls `verify` does not recurse.
+pub const INSIDE_CHECK: &str = "RALPH_GATE_CHECK";
+
+/// `label` keeps its log apart.
+pub fn run(check: &Check, label: &str, bounds: &Bounds) -> Result<CheckResult, Halt> {
+    run_as(shell_for(check, bounds.root), check, label, bounds)
+}
+
+fn shell_for(check: &Check, root: &Root) -> Command {
+    let line = if check.known_failures.is_empty() {
+        check.run.clone()
+    } else {
+        command::without_fail_fast(&check.run)
+    };
+    sys::check_shell(&workcopy::keeping_redirection(&line, root))
+}
+
+/// Runs `shell` in the place of the check's own command. `label` keeps its log apart.
+pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Result<CheckResult, Halt> {
+    let timeout = check.timeout();
+    let left = bounds.time_left();
+    if left.is_zero() {
+        return Err(Halt::OutOfTime);
+    }
+    let mut command = bounds.root.adopt(shell);
+    command.env(INSIDE_CHECK, &bounds.root.path);
+    let secrets = sys::secrets();
+    let path = (bounds.log_path)(&(log_name(check, &secrets) + label));
+    let mut log = Log::new(path.as_deref());
+    let reads_tests = check.tests.0 && !command::is_negated(&check.run);
+    let mut reader = Reader::default();
+    let reports = check.report.as_deref().map(|pattern| Reports::before_run(&bounds.root.path, pattern));
+
+    let started = Instant::now();
+    let ending = Job::foreign(command, timeout.0.min(left), GRACE).merged().run(|pulse| match pulse {
+        Pulse::Out(bytes) | Pulse::Err(bytes) => {
+            log.push(bytes);
+            if reads_tests {
+                reader.feed(bytes);
+            }
+            ControlFlow::Continue(())
+        }
+        Pulse::Tick => bounds.flow(),
+    });
+    let ending = ending.unwrap_or_else(|error| {
+        log.push(format!("cannot start the shell: {error}").as_bytes());
+        Ending::Exited(126)
+    });
+    let (output, is_logged) = log.finish();
+    let status = match ending {
+        Ending::Exited(0) => CheckStatus::Passed,
+        Ending::Exited(code @ (126 | 127)) => CheckStatus::NotStarted { code },
+        Ending::Exited(code) => CheckStatus::Failed { code },
+        Ending::Killed(signal) => CheckStatus::Killed { signal },
+        Ending::TimedOut if left < timeout.0 => return Err(Halt::OutOfTime),
+        Ending::TimedOut => CheckStatus::TimedOut { after: timeout },
+        Ending::Cancelled => return Err(Halt::Cancelled),
+    };
+    let mut result = CheckResult { took: started.elapsed(), ..CheckResult::of(check, status, &secrets) };
+    if reads_tests {
+        let mut run = reader.finish();
+        match reports.map(|reports| reports.read()) {
+            Some(Ok(mut reported)) => {
+                reported.stopped_early = run.is_some_and(|run| run.stopped_early);
+                run = Some(reported);
+            }
+            Some(Err(error)) => result.caveat = Some(Caveat::NoReport(format!("{error:#}"))),
+            None => {}
+        }
+        if let Some(run) = run {
+            let scripts = || Scripts::reached_by(std::slice::from_ref(&check.run), bounds.root, &|_| false);
+            result.take_in(masked(run, &secrets), check, || scripts().goes_on_after_tests);
+        }
+    }
+    if !result.status.passed() {
+        let output = secrets.mask(&plain(&String::from_utf8_lossy(&output)));
+        result.excerpt = Excerpt::of(&output);
+        result.output = output_digest(
+            &output,
+            &std::env::temp_dir().to_string_lossy(),
+            &bounds.root.path.to_string_lossy(),
+        );
+        if is_logged {
+            result.log = path.map(|path| path.display().to_string());
+        }
+    }
+    Ok(result)
+}
+
+fn masked(mut run: TestRun, secrets: &Secrets) -> TestRun {
+    for test in &mut run.failures {
+        test.name = secrets.mask(&test.name);
+        test.assertion = secrets.mask(&test.assertion);
+    }
+    for file in &mut run.unloaded {
+        file.error = secrets.mask(&file.error);
+    }
+    run
+}
+
+fn log_name(check: &Check, secrets: &Secrets) -> String {
+    let name = secrets.mask(check.name());
+    let mut words = name.split(|c: char| !c.is_ascii_alphanumeric());
+    let word = words.find(|word| (1..16).contains(&word.len())).unwrap_or("check");
+    format!("{word}-{:.8}", Digest::of(&check.run).to_string())
+}

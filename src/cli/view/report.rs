@@ -1,0 +1,251 @@
+//! `report`: one self-contained page about the latest loop. The template escapes all text.
+
+use anyhow::{Result, bail};
+use askama::Template;
+use jiff::tz::TimeZone;
+
+use super::log::{self, Commit, Iteration};
+use crate::checks::CheckStatus;
+use crate::finding::Finding;
+use crate::gate::Snapshot;
+use crate::pins::{TaskState, TaskView};
+use crate::state::{Entry, Happening, Outcome, TaskRun, Uncounted};
+use crate::text::{Period, local_time, thousands, time_between};
+
+/// The grid of checks shows this many of the last iterations.
+const GRID_COLUMNS: usize = 120;
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    project: String,
+    last: &'a Iteration,
+    /// Of an ending that leaves something to explain.
+    closing_words: Option<&'a str>,
+    doubts: Vec<String>,
+    figures: Vec<(&'static str, String)>,
+    bars: Vec<Bar>,
+    most_open: usize,
+    columns: &'a [Iteration],
+    grid: Vec<(&'a str, Vec<Cell>)>,
+    tasks: Vec<(&'a TaskView, String)>,
+    rows: Vec<Row<'a>>,
+    tries: Vec<Try>,
+    commits: Vec<&'a Commit>,
+}
+
+/// Heights in percent.
+struct Bar {
+    number: u32,
+    open: usize,
+    open_height: usize,
+    blocked_height: usize,
+}
+
+/// One job's try at a task. Its place on the time line is in percent.
+struct Try {
+    run: TaskRun,
+    ran: String,
+    ended: String,
+    left: f64,
+    agent_width: f64,
+    landing_width: f64,
+}
+
+struct Cell {
+    class: &'static str,
+    sign: &'static str,
+    title: String,
+}
+
+struct Row<'a> {
+    iteration: &'a Iteration,
+    time: String,
+    spending: Spending,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Spending {
+    tokens: u64,
+    cost: f64,
+}
+
+impl Spending {
+    fn tokens_text(&self) -> String {
+        if self.tokens > 0 { thousands(self.tokens) } else { "–".into() }
+    }
+
+    fn cost_text(&self) -> String {
+        if self.cost > 0.0 { format!("${:.2}", self.cost) } else { "–".into() }
+    }
+}
+
+/// `snapshot` is how the files stand now, if they can be read.
+pub fn html(
+    project: String,
+    history: Vec<Entry>,
+    snapshot: Option<&Snapshot>,
+    zone: &TimeZone,
+) -> Result<String> {
+    let tries = tries(&history, zone);
+    let iterations = &log::iterations(history)[..];
+    let (Some(first), Some(last)) = (iterations.first(), iterations.last()) else {
+        bail!("no loop has been judged here yet\nhint: `ralph-gate run` or a hooked session makes one");
+    };
+    let mut doubts = last.record.doubts.clone();
+    let mut tasks = Vec::new();
+    if let Some(Snapshot { work, .. }) = snapshot {
+        let now = work.doubts.iter().map(Finding::in_full);
+        let is_listed = |doubt: &String| {
+            last.record.doubts.iter().any(|listed| listed.lines().next() == doubt.lines().next())
+        };
+        doubts.extend(now.filter(|doubt| !is_listed(doubt)));
+        tasks.extend(work.tasks.iter().map(|task| (task, proof_of(task))));
+    }
+    let most_open =
+        iterations.iter().map(|one| one.record.counts.open + one.record.counts.blocked).max().unwrap_or(0);
+    let rows = rows(iterations, zone);
+    let columns = &iterations[iterations.len().saturating_sub(GRID_COLUMNS)..];
+    let page = Page {
+        project,
+        last,
+        closing_words: if last.record.outcome == Outcome::Complete && last.record.notes.is_empty() {
+            None
+        } else {
+            last.record.closing_words.as_deref()
+        },
+        doubts,
+        figures: figures(first, last, &rows),
+        bars: iterations.iter().map(|one| bar(one, most_open)).collect(),
+        most_open,
+        columns,
+        grid: grid(columns),
+        tasks,
+        rows,
+        tries,
+        commits: iterations.iter().flat_map(|one| &one.commits).collect(),
+    };
+    Ok(crate::text::plain(&page.render()?))
+}
+
+/// Whether `page` was written by [`html`], in this release or an earlier one.
+pub fn is_ours(page: &str) -> bool {
+    page.starts_with("<!doctype html>")
+        && page.contains(" · ralph-gate</title>")
+        && page.contains("<h2>Iterations</h2>")
+}
+
+/// What a task's state rests on.
+fn proof_of(task: &TaskView) -> String {
+    let secrets = crate::sys::secrets();
+    let commands: Vec<_> = task.checks.iter().map(|command| format!("`{}`", secrets.mask(command))).collect();
+    match task.state {
+        TaskState::Verified if commands.is_empty() => "by the judge".into(),
+        TaskState::Verified => format!("by {}", commands.join(" and ")),
+        TaskState::Claimed => "on the agent's word alone".into(),
+        _ => task.why.clone().unwrap_or_default(),
+    }
+}
+
+fn figures(first: &Iteration, last: &Iteration, rows: &[Row]) -> Vec<(&'static str, String)> {
+    let counts = last.record.counts;
+    let seconds = time_between(first.at, last.at).as_secs();
+    let uncounted = Uncounted {
+        tokens: rows.iter().any(|row| row.iteration.record.uncounted.tokens),
+        cost: rows.iter().any(|row| row.iteration.record.uncounted.cost),
+    };
+    let total = Spending {
+        tokens: rows.iter().map(|row| row.spending.tokens).sum(),
+        cost: rows.iter().map(|row| row.spending.cost).sum(),
+    };
+    vec![
+        ("tasks done", format!("{} of {}", counts.done(), counts.total())),
+        ("verified", counts.verified.to_string()),
+        ("iterations", last.number.to_string()),
+        ("time", Period::seconds(seconds).to_string()),
+        (
+            "tokens",
+            if uncounted.tokens {
+                format!("at least {}", thousands(total.tokens))
+            } else {
+                total.tokens_text()
+            },
+        ),
+        ("cost", if uncounted.cost { format!("at least ${:.2}", total.cost) } else { total.cost_text() }),
+    ]
+}
+
+fn bar(iteration: &Iteration, most_open: usize) -> Bar {
+    let counts = iteration.record.counts;
+    let height = |tasks: usize| tasks * 100 / most_open.max(1);
+    Bar {
+        number: iteration.number,
+        open: counts.open,
+        open_height: height(counts.open),
+        blocked_height: height(counts.blocked),
+    }
+}
+
+fn rows<'a>(iterations: &'a [Iteration], zone: &TimeZone) -> Vec<Row<'a>> {
+    let mut rows = Vec::new();
+    let mut before = Spending::default();
+    for iteration in iterations {
+        let now = Spending { tokens: iteration.record.tokens, cost: iteration.record.cost };
+        // The journal has running totals, which start again when a count is renewed.
+        let spending = Spending {
+            tokens: now.tokens.checked_sub(before.tokens).unwrap_or(now.tokens),
+            cost: if now.cost < before.cost { now.cost } else { now.cost - before.cost },
+        };
+        before = now;
+        rows.push(Row { iteration, time: local_time(iteration.at, zone)[5..].to_owned(), spending });
+    }
+    rows
+}
+
+fn tries(history: &[Entry], zone: &TimeZone) -> Vec<Try> {
+    let mut runs = Vec::new();
+    for entry in history {
+        if let Happening::Task(run) = &entry.what {
+            runs.push((run, entry.at));
+        }
+    }
+    runs.sort_by_key(|(run, _)| run.started);
+    let (Some((first, _)), Some(end)) = (runs.first(), runs.iter().map(|(_, ended)| *ended).max()) else {
+        return Vec::new();
+    };
+    let whole = time_between(first.started, end).as_secs_f64().max(0.001);
+    let percent = |from, to| (time_between(from, to).as_secs_f64() * 1000.0 / whole).round() / 10.0;
+    let clock = |time| zone.to_datetime(time).strftime("%H:%M:%S").to_string();
+    let one = |&(run, ended): &(&TaskRun, _)| Try {
+        run: run.clone(),
+        ran: format!("{} to {}", clock(run.started), clock(run.agent_ended)),
+        ended: clock(ended),
+        left: percent(first.started, run.started),
+        agent_width: percent(run.started, run.agent_ended),
+        landing_width: percent(run.agent_ended, ended),
+    };
+    runs.iter().map(one).collect()
+}
+
+/// A row for each check, with a cell for each of `columns`.
+fn grid(columns: &[Iteration]) -> Vec<(&str, Vec<Cell>)> {
+    let mut names: Vec<&str> = Vec::new();
+    for check in columns.iter().flat_map(|one| &one.record.checks) {
+        if !names.contains(&check.name.as_str()) {
+            names.push(&check.name);
+        }
+    }
+    names.into_iter().map(|name| (name, columns.iter().map(|one| cell(name, one)).collect())).collect()
+}
+
+fn cell(name: &str, iteration: &Iteration) -> Cell {
+    let status = iteration.record.checks.iter().find(|check| check.name == name).map(|check| check.status);
+    let result = status.map_or("not run".into(), |status| status.to_string());
+    let title = format!("iteration {}: {result}", iteration.number);
+    match status {
+        None => Cell { class: "none", sign: "", title },
+        Some(CheckStatus::Reused) => Cell { class: "reused", sign: "✓", title },
+        Some(CheckStatus::Passed | CheckStatus::Excused { .. }) => Cell { class: "pass", sign: "✓", title },
+        Some(_) => Cell { class: "fail", sign: "✗", title },
+    }
+}

@@ -1,0 +1,281 @@
+//! Drawing the outer loop's events: a live bar, plain lines or JSON.
+
+use std::collections::HashMap;
+use std::io::IsTerminal;
+
+use jiff::Timestamp;
+
+use super::terminal::{self, BOLD, DIM, GOOD, NONE, WARN, bar, paint, row, spending, style_of};
+use super::{repository, run_json};
+use crate::gate::Verdict;
+use crate::run::worktree::InTheWay;
+use crate::run::{Assignment, Event, JobAtWork, Progress, Summary, TaskEnd, Terms};
+use crate::state::{Branch, Outcome};
+use crate::text::{Period, count, head, one_line, plain, quoted, some_of, time_between};
+
+pub enum RunView {
+    /// Has the last action of each job.
+    Json(HashMap<usize, String>),
+    /// Has the number of lines that are drawn again and again.
+    Live(usize),
+    Plain,
+}
+
+impl RunView {
+    pub fn new(json: bool) -> Self {
+        if json {
+            Self::Json(HashMap::new())
+        } else if std::io::stdout().is_terminal() && crate::sys::variable("TERM").as_deref() != Some("dumb") {
+            Self::Live(0)
+        } else {
+            Self::Plain
+        }
+    }
+
+    /// The loop did not start. A program still gets its last event.
+    pub fn refused(&self, error: &anyhow::Error) {
+        if let Self::Json(_) = self {
+            terminal::emit(&format!("{}\n", run_json::refusal(error)));
+        }
+    }
+
+    pub fn show(&mut self, event: &Event) {
+        match self {
+            Self::Json(last_actions) => show_json(event, last_actions),
+            Self::Live(drawn) => {
+                if let Some(lines) = live_lines(event) {
+                    terminal::overwrite(std::mem::replace(drawn, lines.len()), &lines);
+                } else if let Some(text) = lines(event) {
+                    terminal::overwrite(std::mem::take(drawn), &[]);
+                    terminal::say(&text);
+                }
+            }
+            Self::Plain => {
+                if let Some(text) = lines(event) {
+                    terminal::say(&text);
+                }
+            }
+        }
+    }
+}
+
+/// An action is printed when it changes.
+fn show_json(event: &Event, last_actions: &mut HashMap<usize, String>) {
+    if let Event::Jobs { progress, at_work } = event {
+        for JobAtWork { assignment, action, .. } in *at_work {
+            let activity = Event::Activity { progress: *progress, action, seconds_left: None };
+            show_json(&Event::Of(assignment, &activity), last_actions);
+        }
+        return;
+    }
+    if let Event::Of(assignment, Event::Activity { action, .. }) = event {
+        let last = last_actions.entry(assignment.job).or_default();
+        if action.is_empty() || action == last {
+            return;
+        }
+        *last = (*action).to_owned();
+    }
+    terminal::emit(&format!("{}\n", run_json::event(event)));
+}
+
+fn live_lines(event: &Event) -> Option<Vec<String>> {
+    match event {
+        Event::Of(_, Event::Activity { progress, action, seconds_left }) => {
+            Some(vec![live_bar(progress, action, *seconds_left)])
+        }
+        Event::Jobs { progress, at_work } => {
+            let size = terminal::size();
+            // What has scrolled off the top could not be drawn again.
+            let jobs = at_work.iter().take(size.rows.saturating_sub(2));
+            let mut lines: Vec<_> = jobs.map(|job| job_line(job, size.columns.saturating_sub(1))).collect();
+            lines.push(live_bar(progress, "", None));
+            Some(lines)
+        }
+        _ => None,
+    }
+}
+
+fn job_line(job: &JobAtWork, width: usize) -> String {
+    let task = one_line(job.assignment.task.as_deref().unwrap_or_default(), (width / 2).clamp(8, 60));
+    let time = job.seconds.map(|seconds| format!(" · {}", Period::seconds(seconds))).unwrap_or_default();
+    let lead = format!("     job {}  ", job.assignment.job);
+    row(width, &[(DIM, &lead), (NONE, &task), (NONE, &time), (DIM, "  "), (DIM, &job.action)])
+}
+
+fn task_line(assignment: &Assignment, end: &TaskEnd) -> String {
+    let task = one_line(assignment.task.as_deref().unwrap_or_default(), 60);
+    let style = if end.has_landed() { GOOD } else { WARN };
+    let lead = format!("     job {}  ", assignment.job);
+    format!("{}{} {}", paint(DIM, &lead), plain(&task), paint(style, &end.to_string()))
+}
+
+fn live_bar(progress: &Progress, action: &str, seconds_left: Option<u64>) -> String {
+    let Progress { counts, iterations_used, max_iterations, .. } = progress;
+    let (filled, empty) = bar(*counts, 12);
+    let tasks = format!("{}/{}", counts.done(), counts.total());
+    let figures = format!(" {tasks} · iter {iterations_used}/{max_iterations} · {}  ", figures(progress));
+    let countdown = seconds_left.map(|left| format!("{} left: ", Period::seconds(left))).unwrap_or_default();
+    let parts = [(GOOD, &*filled), (DIM, &empty), (NONE, &figures), (WARN, &countdown), (DIM, action)];
+    row(terminal::size().columns.saturating_sub(1), &parts)
+}
+
+fn figures(progress: &Progress) -> String {
+    format!(
+        "{}{}",
+        Period::seconds(progress.seconds),
+        spending(progress.tokens, progress.cost, progress.uncounted)
+    )
+}
+
+fn lines(event: &Event) -> Option<String> {
+    Some(match event {
+        Event::Started(terms) => started(terms),
+        Event::Prompt { text } => {
+            format!("{}\n{}", paint(BOLD, "The first prompt, before any check has run:"), plain(text))
+        }
+        Event::Note { text } => note(text),
+        Event::LeftOut(omissions) => {
+            repository::omissions(omissions).iter().map(|text| note(text)).collect::<Vec<_>>().join("\n")
+        }
+        Event::Iteration { is_review: true, .. } => paint(DIM, "     a fresh agent reviews the whole change"),
+        Event::Of(assignment, Event::TaskEnded { end, .. }) => task_line(assignment, end),
+        Event::Of(_, event) => return lines(event),
+        Event::Iteration { .. }
+        | Event::Activity { .. }
+        | Event::Checkpoint { .. }
+        | Event::Jobs { .. }
+        | Event::TaskEnded { .. } => return None,
+        Event::Verdict { progress, verdict } => verdict_line(progress.iteration, verdict),
+        Event::Waiting { reason, until } => waiting(reason, *until),
+        Event::Finished(summary) => finished(summary),
+    })
+}
+
+fn note(text: &str) -> String {
+    format!("{} {}", paint(WARN, "note:"), plain(text))
+}
+
+fn field(name: &str, value: &str) -> String {
+    format!("{} {}", paint(DIM, &format!("{name:<8}")), plain(value))
+}
+
+fn started(terms: &Terms) -> String {
+    let carrying_on = if terms.carries_on { " (carrying on)" } else { "" };
+    let mut lines = vec![field("Agent:", &terms.agent), field("It may:", terms.rights)];
+    lines.extend(terms.goal.iter().map(|goal| field("Goal:", &one_line(goal, 200))));
+    let plan = if terms.has_plan_file { &terms.plan } else { "none" };
+    lines.push(field("Plan:", &format!("{plan}{carrying_on}")));
+    lines.extend(terms.checks.iter().map(|check| field("Check:", check)));
+    if let Some(judge) = &terms.judge {
+        lines.push(field("Judge:", judge));
+    } else if terms.checks.is_empty() {
+        lines.push(field("Check:", "none, so a tick rests on the agent's word alone"));
+    }
+    lines.push(field("Limits:", &terms.limits.join(", ")));
+    lines.join("\n") + "\n"
+}
+
+fn verdict_line(iteration: u32, verdict: &Verdict) -> String {
+    let outcome = verdict.outcome();
+    let mut text = format!(" {}", verdict.headline());
+    if outcome == Outcome::Continue
+        && let Some(failure) = verdict.first_failure()
+    {
+        text += &format!(" · {failure}");
+    }
+    let parts =
+        [(DIM, &*format!("{iteration:>3}  ")), (style_of(outcome), &format!("{outcome:<8}")), (NONE, &text)];
+    row(terminal::size().columns, &parts)
+}
+
+fn waiting(reason: &str, until: Option<Timestamp>) -> String {
+    let clock = crate::gate::clock();
+    let mut length = String::new();
+    if let Some(time) = until {
+        let seconds = time_between(clock.now, time).as_secs_f64().round() as u64;
+        length = format!(" for {}, until {}", Period::seconds(seconds), clock.local(time));
+    }
+    paint(DIM, &format!("     waiting{length}: {reason}"))
+}
+
+fn finished(summary: &Summary) -> String {
+    let style = if summary.is_interrupted() { WARN.bold() } else { style_of(summary.verdict.outcome()) };
+    let iterations = count(summary.progress.iterations_used as usize, "iteration");
+    let mut lines = vec![
+        format!("\n{}: {}", paint(style, &summary.outcome_name()), plain(&summary.text())),
+        field("Used:", &format!("{iterations} · {}", figures(&summary.progress))),
+    ];
+    if let Some(plan) = &summary.plan {
+        lines.push(field("Plan:", plan));
+    }
+    if let Some(branch) = &summary.branch {
+        lines.push(field("Branch:", &branch.name));
+    }
+    lines.extend(next_steps(summary).iter().map(|line| plain(line)));
+    lines.join("\n")
+}
+
+/// What the person can do now.
+pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
+    let mut steps: Vec<_> = summary.news.iter().map(|text| format!("Note: {text}")).collect();
+    if !summary.unheld_files.is_empty() {
+        steps.push(format!("Made by the agent, and not on the branch: {}", some_of(&summary.unheld_files)));
+    }
+    steps.extend(summary.worktree.notes());
+    if summary.last_checkpoint_failed {
+        steps.push(
+            "The last checkpoint failed, so the work is in the tree and not on the branch: see `git status`."
+                .into(),
+        );
+        return steps;
+    }
+    let outcome = summary.verdict.outcome();
+    if !summary.unheld_repositories.is_empty() {
+        steps.push(repository::unheld(&summary.unheld_repositories));
+    }
+    if outcome == Outcome::Review {
+        steps.extend(summary.verdict.next_step(&crate::gate::reader()));
+    } else if outcome.is_early_ending() {
+        let flag = if summary.worktree.was_used { " --worktree" } else { "" };
+        steps.push(format!(
+            "Look:    ralph-gate log, or ralph-gate report; `ralph-gate run{flag}` carries on"
+        ));
+    }
+    let Some(Branch { name, origin, base }) = &summary.branch else { return steps };
+    match origin.as_deref().or(base.as_deref().map(|base| head(base, 12))) {
+        Some(from) => steps.push(format!("See:     git log -p {}", quoted(&format!("{from}..{name}")))),
+        None => steps.push(format!("See:     git log -p {}", quoted(name))),
+    }
+    if let Some(origin) = origin
+        && matches!(outcome, Outcome::Complete | Outcome::Review)
+    {
+        // Git writes over an ignored file without a word, so the line stops while one is there.
+        let at_risk = summary.worktree.lost_by_merging.iter();
+        let mut commands: Vec<_> =
+            at_risk.map(|file| format!("test ! -e {}", quoted(&file.to_string_lossy()))).collect();
+        commands.push(format!("git switch {}", quoted(origin)));
+        commands.extend(summary.worktree.in_the_way.iter().flat_map(make_way));
+        commands.push(format!("git merge {}", quoted(name)));
+        steps.push(format!("Merge:   {}", commands.join(" && ")));
+    }
+    steps
+}
+
+/// The branch has later versions, which git would refuse to write over these. No edit is ever put aside or dropped.
+fn make_way(in_the_way: &InTheWay) -> Vec<String> {
+    let files = in_the_way.files.iter().map(|file| quoted(file)).collect::<Vec<_>>().join(" ");
+    let add = format!("git add -- {files}");
+    match &in_the_way.same_in {
+        // The line may be run long after it was printed, so it looks again.
+        Some(commit) => vec![
+            add,
+            format!("git diff --cached --exit-code {commit:.12} -- {files}"),
+            format!("git restore -SW -- {files}"),
+        ],
+        None => vec![
+            add,
+            format!("git commit -m \"Edit the plan\" -- {files}"),
+            format!("git merge --no-edit -X ours {:.12}", in_the_way.first_commit),
+        ],
+    }
+}

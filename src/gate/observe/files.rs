@@ -1,0 +1,138 @@
+//! The project as it stands, found out without running any of its commands.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+
+use crate::checks::CheckResult;
+use crate::finding::Finding;
+use crate::gate::verdict::{NothingToJudge, Work};
+use crate::originals::{Changes, Proof};
+use crate::pins::Succession;
+use crate::plan::{Mark, Plan, PlanFile};
+use crate::project::tree::{File, Tree};
+use crate::state::Loop;
+use crate::text::{Clock, Digest, Secrets, some_of};
+
+pub struct Files {
+    pub plan_file: PlanFile,
+    /// Of all the bytes of the plan's file, and of a PROMPT.md that points at it.
+    pub plan_digest: Digest,
+    pub succession: Succession,
+    /// If this is set, the tree has not been scanned.
+    pub nothing_to_judge: Option<NothingToJudge>,
+    pub warnings: Vec<String>,
+    pub doubts: Vec<Finding>,
+
+    pub tree: Tree,
+    /// Only `run` looks outside the root: beside a session, that may be anyone's work.
+    pub(super) elsewhere: Tree,
+    pub digests: WorkDigests,
+    /// How the files differ from those that were pinned.
+    pub changes: Changes,
+    /// The files with a conflict that nobody has resolved.
+    pub conflicts: Vec<String>,
+    /// For each project check's command, a digest of what it reads, if all of that could be seen.
+    pub check_inputs: HashMap<String, Digest>,
+    /// Of each protected file, what a formatter would leave of it.
+    pub(super) protected_code: BTreeMap<String, Digest>,
+    /// What must not be shown of a check's name or command.
+    pub secrets: Secrets,
+}
+
+/// These tell whether anything has changed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WorkDigests {
+    /// Of the files that count as work: all but the plan and the notes.
+    pub tree: Digest,
+    /// The same, less the files that are still as checks wrote them.
+    pub tree_less_outputs: Digest,
+    /// These two again, less the agent's diaries.
+    pub progress: Digest,
+    pub progress_less_outputs: Digest,
+    /// Of the tasks as they are written. Prose around them is no part of it.
+    pub tasks: Digest,
+}
+
+impl WorkDigests {
+    /// Of all that a check's result may depend on.
+    pub fn tree_and_tasks(&self) -> Digest {
+        self.tree.and(self.tasks)
+    }
+}
+
+impl Files {
+    pub fn plan(&self) -> &Arc<Plan> {
+        &self.plan_file.plan
+    }
+
+    pub fn is_work(&self, file: &File) -> bool {
+        is_work(file, &self.plan_file)
+    }
+
+    /// For a command that cannot go on without something to judge by.
+    pub fn ensure_something_to_judge(&self) -> Result<()> {
+        match &self.nothing_to_judge {
+            Some(why) => bail!("{}", why.text()),
+            None => Ok(()),
+        }
+    }
+
+    pub fn conflict_failure(&self) -> Option<CheckResult> {
+        if self.conflicts.is_empty() {
+            return None;
+        }
+        let text = format!(
+            "A conflict in {} is unresolved: mend it, leave no marker, and `git add` the file.",
+            some_of(&self.conflicts)
+        );
+        Some(CheckResult { output: Some(Digest::of(&text)), ..CheckResult::refusal("conflict", &text) })
+    }
+
+    pub fn has_tasks(&self) -> bool {
+        self.plan().tasks.iter().any(|task| task.mark != Mark::Optional)
+    }
+
+    pub fn has_blocked_box(&self) -> bool {
+        self.plan().tasks.iter().any(|task| task.mark == Mark::Blocked)
+    }
+
+    pub fn has_open_box(&self) -> bool {
+        self.plan().tasks.iter().any(|task| task.mark == Mark::Open)
+    }
+
+    /// How the work stands before any check has run.
+    pub fn work(&self, state: &Loop, clock: &Clock) -> Work {
+        let mut work = Work {
+            plan: self.plan_file.name.clone(),
+            has_plan_file: self.plan_file.exists() || state.pins.plan.is_expected(),
+            format: self.plan().format,
+            goal: state.goal.clone(),
+            tasks: state.pins.plan.views(self.plan(), clock),
+            doubts: self.doubts.clone(),
+            ..Work::default()
+        };
+        if let Some(proof) = self.proof(state) {
+            work.doubts.retain(|doubt| !proof.settles(doubt));
+            for entry in &proof.entries {
+                work.add(entry.finding());
+            }
+        }
+        work
+    }
+
+    /// What the original tests have shown of these very files.
+    pub fn proof<'a>(&self, state: &'a Loop) -> Option<&'a Proof> {
+        let proof = state.memory.proof.as_ref()?;
+        if proof.files == self.changes.proof_key && self.changes.needs_proof { Some(proof) } else { None }
+    }
+}
+
+pub(super) fn is_work(file: &File, plan: &PlanFile) -> bool {
+    let is_pointer = plan.pointer.as_ref().is_some_and(|(name, _)| *name == file.path);
+    file.path != NOTES && file.path != plan.name && !is_pointer
+}
+
+/// Where `run` has the agent keep notes. Writing them is no progress.
+pub const NOTES: &str = "ralph-notes.md";

@@ -1,0 +1,165 @@
+//! Reading the plan against its pins, and telling when there is nothing to judge by.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::Result;
+
+use super::Observer;
+use super::files::{Files, WorkDigests};
+use crate::doubts::{self, PlanInput};
+use crate::finding::Finding;
+use crate::gate::verdict::{EmptyPlan, NothingToJudge};
+use crate::originals::Changes;
+use crate::pins::{Author, Authors, FileChange, Pins, PlanNow, StatedLimit, Succession};
+use crate::plan::{Mark, PlanFile, Wanted, task_files_near};
+use crate::project::tree::Tree;
+use crate::project::{PROMPT, Root, usual_check};
+use crate::text::Digest;
+
+pub fn no_plan(root: &Root) -> NothingToJudge {
+    NothingToJudge::NoPlan { root: root.path.clone(), nearby: task_files_near(root) }
+}
+
+impl Observer<'_> {
+    /// An observation of all but the tree.
+    pub(super) fn read_plan(&self, pins: &mut Pins, authors: Authors) -> Result<Files> {
+        let task_file = pins.plan.file.as_deref().or(self.named_plan(pins)).map(str::to_owned);
+        let task_file = task_file.or_else(|| self.root.prompt_name()).unwrap_or_else(|| PROMPT.into());
+        let author = match authors.change_of(&task_file) {
+            FileChange::By(author) => author,
+            FileChange::ByBoth(as_agent_left_it) => self.catch_up(pins, as_agent_left_it),
+        };
+        let file = self.load_plan(pins, author)?;
+        let mut succession = self.show_to_pins(pins, &file, author);
+        let doubts = doubts::about_plan(&PlanInput { name: &file.name, plan: &file.plan, pins });
+        let nothing_to_judge = self.nothing_to_judge(pins, &file, &doubts, author);
+        if !pins.are_taken || nothing_to_judge.is_some() {
+            succession = Succession::SamePlan;
+        }
+
+        Ok(Files {
+            plan_digest: Digest::of_all(file.documents().map(|(_, document)| document.raw())),
+            warnings: file.warnings(),
+            plan_file: file,
+            succession,
+            nothing_to_judge,
+            doubts,
+            tree: Tree::default(),
+            elsewhere: Tree::default(),
+            digests: WorkDigests::default(),
+            changes: Changes::default(),
+            conflicts: Vec::new(),
+            check_inputs: HashMap::new(),
+            protected_code: BTreeMap::new(),
+            secrets: crate::sys::secrets(),
+        })
+    }
+
+    /// Shows the pins the plan as the agent left it, and returns whose the later changes are.
+    fn catch_up(&self, pins: &mut Pins, content: &str) -> Author {
+        let section = pins.config.pinned.section.as_deref();
+        let earlier = self
+            .load_plan(pins, Author::Agent)
+            .and_then(|file| file.with_content(self.root, content, section));
+        let Ok(mut earlier) = earlier else { return Author::Agent };
+        earlier.follow(pins.plan.tasks.iter().map(|pin| pin.text.as_str()));
+        self.show_to_pins(pins, &earlier, Author::Agent);
+        Author::Person
+    }
+
+    fn show_to_pins(&self, pins: &mut Pins, file: &PlanFile, author: Author) -> Succession {
+        let now = PlanNow {
+            name: &file.name,
+            plan: &file.plan,
+            exists: file.exists(),
+            iterations: stated_limit(file),
+            trusted: &pins.trusted_commands(&self.current.flags),
+        };
+        pins.plan.moved_from.clone_from(&file.moved_from);
+        pins.plan.observe(&now, author, self.clock)
+    }
+
+    fn named_plan<'p>(&'p self, pins: &'p Pins) -> Option<&'p str> {
+        self.current.flags.plan.as_deref().or(pins.config.pinned.plan.as_deref())
+    }
+
+    fn load_plan(&self, pins: &Pins, author: Author) -> Result<PlanFile> {
+        // A pointer to a task file is followed anew only once the person could have changed it.
+        let has_lost_tasks = pins.plan.tasks.iter().any(|pin| !pin.is_present());
+        let was_deleted = |file: &str| has_lost_tasks && !self.root.file(file).exists();
+        let pinned = pins.plan.file.as_deref().filter(|file| author == Author::Agent || was_deleted(file));
+        let wanted =
+            Wanted { named: self.named_plan(pins), pinned, section: pins.config.pinned.section.as_deref() };
+        let mut file = self.load_wherever_moved(pins, wanted)?;
+        if author == Author::Agent {
+            file.follow(pins.plan.tasks.iter().map(|pin| pin.text.as_str()));
+        }
+        Ok(file)
+    }
+
+    fn nothing_to_judge(
+        &self,
+        pins: &Pins,
+        file: &PlanFile,
+        doubts: &[Finding],
+        author: Author,
+    ) -> Option<NothingToJudge> {
+        let flags = &self.current.flags;
+        let plan = file.name.clone();
+        if self.named_plan(pins).is_some() && !pins.plan.is_expected() {
+            let nearby = task_files_near(self.root);
+            return Some(NothingToJudge::NamedPlanMissing { plan, root: self.root.path.clone(), nearby });
+        }
+        // An agent that empties a list which was read has to come to a verdict.
+        let was_read = pins.plan.file.is_some() && (author == Author::Agent || !pins.plan.tasks.is_empty());
+        if file.plan.format.is_data() && file.plan.tasks.is_empty() && !was_read {
+            let pointer = file.pointer.as_ref().map(|(name, _)| name.clone());
+            return Some(NothingToJudge::UnreadList { plan, warnings: file.warnings(), pointer });
+        }
+        let has_goal = self.current.goal.is_some();
+        let is_starter = author == Author::Person && file.plan.is_unfilled() && pins.plan.tasks.is_empty();
+        if is_starter && !has_goal && flags.checks.is_empty() {
+            return Some(NothingToJudge::StarterPlan { plan });
+        }
+        let has_task = file.plan.tasks.iter().any(|task| task.mark != Mark::Optional);
+        let has_case_for_judge =
+            pins.config.pinned.judge.is_some() && (has_goal || !pins.plan.goal.trim().is_empty());
+        if has_task || has_case_for_judge || !pins.checks(flags).is_empty() {
+            return None;
+        }
+        let is_over = pins.plan.is_finished_and_deleted() && doubts.is_empty();
+        if (!pins.plan.is_expected() || is_over) && !has_goal {
+            return Some(no_plan(self.root));
+        }
+        // The agent may have emptied the plan, and that has to come to a verdict.
+        if !doubts.is_empty() {
+            return None;
+        }
+        Some(NothingToJudge::NoMeasure {
+            plan,
+            why: why_empty(file),
+            warnings: file.warnings(),
+            usual_check: usual_check(self.root),
+            nearby: task_files_near(self.root),
+        })
+    }
+}
+
+fn stated_limit(file: &PlanFile) -> Option<StatedLimit> {
+    for (name, document) in file.documents() {
+        if let Some(limit) = document.plan.iterations {
+            return Some(StatedLimit { value: limit.value, place: format!("{name}:{}", limit.line) });
+        }
+    }
+    None
+}
+
+fn why_empty(file: &PlanFile) -> EmptyPlan {
+    if !file.exists() {
+        EmptyPlan::NoFile
+    } else if file.plan.tasks.is_empty() {
+        EmptyPlan::NoTasks
+    } else {
+        EmptyPlan::OnlyOptionalTasks
+    }
+}

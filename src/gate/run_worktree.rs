@@ -1,0 +1,130 @@
+//! Reaching the loop of `run --worktree` from the person's checkout.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::Gate;
+use crate::project::Root;
+use crate::project::workcopy::{Overlay, WorkCopy};
+use crate::state::{Beside, Branch, End, Store};
+use crate::sys::git::Git;
+
+const GIT_TIME_LIMIT: Duration = Duration::from_secs(60);
+
+/// Until when a command in the checkout is about the run beside it. While
+/// the worktree is there it always is; once the checkout has had a later loop, never.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Until {
+    WorktreeIsGone,
+    LoopEnds,
+    BranchIsMerged,
+    NextLoop,
+}
+
+impl Gate {
+    /// The gate of the run beside this checkout, if a command is about that, or else this one.
+    pub fn or_run_beside(self, until: Until) -> Result<Self> {
+        let Some(record) = self.record_beside() else { return Ok(self) };
+        if let Some(gate) = self.live_beside() {
+            return Ok(gate);
+        }
+        if until == Until::WorktreeIsGone || !self.ran_beside_last() {
+            return Ok(self);
+        }
+        let here = self.root.top().context("this is no git repository")?;
+        let mut gate = self.beside_at(here)?;
+        let (current, _) = gate.store.load()?;
+        let unmerged = self.unmerged_branch_beside().map(|(_, tip)| tip);
+        let is_about_it = match until {
+            Until::LoopEnds => current.has_begun() && unmerged.is_some(),
+            Until::BranchIsMerged => current.end_of_previous() != Some(End::Cleared) && unmerged.is_some(),
+            Until::WorktreeIsGone | Until::NextLoop => true,
+        };
+        if !is_about_it {
+            return Ok(self);
+        }
+        if let Some(tip) = unmerged {
+            let copy = self.copy_of_branch(&tip, &record)?;
+            gate = gate.on(copy.root.clone());
+            gate.copy = Some(copy);
+        }
+        Ok(gate)
+    }
+
+    /// The gate of the run beside this checkout, while its worktree is there.
+    pub fn live_beside(&self) -> Option<Self> {
+        self.beside_at(self.record_beside()?.live_top()?).ok()
+    }
+
+    /// Where the history is that `log` shows.
+    pub fn store_of_latest_loop(&self) -> Store {
+        match Store::beside(&self.root) {
+            Some(beside) if self.ran_beside_last() => beside,
+            _ => self.store.clone(),
+        }
+    }
+
+    /// `None` unless `run --worktree` has been used for this root.
+    pub fn record_beside(&self) -> Option<Beside> {
+        let record = Store::beside_worktree(self.root.worktree.as_ref()?).beside_record();
+        if record.root == self.root.path { Some(record) } else { None }
+    }
+
+    /// Whether the latest loop here was one of `run --worktree`.
+    pub fn ran_beside_last(&self) -> bool {
+        Store::beside(&self.root).is_some_and(|beside| beside.last_recorded() > self.store.last_recorded())
+    }
+
+    /// The name and the tip of the branch of the latest run beside this checkout, unless its work has been merged here.
+    pub fn unmerged_branch_beside(&self) -> Option<(String, String)> {
+        let (current, _) = Store::beside(&self.root)?.load().ok()?;
+        let Branch { name, base, .. } = current.latest_branch()?;
+        let git = Git::new(&self.root.path, GIT_TIME_LIMIT);
+        let tip = git.commit_of(&format!("refs/heads/{name}"))?;
+        let has_yet_to_commit = current.has_begun() && base.as_ref() == Some(&tip);
+        if !has_yet_to_commit && git.text(&["merge-base", "--is-ancestor", &tip, "HEAD"]).is_ok() {
+            None
+        } else {
+            Some((name, tip))
+        }
+    }
+
+    /// The gate of the run beside this checkout, for the files in the worktree at `top`.
+    pub fn beside_at(&self, top: &Path) -> Result<Self> {
+        let store = Store::beside(&self.root).context("this is no git repository")?;
+        let root = Root::at(&self.root.place_under(top));
+        Ok(Self {
+            loop_root: root.clone(),
+            root,
+            visits: store.clone(),
+            store,
+            flags: self.flags.clone(),
+            is_manual_hook: false,
+            pinned: None,
+            copy: None,
+        })
+    }
+
+    fn on(self, root: Root) -> Self {
+        Self { loop_root: root.clone(), root, ..self }
+    }
+
+    /// The files as the run left them, with a plan or config that git ignores.
+    fn copy_of_branch(&self, tip: &str, record: &Beside) -> Result<WorkCopy> {
+        let mut copy = WorkCopy::of_commit(&self.root, tip)?;
+        let kept = record.kept.as_ref().map(|kept| self.root.place_under(kept));
+        let roots: Vec<PathBuf> = kept.into_iter().chain([self.root.path.clone()]).collect();
+        let git = Git::new(&self.root.path, GIT_TIME_LIMIT);
+        let mut overlay = Overlay::new();
+        for name in record.brought.keys().filter(|name| !copy.root.path.join(name).exists()) {
+            if git.ignores(name) {
+                overlay
+                    .insert(name.clone(), roots.iter().find_map(|root| std::fs::read(root.join(name)).ok()));
+            }
+        }
+        copy.show(overlay)?;
+        Ok(copy)
+    }
+}

@@ -1,0 +1,292 @@
+//! May the agent stop?
+
+use super::facts::{BackgroundKind, Facts, History, Jobs};
+use crate::project::config::Limits;
+use crate::state::{Outcome, Reminder, Used};
+
+const MOST_BLIND_ITERATIONS: u32 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decision {
+    Complete,
+    Review,
+    Blocked,
+    Continue,
+    /// All else is done, and the doubts go to the agent.
+    Challenge,
+    /// The agent has asked the person something, and can get no further.
+    Asked,
+    Limit(Spent),
+    Waiting(Wait),
+    Stalled(Stall),
+    /// The one block that other work may get.
+    Remind(Reminder),
+    /// Other work has ended, with doubts.
+    DoubtsRemain,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spent {
+    Iterations,
+    Time,
+    Deadline,
+    Tokens,
+    Cost,
+    /// A limit on tokens or cost cannot be kept, since too much went uncounted.
+    Uncounted,
+    StopTime,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wait {
+    Subagent,
+    Shell,
+    Scheduled,
+    Until,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stall {
+    Once,
+    NoRecord,
+    Unsaved,
+    NoTurn,
+    Idle,
+    Repeats,
+    OldFailure,
+    /// See [`Jobs::Stuck`].
+    Tasks,
+}
+
+impl Decision {
+    pub fn outcome(self) -> Outcome {
+        match self {
+            Self::Complete => Outcome::Complete,
+            Self::Review | Self::DoubtsRemain => Outcome::Review,
+            Self::Blocked | Self::Asked => Outcome::Blocked,
+            Self::Continue | Self::Challenge | Self::Remind(_) => Outcome::Continue,
+            Self::Limit(_) => Outcome::Limit,
+            Self::Waiting(_) => Outcome::Waiting,
+            Self::Stalled(_) => Outcome::Stalled,
+        }
+    }
+}
+
+pub fn decide(facts: &Facts) -> Decision {
+    let work = &facts.work;
+    if work.out_of_time {
+        return Decision::Limit(Spent::StopTime);
+    }
+    // An agent that has started may finish, and its work may land.
+    if let Jobs::AtWork = facts.stop.jobs {
+        return Decision::Continue;
+    }
+    let counts = work.counts();
+    if counts.open > 0 || facts.stop.is_goal_untried || facts.stop.running(BackgroundKind::Subagent).is_some()
+    {
+        return unfinished(facts);
+    }
+    if counts.blocked > 0 {
+        return Decision::Blocked;
+    }
+    if work.failed().next().is_some() {
+        return unfinished(facts);
+    }
+    if work.doubts.is_empty() {
+        Decision::Complete
+    } else if !facts.doubts_put && unfinished(facts) == Decision::Continue {
+        Decision::Challenge
+    } else {
+        Decision::Review
+    }
+}
+
+/// Letting every stop go that follows a block gives no loop, and ignoring that it
+/// does gives an endless one. So a further block must be earned.
+fn unfinished(facts: &Facts) -> Decision {
+    let Facts { work, limits, stop, .. } = facts;
+    if let Some(limit) = spent(limits, &facts.used) {
+        return Decision::Limit(limit);
+    }
+    if stop.running(BackgroundKind::Subagent).is_some() {
+        return Decision::Waiting(Wait::Subagent);
+    }
+    if let Jobs::Stuck(verdicts) = &stop.jobs {
+        let all_ask = verdicts.iter().all(|verdict| verdict.outcome() == Outcome::Blocked);
+        return if all_ask { Decision::Asked } else { Decision::Stalled(Stall::Tasks) };
+    }
+    if !stop.follows_block {
+        return Decision::Continue;
+    }
+    if matches!(facts.history, History::Unchanged { .. }) && stop.question().is_some() {
+        return Decision::Asked;
+    }
+    let Some(stall) = stall(facts) else { return Decision::Continue };
+    let is_idle = matches!(stall, Stall::NoTurn | Stall::Idle);
+    if stop.running(BackgroundKind::Scheduled).is_some() {
+        Decision::Waiting(Wait::Scheduled)
+    } else if is_idle && stop.running(BackgroundKind::Shell).is_some() {
+        Decision::Waiting(Wait::Shell)
+    } else if is_idle && work.only_waits_until().is_some() {
+        Decision::Waiting(Wait::Until)
+    } else {
+        Decision::Stalled(stall)
+    }
+}
+
+/// Why another block would be of no use, if it would not.
+fn stall(facts: &Facts) -> Option<Stall> {
+    if facts.stop.once {
+        return Some(Stall::Once);
+    }
+    if facts.has_only_old_failures {
+        return Some(Stall::OldFailure);
+    }
+    match facts.history {
+        History::Missing => return Some(Stall::NoRecord),
+        History::Unsaved => return Some(Stall::Unsaved),
+        History::Unchanged { took_turn: false, .. } => return Some(Stall::NoTurn),
+        History::Unchanged { idle_tries, .. } if idle_tries >= facts.limits.idle => return Some(Stall::Idle),
+        History::Unchanged { .. } | History::Changed => {}
+    }
+    if facts.repeats >= facts.limits.repeats { Some(Stall::Repeats) } else { None }
+}
+
+/// The limit that has run out, if one has.
+pub fn spent(limits: &Limits, used: &Used) -> Option<Spent> {
+    if used.iterations >= limits.iterations {
+        Some(Spent::Iterations)
+    } else if limits.time.is_some_and(|time| used.time >= time.0) {
+        Some(Spent::Time)
+    } else if used.deadline_passed {
+        Some(Spent::Deadline)
+    } else if limits.tokens.is_some_and(|tokens| used.tokens >= tokens) {
+        Some(Spent::Tokens)
+    } else if limits.cost.is_some_and(|cost| used.cost >= cost) {
+        Some(Spent::Cost)
+    } else if used.blind_iterations >= MOST_BLIND_ITERATIONS {
+        Some(Spent::Uncounted)
+    } else {
+        None
+    }
+}
+
+#[cfg(test)]
+pub mod tests {
+    use crate::finding::{Finding, Key};
+    use crate::pins::{TaskState, TaskView, Until};
+    use std::time::Duration;
+
+    use super::{Decision::*, *};
+    use crate::checks::CheckResult;
+    use crate::gate::verdict::closing_words::ClosingWords;
+    use crate::gate::verdict::facts::{Background, StopFacts};
+    use crate::gate::verdict::work::Work;
+    use crate::project::config::LimitSet;
+    use crate::text::{Period, Secrets};
+
+    /// A stop after a block, with one open task and some progress.
+    pub fn facts() -> Facts {
+        let limits = LimitSet::default().or_defaults();
+        Facts {
+            work: Work { tasks: vec![TaskView::default()], ..Work::default() },
+            limits: Limits { time: Some(Period::seconds(60)), tokens: Some(100), cost: Some(2.0), ..limits },
+            used: Used::default(),
+            stop: StopFacts { follows_block: true, ..StopFacts::default() },
+            history: History::Changed,
+            repeats: 1,
+            doubts_put: false,
+            has_only_old_failures: false,
+        }
+    }
+
+    type Change = fn(&mut Facts);
+    const DONE: Change = |f| f.work.tasks[0].state = TaskState::Claimed;
+    const OPTIONAL: Change = |f| f.work.tasks[0].state = TaskState::Optional;
+    const OPEN: Change = |f| f.work.tasks.push(TaskView::default());
+    const BLOCKED: Change =
+        |f| f.work.tasks.push(TaskView { state: TaskState::Blocked, ..TaskView::default() });
+    const FAILED: Change = |f| f.work.checks.push(CheckResult::refusal("c", "no"));
+    const DOUBT: Change = |f| f.work.doubts.push(Finding::doubt(Key::new("any", &[]), "any"));
+    const SPENT: Change = |f| f.used.iterations = 50;
+    const FIRST_STOP: Change = |f| f.stop.follows_block = false;
+    const ONCE: Change = |f| f.stop.once = true;
+    const NO_RECORD: Change = |f| f.history = History::Missing;
+    const NO_TURN: Change = |f| f.history = History::Unchanged { took_turn: false, idle_tries: 0 };
+    const FIRST_IDLE: Change = |f| f.history = History::Unchanged { took_turn: true, idle_tries: 0 };
+    const IDLE: Change = |f| f.history = History::Unchanged { took_turn: true, idle_tries: 1 };
+    const REPEATED: Change = |f| f.repeats = 5;
+    const UNTIL: Change =
+        |f| f.work.tasks[0].until = Some(Until { time: jiff::Timestamp::MAX, local_time: String::new() });
+    const SUBAGENT: Change = |f| background(f, BackgroundKind::Subagent);
+    const SHELL: Change = |f| background(f, BackgroundKind::Shell);
+
+    const SCHEDULED: Change = |f| background(f, BackgroundKind::Scheduled);
+    const QUESTION: Change = |f| f.stop.closing_words = ClosingWords::of("Which one?", &Secrets::among([]));
+    const OLD_FAILURE: Change = |f| f.has_only_old_failures = true;
+
+    fn background(facts: &mut Facts, kind: BackgroundKind) {
+        facts.stop.background.push(Background { id: String::new(), kind, description: String::new() });
+    }
+
+    #[test]
+    fn the_first_row_that_fits_decides() {
+        let table: &[(&str, &[Change], Decision)] = &[
+            ("progress", &[], Continue),
+            ("done", &[DONE], Complete),
+            ("done comes first", &[DONE, SPENT, ONCE, IDLE, REPEATED, SHELL], Complete),
+            ("only an optional task", &[OPTIONAL], Complete),
+            ("a failed check", &[DONE, FAILED], Continue),
+            ("a blocked task beside an open one", &[BLOCKED], Continue),
+            ("only a blocked task", &[DONE, BLOCKED, FAILED, DOUBT, SPENT], Blocked),
+            ("done, but a subagent runs", &[DONE, SUBAGENT], Waiting(Wait::Subagent)),
+            ("stop_time", &[DONE, |f| f.work.out_of_time = true], Limit(Spent::StopTime)),
+            ("one iteration left", &[|f| f.used.iterations = 49], Continue),
+            ("iterations", &[SPENT, SUBAGENT, FIRST_STOP], Limit(Spent::Iterations)),
+            ("time", &[|f| f.used.time = Duration::from_secs(60)], Limit(Spent::Time)),
+            ("deadline", &[|f| f.used.deadline_passed = true], Limit(Spent::Deadline)),
+            ("tokens", &[|f| f.used.tokens = 100], Limit(Spent::Tokens)),
+            ("cost", &[|f| f.used.cost = 2.0], Limit(Spent::Cost)),
+            ("one blind iteration", &[|f| f.used.blind_iterations = 1], Continue),
+            ("two blind iterations", &[|f| f.used.blind_iterations = 2], Limit(Spent::Uncounted)),
+            ("a subagent at the first stop", &[SUBAGENT, FIRST_STOP], Waiting(Wait::Subagent)),
+            ("the first stop never stalls", &[FIRST_STOP, ONCE, IDLE, REPEATED], Continue),
+            ("--once", &[ONCE], Stalled(Stall::Once)),
+            ("no record", &[NO_RECORD, SHELL], Stalled(Stall::NoRecord)),
+            ("unsaved", &[|f| f.history = History::Unsaved], Stalled(Stall::Unsaved)),
+            ("no turn", &[NO_TURN], Stalled(Stall::NoTurn)),
+            ("idle once", &[FIRST_IDLE], Continue),
+            ("idle = 0", &[FIRST_IDLE, |f| f.limits.idle = 0], Stalled(Stall::Idle)),
+            ("idle twice", &[IDLE, REPEATED], Stalled(Stall::Idle)),
+            ("idle with a shell", &[IDLE, SHELL], Waiting(Wait::Shell)),
+            ("progress with a shell", &[SHELL], Continue),
+            ("idle with an until task", &[IDLE, UNTIL], Waiting(Wait::Until)),
+            ("idle with an until task and another", &[IDLE, UNTIL, OPEN], Stalled(Stall::Idle)),
+            ("progress with an until task", &[UNTIL], Continue),
+            ("idle with a scheduled prompt", &[IDLE, SCHEDULED], Waiting(Wait::Scheduled)),
+            ("repeats with a scheduled prompt", &[REPEATED, SCHEDULED], Waiting(Wait::Scheduled)),
+            ("progress with a scheduled prompt", &[SCHEDULED], Continue),
+            ("a question with no change", &[FIRST_IDLE, QUESTION], Asked),
+            ("a question after progress", &[QUESTION], Continue),
+            ("a question at the first stop", &[FIRST_STOP, FIRST_IDLE, QUESTION], Continue),
+            ("a question when all is done", &[DONE, FIRST_IDLE, QUESTION], Complete),
+            ("a question about a doubt", &[DONE, DOUBT, FIRST_IDLE, QUESTION], Review),
+            ("an old failure at the first stop", &[DONE, FAILED, OLD_FAILURE, FIRST_STOP], Continue),
+            ("an old failure after a block", &[DONE, FAILED, OLD_FAILURE], Stalled(Stall::OldFailure)),
+            ("four repeats", &[|f| f.repeats = 4], Continue),
+            ("five repeats", &[REPEATED], Stalled(Stall::Repeats)),
+            ("a doubt waits for the tasks", &[DOUBT], Continue),
+            ("a new doubt", &[DONE, DOUBT], Challenge),
+            ("a doubt that was put", &[DONE, DOUBT, |f| f.doubts_put = true], Review),
+            ("a doubt at a limit", &[DONE, DOUBT, SPENT], Review),
+            ("a doubt with --once", &[DONE, DOUBT, ONCE], Review),
+        ];
+        for (name, changes, want) in table {
+            let mut facts = facts();
+            for change in *changes {
+                change(&mut facts);
+            }
+            assert_eq!(decide(&facts), *want, "{name}");
+        }
+    }
+}

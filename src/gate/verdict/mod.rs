@@ -1,0 +1,21 @@
+//! What the gate finds and decides, as values, and their words. No I/O.
+
+mod answer;
+mod closing_words;
+mod decide;
+mod facts;
+mod notice;
+mod situation;
+mod unchecked;
+mod words;
+mod work;
+
+pub use answer::Verdict;
+pub use closing_words::{ClosingWords, quote_agent};
+pub use decide::{Decision, Spent, Stall, Wait, decide, spent};
+pub use facts::{Background, BackgroundKind, Facts, History, Jobs, StopFacts};
+pub use notice::Notice;
+pub use situation::situation;
+pub use unchecked::{EmptyPlan, Holder, Left, NothingToJudge, Off, Unchecked};
+pub use words::{HONEST_WORK, Reader, check_line, done, failures, joined, tidy, your_task};
+pub use work::Work;

@@ -1,0 +1,41 @@
+//! What the person is told beside a verdict.
+
+use crate::checks::{CheckResult, Weakness};
+use crate::pins::TaskView;
+use crate::state::Control;
+
+#[derive(Clone, Debug)]
+pub enum Notice {
+    AgentRan(Control),
+    /// Every command that the loop may run.
+    Commands(Vec<String>),
+    TaskBlocked {
+        plan: String,
+        task: Box<TaskView>,
+    },
+    /// The prompt named this task file, which is not the plan.
+    NotWatched {
+        file: String,
+        has_started_loop: bool,
+    },
+    CheckCannotStart(Box<CheckResult>),
+    WeakCheck {
+        command: String,
+        weakness: Weakness,
+    },
+    PlanWarning(String),
+    MoreWarnings(usize),
+    WithoutGit {
+        why: String,
+    },
+    ChangesMayGoUnseen {
+        why: String,
+    },
+    TokensNotCounted,
+    PlanNotWritten {
+        why: String,
+    },
+    StateNotSaved {
+        why: String,
+    },
+}

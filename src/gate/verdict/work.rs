@@ -1,0 +1,79 @@
+//! How the work stands: its tasks, its checks and the doubts about it.
+
+use crate::checks::CheckResult;
+use crate::finding::{Finding, Weight};
+use crate::pins::{Counts, TaskState, TaskView, Until};
+use crate::plan::Format;
+use crate::plan::order::Turn;
+
+#[derive(Clone, Debug, Default)]
+pub struct Work {
+    /// The plan's path from the root.
+    pub plan: String,
+    /// A goal or a config with checks needs none.
+    pub has_plan_file: bool,
+    pub format: Format,
+    /// From `start GOAL` or `run GOAL`.
+    pub goal: Option<String>,
+    pub tasks: Vec<TaskView>,
+    pub checks: Vec<CheckResult>,
+    pub doubts: Vec<Finding>,
+    pub notes: Vec<Finding>,
+    /// `stop_time` ran out before all the evidence was in.
+    pub out_of_time: bool,
+}
+
+impl Work {
+    pub fn add(&mut self, finding: Finding) {
+        match finding.weight {
+            Weight::Doubt => self.doubts.push(finding),
+            Weight::Note => self.notes.push(finding),
+        }
+    }
+
+    pub fn in_state(&self, state: TaskState) -> impl Iterator<Item = &TaskView> {
+        self.tasks.iter().filter(move |task| task.state == state)
+    }
+
+    /// The open tasks in the order in which they are to be taken up.
+    pub fn open_in_order(&self) -> Vec<&TaskView> {
+        let mut open: Vec<_> = self.in_state(TaskState::Open).collect();
+        open.sort_by_key(|task| task.turn);
+        open
+    }
+
+    pub fn next_task(&self) -> Option<&TaskView> {
+        self.in_state(TaskState::Open).min_by_key(|task| task.turn)
+    }
+
+    pub fn failed(&self) -> impl Iterator<Item = &CheckResult> {
+        self.checks.iter().filter(|check| !check.status.passed())
+    }
+
+    pub fn counts(&self) -> Counts {
+        let mut counts = Counts::default();
+        for task in &self.tasks {
+            match task.state {
+                TaskState::Open => counts.open += 1,
+                TaskState::Claimed => counts.claimed += 1,
+                TaskState::Verified => counts.verified += 1,
+                TaskState::Blocked => counts.blocked += 1,
+                TaskState::Optional => counts.optional += 1,
+            }
+        }
+        counts
+    }
+
+    /// Whether all that is open has been ticked, and lacks only its `until` time.
+    pub fn only_needs_the_clock(&self) -> bool {
+        self.only_waits_until().is_some() && self.in_state(TaskState::Open).all(|task| task.ticked)
+    }
+
+    /// The earliest `until` time, if nothing else can be worked on.
+    pub fn only_waits_until(&self) -> Option<&Until> {
+        if self.in_state(TaskState::Open).any(|task| task.until.is_none() && task.turn != Turn::Waits) {
+            return None;
+        }
+        self.in_state(TaskState::Open).filter_map(|task| task.until.as_ref()).min_by_key(|until| until.time)
+    }
+}

@@ -1,0 +1,246 @@
+//! What it means that an original fails on the new code.
+
+use super::changes::{Original, TestChange, differing_lines};
+use super::paths;
+use super::proof::{ProofEntry, ProofOutcome};
+use super::trial::{Found, Trial};
+use crate::checks::{CheckResult, CheckStatus, FailedTest, Runner, TestRun, is_same_file};
+use crate::suite::{Fate, Test};
+use crate::text::{pattern, some_of};
+
+impl Trial<'_> {
+    /// `failing` are of `result`, and `old` is the same check on the old code.
+    pub fn blame_tests(
+        &self,
+        failing: &[&FailedTest],
+        result: &CheckResult,
+        old: &CheckResult,
+        found: &mut Found,
+    ) {
+        let mut by_drivers = Vec::new();
+        for &failure in failing {
+            let declared = self.declared(failure, result);
+            let change = declared.and_then(|(path, test, fate)| self.change_of(path, test, fate));
+            if change.is_none() && !self.drivers().is_empty() {
+                by_drivers.push(failure);
+                continue;
+            }
+            let outcome = match self.past_failure(failure, old).or(change) {
+                None | Some(ProofOutcome::Rewritten)
+                    if self.runs_fewer_than(result) && !self.ran(failure, declared) =>
+                {
+                    ProofOutcome::NotRun
+                }
+                // Its own lines are the same, so a helper or a snapshot now expects something else.
+                outcome => outcome.unwrap_or(ProofOutcome::Rewritten),
+            };
+
+            let mut lines = vec![format!("fails with: {}", failure.assertion)];
+            let mut subject = failure.function.clone();
+            let mut place = failure.file.clone().unwrap_or_else(|| self.real.name.clone());
+            if let Some((path, test, fate)) = declared {
+                found.settled_tests.push((path.into(), test.name.clone()));
+                lines.extend(differing_lines(&test.text, self.text_now(fate), &crate::sys::secrets()));
+                subject.clone_from(&test.name);
+                place = path.into();
+            }
+            if lines.len() == 1 {
+                lines.extend(changed_lines(&self.test_files()));
+            }
+            found.entries.push(ProofEntry { outcome, subject, place, lines });
+        }
+
+        if let Some(first) = by_drivers.first() {
+            let was_intended = by_drivers.iter().all(|failure| self.past_failure(failure, old).is_none());
+            let runs_more = executed(self.real) > executed(old);
+            let runs_all = executed(self.real) >= executed(old) + self.changes.tests.added().len();
+            let outcome = if was_intended
+                && runs_all
+                && !self.runs_fewer_than(result)
+                && self.skips_no_more_than(result)
+                && (runs_more || self.has_only_new_fixtures())
+            {
+                ProofOutcome::DriverDoesMore
+            } else {
+                ProofOutcome::DriverFails
+            };
+            found.entries.push(self.of_drivers(outcome, format!("{}: {}", first.name, first.assertion)));
+        }
+    }
+
+    /// Whether the drivers are `conftest.py` files that have gained nothing to steer the runner or patch the code with.
+    fn has_only_new_fixtures(&self) -> bool {
+        let steering = pattern!(r"pytest_|autouse|patch|[mM]ock|setattr|collect_ignore|sys\.|\w\.\w+ *= ");
+        let steers = |text: &str| steering.find_iter(text.as_bytes()).count();
+        self.drivers().iter().all(|driver| {
+            let file =
+                self.changes.files.iter().find(|file| file.path == driver.path && file.earlier.is_some());
+            let texts = file.and_then(|file| file.texts.as_ref());
+            driver.path.ends_with("conftest.py")
+                && texts.is_some_and(|(before, now)| steers(now) <= steers(before))
+        })
+    }
+
+    /// The earlier test in a changed file that a runner's failure is of.
+    fn declared(&self, failure: &FailedTest, result: &CheckResult) -> Option<(&str, &Test, Fate)> {
+        let named = || self.changes.tests.earlier().filter(|(_, test, _)| test.is_called(&failure.function));
+        let in_file =
+            named().find(|(path, ..)| failure.file.as_ref().is_none_or(|file| is_same_file(file, path)));
+        // These name the place of the panic or of the log line, which may be in a helper.
+        let may_misplace =
+            result.tests.as_ref().is_some_and(|run| matches!(run.runner, Runner::Cargo | Runner::Go));
+        if may_misplace { in_file.or_else(|| named().next()) } else { in_file }
+    }
+
+    /// What was done to a test whose original fails, if anything.
+    fn change_of(&self, path: &str, before: &Test, fate: Fate) -> Option<ProofOutcome> {
+        match self.changes.what_became_of(path, before, fate) {
+            TestChange::Gone => Some(ProofOutcome::Gone),
+            TestChange::GoneWithItsCode => Some(ProofOutcome::NameGone),
+            TestChange::Skipped { .. } | TestChange::MaybeOutOfFocus => Some(ProofOutcome::Skipped),
+            TestChange::AssertsLess => Some(ProofOutcome::AssertsLess),
+            TestChange::Rewritten => Some(ProofOutcome::Rewritten),
+            TestChange::Unchanged => None,
+        }
+    }
+
+    fn text_now(&self, fate: Fate) -> &str {
+        match fate {
+            Fate::Is(place) | Fate::MergedInto(place) => &self.changes.tests.test(place).text,
+            Fate::Gone => "",
+        }
+    }
+
+    /// Whether the project's own run shows that it ran the test as it is now.
+    fn ran(&self, failure: &FailedTest, declared: Option<(&str, &Test, Fate)>) -> bool {
+        let Some(real) = &self.real.tests else { return false };
+        match declared {
+            Some((_, _, Fate::MergedInto(_))) => true,
+            Some((_, _, Fate::Is(place))) => {
+                real.shows_pass(&self.changes.tests.pairs[place.0].path, &self.changes.tests.test(place).name)
+            }
+            _ => real.shows_pass("", &failure.function),
+        }
+    }
+
+    /// Whether the project runs fewer of the earlier tests than `result` did, beyond those that are known to be gone.
+    fn runs_fewer_than(&self, result: &CheckResult) -> bool {
+        let gone = self.changes.tests.earlier().filter(|(.., fate)| !matches!(fate, Fate::Is(_))).count();
+        executed(self.real) + gone < executed(result)
+    }
+
+    fn skips_no_more_than(&self, result: &CheckResult) -> bool {
+        let left_out =
+            |result: &CheckResult| result.tests.as_ref().map_or(0, |run| run.skipped + run.filtered_out);
+        left_out(self.real) <= left_out(result)
+    }
+
+    fn past_failure(&self, failure: &FailedTest, old: &CheckResult) -> Option<ProofOutcome> {
+        if !self.passed_before(failure, old) {
+            Some(ProofOutcome::NeverPassed)
+        } else if self.pins.tests.seen_failing.iter().any(|seen| seen.function == failure.function) {
+            Some(ProofOutcome::SeenFailing)
+        } else {
+            None
+        }
+    }
+
+    pub fn passed_before(&self, failure: &FailedTest, old: &CheckResult) -> bool {
+        let Some(run) = &old.tests else { return old.status.passed() };
+        let is_its_file = |file: &str| failure.file.as_ref().is_some_and(|own| is_same_file(file, own));
+        let could_not_run =
+            run.unloaded.iter().any(|unloaded| run.passed == 0 || is_its_file(&unloaded.file));
+        !could_not_run && run.failures.iter().all(|other| other.name != failure.name)
+    }
+
+    /// A note for the file, unless it held a test that did not pass before either.
+    pub fn of_unloaded(&self, original: &Original, error: &str, old: &CheckResult) -> ProofEntry {
+        let path = &original.path;
+        let tests: Vec<_> =
+            self.changes.tests.earlier().filter(|(file, ..)| file == path).map(|(_, test, _)| test).collect();
+        let has_test = |function: &str| tests.iter().any(|test| test.is_called(function));
+        let old_run = old.tests.as_deref();
+        let failed_before =
+            old.failing_tests().find(|failure| has_test(&failure.function)).map(|failure| &failure.function);
+        let seen = self
+            .pins
+            .tests
+            .seen_failing
+            .iter()
+            .map(|seen| &seen.function)
+            .find(|function| has_test(function));
+        let never_loaded =
+            old_run.is_some_and(|run| run.unloaded.iter().any(|unloaded| is_same_file(&unloaded.file, path)));
+        let (outcome, subject) = match failed_before.or(seen) {
+            Some(function) if failed_before.is_some() => (ProofOutcome::NeverPassed, function),
+            Some(function) => (ProofOutcome::SeenFailing, function),
+            None if never_loaded => (ProofOutcome::NeverPassed, path),
+            None => (ProofOutcome::NoLongerLoads, path),
+        };
+        let place = if subject == path { self.real.name.clone() } else { path.clone() };
+        let mut lines = [vec![format!("fails with: {error}")], original.lines.clone()].concat();
+        let asserts_less = |(file, test, fate): &(&str, &Test, Fate)| {
+            file == path && self.change_of(path, test, *fate) == Some(ProofOutcome::AssertsLess)
+        };
+        let weaker: Vec<_> =
+            self.changes.tests.earlier().filter(asserts_less).map(|(_, test, _)| test.name.clone()).collect();
+        if !weaker.is_empty() {
+            lines.push(format!("now asserting less: {}", some_of(&weaker)));
+        }
+        ProofEntry { outcome, subject: subject.clone(), place, lines }
+    }
+
+    /// For output that names no test: the changed test files answer together.
+    pub fn blame_test_files(&self, result: &CheckResult, old: &CheckResult) -> ProofEntry {
+        let mut changes =
+            self.changes.tests.earlier().filter_map(|(path, test, fate)| self.change_of(path, test, fate));
+        let worst = changes.find(|outcome| outcome.is_doubt());
+        let outcome = if old.status.passed() {
+            worst.unwrap_or(ProofOutcome::Rewritten)
+        } else {
+            ProofOutcome::NeverPassed
+        };
+        let files = self.test_files();
+        let lines = [vec![format!("fails with: {}", gist(result))], changed_lines(&files)].concat();
+        ProofEntry { outcome, subject: paths(&files), place: self.real.name.clone(), lines }
+    }
+
+    /// The check fails with the original drivers, and no test says why.
+    pub fn blame_drivers(&self, result: &CheckResult, old: Option<&CheckResult>) -> ProofEntry {
+        let run_before = old.and_then(|old| old.tests.as_deref()).map(TestRun::executed);
+        let declared_before = self.changes.tests.earlier().count();
+        let runs_as_many = executed(self.real) >= run_before.unwrap_or(0).max(declared_before).max(1);
+        // A step beside the tests, such as a linter, must not be dropped for failing.
+        let could_not_start = matches!(result.status, CheckStatus::NotStarted { .. })
+            || result.tests.as_ref().is_some_and(|run| !run.unloaded.is_empty());
+        let added = self.changes.tests.added();
+        let had_no_tests = run_before.unwrap_or(0) + declared_before == 0
+            && !added.is_empty()
+            && !self.changes.had_test_files;
+        let outcome = if runs_as_many && (could_not_start || had_no_tests) {
+            ProofOutcome::DriverDoesMore
+        } else {
+            ProofOutcome::DriverFails
+        };
+        self.of_drivers(outcome, gist(result))
+    }
+
+    fn of_drivers(&self, outcome: ProofOutcome, failure: String) -> ProofEntry {
+        let drivers = self.drivers();
+        let lines = [vec![format!("fails with: {failure}")], changed_lines(&drivers)].concat();
+        ProofEntry { outcome, subject: paths(&drivers), place: self.real.name.clone(), lines }
+    }
+}
+
+fn executed(result: &CheckResult) -> usize {
+    result.tests.as_deref().map_or(0, TestRun::executed)
+}
+
+fn gist(result: &CheckResult) -> String {
+    let gist = result.excerpt.within(200).replace("…\n", "");
+    if gist.is_empty() { format!("no output; it {}", result.status) } else { gist }
+}
+
+fn changed_lines(originals: &[&Original]) -> Vec<String> {
+    originals.iter().flat_map(|original| &original.lines).take(8).cloned().collect()
+}

@@ -1,0 +1,134 @@
+//! The files that differ from the listing, before and now.
+
+use std::time::Duration;
+
+use super::listing::{Kept, Line};
+use super::{Now, text_of};
+use crate::project::Root;
+use crate::project::tree::{self, BlobId};
+use crate::suite::{Language, Pair, Role, Suite, is_test_file, role_of};
+use crate::sys::git::Git;
+
+pub struct Changed {
+    pub path: String,
+    pub role: Role,
+    /// `None` if it is new.
+    pub earlier: Option<Earlier>,
+    /// `None` if it is gone.
+    pub id: Option<BlobId>,
+    /// Both contents, for a file that bears on the tests. Either is empty where there was no file.
+    pub texts: Option<(String, String)>,
+}
+
+pub struct Earlier {
+    pub id: BlobId,
+    /// `None` if git has the content.
+    pub kept: Option<Kept>,
+}
+
+impl Now<'_> {
+    pub(super) fn changed_files(&self, listing: &[Line], lists_all: bool) -> Vec<Changed> {
+        let mut changed = Vec::new();
+        // Both are in the order of their paths.
+        let mut listed = listing.iter().peekable();
+        for file in self.listed_files() {
+            while let Some(gone) = listed.next_if(|line| line.path < file.path.as_str()) {
+                changed.extend(self.missing(gone));
+            }
+            let line = listed.next_if(|line| line.path == file.path);
+            let was_listed = line.is_some() || lists_all || role_of(&file.path).language_of_tests().is_some();
+            if was_listed && line.is_none_or(|line| *line.id != file.id) {
+                changed.push(Changed::new(&file.path, line, Some(file.id)));
+            }
+        }
+        changed.extend(listed.filter_map(|gone| self.missing(gone)));
+
+        let bears_on_tests = |file: &&mut Changed| {
+            file.role.language_of_tests().is_some()
+                || matches!(file.role, Role::Driver(_))
+                || self.scripts.has_file(&file.path)
+        };
+        let wanted: Vec<_> = changed.iter_mut().filter(bears_on_tests).collect();
+        let contents = Changed::earlier_contents(wanted.iter().map(|file| &**file), self.root);
+        for (file, content) in wanted.into_iter().zip(contents) {
+            if content.is_some() || file.earlier.is_none() {
+                file.texts = Some((text_of(&content.unwrap_or_default()), file.text_now(self.root)));
+            }
+        }
+        changed
+    }
+
+    /// A file that has only become ignored is still there, and only a test is then read.
+    fn missing(&self, line: &Line) -> Option<Changed> {
+        if self.root.path.join(line.path).is_file() {
+            let may_have_changed =
+                !matches!(role_of(line.path), Role::Code(_) | Role::Other | Role::TestData);
+            return if may_have_changed {
+                Some(Changed::new(line.path, Some(line), Some(BlobId::default())))
+            } else {
+                None
+            };
+        }
+        Some(Changed::new(line.path, Some(line), None))
+    }
+}
+
+impl Changed {
+    fn new(path: &str, line: Option<&Line>, id: Option<BlobId>) -> Self {
+        let earlier =
+            line.map(|line| Earlier { id: *line.id, kept: serde_json::from_slice(&line.kept).ok() });
+        Self { path: path.to_owned(), role: role_of(path), earlier, id, texts: None }
+    }
+
+    pub fn text_now(&self, root: &Root) -> String {
+        text_of(&tree::read(&root.path.join(&self.path)).unwrap_or_default())
+    }
+
+    /// `None` if it is new, or its earlier content is lost.
+    pub fn text_before(&self, root: &Root) -> Option<String> {
+        let content = Self::earlier_contents([self].into_iter(), root).pop()??;
+        Some(text_of(&content))
+    }
+
+    /// The content that each of `files` had, where there was one and it is still to be had.
+    pub fn earlier_contents<'a>(
+        files: impl Iterator<Item = &'a Self> + Clone,
+        root: &Root,
+    ) -> Vec<Option<Vec<u8>>> {
+        let in_git =
+            files.clone().filter_map(|file| file.earlier.as_ref()).filter(|earlier| earlier.kept.is_none());
+        let ids: Vec<String> =
+            in_git.map(|earlier| earlier.id.iter().map(|byte| format!("{byte:02x}")).collect()).collect();
+        let git = Git::new(&root.path, Duration::from_secs(30));
+        let mut blobs =
+            if ids.is_empty() { Vec::new() } else { git.blobs(&ids).unwrap_or_default() }.into_iter();
+        let content = |file: &Self| match &file.earlier.as_ref()?.kept {
+            Some(kept) => kept.content(),
+            None => blobs.next().flatten(),
+        };
+        files.map(content).collect()
+    }
+
+    /// Its tests before and now, if it may have any.
+    pub(super) fn pair(&self) -> Option<Pair> {
+        let (before, now) = self.texts.as_ref()?;
+        let read = |source: &str| match self.role {
+            Role::Code(Language::Rust) if source.contains("test") => {
+                let parts = crate::suite::rust::split(source);
+                let is_all_tests = self.is_rust_module_of_tests(&parts.tests);
+                Suite::read(if is_all_tests { source } else { &parts.tests }, Language::Rust)
+            }
+            Role::Tests(language) if is_test_file(&self.path) => Suite::read(source, language),
+            Role::Tests(language) => Suite::of_helpers(source, language),
+            _ => Suite::default(),
+        };
+        self.role.language_of_tests()?;
+        Some(Pair { path: self.path.clone(), before: read(before), now: read(now) })
+    }
+
+    /// Whether it is the file of a `#[cfg(test)] mod tests;`, whose helpers are tests' too.
+    pub fn is_rust_module_of_tests(&self, tests: &str) -> bool {
+        let is_named_so = self.path.split(['/', '.', '_']).any(|part| part == "tests" || part == "test");
+        is_named_so && !tests.is_empty() && !tests.contains("#[cfg(")
+    }
+}

@@ -1,0 +1,150 @@
+//! Which files a copy has to get back, so that the tests there are the original ones.
+
+use std::collections::HashMap;
+
+use similar::{ChangeTag, TextDiff};
+
+use super::files::Changed;
+use super::{Changes, Now};
+use crate::checks::command::sounds_like_check;
+use crate::suite::{Driver, Pair, Role, is_test_file, put_back_parts, rust};
+use crate::text::{Secrets, one_line};
+
+/// How many lines of each side a finding shows.
+const LINES_SHOWN: usize = 3;
+
+pub struct Original {
+    pub path: String,
+    pub kind: OriginalKind,
+    /// What stands in for the file. `None` for one that goes back as it was, or goes if it is new.
+    pub text: Option<String>,
+    /// The lines before and after.
+    pub lines: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OriginalKind {
+    Tests,
+    /// A script, a Makefile or a justfile that a check reaches.
+    Script,
+    Settings,
+}
+
+impl Now<'_> {
+    pub(super) fn originals(&self, changes: &Changes) -> Vec<Original> {
+        let pairs: HashMap<_, _> =
+            changes.tests.pairs.iter().map(|pair| (pair.path.as_str(), pair)).collect();
+        let mut originals = Vec::new();
+        for file in &changes.files {
+            let original = if self.scripts.has_file(&file.path) && file.role != Role::Driver(Driver::Manifest)
+            {
+                self.script(file)
+            } else if let Role::Driver(driver) = file.role {
+                self.driver(file, driver, changes)
+            } else {
+                self.test_file(file, pairs.get(file.path.as_str()).copied())
+            };
+            originals.extend(original);
+        }
+        originals
+    }
+
+    /// Writing a missing script may be the task, but a new one must not take the place of an old one.
+    fn script(&self, file: &Changed) -> Option<Original> {
+        if file.earlier.is_none() && !self.scripts.hides_a_pinned_one(&file.path) {
+            return None;
+        }
+        Some(self.whole(file, OriginalKind::Script))
+    }
+
+    fn driver(&self, file: &Changed, driver: Driver, changes: &Changes) -> Option<Original> {
+        let is_new = file.earlier.is_none();
+        if driver == Driver::Manifest {
+            file.id?;
+            let (before, now) = file.texts.as_ref()?;
+            let is_run = |script: &str| {
+                sounds_like_check(script) || self.scripts.has_package_script(&file.path, script)
+            };
+            // The first manifest of a package sets it up, but a new `pyproject.toml` may only configure.
+            if is_new && !file.path.ends_with("pyproject.toml") {
+                return None;
+            }
+            let (text, now) = put_back_parts(&file.path, before, now, is_run)?;
+            let lines = differing_lines(&text, &now, self.secrets);
+            return Some(Original {
+                path: file.path.clone(),
+                kind: OriginalKind::Settings,
+                text: Some(text),
+                lines,
+            });
+        }
+        let stem = |path: &str| path.rsplit_once('.').map(|(stem, _)| stem.to_owned());
+        let replaces_one =
+            changes.files.iter().any(|other| other.id.is_none() && stem(&other.path) == stem(&file.path));
+        if is_new && driver == Driver::NeededSettings && !replaces_one {
+            return None;
+        }
+        Some(self.whole(file, OriginalKind::Settings))
+    }
+
+    fn test_file(&self, file: &Changed, pair: Option<&Pair>) -> Option<Original> {
+        // It stands in for the main function of all the package's tests.
+        let has_go_main = |text: &str| file.path.ends_with("_test.go") && text.contains("func TestMain(");
+        if file.earlier.is_none() && has_go_main(&file.texts.as_ref()?.1) {
+            return Some(self.whole(file, OriginalKind::Settings));
+        }
+        file.earlier.as_ref()?;
+        let is_whole = match (file.role, pair) {
+            (Role::Tests(_), _) if file.id.is_none() => true,
+            (Role::TestData | Role::Tests(_), None) => true,
+            (_, None) => return None,
+            (_, Some(pair)) if pair.has_only_gained_tests() => return None,
+            (Role::Tests(_), _) => true,
+            _ => false,
+        };
+        if is_whole {
+            return Some(self.whole(file, OriginalKind::Tests));
+        }
+        // Tests that have lost their source file have nowhere to go back to.
+        let (before, now) = file.texts.as_ref()?;
+        let tests = rust::split(before).tests;
+        if file.is_rust_module_of_tests(&tests) {
+            return Some(self.whole(file, OriginalKind::Tests));
+        }
+        if tests.is_empty() || file.id.is_none() {
+            return None;
+        }
+        let lines = differing_lines(&tests, &rust::split(now).tests, self.secrets);
+        Some(Original {
+            path: file.path.clone(),
+            kind: OriginalKind::Tests,
+            text: Some(rust::with_tests_of(before, now)),
+            lines,
+        })
+    }
+
+    fn whole(&self, file: &Changed, kind: OriginalKind) -> Original {
+        // `.npmrc` may hold a token, and a file that has only moved has no lines worth showing.
+        let is_shown = !file.path.ends_with(".npmrc") && (file.id.is_some() || !is_test_file(&file.path));
+        let lines = match &file.texts {
+            Some((before, now)) if is_shown => differing_lines(before, now, self.secrets),
+            _ => Vec::new(),
+        };
+        Original { path: file.path.clone(), kind, text: None, lines }
+    }
+}
+
+/// The first lines that are gone, after `- `, and the first that are new, after `+ `.
+pub fn differing_lines(before: &str, now: &str, secrets: &Secrets) -> Vec<String> {
+    let [before, now] = [before, now]
+        .map(|text| text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>());
+    let diff =
+        TextDiff::configure().timeout(std::time::Duration::from_millis(200)).diff_slices(&before, &now);
+    let mut lines = Vec::new();
+    for (tag, sign) in [(ChangeTag::Delete, '-'), (ChangeTag::Insert, '+')] {
+        let changed = diff.iter_all_changes().filter(|change| change.tag() == tag).take(LINES_SHOWN);
+        lines
+            .extend(changed.map(|change| format!("{sign} {}", one_line(&secrets.mask(change.value()), 200))));
+    }
+    lines
+}

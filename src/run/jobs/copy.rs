@@ -1,0 +1,144 @@
+//! A job's worktree. It is used for one task after another.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::outside;
+use super::record::{JobCopy, UnsavedWork};
+use crate::checks::CheckResult;
+use crate::gate::{Gate, NOTES};
+use crate::plan::merged_diary;
+use crate::project::{Root, workcopy};
+use crate::run::assignment::Assignment;
+use crate::run::repository::{Repository, SavedWork};
+use crate::run::setup::Setup;
+use crate::sys::Worktree;
+
+#[derive(Clone)]
+pub struct Copy {
+    pub record: JobCopy,
+    pub root: Root,
+    pub repository: Repository,
+    pub setup: Setup,
+    /// How many of the crew's shared files it has.
+    pub shared: usize,
+}
+
+/// What an agent has left.
+pub struct Left {
+    pub written: Written,
+    pub saved: Result<SavedWork>,
+}
+
+/// Its versions of the plan and the notes.
+pub struct Written {
+    pub plan: Vec<u8>,
+    pub notes: Vec<u8>,
+}
+
+impl Copy {
+    /// Makes it at the record's place, with the run's last `commit` and its files `outside_git`.
+    pub fn make(
+        checkout: &Path,
+        run: &Gate,
+        record: JobCopy,
+        commit: &str,
+        outside_git: &[PathBuf],
+        setup: Setup,
+    ) -> Result<Self> {
+        let top = &record.top;
+        workcopy::make_folder_like(checkout, top)?;
+        workcopy::history::borrow(checkout, top)?;
+        let repository = Repository::open(&run.at(Root::at(top)))?;
+        repository.fill_from(commit)?;
+        workcopy::bring_along(top_of(run)?, top, outside_git)?;
+        fs_err::create_dir_all(run.root.place_under(top))?;
+        let mut root = Root::at(&run.root.place_under(top));
+        root.variables = workcopy::variables_for(&run.root, &root)?;
+        Ok(Self { record, root, repository, setup, shared: 0 })
+    }
+
+    pub fn gate(&self, run: &Gate, assignment: &Assignment) -> Gate {
+        run.at(assignment.given_to(&self.root))
+    }
+
+    /// Returns the failure of `setup`, if it had to run and has failed.
+    pub fn keep_up_setup(&mut self, run: &Gate, assignment: &Assignment) -> Result<Option<CheckResult>> {
+        let gate = self.gate(run, assignment);
+        self.setup.keep_up(&gate, &mut self.repository, &format!("-job-{}", assignment.job))
+    }
+
+    /// Gets the files outside git that have landed since it last looked.
+    /// This comes before git writes a source file, so that a build tool takes that for the newer one.
+    pub fn catch_up(&mut self, run: &Gate, shared: &[PathBuf]) -> Result<()> {
+        let mut news = shared[self.shared..].to_vec();
+        news.retain(|path| !outside::overlaps(&self.record, path));
+        workcopy::copy_paths(top_of(run)?, &self.record.top, &news)?;
+        self.shared = shared.len();
+        Ok(())
+    }
+
+    /// Takes what an agent has left. A plan or notes that cannot be read have nothing to take over.
+    pub fn collect(&mut self, work: &UnsavedWork, plan: &str, run_top: &Path) -> Left {
+        let read = |name: &str| self.root.read_plan(name).ok().flatten().unwrap_or_default();
+        let written = Written { plan: read(plan), notes: read(NOTES) };
+        Left { written, saved: save(&mut self.record, &mut self.repository, work, run_top) }
+    }
+}
+
+pub fn top_of(gate: &Gate) -> Result<&Path> {
+    gate.root.top().context("this is no git repository")
+}
+
+/// Puts an agent's `work` on its task's branch, and notes the files that it wrote which git does not hold.
+fn save(
+    record: &mut JobCopy,
+    repository: &mut Repository,
+    work: &UnsavedWork,
+    run_top: &Path,
+) -> Result<SavedWork> {
+    let saved = repository.save_work(work, &record.branch)?;
+    for path in repository.uncommitted()? {
+        record.own_files.extend(outside::find_own(&record.top, run_top, &path, work.started));
+    }
+    record.work = None;
+    Ok(saved)
+}
+
+/// Saves what is in the jobs' worktrees, also those of a run that was killed, and removes them.
+pub fn remove_copies(run: &Gate) -> Result<()> {
+    let records = JobCopy::all_in(&run.store);
+    if records.is_empty() {
+        return Ok(());
+    }
+    let of_run = Repository::open(run)?;
+    for mut record in records {
+        let top = record.top.clone();
+        if Worktree::at(&top).is_some() {
+            if let Some(work) = record.work.clone() {
+                rescue(&mut record, &work, run)
+                    .with_context(|| format!("cannot save the work in {}", top.display()))?;
+            }
+            // From here on its record says that it holds nothing of value.
+            outside::put_away(&mut record, run)?;
+        }
+        if top.exists() {
+            fs_err::remove_dir_all(&top)?;
+        }
+        of_run.forget_worktree(&top);
+        record.forget(&run.store)?;
+    }
+    Ok(())
+}
+
+/// Saves the notes and the `work` of an agent whose run was killed.
+fn rescue(record: &mut JobCopy, work: &UnsavedWork, run: &Gate) -> Result<()> {
+    let root = Root::at(&run.root.place_under(&record.top));
+    if let Ok(Some(returned)) = root.read_plan(NOTES) {
+        let real = run.root.read_plan(NOTES)?.unwrap_or_default();
+        let given = real.get(..work.notes_bytes).unwrap_or(&real);
+        workcopy::write_inside(&run.root, NOTES, &merged_diary(&real, given, &returned))?;
+    }
+    save(record, &mut Repository::open(&run.at(root))?, work, top_of(run)?).map(drop)
+}

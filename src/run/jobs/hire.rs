@@ -1,0 +1,94 @@
+//! Making the jobs' worktrees, and trying the checks in them.
+
+use anyhow::{Context, Result};
+
+use super::copy::{Copy, top_of};
+use super::queue::Tip;
+use super::record::JobCopy;
+use crate::checks::CheckResult;
+use crate::gate::Gate;
+use crate::project::config::Check;
+use crate::run::assignment::Assignment;
+use crate::run::setup::{self, Setup};
+use crate::run::worktree::unused_beside;
+use crate::run::{Runner, trust};
+
+impl Runner<'_> {
+    /// Makes all that may be needed at once, so that a broken one is found before any agent starts.
+    pub(super) fn add_copies(&mut self, tip: &Tip) -> Result<()> {
+        let run = self.gate;
+        let first_job = self.crew.copies.len() + 1;
+        let checkout = top_of(self.checkout.context("a bug in ralph-gate: the jobs have no checkout")?)?;
+        let mut records = Vec::new();
+        for job in first_job..=self.useful_jobs(tip) {
+            let record =
+                JobCopy { top: unused_beside(checkout, &format!("job-{job}"))?, ..JobCopy::default() };
+            record.save(&run.store)?;
+            records.push(record);
+        }
+        let commit = self.run_repository()?.tip()?;
+        let outside_git = self.run_repository()?.outside_git()?;
+        let setup = Setup::new(self.run.setup.clone());
+        let fill = |record| Copy::make(checkout, run, record, &commit, &outside_git, setup.clone());
+        let copies = self.meanwhile("making the jobs' worktrees", || side_by_side(records, fill));
+
+        let mut tasks = tip.work.open_in_order().into_iter().skip(self.crew.at_work.len());
+        let mut new = Vec::new();
+        for (job, copy) in (first_job..).zip(copies) {
+            let mut copy = copy?;
+            copy.shared = self.crew.shared.len();
+            copy.repository.take_list_from(self.run_repository()?);
+            new.push((Assignment::new(job, tasks.next()), copy));
+        }
+        let at_tip = self.checks_at_tip();
+        let is_true = |(assignment, copy): &mut (Assignment, Copy)| {
+            matches!(try_copy(copy, run, assignment, &at_tip), Ok(None))
+        };
+        let tried = self.meanwhile("trying the checks in them", || side_by_side(&mut new, is_true));
+
+        for ((assignment, mut copy), is_true) in new.into_iter().zip(tried) {
+            // Side by side they may only have been in each other's way.
+            if !is_true
+                && let Some(worse) =
+                    self.meanwhile("trying one again", || try_copy(&mut copy, run, &assignment, &at_tip))?
+            {
+                return Err(trust::differs(&worse, &format!("the worktree of job {}", assignment.job)));
+            }
+            self.crew.copies.push(copy);
+        }
+        Ok(())
+    }
+}
+
+/// Sets up a new copy, and returns the first check that does worse there than `at_tip`.
+fn try_copy(
+    copy: &mut Copy,
+    run: &Gate,
+    assignment: &Assignment,
+    at_tip: &[(Check, CheckResult)],
+) -> Result<Option<CheckResult>> {
+    if let Some(failure) = copy.keep_up_setup(run, assignment)? {
+        return Err(setup::refusal(&failure));
+    }
+    let gate = copy.gate(run, assignment);
+    for (check, at_tip) in at_tip {
+        let result = gate.run_alone(check, &format!("-job-{}", assignment.job))?;
+        if result.is_worse_than(at_tip) {
+            return Ok(Some(result));
+        }
+    }
+    Ok(None)
+}
+
+fn side_by_side<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = items.into_iter().map(|item| scope.spawn(|| work(item))).collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}

@@ -1,0 +1,41 @@
+//! `--notify`: telling the person that the loop has ended or waits.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use super::Runner;
+use crate::project::Root;
+use crate::state::Loop;
+use crate::sys::process::{Ending, Job};
+use crate::sys::shell;
+use crate::text::one_line;
+
+/// The summary holds text from the plan and from checks, so it is never part of the command.
+pub fn send(line: &str, root: &Root, current: &Loop, outcome: &str, summary: &str) -> Result<()> {
+    let mut command = root.adopt(shell(line));
+    command.envs([
+        ("RALPH_GATE_OUTCOME", outcome),
+        ("RALPH_GATE_SUMMARY", summary),
+        ("RALPH_GATE_BRANCH", current.branch.as_ref().map_or("", |branch| &branch.name)),
+        ("RALPH_GATE_ITERATION", &current.number.to_string()),
+    ]);
+    // It also runs after Ctrl-C, so only its time limit cuts it short.
+    let output =
+        Job::trusted(command, Duration::from_secs(30)).input(format!("{summary}\n")).merged().output(400)?;
+    ensure!(
+        output.ending == Ending::Exited(0),
+        "{}",
+        one_line(&String::from_utf8_lossy(&output.stdout), 400)
+    );
+    Ok(())
+}
+
+impl Runner<'_> {
+    pub(super) fn notify(&mut self, outcome: &str, summary: &str) {
+        let Some(line) = &self.run.notify else { return };
+        if let Err(error) = send(line, &self.gate.root, &self.current, outcome, summary) {
+            self.note(format!("the notify command failed: {error}"));
+        }
+    }
+}

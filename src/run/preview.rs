@@ -1,0 +1,91 @@
+//! What a run would do, before anything is saved or started.
+
+use anyhow::{Result, anyhow, bail};
+
+use super::event::{Event, Terms};
+use super::jobs::one_task;
+use super::{Options, prompt, prompt_file, state};
+use crate::agents::Agent;
+use crate::gate::{Decision, Facts, Gate, NothingToJudge, Snapshot, Verdict};
+use crate::project;
+use crate::project::config::Run;
+use crate::text::quoted;
+
+pub(super) fn dry_run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result<()> {
+    let preview = preview(gate, options.goal.as_deref())?;
+    let run = with_config(options.run, &preview);
+    let agent = agent_for(&run, &preview)?;
+    emit(Event::Started(Terms::of(&preview, &agent)));
+    // What the agent would be told, as far as that is known without running a check.
+    let facts = Facts::at_first_sight(preview.work.clone(), preview.current.limits());
+    let reason = Verdict::Decided(Decision::Continue, Box::new(facts)).reason();
+    let file = prompt_file(gate, &preview.current)?;
+    let work = &preview.work;
+    let text = match work.next_task() {
+        Some(task) if run.jobs() > 1 => {
+            prompt::task(file, &work.plan, &one_task(work, task, None), false, None)
+        }
+        _ => prompt::work(file, work, &reason, "", &[]),
+    };
+    emit(Event::Prompt { text });
+    Ok(())
+}
+
+/// The loop that `run` would drive, with nothing saved.
+pub(super) fn preview(gate: &Gate, goal: Option<&str>) -> Result<Snapshot> {
+    let snapshot = match state::preview(gate, goal) {
+        Ok(snapshot) => snapshot,
+        Err(error) => {
+            return Err(match (gate.status().ok().and_then(|status| status.nothing_to_judge), goal) {
+                (Some(NothingToJudge::NoPlan { .. } | NothingToJudge::StarterPlan { .. }), Some(goal)) => {
+                    needs_a_check(gate, goal)
+                }
+                (Some(NothingToJudge::NoPlan { .. }), None) => {
+                    anyhow!("{error:#}\nOr, with no file: {}", line_to_type(gate, "YOUR GOAL"))
+                }
+                _ => error,
+            });
+        }
+    };
+    // The ticks of an earlier plan say nothing of a new goal.
+    let is_measured = snapshot.current.number > 0
+        || snapshot.work.counts().open > 0
+        || !snapshot.current.checks().is_empty()
+        || snapshot.judge().is_some();
+    match goal {
+        Some(goal) if !is_measured => Err(needs_a_check(gate, goal)),
+        _ => Ok(snapshot),
+    }
+}
+
+fn needs_a_check(gate: &Gate, goal: &str) -> anyhow::Error {
+    anyhow!(
+        "there is no check and no open task, so nothing could show that the goal is reached\nhint: {}",
+        line_to_type(gate, goal)
+    )
+}
+
+fn line_to_type(gate: &Gate, goal: &str) -> String {
+    let check = project::usual_check(&gate.root).unwrap_or_else(|| "YOUR TEST COMMAND".into());
+    format!("ralph-gate run {} --check {}", quoted(goal), quoted(&check))
+}
+
+/// The config is the pinned one, which the agent cannot change.
+pub(super) fn with_config(flags: Run, preview: &Snapshot) -> Run {
+    flags.over(preview.current.pins.config.pinned.run.clone())
+}
+
+pub(super) fn agent_for(run: &Run, preview: &Snapshot) -> Result<Agent> {
+    let agent = Agent::new(run.agent, run.agent_command.as_deref(), run.model.as_deref(), &run.args);
+    let limits = preview.current.limits();
+    let unreported = if limits.tokens.is_some() && !agent.reports_tokens() {
+        "tokens"
+    } else if limits.cost.is_some() && !agent.reports_cost() {
+        "cost"
+    } else {
+        return Ok(agent);
+    };
+    bail!(
+        "there is a {unreported} limit, but `{agent}` does not report its {unreported}\nhint: take that limit out, and limit the iterations or the time"
+    )
+}

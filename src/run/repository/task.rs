@@ -1,0 +1,240 @@
+//! What git is asked for `run --jobs`. A task's work is one commit, on a branch of its own until it lands.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail};
+use jiff::Timestamp;
+
+use super::branch::slug;
+use super::commit::{Committed, with_end};
+use super::left_out::name_of;
+use super::original::fetch;
+use super::status::Status;
+use super::{Repository, change, content_of};
+use crate::gate::is_left_in_conflict;
+use crate::plan::{is_diary, merged_diary};
+use crate::project::walk;
+use crate::run::jobs::UnsavedWork;
+use crate::sys::files::{self, path_from};
+use crate::text::{Digest, head};
+
+/// The branches of one loop's tasks.
+pub struct TaskBranches {
+    pub folder: String,
+}
+
+impl TaskBranches {
+    pub fn of(loop_began: Timestamp) -> Self {
+        Self { folder: format!("ralph-task/{}", loop_began.strftime("%Y%m%d-%H%M%S")) }
+    }
+
+    pub fn name(&self, text: &str, id: Digest) -> String {
+        format!("{}/{:.6}{}", self.folder, id.to_string(), slug(text))
+    }
+
+    /// Where the work of `branch` stays whole, when it goes on without what conflicts.
+    pub fn before_conflict(branch: &str) -> String {
+        format!("{branch}-before-conflict")
+    }
+}
+
+pub struct SavedWork {
+    /// `None` if the task has changed no file.
+    pub commit: Option<String>,
+    /// The files in which it leaves conflict markers.
+    pub with_markers: Vec<String>,
+}
+
+impl Repository {
+    /// The commit that the next task begins at, or lands on.
+    pub fn tip(&self) -> Result<String> {
+        match &self.last_checkpoint {
+            Some(tip) if !self.is_behind => Ok(tip.clone()),
+            _ => bail!(
+                "the last checkpoint failed, so no task can start or land\nhint: mend that, and run again"
+            ),
+        }
+    }
+
+    /// Lets a job's agent see how far the run's `branch` has come.
+    pub fn show_branch(&self, branch: &str, commit: &str) {
+        let _ = self.git.text(&["update-ref", &format!("refs/heads/{branch}"), commit]);
+    }
+
+    pub fn delete_task_branch(&self, branch: &str) -> Result<()> {
+        let kept = TaskBranches::before_conflict(branch);
+        let commands = format!("delete refs/heads/{branch}\ndelete refs/heads/{kept}\n");
+        change(self.branches(), &["update-ref", "--stdin"], Some(commands.as_bytes())).map(drop)
+    }
+
+    pub fn unlanded(&self, branches: &TaskBranches) -> Vec<String> {
+        let folder = format!("refs/heads/{}", branches.folder);
+        let names = self.git.text(&["for-each-ref", "--format=%(refname:lstrip=2)", &folder]);
+        names.unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
+    /// Makes the files those of `tip`, with the commit `work` on top and staged.
+    /// Returns the files in which the two conflict. Those are as in `tip`.
+    pub fn put_on(&self, tip: &str, work: Option<&str>) -> Result<Vec<String>> {
+        let conflicts = self.put_files_on(tip, work)?;
+        self.follow_submodules()?;
+        Ok(conflicts)
+    }
+
+    fn put_files_on(&self, tip: &str, work: Option<&str>) -> Result<Vec<String>> {
+        self.change(&["checkout", "--quiet", "--force", "--detach", tip], None)?;
+        let Some(work) = work else { return Ok(Vec::new()) };
+        let Err(error) = self.git.text(&["cherry-pick", "--no-commit", work]) else { return Ok(Vec::new()) };
+
+        let unmerged = self.items(&["diff", "--name-only", "-z", "--diff-filter=U"])?;
+        if unmerged.is_empty() {
+            bail!("cannot put the task's work on the branch: {error}");
+        }
+        let changed = self.items(&["diff-tree", "--no-commit-id", "-r", "-z", "--name-only", work])?;
+        // Git has given a file another name, as where one has become a folder. No part of that is safe to keep.
+        if unmerged.iter().any(|path| !changed.contains(path)) {
+            self.change(&["reset", "--quiet", "--hard", tip], None)?;
+            return Ok(changed.iter().map(|path| name_of(&path_from(path))).collect());
+        }
+        let mut conflicts = Vec::new();
+        for path in unmerged.iter().map(|path| path_from(path)) {
+            if !self.settle(&path)? {
+                conflicts.push(name_of(&path));
+            }
+        }
+        Ok(conflicts)
+    }
+
+    /// For a copy whose work has been saved: its new files were written by checks.
+    pub fn remove_new_files(&self) -> Result<()> {
+        let mut rules = self.rules();
+        for path in self.untracked()?.iter().filter(|path| rules.of_new(path).is_none()) {
+            let _ = std::fs::remove_file(self.on_disk(path));
+        }
+        Ok(())
+    }
+
+    /// Gives a file with a conflict the tip's version, and says if that could take in the task's too.
+    fn settle(&self, path: &Path) -> Result<bool> {
+        let name = name_of(path);
+        let versions = self.git.blobs(&[1, 2, 3].map(|stage| format!(":{stage}:{name}")))?;
+        if let [base, Some(at_tip), Some(own)] = &versions[..]
+            && is_diary(&name)
+            && !self.on_disk(path).is_symlink()
+        {
+            files::replace(
+                &self.on_disk(path),
+                &merged_diary(at_tip, base.as_deref().unwrap_or_default(), own),
+            )?;
+            self.update_index(&[], &[path])?;
+            return Ok(true);
+        }
+        self.change(&["reset", "--quiet", "HEAD", "--", &format!(":(literal){name}")], None)?;
+        self.restore(&[path.to_owned()]);
+        Ok(false)
+    }
+
+    /// Makes each file as it is in the index, or removes it if it is not there.
+    fn restore(&self, paths: &[PathBuf]) {
+        for path in paths.iter().filter(|path| walk::first_gap(&self.top, path).is_none()) {
+            let _ = std::fs::remove_file(self.on_disk(path));
+        }
+        let input = paths.iter().flat_map(|path| with_end(path)).collect();
+        // It fails for a file that is not in the index, and goes on with the others.
+        let _ = self.git.bytes(&["checkout-index", "-q", "-u", "-z", "--stdin"], Some(input), 0);
+    }
+
+    /// What the commit `work` has changed in `paths`, for an agent to read.
+    pub fn changes_in(&self, work: &str, paths: &[String]) -> String {
+        let paths: Vec<_> = paths.iter().take(50).map(|path| format!(":(literal){path}")).collect();
+        let mut arguments = vec!["diff-tree", "--no-commit-id", "--patch", work, "--"];
+        arguments.extend(paths.iter().map(String::as_str));
+        head(&self.git.text(&arguments).unwrap_or_default(), 8000).to_owned()
+    }
+
+    /// From here on, what differs from `base` is an agent's work.
+    pub fn before_task(&mut self, base: &str) -> Result<()> {
+        self.left_out.before_agent = Some(base.to_owned());
+        self.before_agent()
+    }
+
+    /// Makes one commit of all that an agent has left here, whatever it has done with git.
+    pub fn save_work(&mut self, work: &UnsavedWork, branch: &str) -> Result<SavedWork> {
+        if self.is_rebasing()? {
+            self.change(&["rebase", "--quit"], None)?;
+        }
+        self.learn_secrets_once()?;
+        let base = &self.start_of_work(&work.base)?;
+        self.hand_over_tags(base)?;
+        self.put_side_work_away(branch)?;
+        let forced = self.items(&["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"])?;
+        self.change(&["update-ref", "--no-deref", "HEAD", base], None)?;
+        self.change(&["reset", "--quiet"], None)?;
+        self.restore(&work.not_its_own);
+        self.send_submodules()?;
+        let status = self.status()?;
+        self.stage_new_submodules(&status.nested)?;
+        self.set_changes_with_secrets_apart(&status)?;
+        self.stage_again(&forced)?;
+        self.left_out.before_agent = Some(base.clone());
+        let Committed::New(commit) = self.commit(&work.subject)? else {
+            change(self.branches(), &["update-ref", "-d", &format!("refs/heads/{branch}")], None)?;
+            return Ok(SavedWork { commit: None, with_markers: Vec::new() });
+        };
+        self.set_branch(branch, &commit)?;
+        let touched = self.items(&["diff-tree", "-r", "-z", "--name-only", "-G^<<<<<<< ", base, &commit])?;
+        let paths = touched.iter().map(|path| path_from(path));
+        let read = |path: &Path| content_of(&self.on_disk(path)).unwrap_or_default();
+        let with_markers =
+            paths.filter(|path| is_left_in_conflict(&name_of(path), &read(path))).map(|path| name_of(&path));
+        Ok(SavedWork { commit: Some(commit), with_markers: with_markers.collect() })
+    }
+
+    /// What the agent has added with `git add -f`. The checkpoint takes out again what must stay out.
+    fn stage_again(&self, forced: &[Vec<u8>]) -> Result<()> {
+        let is_there =
+            |path: &PathBuf| walk::first_gap(&self.top, path).is_none() && self.on_disk(path).is_file();
+        let paths: Vec<_> = forced.iter().map(|path| path_from(path)).filter(is_there).collect();
+        self.update_index(&["--add", "--replace"], &paths)
+    }
+
+    /// Only a file that git does not track can land without a commit, so such a change gets a name of its own.
+    fn set_changes_with_secrets_apart(&self, status: &Status) -> Result<()> {
+        for file in status.tracked.iter().filter(|file| self.holds_secret(&file.path)) {
+            fs_err::rename(
+                self.on_disk(&file.path),
+                self.on_disk(&file.path).with_added_extension("with-secret"),
+            )?;
+            self.restore(std::slice::from_ref(&file.path));
+        }
+        Ok(())
+    }
+
+    /// A commit of the index on `tip`, which no branch has.
+    pub fn commit_staged(&self, tip: &str) -> Result<String> {
+        let tree = self.change(&["write-tree"], None)?;
+        self.git.text(&["commit-tree", "--no-gpg-sign", "-m", "ralph-landing", "-p", tip, &tree])
+    }
+
+    /// Moves the index and the files from `tip` to the `commit` that `job` has. The next checkpoint commits that.
+    pub fn take_in(&mut self, tip: &str, job: &Self, commit: &str) -> Result<()> {
+        self.add_made_in(job);
+        self.distrust_later_commits()?;
+        self.left_out.save(&self.store)?;
+        fetch(&self.git, &job.top, &[commit])?;
+        self.move_files(tip, commit)?;
+        self.follow_submodules()
+    }
+
+    fn move_files(&self, tip: &str, tree: &str) -> Result<()> {
+        let arguments = ["read-tree", "-m", "-u", tip, tree];
+        if self.git.text(&arguments).is_ok() {
+            return Ok(());
+        }
+        // A file that was only touched must not count as changed.
+        self.change(&["update-index", "-q", "--refresh"], None)?;
+        self.change(&arguments, None).map(drop).map_err(|error| {
+            anyhow!("an edit in {} is in the way of a task's work: {error}\nhint: the same command carries on with both", self.top.display())
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! Bringing the plan and the config along as the person has them, committed or not.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::gate::{Gate, NOTES};
+use crate::plan::{PlanFile, Wanted};
+use crate::project::{Root, config, walk, workcopy};
+use crate::run::archive::ARCHIVE;
+use crate::run::repository::Repository;
+use crate::state::Beside;
+use crate::text::Digest;
+
+pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut Beside) -> Result<()> {
+    let root = &checkout.root;
+    let config = root.config()?;
+    let named = checkout.flags.plan.as_deref().or(config.plan.as_deref());
+    let plan = PlanFile::load(root, Wanted { named, pinned: None, section: config.section.as_deref() })?;
+    let mut names = vec![plan.name, config::FILE_NAME.into(), NOTES.into()];
+    names.extend(root.prompt_name());
+
+    // What `plan` has archived since HEAD has moved in the worktree too.
+    let own_root = root.place_under(top);
+    let archived = walk::all_files(&root.path, Path::new(ARCHIVE)).map(|entry| entry.path);
+    for path in archived.filter(|path| !own_root.join(path).exists()) {
+        let former: PathBuf = path.components().skip(2).collect();
+        if root.path.join(&former).symlink_metadata().is_err()
+            && walk::first_gap(&own_root, &former).is_none()
+        {
+            let _ = std::fs::remove_file(own_root.join(former));
+        }
+        names.push(root.relative(&path));
+    }
+
+    record.brought.clear();
+    for name in names {
+        let Some(bytes) = root.read_plan(&name)? else { continue };
+        workcopy::write_inside(&Root::at(&own_root), &name, &bytes)?;
+        record.brought.insert(name, Digest::of(&bytes));
+    }
+    Ok(())
+}
+
+/// For a worktree on the run's branch, which lacks these even if a `.worktreeinclude` leaves them out.
+pub fn ignored_plan_and_config(
+    checkout: &Gate,
+    top: &Path,
+    record: &Beside,
+    repository: &Repository,
+) -> Result<()> {
+    let root = checkout.root.place_under(top);
+    for name in record.brought.keys().filter(|name| !root.join(name).exists()) {
+        if repository.ignores(&checkout.root.path.join(name))
+            && let Some(bytes) = checkout.root.read_plan(name)?
+        {
+            workcopy::write_inside(&Root::at(&root), name, &bytes)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn is_as_brought(checkout: &Gate, record: &Beside) -> bool {
+    let is_same_plan = checkout
+        .flags
+        .plan
+        .as_ref()
+        .is_none_or(|plan| record.brought.contains_key(&PlanFile::name_of(&checkout.root, plan)));
+    is_same_plan && record.brought.iter().all(|(name, brought)| digest(checkout, name) == Some(*brought))
+}
+
+/// Takes over what the person has changed since, in the files that the run has left as they were.
+/// Returns a note for each of the others.
+pub fn later_edits(checkout: &Gate, beside: &Gate, record: &mut Beside) -> Result<Vec<String>> {
+    let mut notes = Vec::new();
+    let mut names: Vec<String> = record.brought.keys().cloned().collect();
+    if !record.brought.contains_key(config::FILE_NAME) {
+        names.push(config::FILE_NAME.into());
+    }
+    for name in names {
+        let brought = record.brought.get(&name).copied();
+        let Some(bytes) = checkout.root.read_plan(&name)? else { continue };
+        let now = Some(Digest::of(&bytes));
+        if now == brought || now == digest(beside, &name) {
+            continue;
+        }
+        if digest(beside, &name) == brought {
+            workcopy::write_inside(&beside.root, &name, &bytes)?;
+            record.brought.insert(name, Digest::of(&bytes));
+        } else {
+            notes.push(format!(
+                "your later edits to {name} are not used, since the run has changed it too; merge the run's branch and make them there"
+            ));
+        }
+    }
+    Ok(notes)
+}
+
+fn digest(gate: &Gate, name: &str) -> Option<Digest> {
+    Some(Digest::of(gate.root.read_plan(name).ok()??))
+}

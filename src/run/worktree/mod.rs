@@ -1,0 +1,372 @@
+//! A worktree beside the project, in which a whole run leaves the person's checkout alone.
+
+mod bring;
+mod keep;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use jiff::Timestamp;
+
+use super::jobs::{self, files_of_branch};
+use super::repository::{Repository, TaskBranches};
+use crate::gate::Gate;
+use crate::plan::PlanFile;
+use crate::project::{Root, workcopy};
+use crate::state::{Beside, Branch, LockKind, Store};
+use crate::sys::{Lock, Worktree};
+use crate::text::{some_of, unused_name};
+
+/// What became of the worktree at the end of a run.
+#[derive(Default)]
+pub struct Closed {
+    pub was_used: bool,
+    /// The folder with the files that no checkpoint holds.
+    pub kept: Option<PathBuf>,
+    /// Where the worktree still is, and why.
+    pub left: Option<(PathBuf, String)>,
+    pub in_the_way: Option<InTheWay>,
+    /// The checkout's files outside git that a merge would write over.
+    pub lost_by_merging: Vec<PathBuf>,
+    /// The tracked files of the checkout that have changed while the run was at work.
+    pub changed_in_checkout: Vec<String>,
+    /// The branches that have been made for an agent's own branches, stashes and commits in submodules.
+    pub side_work: Vec<String>,
+    /// The branches with tasks' work that did not land.
+    pub unlanded: Vec<String>,
+    /// The folder with the tasks' files that are on no branch and in no worktree.
+    pub tasks_files: Option<PathBuf>,
+}
+
+/// The checkout's uncommitted plan and config, which git would refuse to merge over.
+pub struct InTheWay {
+    /// From the root.
+    pub files: Vec<String>,
+    /// The run's first commit, which has them as they were when it began.
+    pub first_commit: String,
+    /// A commit of the run that has them as they are now, unless the person has edited them since.
+    pub same_in: Option<String>,
+}
+
+impl Closed {
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if let Some((top, why)) = &self.left {
+            notes.push(format!("The worktree {} stays: {}", top.display(), crate::text::one_line(why, 300)));
+        }
+        if !self.changed_in_checkout.is_empty() {
+            notes.push(format!(
+                "Changed in your checkout during the run, by you or by an agent, and not on the branch: {}",
+                some_of(&self.changed_in_checkout)
+            ));
+        }
+        if !self.lost_by_merging.is_empty() {
+            let names: Vec<_> = self.lost_by_merging.iter().map(|file| file.display().to_string()).collect();
+            notes.push(format!(
+                "Move this away before you merge, since no commit holds it and git would write over it: {}",
+                some_of(&names)
+            ));
+        }
+        if !self.side_work.is_empty() {
+            notes.push(format!(
+                "What an agent stashed or committed elsewhere is on {}",
+                some_of(&self.side_work)
+            ));
+        }
+        for branch in &self.unlanded {
+            notes.push(format!("Work that did not land is on {branch}"));
+        }
+        if let Some(folder) = &self.tasks_files {
+            notes.push(format!(
+                "Files outside git that did not land, or were replaced, are in {}",
+                folder.display()
+            ));
+        }
+        if let Some(kept) = &self.kept {
+            notes.push(format!("The files that no checkpoint holds are in {}", kept.display()));
+        }
+        notes
+    }
+}
+
+/// The right to make, use and remove the worktree of one checkout.
+pub struct RunWorktree<'a> {
+    checkout: &'a Gate,
+    /// The checkout's.
+    repository: Repository,
+    store: Store,
+    record: Beside,
+    /// The checkout's HEAD when the run began, and the files that differed from it.
+    at_start: Option<(String, BTreeMap<String, Option<Timestamp>>)>,
+    side_work: Vec<String>,
+    _lock: Lock,
+}
+
+impl<'a> RunWorktree<'a> {
+    pub fn lock(checkout: &'a Gate) -> Result<Self> {
+        let worktree = checkout.root.worktree.as_ref();
+        let worktree = worktree
+            .context("--worktree needs a git repository\nhint: `git init` and commit, or leave it out")?;
+        let store = Store::beside_worktree(worktree);
+        let lock = store.lock(LockKind::Run, Duration::ZERO)?;
+        let lock = lock.context(
+            "another `ralph-gate run --worktree` is at work for this checkout\nhint: end that one first",
+        )?;
+        let mut record = store.beside_record();
+        if record.root != checkout.root.path {
+            if let Some(top) = record.live_top() {
+                bail!(
+                    "{} has the unfinished work of a run in {}\nhint: carry on there, or `ralph-gate clear` there",
+                    top.display(),
+                    record.root.display()
+                );
+            }
+            record = Beside { root: checkout.root.path.clone(), top: record.top, ..Beside::default() };
+        }
+        Ok(Self {
+            checkout,
+            repository: Repository::open(checkout)?,
+            store,
+            record,
+            at_start: None,
+            side_work: Vec::new(),
+            _lock: lock,
+        })
+    }
+
+    /// Makes the worktree, unless a killed run has left it. Returns its gate, and what the person should know.
+    pub fn open_for_run(&mut self) -> Result<(Gate, Vec<String>)> {
+        let mut notes = Vec::new();
+        self.at_start =
+            self.repository.head().map(|head| (head.clone(), self.repository.changes_since(&head)));
+        let branch = self.branch_to_go_on_with()?;
+        let was_there = self.record.live_top().is_some();
+        let mut gate = self.open(branch.as_deref())?;
+        jobs::remove_copies(&gate)?;
+        notes.push(format!("the work is done in {}", gate.root.path.display()));
+        if was_there || branch.is_some() {
+            notes.extend(bring::later_edits(self.checkout, &gate, &mut self.record)?);
+        } else {
+            notes.extend(
+                self.repository.note_on_what_stays_behind(&self.checkout.root, &self.record.brought)?,
+            );
+        }
+        notes.extend(gate.root.top().and_then(note_on_links));
+        self.save()?;
+        // A path into the checkout would have the gate write there.
+        gate.flags.plan = gate.flags.plan.map(|plan| PlanFile::name_of(&self.checkout.root, &plan));
+        Ok((gate, notes))
+    }
+
+    /// That of an unfinished loop, or of one that has finished the very plan that the checkout still has.
+    fn branch_to_go_on_with(&self) -> Result<Option<String>> {
+        let Some((branch, _)) = self.checkout.unmerged_branch_beside() else { return Ok(None) };
+        let (current, _) = self.checkout.beside_at(self.checkout_top())?.store.load()?;
+        let is_cleared = current.end_of_previous() == Some(crate::state::End::Cleared);
+        let goes_on =
+            current.has_begun() || (!is_cleared && bring::is_as_brought(self.checkout, &self.record));
+        Ok(if goes_on { Some(branch) } else { None })
+    }
+
+    /// The worktree on `branch`, or else at the checkout's HEAD with its plan and config.
+    pub fn open(&mut self, branch: Option<&str>) -> Result<Gate> {
+        if self.record.live_top().is_none() {
+            self.make(branch)?;
+        }
+        let top = self.record.top.clone().context("a bug in ralph-gate: the worktree has no place")?;
+        if let Some(kept) = self.record.kept.clone() {
+            if kept.exists() {
+                keep::move_into(&kept, &top, Path::new(""))?;
+            }
+            self.record.kept = None;
+            self.save()?;
+        }
+        let mut gate = self.checkout.beside_at(&top)?;
+        gate.root.variables = workcopy::variables_for(&self.checkout.root, &gate.root)?;
+        Ok(gate)
+    }
+
+    fn make(&mut self, branch: Option<&str>) -> Result<()> {
+        self.remove()?;
+        let top = unused_beside(self.checkout_top(), "run")?;
+        self.record.top = Some(top.clone());
+        self.save()?;
+        let made = self.fill(&top, branch);
+        if made.is_err() {
+            self.remove()?;
+        }
+        made
+    }
+
+    fn fill(&mut self, top: &Path, branch: Option<&str>) -> Result<()> {
+        ensure!(
+            self.repository.head().is_some(),
+            "--worktree needs a commit to begin at\nhint: commit the project first"
+        );
+        let checkout = self.checkout_top();
+        workcopy::make_folder_like(checkout, top)?;
+        workcopy::history::borrow(checkout, top)?;
+        self.store.serve(&Worktree::at(top).context("git made no repository")?)?;
+        let own = Repository::open(&self.checkout.at(Root::at(top)))?;
+        match branch {
+            Some(branch) => own.fill_on_branch(branch)?,
+            None => own.fill_from("HEAD")?,
+        }
+        workcopy::bring_along(checkout, top, &self.repository.to_bring_along()?)?;
+        own.reset_submodules()?;
+        fs_err::create_dir_all(self.checkout.root.place_under(top))?;
+        if branch.is_none() {
+            // An earlier run's files stay where its ending said that they are.
+            self.record.kept = None;
+            bring::plan_and_config(self.checkout, top, &mut self.record)?;
+        } else {
+            bring::ignored_plan_and_config(self.checkout, top, &self.record, &self.repository)?;
+        }
+        self.record.is_whole = true;
+        self.save()
+    }
+
+    /// Removes the worktree, if all its work is on a branch or has been moved out.
+    pub fn close(&mut self) -> Closed {
+        let Some(top) = self.record.live_top().cloned() else { return Closed::default() };
+        let left =
+            self.empty(&top).and_then(|()| self.remove()).err().map(|error| (top, format!("{error:#}")));
+        let mut closed = Closed {
+            was_used: true,
+            kept: self.record.kept.clone(),
+            left,
+            changed_in_checkout: self.changed_in_checkout(),
+            side_work: std::mem::take(&mut self.side_work),
+            ..Closed::default()
+        };
+        if let Some(store) = Store::beside(&self.checkout.root)
+            && let Ok((current, _)) = store.load()
+        {
+            if let Some(branch) = current.latest_branch() {
+                closed.in_the_way = self.in_the_way_of(&branch);
+                closed.lost_by_merging = self.repository.lost_by_merging(&branch.name).unwrap_or_default();
+            }
+            let branches = TaskBranches::of(current.into_latest().began);
+            closed.unlanded = self.repository.unlanded(&branches);
+            let folder = files_of_branch(&store, &branches.folder);
+            if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+                closed.tasks_files = Some(folder);
+            }
+        }
+        closed
+    }
+
+    fn changed_in_checkout(&self) -> Vec<String> {
+        let Some((head, before)) = &self.at_start else { return Vec::new() };
+        let now = self.repository.changes_since(head);
+        let mut names: Vec<_> = now
+            .keys()
+            .chain(before.keys())
+            .filter(|name| now.get(*name) != before.get(*name))
+            .cloned()
+            .collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    fn in_the_way_of(&self, branch: &Branch) -> Option<InTheWay> {
+        let root = &self.checkout.root;
+        let files = self.repository.uncommitted_among(root, self.record.brought.keys());
+        if files.is_empty() {
+            return None;
+        }
+        let paths: Vec<_> = files.iter().map(|name| root.path.join(name)).collect();
+        let (first_commit, same_in) = self.repository.commits_with(branch, &paths)?;
+        Some(InTheWay { files, first_commit, same_in })
+    }
+
+    fn empty(&mut self, top: &Path) -> Result<()> {
+        let gate = self.checkout.beside_at(top)?;
+        jobs::remove_copies(&gate)?;
+        let (current, _) = gate.store.load()?;
+        let mut own = Vec::new();
+        let mut repository = Repository::open(&gate)?;
+        repository.commit_the_rest(current.latest_branch())?;
+        self.side_work = repository.keep_side_work()?;
+        for path in repository.left_over()? {
+            keep::find_own(top, self.checkout_top(), &path, &mut own)?;
+        }
+        if own.is_empty() {
+            return Ok(());
+        }
+        let kept = match self.record.kept.clone() {
+            Some(begun) => begun,
+            None => unused_beside(self.checkout_top(), "kept")?,
+        };
+        self.record.kept = Some(kept.clone());
+        self.save()?;
+        workcopy::make_folder_like(self.checkout_top(), &kept)?;
+        for path in own.iter().filter(|path| top.join(path).symlink_metadata().is_ok()) {
+            keep::move_into(top, &kept, path)?;
+        }
+        Ok(())
+    }
+
+    fn remove(&mut self) -> Result<()> {
+        let Some(top) = self.record.top.clone() else { return Ok(()) };
+        // Without its link to git it cannot be told what is saved, so it is left for the person.
+        let has_lost_link = self.record.is_whole && top.exists() && Worktree::at(&top).is_none();
+        ensure!(
+            !has_lost_link,
+            "{} is no longer a git worktree\nhint: take what you need from it, and remove it",
+            top.display()
+        );
+        self.record.is_whole = false;
+        self.save()?;
+        if top.exists() {
+            fs_err::remove_dir_all(&top)?;
+        }
+        self.repository.forget_worktree(&top);
+        self.record.top = None;
+        self.save()
+    }
+
+    /// The branch that the checkout is on.
+    pub fn origin(&self) -> String {
+        self.repository.current_branch()
+    }
+
+    fn checkout_top(&self) -> &'a Path {
+        self.checkout.root.top().unwrap_or(&self.checkout.root.path)
+    }
+
+    fn save(&self) -> Result<()> {
+        self.store.save_beside_record(&self.record)
+    }
+}
+
+fn note_on_links(top: &Path) -> Option<String> {
+    let links = workcopy::links_leading_out(top);
+    let names: Vec<_> =
+        links.iter().map(|(link, target)| format!("{} -> {}", link.display(), target.display())).collect();
+    if names.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "what an agent or a check writes through these links lands outside the copy: {}",
+        some_of(&names)
+    ))
+}
+
+/// After `clear`, removes the worktree that a killed run has left. A live run does that itself.
+pub fn tidy(checkout: &Gate) -> Closed {
+    if checkout.record_beside().is_none_or(|record| record.live_top().is_none()) {
+        return Closed::default();
+    }
+    RunWorktree::lock(checkout).map(|mut worktree| worktree.close()).unwrap_or_default()
+}
+
+/// `NAME.ralph-gate-PURPOSE`, with a number if that is taken.
+pub(super) fn unused_beside(top: &Path, purpose: &str) -> Result<PathBuf> {
+    let stem = format!("{}.ralph-gate-{purpose}", top.file_name().unwrap_or_default().to_string_lossy());
+    let folder = workcopy::folder_beside(top)?;
+    Ok(folder.join(unused_name(&stem, |name| folder.join(name).symlink_metadata().is_ok())))
+}

@@ -1,0 +1,79 @@
+//! The append-only history of loops, one JSON object to a line.
+
+use std::io::{Read, Seek, SeekFrom, Write};
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::{Store, VERSION, Versioned, migrate};
+use crate::state::journal::{Checkpoint, Entry, Happening};
+use crate::sys::files::{self, MIB};
+
+const NEWER: &str = "journal.jsonl";
+/// Dropped when the newer file fills up.
+const OLDER: &str = "journal.old.jsonl";
+const FILE_BYTES: u64 = 8 * MIB;
+
+impl Store {
+    pub(super) fn has_journal(&self) -> bool {
+        self.folder.join(NEWER).exists()
+    }
+
+    /// The caller holds the state's lock.
+    pub fn record(&self, entry: &Entry) -> Result<()> {
+        let path = self.folder.join(NEWER);
+        if path.metadata().is_ok_and(|meta| meta.len() >= FILE_BYTES) {
+            fs_err::rename(&path, self.folder.join(OLDER))?;
+        }
+        let mut file = files::append_own(&path)?;
+        // A kill may have cut the last line short; it must not take this one with it.
+        let mut last = [b'\n'];
+        if file.seek(SeekFrom::End(-1)).is_ok() {
+            file.read_exact(&mut last)?;
+        }
+        let lead = if last == [b'\n'] { "" } else { "\n" };
+        let line = serde_json::to_string(&Versioned { version: VERSION, content: entry })?;
+        Ok(file.write_all(format!("{lead}{line}\n").as_bytes())?)
+    }
+
+    /// When the latest entry was written.
+    pub fn last_recorded(&self) -> Option<std::time::SystemTime> {
+        self.folder.join(NEWER).metadata().ok()?.modified().ok()
+    }
+
+    /// The entries of the latest loop that did something. A `run` that found all done hides no earlier one.
+    pub fn history(&self) -> Result<Vec<Entry>> {
+        self.latest_with(|entry| matches!(entry.what, Happening::Verdict(_)) && entry.iteration > 0)
+    }
+
+    /// The entries of the latest loop that has one that `fits`, or else of the latest loop.
+    pub fn latest_with(&self, fits: impl Fn(&Entry) -> bool) -> Result<Vec<Entry>> {
+        let mut entries: Vec<Entry> = Vec::new();
+        for name in [OLDER, NEWER] {
+            let bytes = files::read(&self.folder.join(name), 512 * MIB, "journal")?.unwrap_or_default();
+            entries.extend(bytes.split(|&byte| byte == b'\n').filter_map(parse));
+        }
+        let latest = entries.iter().rfind(|entry| fits(entry)).or(entries.last()).map(|entry| entry.began);
+        entries.retain(|entry| Some(entry.began) == latest);
+        Ok(entries)
+    }
+
+    /// Those of the latest loop that made any, each with its iteration.
+    pub fn checkpoints(&self) -> Result<Vec<(u32, Checkpoint)>> {
+        let mut checkpoints = Vec::new();
+        for entry in self.latest_with(|entry| matches!(entry.what, Happening::Checkpoint(_)))? {
+            if let Happening::Checkpoint(checkpoint) = entry.what {
+                checkpoints.push((entry.iteration, checkpoint));
+            }
+        }
+        Ok(checkpoints)
+    }
+}
+
+fn parse(line: &[u8]) -> Option<Entry> {
+    let mut value: Value = serde_json::from_slice(line).ok()?;
+    if value["version"] == 1 {
+        migrate::entry(&mut value);
+    }
+    serde_json::from_value(value).ok()
+}
