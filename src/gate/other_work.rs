@@ -21,7 +21,7 @@ use crate::text::Digest;
 /// What has come of a look at other work.
 pub(super) enum Look {
     Unchecked(Verdict),
-    Decided(Verdict, Option<Entry>),
+    Decided(Verdict, Option<Box<Entry>>),
     /// It has turned out to be work on the plan.
     IsAboutPlan,
 }
@@ -108,7 +108,7 @@ fn advance(
             entry = Some(current.entry(Happening::Verdict(record), clock.now));
         }
     }
-    Look::Decided(verdict, entry)
+    Look::Decided(verdict, entry.map(Box::new))
 }
 
 fn is_about_plan(update: &Update, turn: OtherWork, files: &Files, work: &Work) -> bool {

@@ -52,7 +52,7 @@ fn judge_stop(update: &mut Update, session: &Session, stop: &Stop) -> Result<Ver
         StopTopic::UnreadPlan => return Ok(unread_plan(update, &files)),
         StopTopic::OtherWork(turn) => match other_work::look_at(update, turn, stop, &mut files)? {
             Look::Unchecked(verdict) => return let_go(update, stop, verdict),
-            Look::Decided(verdict, entry) => return save_verdict(update, stop, verdict, entry),
+            Look::Decided(verdict, entry) => return save_verdict(update, stop, verdict, entry.as_deref()),
             Look::IsAboutPlan => update.state.turn_to_plan(Topic::TakenUp, &update.clock),
         },
         StopTopic::TurnsToPlan(topic) => update.state.turn_to_plan(topic, &update.clock),
@@ -73,7 +73,7 @@ fn judge_stop(update: &mut Update, session: &Session, stop: &Stop) -> Result<Ver
     if !has_counted_tokens && !asking.stop.follows_block {
         update.notices.push(Notice::TokensNotCounted);
     }
-    save_verdict(update, stop, verdict, entry)
+    save_verdict(update, stop, verdict, entry.as_ref())
 }
 
 /// False if there is a limit on tokens, and this host's cannot be counted.
@@ -154,9 +154,9 @@ fn save_verdict(
     update: &mut Update,
     stop: &Stop,
     mut verdict: Verdict,
-    entry: Option<Entry>,
+    entry: Option<&Entry>,
 ) -> Result<Verdict> {
-    let Err(error) = update.save(entry.as_ref()) else { return Ok(verdict) };
+    let Err(error) = update.save(entry) else { return Ok(verdict) };
     if is_cancelled(&error) {
         return Err(error);
     }

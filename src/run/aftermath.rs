@@ -5,8 +5,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::plan_copies;
 use super::repository::{Lost, Repository, spare_secrets};
-use super::{Runner, plan_copies};
+use super::runner::Runner;
 use crate::gate::Gate;
 use crate::pins::OffBranch;
 use crate::plan::{Edit, Mark, PlanFile, Wanted};
@@ -14,110 +15,100 @@ use crate::state::{Checkpoint, Store};
 use crate::sys::files;
 use crate::text::{one_line, some_of};
 
-impl Runner<'_> {
-    pub(super) fn look_after_agent(&mut self) -> Result<()> {
-        let Some(repository) = &mut self.repository else { return Ok(()) };
-        let plan = self.current.pins.plan.file.as_ref().map(|name| self.gate.root.file(name));
-        let lost = repository.after_agent(plan.as_deref());
-        for text in repository.take_news() {
-            self.announce_twice(text);
-        }
-        if let (Some(lost), Some(plan)) = (lost?.filter(|lost| !lost.was_amended), plan) {
-            let reopened = self.reopen_tasks(&lost, &plan)?;
-            self.setback(&format!(
-                "finished work was reset away, and is on {}. Never reset the branch",
-                lost.kept
+pub fn look_after_agent(runner: &mut Runner) -> Result<()> {
+    let Some(repository) = &mut runner.repository else { return Ok(()) };
+    let plan = runner.current.pins.plan.file.as_ref().map(|name| runner.gate.root.file(name));
+    let lost = repository.after_agent(plan.as_deref());
+    for text in repository.take_news() {
+        runner.announce_twice(text);
+    }
+    if let (Some(lost), Some(plan)) = (lost?.filter(|lost| !lost.was_amended), plan) {
+        let reopened = reopen_tasks(runner, &lost, &plan)?;
+        runner.setback(&format!(
+            "finished work was reset away, and is on {}. Never reset the branch",
+            lost.kept
+        ));
+        if !reopened.is_empty() {
+            runner.announce_twice(format!(
+                "these tasks lost their work, and were reopened: {}",
+                some_of(&reopened)
             ));
-            if !reopened.is_empty() {
-                self.announce_twice(format!(
-                    "these tasks lost their work, and were reopened: {}",
-                    some_of(&reopened)
-                ));
+        }
+    }
+    Ok(())
+}
+
+/// Each with whether it is new.
+pub fn off_branch(runner: &mut Runner) -> Result<Vec<(OffBranch, bool)>> {
+    let Some(repository) = &mut runner.repository else { return Ok(Vec::new()) };
+    let new = repository.take_newly_made();
+    let doubted = repository.not_held()?.doubted;
+    Ok(doubted.iter().map(|file| (file.clone(), new.contains(&file.path))).collect())
+}
+
+/// Unticks what was ticked in the `lost` commits, and returns those tasks. `path` is the plan's.
+fn reopen_tasks(runner: &Runner, lost: &Lost, path: &Path) -> Result<Vec<String>> {
+    let root = &runner.gate.root;
+    let checkpoints = plans_at_checkpoints(runner)?;
+    let (Some((_, first)), Some((_, last))) = (checkpoints.first(), checkpoints.last()) else {
+        return Ok(Vec::new());
+    };
+    // It goes with the run's first commit, if the person had not committed it.
+    if path.symlink_metadata().is_err() {
+        fs_err::create_dir_all(path.with_file_name(""))?;
+        files::replace(path, last)?;
+    }
+    let pins = &runner.current.pins;
+    let wanted = Wanted {
+        named: pins.plan.file.as_deref(),
+        pinned: None,
+        section: pins.config.pinned.section.as_deref(),
+    };
+    let now = PlanFile::load(root, wanted)?;
+    let Some(document) = now.document() else { return Ok(Vec::new()) };
+    let ticked_in = |bytes: &[u8]| -> Result<HashSet<String>> {
+        let plan = document.with_bytes(bytes.to_vec())?.plan;
+        Ok(plan
+            .tasks
+            .iter()
+            .filter(|task| task.mark == Mark::Claimed)
+            .map(|task| task.text.clone())
+            .collect())
+    };
+
+    let in_git = runner
+        .repository
+        .as_ref()
+        .zip(lost.fork.as_ref())
+        .and_then(|(repository, fork)| repository.file_in(fork, path));
+    let in_journal =
+        checkpoints.iter().rfind(|(commit, _)| Some(commit) == lost.fork.as_ref()).map(|(_, plan)| plan);
+    let still_done = ticked_in(in_git.as_ref().or(in_journal).unwrap_or(first))?;
+    let was_done = ticked_in(last)?;
+    let mut edits = Vec::new();
+    let mut reopened = Vec::new();
+    for (index, task) in document.plan.tasks.iter().enumerate() {
+        if was_done.contains(&task.text) && !still_done.contains(&task.text) {
+            reopened.push(one_line(&task.text, 60));
+            if task.mark == Mark::Claimed {
+                edits.push(Edit::Untick(index));
             }
         }
-        Ok(())
     }
+    now.write_back(root, &edits)?;
+    Ok(reopened)
+}
 
-    /// Now, and in the ending.
-    pub(super) fn announce_twice(&mut self, text: String) {
-        self.note(text.clone());
-        if !self.news.contains(&text) {
-            self.news.push(text);
+/// Each checkpoint's commit, with the plan as it was then.
+fn plans_at_checkpoints(runner: &Runner) -> Result<Vec<(String, Vec<u8>)>> {
+    let store = &runner.gate.store;
+    let mut plans = Vec::new();
+    for (_, Checkpoint { commit, plan, .. }) in store.checkpoints()? {
+        if let Some(plan) = plan.and_then(|copy| plan_copies::read(store, copy.digest)) {
+            plans.push((commit, plan));
         }
     }
-
-    /// Each with whether it is new.
-    pub(super) fn off_branch(&mut self) -> Result<Vec<(OffBranch, bool)>> {
-        let Some(repository) = &mut self.repository else { return Ok(Vec::new()) };
-        let new = repository.take_newly_made();
-        let doubted = repository.not_held()?.doubted;
-        Ok(doubted.iter().map(|file| (file.clone(), new.contains(&file.path))).collect())
-    }
-
-    /// Unticks what was ticked in the `lost` commits, and returns those tasks. `path` is the plan's.
-    fn reopen_tasks(&self, lost: &Lost, path: &Path) -> Result<Vec<String>> {
-        let root = &self.gate.root;
-        let checkpoints = self.plans_at_checkpoints()?;
-        let (Some((_, first)), Some((_, last))) = (checkpoints.first(), checkpoints.last()) else {
-            return Ok(Vec::new());
-        };
-        // It goes with the run's first commit, if the person had not committed it.
-        if path.symlink_metadata().is_err() {
-            fs_err::create_dir_all(path.with_file_name(""))?;
-            files::replace(path, last)?;
-        }
-        let pins = &self.current.pins;
-        let wanted = Wanted {
-            named: pins.plan.file.as_deref(),
-            pinned: None,
-            section: pins.config.pinned.section.as_deref(),
-        };
-        let now = PlanFile::load(root, wanted)?;
-        let Some(document) = now.document() else { return Ok(Vec::new()) };
-        let ticked_in = |bytes: &[u8]| -> Result<HashSet<String>> {
-            let plan = document.with_bytes(bytes.to_vec())?.plan;
-            Ok(plan
-                .tasks
-                .iter()
-                .filter(|task| task.mark == Mark::Claimed)
-                .map(|task| task.text.clone())
-                .collect())
-        };
-
-        let in_git = self
-            .repository
-            .as_ref()
-            .zip(lost.fork.as_ref())
-            .and_then(|(repository, fork)| repository.file_in(fork, path));
-        let in_journal =
-            checkpoints.iter().rfind(|(commit, _)| Some(commit) == lost.fork.as_ref()).map(|(_, plan)| plan);
-        let still_done = ticked_in(in_git.as_ref().or(in_journal).unwrap_or(first))?;
-        let was_done = ticked_in(last)?;
-        let mut edits = Vec::new();
-        let mut reopened = Vec::new();
-        for (index, task) in document.plan.tasks.iter().enumerate() {
-            if was_done.contains(&task.text) && !still_done.contains(&task.text) {
-                reopened.push(one_line(&task.text, 60));
-                if task.mark == Mark::Claimed {
-                    edits.push(Edit::Untick(index));
-                }
-            }
-        }
-        now.write_back(root, &edits)?;
-        Ok(reopened)
-    }
-
-    /// Each checkpoint's commit, with the plan as it was then.
-    fn plans_at_checkpoints(&self) -> Result<Vec<(String, Vec<u8>)>> {
-        let store = &self.gate.store;
-        let mut plans = Vec::new();
-        for (_, Checkpoint { commit, plan, .. }) in store.checkpoints()? {
-            if let Some(plan) = plan.and_then(|copy| plan_copies::read(store, copy.digest)) {
-                plans.push((commit, plan));
-            }
-        }
-        Ok(plans)
-    }
+    Ok(plans)
 }
 
 /// For `clear`, after which no run would put right what the agent of a killed one has done. Returns what to tell.

@@ -1,66 +1,131 @@
 //! One iteration of an agent that works alone.
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
 use super::agent_run::{AgentRun, Job};
+use super::ask::{self, Answer};
 use super::assignment::Assignment;
-use super::call::Brief;
-use super::event::{Event, Progress};
-use super::{Runner, prompt, prompt_file, worker};
-use crate::gate::{NOTES, Verdict};
+use super::call::{Brief, Call, worker};
+use super::checkpoint::{checkpoint, enter_branch};
+use super::event::Event;
+use super::jobs::{self, Crew};
+use super::orders::Order;
+use super::progress::Progress;
+use super::runner::{Runner, ensure_not_interrupted};
+use super::{prompt, rest};
+use crate::gate::{Facts, History, Jobs, NOTES, Verdict, Work, quote_agent};
 use crate::judge::diff;
+use crate::pins::TaskState;
 use crate::project::tree::Tree;
 use crate::text::one_line;
 
-const MOST_SETBACKS: usize = 6;
-
-impl Runner<'_> {
-    /// `verdict` is the one that asked for this job.
-    pub(super) fn iterate(&mut self, job: Job, verdict: &Verdict) -> Result<AgentRun> {
-        self.agent.ensure_installed()?;
-        self.enter_branch(verdict)?;
-        self.assignment = Assignment::alone(verdict.facts().and_then(|facts| facts.work.next_task()));
-        let prompt = self.prompt_for(job, verdict)?;
-        if let Some(repository) = &mut self.repository {
-            repository.before_agent()?;
-        }
-        let root = self.assignment.given_to(&self.gate.root);
-        let call = self.call(Brief { job, role: worker(&self.current), root, prompt })?;
-
-        let start = self.progress();
-        let began = Instant::now();
-        let run = call.run(|live| {
-            let progress =
-                Progress { seconds: start.seconds + began.elapsed().as_secs(), ..start.with(&live) };
-            self.send(Event::Activity { progress, action: &live.action, seconds_left: None });
-            if self.must_end_agents(progress.tokens) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        });
-        self.account_for(&run)?;
-        Ok(run)
+/// `before` is the verdict that has asked for it. Returns the gate's answer to the agent's work.
+pub fn iterate(runner: &mut Runner, crew: &mut Option<Crew>, job: Job, before: &Verdict) -> Result<Answer> {
+    let work = &before.facts().context("a bug in ralph-gate: the verdict has no facts")?.work;
+    runner.agent.ensure_installed()?;
+    enter_branch(runner, before)?;
+    runner.assignment = Assignment::alone(work.next_task());
+    let prompt = prompt_for(runner, job, work, before)?;
+    if let Some(repository) = &mut runner.repository {
+        repository.before_agent()?;
     }
 
-    fn prompt_for(&self, job: Job, verdict: &Verdict) -> Result<String> {
-        let file = prompt_file(self.gate, &self.current)?;
-        let work = &verdict.facts().context("a bug in ralph-gate: the verdict has no facts")?.work;
-        if job == Job::Work {
-            let recent =
-                self.repository.as_ref().map(|repository| repository.recent_commits()).unwrap_or_default();
-            return Ok(prompt::work(file, work, &verdict.reason(), &recent, &self.setbacks));
-        }
-        let base = self.current.branch.as_ref().and_then(|branch| branch.base.as_deref());
-        let tree = Tree::scan(&self.gate.root, Duration::from_secs(20));
-        Ok(prompt::review(file, &work.plan, &diff::since(base, &self.gate.root, &tree, &[NOTES])))
-    }
+    let root = runner.assignment.given_to(&runner.gate.root);
+    let call = runner.start_agent(Brief { job, role: worker(&runner.current), root, prompt })?;
+    let run = watch(runner, call);
+    runner.account_for(&run, false)?;
 
-    pub(super) fn setback(&mut self, what: &str) {
-        self.setbacks.push(format!("iteration {}: {}", self.current.number, one_line(what, 240)));
-        self.setbacks.drain(..self.setbacks.len().saturating_sub(MOST_SETBACKS));
+    let answer = loop {
+        ensure_not_interrupted()?;
+        let answer = ask_gate(runner, crew, Some(&run))?;
+        // After a pause, this agent's work has still to be judged.
+        match answer.order {
+            Order::AwaitResume => rest::await_resume(runner)?,
+            _ => break answer,
+        }
+    };
+
+    if let Some(facts) = answer.verdict.as_ref().and_then(Verdict::facts) {
+        checkpoint(runner, &subject(job, work, &facts.work))?;
+        if run.was_a_try() {
+            note_setbacks(runner, facts);
+        }
+    }
+    Ok(answer)
+}
+
+/// Asks while no agent is at work. A run that has jobs keeps them up to date with the answer.
+pub fn ask_gate(runner: &mut Runner, crew: &mut Option<Crew>, after: Option<&AgentRun>) -> Result<Answer> {
+    match crew {
+        Some(crew) => jobs::ask_gate(crew, runner, after, Jobs::Idle, None),
+        None => ask::ask(runner, after),
+    }
+}
+
+fn prompt_for(runner: &Runner, job: Job, work: &Work, verdict: &Verdict) -> Result<String> {
+    let root = &runner.gate.root;
+    let file = prompt::prompt_file(runner.gate, &runner.current)?;
+    if job == Job::Work {
+        let recent =
+            runner.repository.as_ref().map(|repository| repository.recent_commits()).unwrap_or_default();
+        return Ok(prompt::work(file, work, &verdict.reason(), &recent, &runner.setbacks));
+    }
+    let base = runner.current.branch.as_ref().and_then(|branch| branch.base.as_deref());
+    let tree = Tree::scan(root, Duration::from_secs(20));
+    Ok(prompt::review(file, &work.plan, &diff::since(base, root, &tree, &[NOTES])))
+}
+
+/// Runs the agent, shows what it does and holds it to the limits.
+fn watch(runner: &mut Runner, call: Call) -> AgentRun {
+    let start = runner.progress();
+    let began = Instant::now();
+    call.run(|live| {
+        let progress = Progress { seconds: start.seconds + began.elapsed().as_secs(), ..start.with(&live) };
+        runner.send(Event::Activity { progress, action: &live.action, seconds_left: None });
+        if runner.must_end_agents(progress.tokens) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    })
+}
+
+/// What a checkpoint's subject says of the work between two verdicts.
+fn subject(job: Job, before: &Work, after: &Work) -> String {
+    if job == Job::Review {
+        return "review".into();
+    }
+    let still_open: HashSet<_> = after.in_state(TaskState::Open).map(|task| &task.text).collect();
+    if let Some(done) = before.in_state(TaskState::Open).find(|task| !still_open.contains(&task.text)) {
+        return one_line(&done.text, 55);
+    }
+    match before.next_task() {
+        Some(next) => format!("work on {}", one_line(&next.text, 47)),
+        None => "work on the checks".into(),
+    }
+}
+
+/// For the next prompts.
+fn note_setbacks(runner: &mut Runner, facts: &Facts) {
+    let work = &facts.work;
+    for check in work.failed().take(3) {
+        let gist = one_line(&check.excerpt.within(120), 120);
+        runner.setback(&format!("`{}` {}: {gist}", one_line(&check.name, 60), check.status));
+    }
+    if facts.history == History::Changed {
+        return;
+    }
+    runner.setback("no file and no task changed");
+    if runner.current.goal.is_some() && work.counts().open == 0 && work.failed().next().is_none() {
+        let words =
+            runner.closing_words.as_ref().map(|words| format!("\n{}", quote_agent(&words.to_string())));
+        runner.note(format!(
+            "the agent changed nothing, and the checks passed before it began{}",
+            words.unwrap_or_default()
+        ));
     }
 }

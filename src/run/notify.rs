@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::Runner;
 use crate::project::Root;
 use crate::state::Loop;
 use crate::sys::process::{Ending, Job};
@@ -29,13 +28,4 @@ pub fn send(line: &str, root: &Root, current: &Loop, outcome: &str, summary: &st
         one_line(&String::from_utf8_lossy(&output.stdout), 400)
     );
     Ok(())
-}
-
-impl Runner<'_> {
-    pub(super) fn notify(&mut self, outcome: &str, summary: &str) {
-        let Some(line) = &self.run.notify else { return };
-        if let Err(error) = send(line, &self.gate.root, &self.current, outcome, summary) {
-            self.note(format!("the notify command failed: {error}"));
-        }
-    }
 }

@@ -3,8 +3,10 @@
 use anyhow::{Result, anyhow, bail};
 
 use super::event::{Event, Terms};
-use super::jobs::one_task;
-use super::{Options, prompt, prompt_file, state};
+use super::options::Options;
+use super::prompt::{self, prompt_file};
+use super::state;
+use super::task_end::one_task;
 use crate::agents::Agent;
 use crate::gate::{Decision, Facts, Gate, NothingToJudge, Snapshot, Verdict};
 use crate::project;

@@ -1,6 +1,10 @@
 //! What an agent with an empty context is told.
 
-use crate::gate::{HONEST_WORK, NOTES, Work};
+use anyhow::Result;
+
+use crate::gate::{Gate, HONEST_WORK, NOTES, Work};
+use crate::plan::{STARTER, prompt_text};
+use crate::state::Loop;
 use crate::text::{fence, head};
 
 const READ_NOTES: &str = "first, if it exists. Before you stop, append a few lines to it: what you did, what you learnt and what comes next.";
@@ -95,4 +99,15 @@ pub fn draft(goal: &str, plan: &str) -> String {
          Its command must end by itself, and must not install, deploy or start a server. \
          Where no command can test a task, give it a sub-bullet `done when: …`.\n"
     )
+}
+
+/// The goal and the file that an agent is given, as it is now.
+pub fn prompt_file(gate: &Gate, current: &Loop) -> Result<Option<String>> {
+    let pins = &current.pins;
+    let named = current.flags.plan.as_deref().or(pins.config.pinned.plan.as_deref());
+    let named = if pins.plan.moved_from.is_some() { named.and(pins.plan.file.as_deref()) } else { named };
+    let file = prompt_text(&gate.root, named, pins.plan.file.as_deref())?;
+    let Some(goal) = &current.goal else { return Ok(file) };
+    let file = file.filter(|text| text != STARTER).unwrap_or_default();
+    Ok(Some(format!("# Goal\n\n{goal}\n\n{file}").trim_end().to_owned()))
 }

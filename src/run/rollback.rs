@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 
 use super::repository::{Omission, Repository, kept_stem};
-use super::worktree::{Closed, RunWorktree};
+use super::summary::Closed;
+use super::worktree::RunWorktree;
 use super::{plan_copies, state};
 use crate::gate::Gate;
 use crate::state::{Checkpoint, PlanCopy};

@@ -2,11 +2,10 @@
 
 use anyhow::{Result, bail};
 
-use super::Runner;
+use super::runner::Runner;
 use super::setup::failure_text;
-use crate::checks::{CheckResult, CheckStatus};
+use crate::checks::CheckResult;
 use crate::gate::Gate;
-use crate::project::config::{Check, When};
 use crate::project::workcopy;
 use crate::state::Loop;
 use crate::text::{one_line, some_of};
@@ -36,30 +35,17 @@ pub(super) fn differs(result: &CheckResult, place: &str) -> anyhow::Error {
     )
 }
 
-impl Runner<'_> {
-    /// The project's checks that run at every verdict, each with its last result.
-    pub(super) fn checks_at_tip(&self) -> Vec<(Check, CheckResult)> {
-        let mut checks = Vec::new();
-        for check in self.current.checks().into_iter().filter(|check| check.when == When::Always) {
-            let reused = || CheckResult::of(&check, CheckStatus::Reused, &crate::sys::secrets());
-            let result = self.evidence.checks.get(&check.run).cloned().unwrap_or_else(reused);
-            checks.push((check, result));
-        }
-        checks
+/// Only a run in the checkout could tell a broken copy from broken work, and nothing is ever run there.
+pub fn note_failures_in_fresh_copy(runner: &mut Runner) {
+    let mut failing = runner.checks_at_tip();
+    failing.retain(|(_, result)| !result.status.passed());
+    if runner.checkout.is_none() || failing.is_empty() || runner.current.number > 0 {
+        return;
     }
-
-    /// Only a run in the checkout could tell a broken copy from broken work, and nothing is ever run there.
-    pub(super) fn note_failures_in_fresh_copy(&mut self) {
-        let mut failing = self.checks_at_tip();
-        failing.retain(|(_, result)| !result.status.passed());
-        if self.checkout.is_none() || failing.is_empty() || self.current.number > 0 {
-            return;
-        }
-        let names: Vec<_> =
-            failing.iter().map(|(_, result)| format!("`{}`", one_line(&result.name, 80))).collect();
-        self.note(format!(
-            "{} fails in the fresh copy, before any work. If it passes in your checkout, the copy lacks something: {REMEDY}",
-            some_of(&names)
-        ));
-    }
+    let names: Vec<_> =
+        failing.iter().map(|(_, result)| format!("`{}`", one_line(&result.name, 80))).collect();
+    runner.note(format!(
+        "{} fails in the fresh copy, before any work. If it passes in your checkout, the copy lacks something: {REMEDY}",
+        some_of(&names)
+    ));
 }

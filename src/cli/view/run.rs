@@ -8,8 +8,7 @@ use jiff::Timestamp;
 use super::terminal::{self, BOLD, DIM, GOOD, NONE, WARN, bar, paint, row, spending, style_of};
 use super::{repository, run_json};
 use crate::gate::Verdict;
-use crate::run::worktree::InTheWay;
-use crate::run::{Assignment, Event, JobAtWork, Progress, Summary, TaskEnd, Terms};
+use crate::run::{Assignment, Event, InTheWay, JobAtWork, Progress, Summary, TaskEnd, Terms};
 use crate::state::{Branch, Outcome};
 use crate::text::{Period, count, head, one_line, plain, quoted, some_of, time_between};
 

@@ -3,61 +3,62 @@
 use anyhow::{Context, Result};
 
 use super::copy::{Copy, top_of};
+use super::crew::Crew;
 use super::queue::Tip;
 use super::record::JobCopy;
+use super::watch::meanwhile;
 use crate::checks::CheckResult;
 use crate::gate::Gate;
 use crate::project::config::Check;
 use crate::run::assignment::Assignment;
+use crate::run::runner::Runner;
 use crate::run::setup::{self, Setup};
+use crate::run::trust;
 use crate::run::worktree::unused_beside;
-use crate::run::{Runner, trust};
 
-impl Runner<'_> {
-    /// Makes all that may be needed at once, so that a broken one is found before any agent starts.
-    pub(super) fn add_copies(&mut self, tip: &Tip) -> Result<()> {
-        let run = self.gate;
-        let first_job = self.crew.copies.len() + 1;
-        let checkout = top_of(self.checkout.context("a bug in ralph-gate: the jobs have no checkout")?)?;
-        let mut records = Vec::new();
-        for job in first_job..=self.useful_jobs(tip) {
-            let record =
-                JobCopy { top: unused_beside(checkout, &format!("job-{job}"))?, ..JobCopy::default() };
-            record.save(&run.store)?;
-            records.push(record);
-        }
-        let commit = self.run_repository()?.tip()?;
-        let outside_git = self.run_repository()?.outside_git()?;
-        let setup = Setup::new(self.run.setup.clone());
-        let fill = |record| Copy::make(checkout, run, record, &commit, &outside_git, setup.clone());
-        let copies = self.meanwhile("making the jobs' worktrees", || side_by_side(records, fill));
-
-        let mut tasks = tip.work.open_in_order().into_iter().skip(self.crew.at_work.len());
-        let mut new = Vec::new();
-        for (job, copy) in (first_job..).zip(copies) {
-            let mut copy = copy?;
-            copy.shared = self.crew.shared.len();
-            copy.repository.take_list_from(self.run_repository()?);
-            new.push((Assignment::new(job, tasks.next()), copy));
-        }
-        let at_tip = self.checks_at_tip();
-        let is_true = |(assignment, copy): &mut (Assignment, Copy)| {
-            matches!(try_copy(copy, run, assignment, &at_tip), Ok(None))
-        };
-        let tried = self.meanwhile("trying the checks in them", || side_by_side(&mut new, is_true));
-
-        for ((assignment, mut copy), is_true) in new.into_iter().zip(tried) {
-            // Side by side they may only have been in each other's way.
-            if !is_true
-                && let Some(worse) =
-                    self.meanwhile("trying one again", || try_copy(&mut copy, run, &assignment, &at_tip))?
-            {
-                return Err(trust::differs(&worse, &format!("the worktree of job {}", assignment.job)));
-            }
-            self.crew.copies.push(copy);
-        }
-        Ok(())
+/// Makes all that may be needed at once, so that a broken one is found before any agent starts.
+pub fn add_copies(crew: &mut Crew, runner: &mut Runner, tip: &Tip) -> Result<()> {
+    let run = runner.gate;
+    let first_job = crew.copies.len() + 1;
+    let checkout = top_of(runner.checkout.context("a bug in ralph-gate: the jobs have no checkout")?)?;
+    let mut records = Vec::new();
+    for job in first_job..=crew.useful_jobs(tip, runner.run.jobs()) {
+        let record = JobCopy { top: unused_beside(checkout, &format!("job-{job}"))?, ..JobCopy::default() };
+        record.save(&run.store)?;
+        records.push(record);
     }
+    let commit = runner.repository_of_jobs()?.tip()?;
+    let outside_git = runner.repository_of_jobs()?.outside_git()?;
+    let setup = Setup::new(runner.run.setup.clone());
+    let fill = |record| Copy::make(checkout, run, record, &commit, &outside_git, setup.clone());
+    let copies = meanwhile(crew, runner, "making the jobs' worktrees", || side_by_side(records, fill));
+
+    let mut tasks = tip.work.open_in_order().into_iter().skip(crew.at_work.len());
+    let mut new = Vec::new();
+    for (job, copy) in (first_job..).zip(copies) {
+        let mut copy = copy?;
+        copy.shared = crew.shared.len();
+        copy.repository.take_list_from(runner.repository_of_jobs()?);
+        new.push((Assignment::new(job, tasks.next()), copy));
+    }
+    let at_tip = runner.checks_at_tip();
+    let is_true = |(assignment, copy): &mut (Assignment, Copy)| {
+        matches!(try_copy(copy, run, assignment, &at_tip), Ok(None))
+    };
+    let tried = meanwhile(crew, runner, "trying the checks in them", || side_by_side(&mut new, is_true));
+
+    for ((assignment, mut copy), is_true) in new.into_iter().zip(tried) {
+        // Side by side they may only have been in each other's way.
+        if !is_true
+            && let Some(worse) = meanwhile(crew, runner, "trying one again", || {
+                try_copy(&mut copy, run, &assignment, &at_tip)
+            })?
+        {
+            return Err(trust::differs(&worse, &format!("the worktree of job {}", assignment.job)));
+        }
+        crew.copies.push(copy);
+    }
+    Ok(())
 }
 
 /// Sets up a new copy, and returns the first check that does worse there than `at_tip`.

@@ -5,19 +5,21 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow};
 
 use super::copy::{Written, top_of};
+use super::crew::{AtWork, Crew, Returned, document_of};
+use super::outside;
 use super::queue::Try;
 use super::record::files_of_branch;
 use super::start::{plan_paths, write_plan};
-use super::task_end::TaskEnd;
-use super::{AtWork, Returned, document_of, outside};
+use super::watch::meanwhile;
 use crate::checks::{CheckResult, Halt};
 use crate::gate::{Evidence, NOTES, Work};
 use crate::plan::{Mark, TakenOver, merged_diary};
 use crate::project::workcopy;
-use crate::run::Runner;
 use crate::run::agent_run::AgentRun;
 use crate::run::event::Event;
 use crate::run::repository::SavedWork;
+use crate::run::runner::Runner;
+use crate::run::task_end::TaskEnd;
 use crate::state::{Happening, TaskRun};
 use crate::sys::{self, signals};
 use crate::text::{one_line, some_of};
@@ -31,207 +33,210 @@ pub(super) struct Back {
     pub subject: String,
 }
 
-impl Runner<'_> {
-    pub(super) fn take_back(&mut self, returned: Returned) -> Result<Back> {
-        let at_work = self.relieve(&returned)?;
-        let written = &returned.left.written;
-        let saved = returned
-            .left
-            .saved
-            .as_ref()
-            .map_err(|error| anyhow!("cannot save the work of job {}: {error:#}", returned.job))?;
-        let taken = self.take_over(&at_work, written)?;
-        if taken.has_dropped_changes {
-            let job = returned.job;
-            self.note(format!("job {job} has changed tasks that are not its own; those changes are dropped"));
-        }
-
-        let mut evidence = self.evidence.clone();
-        let end = if !taken.has_claim() {
-            if taken.mark() == Some(Mark::Blocked) { TaskEnd::Blocked } else { TaskEnd::Unfinished }
-        } else if !saved.with_markers.is_empty() {
-            TaskEnd::ConflictMarkers(saved.with_markers.clone())
-        } else {
-            match self.land(&at_work, &taken, saved, &mut evidence) {
-                Err(_) if signals::interrupted() => TaskEnd::Interrupted,
-                tried => tried?,
-            }
-        };
-        let has_changed_plan = self.write_back(&at_work, written, &end)?;
-        let taken_over = plan_paths(self.gate, &at_work.plan)?;
-        self.run_repository()?.add_made(&taken_over);
-        let copy = &mut self.crew.copies[returned.job - 1];
-        if end.has_landed() {
-            copy.repository.delete_task_branch(&copy.record.branch)?;
-        } else {
-            outside::put_away(&mut copy.record, self.gate)?;
-        }
-        self.announce(&at_work, &returned, &end);
-        if let TaskEnd::Interrupted = end {
-            return Err(Halt::Cancelled.into());
-        }
-
-        let text = &at_work.task.text;
-        let subject =
-            if end.has_landed() { one_line(text, 55) } else { format!("notes on {}", one_line(text, 46)) };
-        let has_changed = has_changed_plan || returned.before != returned.after;
-        let run = self.count(&at_work, returned, end, has_changed)?;
-        Ok(Back { run, evidence, subject })
+pub fn take_back(crew: &mut Crew, runner: &mut Runner, returned: Returned) -> Result<Back> {
+    let at_work = relieve(crew, runner, &returned)?;
+    let written = &returned.left.written;
+    let saved = returned
+        .left
+        .saved
+        .as_ref()
+        .map_err(|error| anyhow!("cannot save the work of job {}: {error:#}", returned.job))?;
+    let taken = take_over(runner, &at_work, written)?;
+    if taken.has_dropped_changes {
+        let job = returned.job;
+        runner.note(format!("job {job} has changed tasks that are not its own; those changes are dropped"));
     }
 
-    /// Keeps the notes of an agent that the end of the run has cut short.
-    pub(super) fn take_back_unfinished(&mut self, returned: &Returned) -> Result<()> {
-        let at_work = self.relieve(returned)?;
-        self.announce(&at_work, returned, &TaskEnd::Interrupted);
-        self.write_back(&at_work, &returned.left.written, &TaskEnd::Interrupted).map(drop)
+    let mut evidence = runner.evidence.clone();
+    let end = if !taken.has_claim() {
+        if taken.mark() == Some(Mark::Blocked) { TaskEnd::Blocked } else { TaskEnd::Unfinished }
+    } else if !saved.with_markers.is_empty() {
+        TaskEnd::ConflictMarkers(saved.with_markers.clone())
+    } else {
+        match land(crew, runner, &at_work, &taken, saved, &mut evidence) {
+            Err(_) if signals::interrupted() => TaskEnd::Interrupted,
+            tried => tried?,
+        }
+    };
+    let has_changed_plan = write_back(runner, &at_work, written, &end)?;
+    let taken_over = plan_paths(runner.gate, &at_work.plan)?;
+    runner.repository_of_jobs()?.add_made(&taken_over);
+    let copy = &mut crew.copies[returned.job - 1];
+    if end.has_landed() {
+        copy.repository.delete_task_branch(&copy.record.branch)?;
+    } else {
+        outside::put_away(&mut copy.record, runner.gate)?;
+    }
+    announce(runner, &at_work, &returned, &end);
+    if let TaskEnd::Interrupted = end {
+        return Err(Halt::Cancelled.into());
     }
 
-    fn relieve(&mut self, returned: &Returned) -> Result<AtWork> {
-        let place = self.crew.at_work.iter().position(|at_work| at_work.assignment.job == returned.job);
-        let at_work = self.crew.at_work.remove(place.context("a bug in ralph-gate: the job has no task")?);
-        self.assignment = at_work.assignment.clone();
-        let copy = &mut self.crew.copies[returned.job - 1];
-        copy.clone_from(&returned.copy);
-        let omissions = copy.repository.take_omissions();
-        for text in copy.repository.take_news() {
-            self.announce_twice(format!("in job {}, {text}", returned.job));
-        }
-        self.account_for(&returned.run)?;
-        returned.copy.record.save(&self.gate.store)?;
-        if !omissions.is_empty() {
-            self.send(Event::LeftOut(&omissions));
-        }
-        Ok(at_work)
+    let text = &at_work.task.text;
+    let subject =
+        if end.has_landed() { one_line(text, 55) } else { format!("notes on {}", one_line(text, 46)) };
+    let has_changed = has_changed_plan || returned.before != returned.after;
+    let run = count(crew, runner, &at_work, returned, end, has_changed)?;
+    Ok(Back { run, evidence, subject })
+}
+
+/// Keeps the notes of an agent that the end of the run has cut short.
+pub fn take_back_unfinished(crew: &mut Crew, runner: &mut Runner, returned: &Returned) -> Result<()> {
+    let at_work = relieve(crew, runner, returned)?;
+    announce(runner, &at_work, returned, &TaskEnd::Interrupted);
+    write_back(runner, &at_work, &returned.left.written, &TaskEnd::Interrupted).map(drop)
+}
+
+fn relieve(crew: &mut Crew, runner: &mut Runner, returned: &Returned) -> Result<AtWork> {
+    let place = crew.at_work.iter().position(|at_work| at_work.assignment.job == returned.job);
+    let at_work = crew.at_work.remove(place.context("a bug in ralph-gate: the job has no task")?);
+    runner.assignment = at_work.assignment.clone();
+    let copy = &mut crew.copies[returned.job - 1];
+    copy.clone_from(&returned.copy);
+    let omissions = copy.repository.take_omissions();
+    for text in copy.repository.take_news() {
+        runner.announce_twice(format!("in job {}, {text}", returned.job));
     }
-
-    /// The real plan as it is now, with what the agent has made of its task.
-    fn take_over(&self, at_work: &AtWork, written: &Written) -> Result<TakenOver> {
-        let name = &at_work.plan.name;
-        let given = document_of(&at_work.plan)?;
-        let real = self.gate.root.read_plan(name)?;
-        let real = real.with_context(|| format!("{name} is gone\nhint: put it back, and run again"))?;
-        given.with_bytes(real).context(name.clone())?.take_over(given, at_work.index, &written.plan)
+    runner.account_for(&returned.run, crew.is_busy())?;
+    returned.copy.record.save(&runner.gate.store)?;
+    if !omissions.is_empty() {
+        runner.send(Event::LeftOut(&omissions));
     }
+    Ok(at_work)
+}
 
-    /// Writes the real plan and notes, with the tick only if the work has landed. Says if the plan has changed.
-    fn write_back(&self, at_work: &AtWork, written: &Written, end: &TaskEnd) -> Result<bool> {
-        let root = &self.gate.root;
-        let taken = self.take_over(at_work, written)?;
-        let plan = if end.has_landed() { taken.plan } else { taken.unticked };
-        let has_changed = root.read_plan(&at_work.plan.name)?.as_deref() != Some(plan.raw());
-        let notes = merged_diary(&root.read_plan(NOTES)?.unwrap_or_default(), &at_work.notes, &written.notes);
-        write_plan(root, &at_work.plan.name, plan.raw(), &notes)?;
-        Ok(has_changed)
+/// The real plan as it is now, with what the agent has made of its task.
+fn take_over(runner: &Runner, at_work: &AtWork, written: &Written) -> Result<TakenOver> {
+    let name = &at_work.plan.name;
+    let given = document_of(&at_work.plan)?;
+    let real = runner.gate.root.read_plan(name)?;
+    let real = real.with_context(|| format!("{name} is gone\nhint: put it back, and run again"))?;
+    given.with_bytes(real).context(name.clone())?.take_over(given, at_work.index, &written.plan)
+}
+
+/// Writes the real plan and notes, with the tick only if the work has landed. Says if the plan has changed.
+fn write_back(runner: &Runner, at_work: &AtWork, written: &Written, end: &TaskEnd) -> Result<bool> {
+    let root = &runner.gate.root;
+    let taken = take_over(runner, at_work, written)?;
+    let plan = if end.has_landed() { taken.plan } else { taken.unticked };
+    let has_changed = root.read_plan(&at_work.plan.name)?.as_deref() != Some(plan.raw());
+    let notes = merged_diary(&root.read_plan(NOTES)?.unwrap_or_default(), &at_work.notes, &written.notes);
+    write_plan(root, &at_work.plan.name, plan.raw(), &notes)?;
+    Ok(has_changed)
+}
+
+/// Tries the work on the tip, in the job's copy. If it passes, the run's worktree gets it, and `evidence` is of that.
+fn land(
+    crew: &mut Crew,
+    runner: &mut Runner,
+    at_work: &AtWork,
+    taken: &TakenOver,
+    saved: &SavedWork,
+    evidence: &mut Evidence,
+) -> Result<TaskEnd> {
+    let run = runner.gate;
+    let job = at_work.assignment.job;
+    let tip = runner.repository_of_jobs()?.tip()?;
+    let landing = crew.queue.landing(&*crew.tip()?, at_work.id);
+    let copy = &mut crew.copies[job - 1];
+    let clashes = outside::clashes(&copy.record, &crew.shared[copy.shared..]);
+    copy.catch_up(run, &crew.shared)?;
+    let conflicts = copy.repository.put_on(&tip, saved.commit.as_deref())?;
+    if !conflicts.is_empty() {
+        return Ok(TaskEnd::Conflict(conflicts));
     }
+    let staged = copy.repository.commit_staged(&tip)?;
+    write_plan(
+        &copy.root,
+        &at_work.plan.name,
+        taken.plan.raw(),
+        &run.root.read_plan(NOTES)?.unwrap_or_default(),
+    )?;
 
-    /// Tries the work on the tip, in the job's copy. If it passes, the run's worktree gets it, and `evidence` is of that.
-    fn land(
-        &mut self,
-        at_work: &AtWork,
-        taken: &TakenOver,
-        saved: &SavedWork,
-        evidence: &mut Evidence,
-    ) -> Result<TaskEnd> {
-        let run = self.gate;
-        let job = at_work.assignment.job;
-        let tip = self.run_repository()?.tip()?;
-        let landing = self.crew.queue.landing(&*self.crew.tip()?, at_work.id);
-        let copy = &mut self.crew.copies[job - 1];
-        let clashes = outside::clashes(&copy.record, &self.crew.shared[copy.shared..]);
-        copy.catch_up(run, &self.crew.shared)?;
-        let conflicts = copy.repository.put_on(&tip, saved.commit.as_deref())?;
-        if !conflicts.is_empty() {
-            return Ok(TaskEnd::Conflict(conflicts));
-        }
-        let staged = copy.repository.commit_staged(&tip)?;
-        write_plan(
-            &copy.root,
-            &at_work.plan.name,
-            taken.plan.raw(),
-            &run.root.read_plan(NOTES)?.unwrap_or_default(),
-        )?;
-
-        let gate = copy.gate(run, &at_work.assignment);
-        if let Some(failure) = copy.keep_up_setup(run, &at_work.assignment)? {
-            return Ok(failed(failure));
-        }
-        let (end, found) = match self.meanwhile("checking its work on the branch", || landing.try_work(&gate))
-        {
+    let gate = copy.gate(run, &at_work.assignment);
+    if let Some(failure) = copy.keep_up_setup(run, &at_work.assignment)? {
+        return Ok(failed(failure));
+    }
+    let (end, found) =
+        match meanwhile(crew, runner, "checking its work on the branch", || landing.try_work(&gate)) {
             Ok(tried) => tried,
             Err(error) if signals::interrupted() => return Err(error),
             // The work may have broken what the gate reads, such as the config.
             Err(error) => return Ok(failed(CheckResult::refusal("the gate", &format!("{error:#}")))),
         };
-        if end.has_landed() {
-            self.land_files_outside_git(job, &clashes)?;
-            let of_run =
-                self.repository.as_mut().context("a bug in ralph-gate: the jobs have no repository")?;
-            of_run.take_in(&tip, &self.crew.copies[job - 1].repository, &staged)?;
-            *evidence = found;
-        }
-        Ok(end)
+    if end.has_landed() {
+        land_files_outside_git(crew, runner, job, &clashes)?;
+        let of_run =
+            runner.repository.as_mut().context("a bug in ralph-gate: the jobs have no repository")?;
+        of_run.take_in(&tip, &crew.copies[job - 1].repository, &staged)?;
+        *evidence = found;
     }
+    Ok(end)
+}
 
-    /// They cannot be merged, so the earlier version of each of the `clashes` is kept.
-    fn land_files_outside_git(&mut self, job: usize, clashes: &[PathBuf]) -> Result<()> {
-        let run = self.gate;
-        let copy = &mut self.crew.copies[job - 1];
-        let kept = files_of_branch(&run.store, &format!("{}-replaced", copy.record.branch));
-        workcopy::copy_paths(top_of(run)?, &kept, clashes)?;
-        self.crew.shared.extend(outside::pass_on(&mut copy.record, run)?);
-        copy.shared = self.crew.shared.len();
-        copy.record.save(&run.store)?;
-        if !clashes.is_empty() {
-            let names: Vec<_> = clashes.iter().map(|path| path.display().to_string()).collect();
-            self.note(format!(
-                "two tasks have written {}, which git does not hold; the later version stands, and the earlier is in {}",
-                some_of(&names),
-                kept.display()
-            ));
-        }
-        Ok(())
+/// They cannot be merged, so the earlier version of each of the `clashes` is kept.
+fn land_files_outside_git(
+    crew: &mut Crew,
+    runner: &mut Runner,
+    job: usize,
+    clashes: &[PathBuf],
+) -> Result<()> {
+    let run = runner.gate;
+    let copy = &mut crew.copies[job - 1];
+    let kept = files_of_branch(&run.store, &format!("{}-replaced", copy.record.branch));
+    workcopy::copy_paths(top_of(run)?, &kept, clashes)?;
+    crew.shared.extend(outside::pass_on(&mut copy.record, run)?);
+    copy.shared = crew.shared.len();
+    copy.record.save(&run.store)?;
+    if !clashes.is_empty() {
+        let names: Vec<_> = clashes.iter().map(|path| path.display().to_string()).collect();
+        runner.note(format!(
+            "two tasks have written {}, which git does not hold; the later version stands, and the earlier is in {}",
+            some_of(&names),
+            kept.display()
+        ));
     }
+    Ok(())
+}
 
-    fn announce(&mut self, at_work: &AtWork, returned: &Returned, end: &TaskEnd) {
-        self.send(Event::TaskEnded { progress: self.progress(), end });
-        self.journal(Happening::Task(TaskRun {
-            job: returned.job,
-            task: one_line(&at_work.task.text, 200),
-            started: at_work.started,
-            agent_ended: returned.at,
-            has_landed: end.has_landed(),
-            result: end.to_string(),
-        }));
-    }
+fn announce(runner: &mut Runner, at_work: &AtWork, returned: &Returned, end: &TaskEnd) {
+    runner.send(Event::TaskEnded { progress: runner.progress(), end });
+    runner.journal(Happening::Task(TaskRun {
+        job: returned.job,
+        task: one_line(&at_work.task.text, 200),
+        started: at_work.started,
+        agent_ended: returned.at,
+        has_landed: end.has_landed(),
+        result: end.to_string(),
+    }));
+}
 
-    /// Counts the try, and returns the agent's run as the gate is to see it.
-    fn count(
-        &mut self,
-        at_work: &AtWork,
-        returned: Returned,
-        end: TaskEnd,
-        has_changed: bool,
-    ) -> Result<AgentRun> {
-        let mut run = returned.run;
-        if has_changed {
-            run.denied_tool = None;
-        }
-        if run.failure.is_some() && !end.has_landed() {
-            self.crew.queue.put_back(at_work.id);
-            return Ok(run);
-        }
-        let tip = self.crew.tip()?;
-        let tried =
-            Try { end, has_changed, tree: returned.after, closing_words: run.closing_words(&sys::secrets()) };
-        if let Some(verdict) =
-            self.crew.queue.count(&tip, at_work.id, &at_work.task, tried, self.current.limits())
-        {
-            let text =
-                format!("no more tries for \"{}\": {}", one_line(&at_work.task.text, 80), verdict.headline());
-            self.note(text);
-        }
-        Ok(run)
+/// Counts the try, and returns the agent's run as the gate is to see it.
+fn count(
+    crew: &mut Crew,
+    runner: &mut Runner,
+    at_work: &AtWork,
+    returned: Returned,
+    end: TaskEnd,
+    has_changed: bool,
+) -> Result<AgentRun> {
+    let mut run = returned.run;
+    if has_changed {
+        run.denied_tool = None;
     }
+    if run.failure.is_some() && !end.has_landed() {
+        crew.queue.put_back(at_work.id);
+        return Ok(run);
+    }
+    let tip = crew.tip()?;
+    let tried =
+        Try { end, has_changed, tree: returned.after, closing_words: run.closing_words(&sys::secrets()) };
+    if let Some(verdict) = crew.queue.count(&tip, at_work.id, &at_work.task, tried, runner.current.limits()) {
+        let text =
+            format!("no more tries for \"{}\": {}", one_line(&at_work.task.text, 80), verdict.headline());
+        runner.note(text);
+    }
+    Ok(run)
 }
 
 fn failed(check: CheckResult) -> TaskEnd {

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::task_end::TaskEnd;
 use crate::checks::CheckResult;
 use crate::gate::{Evidence, Gate, Purpose};
 use crate::pins::ChangedBy;
+use crate::run::task_end::TaskEnd;
 use crate::text::Digest;
 
 #[derive(Clone, Debug)]

@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::landing::Landing;
-use super::task_end::TaskEnd;
 use crate::gate::{ClosingWords, Decision, Facts, History, StopFacts, Verdict, Work, decide, situation};
 use crate::pins::{TaskState, TaskView};
 use crate::plan::Plan;
 use crate::plan::order::{self, Progress, Turn};
 use crate::project::config::Limits;
+use crate::run::task_end::TaskEnd;
 use crate::text::Digest;
 
 /// After this many, a task runs alone.

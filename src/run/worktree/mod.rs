@@ -12,84 +12,13 @@ use jiff::Timestamp;
 
 use super::jobs::{self, files_of_branch};
 use super::repository::{Repository, TaskBranches};
+use super::summary::{Closed, InTheWay};
 use crate::gate::Gate;
 use crate::plan::PlanFile;
 use crate::project::{Root, workcopy};
 use crate::state::{Beside, Branch, LockKind, Store};
 use crate::sys::{Lock, Worktree};
 use crate::text::{some_of, unused_name};
-
-/// What became of the worktree at the end of a run.
-#[derive(Default)]
-pub struct Closed {
-    pub was_used: bool,
-    /// The folder with the files that no checkpoint holds.
-    pub kept: Option<PathBuf>,
-    /// Where the worktree still is, and why.
-    pub left: Option<(PathBuf, String)>,
-    pub in_the_way: Option<InTheWay>,
-    /// The checkout's files outside git that a merge would write over.
-    pub lost_by_merging: Vec<PathBuf>,
-    /// The tracked files of the checkout that have changed while the run was at work.
-    pub changed_in_checkout: Vec<String>,
-    /// The branches that have been made for an agent's own branches, stashes and commits in submodules.
-    pub side_work: Vec<String>,
-    /// The branches with tasks' work that did not land.
-    pub unlanded: Vec<String>,
-    /// The folder with the tasks' files that are on no branch and in no worktree.
-    pub tasks_files: Option<PathBuf>,
-}
-
-/// The checkout's uncommitted plan and config, which git would refuse to merge over.
-pub struct InTheWay {
-    /// From the root.
-    pub files: Vec<String>,
-    /// The run's first commit, which has them as they were when it began.
-    pub first_commit: String,
-    /// A commit of the run that has them as they are now, unless the person has edited them since.
-    pub same_in: Option<String>,
-}
-
-impl Closed {
-    pub fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
-        if let Some((top, why)) = &self.left {
-            notes.push(format!("The worktree {} stays: {}", top.display(), crate::text::one_line(why, 300)));
-        }
-        if !self.changed_in_checkout.is_empty() {
-            notes.push(format!(
-                "Changed in your checkout during the run, by you or by an agent, and not on the branch: {}",
-                some_of(&self.changed_in_checkout)
-            ));
-        }
-        if !self.lost_by_merging.is_empty() {
-            let names: Vec<_> = self.lost_by_merging.iter().map(|file| file.display().to_string()).collect();
-            notes.push(format!(
-                "Move this away before you merge, since no commit holds it and git would write over it: {}",
-                some_of(&names)
-            ));
-        }
-        if !self.side_work.is_empty() {
-            notes.push(format!(
-                "What an agent stashed or committed elsewhere is on {}",
-                some_of(&self.side_work)
-            ));
-        }
-        for branch in &self.unlanded {
-            notes.push(format!("Work that did not land is on {branch}"));
-        }
-        if let Some(folder) = &self.tasks_files {
-            notes.push(format!(
-                "Files outside git that did not land, or were replaced, are in {}",
-                folder.display()
-            ));
-        }
-        if let Some(kept) = &self.kept {
-            notes.push(format!("The files that no checkpoint holds are in {}", kept.display()));
-        }
-        notes
-    }
-}
 
 /// The right to make, use and remove the worktree of one checkout.
 pub struct RunWorktree<'a> {

@@ -1,0 +1,86 @@
+//! Asking the gate what is to be done next.
+
+use anyhow::Result;
+
+use super::aftermath::{look_after_agent, off_branch};
+use super::agent_run::AgentRun;
+use super::event::Event;
+use super::orders::{Order, Steering};
+use super::runner::Runner;
+use super::setup::failure_text;
+use super::state::{self, Asked, Judged};
+use crate::gate::{Evidence, Gate, Jobs, Verdict};
+
+const RETRIES: u32 = 5;
+pub const CHECKING: &str = "checking the work";
+
+/// What the gate is asked. Any thread can put it.
+pub struct Inquiry {
+    gate: Gate,
+    steering: Steering,
+}
+
+/// The gate's. There is no verdict if a control has taken the loop out of our hands.
+pub(super) struct Answer {
+    pub verdict: Option<Verdict>,
+    pub order: Order,
+}
+
+/// For a run without jobs. `after` is the agent that has worked since the gate was last asked.
+pub fn ask(runner: &mut Runner, after: Option<&AgentRun>) -> Result<Answer> {
+    let inquiry = prepare(runner, Jobs::Idle)?;
+    runner.send(Event::Activity { progress: runner.progress(), action: CHECKING, seconds_left: None });
+    Ok(take_in(runner, inquiry.put(after, None)?))
+}
+
+/// Puts the worktree in order, and gathers what the gate has to know.
+pub fn prepare(runner: &mut Runner, jobs: Jobs) -> Result<Inquiry> {
+    let gate = runner.gate.at(runner.assignment.given_to(&runner.gate.root));
+    look_after_agent(runner)?;
+    keep_up_setup(runner, &gate)?;
+    let steering = Steering {
+        agent: runner.agent.to_string(),
+        is_step: runner.is_step,
+        every: runner.run.every.map(|every| every.0),
+        reviews: runner.run.review,
+        retries: runner.run.retries.unwrap_or(RETRIES),
+        jobs,
+        off_branch: off_branch(runner)?,
+        checkpoint_fault: runner.checkpoint_fault.clone(),
+    };
+    Ok(Inquiry { gate, steering })
+}
+
+impl Inquiry {
+    /// `known` is what has been found out about the same files already.
+    pub fn put(&self, after: Option<&AgentRun>, known: Option<&Evidence>) -> Result<Asked> {
+        state::ask(&self.gate, &self.steering, after, known)
+    }
+}
+
+/// Takes note of what the gate has said, and reports it.
+pub fn take_in(runner: &mut Runner, asked: Asked) -> Answer {
+    let Asked { judged, order, state, notices } = asked;
+    runner.current = state.into_latest();
+    let mut answer = Answer { verdict: None, order };
+    if let Some(Judged { verdict, evidence, .. }) = judged {
+        runner.evidence = evidence;
+        if let Some(facts) = verdict.facts() {
+            runner.counts = facts.work.counts();
+        }
+        runner.send(Event::Verdict { progress: runner.progress(), verdict: &verdict });
+        answer.verdict = Some(verdict);
+    }
+    runner.pass_on(&notices);
+    answer
+}
+
+/// If it fails, so will the checks that need it, and an agent is sent to mend those.
+fn keep_up_setup(runner: &mut Runner, gate: &Gate) -> Result<()> {
+    let Some(repository) = &mut runner.repository else { return Ok(()) };
+    if let Some(failure) = runner.setup.keep_up(gate, repository, "")? {
+        runner.note(failure_text(&failure));
+        runner.setback(&failure_text(&failure));
+    }
+    Ok(())
+}
