@@ -5,10 +5,10 @@ use std::process::Command;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::Role;
 use super::dialect::{Dialect, UserChoices};
 use super::json::{list, sum, text};
 use super::report::Report;
+use super::role::Role;
 use crate::sys;
 
 pub(super) const DIALECT: Dialect = Dialect {

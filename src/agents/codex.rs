@@ -4,10 +4,10 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::Role;
 use super::dialect::{Dialect, UserChoices};
 use super::json::{number, sum, text};
 use super::report::Report;
+use super::role::Role;
 use crate::text::{group, pattern};
 
 pub(super) const DIALECT: Dialect = Dialect {

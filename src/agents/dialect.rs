@@ -5,8 +5,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::report::Report;
-use super::{Role, claude, codex, copilot, gemini, opencode};
-use crate::project::config::AgentName;
+use super::role::Role;
 
 pub(super) struct Dialect {
     pub program: &'static str,
@@ -37,16 +36,6 @@ pub(super) struct UserChoices {
 }
 
 impl Dialect {
-    pub fn of(name: AgentName) -> &'static Self {
-        match name {
-            AgentName::Claude => &claude::DIALECT,
-            AgentName::Codex => &codex::DIALECT,
-            AgentName::Copilot => &copilot::DIALECT,
-            AgentName::Gemini => &gemini::DIALECT,
-            AgentName::Opencode => &opencode::DIALECT,
-        }
-    }
-
     /// Whether `args` has one of the permission flags, as `--flag` or as `--flag=value`.
     pub fn has_permission_flag(&self, args: &[String]) -> bool {
         args.iter().any(|arg| {

@@ -9,6 +9,7 @@ mod failure;
 mod gemini;
 pub mod interruption;
 mod json;
+mod known;
 mod opencode;
 mod output;
 mod plain_text;
@@ -16,6 +17,7 @@ mod plain_text;
 pub mod replay;
 mod report;
 mod reset;
+mod role;
 mod session;
 pub mod transcript;
 
@@ -27,22 +29,13 @@ use anyhow::{Result, bail};
 use crate::project::config::AgentName;
 use crate::sys;
 use dialect::{Dialect, UserChoices};
+use known::dialect_of;
 
 pub use claude::transcript_of;
 pub use failure::Failure;
 pub use report::Report;
+pub use role::Role;
 pub use session::Session;
-
-/// What an agent is started for, which decides what it may do.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
-    /// Works on the plan.
-    Worker { dollars_left: Option<f64> },
-    /// Writes a plan.
-    Drafter,
-    /// Rules on finished work. With `tools` it may read the project's files.
-    Judge { tools: bool },
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Agent {
@@ -74,7 +67,7 @@ impl Agent {
 
     fn dialect(&self) -> Option<&'static Dialect> {
         match self {
-            Self::Known { name, .. } => Some(Dialect::of(*name)),
+            Self::Known { name, .. } => Some(dialect_of(*name)),
             Self::Custom(_) => None,
         }
     }
@@ -83,7 +76,7 @@ impl Agent {
         match self {
             Self::Custom(line) => sys::shell(line),
             Self::Known { name, model, args } => {
-                known_command(Dialect::of(*name), role, model.as_deref(), args)
+                known_command(dialect_of(*name), role, model.as_deref(), args)
             }
         }
     }
@@ -103,7 +96,7 @@ impl Agent {
         let Self::Known { name, args, .. } = self else {
             return "whatever that command does, with your rights";
         };
-        let dialect = Dialect::of(*name);
+        let dialect = dialect_of(*name);
         if dialect.has_permission_flag(args) {
             return "what your own arguments allow";
         }
@@ -152,7 +145,7 @@ fn append_quoted(line: &mut String, arg: &str) {
 impl fmt::Display for Agent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Known { name, .. } => f.write_str(Dialect::of(*name).program),
+            Self::Known { name, .. } => f.write_str(dialect_of(*name).program),
             Self::Custom(line) => f.write_str(line),
         }
     }

@@ -1,13 +1,13 @@
 //! Reading recorded output as if an agent had just printed it.
 
-use super::dialect::Dialect;
+use super::known::dialect_of;
 use super::output::OutputReader;
 use super::report::Report;
 use crate::project::config::AgentName;
 use crate::sys::process::Ending;
 
 pub fn replay(agent: AgentName, output: &[u8], exit_code: i32) -> Report {
-    let mut reader = OutputReader::new(Some(Dialect::of(agent)));
+    let mut reader = OutputReader::new(Some(dialect_of(agent)));
     // A pipe also delivers output in pieces that end in the middle of a line.
     for chunk in output.chunks(100) {
         reader.feed(chunk);
@@ -22,7 +22,7 @@ mod tests {
     use crate::project::config::AgentName::*;
 
     fn captured(agent: AgentName, case: &str, exit_code: i32) -> Report {
-        let program = Dialect::of(agent).program;
+        let program = dialect_of(agent).program;
         let path = format!("{}/fixtures/agents/{program}-{case}.jsonl", env!("CARGO_MANIFEST_DIR"));
         replay(agent, &std::fs::read(path).unwrap(), exit_code)
     }

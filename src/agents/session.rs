@@ -4,10 +4,11 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use super::Agent;
 use super::dialect::UsageFile;
 use super::output::{EXIT_NOT_FOUND, OutputReader};
 use super::report::Report;
-use super::{Agent, Role};
+use super::role::Role;
 use crate::project::Root;
 use crate::sys::files::{self, MIB};
 use crate::sys::log::Log;

@@ -11,7 +11,7 @@ use super::output_digest::output_digest;
 use super::reports::Reports;
 use super::result::{Caveat, CheckResult, CheckStatus};
 use super::runners::{Reader, TestRun};
-use super::scripts::Scripts;
+use super::scripts::scripts_reached_by;
 use crate::project::config::Check;
 use crate::project::{Root, workcopy};
 use crate::sys;
@@ -91,7 +91,7 @@ pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Re
             None => {}
         }
         if let Some(run) = run {
-            let scripts = || Scripts::reached_by(std::slice::from_ref(&check.run), bounds.root, &|_| false);
+            let scripts = || scripts_reached_by(std::slice::from_ref(&check.run), bounds.root, &|_| false);
             result.take_in(masked(run, &secrets), check, || scripts().goes_on_after_tests);
         }
     }

@@ -24,7 +24,7 @@ mod verify;
 mod work_left;
 mod write_back;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -52,8 +52,8 @@ pub use surroundings::Surroundings;
 pub use update::{Evidence, Update};
 pub use verdict::{
     Background, BackgroundKind, ClosingWords, Decision, Facts, HONEST_WORK, History, Jobs, NothingToJudge,
-    Notice, Off, Reader, Spent, StopFacts, Unchecked, Verdict, Work, check_line, decide, done, failures,
-    joined, quote_agent, situation, spent, tidy, your_task,
+    Notice, Off, Reader, Spent, StopFacts, StuckTask, Unchecked, Verdict, Work, check_line, decide, done,
+    failures, joined, quote_agent, situation, spent, tidy, your_task,
 };
 
 pub fn clock() -> Clock {
@@ -129,6 +129,11 @@ impl Gate {
             pinned: self.pinned.clone(),
             copy: None,
         }
+    }
+
+    /// The top of the root's worktree, for what needs git.
+    pub fn top(&self) -> Result<&Path> {
+        self.root.top().context("this is no git repository")
     }
 
     /// The worktree whose files are looked at in the place of the loop's root, if any.

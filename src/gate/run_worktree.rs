@@ -33,7 +33,7 @@ impl Gate {
         if until == Until::WorktreeIsGone || !self.ran_beside_last() {
             return Ok(self);
         }
-        let here = self.root.top().context("this is no git repository")?;
+        let here = self.top()?;
         let mut gate = self.beside_at(here)?;
         let (current, _) = gate.store.load()?;
         let unmerged = self.unmerged_branch_beside().map(|(_, tip)| tip);

@@ -1,7 +1,6 @@
 //! What it means that an original fails on the new code.
 
-use super::changes::{Original, TestChange, differing_lines};
-use super::paths;
+use super::changes::{Original, TestChange, differing_lines, paths_of};
 use super::proof::{ProofEntry, ProofOutcome};
 use super::trial::{Found, Trial};
 use crate::checks::{CheckResult, CheckStatus, FailedTest, Runner, TestRun, is_same_file};
@@ -202,7 +201,7 @@ impl Trial<'_> {
         };
         let files = self.test_files();
         let lines = [vec![format!("fails with: {}", gist(result))], changed_lines(&files)].concat();
-        ProofEntry { outcome, subject: paths(&files), place: self.real.name.clone(), lines }
+        ProofEntry { outcome, subject: paths_of(&files), place: self.real.name.clone(), lines }
     }
 
     /// The check fails with the original drivers, and no test says why.
@@ -228,7 +227,7 @@ impl Trial<'_> {
     fn of_drivers(&self, outcome: ProofOutcome, failure: String) -> ProofEntry {
         let drivers = self.drivers();
         let lines = [vec![format!("fails with: {failure}")], changed_lines(&drivers)].concat();
-        ProofEntry { outcome, subject: paths(&drivers), place: self.real.name.clone(), lines }
+        ProofEntry { outcome, subject: paths_of(&drivers), place: self.real.name.clone(), lines }
     }
 }
 

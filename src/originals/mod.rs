@@ -10,14 +10,14 @@ mod trial;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::checks::{Bounds, CheckResult, Halt, Scripts, command};
+use crate::checks::{Bounds, CheckResult, Halt, Scripts, command, scripts_reached_by};
 use crate::finding::{Finding, SettledBy};
 use crate::pins::Pins;
 use crate::project::config::Check;
 use crate::suite::Fate;
 use crate::text::shell::steps;
 use crate::text::some_of;
-use changes::{Original, OriginalKind};
+use changes::{Original, OriginalKind, paths_of};
 use test_copy::{Bench, Trouble};
 use trial::Trial;
 
@@ -39,7 +39,7 @@ pub fn prove(
     let mut has_run_any = false;
     for check in checks {
         let Some(real) = results.get(&check.run) else { continue };
-        let scripts = Scripts::reached_by(std::slice::from_ref(&check.run), bounds.root, &|name| {
+        let scripts = scripts_reached_by(std::slice::from_ref(&check.run), bounds.root, &|name| {
             pins.scripts.is_pinned(name)
         });
         let originals = originals_for(check, real, &scripts, changes);
@@ -73,7 +73,7 @@ pub fn prove(
                 proof.entries.push(ProofEntry {
                     outcome: ProofOutcome::CannotRun,
                     subject: lines.next().unwrap_or_default(),
-                    place: paths(&originals),
+                    place: paths_of(&originals),
                     lines: lines.collect(),
                 });
             }
@@ -198,8 +198,4 @@ fn notes_on_names(changes: &Changes, doubts: &[Finding], proof: &Proof) -> Vec<P
         });
     }
     notes
-}
-
-fn paths(originals: &[&Original]) -> String {
-    some_of(&originals.iter().map(|original| original.path.clone()).collect::<Vec<_>>())
 }

@@ -1,9 +1,9 @@
 //! The runs of one check in the copy: one if the originals pass, and three at most.
 
-use super::changes::{Changes, Original, OriginalKind};
+use super::changes::{Changes, Original, OriginalKind, paths_of};
+use super::overlay;
 use super::proof::{ProofEntry, ProofOutcome};
 use super::test_copy::{Bench, Trouble};
-use super::{overlay, paths};
 use crate::checks::{CheckResult, CheckStatus, FailedTest, Scripts, is_same_file};
 use crate::finding::{Finding, SettledBy};
 use crate::pins::Pins;
@@ -180,7 +180,7 @@ impl<'a> Trial<'a> {
         scripts.retain(|original| self.scripts.names_in(&original.path).any(has_changed));
         let note = |original: &Original| ProofEntry {
             outcome: ProofOutcome::ScriptChanged,
-            subject: paths(&[original]),
+            subject: paths_of(&[original]),
             place: self.real.name.clone(),
             lines: original.lines.clone(),
         };

@@ -1,8 +1,7 @@
 //! `key: value` attributes, on a line of their own or in brackets in a task's line.
 
-use super::Task;
 use super::code_span::{self, outside_code};
-use super::order::Priority;
+use super::task::{Priority, Task};
 use crate::text::Moment;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

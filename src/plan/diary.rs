@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{Mark, Plan};
+use super::contents::Plan;
+use super::task::Mark;
 use crate::text::has_name;
 
 const EXTENSIONS: [&str; 4] = ["md", "txt", "markdown", "jsonl"];

@@ -1,6 +1,6 @@
 //! The files that a text names.
 
-use super::document::Format;
+use super::format::Format;
 
 const MOST_FILES: usize = 100;
 const LONGEST_QUOTED_NAME: usize = 200;

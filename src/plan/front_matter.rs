@@ -5,8 +5,9 @@ use std::ops::Range;
 use anyhow::Result;
 use granit_parser::{Event, Parser, ScalarStyle};
 
+use super::contents::{IterationLimit, Plan, Warning};
 use super::iteration_limit::NO_ENDLESS_LOOP;
-use super::{IterationLimit, Plan, Warning, data, line};
+use super::{data, line};
 use crate::text::span_of;
 
 /// Where the front matter is in a plan's text.

@@ -8,18 +8,18 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::attribute::{self, Attribute, Key, NOT_A_COMMAND};
-use super::document::Format;
+use super::contents::{IterationLimit, Plan, Warning};
+use super::format::Format;
 use super::iteration_limit::{self, NO_ENDLESS_LOOP};
 use super::layout::{Heading, Layout, RegionKind};
+use super::limits::{self, GOAL_BYTES, MOST_WARNINGS};
 use super::line::{self, Line};
 use super::marker::{self, Checkbox};
 use super::section::Section;
 use super::table::Row;
+use super::task::{Editable, Mark, Task};
 use super::wording::id_of;
-use super::{
-    Editable, GOAL_BYTES, IterationLimit, MOST_WARNINGS, Mark, Plan, Task, Warning, fence, front_matter,
-    legend, limits, near_miss,
-};
+use super::{fence, front_matter, legend, near_miss};
 use crate::text::{head, one_line, span_of};
 
 const NESTED_FENCE: &str =

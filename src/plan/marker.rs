@@ -1,8 +1,8 @@
 //! What shows the state of a Markdown task: its box, its stamp, and signs that it is optional.
 
-use super::Mark;
 use super::line::{Line, is_space};
 use super::prose::Prose;
+use super::task::Mark;
 use super::wording::has_only_labels;
 use crate::text::span_of;
 

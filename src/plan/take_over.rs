@@ -6,10 +6,11 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde::de::IgnoredAny;
 
-use super::document::{Document, Edit, Format};
+use super::document::{Document, Edit};
+use super::format::Format;
 use super::line::Line;
 use super::matching::{Earlier, Fate, fates};
-use super::{Mark, Task};
+use super::task::{Mark, Task};
 use crate::text::Splice;
 
 pub struct TakenOver {

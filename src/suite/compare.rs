@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 use super::paths::stays_discoverable;
-use super::read::{Suite, Test};
+use super::read::Suite;
+use super::test::Test;
 use super::tokens::{is_within, tokens, words};
 use crate::text::Digest;
 

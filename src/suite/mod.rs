@@ -9,6 +9,7 @@ mod read;
 pub mod rust;
 mod skips;
 mod switches;
+mod test;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -16,6 +17,7 @@ mod tokens;
 pub use compare::{Comparison, Fate, Pair, compare};
 pub use drivers::{Driver, put_back_parts};
 pub use paths::{Language, Role, is_named_as_test, is_source, is_test_file, role_of};
-pub use read::{Suite, Test};
+pub use read::Suite;
 pub use switches::new_switches;
+pub use test::Test;
 pub use tokens::{definitions, tokens, words};

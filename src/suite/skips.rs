@@ -5,16 +5,9 @@ use std::ops::Range;
 use super::outline::Outline;
 use super::paths::Language;
 use super::patterns;
-use super::read::Test;
+use super::test::{Skip, Test};
 use super::tokens::{tokens, words};
 use crate::text::{Digest, group, one_line, pattern};
-
-#[derive(Clone, Debug)]
-pub struct Skip {
-    pub line: String,
-    /// `None` if it always holds.
-    pub condition: Option<Digest>,
-}
 
 pub(super) fn mark(tests: &mut [Test], outline: &Outline, source: &str, language: Language) {
     if tests.is_empty() {

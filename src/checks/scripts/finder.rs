@@ -2,8 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use super::found::{Script, Scripts};
 use super::recipes::{commands_of, includes_of};
-use super::{Script, Scripts};
 use crate::checks::command::{is_linter, runs_tests, sounds_like_check};
 use crate::project::Root;
 use crate::project::folders::{Property, name_has};
@@ -18,7 +18,16 @@ const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 const JUSTFILES: [&str; 3] = ["justfile", "Justfile", ".justfile"];
 const DEEPEST: usize = 6;
 
-pub(super) struct Finder<'a> {
+/// `is_pinned` tells, by its name, a script that is watched already.
+pub fn scripts_reached_by(commands: &[String], root: &Root, is_pinned: &dyn Fn(&str) -> bool) -> Scripts {
+    let mut finder = Finder { root, is_pinned, found: Scripts::default() };
+    for command in commands {
+        finder.line(command, &Place::default());
+    }
+    finder.found
+}
+
+pub struct Finder<'a> {
     pub root: &'a Root,
     pub is_pinned: &'a dyn Fn(&str) -> bool,
     pub found: Scripts,
@@ -26,7 +35,7 @@ pub(super) struct Finder<'a> {
 
 /// Where a command runs.
 #[derive(Clone, Default)]
-pub(super) struct Place {
+pub struct Place {
     folder: PathBuf,
     depth: usize,
 }
@@ -41,7 +50,7 @@ struct Call<'a> {
 }
 
 impl Finder<'_> {
-    pub fn line(&mut self, line: &str, place: &Place) {
+    fn line(&mut self, line: &str, place: &Place) {
         if place.depth >= DEEPEST {
             return;
         }

@@ -4,85 +4,16 @@
 //! and is not watched.
 
 mod finder;
+mod found;
 mod recipes;
 
-use std::collections::BTreeMap;
-
-use crate::project::Root;
-use crate::text::Digest;
-use finder::{Finder, Place};
-
-#[derive(Default)]
-pub struct Scripts {
-    /// By the names that they are watched under.
-    all: BTreeMap<String, Script>,
-    has_run_tests: bool,
-    /// Something runs after the first tests, and may not if they fail.
-    pub goes_on_after_tests: bool,
-}
-
-#[derive(Default)]
-struct Script {
-    /// `None` if it does not exist.
-    digest: Option<Digest>,
-    /// The files that it may be in.
-    files: Vec<String>,
-    package_script: Option<String>,
-    is_pinned: bool,
-}
-
-impl Scripts {
-    /// `is_pinned` tells, by its name, a script that is watched already.
-    pub fn reached_by(commands: &[String], root: &Root, is_pinned: &dyn Fn(&str) -> bool) -> Self {
-        let mut finder = Finder { root, is_pinned, found: Self::default() };
-        for command in commands {
-            finder.line(command, &Place::default());
-        }
-        finder.found
-    }
-
-    /// By name; `None` for one that does not exist.
-    pub fn digests(&self) -> BTreeMap<String, Option<Digest>> {
-        self.all.iter().map(|(name, script)| (name.clone(), script.digest)).collect()
-    }
-
-    /// The path of the file that the script of this name is in.
-    pub fn file_of<'a>(&'a self, name: &'a str) -> &'a str {
-        match self.all.get(name) {
-            Some(Script { package_script: Some(_), files, .. }) => &files[0],
-            _ => name,
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.all.values().all(|script| script.digest.is_none())
-    }
-
-    /// The names of those that may be in the file at `path`.
-    pub fn names_in(&self, path: &str) -> impl Iterator<Item = &String> {
-        self.all
-            .iter()
-            .filter(move |(_, script)| script.files.iter().any(|file| file == path))
-            .map(|(name, _)| name)
-    }
-
-    pub fn has_file(&self, path: &str) -> bool {
-        self.names_in(path).next().is_some()
-    }
-
-    /// Whether the file takes the place of another, as a `GNUmakefile` does of a `Makefile`.
-    pub fn hides_a_pinned_one(&self, path: &str) -> bool {
-        self.names_in(path).any(|name| name != path && self.all[name].is_pinned)
-    }
-
-    pub fn has_package_script(&self, path: &str, script: &str) -> bool {
-        self.names_in(path).any(|name| self.all[name].package_script.as_deref() == Some(script))
-    }
-}
+pub use finder::scripts_reached_by;
+pub use found::Scripts;
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::project::Root;
 
     #[test]
     fn what_drives_a_check_is_watched_and_the_product_is_not() {
@@ -132,7 +63,7 @@ mod tests {
             ("workspaces", "npm test --workspaces", &package),
             ("package scripts", "cd web && npm test", &package),
         ] {
-            let scripts = Scripts::reached_by(&[command.to_owned()], &root, &|_| false);
+            let scripts = scripts_reached_by(&[command.to_owned()], &root, &|_| false);
             let existing = scripts.all.iter().filter(|(_, script)| script.digest.is_some());
             assert_eq!(existing.map(|(name, _)| name).collect::<Vec<_>>(), want, "{name}");
         }

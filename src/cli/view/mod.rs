@@ -2,6 +2,7 @@
 
 pub mod control;
 pub mod log;
+mod next_steps;
 pub mod report;
 pub mod repository;
 pub mod run;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::run::next_steps;
+use super::next_steps::next_steps;
 use super::status::{counts_json, uncounted_json};
 use crate::run::{Event, Progress};
 use crate::state::Outcome;

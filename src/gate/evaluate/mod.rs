@@ -15,7 +15,8 @@ use super::verdict::Work;
 use crate::checks::{Bounds, Halt};
 use crate::originals::Proof;
 use crate::pins::{Claim, Pins};
-use crate::plan::{Edit, Plan};
+use crate::plan::Edit;
+use crate::plan::Plan;
 use pass::{Cut, Pass};
 use results::{Found, TickResults};
 

@@ -111,8 +111,8 @@ fn unfinished(facts: &Facts) -> Decision {
     if stop.running(BackgroundKind::Subagent).is_some() {
         return Decision::Waiting(Wait::Subagent);
     }
-    if let Jobs::Stuck(verdicts) = &stop.jobs {
-        let all_ask = verdicts.iter().all(|verdict| verdict.outcome() == Outcome::Blocked);
+    if let Jobs::Stuck(tasks) = &stop.jobs {
+        let all_ask = tasks.iter().all(|task| task.asks_the_person);
         return if all_ask { Decision::Asked } else { Decision::Stalled(Stall::Tasks) };
     }
     if !stop.follows_block {

@@ -1,6 +1,5 @@
 //! All that a decision rests on.
 
-use super::answer::Verdict;
 use super::closing_words::ClosingWords;
 use super::work::Work;
 use crate::project::config::Limits;
@@ -58,8 +57,16 @@ pub enum Jobs {
     #[default]
     Idle,
     AtWork,
-    /// Nothing can start but the tasks that these verdicts have ended the tries of.
-    Stuck(Vec<Verdict>),
+    /// Nothing can start but these tasks.
+    Stuck(Vec<StuckTask>),
+}
+
+/// A task that has had its tries.
+#[derive(Clone, Debug)]
+pub struct StuckTask {
+    /// The task, and why it gets no more.
+    pub line: String,
+    pub asks_the_person: bool,
 }
 
 impl StopFacts {

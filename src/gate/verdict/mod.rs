@@ -13,7 +13,7 @@ mod work;
 pub use answer::Verdict;
 pub use closing_words::{ClosingWords, quote_agent};
 pub use decide::{Decision, Spent, Stall, Wait, decide, spent};
-pub use facts::{Background, BackgroundKind, Facts, History, Jobs, StopFacts};
+pub use facts::{Background, BackgroundKind, Facts, History, Jobs, StopFacts, StuckTask};
 pub use notice::Notice;
 pub use situation::situation;
 pub use unchecked::{EmptyPlan, Holder, Left, NothingToJudge, Off, Unchecked};

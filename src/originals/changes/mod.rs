@@ -18,7 +18,7 @@ use crate::text::{Digest, Secrets};
 
 pub use files::Changed;
 pub use listing::Kept;
-pub use put_back::{Original, OriginalKind, differing_lines};
+pub use put_back::{Original, OriginalKind, differing_lines, paths_of};
 pub use test_change::TestChange;
 
 const MOST_HELD: usize = 5000;

@@ -8,7 +8,7 @@ use super::files::Changed;
 use super::{Changes, Now};
 use crate::checks::command::sounds_like_check;
 use crate::suite::{Driver, Pair, Role, is_test_file, put_back_parts, rust};
-use crate::text::{Secrets, one_line};
+use crate::text::{Secrets, one_line, some_of};
 
 /// How many lines of each side a finding shows.
 const LINES_SHOWN: usize = 3;
@@ -147,4 +147,9 @@ pub fn differing_lines(before: &str, now: &str, secrets: &Secrets) -> Vec<String
             .extend(changed.map(|change| format!("{sign} {}", one_line(&secrets.mask(change.value()), 200))));
     }
     lines
+}
+
+/// The first few, for a sentence.
+pub fn paths_of(originals: &[&Original]) -> String {
+    some_of(&originals.iter().map(|original| original.path.clone()).collect::<Vec<_>>())
 }

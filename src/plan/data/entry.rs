@@ -2,7 +2,8 @@
 
 use super::node::Node;
 use crate::plan::attribute::{Attribute, Key};
-use crate::plan::{Editable, Mark, Task, Warning};
+use crate::plan::contents::Warning;
+use crate::plan::task::{Editable, Mark, Task};
 
 const CLAIMED: [&str; 9] =
     ["true", "yes", "done", "completed", "complete", "closed", "passed", "passing", "pass"];

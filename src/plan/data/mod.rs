@@ -14,8 +14,10 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::attribute::{Attribute, Key};
-use super::document::Format;
-use super::{GOAL_BYTES, MOST_WARNINGS, Mark, Plan, Warning, limits};
+use super::contents::{Plan, Warning};
+use super::format::Format;
+use super::limits::{self, GOAL_BYTES, MOST_WARNINGS};
+use super::task::Mark;
 use crate::text::head;
 use entry::StateKey;
 use node::Node;

@@ -2,7 +2,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::plan::Mark::{self, *};
-use crate::plan::document::{Document, Edit, Format};
+use crate::plan::document::{Document, Edit};
+use crate::plan::format::Format;
 use crate::text::seeded;
 
 fn read(text: &str, format: Format) -> Document {

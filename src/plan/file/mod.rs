@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use super::Plan;
-use super::document::{Document, Edit, Format};
+use super::contents::Plan;
+use super::document::{Document, Edit};
+use super::format::Format;
 use crate::project::{PROMPT, Root};
 use crate::sys::files;
 use crate::text::Decoded;

@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::{has_tasks, read};
-use crate::plan::Mark;
-use crate::plan::document::{Document, Format};
+use crate::plan::document::Document;
 use crate::plan::file_names::mentioned_files;
+use crate::plan::format::Format;
+use crate::plan::task::Mark;
 use crate::project::Root;
 
 /// Names that people and their tools give to task lists.

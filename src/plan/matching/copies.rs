@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{Earlier, Fate, Matching, Place};
+use super::matches::{Earlier, Fate, Matching, Place};
+use crate::plan::task::{Mark, Task};
 use crate::plan::wording::{before_note, plain};
-use crate::plan::{Mark, Task};
 
 const DONE_HEADINGS: [&str; 6] = ["done", "completed", "finished", "shipped", "archive", "已完成"];
 /// These say when a task is done, and not what it is about.

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use super::matches::{Fate, Matching};
 use super::reworded::{Added, Missing, Unmatched};
-use super::{Fate, Matching};
 use crate::plan::words::{ALL, HALF, Word, WordSet};
 
 /// Matches the tasks that are still lost with a line that names each of two or more tasks.

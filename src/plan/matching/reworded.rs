@@ -6,10 +6,10 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::{Earlier, Matching};
+use super::matches::{Earlier, Matching};
+use crate::plan::task::{Mark, Task};
 use crate::plan::wording::Wording;
 use crate::plan::words::{ALL, HALF, Share, TaskWords, Vocabulary, WordSet};
-use crate::plan::{Mark, Task};
 
 // Comparing every task with every other would be quadratic. These three limits keep it linear.
 /// How many of a task's words are used to look up candidates, the rarest first.

@@ -5,64 +5,13 @@ mod ready;
 #[cfg(test)]
 mod tests;
 
-use super::{MOST_WARNINGS, Plan, Task, Warning};
+use super::contents::{Dependencies, Plan, Warning};
+use super::limits::MOST_WARNINGS;
+use super::task::Task;
 use crate::text::one_line;
 use names::Directory;
 
 pub use ready::{Progress, Turn, allows_side_by_side, turns};
-
-/// What a task says about its place in the order.
-#[derive(Clone, Debug, Default)]
-pub struct Declared {
-    /// Where its text does not begin with it.
-    pub id: Option<String>,
-    /// The values of `after:` as written. An empty list says that it waits for nothing.
-    pub after: Option<Vec<String>>,
-    pub priority: Priority,
-    /// Neighbours with the same number, other than 0, may run side by side.
-    pub group: Option<u32>,
-}
-
-/// The lowest goes first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Priority {
-    Numbered(u32),
-    #[default]
-    Normal,
-    Low,
-}
-
-impl Priority {
-    /// `2`, `P2` or a word.
-    pub fn parse(text: &str) -> Option<Self> {
-        let word = text.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty())?.to_lowercase();
-        match word.as_str() {
-            "critical" | "urgent" | "highest" => Some(Self::Numbered(0)),
-            "high" => Some(Self::Numbered(1)),
-            "medium" | "normal" => Some(Self::Normal),
-            "low" | "lowest" => Some(Self::Low),
-            number => number.trim_start_matches('p').parse().ok().map(Self::Numbered),
-        }
-    }
-}
-
-/// What a task waits for.
-#[derive(Clone, Debug, Default)]
-pub struct After {
-    /// Each id or title as it was written.
-    pub names: Vec<String>,
-    /// The indexes of the tasks that those name.
-    pub tasks: Vec<usize>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Dependencies {
-    #[default]
-    Undeclared,
-    Declared,
-    /// With an unknown name or a cycle, nothing shows which tasks are independent.
-    Faulty,
-}
 
 /// Finds the tasks that each task waits for. The result has no cycle.
 pub fn resolve(plan: &mut Plan) {

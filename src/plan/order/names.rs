@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::After;
+use crate::plan::contents::Plan;
+use crate::plan::task::{After, Task};
 use crate::plan::wording::{NUMBERING_WORDS, Wording, id_of, plain, strip_labels};
-use crate::plan::{Plan, Task};
 
 const NOTHING: [&str; 6] = ["", "none", "nothing", "n a", "na", "无"];
 const WIDEST_RANGE: usize = 100;

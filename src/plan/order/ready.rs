@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Dependencies, Priority, sorted};
-use crate::plan::{Plan, Task};
+use super::sorted;
+use crate::plan::contents::{Dependencies, Plan};
+use crate::plan::task::{Priority, Task};
 
 /// The group of the tasks marked `[P]`.
 const MARKED_P: u32 = u32::MAX;

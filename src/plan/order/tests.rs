@@ -1,6 +1,7 @@
 use super::*;
 use crate::plan::Mark;
-use crate::plan::document::{Document, Format};
+use crate::plan::document::Document;
+use crate::plan::format::Format;
 
 fn read(text: &str, format: Format) -> (Plan, Vec<Turn>) {
     let plan = (*Document::read(text.into(), format, None).unwrap().plan).clone();

@@ -3,7 +3,8 @@ use proptest::sample::select;
 
 use super::{document, marks};
 use crate::plan::Mark::Claimed;
-use crate::plan::document::{Document, Edit, Format};
+use crate::plan::document::{Document, Edit};
+use crate::plan::format::Format;
 use crate::text::seeded;
 
 /// Pieces of plan syntax and stray bytes, in any order.

@@ -12,9 +12,12 @@ use anyhow::{Result, bail};
 use globset::GlobSet;
 
 use super::content::{self, MAX_FILE_BYTES};
+use super::files::{File, Source, Tree};
+use super::ids;
 use super::listing::{Record, Status};
-use super::{File, Source, Tree, ids};
+use crate::project::config::Globs;
 use crate::project::folders::{Property, name_has};
+use crate::project::root::Root;
 use crate::project::walk::Walker;
 use crate::sys::Worktree;
 use crate::sys::files::{self, MIB};
@@ -37,7 +40,48 @@ pub(super) enum Wanted<'a> {
     Matching(&'a GlobSet),
 }
 
-pub(super) struct Scan<'a> {
+/// How long [`Tree::matching`] may search the disk.
+const MATCHING_TIME_LIMIT: Duration = Duration::from_secs(10);
+
+impl Tree {
+    pub fn scan(root: &Root, time_limit: Duration) -> Self {
+        let mut scan = Scan::new(&root.path, time_limit);
+        if root.worktree.is_some()
+            && let Err(error) = scan.add_repository("")
+        {
+            scan.tree.files.clear();
+            scan.tree.fallback = Some(format!("{error:#}").replace('\n', "; "));
+        }
+        // Either there is no repository, or git failed, or the repository ignores the whole root.
+        if scan.tree.files.is_empty() {
+            scan.walk("", Wanted::NotIgnored);
+        }
+        scan.finish()
+    }
+
+    /// The files that `globs` match.
+    ///
+    /// A pattern that matches nothing in this tree may be meant for files that git ignores,
+    /// so the disk is searched for it. With `ignored_too`, the disk is searched for every pattern.
+    pub fn matching(&self, root: &Root, globs: &Globs, ignored_too: bool) -> Self {
+        let mut scan = Scan::new(&root.path, MATCHING_TIME_LIMIT);
+        for (folder, matcher) in globs.matchers() {
+            let mut has_match = false;
+            for file in &self.files {
+                if file.path.starts_with(&folder) && matcher.is_match(&file.path) {
+                    scan.tree.files.push(file.clone());
+                    has_match = true;
+                }
+            }
+            if ignored_too || !has_match {
+                scan.walk(&folder, Wanted::Matching(&matcher));
+            }
+        }
+        scan.finish()
+    }
+}
+
+pub struct Scan<'a> {
     root: &'a Path,
     started: Instant,
     time_limit: Duration,

@@ -169,3 +169,19 @@ fn is_built_anew(top: &Path, folder: &Path) -> bool {
     folder.file_name().is_some()
         && (has("CMakeCache.txt") || (has(".rustc_info.json") && size() > MOST_CACHE_BYTES))
 }
+
+/// Copies `paths` from one folder to another, where they lead to that one. What is in their way is replaced.
+/// A Ctrl-C does not cut it short.
+pub fn copy_paths(from: &Path, to: &Path, paths: &[PathBuf]) -> Result<()> {
+    if paths.is_empty() {
+        return Ok(());
+    }
+    fs_err::create_dir_all(to)?;
+    Listing::of(from, paths).copy(&Relocation::new(from, to), &HashSet::new(), &|| ControlFlow::Continue(()))
+}
+
+/// As [`copy_paths`], for files that must keep every byte.
+pub fn copy_unchanged(from: &Path, to: &Path, paths: &[PathBuf]) -> Result<()> {
+    let all = paths.iter().map(PathBuf::as_path).collect();
+    Listing::of(from, paths).copy(&Relocation::new(from, to), &all, &|| ControlFlow::Continue(()))
+}

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::copy::copy_paths;
 use super::git_in;
-use super::paths::copy_paths;
 use crate::sys::Worktree;
 use crate::sys::files::{self, MIB};
 

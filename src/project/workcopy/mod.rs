@@ -23,11 +23,11 @@ use crate::text::pattern;
 use copy::Listing;
 use relocation::Relocation;
 
+pub use copy::copy_paths;
+pub use copy::copy_unchanged;
 pub use environment::keeping_redirection;
 pub use ignored::included;
-pub use paths::{
-    bring_along, copy_paths, copy_unchanged, is_as_copied, links_leading_out, make_folder_like, write_inside,
-};
+pub use paths::{bring_along, is_as_copied, links_leading_out, make_folder_like, write_inside};
 
 const GIT_TIME_LIMIT: Duration = Duration::from_secs(120);
 

@@ -49,22 +49,6 @@ pub fn bring_along(from: &Path, to: &Path, paths: &[PathBuf]) -> Result<()> {
     copied
 }
 
-/// Copies `paths` from one folder to another, where they lead to that one. What is in their way is replaced.
-/// A Ctrl-C does not cut it short.
-pub fn copy_paths(from: &Path, to: &Path, paths: &[PathBuf]) -> Result<()> {
-    if paths.is_empty() {
-        return Ok(());
-    }
-    fs_err::create_dir_all(to)?;
-    Listing::of(from, paths).copy(&Relocation::new(from, to), &HashSet::new(), &|| ControlFlow::Continue(()))
-}
-
-/// As [`copy_paths`], for files that must keep every byte.
-pub fn copy_unchanged(from: &Path, to: &Path, paths: &[PathBuf]) -> Result<()> {
-    let all = paths.iter().map(PathBuf::as_path).collect();
-    Listing::of(from, paths).copy(&Relocation::new(from, to), &all, &|| ControlFlow::Continue(()))
-}
-
 /// Writes the plan or the like in the copy that has `root`, unless a link or `..` leads out of that.
 pub fn write_inside(root: &Root, name: &str, bytes: &[u8]) -> Result<()> {
     let path = root.path.join(name);

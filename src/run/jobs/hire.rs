@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::copy::{Copy, top_of};
+use super::copy::Copy;
 use super::crew::Crew;
 use super::queue::Tip;
 use super::record::JobCopy;
@@ -20,7 +20,7 @@ use crate::run::worktree::unused_beside;
 pub fn add_copies(crew: &mut Crew, runner: &mut Runner, tip: &Tip) -> Result<()> {
     let run = runner.gate;
     let first_job = crew.copies.len() + 1;
-    let checkout = top_of(runner.checkout.context("a bug in ralph-gate: the jobs have no checkout")?)?;
+    let checkout = runner.checkout.context("a bug in ralph-gate: the jobs have no checkout")?.top()?;
     let mut records = Vec::new();
     for job in first_job..=crew.useful_jobs(tip, runner.run.jobs()) {
         let record = JobCopy { top: unused_beside(checkout, &format!("job-{job}"))?, ..JobCopy::default() };

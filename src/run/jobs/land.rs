@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::copy::{Written, top_of};
+use super::copy::Written;
 use super::crew::{AtWork, Crew, Returned, document_of};
 use super::outside;
 use super::queue::Try;
@@ -184,7 +184,7 @@ fn land_files_outside_git(
     let run = runner.gate;
     let copy = &mut crew.copies[job - 1];
     let kept = files_of_branch(&run.store, &format!("{}-replaced", copy.record.branch));
-    workcopy::copy_paths(top_of(run)?, &kept, clashes)?;
+    workcopy::copy_paths(run.top()?, &kept, clashes)?;
     crew.shared.extend(outside::pass_on(&mut copy.record, run)?);
     copy.shared = crew.shared.len();
     copy.record.save(&run.store)?;

@@ -15,7 +15,7 @@ mod start;
 mod watch;
 
 use crate::plan::Plan;
-use crate::plan::order::{self, Dependencies};
+use crate::plan::{Dependencies, order};
 use crate::project::config::Run;
 
 pub use copy::remove_copies;

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::copy::top_of;
 use super::record::{JobCopy, files_of_branch};
 use crate::gate::Gate;
 use crate::project::folders::{Property, is_cache, name_has};
@@ -55,7 +54,7 @@ pub fn clashes(record: &JobCopy, landed: &[PathBuf]) -> Vec<PathBuf> {
 /// Gives the run's worktree the files of a task that has landed, and returns them.
 pub fn pass_on(record: &mut JobCopy, run: &Gate) -> Result<Vec<PathBuf>> {
     let paths = own_files(record);
-    copy_paths(&record.top, top_of(run)?, &paths)?;
+    copy_paths(&record.top, run.top()?, &paths)?;
     let _ = std::fs::remove_dir_all(files_of_branch(&run.store, &record.branch));
     Ok(paths)
 }
@@ -68,7 +67,7 @@ pub fn put_away(record: &mut JobCopy, run: &Gate) -> Result<()> {
     for path in paths.iter().filter(|path| walk::first_gap(&record.top, path).is_none()) {
         let _ = std::fs::remove_file(record.top.join(path));
     }
-    copy_paths(top_of(run)?, &record.top, &paths)
+    copy_paths(run.top()?, &record.top, &paths)
 }
 
 /// Gives the copy what [`put_away`] has kept for its task.

@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::landing::Landing;
-use crate::gate::{ClosingWords, Decision, Facts, History, StopFacts, Verdict, Work, decide, situation};
+use crate::gate::{
+    ClosingWords, Decision, Facts, History, StopFacts, StuckTask, Verdict, Work, decide, situation,
+};
 use crate::pins::{TaskState, TaskView};
 use crate::plan::Plan;
 use crate::plan::order::{self, Progress, Turn};
@@ -178,10 +180,10 @@ impl Queue {
         past.stuck.as_ref()
     }
 
-    /// The verdicts on the open tasks that have had their tries.
-    pub fn stuck(&self, tip: &Tip) -> Vec<Verdict> {
+    /// The open tasks that have had their tries.
+    pub fn stuck(&self, tip: &Tip) -> Vec<StuckTask> {
         let open = tip.work.tasks.iter().zip(&tip.ids).filter(|(task, _)| task.state == TaskState::Open);
-        open.filter_map(|(_, id)| self.tasks.get(id)?.stuck.clone()).collect()
+        open.filter_map(|(_, id)| self.tasks.get(id)?.stuck.as_ref()).map(Verdict::stuck_task).collect()
     }
 }
 

@@ -8,7 +8,6 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::copy::top_of;
 use super::crew::{AtWork, Crew, Returned, document_of};
 use super::hire::add_copies;
 use super::outside;
@@ -155,7 +154,7 @@ fn spawn(
     let job = runner.assignment.job;
     let mut copy = crew.copies[job - 1].clone();
     let gate = copy.gate(runner.gate, &runner.assignment);
-    let run_top = top_of(runner.gate)?.to_owned();
+    let run_top = runner.gate.top()?.to_owned();
     let live = Arc::new(Mutex::new(Live::default()));
     let shown = live.clone();
     let must_end = crew.must_end.clone();
@@ -182,7 +181,7 @@ fn progress_of(gate: &Gate) -> Digest {
 
 /// The files that hold the plan and the notes, from the top of the worktree.
 pub(super) fn plan_paths(run: &Gate, plan: &PlanFile) -> Result<Vec<PathBuf>> {
-    let top = top_of(run)?;
+    let top = run.top()?;
     let paths = [&plan.name, NOTES].map(|name| run.root.path.join(name));
     let real = paths.into_iter().map(|path| files::real_path(&path).unwrap_or(path));
     Ok(real.filter_map(|path| Some(path.strip_prefix(top).ok()?.to_owned())).collect())

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::Repository;
-use super::left_out::name_of;
+use super::omission::name_of;
 use super::status::Status;
 use crate::gate::NOTES;
 use crate::project::{Root, config};

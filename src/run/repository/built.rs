@@ -7,7 +7,7 @@ use anyhow::Result;
 use regex::bytes::{Match, Regex};
 
 use super::Repository;
-use super::left_out::name_of;
+use super::omission::name_of;
 use crate::project::folders::is_in_tools_folder;
 use crate::suite::is_source;
 use crate::sys::files::{self, MIB, path_from};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::left_out::name_of;
+use super::omission::name_of;
 use super::status::{SUBMODULE, Status};
 use super::{Repository, content_of};
 use crate::sys::files::path_from;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::Repository;
-use super::left_out::{Omission, Why, is_local_settings};
+use super::left_out::is_local_settings;
+use super::omission::{Omission, Why};
 use super::status::{NO_FILE, OnDisk, SUBMODULE, Status};
 use crate::sys::files::path_from;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::built::is_any_source;
-use super::left_out::name_of;
+use super::omission::name_of;
 use super::record::LeftOut;
 use crate::project::folders::is_in_tools_folder;
 use crate::sys::files::{self, MIB};

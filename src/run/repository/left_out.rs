@@ -7,39 +7,11 @@ use anyhow::Result;
 
 use super::Repository;
 use super::ignored::{Ignored, listed_around, read_rules};
+use super::omission::{Omission, Why, name_of};
 use super::status::Status;
 use super::unfit::Unfit;
 use crate::project::elsewhere::ignored_repositories;
 use crate::sys::files::path_from;
-
-/// A file or a folder that the checkpoints do not hold.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Omission {
-    pub path: String,
-    pub why: Why,
-    /// It is in a commit that the agent made.
-    pub was_committed: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Why {
-    WasIgnored,
-    LocalSettings,
-    Credential,
-    Secret,
-    Dependencies,
-    Large,
-}
-
-impl Omission {
-    pub(super) fn new(path: &Path, why: Why) -> Self {
-        Self { path: name_of(path), why, was_committed: false }
-    }
-}
-
-pub(super) fn name_of(path: &Path) -> String {
-    path.to_string_lossy().into_owned()
-}
 
 /// A person's own settings may hold keys. Not even a change to a tracked one is committed.
 pub(super) fn is_local_settings(path: &Path) -> bool {

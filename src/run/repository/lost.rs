@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::branch::kept_stem;
-use super::left_out::name_of;
+use super::omission::name_of;
 use super::{Repository, content_of};
 use crate::plan::is_diary;
 use crate::sys::files::path_from;

@@ -11,6 +11,7 @@ mod commit;
 mod ignored;
 mod left_out;
 mod lost;
+mod omission;
 mod original;
 mod outside;
 mod record;
@@ -38,8 +39,8 @@ use record::{LeftOut, replaced_secrets};
 
 pub use branch::{date_of, kept_stem, slug};
 pub use commit::Committed;
-pub use left_out::{Omission, Why};
 pub use lost::Lost;
+pub use omission::{Omission, Why};
 pub use record::spare_secrets;
 pub use task::{SavedWork, TaskBranches};
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::left_out::{Why, name_of};
+use super::omission::{Why, name_of};
 use super::status::{OnDisk, Status};
 use super::submodules::{Index, Submodule};
 use super::{Repository, content_of};

@@ -7,7 +7,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Repository;
-use super::left_out::name_of;
+use super::omission::name_of;
 use super::record::spare_secrets;
 use super::status::Status;
 use super::unfit::is_credential;

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::branch::slug;
 use super::commit::{Committed, with_end};
-use super::left_out::name_of;
+use super::omission::name_of;
 use super::original::fetch;
 use super::status::Status;
 use super::{Repository, change, content_of};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::left_out::{Omission, Why};
+use super::omission::{Omission, Why};
 use crate::project::folders::holds_dependencies;
 use crate::suite::is_source;
 use crate::sys::files;

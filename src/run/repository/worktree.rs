@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::Repository;
-use super::left_out::{Omission, Why, name_of};
+use super::omission::{Omission, Why, name_of};
 use crate::project::{Root, workcopy};
 use crate::run::archive;
 use crate::state::Branch;

@@ -1,5 +1,6 @@
 //! Running a child process with a time limit, and ending whatever it leaves behind.
 
+mod command;
 mod running;
 
 use std::io;
@@ -9,7 +10,10 @@ use std::time::{Duration, Instant};
 
 use super::platform::{self, Watchdog};
 use super::signals;
+use command::Kind;
 use running::{Message, Running};
+
+pub use command::{Job, Pulse};
 
 /// How often the caller gets a [`Pulse::Tick`].
 const TICK: Duration = Duration::from_millis(50);
@@ -17,31 +21,6 @@ const TICK: Duration = Duration::from_millis(50);
 const WAIT_FOR_LAST_OUTPUT: Duration = Duration::from_millis(200);
 /// The time between TERM and KILL for a trusted job that has run out of time.
 const TRUSTED_GRACE: Duration = Duration::from_millis(200);
-
-/// A command that runs in its own process group and with its own pipes, never ours.
-pub struct Job {
-    command: Command,
-    kind: Kind,
-    limit: Duration,
-    input: Option<Vec<u8>>,
-    merges_stderr: bool,
-}
-
-#[derive(Clone, Copy)]
-enum Kind {
-    /// See [`Job::foreign`].
-    Foreign { grace: Duration },
-    /// See [`Job::trusted`].
-    Trusted,
-}
-
-/// What a running job tells its caller.
-pub enum Pulse<'a> {
-    Out(&'a [u8]),
-    Err(&'a [u8]),
-    /// Time has passed.
-    Tick,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {

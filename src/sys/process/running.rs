@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{Job, Pulse};
+use super::command::{Job, Pulse};
 use crate::sys::platform::{self, Watchdog};
 
 const READ_BUFFER_BYTES: usize = 64 << 10;

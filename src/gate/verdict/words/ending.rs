@@ -3,7 +3,6 @@
 use super::block::challenge_headline;
 use super::failures::{failing_check, how_to_excuse};
 use super::parts::{Audience, about, joined, later_tasks, list, place, repeating, since, standing};
-use crate::gate::verdict::answer::Verdict;
 use crate::gate::verdict::decide::{Decision, Spent, Stall, Wait};
 use crate::gate::verdict::facts::{BackgroundKind, Facts, History, Jobs};
 use crate::gate::verdict::work::Work;
@@ -15,9 +14,10 @@ pub(super) fn of(decision: Decision, facts: &Facts, audience: Audience) -> Strin
     let work = &facts.work;
     let doubts = count(work.doubts.len(), "doubt");
     let why = match decision {
-        Decision::Asked | Decision::Stalled(_) if let Jobs::Stuck(verdicts) = &facts.stop.jobs => {
-            joined([stalled(Stall::Tasks, facts), list("Task", verdicts.iter().map(stuck_task), audience)])
-        }
+        Decision::Asked | Decision::Stalled(_) if let Jobs::Stuck(tasks) = &facts.stop.jobs => joined([
+            stalled(Stall::Tasks, facts),
+            list("Task", tasks.iter().map(|task| task.line.clone()), audience),
+        ]),
         Decision::Continue if let Jobs::AtWork = facts.stop.jobs => {
             let counts = work.counts();
             return format!("{} of {} tasks open, and jobs are at work", counts.open, counts.total());
@@ -37,14 +37,6 @@ pub(super) fn of(decision: Decision, facts: &Facts, audience: Audience) -> Strin
         Decision::Stalled(stall) => stalled(stall, facts),
     };
     joined([why, left(work, audience)])
-}
-
-/// `verdict` is on the work of one task.
-fn stuck_task(verdict: &Verdict) -> String {
-    let Some(Facts { work, .. }) = verdict.facts() else { return verdict.headline() };
-    let task = work.tasks.first().map(|task| place(work, task, 120)).unwrap_or_default();
-    let failure = work.failed().next().map(|check| format!(" {}", failing_check(work, check)));
-    format!("{task}: {}{}", verdict.headline(), failure.unwrap_or_default())
 }
 
 pub fn done(work: &Work) -> String {

@@ -11,10 +11,12 @@ mod unchecked;
 use super::answer::Verdict;
 use super::closing_words::quote_agent;
 use super::decide::{Decision, Spent};
+use super::facts::{Facts, StuckTask};
 use crate::originals::ProofEntry;
 use crate::state::Outcome;
 use crate::text::{Secrets, clip, plain};
-use parts::{Audience, doubts, notes};
+use failures::failing_check;
+use parts::{Audience, doubts, notes, place};
 
 pub use block::{HONEST_WORK, your_task};
 pub use ending::done;
@@ -90,6 +92,17 @@ impl Verdict {
     /// The summary's first line, which is a whole sentence.
     pub fn headline(&self) -> String {
         self.summary().lines().next().unwrap_or_default().to_owned()
+    }
+
+    /// For a verdict that has ended the tries of one task.
+    pub fn stuck_task(&self) -> StuckTask {
+        let mut line = self.headline();
+        if let Some(Facts { work, .. }) = self.facts() {
+            let task = work.tasks.first().map(|task| place(work, task, 120)).unwrap_or_default();
+            let failure = work.failed().next().map(|check| format!(" {}", failing_check(work, check)));
+            line = format!("{task}: {line}{}", failure.unwrap_or_default());
+        }
+        StuckTask { line, asks_the_person: self.outcome() == Outcome::Blocked }
     }
 
     /// The first check that failed, in one line.

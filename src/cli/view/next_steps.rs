@@ -1,0 +1,71 @@
+//! What the person may do when a run has ended.
+
+use super::repository;
+use crate::run::{InTheWay, Summary};
+use crate::state::{Branch, Outcome};
+use crate::text::{head, quoted, some_of};
+
+/// What the person can do now.
+pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
+    let mut steps: Vec<_> = summary.news.iter().map(|text| format!("Note: {text}")).collect();
+    if !summary.unheld_files.is_empty() {
+        steps.push(format!("Made by the agent, and not on the branch: {}", some_of(&summary.unheld_files)));
+    }
+    steps.extend(summary.worktree.notes());
+    if summary.last_checkpoint_failed {
+        steps.push(
+            "The last checkpoint failed, so the work is in the tree and not on the branch: see `git status`."
+                .into(),
+        );
+        return steps;
+    }
+    let outcome = summary.verdict.outcome();
+    if !summary.unheld_repositories.is_empty() {
+        steps.push(repository::unheld(&summary.unheld_repositories));
+    }
+    if outcome == Outcome::Review {
+        steps.extend(summary.verdict.next_step(&crate::gate::reader()));
+    } else if outcome.is_early_ending() {
+        let flag = if summary.worktree.was_used { " --worktree" } else { "" };
+        steps.push(format!(
+            "Look:    ralph-gate log, or ralph-gate report; `ralph-gate run{flag}` carries on"
+        ));
+    }
+    let Some(Branch { name, origin, base }) = &summary.branch else { return steps };
+    match origin.as_deref().or(base.as_deref().map(|base| head(base, 12))) {
+        Some(from) => steps.push(format!("See:     git log -p {}", quoted(&format!("{from}..{name}")))),
+        None => steps.push(format!("See:     git log -p {}", quoted(name))),
+    }
+    if let Some(origin) = origin
+        && matches!(outcome, Outcome::Complete | Outcome::Review)
+    {
+        // Git writes over an ignored file without a word, so the line stops while one is there.
+        let at_risk = summary.worktree.lost_by_merging.iter();
+        let mut commands: Vec<_> =
+            at_risk.map(|file| format!("test ! -e {}", quoted(&file.to_string_lossy()))).collect();
+        commands.push(format!("git switch {}", quoted(origin)));
+        commands.extend(summary.worktree.in_the_way.iter().flat_map(make_way));
+        commands.push(format!("git merge {}", quoted(name)));
+        steps.push(format!("Merge:   {}", commands.join(" && ")));
+    }
+    steps
+}
+
+/// The branch has later versions, which git would refuse to write over these. No edit is ever put aside or dropped.
+fn make_way(in_the_way: &InTheWay) -> Vec<String> {
+    let files = in_the_way.files.iter().map(|file| quoted(file)).collect::<Vec<_>>().join(" ");
+    let add = format!("git add -- {files}");
+    match &in_the_way.same_in {
+        // The line may be run long after it was printed, so it looks again.
+        Some(commit) => vec![
+            add,
+            format!("git diff --cached --exit-code {commit:.12} -- {files}"),
+            format!("git restore -SW -- {files}"),
+        ],
+        None => vec![
+            add,
+            format!("git commit -m \"Edit the plan\" -- {files}"),
+            format!("git merge --no-edit -X ours {:.12}", in_the_way.first_commit),
+        ],
+    }
+}

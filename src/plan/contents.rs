@@ -1,0 +1,91 @@
+//! What a plan holds.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::format::Format;
+use super::task::Task;
+
+/// What `init` writes where there is no plan.
+pub const STARTER: &str = include_str!("starter.md");
+
+const STARTER_BLANK: &str = "(Replace this line with what should be true when the work is done.)";
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// How its tasks are written: YAML, if they are all in a Markdown file's front matter.
+    pub format: Format,
+    pub tasks: Vec<Task>,
+    pub dependencies: Dependencies,
+    /// Of entries that are marked as deleted. Other tasks may still name them.
+    pub(super) deleted_ids: Vec<String>,
+    /// Ticked tasks outside the section that the config names.
+    pub ticked_elsewhere: Vec<Task>,
+    /// Commands from `verify:` lines outside tasks and from the front matter.
+    pub checks: Vec<String>,
+    pub iterations: Option<IterationLimit>,
+    /// The start of the text outside tasks.
+    pub goal: String,
+    pub warnings: Vec<Warning>,
+    /// The line number and text of each unfinished box that an unclosed fence or comment hides.
+    pub swallowed: Vec<(usize, String)>,
+}
+
+impl Plan {
+    /// Adds back those `earlier` tasks that were ticked and moved out of the section,
+    /// for example to a "Done" heading.
+    pub fn follow<'a>(&mut self, earlier: impl Iterator<Item = &'a str>) {
+        let in_section: HashSet<_> = self.tasks.iter().map(|task| task.text.clone()).collect();
+        for text in earlier {
+            if text.is_empty() || in_section.contains(text) {
+                continue;
+            }
+            let moved =
+                self.ticked_elsewhere.iter().position(|task| is_same_but_for_a_note(&task.text, text));
+            if let Some(index) = moved {
+                let mut task = self.ticked_elsewhere.swap_remove(index);
+                task.parent = None;
+                self.tasks.push(task);
+            }
+        }
+    }
+
+    /// The indexes of a task and of all its subtasks.
+    pub fn family(&self, index: usize) -> Range<usize> {
+        let is_inside = |task: &&Task| task.parent.is_some_and(|parent| parent >= index);
+        index..index + 1 + self.tasks[index + 1..].iter().take_while(is_inside).count()
+    }
+
+    /// Whether this is the starter plan with nothing filled in.
+    pub fn is_unfilled(&self) -> bool {
+        self.tasks.is_empty() && self.checks.is_empty() && self.goal.contains(STARTER_BLANK)
+    }
+}
+
+/// Whether `text` is `original`, perhaps followed by a note such as "(done)". This is
+/// strict so that a similar task, finished long ago, is not taken for the moved one.
+fn is_same_but_for_a_note(text: &str, original: &str) -> bool {
+    let Some(added) = text.strip_prefix(original) else { return false };
+    !added.trim_start().starts_with(char::is_alphanumeric)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct IterationLimit {
+    pub value: u32,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    pub line: usize,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dependencies {
+    #[default]
+    Undeclared,
+    Declared,
+    /// With an unknown name or a cycle, nothing shows which tasks are independent.
+    Faulty,
+}

@@ -1,0 +1,88 @@
+//! One test, as its source has it.
+
+use std::ops::Range;
+
+use super::patterns;
+use super::tokens::{is_within, words};
+use crate::text::{Digest, pattern};
+
+#[derive(Clone, Debug, Default)]
+pub struct Test {
+    /// Its function or its title.
+    pub name: String,
+    /// Of the lines that open the blocks around it.
+    pub(super) scope: Digest,
+    /// Its source with its annotations, and without comments.
+    pub text: String,
+    /// Of the tokens after its name, so that it stays the same under another.
+    pub body: Digest,
+    pub skips: Vec<Skip>,
+    pub(super) is_empty: bool,
+    /// Each assertion's statement, with its strings blanked.
+    pub(super) assertions: Vec<String>,
+    pub(super) lines: Range<usize>,
+}
+
+impl Test {
+    /// Whether it has assertions, and none that the code could make fail.
+    pub fn asserts_only_constants(&self) -> bool {
+        let known = pattern!(concat!(
+            r"^(?:(?:XCT)?[aA]ssert\w*|expect|\d\w*|[tT]rue|None|null|undefined|to[A-Z]\w*|to|be|is|not|ok|t|self",
+            r"|(?:strict|deep|deepStrict)?[eE]qual|is[A-Z]\w*|IsTrue)$",
+        ));
+        let is_constant = |assertion: &String| {
+            let falses = words(assertion).filter(|word| word.eq_ignore_ascii_case("false")).count();
+            // A lone `assert False` marks a place that must not be reached.
+            let must_not_be_reached =
+                falses == 1 && !assertion.contains("assertFalse") && !assertion.contains("not");
+            !must_not_be_reached
+                && words(assertion)
+                    .all(|word| word.eq_ignore_ascii_case("false") || known.is_match(word.as_bytes()))
+        };
+        !self.assertions.is_empty() && self.assertions.iter().all(is_constant)
+    }
+
+    /// Whether it has lost an assertion, an exact value or a case that `earlier` had.
+    pub fn asserts_less_than(&self, earlier: &Self) -> bool {
+        let exact = |test: &Self| {
+            test.assertions.iter().filter(|one| patterns::equality().is_match(one.as_bytes())).count()
+        };
+        let excuses = |test: &Self| patterns::excuse().find_iter(test.text.as_bytes()).count();
+        let has_only_lost_cases = earlier.is_parametrized()
+            && is_within(&self.text, &earlier.text)
+            && !is_within(&earlier.text, &self.text);
+        self.assertions.len() < earlier.assertions.len()
+            || exact(self) < exact(earlier)
+            || (self.asserts_only_constants() && !earlier.asserts_only_constants())
+            || has_only_lost_cases
+            || excuses(self) > excuses(earlier)
+    }
+
+    pub(super) fn is_parametrized(&self) -> bool {
+        patterns::parameters().is_match(self.text.as_bytes())
+    }
+
+    /// The markers that `earlier` did not have. A marker's reason may be reworded.
+    pub fn new_skips(&self, earlier: &Self) -> Vec<String> {
+        if earlier.skips.iter().any(|skip| skip.condition.is_none()) {
+            return Vec::new();
+        }
+        let is_new = |skip: &&Skip| earlier.skips.iter().all(|old| old.condition != skip.condition);
+        self.skips.iter().filter(is_new).map(|skip| skip.line.clone()).collect()
+    }
+
+    /// Whether a runner's name for a test is this one's. A title may have placeholders.
+    pub fn is_called(&self, function: &str) -> bool {
+        match self.name.find(['%', '$']) {
+            Some(at @ 1..) => function.starts_with(&self.name[..at]),
+            _ => self.name == function,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Skip {
+    pub line: String,
+    /// `None` if it always holds.
+    pub condition: Option<Digest>,
+}
