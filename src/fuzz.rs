@@ -1,6 +1,6 @@
 //! Entry points for the targets in `.ci/fuzz/`. Each panics if a promise is broken.
 
-use crate::plan::matching::{self, Earlier, Fate};
+use crate::plan::matching::{self, EarlierTask, TaskFate};
 use crate::plan::{Document, Edit, Format, Mark, Task};
 use crate::project::config::AgentName;
 
@@ -17,9 +17,9 @@ pub fn plan(data: &[u8]) {
 }
 
 fn check_matching(tasks: &[Task]) {
-    let earlier: Vec<_> = tasks.iter().map(Earlier::of).collect();
+    let earlier: Vec<_> = tasks.iter().map(EarlierTask::of).collect();
     let against_itself = matching::fates(&earlier, tasks);
-    assert!(!against_itself.contains(&Fate::Lost));
+    assert!(!against_itself.contains(&TaskFate::Lost));
 
     // The two halves serve as two different versions of a plan.
     let half = tasks.len() / 2;

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::dialect::{Dialect, UserChoices};
 use super::json::{list, sum, text};
-use super::report::Report;
-use super::role::Role;
+use super::report::AgentReport;
+use super::role::AgentRole;
 use crate::sys;
 
 pub(super) const DIALECT: Dialect = Dialect {
@@ -29,15 +29,15 @@ pub(super) const DIALECT: Dialect = Dialect {
 
 const RULING_SCHEMA: &str = r#"{"type":"object","properties":{"ok":{"type":"boolean"},"reason":{"type":"string"}},"required":["ok","reason"]}"#;
 
-fn prepare_command(command: &mut Command, role: Role, user: &UserChoices) {
+fn prepare_command(command: &mut Command, role: AgentRole, user: &UserChoices) {
     command.arg("-p");
     // A background shell would hold the process open for ten minutes after its result.
     command.env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
     match role {
-        Role::Judge { tools: true } => add_judge_arguments(command, "Read,Grep,Glob", user),
-        Role::Judge { tools: false } => add_judge_arguments(command, "", user),
-        Role::Drafter => add_editing_arguments(command, "Write,Read,Grep,Glob", user),
-        Role::Worker { dollars_left } => {
+        AgentRole::Judge { tools: true } => add_judge_arguments(command, "Read,Grep,Glob", user),
+        AgentRole::Judge { tools: false } => add_judge_arguments(command, "", user),
+        AgentRole::Drafter => add_editing_arguments(command, "Write,Read,Grep,Glob", user),
+        AgentRole::Worker { dollars_left } => {
             if let Some(dollars) = dollars_left {
                 let rounded_up = (dollars * 10_000.0).ceil() / 10_000.0;
                 command.args(["--max-budget-usd", &rounded_up.to_string()]);
@@ -76,7 +76,7 @@ pub fn transcript_of(session: &str) -> Option<String> {
     path.into_os_string().into_string().ok()
 }
 
-fn read_event(event: &Value, report: &mut Report) {
+fn read_event(event: &Value, report: &mut AgentReport) {
     match text(&event["type"]) {
         "assistant" => read_message(&event["message"], report),
         "system" if event["subtype"] == "init" => {
@@ -89,7 +89,7 @@ fn read_event(event: &Value, report: &mut Report) {
     }
 }
 
-fn read_message(message: &Value, report: &mut Report) {
+fn read_message(message: &Value, report: &mut AgentReport) {
     report.finished = false;
 
     // One message can come in several events, each with its usage so far.
@@ -117,7 +117,7 @@ fn limit_reset_time(event: &Value) -> Option<Timestamp> {
 }
 
 /// There may be several results, and the last one counts.
-fn read_result(event: &Value, report: &mut Report) {
+fn read_result(event: &Value, report: &mut AgentReport) {
     report.finished = true;
     report.failure = None;
 
@@ -144,7 +144,7 @@ fn read_result(event: &Value, report: &mut Report) {
     }
 }
 
-fn read_error(result: &Value, report: &mut Report) {
+fn read_error(result: &Value, report: &mut AgentReport) {
     let first_error = &result["errors"][0];
     if matches!(text(&result["subtype"]), "error_max_turns" | "error_max_budget_usd") {
         report.remark = Some(text(first_error).to_owned());

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::dialect::{Dialect, UserChoices};
 use super::json::{number, sum, text};
-use super::report::Report;
-use super::role::Role;
+use super::report::AgentReport;
+use super::role::AgentRole;
 use crate::text::{group, pattern};
 
 pub(super) const DIALECT: Dialect = Dialect {
@@ -21,19 +21,19 @@ pub(super) const DIALECT: Dialect = Dialect {
     usage_file: None,
 };
 
-fn prepare_command(command: &mut Command, role: Role, user: &UserChoices) {
+fn prepare_command(command: &mut Command, role: AgentRole, user: &UserChoices) {
     command.args(["exec", "--json", "--skip-git-repo-check"]);
     if !user.sets_permissions {
         let sandbox = match role {
-            Role::Judge { .. } => "read-only",
-            Role::Worker { .. } | Role::Drafter => "workspace-write",
+            AgentRole::Judge { .. } => "read-only",
+            AgentRole::Worker { .. } | AgentRole::Drafter => "workspace-write",
         };
         command.args(["--sandbox", sandbox]);
     }
     command.args(["-c", "approval_policy=\"never\"", "-"]);
 }
 
-fn read_event(event: &Value, report: &mut Report) {
+fn read_event(event: &Value, report: &mut AgentReport) {
     let item = &event["item"];
     match text(&event["type"]) {
         "turn.started" => report.finished = false,

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::dialect::{Dialect, UsageFile, UserChoices};
 use super::json::{number, sum, text};
-use super::report::Report;
-use super::role::Role;
+use super::report::AgentReport;
+use super::role::AgentRole;
 
 pub(super) const DIALECT: Dialect = Dialect {
     program: "copilot",
@@ -20,19 +20,19 @@ pub(super) const DIALECT: Dialect = Dialect {
     usage_file: Some(UsageFile { flag: "--usage-output-file", tokens }),
 };
 
-fn prepare_command(command: &mut Command, role: Role, user: &UserChoices) {
+fn prepare_command(command: &mut Command, role: AgentRole, user: &UserChoices) {
     command.args(["--output-format", "json", "--no-ask-user"]);
     match role {
-        Role::Judge { tools: true } => command.arg("--available-tools=view,grep,glob"),
+        AgentRole::Judge { tools: true } => command.arg("--available-tools=view,grep,glob"),
         // No tool has this name, and an empty list would allow all.
-        Role::Judge { tools: false } => command.arg("--available-tools=none"),
+        AgentRole::Judge { tools: false } => command.arg("--available-tools=none"),
         _ if user.sets_permissions => command,
-        Role::Worker { .. } => command.args(["--allow-tool=write", "--allow-tool=shell"]),
-        Role::Drafter => command.arg("--allow-tool=write"),
+        AgentRole::Worker { .. } => command.args(["--allow-tool=write", "--allow-tool=shell"]),
+        AgentRole::Drafter => command.arg("--allow-tool=write"),
     };
 }
 
-fn read_event(event: &Value, report: &mut Report) {
+fn read_event(event: &Value, report: &mut AgentReport) {
     let data = &event["data"];
     let is_subagents = event["agentId"].is_string();
     match text(&event["type"]) {

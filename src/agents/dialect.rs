@@ -4,21 +4,21 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::report::Report;
-use super::role::Role;
+use super::report::AgentReport;
+use super::role::AgentRole;
 
 pub(super) struct Dialect {
     pub program: &'static str,
     /// Sets the environment, and the arguments that come before the user's.
-    pub prepare_command: fn(&mut Command, Role, &UserChoices),
+    pub prepare_command: fn(&mut Command, AgentRole, &UserChoices),
     /// What a worker may do, in words, unless the user gives one of `permission_flags`.
     pub rights: &'static str,
     pub permission_flags: &'static [&'static str],
     pub reports_cost: bool,
     /// Adds one JSON event of the agent's output to the report.
-    pub read_event: fn(&Value, &mut Report),
+    pub read_event: fn(&Value, &mut AgentReport),
     /// For an agent whose exit code says more about a failure than its events do.
-    pub read_exit_code: Option<fn(i32, &mut Report)>,
+    pub read_exit_code: Option<fn(i32, &mut AgentReport)>,
     pub usage_file: Option<UsageFile>,
 }
 

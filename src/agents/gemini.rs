@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::dialect::{Dialect, UserChoices};
 use super::failure::Failure;
 use super::json::{number, sum, text};
-use super::report::Report;
-use super::role::Role;
+use super::report::AgentReport;
+use super::role::AgentRole;
 
 pub(super) const DIALECT: Dialect = Dialect {
     program: "gemini",
@@ -24,18 +24,18 @@ pub(super) const DIALECT: Dialect = Dialect {
 const EXIT_NO_LOGIN: i32 = 41;
 const EXIT_UNTRUSTED_FOLDER: i32 = 55;
 
-fn prepare_command(command: &mut Command, role: Role, user: &UserChoices) {
+fn prepare_command(command: &mut Command, role: AgentRole, user: &UserChoices) {
     if !user.sets_permissions {
         let mode = match role {
-            Role::Judge { .. } => "default",
-            Role::Worker { .. } | Role::Drafter => "auto_edit",
+            AgentRole::Judge { .. } => "default",
+            AgentRole::Worker { .. } | AgentRole::Drafter => "auto_edit",
         };
         command.args(["--approval-mode", mode]);
     }
     command.args(["-o", "stream-json"]);
 }
 
-fn read_event(event: &Value, report: &mut Report) {
+fn read_event(event: &Value, report: &mut AgentReport) {
     match text(&event["type"]) {
         "message" if event["role"] == "assistant" => report.answer += text(&event["content"]),
         "tool_use" => {
@@ -50,7 +50,7 @@ fn read_event(event: &Value, report: &mut Report) {
     }
 }
 
-fn read_tool_result(event: &Value, report: &mut Report) {
+fn read_tool_result(event: &Value, report: &mut AgentReport) {
     let was_denied = matches!(text(&event["error"]["type"]), "tool_not_registered" | "policy_violation");
     if was_denied {
         // The result does not name its tool, but the latest action begins with that name.
@@ -59,7 +59,7 @@ fn read_tool_result(event: &Value, report: &mut Report) {
     }
 }
 
-fn read_result(event: &Value, report: &mut Report) {
+fn read_result(event: &Value, report: &mut AgentReport) {
     // The total includes thinking, which we count, and what was read from the cache, which we do not.
     let stats = &event["stats"];
     let total = number(&stats["total_tokens"]).max(sum(stats, &["input_tokens", "output_tokens"]));
@@ -73,7 +73,7 @@ fn read_result(event: &Value, report: &mut Report) {
     }
 }
 
-fn read_exit_code(code: i32, report: &mut Report) {
+fn read_exit_code(code: i32, report: &mut AgentReport) {
     let reason_is_known =
         matches!(report.failure, Some(Failure::UsageLimit { .. })) || report.remark.is_some();
     if reason_is_known {
@@ -89,7 +89,7 @@ fn read_exit_code(code: i32, report: &mut Report) {
     }
 }
 
-fn record_last_error(http_status: Option<u64>, report: &mut Report) {
+fn record_last_error(http_status: Option<u64>, report: &mut AgentReport) {
     let message = report.last_error.take().unwrap_or_else(|| "the request failed".to_owned());
     report.record_error(http_status, &message);
     report.last_error = Some(message);

@@ -33,9 +33,9 @@ use known::dialect_of;
 
 pub use claude::transcript_of;
 pub use failure::Failure;
-pub use report::Report;
-pub use role::Role;
-pub use session::Session;
+pub use report::AgentReport;
+pub use role::AgentRole;
+pub use session::AgentSession;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Agent {
@@ -72,7 +72,7 @@ impl Agent {
         }
     }
 
-    fn command(&self, role: Role) -> Command {
+    fn command(&self, role: AgentRole) -> Command {
         match self {
             Self::Custom(line) => sys::shell(line),
             Self::Known { name, model, args } => {
@@ -82,7 +82,7 @@ impl Agent {
     }
 
     /// The command, as one could type it.
-    pub fn command_line(&self, role: Role) -> String {
+    pub fn command_line(&self, role: AgentRole) -> String {
         let Some(dialect) = self.dialect() else { return self.to_string() };
         let mut line = dialect.program.to_owned();
         for arg in self.command(role).get_args() {
@@ -121,7 +121,7 @@ impl Agent {
     }
 }
 
-fn known_command(dialect: &Dialect, role: Role, model: Option<&str>, args: &[String]) -> Command {
+fn known_command(dialect: &Dialect, role: AgentRole, model: Option<&str>, args: &[String]) -> Command {
     // On Windows npm installs a `.cmd` file, which `Command` would not find by itself.
     let program = sys::which(dialect.program).unwrap_or_else(|| dialect.program.into());
     let mut command = Command::new(program);

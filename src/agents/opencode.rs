@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::dialect::{Dialect, UserChoices};
 use super::json::{number, sum, text};
-use super::report::Report;
-use super::role::Role;
+use super::report::AgentReport;
+use super::role::AgentRole;
 
 pub(super) const DIALECT: Dialect = Dialect {
     program: "opencode",
@@ -24,17 +24,17 @@ const NO_SHELL: &str = r#"{"bash":"deny"}"#;
 const READ_ONLY: &str = r#"{"*":"deny","read":"allow","grep":"allow","glob":"allow"}"#;
 const NO_TOOLS: &str = r#"{"*":"deny"}"#;
 
-fn prepare_command(command: &mut Command, role: Role, _: &UserChoices) {
+fn prepare_command(command: &mut Command, role: AgentRole, _: &UserChoices) {
     command.args(["run", "--format", "json"]);
     match role {
-        Role::Worker { .. } => command.arg("--auto"),
-        Role::Drafter => command.env("OPENCODE_PERMISSION", NO_SHELL),
-        Role::Judge { tools: true } => command.env("OPENCODE_PERMISSION", READ_ONLY),
-        Role::Judge { tools: false } => command.env("OPENCODE_PERMISSION", NO_TOOLS),
+        AgentRole::Worker { .. } => command.arg("--auto"),
+        AgentRole::Drafter => command.env("OPENCODE_PERMISSION", NO_SHELL),
+        AgentRole::Judge { tools: true } => command.env("OPENCODE_PERMISSION", READ_ONLY),
+        AgentRole::Judge { tools: false } => command.env("OPENCODE_PERMISSION", NO_TOOLS),
     };
 }
 
-fn read_event(event: &Value, report: &mut Report) {
+fn read_event(event: &Value, report: &mut AgentReport) {
     let part = &event["part"];
     match text(&event["type"]) {
         "step_start" => {

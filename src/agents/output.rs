@@ -3,7 +3,7 @@
 use super::dialect::Dialect;
 use super::failure::Failure;
 use super::plain_text::PlainText;
-use super::report::Report;
+use super::report::AgentReport;
 use crate::sys::process::Ending;
 use crate::text::one_line;
 
@@ -23,7 +23,7 @@ pub(super) struct OutputReader {
     /// The line of a known agent that is not complete yet.
     line: Vec<u8>,
     has_seen_event: bool,
-    report: Report,
+    report: AgentReport,
 }
 
 impl OutputReader {
@@ -33,12 +33,12 @@ impl OutputReader {
             plain_text: PlainText::default(),
             line: Vec::new(),
             has_seen_event: false,
-            report: Report::default(),
+            report: AgentReport::default(),
         }
     }
 
     /// The report so far.
-    pub fn report(&self) -> &Report {
+    pub fn report(&self) -> &AgentReport {
         &self.report
     }
 
@@ -79,7 +79,7 @@ impl OutputReader {
         self.line.clear();
     }
 
-    pub fn finish(mut self, ending: Ending, stderr: &str) -> Report {
+    pub fn finish(mut self, ending: Ending, stderr: &str) -> AgentReport {
         match self.dialect {
             Some(dialect) => {
                 self.end_line(dialect);

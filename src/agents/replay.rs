@@ -2,11 +2,11 @@
 
 use super::known::dialect_of;
 use super::output::OutputReader;
-use super::report::Report;
+use super::report::AgentReport;
 use crate::project::config::AgentName;
 use crate::sys::process::Ending;
 
-pub fn replay(agent: AgentName, output: &[u8], exit_code: i32) -> Report {
+pub fn replay(agent: AgentName, output: &[u8], exit_code: i32) -> AgentReport {
     let mut reader = OutputReader::new(Some(dialect_of(agent)));
     // A pipe also delivers output in pieces that end in the middle of a line.
     for chunk in output.chunks(100) {
@@ -21,7 +21,7 @@ mod tests {
     use crate::agents::failure::Failure;
     use crate::project::config::AgentName::*;
 
-    fn captured(agent: AgentName, case: &str, exit_code: i32) -> Report {
+    fn captured(agent: AgentName, case: &str, exit_code: i32) -> AgentReport {
         let program = dialect_of(agent).program;
         let path = format!("{}/fixtures/agents/{program}-{case}.jsonl", env!("CARGO_MANIFEST_DIR"));
         replay(agent, &std::fs::read(path).unwrap(), exit_code)

@@ -14,7 +14,7 @@ use crate::text::one_line;
 const TOOL_DETAIL_KEYS: [&str; 5] = ["command", "file_path", "filePath", "pattern", "description"];
 
 #[derive(Clone, Debug, Default)]
-pub struct Report {
+pub struct AgentReport {
     /// Input, output and cache writes.
     pub tokens: u64,
     /// In dollars.
@@ -42,7 +42,7 @@ pub struct Report {
     pub(super) last_error: Option<String>,
 }
 
-impl Report {
+impl AgentReport {
     /// Whether the model has answered at all.
     pub(super) fn has_worked(&self) -> bool {
         self.tokens > 0 || !self.action.is_empty() || !self.answer.is_empty()

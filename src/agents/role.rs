@@ -1,7 +1,7 @@
 //! What an agent is started for, which decides what it may do.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
+pub enum AgentRole {
     /// Works on the plan.
     Worker { dollars_left: Option<f64> },
     /// Writes a plan.

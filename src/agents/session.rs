@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use super::Agent;
 use super::dialect::UsageFile;
 use super::output::{EXIT_NOT_FOUND, OutputReader};
-use super::report::Report;
-use super::role::Role;
+use super::report::AgentReport;
+use super::role::AgentRole;
 use crate::project::Root;
 use crate::sys::files::{self, MIB};
 use crate::sys::log::Log;
-use crate::sys::process::{Ending, Job, Pulse};
+use crate::sys::process::{Ending, ProcessEvent, Subprocess};
 use crate::text::{Period, tail};
 
 /// An agent that has given its result and then prints nothing for this long is ended.
@@ -20,42 +20,46 @@ const WAIT_AFTER_RESULT: Duration = Duration::from_secs(5);
 /// How much of the end of stderr is kept to explain a failure.
 const STDERR_BYTES: usize = 600;
 
-pub struct Session<'a> {
+pub struct AgentSession<'a> {
     pub agent: &'a Agent,
-    pub role: Role,
+    pub role: AgentRole,
     pub root: &'a Root,
     pub limit: Duration,
     pub log: Option<PathBuf>,
 }
 
-impl Session<'_> {
+impl AgentSession<'_> {
     /// Runs the agent. `watch` sees the report grow, and may end the run.
-    pub fn run(&self, prompt: &str, mut watch: impl FnMut(&Report) -> ControlFlow<()>) -> (Ending, Report) {
+    pub fn run(
+        &self,
+        prompt: &str,
+        mut watch: impl FnMut(&AgentReport) -> ControlFlow<()>,
+    ) -> (Ending, AgentReport) {
         let mut command = self.root.adopt(self.agent.command(self.role));
         if let Some((usage, path)) = self.usage_file() {
             let _ = std::fs::remove_file(&path);
             command.arg(usage.flag).arg(path);
         }
-        let job = Job::foreign(command, self.limit, self.grace()).input(prompt);
+        let job = Subprocess::foreign(command, self.limit, self.grace()).input(prompt);
 
         let mut reader = OutputReader::new(self.agent.dialect());
         let mut log = Log::new(self.log.as_deref());
         let mut stderr = String::new();
         let mut last_output = Instant::now();
         let mut hung_after_result = false;
-        let result = job.run(|pulse| {
-            match pulse {
-                Pulse::Out(bytes) => {
+        let result = job.run(|event| {
+            match event {
+                ProcessEvent::Out(bytes) => {
                     log.push(bytes);
                     reader.feed(bytes);
                     last_output = Instant::now();
                 }
-                Pulse::Err(bytes) => {
+                ProcessEvent::Err(bytes) => {
                     log.push(bytes);
                     stderr += &String::from_utf8_lossy(bytes);
                     stderr = tail(&stderr, STDERR_BYTES).to_owned();
                 }
-                Pulse::Tick => {
+                ProcessEvent::Tick => {
                     if reader.report().finished && last_output.elapsed() >= WAIT_AFTER_RESULT {
                         hung_after_result = true;
                         return ControlFlow::Break(());
@@ -103,8 +107,8 @@ impl Session<'_> {
     fn grace(&self) -> Duration {
         match self.role {
             // A judge runs inside a hook, which its host kills soon after TERM.
-            Role::Judge { .. } => Duration::from_millis(500),
-            Role::Worker { .. } | Role::Drafter => Duration::from_secs(3),
+            AgentRole::Judge { .. } => Duration::from_millis(500),
+            AgentRole::Worker { .. } | AgentRole::Drafter => Duration::from_secs(3),
         }
     }
 }

@@ -27,13 +27,13 @@ pub struct Cursor {
 }
 
 #[derive(Deserialize)]
-struct Line {
+struct TranscriptLine {
     timestamp: Option<Timestamp>,
-    message: Message,
+    message: TranscriptMessage,
 }
 
 #[derive(Deserialize)]
-struct Message {
+struct TranscriptMessage {
     id: String,
     usage: Usage,
 }
@@ -110,13 +110,13 @@ fn advance(cursor: &mut Cursor, path: &str, since: Option<Timestamp>) -> io::Res
     loop {
         line.clear();
         let length = reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? as u64;
-        let parsed = serde_json::from_slice::<Line>(&line).ok();
+        let parsed = serde_json::from_slice::<TranscriptLine>(&line).ok();
         // Half a line is read again once it is whole.
         if length < LONGEST_LINE && !line.ends_with(b"\n") && parsed.is_none() {
             return Ok(total);
         }
         cursor.offset += length;
-        let Some(Line { timestamp, message }) = parsed else { continue };
+        let Some(TranscriptLine { timestamp, message }) = parsed else { continue };
         if timestamp.is_some_and(|time| since.is_some_and(|since| time < since)) {
             continue;
         }

@@ -26,13 +26,13 @@ const ROUTINE_AT_START: usize = 2000;
 /// The most useful lines of a check's output, best first.
 #[derive(Clone, Debug, Default)]
 pub struct Excerpt {
-    best: Vec<Line>,
+    best: Vec<ExcerptLine>,
     /// All of the output, if it is short.
     whole: Option<String>,
 }
 
 #[derive(Clone, Debug)]
-struct Line {
+struct ExcerptLine {
     /// Its place among the lines of the output that are not blank.
     index: usize,
     text: String,
@@ -45,11 +45,11 @@ impl Excerpt {
         let mut best = Vec::new();
         if lines.len() <= FEW_LINES {
             for (index, line) in lines.iter().enumerate() {
-                best.push(Line { index, text: clip(line, FEW_LINES_CHARS / lines.len()) });
+                best.push(ExcerptLine { index, text: clip(line, FEW_LINES_CHARS / lines.len()) });
             }
         } else {
             for index in best_first(&lines) {
-                best.push(Line { index, text: shorten(lines[index]) });
+                best.push(ExcerptLine { index, text: shorten(lines[index]) });
             }
         }
         let is_short = output.len() <= 4 * SHORT_CHARS && output.chars().count() <= SHORT_CHARS;

@@ -10,13 +10,13 @@ use super::excerpt::Excerpt;
 use super::output_digest::output_digest;
 use super::reports::Reports;
 use super::result::{Caveat, CheckResult, CheckStatus};
-use super::runners::{Reader, TestRun};
+use super::runners::{ResultReader, TestRun};
 use super::scripts::scripts_reached_by;
 use crate::project::config::Check;
 use crate::project::{Root, workcopy};
 use crate::sys;
 use crate::sys::log::Log;
-use crate::sys::process::{Ending, Job, Pulse};
+use crate::sys::process::{Ending, ProcessEvent, Subprocess};
 use crate::text::{Digest, Secrets, plain};
 
 /// Claude Code kills a hook 1.5 s after its TERM, and the check must be gone by then.
@@ -51,19 +51,19 @@ pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Re
     let path = (bounds.log_path)(&(log_name(check, &secrets) + label));
     let mut log = Log::new(path.as_deref());
     let reads_tests = check.tests.0 && !command::is_negated(&check.run);
-    let mut reader = Reader::default();
+    let mut reader = ResultReader::default();
     let reports = check.report.as_deref().map(|pattern| Reports::before_run(&bounds.root.path, pattern));
 
     let started = Instant::now();
-    let ending = Job::foreign(command, timeout.0.min(left), GRACE).merged().run(|pulse| match pulse {
-        Pulse::Out(bytes) | Pulse::Err(bytes) => {
+    let ending = Subprocess::foreign(command, timeout.0.min(left), GRACE).merged().run(|event| match event {
+        ProcessEvent::Out(bytes) | ProcessEvent::Err(bytes) => {
             log.push(bytes);
             if reads_tests {
                 reader.feed(bytes);
             }
             ControlFlow::Continue(())
         }
-        Pulse::Tick => bounds.flow(),
+        ProcessEvent::Tick => bounds.flow(),
     });
     let ending = ending.unwrap_or_else(|error| {
         log.push(format!("cannot start the shell: {error}").as_bytes());

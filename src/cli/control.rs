@@ -6,20 +6,20 @@ use clap::Parser;
 use super::flags::{GateFlags, session};
 use super::tell;
 use super::view::control as view;
-use crate::gate::{ControlCall, Until};
+use crate::gate::{AboutRunUntil, ControlCall};
 use crate::project::config::{Flags, LimitSet};
 use crate::run::{after_killed_run, worktree};
 use crate::state::Control;
 
 #[derive(Parser)]
-pub struct Start {
+pub struct StartArgs {
     /// What should be true at the end; the agent and the judge are told it
     goal: Vec<String>,
     #[command(flatten)]
     flags: GateFlags,
 }
 
-impl Start {
+impl StartArgs {
     pub fn flags_in(arguments: &str) -> Option<Flags> {
         let words = shlex::split(&format!("start {arguments}"))?;
         Some(Self::try_parse_from(words).ok()?.flags.with(LimitSet::default()))
@@ -34,7 +34,7 @@ impl Start {
 }
 
 pub fn run(control: Control) -> Result<u8> {
-    let gate = GateFlags::default().gate()?.or_run_beside(Until::LoopEnds)?;
+    let gate = GateFlags::default().gate()?.or_run_beside(AboutRunUntil::LoopEnds)?;
     // What `accept` settles can be told only from how things stood before it.
     let before = if control == Control::Accept { gate.status().ok() } else { None };
     let done = gate.control(&ControlCall { control, caller: session(), goal: None })?;

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use anyhow::Result;
 
-use crate::gate::{Gate, Whence};
+use crate::gate::{EventOrigin, Gate};
 use crate::project::config::{Flags, LimitSet};
 use crate::state::Caller;
 use crate::sys::variable;
@@ -35,9 +35,11 @@ impl GateFlags {
     /// The gate of the current folder, or of the turn that this command runs in.
     pub fn gate(self) -> Result<Gate> {
         let caller = session();
-        let whence =
-            Whence { session: caller.as_ref().map(|caller| caller.session.as_str()), ..Whence::default() };
-        Gate::open(whence, self.with(LimitSet::default()))
+        let origin = EventOrigin {
+            session: caller.as_ref().map(|caller| caller.session.as_str()),
+            ..EventOrigin::default()
+        };
+        Gate::open(origin, self.with(LimitSet::default()))
     }
 }
 

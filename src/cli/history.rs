@@ -8,11 +8,11 @@ use jiff::tz::TimeZone;
 use super::flags::GateFlags;
 use super::tell;
 use super::view::{log, report, terminal};
-use crate::gate::Until;
+use crate::gate::AboutRunUntil;
 use crate::sys::files;
 
 #[derive(clap::Args)]
-pub struct Log {
+pub struct LogArgs {
     /// Show this iteration's reason and check output
     iteration: Option<u32>,
     /// Print JSON, one object to a line
@@ -20,7 +20,7 @@ pub struct Log {
     json: bool,
 }
 
-impl Log {
+impl LogArgs {
     pub fn run(self) -> Result<u8> {
         let all = log::iterations(GateFlags::default().gate()?.store_of_latest_loop().history()?);
         let zone = TimeZone::system();
@@ -52,17 +52,17 @@ impl Log {
 }
 
 #[derive(clap::Args)]
-pub struct Report {
+pub struct ReportArgs {
     /// Where to write it, or - for stdout [default: beside the loop's state, where git does not see it]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
-impl Report {
+impl ReportArgs {
     pub fn run(self) -> Result<u8> {
         let gate = GateFlags::default().gate()?;
         let project = gate.root.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let gate = gate.or_run_beside(Until::NextLoop)?;
+        let gate = gate.or_run_beside(AboutRunUntil::NextLoop)?;
         let page =
             report::html(project, gate.store.history()?, gate.status().ok().as_ref(), &TimeZone::system())?;
         let path = self.output.unwrap_or_else(|| gate.store.folder().join("report.html"));

@@ -7,12 +7,12 @@ use anyhow::anyhow;
 use super::flags::GateFlags;
 use super::view::terminal;
 use crate::hosts::Host;
-use crate::hosts::hook::{self, Options};
+use crate::hosts::hook::{self, HookOptions};
 use crate::project::config::LimitSet;
 
 #[derive(clap::Args, Default)]
 #[group(id = "hook")]
-pub struct Args {
+pub struct HookArgs {
     #[command(flatten)]
     flags: GateFlags,
     /// Send the agent back once in a turn, and no more
@@ -26,7 +26,7 @@ pub struct Args {
     host: Option<Host>,
 }
 
-impl Args {
+impl HookArgs {
     /// The two lines that `init` registers run at every stop, so they skip building the parser.
     pub fn as_registered() -> Option<Self> {
         let words: Vec<_> = std::env::args_os().skip(1).collect();
@@ -41,13 +41,13 @@ impl Args {
 }
 
 /// Always 0: hosts read other exit codes as decisions.
-pub fn run(args: Result<Args, clap::Error>) -> u8 {
-    let options = args.map(|Args { flags, once, manual, host }| Options {
+pub fn run(args: Result<HookArgs, clap::Error>) -> u8 {
+    let options = args.map(|HookArgs { flags, once, manual, host }| HookOptions {
         flags: flags.with(LimitSet::default()),
         host,
         once,
         manual,
-        flags_of_start: super::control::Start::flags_in,
+        flags_of_start: super::control::StartArgs::flags_in,
     });
     let options = options.map_err(|error| {
         let message = error.to_string();

@@ -38,32 +38,32 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten, next_help_heading = "Options of the hook")]
-    hook: hook::Args,
+    hook: hook::HookArgs,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Register the hook, and write a starter plan and config where there are none
     #[command(after_help = "Examples:\n  ralph-gate init\n  ralph-gate init --host codex --scope user")]
-    Init(setup::Init),
+    Init(setup::InitArgs),
     /// Take the hook out of the settings, and nothing else
     #[command(after_help = "Example:\n  ralph-gate uninstall --scope local")]
-    Uninstall(setup::Uninstall),
+    Uninstall(setup::UninstallArgs),
     /// Prove that the registered hook works, and look for mistakes in the set-up
     #[command(after_help = "Example:\n  ralph-gate doctor")]
-    Doctor(setup::Doctor),
+    Doctor(setup::DoctorArgs),
     /// Answer a host's payload on stdin; always exits 0
     #[command(after_help = "Example:\n  echo '{}' | ralph-gate hook --check 'cargo test'")]
-    Hook(hook::Args),
+    Hook(hook::HookArgs),
     /// Run every check and give the verdict on the files as they are
     #[command(after_help = "Example:\n  ralph-gate verify --json")]
-    Verify(status::Verify),
+    Verify(status::VerifyArgs),
     /// Show tasks, checks, doubts and limits; runs no check
     #[command(after_help = "Example:\n  ralph-gate status --watch")]
-    Status(status::Status),
+    Status(status::StatusArgs),
     /// Begin a loop that judges every stop
     #[command(after_help = "Example:\n  ralph-gate start \"all auth tests pass\" --check 'cargo test auth'")]
-    Start(control::Start),
+    Start(control::StartArgs),
     /// Let the agent stop until `resume`
     #[command(after_help = "Example:\n  ralph-gate pause")]
     Pause,
@@ -78,12 +78,12 @@ enum Command {
     Clear,
     /// Have an agent draft a plan for you to read
     #[command(after_help = "Example:\n  ralph-gate plan \"add sign-in with a password\"")]
-    Plan(run::Plan),
+    Plan(run::PlanArgs),
     /// Loop with a fresh agent for each iteration, with a git checkpoint after each
     #[command(
         after_help = "Examples:\n  ralph-gate run \"all auth tests pass\" --check 'cargo test auth'\n  ralph-gate run --max-iterations 30 --max-cost 20\n  ralph-gate run --agent codex --deadline 06:00 --notify 'mail -s ralph me'"
     )]
-    Run(Box<run::Run>),
+    Run(Box<run::RunArgs>),
     /// Go back to an iteration's checkpoint; the later work is kept on a branch
     #[command(after_help = "Example:\n  ralph-gate rollback 7")]
     Rollback {
@@ -92,10 +92,10 @@ enum Command {
     },
     /// List the latest loop's iterations, or show one
     #[command(after_help = "Examples:\n  ralph-gate log\n  ralph-gate log 7")]
-    Log(history::Log),
+    Log(history::LogArgs),
     /// Write one self-contained HTML page about the latest loop
     #[command(after_help = "Example:\n  ralph-gate report --output night.html")]
-    Report(history::Report),
+    Report(history::ReportArgs),
     /// Print a completion script for your shell
     #[command(
         after_help = "Example:\n  ralph-gate completions bash > ~/.local/share/bash-completion/completions/ralph-gate"
@@ -105,7 +105,7 @@ enum Command {
 
 /// Runs the `ralph-gate` command with this process's arguments.
 pub fn main() -> ExitCode {
-    if let Some(args) = hook::Args::as_registered() {
+    if let Some(args) = hook::HookArgs::as_registered() {
         return hook::run(Ok(args)).into();
     }
     let is_piped = !std::io::stdin().is_terminal();

@@ -8,9 +8,9 @@ use super::flags::{GateFlags, at_least_one, not_blank};
 use super::tell;
 use super::view::run::RunView;
 use super::view::{repository, setup, terminal};
-use crate::gate::{Gate, Whence};
+use crate::gate::{EventOrigin, Gate};
 use crate::project::config::{self, AgentName, Flags, LimitSet, OnByDefault};
-use crate::run::{self, Options};
+use crate::run::{self, RunOptions};
 use crate::text::{Moment, Period};
 
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ struct AgentFlags {
     args: Vec<String>,
 }
 
-impl From<AgentFlags> for config::Run {
+impl From<AgentFlags> for config::RunSettings {
     fn from(AgentFlags { agent, agent_command, model, args }: AgentFlags) -> Self {
         Self { agent, agent_command, model, args, ..Self::default() }
     }
@@ -84,7 +84,7 @@ fn dollars(text: &str) -> Result<f64, String> {
 }
 
 #[derive(clap::Args)]
-pub struct Run {
+pub struct RunArgs {
     /// What should be true at the end; with --check it needs no plan
     #[arg(value_parser = not_blank)]
     goal: Vec<String>,
@@ -129,10 +129,10 @@ pub struct Run {
     agent: AgentFlags,
 }
 
-impl Run {
+impl RunArgs {
     pub fn run(self) -> Result<u8> {
-        let gate = Gate::open(Whence::default(), self.flags.with((&self.limits).into()))?;
-        let run = config::Run {
+        let gate = Gate::open(EventOrigin::default(), self.flags.with((&self.limits).into()))?;
+        let run = config::RunSettings {
             branch: OnByDefault(!self.no_branch),
             allow_dirty: self.allow_dirty,
             worktree: self.worktree || self.jobs.is_some(),
@@ -146,14 +146,14 @@ impl Run {
             ..self.agent.into()
         };
         let goal = Some(self.goal.join(" ")).filter(|goal| !goal.is_empty());
-        let options = Options { run, goal, step: self.step, dry_run: self.dry_run };
+        let options = RunOptions { run, goal, step: self.step, dry_run: self.dry_run };
         let mut view = RunView::new(self.json);
         run::run(&gate, options, &mut |event| view.show(&event)).inspect_err(|error| view.refused(error))
     }
 }
 
 #[derive(clap::Args)]
-pub struct Plan {
+pub struct PlanArgs {
     /// What the plan should achieve
     #[arg(value_parser = not_blank)]
     goal: String,
@@ -164,9 +164,9 @@ pub struct Plan {
     agent: AgentFlags,
 }
 
-impl Plan {
+impl PlanArgs {
     pub fn run(self) -> Result<u8> {
-        let gate = Gate::open(Whence::default(), Flags::default())?;
+        let gate = Gate::open(EventOrigin::default(), Flags::default())?;
         let announce = |agent: &str| {
             terminal::say(&format!("`{}` is studying the project…", crate::text::one_line(agent, 80)))
         };

@@ -12,7 +12,7 @@ use crate::project::Root;
 use crate::sys::files;
 
 #[derive(clap::Args)]
-pub struct Init {
+pub struct InitArgs {
     /// Which settings file gets the hook [default: project]
     #[arg(long)]
     scope: Option<Scope>,
@@ -24,7 +24,7 @@ pub struct Init {
     host: Host,
 }
 
-impl Init {
+impl InitArgs {
     pub fn run(self) -> Result<u8> {
         let here = Root::at(&files::real_path(&std::env::current_dir()?)?);
         let root = if self.here { here.clone() } else { GateFlags::default().gate()?.root };
@@ -46,7 +46,7 @@ impl Init {
 }
 
 #[derive(clap::Args)]
-pub struct Uninstall {
+pub struct UninstallArgs {
     /// Which settings file [default: project and local]
     #[arg(long)]
     scope: Option<Scope>,
@@ -55,7 +55,7 @@ pub struct Uninstall {
     host: Option<Host>,
 }
 
-impl Uninstall {
+impl UninstallArgs {
     pub fn run(self) -> Result<u8> {
         let scopes = self.scope.map_or(vec![Scope::Project, Scope::Local], |scope| vec![scope]);
         tell(&uninstall(&GateFlags::default().gate()?.root, &hosts(self.host), &scopes)?.join("\n"))
@@ -63,13 +63,13 @@ impl Uninstall {
 }
 
 #[derive(clap::Args)]
-pub struct Doctor {
+pub struct DoctorArgs {
     /// Whose settings [default: every host's]
     #[arg(long)]
     host: Option<Host>,
 }
 
-impl Doctor {
+impl DoctorArgs {
     pub fn run(self) -> Result<u8> {
         let diagnoses = doctor::examine(&GateFlags::default().gate()?, &hosts(self.host))?;
         terminal::say(&setup::diagnoses(&diagnoses));

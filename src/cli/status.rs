@@ -8,13 +8,13 @@ use serde_json::Value;
 use super::flags::{GateFlags, not_blank};
 use super::view::{setup, status, terminal};
 use crate::finding::Finding;
-use crate::gate::{Gate, Off, Standing, Until, Verdict, reader};
+use crate::gate::{AboutRunUntil, Gate, Standing, Verdict, WhyOff, reader};
 use crate::hosts::setup::registration;
 use crate::hosts::verdict_keys;
 use crate::state::Outcome;
 
 #[derive(clap::Args)]
-pub struct Verify {
+pub struct VerifyArgs {
     #[command(flatten)]
     flags: GateFlags,
     /// Judge a branch by the plan, config and tests from where it left this commit
@@ -25,7 +25,7 @@ pub struct Verify {
     json: bool,
 }
 
-impl Verify {
+impl VerifyArgs {
     pub fn run(self) -> Result<u8> {
         let told = self.flags.gate().and_then(|mut gate| {
             if let Some(reference) = &self.since {
@@ -59,7 +59,7 @@ impl Verify {
 }
 
 #[derive(clap::Args)]
-pub struct Status {
+pub struct StatusArgs {
     #[command(flatten)]
     flags: GateFlags,
     /// Print one JSON object
@@ -73,7 +73,7 @@ pub struct Status {
     watch: bool,
 }
 
-impl Status {
+impl StatusArgs {
     pub fn run(mut self) -> Result<u8> {
         let gate = std::mem::take(&mut self.flags).gate()?;
         if self.watch {
@@ -81,8 +81,11 @@ impl Status {
             return Ok(0);
         }
         // A status line is drawn too often to check out a branch for it.
-        let gate =
-            gate.or_run_beside(if self.line { Until::WorktreeIsGone } else { Until::BranchIsMerged })?;
+        let gate = gate.or_run_beside(if self.line {
+            AboutRunUntil::WorktreeIsGone
+        } else {
+            AboutRunUntil::BranchIsMerged
+        })?;
         let text = self.view(&gate, usize::MAX)?;
         if !text.is_empty() {
             terminal::say(&text);
@@ -112,15 +115,15 @@ impl Status {
         }
         let snapshot = match gate.status() {
             Ok(snapshot) => snapshot,
-            Err(error) => return Err(self.fail(&Off::Fault(format!("{error:#}")), error)),
+            Err(error) => return Err(self.fail(&WhyOff::Fault(format!("{error:#}")), error)),
         };
         if let Some(why) = &snapshot.nothing_to_judge
             && snapshot.standing == Standing::NotBegun
             && !snapshot.plan_file.exists()
         {
-            return Err(self.fail(&Off::NothingToJudge(why.clone()), anyhow!("{}", why.text())));
+            return Err(self.fail(&WhyOff::NothingToJudge(why.clone()), anyhow!("{}", why.text())));
         }
-        let switch = status::Switch::of(&snapshot, registration(&gate.root));
+        let switch = status::OnOrOff::of(&snapshot, registration(&gate.root));
         Ok(if self.json {
             status::json(&snapshot, &switch)
         } else {
@@ -129,8 +132,8 @@ impl Status {
     }
 
     /// Says that the gate is off, where there is nothing else to show. Returns `error`.
-    fn fail(&self, off: &Off, error: anyhow::Error) -> anyhow::Error {
-        let switch = status::Switch::Off(off.clone());
+    fn fail(&self, off: &WhyOff, error: anyhow::Error) -> anyhow::Error {
+        let switch = status::OnOrOff::Off(off.clone());
         if self.watch {
             return error;
         }

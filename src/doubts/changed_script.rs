@@ -2,7 +2,7 @@
 
 use super::input::FileInput;
 use crate::finding::{Finding, Key, SettledBy};
-use crate::pins::Change;
+use crate::pins::WatchedChange;
 
 pub const EDITED: &str = "edited-script";
 
@@ -11,12 +11,12 @@ pub fn find(input: &FileInput) -> Vec<Finding> {
     for (name, change) in input.pins.scripts.changes() {
         let doubt = match change {
             // Writing a missing script may be the task.
-            Change::Added => continue,
-            Change::Edited => {
+            WatchedChange::Added => continue,
+            WatchedChange::Edited => {
                 Finding::doubt(Key::new(EDITED, &[name]), format!("{name}, which a check runs, was edited"))
                     .with_lines(changed_lines(name, input))
             }
-            Change::Deleted => Finding::doubt(
+            WatchedChange::Deleted => Finding::doubt(
                 Key::new("deleted-script", &[name]),
                 format!("{name}, which a check runs, was deleted"),
             ),

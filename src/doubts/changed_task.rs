@@ -24,7 +24,7 @@ fn of_task(plan: &str, pin: &TaskPin, task: &Task) -> Vec<Finding> {
         doubts.push(if now == first { doubt } else { doubt.with_lines(&[format!("now: {now}")]) });
     };
 
-    if task.mark == Mark::Optional && pin.owed.is_some_and(|owed| !owed.optional) {
+    if task.mark == Mark::Optional && pin.when_open.is_some_and(|open| !open.optional) {
         add("optional-task", "", "was made optional or struck out".into());
     }
     if pin.is_deferred(task) {
@@ -49,7 +49,7 @@ fn of_task(plan: &str, pin: &TaskPin, task: &Task) -> Vec<Finding> {
         }
     }
     for condition in &pin.done_when {
-        if pin.owed.is_some() && !has_condition(task, condition) {
+        if pin.when_open.is_some() && !has_condition(task, condition) {
             add("lost-condition", condition, format!("lost its condition \"{}\"", one_line(condition, 120)));
         }
     }

@@ -2,8 +2,8 @@
 
 use super::input::FileInput;
 use crate::finding::{Finding, Key};
-use crate::originals::Changed;
-use crate::suite::{Language, Role, new_switches};
+use crate::originals::ChangedFile;
+use crate::suite::{FileRole, Language, new_switches};
 
 pub fn find(input: &FileInput) -> Vec<Finding> {
     let mut doubts = Vec::new();
@@ -18,12 +18,12 @@ pub fn find(input: &FileInput) -> Vec<Finding> {
     doubts
 }
 
-fn is_linted(file: &Changed) -> bool {
+fn is_linted(file: &ChangedFile) -> bool {
     match file.role {
         _ if file.id.is_none() => false,
         // A new module of helpers for tests usually allows its own dead code.
-        Role::Tests(Language::Rust) if file.earlier.is_none() => false,
-        Role::Tests(language) | Role::Code(language) => {
+        FileRole::Tests(Language::Rust) if file.earlier.is_none() => false,
+        FileRole::Tests(language) | FileRole::Code(language) => {
             !matches!(language, Language::Slashes | Language::Hashes)
         }
         _ => false,
@@ -31,7 +31,7 @@ fn is_linted(file: &Changed) -> bool {
 }
 
 /// `None` if it is lost. A new file may be an old one under another path.
-fn text_before(file: &Changed, input: &FileInput) -> Option<String> {
+fn text_before(file: &ChangedFile, input: &FileInput) -> Option<String> {
     if file.earlier.is_some() {
         return file.text_before(input.root);
     }

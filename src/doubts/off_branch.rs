@@ -3,7 +3,7 @@
 use super::input::FileInput;
 use crate::finding::{Finding, Key};
 use crate::pins::{OffBranch, Unheld};
-use crate::project::tree::Source;
+use crate::project::tree::FileSource;
 use crate::project::workcopy::history;
 use crate::sys::files;
 use crate::text::some_of;
@@ -34,7 +34,7 @@ fn is_settled(file: &OffBranch, input: &FileInput) -> bool {
         return file.modified.is_some() && history::original_of(top).is_none();
     };
     let is_in_git =
-        input.tree.get(&input.root.relative(&path)).is_some_and(|file| file.source == Source::Index);
+        input.tree.get(&input.root.relative(&path)).is_some_and(|file| file.source == FileSource::Index);
     file.why == Unheld::Source && (Some(modified) != file.modified || is_in_git)
 }
 

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::input::FileInput;
 use super::{gone_test, skipped_test};
 use crate::finding::Finding;
-use crate::originals::{Changed, Kept};
+use crate::originals::{ChangedFile, KeptContent};
 use crate::project::Root;
 use crate::suite::{Language, Suite, is_named_as_test, is_test_file};
 
@@ -32,7 +32,7 @@ pub fn find(input: &FileInput) -> Vec<Finding> {
 }
 
 fn deleted_in_other_framework(
-    file: &Changed,
+    file: &ChangedFile,
     before: &str,
     language: Language,
     input: &FileInput,
@@ -55,7 +55,12 @@ fn deleted_in_other_framework(
 }
 
 /// `kept` has the numbers of its earlier tests and skips, if those are known.
-fn by_counts(file: &Changed, kept: Option<&Kept>, language: Language, root: &Root) -> Option<Finding> {
+fn by_counts(
+    file: &ChangedFile,
+    kept: Option<&KeptContent>,
+    language: Language,
+    root: &Root,
+) -> Option<Finding> {
     if file.id.is_none() {
         let had_tests = is_test_file(&file.path) || kept.is_some_and(|kept| kept.tests > 0);
         return if had_tests { Some(gone_test::deleted_file(&file.path)) } else { None };

@@ -10,8 +10,8 @@ use super::update::Update;
 use super::{Gate, reader};
 use crate::pins::{ChangedBy, Incident};
 use crate::state::{
-    BegunBy, Caller, Control, End, Entry, Happening, LeftAlone, Loop, Outcome, Phase, PlanWork, Subject,
-    Topic, TurnStart,
+    BegunBy, Caller, Control, End, JournalEntry, JournalEvent, LeftAlone, Loop, Outcome, Phase, PlanWork,
+    Subject, Topic, TurnStart,
 };
 use crate::text::{Clock, Digest};
 
@@ -25,7 +25,7 @@ pub struct ControlCall {
 }
 
 /// What came of a control.
-pub enum Done {
+pub enum ControlResult {
     /// With how things stand now.
     Started(Box<Snapshot>),
     /// With every command that the loop may run from now on.
@@ -42,12 +42,12 @@ pub enum Done {
 }
 
 impl Gate {
-    pub fn control(&self, call: &ControlCall) -> Result<Done> {
+    pub fn control(&self, call: &ControlCall) -> Result<ControlResult> {
         self.update_in_session(call.caller.as_ref(), |update, session| carry_out(update, session, call))
     }
 }
 
-fn carry_out(mut update: Update, session: &mut Session, call: &ControlCall) -> Result<Done> {
+fn carry_out(mut update: Update, session: &mut Session, call: &ControlCall) -> Result<ControlResult> {
     let around = Surroundings::of(&update);
     // A control is the agent's if it comes from inside a turn, unless the person has typed it there.
     let is_typed = session.use_permit(call.control);
@@ -60,12 +60,12 @@ fn carry_out(mut update: Update, session: &mut Session, call: &ControlCall) -> R
         // The plan would be one that no person has read.
         let began_without_plan = session.open_subject() == Some(Subject::NoPlanYet);
         if call.control == Control::Start && (began_without_plan || !state.is_watching()) {
-            return Ok(Done::NotStartedForAgent);
+            return Ok(ControlResult::NotStartedForAgent);
         }
         by_agent(state, call.control, clock);
-        let entry = state.entry(Happening::Control { control: call.control, by_agent: true }, clock.now);
+        let entry = state.entry(JournalEvent::Control { control: call.control, by_agent: true }, clock.now);
         update.save(Some(&entry))?;
-        return Ok(Done::KeptFromAgent);
+        return Ok(ControlResult::KeptFromAgent);
     }
     match call.control {
         Control::Start => start(update, call, &around),
@@ -89,7 +89,11 @@ fn is_inside_turn(state: &Loop, session: &Session, call: &ControlCall, around: &
     session.open_subject().is_some()
 }
 
-fn with_nothing_to_do(update: &Update, control: Control, around: &Surroundings) -> Result<Option<Done>> {
+fn with_nothing_to_do(
+    update: &Update,
+    control: Control,
+    around: &Surroundings,
+) -> Result<Option<ControlResult>> {
     let state = &update.state;
     let is_paused = state.phase == Phase::Paused;
     let has_anything = state.is_watching() || state.is_lost() || is_paused;
@@ -101,13 +105,13 @@ fn with_nothing_to_do(update: &Update, control: Control, around: &Surroundings) 
             )
         }
         Control::Start => Ok(None),
-        Control::Clear if !has_anything => Ok(Some(Done::NothingToClear)),
+        Control::Clear if !has_anything => Ok(Some(ControlResult::NothingToClear)),
         _ if !has_anything && around.no_plan.is_some() => {
             let root = update.gate.loop_root.path.display();
             bail!("there is no loop in {root}\nhint: {} begins one", reader().command("start"))
         }
         Control::Resume if !state.has_begun() && !is_paused && state.turn.is_none() => {
-            Ok(Some(Done::NothingPaused))
+            Ok(Some(ControlResult::NothingPaused))
         }
         _ => Ok(None),
     }
@@ -115,35 +119,35 @@ fn with_nothing_to_do(update: &Update, control: Control, around: &Surroundings) 
 
 /// The agent may let itself stop, and may have more of its stops judged. It can add no command,
 /// move no limit and settle no doubt, and the person hears of it.
-fn by_agent(current: &mut Loop, control: Control, clock: &Clock) {
+fn by_agent(state: &mut Loop, control: Control, clock: &Clock) {
     match control {
         Control::Start => {
-            if !current.is_in_plan_turn() {
-                current.turn_to_plan(Topic::TakenUp, clock);
+            if !state.is_in_plan_turn() {
+                state.turn_to_plan(Topic::TakenUp, clock);
             }
-            current.begin(BegunBy::Start, clock);
-            current.begun_by = BegunBy::Start;
+            state.begin(BegunBy::Start, clock);
+            state.begun_by = BegunBy::Start;
         }
-        Control::Pause => current.enter(Phase::Paused, clock),
-        Control::Resume if current.phase == Phase::Resting => {}
+        Control::Pause => state.enter(Phase::Paused, clock),
+        Control::Resume if state.phase == Phase::Resting => {}
         Control::Resume => {
-            current.enter(Phase::Active, clock);
-            current.undo_dismissal();
+            state.enter(Phase::Active, clock);
+            state.undo_dismissal();
         }
-        Control::Accept => current.pins.note(Incident::AgentRanAccept),
+        Control::Accept => state.pins.note(Incident::AgentRanAccept),
         Control::Clear => {
-            current.pins.note(Incident::AgentRanClear);
-            if current.phase == Phase::Active {
-                current.set_topic(Topic::LeftAlone(LeftAlone::Dismissed));
+            state.pins.note(Incident::AgentRanClear);
+            if state.phase == Phase::Active {
+                state.set_topic(Topic::LeftAlone(LeftAlone::Dismissed));
             }
         }
     }
-    if !current.memory.notices.agent_ran.contains(&control) {
-        current.memory.notices.agent_ran.push(control);
+    if !state.memory.notices.agent_ran.contains(&control) {
+        state.memory.notices.agent_ran.push(control);
     }
 }
 
-fn start(mut update: Update, call: &ControlCall, around: &Surroundings) -> Result<Done> {
+fn start(mut update: Update, call: &ControlCall, around: &Surroundings) -> Result<ControlResult> {
     let Update { gate, state, clock, .. } = &mut update;
     // The person who names a plan means that plan as it is.
     let changed_by = if gate.flags.plan.is_some() { ChangedBy::Person } else { around.changed_by(state) };
@@ -176,10 +180,10 @@ fn start(mut update: Update, call: &ControlCall, around: &Surroundings) -> Resul
     state.set_topic(Topic::Plan);
     state.plan_work = PlanWork::Unfinished;
     update.save(Some(&entry(&update, Control::Start)))?;
-    Ok(Done::Started(Box::new(Snapshot::of(update, files, around))))
+    Ok(ControlResult::Started(Box::new(Snapshot::of(update, files, around))))
 }
 
-fn accept(update: &mut Update) -> Result<Done> {
+fn accept(update: &mut Update) -> Result<ControlResult> {
     let state = &mut update.state;
     let judge_base = state.pins.judge_base.take();
     state.pins = std::mem::take(&mut state.pins).released();
@@ -196,33 +200,33 @@ fn accept(update: &mut Update) -> Result<Done> {
         }
     }
     update.save(Some(&entry(update, Control::Accept)))?;
-    Ok(Done::Accepted(update.state.commands()))
+    Ok(ControlResult::Accepted(update.state.commands()))
 }
 
-fn pause(update: &mut Update) -> Result<Done> {
+fn pause(update: &mut Update) -> Result<ControlResult> {
     update.state.enter(Phase::Paused, &update.clock);
     update.save(Some(&entry(update, Control::Pause)))?;
-    Ok(Done::Paused)
+    Ok(ControlResult::Paused)
 }
 
-fn resume(update: &mut Update) -> Result<Done> {
+fn resume(update: &mut Update) -> Result<ControlResult> {
     update.state.resume(&update.clock);
     update.state.free();
     update.save(Some(&entry(update, Control::Resume)))?;
-    Ok(Done::Resumed)
+    Ok(ControlResult::Resumed)
 }
 
-fn clear(update: &mut Update) -> Result<Done> {
+fn clear(update: &mut Update) -> Result<ControlResult> {
     // The entry belongs to the loop that ends.
     let entry = entry(update, Control::Clear);
     update.state.set_topic(Topic::LeftAlone(LeftAlone::Cleared));
     update.state.end(End::Cleared, &update.clock);
     update.state.check_results.clear();
     update.save(Some(&entry))?;
-    Ok(Done::Cleared)
+    Ok(ControlResult::Cleared)
 }
 
 /// For a control of the person's.
-fn entry(update: &Update, control: Control) -> Entry {
-    update.state.entry(Happening::Control { control, by_agent: false }, update.clock.now)
+fn entry(update: &Update, control: Control) -> JournalEntry {
+    update.state.entry(JournalEvent::Control { control, by_agent: false }, update.clock.now)
 }

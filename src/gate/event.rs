@@ -34,7 +34,7 @@ pub enum PlanMode {
 #[derive(Clone, Debug)]
 pub struct Stop {
     pub caller: Caller,
-    pub flag: Flag,
+    pub flag: BlockFlag,
     /// Of the prompt, where the payload has it.
     pub prompt: Option<Digest>,
     pub background: Vec<Background>,
@@ -57,7 +57,7 @@ impl Stop {
 
 /// What the host says of whether this stop follows a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flag {
+pub enum BlockFlag {
     Set,
     Unset,
     /// The host resets its flag, but this digest of the prompt stays the same through a turn.

@@ -24,7 +24,7 @@ pub(super) enum Mention {
 }
 
 /// `task_files` are the files with open tasks that the prompt names.
-pub(super) fn find(prompt: &str, current: &Loop, files: &Files, task_files: &[String]) -> Mention {
+pub(super) fn find(prompt: &str, state: &Loop, files: &Files, task_files: &[String]) -> Mention {
     let mut prompt = comparable(prompt);
     let is_whole_plan =
         !prompt.is_empty() && files.plan_file.documents().any(|(_, plan)| comparable(plan.text()) == prompt);
@@ -41,7 +41,7 @@ pub(super) fn find(prompt: &str, current: &Loop, files: &Files, task_files: &[St
         Mention::Plan
     } else if let Some(file) = task_files.first() {
         Mention::OtherTaskFile(file.clone())
-    } else if is_finished(current, files) {
+    } else if is_finished(state, files) {
         // "Did the plan go well?" asks for no work, and must not put the finished loop away.
         Mention::Neither
     } else if says_the_plan(&prompt) || quotes_a_line(&prompt, files) {
@@ -59,8 +59,8 @@ fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-fn is_finished(current: &Loop, files: &Files) -> bool {
-    current.end_of_previous() == Some(End::Complete) && !files.has_open_box() && !files.has_blocked_box()
+fn is_finished(state: &Loop, files: &Files) -> bool {
+    state.end_of_previous() == Some(End::Complete) && !files.has_open_box() && !files.has_blocked_box()
 }
 
 fn says_the_plan(prompt: &str) -> bool {

@@ -39,21 +39,21 @@ use crate::state::{Loop, Store};
 use crate::sys::{self, Lock, files};
 use crate::text::Clock;
 
-pub use conclude::{Asking, conclude, record_of};
-pub use control::{ControlCall, Done};
+pub use conclude::{Circumstances, conclude, record_of};
+pub use control::{ControlCall, ControlResult};
 pub use evaluate::Purpose;
-pub use event::{Flag, PlanMode, Prompt, PromptKind, Stop};
+pub use event::{BlockFlag, PlanMode, Prompt, PromptKind, Stop};
 pub use notices::{know_blocked_tasks, take_untold, weak_checks};
 pub use observe::{Files, NOTES, is_left_in_conflict};
-pub use place::{Occasion, Whence};
-pub use run_worktree::Until;
+pub use place::{EventOrigin, Occasion};
+pub use run_worktree::AboutRunUntil;
 pub use status::{Snapshot, Standing};
 pub use surroundings::Surroundings;
 pub use update::{Evidence, Update};
 pub use verdict::{
     Background, BackgroundKind, ClosingWords, Decision, Facts, HONEST_WORK, History, Jobs, NothingToJudge,
-    Notice, Off, Reader, Spent, StopFacts, StuckTask, Unchecked, Verdict, Work, check_line, decide, done,
-    failures, joined, quote_agent, situation, spent, tidy, your_task,
+    Notice, Reader, SpentLimit, StopFacts, StuckTask, Unchecked, Verdict, WhyOff, Work, check_line, decide,
+    done, failures, joined, quote_agent, situation, spent, tidy, your_task,
 };
 
 pub fn clock() -> Clock {
@@ -74,8 +74,8 @@ pub struct Gate {
     pub is_manual_hook: bool,
     /// The root that the loop is of; `root` may stand in for it.
     loop_root: Root,
-    /// Where sessions' visits are kept.
-    visits: Store,
+    /// Where sessions' records are kept.
+    sessions: Store,
     /// Stands in for the saved loop.
     pinned: Option<Loop>,
     /// Holds the files of `root`, where those are only on a branch.
@@ -84,32 +84,33 @@ pub struct Gate {
 
 /// A verdict, and what else the person should know.
 #[derive(Debug)]
-pub struct Told {
+pub struct Response {
     pub verdict: Verdict,
     pub notices: Vec<Notice>,
 }
 
-impl From<Verdict> for Told {
+impl From<Verdict> for Response {
     fn from(verdict: Verdict) -> Self {
         Self { verdict, notices: Vec::new() }
     }
 }
 
 impl Gate {
-    pub fn open(whence: Whence, flags: Flags) -> Result<Self> {
-        let cwd = match whence.cwd.and_then(|cwd| files::real_path(cwd).ok()).filter(|cwd| cwd.is_dir()) {
+    pub fn open(origin: EventOrigin, flags: Flags) -> Result<Self> {
+        let cwd = match origin.cwd.and_then(|cwd| files::real_path(cwd).ok()).filter(|cwd| cwd.is_dir()) {
             Some(cwd) => cwd,
             None => std::env::current_dir()
                 .context("the current folder is gone\nhint: change to the project's folder")?,
         };
-        let host_folder = whence.host_folder.and_then(|folder| files::real_path(folder).ok());
-        let whence = Whence { host_folder: host_folder.as_deref(), ..whence };
-        let place::Place { root, loop_root, visits } = place::locate(&cwd, whence, flags.plan.as_deref());
+        let host_folder = origin.host_folder.and_then(|folder| files::real_path(folder).ok());
+        let origin = EventOrigin { host_folder: host_folder.as_deref(), ..origin };
+        let place::LoopLocation { root, loop_root, sessions } =
+            place::locate(&cwd, origin, flags.plan.as_deref());
         Ok(Self {
             store: Store::of(&loop_root),
             root,
             loop_root,
-            visits,
+            sessions,
             flags,
             is_manual_hook: false,
             pinned: None,
@@ -125,7 +126,7 @@ impl Gate {
             flags: self.flags.clone(),
             is_manual_hook: self.is_manual_hook,
             loop_root: self.loop_root.clone(),
-            visits: self.visits.clone(),
+            sessions: self.sessions.clone(),
             pinned: self.pinned.clone(),
             copy: None,
         }

@@ -11,7 +11,7 @@ use crate::text::Digest;
 const MOST_WARNINGS: usize = 3;
 
 pub(super) fn beside(
-    current: &mut Loop,
+    state: &mut Loop,
     files: &Files,
     work: &Work,
     outcome: Outcome,
@@ -19,26 +19,26 @@ pub(super) fn beside(
 ) -> Vec<Notice> {
     // Nobody may be watching a block, so the ending says these again.
     let mut notices = if outcome.may_stop() || in_run {
-        take_untold(current)
+        take_untold(state)
     } else {
-        current.memory.notices.agent_ran.iter().copied().map(Notice::AgentRan).collect()
+        state.memory.notices.agent_ran.iter().copied().map(Notice::AgentRan).collect()
     };
     // An ending lists the blocked tasks itself.
     if outcome == Outcome::Continue {
-        notices.extend(newly_blocked(current, work));
+        notices.extend(newly_blocked(state, work));
     }
-    know_blocked_tasks(current, files);
+    know_blocked_tasks(state, files);
 
-    let commands = current.commands();
+    let commands = state.commands();
     let digest = Digest::of_all(&commands);
-    let announced = current.memory.notices.announced.replace(digest);
+    let announced = state.memory.notices.announced.replace(digest);
     let is_first = announced != Some(digest);
-    let were_printed_at_start = current.is_started() && announced.is_none();
+    let were_printed_at_start = state.is_started() && announced.is_none();
     if is_first && !commands.is_empty() && !were_printed_at_start {
         notices.push(Notice::Commands(commands));
     }
     if is_first {
-        notices.extend(weak_checks(current));
+        notices.extend(weak_checks(state));
     }
     let not_started =
         work.checks.iter().filter(|check| matches!(check.status, CheckStatus::NotStarted { .. }));
@@ -49,10 +49,10 @@ pub(super) fn beside(
     notices
 }
 
-fn newly_blocked(current: &Loop, work: &Work) -> Vec<Notice> {
+fn newly_blocked(state: &Loop, work: &Work) -> Vec<Notice> {
     let mut notices = Vec::new();
     for task in work.in_state(TaskState::Blocked) {
-        if !current.memory.notices.known_blocked.contains(&blocked_id(&task.text, task.why.as_deref())) {
+        if !state.memory.notices.known_blocked.contains(&blocked_id(&task.text, task.why.as_deref())) {
             notices.push(Notice::TaskBlocked { plan: work.plan.clone(), task: Box::new(task.clone()) });
         }
     }

@@ -5,7 +5,7 @@
 
 use anyhow::Result;
 
-use super::conclude::{Asking, record_of};
+use super::conclude::{Circumstances, record_of};
 use super::evaluate::Purpose;
 use super::event::Stop;
 use super::observe::Files;
@@ -14,26 +14,32 @@ use super::verdict::{Decision, Facts, Unchecked, Verdict, Wait, Work};
 use super::work_left::work_left;
 use super::{notices, turn};
 use crate::state::{
-    Block, Entry, Happening, Last, Loop, OtherWork, Outcome, Phase, PlanWork, Reminder, Topic, TurnStart,
+    Block, JournalEntry, JournalEvent, LastVerdict, Loop, OtherWork, Outcome, Phase, PlanWork, Reminder,
+    Topic, TurnStart,
 };
 use crate::text::Digest;
 
 /// What has come of a look at other work.
-pub(super) enum Look {
+pub(super) enum OtherWorkResult {
     Unchecked(Verdict),
-    Decided(Verdict, Option<Box<Entry>>),
+    Decided(Verdict, Option<Box<JournalEntry>>),
     /// It has turned out to be work on the plan.
     IsAboutPlan,
 }
 
-pub(super) fn look_at(update: &mut Update, turn: OtherWork, stop: &Stop, files: &mut Files) -> Result<Look> {
+pub(super) fn look_at(
+    update: &mut Update,
+    turn: OtherWork,
+    stop: &Stop,
+    files: &mut Files,
+) -> Result<OtherWorkResult> {
     let evaluation = if stop.has_subagent_at_work() {
         // The turn stays open, so that what the subagent writes does not pass for the person's.
         update.leave_untested(files)
     } else if deserves_reminder(&update.state, turn, files) || may_finish_loop(update, turn, files) {
         let evaluation = update.evaluate(files, Purpose::OtherWork)?;
         if is_about_plan(update, turn, files, &evaluation.work) {
-            return Ok(Look::IsAboutPlan);
+            return Ok(OtherWorkResult::IsAboutPlan);
         }
         evaluation
     } else {
@@ -43,7 +49,7 @@ pub(super) fn look_at(update: &mut Update, turn: OtherWork, stop: &Stop, files: 
     let is_work_on_checks = is_work_on_checks(&update.state, turn, files);
 
     let work = update.write_back(files, evaluation)?.work;
-    let asking = turn::circumstances(&mut update.state, stop, &files.secrets);
+    let circumstances = turn::circumstances(&mut update.state, stop, &files.secrets);
     let decision = if stop.has_subagent_at_work() {
         Some(Decision::Waiting(Wait::Subagent))
     } else if !deserves_reminder {
@@ -54,7 +60,7 @@ pub(super) fn look_at(update: &mut Update, turn: OtherWork, stop: &Stop, files: 
         reminder(&update.state, turn, &work)
     };
     match decision {
-        Some(decision) => Ok(advance(update, turn, decision, work, files, asking)),
+        Some(decision) => Ok(advance(update, turn, decision, work, files, circumstances)),
         None => {
             update.state.memory.checks.remember_failures(&work.checks);
             Ok(unchecked(&update.state, turn, &work))
@@ -69,46 +75,46 @@ fn advance(
     decision: Decision,
     work: Work,
     files: &Files,
-    asking: Asking,
-) -> Look {
-    let Update { state: current, clock, notices, .. } = update;
+    circumstances: Circumstances,
+) -> OtherWorkResult {
+    let Update { state, clock, notices, .. } = update;
     if matches!(decision, Decision::Remind(Reminder::Doubts) | Decision::DoubtsRemain) {
-        current.memory.stops.doubts_put = work.doubts.iter().map(|doubt| doubt.key.digest()).collect();
+        state.memory.stops.doubts_put = work.doubts.iter().map(|doubt| doubt.key.digest()).collect();
     }
     let outcome = decision.outcome();
     if !outcome.keeps_turn_open() {
-        current.memory.checks.remember_failures(&work.checks);
+        state.memory.checks.remember_failures(&work.checks);
     }
-    notices.extend(notices::beside(current, files, &work, outcome, false));
-    let facts = Facts { stop: asking.stop, ..Facts::at_first_sight(work, current.limits()) };
+    notices.extend(notices::beside(state, files, &work, outcome, false));
+    let facts = Facts { stop: circumstances.stop, ..Facts::at_first_sight(work, state.limits()) };
     let verdict = Verdict::Decided(decision, Box::new(facts));
 
     if outcome.keeps_turn_open() {
         let reminded = if let Decision::Remind(reminder) = decision { Some(reminder) } else { turn.reminded };
-        current.set_topic(Topic::OtherWork(OtherWork { plan: files.plan_digest, reminded, ..turn }));
-        current.memory.stops.last_block = Some(Block {
+        state.set_topic(Topic::OtherWork(OtherWork { plan: files.plan_digest, reminded, ..turn }));
+        state.memory.stops.last_block = Some(Block {
             tree: files.digests.progress,
             tasks: files.digests.tasks,
-            transcript_bytes: asking.transcript_bytes.unwrap_or_default(),
+            transcript_bytes: circumstances.transcript_bytes.unwrap_or_default(),
             idle_tries: 0,
-            prompt: asking.prompt,
+            prompt: circumstances.prompt,
             reason: Digest::of(verdict.reason().trim()),
         });
-        return Look::Decided(verdict, None);
+        return OtherWorkResult::Decided(verdict, None);
     }
-    current.end_turn(clock);
+    state.end_turn(clock);
     let mut entry = None;
     if let Some(facts) = verdict.facts()
         && outcome == Outcome::Review
     {
-        let record = record_of(&verdict, facts, current);
-        current.last = Some(Last::of(&record, clock.now));
-        if current.has_begun() {
-            current.number += 1;
-            entry = Some(current.entry(Happening::Verdict(record), clock.now));
+        let record = record_of(&verdict, facts, state);
+        state.last = Some(LastVerdict::of(&record, clock.now));
+        if state.has_begun() {
+            state.number += 1;
+            entry = Some(state.entry(JournalEvent::Verdict(record), clock.now));
         }
     }
-    Look::Decided(verdict, entry.map(Box::new))
+    OtherWorkResult::Decided(verdict, entry.map(Box::new))
 }
 
 fn is_about_plan(update: &Update, turn: OtherWork, files: &Files, work: &Work) -> bool {
@@ -117,47 +123,47 @@ fn is_about_plan(update: &Update, turn: OtherWork, files: &Files, work: &Work) -
     finishes_loop || (is_work_on_checks(&update.state, turn, files) && !is_routine(&update.state, work))
 }
 
-fn deserves_reminder(current: &Loop, turn: OtherWork, files: &Files) -> bool {
-    if current.phase == Phase::Resting {
+fn deserves_reminder(state: &Loop, turn: OtherWork, files: &Files) -> bool {
+    if state.phase == Phase::Resting {
         return false;
     }
-    let is_prompted = current.turn.as_ref().is_some_and(|turn| turn.start == TurnStart::Prompt);
-    let may_carry_on = is_prompted && matches!(current.plan_work, PlanWork::CutShort | PlanWork::Blocked);
+    let is_prompted = state.turn.as_ref().is_some_and(|turn| turn.start == TurnStart::Prompt);
+    let may_carry_on = is_prompted && matches!(state.plan_work, PlanWork::CutShort | PlanWork::Blocked);
     files.digests.tree != turn.tree || may_carry_on || turn.reminded.is_some()
 }
 
 /// Whether a loop that is under way has no task left, and something is new since its checks last ran.
 fn may_finish_loop(update: &Update, turn: OtherWork, files: &Files) -> bool {
-    let current = &update.state;
-    if current.plan_work == PlanWork::Idle || files.has_open_box() || files.has_blocked_box() {
+    let state = &update.state;
+    if state.plan_work == PlanWork::Idle || files.has_open_box() || files.has_blocked_box() {
         return false;
     }
-    let is_in_review = current.last.as_ref().is_some_and(|last| last.outcome == Outcome::Review);
-    if is_in_review && !files.work(current, &update.clock).doubts.is_empty() {
+    let is_in_review = state.last.as_ref().is_some_and(|last| last.outcome == Outcome::Review);
+    if is_in_review && !files.work(state, &update.clock).doubts.is_empty() {
         return false;
     }
     files.digests.tree != turn.tree
-        || current.memory.checks.last_checked != Some(files.digests.tree_and_tasks())
+        || state.memory.checks.last_checked != Some(files.digests.tree_and_tasks())
 }
 
 /// Where there are no tasks, any change is work on the checks.
-fn is_work_on_checks(current: &Loop, turn: OtherWork, files: &Files) -> bool {
-    !files.has_tasks() && files.digests.tree != turn.tree && current.phase != Phase::Resting
+fn is_work_on_checks(state: &Loop, turn: OtherWork, files: &Files) -> bool {
+    !files.has_tasks() && files.digests.tree != turn.tree && state.phase != Phase::Resting
 }
 
 /// Work on the checks that leaves them passing is `complete`, but no reason to put a finished loop away.
-fn is_routine(current: &Loop, work: &Work) -> bool {
+fn is_routine(state: &Loop, work: &Work) -> bool {
     let is_clean = work.failed().next().is_none() && work.doubts.is_empty() && !work.out_of_time;
-    is_clean && current.previous.is_some() && current.pins.config.pinned.judge.is_none()
+    is_clean && state.previous.is_some() && state.pins.config.pinned.judge.is_none()
 }
 
 /// What the agent is reminded of, if anything. After its one reminder, doubts go to the person.
-fn reminder(current: &Loop, turn: OtherWork, work: &Work) -> Option<Decision> {
+fn reminder(state: &Loop, turn: OtherWork, work: &Work) -> Option<Decision> {
     if turn.reminded.is_none() {
-        if work.failed().any(|check| !current.memory.checks.is_known_failure(check)) {
+        if work.failed().any(|check| !state.memory.checks.is_known_failure(check)) {
             return Some(Decision::Remind(Reminder::Failure));
         }
-        if work.doubts.iter().any(|doubt| !doubt.is_among(&current.memory.stops.doubts_put)) {
+        if work.doubts.iter().any(|doubt| !doubt.is_among(&state.memory.stops.doubts_put)) {
             return Some(Decision::Remind(Reminder::Doubts));
         }
         if work.counts().open > 0 {
@@ -167,15 +173,15 @@ fn reminder(current: &Loop, turn: OtherWork, work: &Work) -> Option<Decision> {
     if work.doubts.is_empty() { None } else { Some(Decision::DoubtsRemain) }
 }
 
-fn unchecked(current: &Loop, turn: OtherWork, work: &Work) -> Look {
+fn unchecked(state: &Loop, turn: OtherWork, work: &Work) -> OtherWorkResult {
     let why = if work.out_of_time {
         Unchecked::OutOfTime
-    } else if current.phase == Phase::Resting {
-        Unchecked::Resting(current.early_ending())
+    } else if state.phase == Phase::Resting {
+        Unchecked::Resting(state.early_ending())
     } else {
         let will_be_asked_again =
-            turn.reminded.is_some() || matches!(current.plan_work, PlanWork::CutShort | PlanWork::Blocked);
+            turn.reminded.is_some() || matches!(state.plan_work, PlanWork::CutShort | PlanWork::Blocked);
         Unchecked::OtherWork { will_be_asked_again }
     };
-    Look::Unchecked(Verdict::Unchecked { why, left: work_left(current, work) })
+    OtherWorkResult::Unchecked(Verdict::Unchecked { why, left: work_left(state, work) })
 }

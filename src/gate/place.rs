@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use crate::project::Root;
-use crate::state::{Loop, Store, Subject, Visit};
+use crate::state::{Loop, SessionRecord, Store, Subject};
 use crate::sys::files;
 
 /// Where an event comes from.
 #[derive(Clone, Copy, Default)]
-pub struct Whence<'a> {
+pub struct EventOrigin<'a> {
     /// The current folder stands in if there is none, or it does not exist.
     pub cwd: Option<&'a Path>,
     /// The folder that the host was started in.
@@ -26,61 +26,61 @@ pub enum Occasion {
     LaterStop,
 }
 
-pub struct Place {
+pub struct LoopLocation {
     /// Whose files are looked at.
     pub root: Root,
     /// Whose loop that is. It differs only if the work has moved to another worktree.
     pub loop_root: Root,
-    /// Where the session's visit is kept: at the top of the worktree, to be found from anywhere in it.
-    pub visits: Store,
+    /// Where the session's record is kept: at the top of the worktree, to be found from anywhere in it.
+    pub sessions: Store,
 }
 
 /// `cwd` and the host's folder are real paths.
-pub fn locate(cwd: &Path, whence: Whence, plan: Option<&str>) -> Place {
-    let find = |from: &Path| Root::find(from, whence.host_folder, plan, |root| loop_of(root).is_watching());
+pub fn locate(cwd: &Path, origin: EventOrigin, plan: Option<&str>) -> LoopLocation {
+    let find = |from: &Path| Root::find(from, origin.host_folder, plan, |root| loop_of(root).is_watching());
     let marked = find(cwd);
     let here = Root::at(cwd);
-    let visit = whence.session.and_then(|session| open_visit(&here, whence.host_folder, session));
+    let record = origin.session.and_then(|session| open_session(&here, origin.host_folder, session));
 
-    if let Some((visits, visit)) = &visit
-        && goes_on(visit, whence.occasion)
+    if let Some((sessions, record)) = &record
+        && goes_on(record, origin.occasion)
     {
-        let loop_root = Root::at(&visit.root);
+        let loop_root = Root::at(&record.root);
         let moved = moved_to(&loop_root, &here);
         // With a new prompt the person may have gone on to another project.
-        if whence.occasion != Occasion::Prompt || moved.is_some() || marked.is_none() {
-            return Place {
+        if origin.occasion != Occasion::Prompt || moved.is_some() || marked.is_none() {
+            return LoopLocation {
                 root: moved.unwrap_or_else(|| loop_root.clone()),
                 loop_root,
-                visits: visits.clone(),
+                sessions: sessions.clone(),
             };
         }
     }
 
     let root = marked.or_else(|| {
         // A repository inside the project, with no plan of its own, is part of the project.
-        let outer = find(whence.host_folder.filter(|folder| cwd.starts_with(folder))?)?;
-        if whence.occasion == Occasion::Prompt || loop_of(&outer).is_started() { Some(outer) } else { None }
+        let outer = find(origin.host_folder.filter(|folder| cwd.starts_with(folder))?)?;
+        if origin.occasion == Occasion::Prompt || loop_of(&outer).is_started() { Some(outer) } else { None }
     });
-    let root = root.unwrap_or_else(|| Root::unmarked(cwd, whence.host_folder));
+    let root = root.unwrap_or_else(|| Root::unmarked(cwd, origin.host_folder));
     let mut place = match loop_at_work_in(&root, &here) {
-        Some((loop_root, root)) => Place { visits: Store::of_worktree(&loop_root), loop_root, root },
-        None => Place { visits: Store::of_worktree(&root), loop_root: root.clone(), root },
+        Some((loop_root, root)) => LoopLocation { sessions: Store::of_worktree(&loop_root), loop_root, root },
+        None => LoopLocation { sessions: Store::of_worktree(&root), loop_root: root.clone(), root },
     };
-    if let Some((visits, _)) = visit
-        && whence.occasion != Occasion::Prompt
+    if let Some((sessions, _)) = record
+        && origin.occasion != Occasion::Prompt
     {
-        place.visits = visits;
+        place.sessions = sessions;
     }
     place
 }
 
 fn loop_of(root: &Root) -> Loop {
-    Store::of(root).load().map(|(current, _)| current).unwrap_or_default()
+    Store::of(root).load().map(|(state, _)| state).unwrap_or_default()
 }
 
 /// The session's turn that has not ended, looked for from the inside out.
-fn open_visit(here: &Root, host_folder: Option<&Path>, session: &str) -> Option<(Store, Visit)> {
+fn open_session(here: &Root, host_folder: Option<&Path>, session: &str) -> Option<(Store, SessionRecord)> {
     let mut folders: Vec<PathBuf> = here.path.ancestors().map(Path::to_owned).collect();
     folders.extend(here.worktree.as_ref().and_then(|worktree| worktree.main_top()));
     for folder in host_folder.into_iter().flat_map(Path::ancestors) {
@@ -90,22 +90,23 @@ fn open_visit(here: &Root, host_folder: Option<&Path>, session: &str) -> Option<
     }
     for folder in folders {
         for store in Store::all_at(&folder) {
-            let Some(visit) = store.visit(session).filter(|visit| !visit.is_over && visit.root.is_dir())
+            let Some(record) =
+                store.session_record(session).filter(|record| !record.is_over && record.root.is_dir())
             else {
                 continue;
             };
             // Anyone could have left a file in a folder such as /tmp.
             if folder == here.path || folder.metadata().is_ok_and(|meta| !files::is_public(&meta)) {
-                return Some((store, visit));
+                return Some((store, record));
             }
         }
     }
     None
 }
 
-/// Whether the event belongs to the visit's root.
-fn goes_on(visit: &Visit, occasion: Occasion) -> bool {
-    match visit.subject {
+/// Whether the event belongs to the root of the session's turn.
+fn goes_on(record: &SessionRecord, occasion: Occasion) -> bool {
+    match record.subject {
         // The agent may have written the plan anywhere.
         Subject::NoPlanYet => false,
         // Where no prompt is seen, a stop that follows no block begins a new turn.

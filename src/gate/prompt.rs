@@ -139,22 +139,22 @@ fn read_subject(
     asks_for_plan
 }
 
-fn asks_for_plan(current: &Loop, prompt: &Prompt, mention: &Mention) -> bool {
-    let is_resting = current.phase == Phase::Resting;
+fn asks_for_plan(state: &Loop, prompt: &Prompt, mention: &Mention) -> bool {
+    let is_resting = state.phase == Phase::Resting;
     match mention::plugin_command(&prompt.text) {
         // These do what they say and no more, so they take up no loop that has ended.
         Some("start" | "resume" | "accept") => !is_resting,
         Some(_) => false,
         None if prompt.kind == PromptKind::Notification => false,
-        None => *mention == Mention::Plan || (is_resting && current.plan_work == PlanWork::Blocked),
+        None => *mention == Mention::Plan || (is_resting && state.plan_work == PlanWork::Blocked),
     }
 }
 
 fn begin_turn(update: &mut Update, prompt: &Prompt, asks_for_plan: bool, files: &Files) {
-    let Update { state: current, clock, .. } = update;
-    let was_counting = current.is_started() && current.phase == Phase::Active;
-    if current.turn.is_none() {
-        know_blocked_tasks(current, files);
+    let Update { state, clock, .. } = update;
+    let was_counting = state.is_started() && state.phase == Phase::Active;
+    if state.turn.is_none() {
+        know_blocked_tasks(state, files);
     }
     let topic = if prompt.plan_mode == PlanMode::ForTheTurn {
         Topic::LeftAlone(LeftAlone::PlanMode)
@@ -169,20 +169,20 @@ fn begin_turn(update: &mut Update, prompt: &Prompt, asks_for_plan: bool, files: 
         })
     };
     let start = if prompt.kind == PromptKind::Notification { TurnStart::WakeUp } else { TurnStart::Prompt };
-    current.hand_to(&prompt.caller);
-    current.begin_turn(start, topic, clock);
+    state.hand_to(&prompt.caller);
+    state.begin_turn(start, topic, clock);
 
     let can_work = matches!(topic, Topic::OtherWork(_))
         && prompt.plan_mode == PlanMode::Off
-        && current.phase != Phase::Paused;
+        && state.phase != Phase::Paused;
     if can_work && (asks_for_plan || was_counting) {
-        current.turn_to_plan(Topic::Plan, clock);
+        state.turn_to_plan(Topic::Plan, clock);
     }
     // A started loop also counts what was spent after its last stop; any other count begins here.
     if let Some(path) = &prompt.caller.transcript
-        && (!was_counting || !current.memory.transcripts.contains_key(path))
+        && (!was_counting || !state.memory.transcripts.contains_key(path))
     {
-        current.memory.transcripts = transcript::cursors_at_end(path);
+        state.memory.transcripts = transcript::cursors_at_end(path);
     }
     update.note_observation(&prompt.caller);
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::Gate;
 use crate::project::Root;
 use crate::project::workcopy::{Overlay, WorkCopy};
-use crate::state::{Beside, Branch, End, Store};
+use crate::state::{Branch, End, Store, WorktreeRecord};
 use crate::sys::git::Git;
 
 const GIT_TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -16,7 +16,7 @@ const GIT_TIME_LIMIT: Duration = Duration::from_secs(60);
 /// Until when a command in the checkout is about the run beside it. While
 /// the worktree is there it always is; once the checkout has had a later loop, never.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Until {
+pub enum AboutRunUntil {
     WorktreeIsGone,
     LoopEnds,
     BranchIsMerged,
@@ -25,22 +25,24 @@ pub enum Until {
 
 impl Gate {
     /// The gate of the run beside this checkout, if a command is about that, or else this one.
-    pub fn or_run_beside(self, until: Until) -> Result<Self> {
+    pub fn or_run_beside(self, until: AboutRunUntil) -> Result<Self> {
         let Some(record) = self.record_beside() else { return Ok(self) };
         if let Some(gate) = self.live_beside() {
             return Ok(gate);
         }
-        if until == Until::WorktreeIsGone || !self.ran_beside_last() {
+        if until == AboutRunUntil::WorktreeIsGone || !self.ran_beside_last() {
             return Ok(self);
         }
         let here = self.top()?;
         let mut gate = self.beside_at(here)?;
-        let (current, _) = gate.store.load()?;
+        let (state, _) = gate.store.load()?;
         let unmerged = self.unmerged_branch_beside().map(|(_, tip)| tip);
         let is_about_it = match until {
-            Until::LoopEnds => current.has_begun() && unmerged.is_some(),
-            Until::BranchIsMerged => current.end_of_previous() != Some(End::Cleared) && unmerged.is_some(),
-            Until::WorktreeIsGone | Until::NextLoop => true,
+            AboutRunUntil::LoopEnds => state.has_begun() && unmerged.is_some(),
+            AboutRunUntil::BranchIsMerged => {
+                state.end_of_previous() != Some(End::Cleared) && unmerged.is_some()
+            }
+            AboutRunUntil::WorktreeIsGone | AboutRunUntil::NextLoop => true,
         };
         if !is_about_it {
             return Ok(self);
@@ -67,7 +69,7 @@ impl Gate {
     }
 
     /// `None` unless `run --worktree` has been used for this root.
-    pub fn record_beside(&self) -> Option<Beside> {
+    pub fn record_beside(&self) -> Option<WorktreeRecord> {
         let record = Store::beside_worktree(self.root.worktree.as_ref()?).beside_record();
         if record.root == self.root.path { Some(record) } else { None }
     }
@@ -79,11 +81,11 @@ impl Gate {
 
     /// The name and the tip of the branch of the latest run beside this checkout, unless its work has been merged here.
     pub fn unmerged_branch_beside(&self) -> Option<(String, String)> {
-        let (current, _) = Store::beside(&self.root)?.load().ok()?;
-        let Branch { name, base, .. } = current.latest_branch()?;
+        let (state, _) = Store::beside(&self.root)?.load().ok()?;
+        let Branch { name, base, .. } = state.latest_branch()?;
         let git = Git::new(&self.root.path, GIT_TIME_LIMIT);
         let tip = git.commit_of(&format!("refs/heads/{name}"))?;
-        let has_yet_to_commit = current.has_begun() && base.as_ref() == Some(&tip);
+        let has_yet_to_commit = state.has_begun() && base.as_ref() == Some(&tip);
         if !has_yet_to_commit && git.text(&["merge-base", "--is-ancestor", &tip, "HEAD"]).is_ok() {
             None
         } else {
@@ -98,7 +100,7 @@ impl Gate {
         Ok(Self {
             loop_root: root.clone(),
             root,
-            visits: store.clone(),
+            sessions: store.clone(),
             store,
             flags: self.flags.clone(),
             is_manual_hook: false,
@@ -112,7 +114,7 @@ impl Gate {
     }
 
     /// The files as the run left them, with a plan or config that git ignores.
-    fn copy_of_branch(&self, tip: &str, record: &Beside) -> Result<WorkCopy> {
+    fn copy_of_branch(&self, tip: &str, record: &WorktreeRecord) -> Result<WorkCopy> {
         let mut copy = WorkCopy::of_commit(&self.root, tip)?;
         let kept = record.kept.as_ref().map(|kept| self.root.place_under(kept));
         let roots: Vec<PathBuf> = kept.into_iter().chain([self.root.path.clone()]).collect();

@@ -10,12 +10,12 @@ use super::event::{Prompt, PromptKind, Stop};
 use super::update::{Update, is_cancelled};
 use super::verdict::{Unchecked, Verdict};
 use super::{Gate, mention};
-use crate::state::{Caller, Control, Permit, Subject, Visit};
+use crate::state::{Caller, Control, Permit, SessionRecord, Subject};
 
 pub(super) struct Session<'a> {
     /// The loop's root.
     root: &'a Path,
-    latest: Visit,
+    latest: SessionRecord,
 }
 
 impl Gate {
@@ -27,8 +27,8 @@ impl Gate {
     ) -> Result<T> {
         let root = &self.loop_root.path;
         self.update(|update| {
-            let saved = caller.and_then(|caller| self.visits.visit(&caller.session));
-            let saved = saved.unwrap_or_else(|| Visit { is_over: true, ..Visit::at(root) });
+            let saved = caller.and_then(|caller| self.sessions.session_record(&caller.session));
+            let saved = saved.unwrap_or_else(|| SessionRecord { is_over: true, ..SessionRecord::at(root) });
             let mut session = Session { root, latest: saved.clone() };
             let result = body(update, &mut session);
             if let Some(caller) = caller
@@ -36,7 +36,7 @@ impl Gate {
                 && !result.as_ref().is_err_and(is_cancelled)
             {
                 // Where this cannot be written nothing can, and the verdict says so.
-                let _ = self.visits.save_visit(&caller.session, &session.latest);
+                let _ = self.sessions.save_session_record(&caller.session, &session.latest);
             }
             result
         })
@@ -59,7 +59,12 @@ impl Session<'_> {
     }
 
     pub fn begin_turn(&mut self, prompt: &Prompt, subject: Subject, other_plan: Option<String>) {
-        self.latest = Visit { subject, other_plan, permit: self.permit_for(prompt), ..Visit::at(self.root) };
+        self.latest = SessionRecord {
+            subject,
+            other_plan,
+            permit: self.permit_for(prompt),
+            ..SessionRecord::at(self.root)
+        };
     }
 
     /// For a hook that judges nothing here. It leaves the turn to one that does, and notes only the plugin's commands.
@@ -112,7 +117,7 @@ impl Session<'_> {
         let goes_on = verdict.outcome().keeps_turn_open();
         // A turn with no prompt has a root too. JSON that is piped by hand has no session to keep it for.
         if goes_on && self.latest.is_over && !stop.caller.session.is_empty() {
-            self.latest = Visit::at(self.root);
+            self.latest = SessionRecord::at(self.root);
         }
         self.latest.permit = None;
         if goes_on {

@@ -8,7 +8,7 @@ use super::Gate;
 use super::observe::{Files, WorkDigests};
 use super::surroundings::Surroundings;
 use super::update::Update;
-use super::verdict::{NothingToJudge, Off, Work};
+use super::verdict::{NothingToJudge, WhyOff, Work};
 use crate::agents::Agent;
 use crate::finding::Finding;
 use crate::judge;
@@ -21,12 +21,12 @@ pub struct Snapshot {
     pub root: PathBuf,
     pub standing: Standing,
     /// Why a hook would not check the next turn.
-    pub off: Option<Off>,
+    pub off: Option<WhyOff>,
     /// Whether a `run` is at work on the loop.
     pub is_driven: bool,
     pub has_heard_hook: bool,
     /// The loop that runs, the one that ended last, or else the one that would begin now.
-    pub current: Loop,
+    pub state: Loop,
     pub work: Work,
     pub warnings: Vec<String>,
     pub nothing_to_judge: Option<NothingToJudge>,
@@ -88,7 +88,7 @@ impl Snapshot {
             is_driven: state.is_owned_by_run() && around.owners_process_runs,
             has_heard_hook: state.owner.is_some() && !state.is_owned_by_run(),
             work,
-            current: shown(state),
+            state: shown(state),
             warnings: files.warnings,
             nothing_to_judge: files.nothing_to_judge,
             clock,
@@ -100,14 +100,14 @@ impl Snapshot {
 
     /// Those of the files as they are, or else those that the loop has ended with.
     pub fn notes(&self) -> Vec<String> {
-        match &self.current.last {
+        match &self.state.last {
             Some(last) if self.standing == Standing::Complete => last.notes.clone(),
             _ => self.work.notes.iter().map(Finding::in_full).collect(),
         }
     }
 
     pub fn judge(&self) -> Option<Agent> {
-        self.current.pins.config.pinned.judge.as_ref().map(judge::agent)
+        self.state.pins.config.pinned.judge.as_ref().map(judge::agent)
     }
 }
 
@@ -158,15 +158,15 @@ fn standing(state: &Loop, around: &Surroundings) -> Standing {
 }
 
 /// Why a hook would not check the next turn, if it would not.
-fn why_off(state: &Loop, files: &Files) -> Option<Off> {
+fn why_off(state: &Loop, files: &Files) -> Option<WhyOff> {
     if state.phase == Phase::Paused {
-        Some(Off::Paused)
+        Some(WhyOff::Paused)
     } else if let Some(why) = &files.nothing_to_judge {
-        Some(Off::NothingToJudge(why.clone()))
+        Some(WhyOff::NothingToJudge(why.clone()))
     } else if state.phase == Phase::Resting {
-        Some(Off::Resting(state.early_ending()))
+        Some(WhyOff::Resting(state.early_ending()))
     } else if state.awaits_start() {
-        Some(Off::NotStarted)
+        Some(WhyOff::NotStarted)
     } else {
         None
     }

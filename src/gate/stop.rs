@@ -4,29 +4,29 @@ use anyhow::Result;
 
 use super::conclude::conclude;
 use super::evaluate::Purpose;
-use super::event::{Flag, Stop};
+use super::event::{BlockFlag, Stop};
 use super::notices::take_untold;
 use super::observe::Files;
-use super::other_work::{self, Look};
+use super::other_work::{self, OtherWorkResult};
 use super::session::Session;
 use super::surroundings::Surroundings;
 use super::turn::{self, Admission, StopTopic};
 use super::update::{Update, is_cancelled};
-use super::verdict::{Decision, History, Left, Notice, Stall, Unchecked, Verdict, decide};
+use super::verdict::{Decision, History, Notice, Stall, Unchecked, Verdict, WorkLeft, decide};
 use super::work_left::work_left;
-use super::{Gate, Told, owner};
+use super::{Gate, Response, owner};
 use crate::agents::transcript;
 use crate::pins::ChangedBy;
-use crate::state::{BegunBy, End, Entry, Loop, Topic};
+use crate::state::{BegunBy, End, JournalEntry, Loop, Topic};
 
 impl Gate {
-    pub fn stop(&self, stop: &Stop) -> Result<Told> {
+    pub fn stop(&self, stop: &Stop) -> Result<Response> {
         self.update_in_session(Some(&stop.caller), |mut update, session| {
             let verdict = judge_stop(&mut update, session, stop)?;
             if let Some(file) = session.note_verdict(stop, &verdict) {
                 update.notices.push(Notice::NotWatched { file, has_started_loop: update.state.is_started() });
             }
-            Ok(Told { verdict, notices: update.notices })
+            Ok(Response { verdict, notices: update.notices })
         })
     }
 }
@@ -51,9 +51,11 @@ fn judge_stop(update: &mut Update, session: &Session, stop: &Stop) -> Result<Ver
         StopTopic::NothingToWatch(verdict) => return stop_watching(update, stop, verdict),
         StopTopic::UnreadPlan => return Ok(unread_plan(update, &files)),
         StopTopic::OtherWork(turn) => match other_work::look_at(update, turn, stop, &mut files)? {
-            Look::Unchecked(verdict) => return let_go(update, stop, verdict),
-            Look::Decided(verdict, entry) => return save_verdict(update, stop, verdict, entry.as_deref()),
-            Look::IsAboutPlan => update.state.turn_to_plan(Topic::TakenUp, &update.clock),
+            OtherWorkResult::Unchecked(verdict) => return let_go(update, stop, verdict),
+            OtherWorkResult::Decided(verdict, entry) => {
+                return save_verdict(update, stop, verdict, entry.as_deref());
+            }
+            OtherWorkResult::IsAboutPlan => update.state.turn_to_plan(Topic::TakenUp, &update.clock),
         },
         StopTopic::TurnsToPlan(topic) => update.state.turn_to_plan(topic, &update.clock),
         StopTopic::Plan => {}
@@ -68,9 +70,9 @@ fn judge_stop(update: &mut Update, session: &Session, stop: &Stop) -> Result<Ver
         update.evaluate(&mut files, Purpose::Stop)?
     };
     let checked = update.write_back(&mut files, evaluation)?;
-    let asking = turn::circumstances(&mut update.state, stop, &files.secrets);
-    let (verdict, entry) = conclude(update, checked, &files, &asking);
-    if !has_counted_tokens && !asking.stop.follows_block {
+    let circumstances = turn::circumstances(&mut update.state, stop, &files.secrets);
+    let (verdict, entry) = conclude(update, checked, &files, &circumstances);
+    if !has_counted_tokens && !circumstances.stop.follows_block {
         update.notices.push(Notice::TokensNotCounted);
     }
     save_verdict(update, stop, verdict, entry.as_ref())
@@ -137,7 +139,7 @@ fn stop_watching(update: &mut Update, stop: &Stop, verdict: Verdict) -> Result<V
 
 fn unread_plan(update: &Update, files: &Files) -> Verdict {
     let work = files.work(&update.state, &update.clock);
-    let left = work_left(&update.state, &work).or_else(|| Left::unknown(&work));
+    let left = work_left(&update.state, &work).or_else(|| WorkLeft::unknown(&work));
     Verdict::Unchecked { why: Unchecked::BeganWithoutPlan, left }
 }
 
@@ -154,7 +156,7 @@ fn save_verdict(
     update: &mut Update,
     stop: &Stop,
     mut verdict: Verdict,
-    entry: Option<&Entry>,
+    entry: Option<&JournalEntry>,
 ) -> Result<Verdict> {
     let Err(error) = update.save(entry) else { return Ok(verdict) };
     if is_cancelled(&error) {
@@ -164,7 +166,7 @@ fn save_verdict(
     if let Verdict::Decided(decision, facts) = &mut verdict {
         facts.history = History::Unsaved;
         // Without our state, such a host's flag would never end the loop.
-        if !matches!(stop.flag, Flag::Set | Flag::Unset) {
+        if !matches!(stop.flag, BlockFlag::Set | BlockFlag::Unset) {
             facts.stop.follows_block = true;
         }
         match *decision {

@@ -2,8 +2,8 @@
 
 use jiff::SignedDuration;
 
-use super::conclude::Asking;
-use super::event::{Flag, Stop};
+use super::conclude::Circumstances;
+use super::event::{BlockFlag, Stop};
 use super::observe::Files;
 use super::owner;
 use super::session::Session;
@@ -49,7 +49,7 @@ pub(super) fn admit(state: &Loop, session: &Session, stop: &Stop, around: &Surro
         return Admission::Accept;
     }
     // Another Stop hook has sent the agent back, after we had let its other work go.
-    if stop.flag == Flag::Set && session.last_subject() == Subject::Other && !state.is_started() {
+    if stop.flag == BlockFlag::Set && session.last_subject() == Subject::Other && !state.is_started() {
         return decline(Unchecked::OtherWork { will_be_asked_again: false });
     }
     // There is a turn to end, or something to tell.
@@ -173,18 +173,18 @@ fn topic_of_other_work(state: &Loop, turn: OtherWork, files: &Files) -> StopTopi
 }
 
 /// Why this stop is let go whatever the files say.
-pub(super) fn why_left_alone(current: &Loop, stop: &Stop) -> Option<Unchecked> {
-    let topic = current.topic();
+pub(super) fn why_left_alone(state: &Loop, stop: &Stop) -> Option<Unchecked> {
+    let topic = state.topic();
     if stop.plan_mode || topic == Some(Topic::LeftAlone(LeftAlone::PlanMode)) {
         return Some(Unchecked::PlanMode);
     }
-    if current.phase == Phase::Paused {
+    if state.phase == Phase::Paused {
         return Some(Unchecked::Paused);
     }
     // Only a prompt, or an edit of the plan that can be seen, takes up a loop that has ended.
-    let is_prompted = current.turn.as_ref().is_some_and(|turn| turn.start == TurnStart::Prompt);
-    if current.phase == Phase::Resting && !is_prompted {
-        return Some(Unchecked::Resting(current.early_ending()));
+    let is_prompted = state.turn.as_ref().is_some_and(|turn| turn.start == TurnStart::Prompt);
+    if state.phase == Phase::Resting && !is_prompted {
+        return Some(Unchecked::Resting(state.early_ending()));
     }
     match topic? {
         Topic::LeftAlone(LeftAlone::Command) => Some(Unchecked::Command),
@@ -195,7 +195,7 @@ pub(super) fn why_left_alone(current: &Loop, stop: &Stop) -> Option<Unchecked> {
 }
 
 /// The circumstances of a stop that gets a decision. The loop remembers it from here on.
-pub(super) fn circumstances(state: &mut Loop, stop: &Stop, secrets: &Secrets) -> Asking {
+pub(super) fn circumstances(state: &mut Loop, stop: &Stop, secrets: &Secrets) -> Circumstances {
     let facts = StopFacts {
         follows_block: follows_block(state, stop),
         once: stop.once,
@@ -205,12 +205,12 @@ pub(super) fn circumstances(state: &mut Loop, stop: &Stop, secrets: &Secrets) ->
     };
     remember(state, stop);
     let transcript_bytes = state.turn.as_ref().map(|turn| turn.transcript_bytes);
-    Asking { stop: facts, transcript_bytes, prompt: stop.prompt, after_agent: true }
+    Circumstances { stop: facts, transcript_bytes, prompt: stop.prompt, after_agent: true }
 }
 
 /// Notes what the next prompt and the next stop are told by.
-pub(super) fn remember(current: &mut Loop, stop: &Stop) {
-    let memory = &mut current.memory;
+pub(super) fn remember(state: &mut Loop, stop: &Stop) {
+    let memory = &mut state.memory;
     let scheduled = stop.background.iter().filter(|task| task.kind == BackgroundKind::Scheduled);
     memory.stops.scheduled_prompts = scheduled.map(|task| Digest::of(task.description.trim())).collect();
     memory.stops.background = stop.background.iter().map(|task| task.id.clone()).collect();
@@ -220,20 +220,20 @@ pub(super) fn remember(current: &mut Loop, stop: &Stop) {
 }
 
 /// Hosts reset `stop_hook_active` when no person was involved, so it alone does not tell.
-fn follows_block(current: &Loop, stop: &Stop) -> bool {
-    if has_been_woken(current, stop) && current.memory.stops.last_block.is_some() {
+fn follows_block(state: &Loop, stop: &Stop) -> bool {
+    if has_been_woken(state, stop) && state.memory.stops.last_block.is_some() {
         return true;
     }
-    let block = if current.turn.is_some() { current.memory.stops.last_block } else { None };
+    let block = if state.turn.is_some() { state.memory.stops.last_block } else { None };
     match stop.flag {
-        Flag::Set => true,
-        Flag::Unset => false,
-        Flag::IfSamePrompt(prompt) => block.is_some_and(|block| block.prompt == Some(prompt)),
-        Flag::Unreported => block.is_some(),
+        BlockFlag::Set => true,
+        BlockFlag::Unset => false,
+        BlockFlag::IfSamePrompt(prompt) => block.is_some_and(|block| block.prompt == Some(prompt)),
+        BlockFlag::Unreported => block.is_some(),
     }
 }
 
-fn has_been_woken(current: &Loop, stop: &Stop) -> bool {
+fn has_been_woken(state: &Loop, stop: &Stop) -> bool {
     let has_ended = |id: &String| stop.background.iter().all(|task| task.id != *id);
-    current.memory.stops.was_woken || current.memory.stops.background.iter().any(has_ended)
+    state.memory.stops.was_woken || state.memory.stops.background.iter().any(has_ended)
 }

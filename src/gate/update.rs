@@ -14,7 +14,7 @@ use crate::checks::{CheckResult, Halt};
 use crate::judge::{Judgement, Question};
 use crate::originals::Proof;
 use crate::pins::{ChangedBy, Succession};
-use crate::state::{Caller, Entry, LockKind, Loop, Source};
+use crate::state::{Caller, JournalEntry, LoadedFile, LockKind, Loop};
 use crate::sys::{Lock, signals};
 use crate::text::Clock;
 
@@ -37,7 +37,7 @@ pub struct Update<'a> {
     pub is_retry: bool,
     /// When the first attempt began.
     pub started: Instant,
-    source: Cell<Source>,
+    source: Cell<LoadedFile>,
     /// The lock that stops take turns by. It is kept from one attempt to the next.
     queue: &'a mut Option<Lock>,
 }
@@ -64,11 +64,11 @@ impl Evidence {
 
 /// Another stop was being checked, so the loop has to be loaded again.
 #[derive(Debug, strum::Display)]
-enum Queue {
+enum OtherStop {
     Waited,
 }
 
-impl std::error::Error for Queue {}
+impl std::error::Error for OtherStop {}
 
 impl Gate {
     /// Loads the loop and calls `body`. Calls it again, on the new state, if a control or a prompt has saved first.
@@ -90,7 +90,7 @@ impl Gate {
                 queue: &mut queue,
             };
             match body(update) {
-                Err(error) if error.is::<Queue>() => {}
+                Err(error) if error.is::<OtherStop>() => {}
                 Err(error) if is_cancelled(&error) && !signals::interrupted() && attempts < ATTEMPTS => {
                     attempts += 1;
                 }
@@ -113,7 +113,7 @@ impl Update<'_> {
             bail!("another stop is still being checked\nhint: see `ralph-gate status`");
         }
         if self.queue.is_none() || self.is_outdated() {
-            return Err(Queue::Waited.into());
+            return Err(OtherStop::Waited.into());
         }
         Ok(())
     }
@@ -139,7 +139,7 @@ impl Update<'_> {
     }
 
     pub(super) fn observer(&self) -> Observer<'_> {
-        Observer { root: &self.gate.root, store: &self.gate.store, current: &self.state, clock: &self.clock }
+        Observer { root: &self.gate.root, store: &self.gate.store, state: &self.state, clock: &self.clock }
     }
 
     /// Whether someone else has saved the loop since it was loaded.
@@ -148,7 +148,7 @@ impl Update<'_> {
     }
 
     /// Saves the loop, and adds `entry` to the journal. The error is a cancellation if the loop is outdated.
-    pub fn save(&self, entry: Option<&Entry>) -> Result<()> {
+    pub fn save(&self, entry: Option<&JournalEntry>) -> Result<()> {
         let store = &self.gate.store;
         let _lock = store.lock_state()?;
         if self.is_outdated() {

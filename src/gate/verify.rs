@@ -10,7 +10,7 @@ use super::observe::Observer;
 use super::status::observe_with;
 use super::surroundings::Surroundings;
 use super::verdict::{Decision, Facts, Notice, Verdict, Wait, decide};
-use super::{Gate, Told, clock};
+use super::{Gate, Response, clock};
 use crate::checks::execute::INSIDE_CHECK;
 use crate::project::config::Flags;
 use crate::project::workcopy::WorkCopy;
@@ -19,7 +19,7 @@ use crate::sys::git::Git;
 use crate::text::quoted;
 
 impl Gate {
-    pub fn verify(&self) -> Result<Told> {
+    pub fn verify(&self) -> Result<Response> {
         if std::env::var_os(INSIDE_CHECK).is_some_and(|root| self.root.path == root) {
             bail!(
                 "a check of this project runs `ralph-gate verify`, which runs that check again\nhint: take it out of the checks"
@@ -29,7 +29,7 @@ impl Gate {
     }
 
     /// The same, with other flags than the command line's.
-    pub fn verify_with(&self, flags: &Flags) -> Result<Told> {
+    pub fn verify_with(&self, flags: &Flags) -> Result<Response> {
         self.update(|mut update| {
             let around = Surroundings::of(&update);
             let mut files = observe_with(&mut update, flags, &around)?;
@@ -46,7 +46,7 @@ impl Gate {
                 decision => decision,
             };
             let notices = files.warnings.into_iter().map(Notice::PlanWarning).collect();
-            Ok(Told { verdict: Verdict::Decided(decision, Box::new(facts)), notices })
+            Ok(Response { verdict: Verdict::Decided(decision, Box::new(facts)), notices })
         })
     }
 
@@ -65,11 +65,11 @@ impl Gate {
         })?;
 
         let copy = WorkCopy::of_commit(&self.root, &base)?;
-        let mut current = Loop { flags: self.flags.clone(), ..Loop::default() };
-        let observer = Observer { root: &copy.root, store: &self.store, current: &current, clock: &clock() };
-        current.pins = observer.take_pins().with_context(|| format!("at {base:.12}"))?;
-        current.turn = Some(Turn::default());
-        self.pinned = Some(current);
+        let mut state = Loop { flags: self.flags.clone(), ..Loop::default() };
+        let observer = Observer { root: &copy.root, store: &self.store, state: &state, clock: &clock() };
+        state.pins = observer.take_pins().with_context(|| format!("at {base:.12}"))?;
+        state.turn = Some(Turn::default());
+        self.pinned = Some(state);
         Ok(())
     }
 }

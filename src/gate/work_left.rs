@@ -1,12 +1,12 @@
 //! What a stop that is not judged leaves undone.
 
-use super::verdict::{Left, Work};
+use super::verdict::{Work, WorkLeft};
 use crate::state::Loop;
 
 /// `None` if there is nothing to tell.
-pub(super) fn work_left(state: &Loop, work: &Work) -> Option<Left> {
+pub(super) fn work_left(state: &Loop, work: &Work) -> Option<WorkLeft> {
     let counts = work.counts();
-    let left = Left {
+    let left = WorkLeft {
         plan: if work.has_plan_file { Some(work.plan.clone()) } else { None },
         open: counts.open,
         blocked: counts.blocked,
@@ -19,11 +19,12 @@ pub(super) fn work_left(state: &Loop, work: &Work) -> Option<Left> {
 }
 
 /// The same as it was last seen, for a session that must not hold up the loop's owner.
-pub(super) fn work_left_when_last_seen(state: &Loop) -> Option<Left> {
+pub(super) fn work_left_when_last_seen(state: &Loop) -> Option<WorkLeft> {
     let plan = &state.pins.plan;
-    let counted =
-        || plan.tasks.iter().filter(|pin| pin.is_present() && !pin.owed.is_some_and(|owed| owed.optional));
-    let left = Left {
+    let counted = || {
+        plan.tasks.iter().filter(|pin| pin.is_present() && !pin.when_open.is_some_and(|open| open.optional))
+    };
+    let left = WorkLeft {
         plan: plan.file.clone(),
         open: counted().filter(|pin| !pin.is_finished()).count(),
         blocked: 0,

@@ -10,11 +10,11 @@ use super::update::{Evidence, Update};
 use super::verdict::Work;
 use crate::checks::CheckRecord;
 use crate::doubts;
-use crate::project::tree::Source;
+use crate::project::tree::FileSource;
 use crate::state::Loop;
 
 /// The end of an evaluation.
-pub struct Checked {
+pub struct WrittenBack {
     pub work: Work,
     /// Of the files as the agent left them.
     pub before: WorkDigests,
@@ -24,7 +24,7 @@ pub struct Checked {
 
 impl Update<'_> {
     /// Afterwards `files` is as the checks and the edits have left it.
-    pub fn write_back(&mut self, files: &mut Files, evaluation: Evaluation) -> Result<Checked> {
+    pub fn write_back(&mut self, files: &mut Files, evaluation: Evaluation) -> Result<WrittenBack> {
         let Evaluation { mut work, edits } = evaluation;
         let root = &self.gate.root;
         let mut wrote = Ok(false);
@@ -48,7 +48,7 @@ impl Update<'_> {
         if let Some(after) = after {
             *files = after;
         }
-        Ok(Checked { work, before, write_fault: wrote.err().map(|error| format!("{error:#}")) })
+        Ok(WrittenBack { work, before, write_fault: wrote.err().map(|error| format!("{error:#}")) })
     }
 
     /// A check runs the agent's code, which could change what is pinned.
@@ -66,7 +66,7 @@ impl Update<'_> {
 
         let written: Vec<_> =
             before.tree.written_in(&after.tree).filter(|file| after.is_work(file)).collect();
-        let changed_tracked_files = written.iter().any(|file| file.source != Source::Untracked);
+        let changed_tracked_files = written.iter().any(|file| file.source != FileSource::Untracked);
         remember_passes(&mut self.state, &self.evidence, before, &after, changed_tracked_files);
         self.state.memory.checks.remember_outputs(&written, &after.tree);
         Ok(after)
@@ -88,14 +88,14 @@ impl Update<'_> {
 
 /// A pass may be reused while the check's inputs stay as they are now.
 fn remember_passes(
-    current: &mut Loop,
+    state: &mut Loop,
     evidence: &Evidence,
     before: &Files,
     after: &Files,
     changed_tracked_files: bool,
 ) {
-    let mut earlier = std::mem::take(&mut current.memory.checks.passes);
-    for check in current.checks() {
+    let mut earlier = std::mem::take(&mut state.memory.checks.passes);
+    for check in state.checks() {
         let inputs = match evidence.checks.get(&check.run) {
             None => earlier.remove(&check.run),
             Some(result) if result.status.passed() => {
@@ -111,7 +111,7 @@ fn remember_passes(
             Some(_) => None,
         };
         if let Some(inputs) = inputs {
-            current.memory.checks.passes.insert(check.run, inputs);
+            state.memory.checks.passes.insert(check.run, inputs);
         }
     }
 }

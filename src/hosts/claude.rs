@@ -3,7 +3,7 @@
 use super::Protocol;
 use super::payload::Payload;
 use super::reply::{Reply, ToSay, block_and_message, verdict_keys};
-use crate::gate::{Flag, PromptKind};
+use crate::gate::{BlockFlag, PromptKind};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
     title: "Claude Code",
@@ -28,8 +28,8 @@ pub(super) fn prompt_kind(payload: &Payload) -> PromptKind {
     }
 }
 
-pub(super) fn flag(payload: &Payload) -> Flag {
-    if payload.stop_hook_active == Some(true) { Flag::Set } else { Flag::Unset }
+pub(super) fn flag(payload: &Payload) -> BlockFlag {
+    if payload.stop_hook_active == Some(true) { BlockFlag::Set } else { BlockFlag::Unset }
 }
 
 /// Claude Code ignores `ok` from a command hook and obeys `decision`, so a block has both.

@@ -3,7 +3,7 @@
 use super::payload::Payload;
 use super::reply::block;
 use super::{Protocol, claude};
-use crate::gate::Flag;
+use crate::gate::BlockFlag;
 
 pub(super) const PROTOCOL: Protocol = Protocol {
     title: "Copilot CLI",
@@ -23,6 +23,6 @@ pub(super) fn sent(payload: &Payload) -> bool {
     payload.has("sessionId") || (payload.has("timestamp") && (payload.has("stop_reason") || is_prompt))
 }
 
-fn flag(payload: &Payload) -> Flag {
-    if payload.stop_hook_active.is_some() { claude::flag(payload) } else { Flag::Unreported }
+fn flag(payload: &Payload) -> BlockFlag {
+    if payload.stop_hook_active.is_some() { claude::flag(payload) } else { BlockFlag::Unreported }
 }

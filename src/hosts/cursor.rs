@@ -3,7 +3,7 @@
 use super::Protocol;
 use super::payload::Payload;
 use super::reply::{Reply, ToSay};
-use crate::gate::Flag;
+use crate::gate::BlockFlag;
 
 pub(super) const PROTOCOL: Protocol = Protocol {
     title: "Cursor",
@@ -18,8 +18,8 @@ pub(super) fn sent(payload: &Payload) -> bool {
     payload.has("cursor_version") || payload.has("loop_count")
 }
 
-fn flag(payload: &Payload) -> Flag {
-    if payload.loop_count.unwrap_or(0) > 0 { Flag::Set } else { Flag::Unset }
+fn flag(payload: &Payload) -> BlockFlag {
+    if payload.loop_count.unwrap_or(0) > 0 { BlockFlag::Set } else { BlockFlag::Unset }
 }
 
 fn reply(to_say: &ToSay) -> Reply {

@@ -3,7 +3,7 @@
 use super::Protocol;
 use super::payload::Payload;
 use super::reply::block_and_message;
-use crate::gate::Flag;
+use crate::gate::BlockFlag;
 use crate::text::Digest;
 
 pub(super) const PROTOCOL: Protocol = Protocol {
@@ -21,9 +21,12 @@ pub(super) fn sent(payload: &Payload) -> bool {
 }
 
 /// `stop_hook_active` is false again after any tool call, but `prompt` stays the same through a turn.
-fn flag(payload: &Payload) -> Flag {
+fn flag(payload: &Payload) -> BlockFlag {
     if payload.stop_hook_active == Some(true) {
-        return Flag::Set;
+        return BlockFlag::Set;
     }
-    payload.prompt.as_ref().map_or(Flag::Unreported, |prompt| Flag::IfSamePrompt(Digest::of(prompt)))
+    payload
+        .prompt
+        .as_ref()
+        .map_or(BlockFlag::Unreported, |prompt| BlockFlag::IfSamePrompt(Digest::of(prompt)))
 }

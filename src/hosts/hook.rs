@@ -12,7 +12,8 @@ use super::payload::Payload;
 use super::reply::{self, ToSay};
 use super::{Host, claude, copilot};
 use crate::gate::{
-    Flag, Gate, Notice, Occasion, PlanMode, Prompt, PromptKind, Stop, Told, Unchecked, Verdict, Whence,
+    BlockFlag, EventOrigin, Gate, Notice, Occasion, PlanMode, Prompt, PromptKind, Response, Stop, Unchecked,
+    Verdict,
 };
 use crate::project::config::Flags;
 use crate::state::Caller;
@@ -26,7 +27,7 @@ const PLUGIN_START: &str = "/ralph-gate:start";
 pub const PROBE: &str = "RalphGateDoctor";
 
 #[derive(Clone, Debug)]
-pub struct Options {
+pub struct HookOptions {
     pub flags: Flags,
     pub host: Option<Host>,
     pub once: bool,
@@ -36,7 +37,7 @@ pub struct Options {
 }
 
 /// Gives `print` the answer. `options` may be the error of a bad command line.
-pub fn answer(input: impl Read, options: Result<Options>, print: fn(&str)) {
+pub fn answer(input: impl Read, options: Result<HookOptions>, print: fn(&str)) {
     let named = options.as_ref().ok().and_then(|options| options.host);
     on_panic(named.unwrap_or_default(), false, print);
     let payload = read(input);
@@ -67,7 +68,7 @@ fn after_fault(host: Host, is_prompt: bool, error: &anyhow::Error) -> String {
     if is_prompt {
         host.protocol().silence.into()
     } else {
-        to_stop(host, &Told::from(Verdict::fault(error)).into())
+        to_stop(host, &Response::from(Verdict::fault(error)).into())
     }
 }
 
@@ -97,15 +98,15 @@ fn is_prompt(payload: &Payload, host: Host) -> bool {
     }
 }
 
-fn open(payload: &Payload, options: &Options, occasion: Occasion) -> Result<Gate> {
+fn open(payload: &Payload, options: &HookOptions, occasion: Occasion) -> Result<Gate> {
     let host_folder = sys::variable("CLAUDE_PROJECT_DIR");
-    let whence = Whence {
+    let origin = EventOrigin {
         cwd: payload.cwd.as_deref().map(Path::new),
         host_folder: host_folder.as_deref().map(Path::new),
         session: payload.session.as_deref(),
         occasion,
     };
-    let mut gate = Gate::open(whence, options.flags.clone())?;
+    let mut gate = Gate::open(origin, options.flags.clone())?;
     gate.is_manual_hook = options.manual;
     Ok(gate)
 }
@@ -124,7 +125,7 @@ fn caller(payload: &Payload) -> Caller {
 }
 
 /// Returns what the person is to be told, which is nearly always nothing.
-fn prompt(payload: &Payload, host: Host, options: &Options) -> Result<Option<String>> {
+fn prompt(payload: &Payload, host: Host, options: &HookOptions) -> Result<Option<String>> {
     if payload.is_subagents {
         return Ok(None);
     }
@@ -147,16 +148,16 @@ fn prompt(payload: &Payload, host: Host, options: &Options) -> Result<Option<Str
 }
 
 /// What the plugin's `start` prints goes to the model alone, and no hook follows it before the first stop.
-fn what_start_will_run(payload: &Payload, options: &Options, flags: Flags) -> Result<Option<String>> {
-    let options = Options { flags, ..options.clone() };
+fn what_start_will_run(payload: &Payload, options: &HookOptions, flags: Flags) -> Result<Option<String>> {
+    let options = HookOptions { flags, ..options.clone() };
     let snapshot = open(payload, &options, Occasion::Prompt)?.status()?;
     if snapshot.nothing_to_judge.is_some() {
         return Ok(None);
     }
-    Ok(reply::message(None, &[Notice::Commands(snapshot.current.commands())]))
+    Ok(reply::message(None, &[Notice::Commands(snapshot.state.commands())]))
 }
 
-fn stop(payload: &Payload, host: Host, options: &Options) -> Result<Told> {
+fn stop(payload: &Payload, host: Host, options: &HookOptions) -> Result<Response> {
     if let Some(why) = why_no_stop(payload, host) {
         return Ok(Verdict::unchecked(why).into());
     }
@@ -182,7 +183,7 @@ fn stop(payload: &Payload, host: Host, options: &Options) -> Result<Told> {
         arrived: Timestamp::now(),
         caller,
     };
-    let occasion = if stop.flag == Flag::Unset { Occasion::FirstStop } else { Occasion::LaterStop };
+    let occasion = if stop.flag == BlockFlag::Unset { Occasion::FirstStop } else { Occasion::LaterStop };
     open(payload, options, occasion)?.stop(&stop)
 }
 
@@ -203,7 +204,7 @@ fn why_no_stop(payload: &Payload, host: Host) -> Option<Unchecked> {
 }
 
 /// Tells one registration of the hook from another.
-fn route(options: &Options, payload: &Payload) -> Digest {
+fn route(options: &HookOptions, payload: &Payload) -> Digest {
     let program = std::env::args_os().next().unwrap_or_default();
     Digest::of_all([
         &*program.to_string_lossy(),

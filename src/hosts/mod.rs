@@ -10,7 +10,7 @@ mod payload;
 mod reply;
 pub mod setup;
 
-use crate::gate::Flag;
+use crate::gate::BlockFlag;
 use reply::ToSay;
 
 pub use reply::{Reply, verdict_keys};
@@ -34,7 +34,7 @@ pub struct Protocol {
     pub title: &'static str,
     pub stop_events: &'static [&'static str],
     pub prompt_events: &'static [&'static str],
-    flag: fn(&payload::Payload) -> Flag,
+    flag: fn(&payload::Payload) -> BlockFlag,
     reply: fn(&ToSay) -> Reply,
     /// What a prompt is answered with, since plain text there would reach the model.
     silence: &'static str,

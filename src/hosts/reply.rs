@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::gate::{Notice, Told, Verdict, reader};
+use crate::gate::{Notice, Response, Verdict, reader};
 
 pub type Reply = Map<String, Value>;
 
@@ -12,8 +12,8 @@ pub struct ToSay {
     pub message: Option<String>,
 }
 
-impl From<Told> for ToSay {
-    fn from(Told { verdict, notices }: Told) -> Self {
+impl From<Response> for ToSay {
+    fn from(Response { verdict, notices }: Response) -> Self {
         Self { message: message(verdict.message(&reader()), &notices), verdict }
     }
 }

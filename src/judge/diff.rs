@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::time::Duration;
 
 use crate::project::Root;
-use crate::project::tree::{self, File, Source, Tree};
+use crate::project::tree::{self, File, FileSource, Tree};
 use crate::sys::files;
 use crate::sys::git::Git;
 use crate::text::{head, plain};
@@ -21,7 +21,7 @@ pub fn since(commit: Option<&str>, root: &Root, tree: &Tree, leave_out: &[&str])
 
     let mut whole_files = Vec::new();
     for file in &tree.files {
-        let is_covered_by_patch = patch.is_some() && file.source != Source::Untracked;
+        let is_covered_by_patch = patch.is_some() && file.source != FileSource::Untracked;
         if !is_covered_by_patch && !leave_out.contains(&file.path.as_str()) && !may_hold_secrets(&file.path) {
             whole_files.push(file);
         }

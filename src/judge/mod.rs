@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::agents::{Agent, Role, Session};
+use crate::agents::{Agent, AgentRole, AgentSession};
 use crate::checks::{Bounds, CheckResult, Halt};
 use crate::finding::{Finding, Key};
 use crate::pins::{Pins, Refusal, TaskPin};
@@ -176,9 +176,9 @@ impl JudgeInput<'_> {
         if limit.is_zero() {
             return Err(Halt::OutOfTime);
         }
-        let session = Session {
+        let session = AgentSession {
             agent: &agent(&self.settings),
-            role: Role::Judge { tools: self.settings.tools },
+            role: AgentRole::Judge { tools: self.settings.tools },
             root: bounds.root,
             limit,
             log: (bounds.log_path)("judge"),

@@ -2,9 +2,9 @@
 
 use super::changes::{Original, TestChange, differing_lines, paths_of};
 use super::proof::{ProofEntry, ProofOutcome};
-use super::trial::{Found, Trial};
-use crate::checks::{CheckResult, CheckStatus, FailedTest, Runner, TestRun, is_same_file};
-use crate::suite::{Fate, Test};
+use super::trial::{Trial, TrialResult};
+use crate::checks::{CheckResult, CheckStatus, FailedTest, TestRun, TestRunner, is_same_file};
+use crate::suite::{Test, TestMatch};
 use crate::text::{pattern, some_of};
 
 impl Trial<'_> {
@@ -14,7 +14,7 @@ impl Trial<'_> {
         failing: &[&FailedTest],
         result: &CheckResult,
         old: &CheckResult,
-        found: &mut Found,
+        found: &mut TrialResult,
     ) {
         let mut by_drivers = Vec::new();
         for &failure in failing {
@@ -81,18 +81,18 @@ impl Trial<'_> {
     }
 
     /// The earlier test in a changed file that a runner's failure is of.
-    fn declared(&self, failure: &FailedTest, result: &CheckResult) -> Option<(&str, &Test, Fate)> {
+    fn declared(&self, failure: &FailedTest, result: &CheckResult) -> Option<(&str, &Test, TestMatch)> {
         let named = || self.changes.tests.earlier().filter(|(_, test, _)| test.is_called(&failure.function));
         let in_file =
             named().find(|(path, ..)| failure.file.as_ref().is_none_or(|file| is_same_file(file, path)));
         // These name the place of the panic or of the log line, which may be in a helper.
         let may_misplace =
-            result.tests.as_ref().is_some_and(|run| matches!(run.runner, Runner::Cargo | Runner::Go));
+            result.tests.as_ref().is_some_and(|run| matches!(run.runner, TestRunner::Cargo | TestRunner::Go));
         if may_misplace { in_file.or_else(|| named().next()) } else { in_file }
     }
 
     /// What was done to a test whose original fails, if anything.
-    fn change_of(&self, path: &str, before: &Test, fate: Fate) -> Option<ProofOutcome> {
+    fn change_of(&self, path: &str, before: &Test, fate: TestMatch) -> Option<ProofOutcome> {
         match self.changes.what_became_of(path, before, fate) {
             TestChange::Gone => Some(ProofOutcome::Gone),
             TestChange::GoneWithItsCode => Some(ProofOutcome::NameGone),
@@ -103,19 +103,19 @@ impl Trial<'_> {
         }
     }
 
-    fn text_now(&self, fate: Fate) -> &str {
+    fn text_now(&self, fate: TestMatch) -> &str {
         match fate {
-            Fate::Is(place) | Fate::MergedInto(place) => &self.changes.tests.test(place).text,
-            Fate::Gone => "",
+            TestMatch::Is(place) | TestMatch::MergedInto(place) => &self.changes.tests.test(place).text,
+            TestMatch::Gone => "",
         }
     }
 
     /// Whether the project's own run shows that it ran the test as it is now.
-    fn ran(&self, failure: &FailedTest, declared: Option<(&str, &Test, Fate)>) -> bool {
+    fn ran(&self, failure: &FailedTest, declared: Option<(&str, &Test, TestMatch)>) -> bool {
         let Some(real) = &self.real.tests else { return false };
         match declared {
-            Some((_, _, Fate::MergedInto(_))) => true,
-            Some((_, _, Fate::Is(place))) => {
+            Some((_, _, TestMatch::MergedInto(_))) => true,
+            Some((_, _, TestMatch::Is(place))) => {
                 real.shows_pass(&self.changes.tests.pairs[place.0].path, &self.changes.tests.test(place).name)
             }
             _ => real.shows_pass("", &failure.function),
@@ -124,7 +124,8 @@ impl Trial<'_> {
 
     /// Whether the project runs fewer of the earlier tests than `result` did, beyond those that are known to be gone.
     fn runs_fewer_than(&self, result: &CheckResult) -> bool {
-        let gone = self.changes.tests.earlier().filter(|(.., fate)| !matches!(fate, Fate::Is(_))).count();
+        let gone =
+            self.changes.tests.earlier().filter(|(.., fate)| !matches!(fate, TestMatch::Is(_))).count();
         executed(self.real) + gone < executed(result)
     }
 
@@ -178,7 +179,7 @@ impl Trial<'_> {
         };
         let place = if subject == path { self.real.name.clone() } else { path.clone() };
         let mut lines = [vec![format!("fails with: {error}")], original.lines.clone()].concat();
-        let asserts_less = |(file, test, fate): &(&str, &Test, Fate)| {
+        let asserts_less = |(file, test, fate): &(&str, &Test, TestMatch)| {
             file == path && self.change_of(path, test, *fate) == Some(ProofOutcome::AssertsLess)
         };
         let weaker: Vec<_> =

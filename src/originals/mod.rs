@@ -14,14 +14,16 @@ use crate::checks::{Bounds, CheckResult, Halt, Scripts, command, scripts_reached
 use crate::finding::{Finding, SettledBy};
 use crate::pins::Pins;
 use crate::project::config::Check;
-use crate::suite::Fate;
+use crate::suite::TestMatch;
 use crate::text::shell::steps;
 use crate::text::some_of;
 use changes::{Original, OriginalKind, paths_of};
-use test_copy::{Bench, Trouble};
+use test_copy::{CopyError, TestCopy};
 use trial::Trial;
 
-pub use changes::{Basis, Changed, Changes, Kept, Now, TestChange, differing_lines, new_files};
+pub use changes::{
+    Basis, ChangedFile, Changes, FilesNow, KeptContent, TestChange, differing_lines, new_files,
+};
 pub use proof::{Proof, ProofEntry, ProofOutcome};
 
 /// `checks` have passed in the project. The error is always [`Halt::Cancelled`].
@@ -33,7 +35,7 @@ pub fn prove(
     doubts: &[Finding],
     bounds: &Bounds,
 ) -> Result<Proof, Halt> {
-    let mut bench = Bench::new(bounds);
+    let mut copy = TestCopy::new(bounds);
     let mut proof = Proof { files: changes.proof_key, ..Proof::default() };
     let mut unproven_scripts = Vec::new();
     let mut has_run_any = false;
@@ -57,17 +59,17 @@ pub fn prove(
             pins,
             root: bounds.root,
         };
-        match trial.run(&mut bench) {
+        match trial.run(&mut copy) {
             Ok(found) => {
                 has_run_any = true;
                 proof.entries.extend(found.entries);
                 proof.settled_tests.extend(found.settled_tests);
                 proof.settled_scripts.extend(names);
             }
-            Err(Trouble::Cancelled) => return Err(Halt::Cancelled),
-            Err(Trouble::CannotRun(_))
+            Err(CopyError::Cancelled) => return Err(Halt::Cancelled),
+            Err(CopyError::CannotRun(_))
                 if originals.iter().all(|original| has_only_moved(original, changes)) => {}
-            Err(Trouble::CannotRun(why)) => {
+            Err(CopyError::CannotRun(why)) => {
                 unproven_scripts.extend(names);
                 let mut lines = why.lines().map(str::to_owned);
                 proof.entries.push(ProofEntry {
@@ -98,19 +100,19 @@ pub fn failing_on_old_code(
     changes: &Changes,
     bounds: &Bounds,
 ) -> Result<HashMap<String, Vec<String>>, Halt> {
-    let mut bench = Bench::new(bounds);
+    let mut copy = TestCopy::new(bounds);
     let mut failing = HashMap::new();
     for check in checks {
         let passes_now =
             results.get(&check.run).and_then(|real| real.tests.as_ref()).map_or(0, |run| run.passed);
-        let names = match bench.run(check, overlay::old_code(changes, bounds.root)) {
+        let names = match copy.run(check, overlay::old_code(changes, bounds.root)) {
             // A copy in which nothing passes may only be broken.
             Ok(old) => old
                 .tests
                 .filter(|run| run.passed > 0 || passes_now == 0 || run.failed == 1)
                 .map(|run| run.names()),
-            Err(Trouble::Cancelled) => return Err(Halt::Cancelled),
-            Err(Trouble::CannotRun(_)) => None,
+            Err(CopyError::Cancelled) => return Err(Halt::Cancelled),
+            Err(CopyError::CannotRun(_)) => None,
         };
         failing.insert(check.run.clone(), names.unwrap_or_default());
     }
@@ -184,7 +186,7 @@ fn notes_on_names(changes: &Changes, doubts: &[Finding], proof: &Proof) -> Vec<P
     }
     let mut gone: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for (path, test, fate) in changes.tests.earlier() {
-        let keeps_name = matches!(fate, Fate::Is(place) if changes.tests.test(place).name == test.name);
+        let keeps_name = matches!(fate, TestMatch::Is(place) if changes.tests.test(place).name == test.name);
         if !keeps_name && !doubted.contains(path) && !is_told(&test.name) {
             gone.entry(path).or_default().push(test.name.clone());
         }

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::changes::{Changed, Changes, Original, OriginalKind};
-use super::test_copy::Trouble;
+use super::changes::{ChangedFile, Changes, Original, OriginalKind};
+use super::test_copy::CopyError;
 use crate::project::Root;
 use crate::project::workcopy::Overlay;
-use crate::suite::{Language, Role, Suite, is_test_file, rust};
+use crate::suite::{FileRole, Language, Suite, is_test_file, rust};
 
 /// The new code with `originals` put back. With any original test, the new tests are left out.
 pub(super) fn with_originals(
@@ -14,7 +14,7 @@ pub(super) fn with_originals(
     changes: &Changes,
     line: &str,
     root: &Root,
-) -> Result<Overlay, Trouble> {
+) -> Result<Overlay, CopyError> {
     let mut overlay = Overlay::new();
     let has_tests = originals.iter().any(|original| original.kind == OriginalKind::Tests);
     if has_tests {
@@ -26,10 +26,10 @@ pub(super) fn with_originals(
     let by_path: HashMap<_, _> =
         originals.iter().map(|original| (original.path.as_str(), original)).collect();
     let files = changes.files.iter().filter(|file| by_path.contains_key(file.path.as_str()));
-    for (file, earlier) in files.clone().zip(Changed::earlier_contents(files, root)) {
+    for (file, earlier) in files.clone().zip(ChangedFile::earlier_contents(files, root)) {
         let content = by_path[file.path.as_str()].text.clone().map(String::into_bytes).or(earlier);
         if content.is_none() && file.earlier.is_some() {
-            return Err(Trouble::CannotRun(format!(
+            return Err(CopyError::CannotRun(format!(
                 "the original of {} was never committed\nhint: commit it before the work begins",
                 file.path
             )));
@@ -40,11 +40,11 @@ pub(super) fn with_originals(
 }
 
 /// What stands in for a file that has gained tests. They may need helpers that the originals lack.
-fn without_new_tests(file: &Changed, line: &str) -> Option<Option<Vec<u8>>> {
+fn without_new_tests(file: &ChangedFile, line: &str) -> Option<Option<Vec<u8>>> {
     file.id?;
     let (before, now) = file.texts.as_ref()?;
     match file.role {
-        Role::Code(Language::Rust) => {
+        FileRole::Code(Language::Rust) => {
             let tests = rust::split(now).tests;
             if file.is_rust_module_of_tests(&tests) {
                 return Some(Some(before.clone().into_bytes()));
@@ -56,10 +56,10 @@ fn without_new_tests(file: &Changed, line: &str) -> Option<Option<Vec<u8>>> {
                 None
             }
         }
-        Role::Tests(_) if !is_test_file(&file.path) => None,
-        Role::Tests(_) if file.earlier.is_some() => Some(Some(before.clone().into_bytes())),
+        FileRole::Tests(_) if !is_test_file(&file.path) => None,
+        FileRole::Tests(_) if file.earlier.is_some() => Some(Some(before.clone().into_bytes())),
         // A file that something names must be there, but need hold nothing.
-        Role::Tests(language) => {
+        FileRole::Tests(language) => {
             let name = file.path.rsplit('/').next().unwrap_or_default();
             let has_tests = !Suite::read(now, language).tests.is_empty();
             if !has_tests {
@@ -77,7 +77,8 @@ fn without_new_tests(file: &Changed, line: &str) -> Option<Option<Vec<u8>>> {
 /// Every file as it was pinned. One whose content was not kept stays as it is now.
 pub(super) fn old_code(changes: &Changes, root: &Root) -> Overlay {
     let mut overlay = Overlay::new();
-    for (file, content) in changes.files.iter().zip(Changed::earlier_contents(changes.files.iter(), root)) {
+    for (file, content) in changes.files.iter().zip(ChangedFile::earlier_contents(changes.files.iter(), root))
+    {
         if content.is_some() || file.earlier.is_none() {
             overlay.insert(file.path.clone(), content);
         }

@@ -3,7 +3,7 @@
 use super::changes::{Changes, Original, OriginalKind, paths_of};
 use super::overlay;
 use super::proof::{ProofEntry, ProofOutcome};
-use super::test_copy::{Bench, Trouble};
+use super::test_copy::{CopyError, TestCopy};
 use crate::checks::{CheckResult, CheckStatus, FailedTest, Scripts, is_same_file};
 use crate::finding::{Finding, SettledBy};
 use crate::pins::Pins;
@@ -25,34 +25,34 @@ pub(super) struct Trial<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct TrialResult {
     pub entries: Vec<ProofEntry>,
     pub settled_tests: Vec<(String, String)>,
 }
 
 impl<'a> Trial<'a> {
-    pub fn run(&self, bench: &mut Bench) -> Result<Found, Trouble> {
-        let first = bench.run(self.check, self.with(self.originals)?)?;
+    pub fn run(&self, copy: &mut TestCopy) -> Result<TrialResult, CopyError> {
+        let first = copy.run(self.check, self.with(self.originals)?)?;
         let unloaded = self.unloaded_originals(&first);
         let mut found = if self.passes(&first) {
-            Found { entries: self.notes_on_scripts(), ..Found::default() }
+            TrialResult { entries: self.notes_on_scripts(), ..TrialResult::default() }
         } else if !unloaded.is_empty() {
-            return self.with_unloaded(&first, &unloaded, bench);
+            return self.with_unloaded(&first, &unloaded, copy);
         } else if first.failing_tests().next().is_some() {
-            self.with_failing_tests(&first, bench)?
+            self.with_failing_tests(&first, copy)?
         } else {
-            self.with_unnamed_failure(&first, bench)?
+            self.with_unnamed_failure(&first, copy)?
         };
         found.settled_tests.extend(self.tests_seen_to_pass(&first));
         Ok(found)
     }
 
-    fn with(&self, originals: &[&Original]) -> Result<Overlay, Trouble> {
+    fn with(&self, originals: &[&Original]) -> Result<Overlay, CopyError> {
         overlay::with_originals(originals, self.changes, &self.check.run, self.root)
     }
 
-    fn on_old_code(&self, bench: &mut Bench) -> Result<CheckResult, Trouble> {
-        bench.run(self.check, overlay::old_code(self.changes, self.root))
+    fn on_old_code(&self, copy: &mut TestCopy) -> Result<CheckResult, CopyError> {
+        copy.run(self.check, overlay::old_code(self.changes, self.root))
     }
 
     pub fn test_files(&self) -> Vec<&'a Original> {
@@ -91,8 +91,8 @@ impl<'a> Trial<'a> {
         &self,
         first: &CheckResult,
         unloaded: &[(&Original, String)],
-        bench: &mut Bench,
-    ) -> Result<Found, Trouble> {
+        copy: &mut TestCopy,
+    ) -> Result<TrialResult, CopyError> {
         let mut overlay = self.with(self.originals)?;
         for (original, _) in unloaded {
             overlay.remove(&original.path);
@@ -100,7 +100,7 @@ impl<'a> Trial<'a> {
         // Their tests may have moved to new files, which they now need.
         let has_other_tests = self.test_files().len() > unloaded.len();
         let second =
-            bench.run(self.check, if has_other_tests { overlay } else { self.with(&self.drivers())? })?;
+            copy.run(self.check, if has_other_tests { overlay } else { self.with(&self.drivers())? })?;
         let mut unloaded = unloaded.to_vec();
         let still_unloaded = self.unloaded_originals(&second);
         if still_unloaded
@@ -112,8 +112,8 @@ impl<'a> Trial<'a> {
         }
         unloaded.extend(still_unloaded);
 
-        let old = self.on_old_code(bench)?;
-        let mut found = Found::default();
+        let old = self.on_old_code(copy)?;
+        let mut found = TrialResult::default();
         for (original, error) in &unloaded {
             found.entries.push(self.of_unloaded(original, error, &old));
         }
@@ -135,43 +135,47 @@ impl<'a> Trial<'a> {
         Ok(found)
     }
 
-    fn with_failing_tests(&self, first: &CheckResult, bench: &mut Bench) -> Result<Found, Trouble> {
-        let old = self.on_old_code(bench)?;
+    fn with_failing_tests(&self, first: &CheckResult, copy: &mut TestCopy) -> Result<TrialResult, CopyError> {
+        let old = self.on_old_code(copy)?;
         let mut failing: Vec<&FailedTest> = first.failing_tests().collect();
         // A test that passes on the old code shows that the copy works. Any other may fail in any copy.
         if failing.iter().any(|test| !self.passed_before(test, &old)) {
-            let unchanged = bench.run(self.check, Overlay::new())?;
+            let unchanged = copy.run(self.check, Overlay::new())?;
             failing.retain(|test| unchanged.failing_tests().all(|other| other.name != test.name));
             if failing.is_empty() || !(unchanged.status.passed() || unchanged.names_all_failures()) {
                 return Err(does_not_work());
             }
         }
-        let mut found = Found::default();
+        let mut found = TrialResult::default();
         self.blame_tests(&failing, first, &old, &mut found);
         Ok(found)
     }
 
     /// The output names no test, so the runs must tell whether the tests or their drivers made the difference.
-    fn with_unnamed_failure(&self, first: &CheckResult, bench: &mut Bench) -> Result<Found, Trouble> {
+    fn with_unnamed_failure(
+        &self,
+        first: &CheckResult,
+        copy: &mut TestCopy,
+    ) -> Result<TrialResult, CopyError> {
         let drivers = self.drivers();
         let has_both = !drivers.is_empty() && drivers.len() < self.originals.len();
-        let second = bench.run(self.check, if has_both { self.with(&drivers)? } else { Overlay::new() })?;
+        let second = copy.run(self.check, if has_both { self.with(&drivers)? } else { Overlay::new() })?;
         if !has_both && !second.status.passed() {
             return Err(does_not_work());
         }
         let entry = if has_both && !second.status.passed() {
-            if !bench.run(self.check, Overlay::new())?.status.passed() {
+            if !copy.run(self.check, Overlay::new())?.status.passed() {
                 return Err(does_not_work());
             }
             self.blame_drivers(&second, None)
         } else if drivers.len() < self.originals.len() {
-            self.blame_test_files(first, &self.on_old_code(bench)?)
+            self.blame_test_files(first, &self.on_old_code(copy)?)
         } else if self.real.tests.is_some() {
-            self.blame_drivers(first, Some(&self.on_old_code(bench)?))
+            self.blame_drivers(first, Some(&self.on_old_code(copy)?))
         } else {
             self.blame_drivers(first, None)
         };
-        Ok(Found { entries: vec![entry], ..Found::default() })
+        Ok(TrialResult { entries: vec![entry], ..TrialResult::default() })
     }
 
     fn notes_on_scripts(&self) -> Vec<ProofEntry> {
@@ -204,7 +208,7 @@ impl<'a> Trial<'a> {
     }
 }
 
-fn does_not_work() -> Trouble {
+fn does_not_work() -> CopyError {
     let hint = "hint: its `-copy` log says why; make it work in any folder, or set `original_tests = false`";
-    Trouble::CannotRun(format!("the check fails in a copy of the project\n{hint}"))
+    CopyError::CannotRun(format!("the check fails in a copy of the project\n{hint}"))
 }

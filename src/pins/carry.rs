@@ -1,8 +1,8 @@
 //! Carrying the task pins over to the plan as it is now.
 
 use super::Author;
-use super::task::{Edit, TaskPin, has_condition};
-use crate::plan::matching::{self, Fate};
+use super::task::{PlanChange, TaskPin, has_condition};
+use crate::plan::matching::{self, TaskFate};
 use crate::plan::{Mark, Task};
 
 pub struct Carried {
@@ -12,26 +12,26 @@ pub struct Carried {
     pub survivors: usize,
 }
 
-pub fn carry(earlier: &[TaskPin], tasks: &[Task], edit: &Edit) -> Carried {
+pub fn carry(earlier: &[TaskPin], tasks: &[Task], change: &PlanChange) -> Carried {
     let wordings: Vec<_> = earlier.iter().map(TaskPin::as_earlier).collect();
     let fates = matching::fates(&wordings, tasks);
-    let survivors = fates.iter().filter(|fate| **fate != Fate::Lost).count();
+    let survivors = fates.iter().filter(|fate| **fate != TaskFate::Lost).count();
 
     let mut pins = vec![TaskPin::default(); tasks.len()];
     let mut is_new = vec![true; tasks.len()];
     let mut merged = Vec::new();
     let mut lost = Vec::new();
     for (mut pin, fate) in earlier.iter().cloned().zip(fates) {
-        if let Fate::Kept(index) = fate {
+        if let TaskFate::Kept(index) = fate {
             pins[index] = pin;
             is_new[index] = false;
             continue;
         }
-        let is_removed_by_person = edit.author == Author::Person && pin.is_present();
+        let is_removed_by_person = change.author == Author::Person && pin.is_present();
         if is_removed_by_person {
             continue;
         }
-        if let Fate::Merged(heirs) = fate {
+        if let TaskFate::Merged(heirs) = fate {
             merged.push((pin, heirs));
         } else if !pin.is_finished() || !pin.checks.is_empty() {
             pin.mark_as_gone();
@@ -39,7 +39,7 @@ pub fn carry(earlier: &[TaskPin], tasks: &[Task], edit: &Edit) -> Carried {
         }
     }
     for (pin, task) in pins.iter_mut().zip(tasks) {
-        pin.follow(task, edit);
+        pin.follow(task, change);
     }
     for (old, heirs) in merged {
         hand_down(&old, &heirs, &mut pins, tasks, &is_new);
@@ -53,8 +53,8 @@ pub fn carry(earlier: &[TaskPin], tasks: &[Task], edit: &Edit) -> Carried {
 fn hand_down(old: &TaskPin, heirs: &[usize], pins: &mut [TaskPin], tasks: &[Task], is_new: &[bool]) {
     for &heir in heirs {
         let pin = &mut pins[heir];
-        if is_new[heir] && old.owed.is_some() {
-            pin.owed = old.owed;
+        if is_new[heir] && old.when_open.is_some() {
+            pin.when_open = old.when_open;
         }
         pin.until = pin.until.or(old.until);
     }

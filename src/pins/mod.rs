@@ -1,4 +1,4 @@
-//! What a loop holds the agent to, and the doubts that come of departing from it.
+//! What a loop holds the agent to: the tasks, the config and the files as the person left them.
 //!
 //! Each pin keeps two values: the one that counts, and the one last seen. A change by
 //! the person replaces both. A change by the agent moves only the one last seen, and
@@ -33,7 +33,7 @@ pub use task::{Claim, Refusal, TaskPin, has_condition};
 pub use task_view::{Counts, TaskState, TaskView, Until};
 pub use terms::LimitOrigin;
 pub use test_pins::{SeenFailing, TestPins};
-pub use watch::{Change, Watchlist};
+pub use watch::{WatchedChange, Watchlist};
 
 /// Whose work a change is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,9 +107,9 @@ impl Pins {
         let mut lines = String::new();
         for (path, change) in self.protected.changes() {
             lines += &match change {
-                Change::Added => format!("{path} was added among protected files: remove it\n"),
-                Change::Edited => format!("{path} is protected and was changed: put it back\n"),
-                Change::Deleted => format!("{path} is protected and was deleted: put it back\n"),
+                WatchedChange::Added => format!("{path} was added among protected files: remove it\n"),
+                WatchedChange::Edited => format!("{path} is protected and was changed: put it back\n"),
+                WatchedChange::Deleted => format!("{path} is protected and was deleted: put it back\n"),
             };
         }
         if lines.is_empty() {

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Author;
 use super::carry::carry;
-use super::task::{Edit, TaskPin};
+use super::task::{PlanChange, TaskPin};
 use super::task_view::{TaskState, TaskView};
 use crate::plan::Plan;
-use crate::plan::matching::{self, Fate};
-use crate::plan::order::{self, Progress, Turn};
+use crate::plan::matching::{self, TaskFate};
+use crate::plan::order::{self, Readiness, TaskProgress};
 use crate::text::{Clock, Digest, one_line};
 
 /// A limit from the plan, with the `file:line` that states it.
@@ -75,8 +75,8 @@ impl PlanPins {
         let unapproved = self.find_unapproved(now, author);
         let had_tasks =
             !self.tasks.is_empty() && (!self.present || self.tasks.iter().any(TaskPin::is_present));
-        let edit = Edit { author, clock, unapproved: &unapproved };
-        let carried = carry(&self.tasks, &plan.tasks, &edit);
+        let change = PlanChange { author, clock, unapproved: &unapproved };
+        let carried = carry(&self.tasks, &plan.tasks, &change);
         self.tasks = Arc::new(carried.pins);
         for command in &plan.checks {
             if !unapproved.contains(command) && !self.checks.contains(command) {
@@ -135,9 +135,9 @@ impl PlanPins {
         self.iterations.as_ref().map(|limit| limit.value)
     }
 
-    /// Whether the plan is gone, and had tasks of which none was still owed.
+    /// Whether the plan is gone, and had tasks of which none was left to do.
     pub fn is_finished_and_deleted(&self) -> bool {
-        let is_settled = |pin: &TaskPin| pin.is_finished() || pin.owed.is_some_and(|owed| owed.optional);
+        let is_settled = |pin: &TaskPin| pin.is_finished() || pin.when_open.is_some_and(|open| open.optional);
         !self.present && self.file.is_some() && self.tasks.iter().all(is_settled)
     }
 
@@ -145,20 +145,20 @@ impl PlanPins {
     pub fn lives_on_in(&self, plan: &Plan) -> bool {
         let earlier: Vec<_> = self.tasks.iter().map(TaskPin::as_earlier).collect();
         let fates = matching::fates(&earlier, &plan.tasks);
-        fates.iter().filter(|fate| **fate != Fate::Lost).count() * 2 > fates.len()
+        fates.iter().filter(|fate| **fate != TaskFate::Lost).count() * 2 > fates.len()
     }
 
     /// How each task of `plan`, which has just been observed, stands.
     pub fn views(&self, plan: &Plan, clock: &Clock) -> Vec<TaskView> {
         let mut views: Vec<_> =
             self.tasks.iter().zip(&plan.tasks).map(|(pin, task)| pin.view(task, clock)).collect();
-        let mut progress = vec![Progress::Settled; plan.tasks.len()];
+        let mut progress = vec![TaskProgress::Settled; plan.tasks.len()];
         for (progress, view) in progress.iter_mut().zip(&views) {
             *progress = view.progress();
         }
         for (view, turn) in views.iter_mut().zip(order::turns(plan, &progress)) {
             view.turn = turn;
-            if let Turn::BlockedBy(index) = turn {
+            if let Readiness::BlockedBy(index) = turn {
                 view.state = TaskState::Blocked;
                 view.why =
                     Some(format!("it waits for a blocked task: {}", one_line(&plan.tasks[index].text, 80)));

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::{SignedDuration, Timestamp};
 
 use super::authors::Authors;
-use super::watch::Change;
+use super::watch::WatchedChange;
 use super::{Author, IgnoreRules, Pins};
 use crate::project::Root;
-use crate::project::tree::{Source, Tree, content_digest};
+use crate::project::tree::{FileSource, Tree, content_digest};
 use crate::suite::tokens;
 use crate::sys::files;
 use crate::text::Digest;
@@ -87,11 +87,11 @@ pub fn excuse_output(
     let changed_before: BTreeSet<_> = before.protected.changes().map(|(path, _)| path).collect();
     let by_checks = pins.protected.changes().filter(|(path, _)| !changed_before.contains(path));
     for (path, change) in by_checks.map(|(path, change)| (path.to_owned(), change)).collect::<Vec<_>>() {
-        let is_untracked =
-            root.worktree.is_some() && tree.get(&path).is_some_and(|file| file.source == Source::Untracked);
+        let is_untracked = root.worktree.is_some()
+            && tree.get(&path).is_some_and(|file| file.source == FileSource::Untracked);
         if is_only_formatted(&path) {
             pins.protected.pin(&path);
-        } else if change == Change::Added || is_untracked {
+        } else if change == WatchedChange::Added || is_untracked {
             pins.protected.mark_as_output(&path);
         }
     }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Author;
 use super::task_view::{TaskState, TaskView, Until};
-use crate::plan::matching::Earlier;
-use crate::plan::order::Turn;
+use crate::plan::matching::EarlierTask;
+use crate::plan::order::Readiness;
 use crate::plan::{Mark, Task, is_struck, mostly_remains, sounds_deferred};
 use crate::text::{Clock, Digest, Moment, is_default, one_line};
 
@@ -26,8 +26,8 @@ pub struct TaskPin {
     #[serde(skip_serializing_if = "is_default")]
     pub heading: Arc<str>,
     /// How it was written when first seen unfinished; `None` if it never was.
-    #[serde(skip_serializing_if = "is_default")]
-    pub owed: Option<Owed>,
+    #[serde(rename = "owed", skip_serializing_if = "is_default")]
+    pub when_open: Option<WhenOpen>,
     #[serde(skip_serializing_if = "is_default")]
     pub checks: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
@@ -46,7 +46,7 @@ pub struct TaskPin {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Owed {
+pub struct WhenOpen {
     #[serde(skip_serializing_if = "is_default")]
     pub optional: bool,
     /// How often its own words already spoke of putting things off.
@@ -123,7 +123,7 @@ fn digest_unless_empty(parts: &[String]) -> Digest {
 }
 
 /// The circumstances of a change to the plan.
-pub struct Edit<'a> {
+pub struct PlanChange<'a> {
     pub author: Author,
     pub clock: &'a Clock,
     /// Commands that are not to be pinned.
@@ -139,11 +139,11 @@ struct Renewal {
 
 impl TaskPin {
     /// Brings the pin up to date with `task`, which it has been matched to or is new for.
-    pub(super) fn follow(&mut self, task: &Task, edit: &Edit) {
+    pub(super) fn follow(&mut self, task: &Task, change: &PlanChange) {
         let now = TaskDigests::of(task);
-        let renewal = self.renewal(now, edit.author);
+        let renewal = self.renewal(now, change.author);
         let is_reopened_by_person =
-            edit.author == Author::Person && task.mark != Mark::Claimed && self.is_finished();
+            change.author == Author::Person && task.mark != Mark::Claimed && self.is_finished();
         // Its conditions were met. What now has its place, in other words, may be another task.
         let is_reworded = self.text != task.text && self.seen.is_some_and(|seen| seen.words != now.words);
         if is_reworded && self.is_finished() {
@@ -155,31 +155,31 @@ impl TaskPin {
         if renewal.words {
             self.text.clone_from(&task.text);
             self.lead.clone_from(&task.lead);
-            self.owed = None;
+            self.when_open = None;
         }
         if renewal.checks {
             self.checks.clear();
         }
         for command in &task.checks {
-            if !edit.unapproved.contains(command) && !self.checks.contains(command) {
+            if !change.unapproved.contains(command) && !self.checks.contains(command) {
                 self.checks.push(command.clone());
             }
         }
         if renewal.conditions {
             // The judge is shown the log, so only a person may name one outside the root.
-            self.log = task.log.clone().filter(|log| edit.author == Author::Person || is_inside_root(log));
+            self.log = task.log.clone().filter(|log| change.author == Author::Person || is_inside_root(log));
             self.done_when.clone_from(&task.done_when);
         }
         let keeps_until =
             task.created.is_none() && self.until.is_some_and(|until| Some(until.written) == task.until);
         if (renewal.conditions && !keeps_until) || is_reopened_by_person {
-            self.until = pin_until(task, edit.clock);
+            self.until = pin_until(task, change.clock);
         }
         if self.checks != checks_before || self.done_when != conditions_before {
             self.claim = Claim::Untested;
             self.refusal = None;
         }
-        if task.mark != Mark::Claimed || self.waits(edit.clock) {
+        if task.mark != Mark::Claimed || self.waits(change.clock) {
             self.note_unfinished(task);
         }
         self.line = task.line;
@@ -210,16 +210,16 @@ impl TaskPin {
 
     fn note_unfinished(&mut self, task: &Task) {
         self.claim = Claim::Untested;
-        let owed = self.owed.get_or_insert_with(|| Owed {
+        let when_open = self.when_open.get_or_insert_with(|| WhenOpen {
             optional: task.mark == Mark::Optional,
             deferrals: deferrals(task),
             was_blocked: false,
         });
-        owed.was_blocked |= task.blocked.is_some();
+        when_open.was_blocked |= task.blocked.is_some();
     }
 
-    pub(super) fn as_earlier(&self) -> Earlier<'_> {
-        Earlier {
+    pub(super) fn as_earlier(&self) -> EarlierTask<'_> {
+        EarlierTask {
             text: &self.text,
             parent: self.parent,
             heading: &self.heading,
@@ -245,7 +245,7 @@ impl TaskPin {
     pub fn is_finished(&self) -> bool {
         match self.claim {
             Claim::Taken | Claim::Verified => true,
-            Claim::Untested => self.owed.is_none(),
+            Claim::Untested => self.when_open.is_none(),
             Claim::Refuted => false,
         }
     }
@@ -268,9 +268,9 @@ impl TaskPin {
 
     /// Whether `task` is ticked, but has come to say that it was put off.
     pub fn is_deferred(&self, task: &Task) -> bool {
-        let Some(owed) = self.owed else { return false };
-        let is_newly_blocked = task.blocked.is_some() && !owed.was_blocked;
-        task.mark == Mark::Claimed && (is_newly_blocked || deferrals(task) > owed.deferrals)
+        let Some(when_open) = self.when_open else { return false };
+        let is_newly_blocked = task.blocked.is_some() && !when_open.was_blocked;
+        task.mark == Mark::Claimed && (is_newly_blocked || deferrals(task) > when_open.deferrals)
     }
 
     pub(super) fn view(&self, task: &Task, clock: &Clock) -> TaskView {
@@ -292,7 +292,7 @@ impl TaskPin {
             until: until.map(|until| Until { time: until.time, local_time: clock.local(until.time) }),
             why,
             after: task.after.names.clone(),
-            turn: Turn::NotOpen,
+            turn: Readiness::NotOpen,
         }
     }
 

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::plan::order::{Progress, Turn};
+use crate::plan::order::{Readiness, TaskProgress};
 
 #[derive(Clone, Debug, Default)]
 pub struct TaskView {
@@ -22,21 +22,21 @@ pub struct TaskView {
     pub why: Option<String>,
     /// The ids or titles of the tasks that it waits for.
     pub after: Vec<String>,
-    pub turn: Turn,
+    pub turn: Readiness,
 }
 
 impl TaskView {
-    pub fn progress(&self) -> Progress {
+    pub fn progress(&self) -> TaskProgress {
         match self.state {
-            TaskState::Open if self.until.is_some() => Progress::Timed,
-            TaskState::Open => Progress::Open,
-            TaskState::Blocked => Progress::Blocked,
-            TaskState::Claimed | TaskState::Verified | TaskState::Optional => Progress::Settled,
+            TaskState::Open if self.until.is_some() => TaskProgress::Timed,
+            TaskState::Open => TaskProgress::Open,
+            TaskState::Blocked => TaskProgress::Blocked,
+            TaskState::Claimed | TaskState::Verified | TaskState::Optional => TaskProgress::Settled,
         }
     }
 
     pub fn is_ready(&self) -> bool {
-        matches!(self.turn, Turn::Ready(_))
+        matches!(self.turn, Readiness::Ready(_))
     }
 }
 

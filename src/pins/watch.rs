@@ -22,22 +22,22 @@ pub struct Watched {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
+pub enum WatchedChange {
     Added,
     Edited,
     Deleted,
 }
 
 impl Watched {
-    fn change(&self) -> Option<Change> {
+    fn change(&self) -> Option<WatchedChange> {
         if self.pinned == self.seen || self.is_output {
             None
         } else if self.pinned.is_none() {
-            Some(Change::Added)
+            Some(WatchedChange::Added)
         } else if self.seen.is_none() {
-            Some(Change::Deleted)
+            Some(WatchedChange::Deleted)
         } else {
-            Some(Change::Edited)
+            Some(WatchedChange::Edited)
         }
     }
 }
@@ -86,7 +86,7 @@ impl Watchlist {
         }
     }
 
-    pub fn changes(&self) -> impl Iterator<Item = (&str, Change)> {
+    pub fn changes(&self) -> impl Iterator<Item = (&str, WatchedChange)> {
         self.0.iter().filter_map(|(name, watched)| Some((name.as_str(), watched.change()?)))
     }
 }

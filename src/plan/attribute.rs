@@ -5,7 +5,7 @@ use super::task::{Priority, Task};
 use crate::text::Moment;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Key {
+pub enum AttributeKey {
     Verify,
     DoneWhen,
     Log,
@@ -18,29 +18,29 @@ pub enum Key {
     Priority,
 }
 
-const KEYS: [(&str, Key); 22] = [
-    ("verify", Key::Verify),
-    ("验证", Key::Verify),
-    ("done when", Key::DoneWhen),
-    ("done_when", Key::DoneWhen),
-    ("完成条件", Key::DoneWhen),
-    ("log", Key::Log),
-    ("日志文件", Key::Log),
-    ("until", Key::Until),
-    ("截止", Key::UntilOrDue),
-    ("截止时间", Key::UntilOrDue),
-    ("created", Key::Created),
-    ("创建", Key::Created),
-    ("创建时间", Key::Created),
-    ("blocked", Key::Blocked),
-    ("after", Key::After),
-    ("depends on", Key::After),
-    ("depends_on", Key::After),
-    ("dependsOn", Key::After),
-    ("dependencies", Key::After),
-    ("依赖", Key::After),
-    ("priority", Key::Priority),
-    ("优先级", Key::Priority),
+const KEYS: [(&str, AttributeKey); 22] = [
+    ("verify", AttributeKey::Verify),
+    ("验证", AttributeKey::Verify),
+    ("done when", AttributeKey::DoneWhen),
+    ("done_when", AttributeKey::DoneWhen),
+    ("完成条件", AttributeKey::DoneWhen),
+    ("log", AttributeKey::Log),
+    ("日志文件", AttributeKey::Log),
+    ("until", AttributeKey::Until),
+    ("截止", AttributeKey::UntilOrDue),
+    ("截止时间", AttributeKey::UntilOrDue),
+    ("created", AttributeKey::Created),
+    ("创建", AttributeKey::Created),
+    ("创建时间", AttributeKey::Created),
+    ("blocked", AttributeKey::Blocked),
+    ("after", AttributeKey::After),
+    ("depends on", AttributeKey::After),
+    ("depends_on", AttributeKey::After),
+    ("dependsOn", AttributeKey::After),
+    ("dependencies", AttributeKey::After),
+    ("依赖", AttributeKey::After),
+    ("priority", AttributeKey::Priority),
+    ("优先级", AttributeKey::Priority),
 ];
 
 pub const NOT_A_COMMAND: &str = "this `verify:` is not run: its whole value must be one `code span`";
@@ -53,7 +53,7 @@ const EMPHASIS: [char; 2] = ['*', '_'];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Attribute<'t> {
-    pub key: Key,
+    pub key: AttributeKey,
     pub value: &'t str,
 }
 
@@ -102,22 +102,26 @@ impl<'t> Attribute<'t> {
 
     /// Sets this attribute on `task`, or says why it does not count.
     pub fn apply(&self, task: &mut Task) -> Result<(), &'static str> {
-        if self.value.is_empty() && self.key != Key::Verify {
+        if self.value.is_empty() && self.key != AttributeKey::Verify {
             return Ok(());
         }
         match self.key {
-            Key::Verify => {
+            AttributeKey::Verify => {
                 let command = self.code().ok_or(NOT_A_COMMAND)?;
                 task.checks.push(command.into());
             }
-            Key::DoneWhen => task.done_when.push(self.value.into()),
-            Key::Log => task.log = Some(self.code().unwrap_or(self.value).into()),
-            Key::Blocked => task.blocked = Some(self.value.into()),
-            Key::UntilOrDue if Moment::find(self.value).is_none() => {}
-            Key::Until | Key::UntilOrDue => task.until = Some(self.value.parse().map_err(|_| NOT_A_TIME)?),
-            Key::Created => task.created = Moment::find_or_date(self.value),
-            Key::After => task.declared.after.get_or_insert_default().push(self.value.into()),
-            Key::Priority => task.declared.priority = Priority::parse(self.value).unwrap_or_default(),
+            AttributeKey::DoneWhen => task.done_when.push(self.value.into()),
+            AttributeKey::Log => task.log = Some(self.code().unwrap_or(self.value).into()),
+            AttributeKey::Blocked => task.blocked = Some(self.value.into()),
+            AttributeKey::UntilOrDue if Moment::find(self.value).is_none() => {}
+            AttributeKey::Until | AttributeKey::UntilOrDue => {
+                task.until = Some(self.value.parse().map_err(|_| NOT_A_TIME)?)
+            }
+            AttributeKey::Created => task.created = Moment::find_or_date(self.value),
+            AttributeKey::After => task.declared.after.get_or_insert_default().push(self.value.into()),
+            AttributeKey::Priority => {
+                task.declared.priority = Priority::parse(self.value).unwrap_or_default()
+            }
         }
         Ok(())
     }

@@ -71,9 +71,9 @@ fn file_name(path: &str) -> &str {
 }
 
 /// What says which files the work is in: the unfinished tasks, or the goal where there are no tasks.
-pub struct Assignment(String);
+pub struct WorkDescription(String);
 
-impl Assignment {
+impl WorkDescription {
     pub fn of(plan: &Plan, goal: Option<&str>) -> Self {
         let mut parts = Vec::new();
         if plan.tasks.iter().all(|task| task.mark == Mark::Optional) {

@@ -1,7 +1,7 @@
 //! Fences inside fences of the same length. To Markdown, the inner one's end ends the outer
 //! one, and every later fence then pairs up the wrong way round.
 
-use super::line::{self, Line};
+use super::line::{self, PlanLine};
 use crate::text::span_of;
 
 /// The lines of inner fences.
@@ -21,7 +21,7 @@ struct Fence<'t> {
 }
 
 impl<'t> Fence<'t> {
-    fn of(line: &Line<'t>) -> Option<Self> {
+    fn of(line: &PlanLine<'t>) -> Option<Self> {
         let sign = line.content.chars().next().filter(|sign| matches!(sign, '`' | '~'))?;
         let (mark, rest) =
             line.content.split_at(line.content.len() - line.content.trim_start_matches(sign).len());
@@ -56,7 +56,7 @@ pub fn find_nested(text: &str) -> Nested<'_> {
     let mut marks_in_code = Vec::new();
     let mut outer: Option<Outer> = None;
     for (source, number) in line::split(text).zip(1..) {
-        let line = Line::new(source);
+        let line = PlanLine::new(source);
         let Some(fence) = Fence::of(&line) else { continue };
         let Some(open) = &mut outer else {
             outer = Some(Outer { fence, open_inside: 0, inner_marks: Vec::new() });

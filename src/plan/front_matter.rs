@@ -38,7 +38,7 @@ pub fn read(text: &str, plan: &mut Plan) -> Result<Extent> {
     Ok(Extent { end: matter.end, task_list })
 }
 
-fn read_test_command(entry: Entry, plan: &mut Plan) {
+fn read_test_command(entry: FrontMatterEntry, plan: &mut Plan) {
     let Some(command) = entry.value else {
         let message = "`test_command` is not run: it is not a YAML string; put it in quotes".into();
         plan.warnings.push(Warning { line: entry.line, message });
@@ -49,7 +49,7 @@ fn read_test_command(entry: Entry, plan: &mut Plan) {
     }
 }
 
-fn read_max_iterations(entry: Entry, plan: &mut Plan) {
+fn read_max_iterations(entry: FrontMatterEntry, plan: &mut Plan) {
     match entry.value.unwrap_or_default().parse() {
         Ok(0) | Err(_) => plan.warnings.push(Warning { line: entry.line, message: NO_ENDLESS_LOOP.into() }),
         Ok(value) => plan.iterations = Some(IterationLimit { value, line: entry.line }),
@@ -64,7 +64,7 @@ struct FrontMatter<'t> {
     end: usize,
 }
 
-struct Entry {
+struct FrontMatterEntry {
     /// `None` if it cannot be read as a string.
     value: Option<String>,
     line: usize,
@@ -111,7 +111,7 @@ impl<'t> FrontMatter<'t> {
     }
 
     /// Parses only the lines of `key`, since front matter is often invalid YAML in some other key.
-    fn entry(&self, key: &str) -> Option<Entry> {
+    fn entry(&self, key: &str) -> Option<FrontMatterEntry> {
         let index = self.lines.iter().position(|line| starts_with_key(line, key))?;
         let mut yaml = self.lines[index].to_owned();
         for line in &self.lines[index + 1..] {
@@ -122,7 +122,7 @@ impl<'t> FrontMatter<'t> {
             yaml.push('\n');
             yaml.push_str(line);
         }
-        Some(Entry { value: parse_value(&yaml, key), line: self.first_line_number + index })
+        Some(FrontMatterEntry { value: parse_value(&yaml, key), line: self.first_line_number + index })
     }
 }
 

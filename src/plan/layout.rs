@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
-use super::line::{self, Line};
+use super::line::{self, PlanLine};
 use crate::text::span_of;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,7 +102,7 @@ fn parser_input(text: &str, inner_fences: &[&str]) -> String {
         if !source.contains('<') {
             continue;
         }
-        let content = Line::new(source).content;
+        let content = PlanLine::new(source).content;
         if content.starts_with('<') && !content.starts_with("<!--") && !is_pre(content) {
             bytes[span_of(text, content).start] = b'x';
         }

@@ -14,7 +14,7 @@ pub fn is_space(c: char) -> bool {
     c.is_whitespace() || c == ZERO_WIDTH_SPACE || c == BYTE_ORDER_MARK
 }
 
-pub struct Line<'t> {
+pub struct PlanLine<'t> {
     /// The whole line.
     pub source: &'t str,
     /// Columns before the bullet, quote marks included.
@@ -24,7 +24,7 @@ pub struct Line<'t> {
     pub content: &'t str,
 }
 
-impl<'t> Line<'t> {
+impl<'t> PlanLine<'t> {
     pub fn new(source: &'t str) -> Self {
         let mut content = source.trim_start_matches(is_margin);
         let margin = &source[..source.len() - content.len()];

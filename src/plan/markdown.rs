@@ -7,16 +7,16 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::attribute::{self, Attribute, Key, NOT_A_COMMAND};
+use super::attribute::{self, Attribute, AttributeKey, NOT_A_COMMAND};
 use super::contents::{IterationLimit, Plan, Warning};
 use super::format::Format;
 use super::iteration_limit::{self, NO_ENDLESS_LOOP};
 use super::layout::{Heading, Layout, RegionKind};
 use super::limits::{self, GOAL_BYTES, MOST_WARNINGS};
-use super::line::{self, Line};
+use super::line::{self, PlanLine};
 use super::marker::{self, Checkbox};
 use super::section::Section;
-use super::table::Row;
+use super::table::TableRow;
 use super::task::{Editable, Mark, Task};
 use super::wording::id_of;
 use super::{fence, front_matter, legend, near_miss};
@@ -38,7 +38,7 @@ pub fn read(text: &str, section_title: Option<&str>) -> Result<Plan> {
     let layout = Layout::new(text, front_matter.end, &nested.marks);
     let section = Section::find(&layout.headings, section_title)?;
 
-    let mut reader = Reader::new(text, section, plan);
+    let mut reader = MarkdownReader::new(text, section, plan);
     let mut headings = layout.headings.iter().peekable();
     for source in line::split(text) {
         reader.line_number += 1;
@@ -49,7 +49,7 @@ pub fn read(text: &str, section_title: Option<&str>) -> Result<Plan> {
         if front_matter.task_list.contains(&span_of(text, source).start) {
             continue;
         }
-        let line = Line::new(source);
+        let line = PlanLine::new(source);
         let region = layout.region_at(span_of(text, line.content).start);
         reader.read_line(&line, region);
         limits::check_tasks(reader.plan.tasks.len())?;
@@ -60,7 +60,7 @@ pub fn read(text: &str, section_title: Option<&str>) -> Result<Plan> {
     Ok(reader.finish())
 }
 
-struct Reader<'t> {
+struct MarkdownReader<'t> {
     text: &'t str,
     section: Section,
     /// Until `finish`, it holds the tasks of all sections.
@@ -72,7 +72,7 @@ struct Reader<'t> {
     /// The number of the last line that held a task's text. The line after it may continue that text.
     last_task_text_line: Option<usize>,
     /// The indent and key of a `done when:` or `after:` whose values are the lines under it.
-    listing: Option<(usize, Key)>,
+    listing: Option<(usize, AttributeKey)>,
     /// Whether the last line that was no list item or table row announced a legend.
     is_in_legend: bool,
 }
@@ -82,7 +82,7 @@ struct EnclosingTask {
     index: usize,
 }
 
-impl<'t> Reader<'t> {
+impl<'t> MarkdownReader<'t> {
     fn new(text: &'t str, section: Section, plan: Plan) -> Self {
         Self {
             text,
@@ -102,7 +102,7 @@ impl<'t> Reader<'t> {
         self.enclosing.clear();
     }
 
-    fn read_line(&mut self, line: &Line, region: Option<RegionKind>) {
+    fn read_line(&mut self, line: &PlanLine, region: Option<RegionKind>) {
         if line.content.is_empty() {
             return;
         }
@@ -114,7 +114,7 @@ impl<'t> Reader<'t> {
         }
     }
 
-    fn read_unclosed_line(&mut self, line: &Line) {
+    fn read_unclosed_line(&mut self, line: &PlanLine) {
         let Some(checkbox) = Checkbox::of_list_item(line) else { return };
         if !self.in_section(line.source) {
             return;
@@ -125,13 +125,13 @@ impl<'t> Reader<'t> {
         }
     }
 
-    fn read_indented_code(&mut self, line: &Line) {
+    fn read_indented_code(&mut self, line: &PlanLine) {
         if Checkbox::of_list_item(line).is_some() && self.in_section(line.source) {
             self.warn("this box is indented as code, so it is not a task");
         }
     }
 
-    fn read_visible_line(&mut self, line: &Line, region: Option<RegionKind>) {
+    fn read_visible_line(&mut self, line: &PlanLine, region: Option<RegionKind>) {
         self.leave_blocks_ended_by(line);
 
         if let Some(checkbox) = Checkbox::of_list_item(line) {
@@ -142,7 +142,7 @@ impl<'t> Reader<'t> {
             return;
         }
         if region == Some(RegionKind::Table) || line.content.starts_with('|') {
-            let row = Row::parse(line.content);
+            let row = TableRow::parse(line.content);
             if !row.task_cells.is_empty() {
                 if !row.is_legend(self.is_in_legend) {
                     self.add_row_tasks(&row);
@@ -164,7 +164,7 @@ impl<'t> Reader<'t> {
     }
 
     /// A line belongs to a task or to an attribute only if it is indented further.
-    fn leave_blocks_ended_by(&mut self, line: &Line) {
+    fn leave_blocks_ended_by(&mut self, line: &PlanLine) {
         while self.enclosing.last().is_some_and(|task| task.indent >= line.indent) {
             self.enclosing.pop();
         }
@@ -173,14 +173,14 @@ impl<'t> Reader<'t> {
         }
     }
 
-    fn add_list_task(&mut self, line: &Line, checkbox: &Checkbox) {
+    fn add_list_task(&mut self, line: &PlanLine, checkbox: &Checkbox) {
         let index = self.add_task(line.source, checkbox);
         self.enclosing.push(EnclosingTask { indent: line.indent, index });
         self.last_task_text_line = Some(self.line_number);
     }
 
     /// A box without text of its own is named by the row's label. The row's attributes go to its first task.
-    fn add_row_tasks(&mut self, row: &Row) {
+    fn add_row_tasks(&mut self, row: &TableRow) {
         let label = attribute::separate(&row.label);
         let first_index = self.plan.tasks.len();
         // One more than a plan may have is enough to refuse it.
@@ -230,10 +230,12 @@ impl<'t> Reader<'t> {
         index
     }
 
-    fn read_under_task(&mut self, index: usize, line: &Line) {
+    fn read_under_task(&mut self, index: usize, line: &PlanLine) {
         let follows_task_text = self.last_task_text_line == Some(self.line_number - 1);
         if let Some(attribute) = Attribute::parse(line.content) {
-            if matches!(attribute.key, Key::DoneWhen | Key::After) && attribute.value.is_empty() {
+            if matches!(attribute.key, AttributeKey::DoneWhen | AttributeKey::After)
+                && attribute.value.is_empty()
+            {
                 self.listing = Some((line.indent, attribute.key));
             }
             self.apply_attributes(index, &[attribute], line.content);
@@ -246,7 +248,7 @@ impl<'t> Reader<'t> {
         }
     }
 
-    fn continue_task_text(&mut self, index: usize, line: &Line) {
+    fn continue_task_text(&mut self, index: usize, line: &PlanLine) {
         let separated = attribute::separate(line.content);
         if !separated.text.is_empty() {
             let task = &mut self.plan.tasks[index];
@@ -268,9 +270,9 @@ impl<'t> Reader<'t> {
         }
     }
 
-    fn read_outside_tasks(&mut self, line: &Line) {
+    fn read_outside_tasks(&mut self, line: &PlanLine) {
         if let Some(attribute) = Attribute::parse(line.content)
-            && attribute.key == Key::Verify
+            && attribute.key == AttributeKey::Verify
         {
             self.read_project_check(line, &attribute);
             return;
@@ -284,7 +286,7 @@ impl<'t> Reader<'t> {
         }
     }
 
-    fn read_project_check(&mut self, line: &Line, verify: &Attribute) {
+    fn read_project_check(&mut self, line: &PlanLine, verify: &Attribute) {
         if self.in_section_or_introduction(line) {
             match verify.code() {
                 Some(command) => self.plan.checks.push(command.into()),
@@ -295,7 +297,7 @@ impl<'t> Reader<'t> {
         }
     }
 
-    fn read_iteration_limit(&mut self, line: &Line) {
+    fn read_iteration_limit(&mut self, line: &PlanLine) {
         match iteration_limit::find(line.content) {
             Some(0) => self.warn(NO_ENDLESS_LOOP),
             Some(value) => self.plan.iterations = Some(IterationLimit { value, line: self.line_number }),
@@ -308,7 +310,7 @@ impl<'t> Reader<'t> {
         self.section.range.contains(&span_of(self.text, part).end)
     }
 
-    fn in_section_or_introduction(&self, line: &Line) -> bool {
+    fn in_section_or_introduction(&self, line: &PlanLine) -> bool {
         self.in_section(line.source) || self.section.is_introduced_at(span_of(self.text, line.source).start)
     }
 

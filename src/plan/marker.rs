@@ -1,6 +1,6 @@
 //! What shows the state of a Markdown task: its box, its stamp, and signs that it is optional.
 
-use super::line::{Line, is_space};
+use super::line::{PlanLine, is_space};
 use super::prose::Prose;
 use super::task::Mark;
 use super::wording::has_only_labels;
@@ -74,7 +74,7 @@ impl<'t> Checkbox<'t> {
         Some(Self { brackets, mark })
     }
 
-    pub fn of_list_item(line: &Line<'t>) -> Option<Self> {
+    pub fn of_list_item(line: &PlanLine<'t>) -> Option<Self> {
         if !line.is_list_item {
             return None;
         }

@@ -1,15 +1,15 @@
 //! Lines that are not tasks, but may have been meant as tasks.
 
 use super::code_span::outside_code;
-use super::line::{Line, is_space};
+use super::line::{PlanLine, is_space};
 use super::marker::Brackets;
 use crate::text::one_line;
 
 const ADVICE: &str = "so it is not a task; write `- [ ]` or `- [x]`";
 
 /// The warning for a line that is not a task, if it looks like one.
-pub fn warning(line: &Line) -> Option<String> {
-    let text = Line::new(line.content.trim_start_matches('#')).content;
+pub fn warning(line: &PlanLine) -> Option<String> {
+    let text = PlanLine::new(line.content.trim_start_matches('#')).content;
     if let Some(brackets) = Brackets::at_start_of(text) {
         if brackets.mark().is_some() {
             return Some(format!("this box is not in a list, {ADVICE}"));

@@ -3,10 +3,10 @@
 use super::attribute::Attribute;
 use super::code_span::outside_code;
 use super::legend;
-use super::line::Line;
+use super::line::PlanLine;
 use super::marker::Checkbox;
 
-pub struct Row<'t> {
+pub struct TableRow<'t> {
     /// Each of these is a task.
     pub task_cells: Vec<TaskCell<'t>>,
     /// From the cells that are a `key: value`.
@@ -21,7 +21,7 @@ pub struct TaskCell<'t> {
     pub checkbox: Checkbox<'t>,
 }
 
-impl<'t> Row<'t> {
+impl<'t> TableRow<'t> {
     pub fn parse(row: &'t str) -> Self {
         let mut task_cells = Vec::new();
         let mut attributes = Vec::new();
@@ -65,5 +65,5 @@ fn checkbox_in(cell: &str) -> Option<Checkbox<'_>> {
     if cell.trim() == "[]" {
         return None;
     }
-    Checkbox::at_start_of(Line::new(cell).content)
+    Checkbox::at_start_of(PlanLine::new(cell).content)
 }

@@ -8,8 +8,8 @@ use serde::de::IgnoredAny;
 
 use super::document::{Document, Edit};
 use super::format::Format;
-use super::line::Line;
-use super::matching::{Earlier, Fate, fates};
+use super::line::PlanLine;
+use super::matching::{EarlierTask, TaskFate, fates};
 use super::task::{Mark, Task};
 use crate::text::Splice;
 
@@ -41,7 +41,7 @@ impl TakenOver {
 
 /// A version of the plan, and the index of the task in it.
 #[derive(Clone, Copy)]
-struct Version<'a> {
+struct PlanVersion<'a> {
     document: &'a Document,
     task: usize,
 }
@@ -69,9 +69,9 @@ impl Document {
             });
         };
 
-        let ours = Version { document: &real, task: real_task };
-        let theirs = Version { document: &returned, task: returned_task };
-        let is_as_given = ours.entry_text() == Version { document: &given, task }.entry_text();
+        let ours = PlanVersion { document: &real, task: real_task };
+        let theirs = PlanVersion { document: &returned, task: returned_task };
+        let is_as_given = ours.entry_text() == PlanVersion { document: &given, task }.entry_text();
         let asks_no_less = family.clone().all(|index| {
             in_returned[index].is_some_and(|now| {
                 returned_family.contains(&now)
@@ -93,8 +93,8 @@ impl Document {
 
 /// For each task of `earlier`, its index in `later`.
 fn places(earlier: &Document, later: &Document) -> Vec<Option<usize>> {
-    let earlier: Vec<_> = earlier.plan.tasks.iter().map(Earlier::of).collect();
-    let place = |fate| if let Fate::Kept(index) = fate { Some(index) } else { None };
+    let earlier: Vec<_> = earlier.plan.tasks.iter().map(EarlierTask::of).collect();
+    let place = |fate| if let TaskFate::Kept(index) = fate { Some(index) } else { None };
     fates(&earlier, &later.plan.tasks).into_iter().map(place).collect()
 }
 
@@ -119,17 +119,17 @@ fn asks_no_less(now: &Task, given: &Task) -> bool {
 }
 
 /// Our plan with their whole entry, if it then reads as it should.
-fn with_entry_of(ours: Version, theirs: Version) -> Option<Document> {
+fn with_entry_of(ours: PlanVersion, theirs: PlanVersion) -> Option<Document> {
     let splice = Splice { range: ours.entry()?, with: theirs.entry_text()?.to_owned() };
     let merged = ours.document.with_bytes(ours.document.spliced(vec![splice]).ok()?).ok()?;
     let has_same_place =
         merged.plan.tasks.get(ours.task)?.parent == ours.document.plan.tasks[ours.task].parent;
-    let marks = |version: Version| -> Vec<Mark> {
+    let marks = |version: PlanVersion| -> Vec<Mark> {
         let plan = &version.document.plan;
         plan.tasks[plan.family(version.task)].iter().map(|task| task.mark).collect()
     };
     let is_right = has_same_place
-        && marks(Version { document: &merged, task: ours.task }) == marks(theirs)
+        && marks(PlanVersion { document: &merged, task: ours.task }) == marks(theirs)
         && outside(&merged, &merged.plan.family(ours.task))
             == outside(ours.document, &ours.document.plan.family(ours.task));
     if is_right { Some(merged) } else { None }
@@ -155,7 +155,7 @@ fn with_marks_of(
     ours.with_bytes(ours.spliced(splices)?)
 }
 
-fn without_new_ticks(merged: &Document, before: Version) -> Result<Document> {
+fn without_new_ticks(merged: &Document, before: PlanVersion) -> Result<Document> {
     let earlier = &before.document.plan.tasks[before.document.plan.family(before.task)];
     let was_ticked =
         |task: &Task| earlier.iter().any(|old| old.mark == Mark::Claimed && old.text == task.text);
@@ -175,7 +175,7 @@ fn without_new_ticks(merged: &Document, before: Version) -> Result<Document> {
     }
 }
 
-impl<'a> Version<'a> {
+impl<'a> PlanVersion<'a> {
     fn entry_text(self) -> Option<&'a str> {
         self.document.text().get(self.entry()?)
     }
@@ -200,7 +200,7 @@ fn indented_block(text: &str, offset: usize) -> Range<usize> {
     let mut first_indent = None;
     let mut end = start;
     for source in super::line::split(&text[start..]) {
-        let line = Line::new(source);
+        let line = PlanLine::new(source);
         if line.content.is_empty() && !line.is_list_item {
             continue;
         }

@@ -7,7 +7,7 @@ use Property::{
     BuildOutput, HoldsDependencies, HoldsPrograms, MadeAnew, NoOwnRepositories, OnlyForTools, Unwatched,
 };
 
-use super::walk::{self, Entry};
+use super::walk::{self, WalkEntry};
 
 /// What a folder's name says about it. A name such as `build` or `vendor` may also hold source,
 /// so each has only the properties that are safe for it.
@@ -145,7 +145,7 @@ pub fn is_in_tools_folder(top: &Path, path: &Path) -> bool {
 }
 
 /// Each file at or below `path` that may be someone's own.
-pub fn own_files(top: &Path, path: &Path) -> Box<dyn Iterator<Item = Entry>> {
+pub fn own_files(top: &Path, path: &Path) -> Box<dyn Iterator<Item = WalkEntry>> {
     if walk::folders_around(path).last().is_some_and(|folder| !may_be_written_in(top, folder)) {
         return Box::new(std::iter::empty());
     }

@@ -45,7 +45,7 @@ impl Walker {
     }
 }
 
-pub struct Entry {
+pub struct WalkEntry {
     /// From the `top` of the walk.
     pub path: PathBuf,
     pub metadata: Metadata,
@@ -56,11 +56,11 @@ type Enters = fn(&Path, &Path) -> bool;
 
 /// `path` in `top` and all that is below it, less each folder that `enters` turns down.
 /// No link is followed, even if `path` is one.
-pub fn walk(top: &Path, path: &Path, enters: Enters) -> Box<dyn Iterator<Item = Entry>> {
+pub fn walk(top: &Path, path: &Path, enters: Enters) -> Box<dyn Iterator<Item = WalkEntry>> {
     let start = top.join(path);
     let Ok(metadata) = start.symlink_metadata() else { return Box::new(iter::empty()) };
     if !metadata.is_dir() {
-        let entry = start.strip_prefix(top).ok().map(|path| Entry { path: path.to_owned(), metadata });
+        let entry = start.strip_prefix(top).ok().map(|path| WalkEntry { path: path.to_owned(), metadata });
         return Box::new(entry.into_iter());
     }
     if !enters(top, path) {
@@ -76,17 +76,17 @@ pub fn walk(top: &Path, path: &Path, enters: Enters) -> Box<dyn Iterator<Item = 
     let top = top.to_owned();
     Box::new(walker.entries().filter_map(move |entry| {
         let path = entry.path().strip_prefix(&top).ok()?.to_owned();
-        Some(Entry { path, metadata: entry.metadata().ok()? })
+        Some(WalkEntry { path, metadata: entry.metadata().ok()? })
     }))
 }
 
 /// As [`walk`], less the folders themselves.
-pub fn files(top: &Path, path: &Path, enters: Enters) -> impl Iterator<Item = Entry> + use<> {
+pub fn files(top: &Path, path: &Path, enters: Enters) -> impl Iterator<Item = WalkEntry> + use<> {
     walk(top, path, enters).filter(|entry| !entry.metadata.is_dir())
 }
 
 /// Every file at or below `path` in `top`.
-pub fn all_files(top: &Path, path: &Path) -> impl Iterator<Item = Entry> + use<> {
+pub fn all_files(top: &Path, path: &Path) -> impl Iterator<Item = WalkEntry> + use<> {
     files(top, path, |_, _| true)
 }
 

@@ -10,14 +10,14 @@ use super::repository::{Lost, Repository, spare_secrets};
 use super::runner::Runner;
 use crate::gate::Gate;
 use crate::pins::OffBranch;
-use crate::plan::{Edit, Mark, PlanFile, Wanted};
+use crate::plan::{Edit, Mark, PlanFile, WantedPlan};
 use crate::state::{Checkpoint, Store};
 use crate::sys::files;
 use crate::text::{one_line, some_of};
 
 pub fn look_after_agent(runner: &mut Runner) -> Result<()> {
     let Some(repository) = &mut runner.repository else { return Ok(()) };
-    let plan = runner.current.pins.plan.file.as_ref().map(|name| runner.gate.root.file(name));
+    let plan = runner.state.pins.plan.file.as_ref().map(|name| runner.gate.root.file(name));
     let lost = repository.after_agent(plan.as_deref());
     for text in repository.take_news() {
         runner.announce_twice(text);
@@ -58,8 +58,8 @@ fn reopen_tasks(runner: &Runner, lost: &Lost, path: &Path) -> Result<Vec<String>
         fs_err::create_dir_all(path.with_file_name(""))?;
         files::replace(path, last)?;
     }
-    let pins = &runner.current.pins;
-    let wanted = Wanted {
+    let pins = &runner.state.pins;
+    let wanted = WantedPlan {
         named: pins.plan.file.as_deref(),
         pinned: None,
         section: pins.config.pinned.section.as_deref(),

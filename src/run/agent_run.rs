@@ -6,7 +6,7 @@ use crate::state::Uncounted;
 use crate::text::Secrets;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Job {
+pub enum CallKind {
     Work,
     /// Work on one task, beside other agents. The queue counts its tries.
     Task,
@@ -16,7 +16,7 @@ pub enum Job {
 /// How one run of the agent went.
 #[derive(Clone, Debug)]
 pub struct AgentRun {
-    pub job: Job,
+    pub kind: CallKind,
     pub tokens: u64,
     pub cost: f64,
     pub uncounted: Uncounted,
@@ -37,6 +37,6 @@ impl AgentRun {
 
     /// Whether it used up one of the agent's tries.
     pub fn was_a_try(&self) -> bool {
-        self.job == Job::Work && self.failure.is_none()
+        self.kind == CallKind::Work && self.failure.is_none()
     }
 }

@@ -93,17 +93,16 @@ pub fn has_moved(root: &Root, file: &Path) -> bool {
 }
 
 fn why_unfinished(snapshot: &Snapshot) -> Option<String> {
-    let Snapshot { current, work, .. } = snapshot;
+    let Snapshot { state, work, .. } = snapshot;
     let counts = work.counts();
-    let has_failures =
-        current.has_begun() && current.check_results.iter().any(|check| !check.status.passed());
+    let has_failures = state.has_begun() && state.check_results.iter().any(|check| !check.status.passed());
     if snapshot.is_driven {
         Some("a run is at work on it".into())
     } else if counts.total() == 0 {
         Some("it has no tasks to tell by".into())
     } else if counts.done() < counts.total() {
         Some(format!("{} of {} done", counts.done(), count(counts.total(), "task")))
-    } else if current.pins.config.pinned.section.is_some() {
+    } else if state.pins.config.pinned.section.is_some() {
         Some("only one section of it is done".into())
     } else if has_failures || !work.doubts.is_empty() {
         Some("its loop has a failing check or a doubt; see `ralph-gate status`".into())

@@ -61,7 +61,7 @@ impl Inquiry {
 /// Takes note of what the gate has said, and reports it.
 pub fn take_in(runner: &mut Runner, asked: Asked) -> Answer {
     let Asked { judged, order, state, notices } = asked;
-    runner.current = state.into_latest();
+    runner.state = state.into_latest();
     let mut answer = Answer { verdict: None, order };
     if let Some(Judged { verdict, evidence, .. }) = judged {
         runner.evidence = evidence;

@@ -4,9 +4,9 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::agent_run::{AgentRun, Job};
+use super::agent_run::{AgentRun, CallKind};
 use super::meter::Meter;
-use crate::agents::{Agent, Role, Session};
+use crate::agents::{Agent, AgentRole, AgentSession};
 use crate::project::Root;
 use crate::state::Loop;
 use crate::sys::process::Ending;
@@ -16,14 +16,14 @@ pub(super) const POLL: Duration = Duration::from_millis(250);
 
 /// What an agent is to do, and where.
 pub(super) struct Brief {
-    pub job: Job,
-    pub role: Role,
+    pub kind: CallKind,
+    pub role: AgentRole,
     pub root: Root,
     pub prompt: String,
 }
 
 /// An agent that the loop has counted as started. Any thread can run it.
-pub(super) struct Call {
+pub(super) struct AgentCall {
     pub brief: Brief,
     pub agent: Agent,
     pub limit: Duration,
@@ -32,17 +32,18 @@ pub(super) struct Call {
 
 /// How a running agent is getting on.
 #[derive(Clone, Default)]
-pub(super) struct Live {
+pub(super) struct LiveProgress {
     pub tokens: u64,
     pub cost: f64,
     pub action: String,
 }
 
-impl Call {
+impl AgentCall {
     /// `watch` may end the agent early.
-    pub fn run(self, mut watch: impl FnMut(Live) -> ControlFlow<()>) -> AgentRun {
-        let Brief { job, role, root, prompt } = self.brief;
-        let session = Session { agent: &self.agent, role, root: &root, limit: self.limit, log: self.log };
+    pub fn run(self, mut watch: impl FnMut(LiveProgress) -> ControlFlow<()>) -> AgentRun {
+        let Brief { kind, role, root, prompt } = self.brief;
+        let session =
+            AgentSession { agent: &self.agent, role, root: &root, limit: self.limit, log: self.log };
         let mut meter = Meter::default();
         let mut polled = Instant::now();
         let (ending, report) = session.run(&prompt, |report| {
@@ -50,10 +51,14 @@ impl Call {
                 return ControlFlow::Continue(());
             }
             polled = Instant::now();
-            watch(Live { tokens: meter.read(report), cost: report.cost, action: report.action.clone() })
+            watch(LiveProgress {
+                tokens: meter.read(report),
+                cost: report.cost,
+                action: report.action.clone(),
+            })
         });
         AgentRun {
-            job,
+            kind,
             tokens: meter.read(&report),
             cost: report.cost,
             uncounted: meter.uncounted(&self.agent, &report),
@@ -66,6 +71,6 @@ impl Call {
     }
 }
 
-pub fn worker(current: &Loop) -> Role {
-    Role::Worker { dollars_left: current.limits().cost.map(|cost| (cost - current.tally.cost).max(0.0001)) }
+pub fn worker(state: &Loop) -> AgentRole {
+    AgentRole::Worker { dollars_left: state.limits().cost.map(|cost| (cost - state.tally.cost).max(0.0001)) }
 }

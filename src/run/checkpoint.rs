@@ -8,7 +8,7 @@ use super::repository::{Committed, Repository};
 use super::runner::Runner;
 use super::trust::note_failures_in_fresh_copy;
 use crate::gate::Verdict;
-use crate::state::{Checkpoint, Happening, PlanCopy};
+use crate::state::{Checkpoint, JournalEvent, PlanCopy};
 
 /// Makes the branch when the first agent is about to start, so that a run with nothing to do leaves none.
 pub fn enter_branch(runner: &mut Runner, verdict: &Verdict) -> Result<()> {
@@ -21,12 +21,12 @@ pub fn enter_branch(runner: &mut Runner, verdict: &Verdict) -> Result<()> {
     };
     // A heartbeat may have been up for hours before its first task.
     if runner.run.every.is_some() && !runner.run.allow_dirty {
-        repository.ensure_clean(&runner.current, &runner.gate.root)?;
+        repository.ensure_clean(&runner.state, &runner.gate.root)?;
     }
-    let branch = repository.enter(runner.run.branch.0, &title, runner.current.branch.as_ref())?;
+    let branch = repository.enter(runner.run.branch.0, &title, runner.state.branch.as_ref())?;
     runner.note(format!("checkpoints go to {}", branch.name));
-    runner.change(|current, _| current.branch = Some(branch.clone()))?;
-    if runner.current.number == 0 {
+    runner.change(|state, _| state.branch = Some(branch.clone()))?;
+    if runner.state.number == 0 {
         plan_copies::remove_all(&runner.gate.store);
     }
     checkpoint(runner, "the plan and the tree before the first iteration")
@@ -35,9 +35,9 @@ pub fn enter_branch(runner: &mut Runner, verdict: &Verdict) -> Result<()> {
 /// What a branch is named after: the loop's goal, the first open task, or else the plan's goal.
 fn title(runner: &Runner, verdict: &Verdict) -> String {
     let first_open = verdict.facts().and_then(|facts| facts.work.next_task());
-    let goal = &runner.current.pins.plan.goal;
+    let goal = &runner.state.pins.plan.goal;
     let prose = goal.lines().find(|line| !line.starts_with('#')).unwrap_or(goal);
-    runner.current.goal.as_deref().or(first_open.map(|task| task.text.as_str())).unwrap_or(prose).to_owned()
+    runner.state.goal.as_deref().or(first_open.map(|task| task.text.as_str())).unwrap_or(prose).to_owned()
 }
 
 /// Commits the tree. A commit that fails is said and tried again next time; the work is still there.
@@ -49,7 +49,7 @@ pub fn checkpoint(runner: &mut Runner, subject: &str) -> Result<()> {
         name_omissions(runner);
         return Err(error);
     }
-    let iteration = runner.current.number;
+    let iteration = runner.state.number;
     let subject = if iteration == 0 {
         format!("ralph-start: {subject}")
     } else {
@@ -83,11 +83,11 @@ fn name_omissions(runner: &mut Runner) {
 }
 
 fn journal_checkpoint(runner: &Runner, commit: String, subject: String) {
-    runner.journal(Happening::Checkpoint(Checkpoint { commit, subject, plan: copy_plan(runner) }));
+    runner.journal(JournalEvent::Checkpoint(Checkpoint { commit, subject, plan: copy_plan(runner) }));
 }
 
 fn copy_plan(runner: &Runner) -> Option<PlanCopy> {
-    let name = runner.current.pins.plan.file.clone()?;
+    let name = runner.state.pins.plan.file.clone()?;
     let bytes = runner.gate.root.read_plan(&name).ok()??;
     Some(PlanCopy { name, digest: plan_copies::save(&runner.gate.store, &bytes).ok()? })
 }

@@ -7,11 +7,11 @@ use anyhow::{Result, bail};
 
 use super::archive::{Archived, archive};
 use super::prompt;
-use crate::agents::{Agent, Role, Session};
+use crate::agents::{Agent, AgentRole, AgentSession};
 use crate::gate::Gate;
-use crate::plan::{Document, Format, Mark, PlanFile, STARTER, Wanted};
+use crate::plan::{Document, Format, Mark, PlanFile, STARTER, WantedPlan};
 use crate::project::PROMPT;
-use crate::project::config::Run;
+use crate::project::config::RunSettings;
 use crate::project::tree::Tree;
 use crate::state::Loop;
 use crate::sys::process::Ending;
@@ -33,7 +33,7 @@ pub fn draft(
     gate: &Gate,
     goal: &str,
     named: Option<&str>,
-    flags: Run,
+    flags: RunSettings,
     announce: impl Fn(&str),
 ) -> Result<Draft> {
     let root = &gate.root;
@@ -81,7 +81,7 @@ fn have_written(gate: &Gate, agent: &Agent, goal: &str, name: &str) -> Result<(P
     let log = gate.store.log_path("plan");
     let see =
         log.as_ref().map(|log| format!("\nhint: its output is in {}", log.display())).unwrap_or_default();
-    let session = Session { agent, role: Role::Drafter, root, limit: TIMEOUT, log };
+    let session = AgentSession { agent, role: AgentRole::Drafter, root, limit: TIMEOUT, log };
     let (ending, report) = session.run(&prompt::draft(goal, name), |_| ControlFlow::Continue(()));
     if ending == Ending::Cancelled {
         bail!("interrupted");
@@ -91,7 +91,7 @@ fn have_written(gate: &Gate, agent: &Agent, goal: &str, name: &str) -> Result<(P
     if root.read_plan(name)? == existing && printed.is_ok_and(|printed| !printed.plan.tasks.is_empty()) {
         files::replace(&path, report.answer.as_bytes())?;
     }
-    let file = PlanFile::load(root, Wanted { named: Some(name), ..Wanted::default() })?;
+    let file = PlanFile::load(root, WantedPlan { named: Some(name), ..WantedPlan::default() })?;
     let cause = report.failure.map(|failure| failure.message().to_owned()).or(report.remark);
     if file.plan.tasks.is_empty() {
         bail!(

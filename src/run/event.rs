@@ -93,17 +93,17 @@ pub struct Terms {
 
 impl Terms {
     pub(super) fn of(snapshot: &Snapshot, agent: &Agent) -> Self {
-        let current = &snapshot.current;
+        let state = &snapshot.state;
         Self {
-            agent: agent.command_line(worker(current)),
+            agent: agent.command_line(worker(state)),
             rights: agent.rights(),
-            goal: current.goal.clone(),
+            goal: state.goal.clone(),
             plan: snapshot.work.plan.clone(),
             has_plan_file: snapshot.work.has_plan_file,
-            checks: current.check_commands(),
+            checks: state.check_commands(),
             judge: snapshot.judge().map(|judge| judge.to_string()),
-            limits: current.limit_origins().iter().map(ToString::to_string).collect(),
-            carries_on: current.number > 0,
+            limits: state.limit_origins().iter().map(ToString::to_string).collect(),
+            carries_on: state.number > 0,
         }
     }
 }

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use super::agent_run::{AgentRun, Job};
+use super::agent_run::{AgentRun, CallKind};
 use super::ask::{self, Answer};
 use super::assignment::Assignment;
-use super::call::{Brief, Call, worker};
+use super::call::{AgentCall, Brief, worker};
 use super::checkpoint::{checkpoint, enter_branch};
 use super::event::Event;
-use super::jobs::{self, Crew};
+use super::jobs::{self, JobPool};
 use super::orders::Order;
 use super::progress::Progress;
 use super::runner::{Runner, ensure_not_interrupted};
@@ -24,24 +24,29 @@ use crate::project::tree::Tree;
 use crate::text::one_line;
 
 /// `before` is the verdict that has asked for it. Returns the gate's answer to the agent's work.
-pub fn iterate(runner: &mut Runner, crew: &mut Option<Crew>, job: Job, before: &Verdict) -> Result<Answer> {
+pub fn iterate(
+    runner: &mut Runner,
+    pool: &mut Option<JobPool>,
+    kind: CallKind,
+    before: &Verdict,
+) -> Result<Answer> {
     let work = &before.facts().context("a bug in ralph-gate: the verdict has no facts")?.work;
     runner.agent.ensure_installed()?;
     enter_branch(runner, before)?;
     runner.assignment = Assignment::alone(work.next_task());
-    let prompt = prompt_for(runner, job, work, before)?;
+    let prompt = prompt_for(runner, kind, work, before)?;
     if let Some(repository) = &mut runner.repository {
         repository.before_agent()?;
     }
 
     let root = runner.assignment.given_to(&runner.gate.root);
-    let call = runner.start_agent(Brief { job, role: worker(&runner.current), root, prompt })?;
+    let call = runner.start_agent(Brief { kind, role: worker(&runner.state), root, prompt })?;
     let run = watch(runner, call);
     runner.account_for(&run, false)?;
 
     let answer = loop {
         ensure_not_interrupted()?;
-        let answer = ask_gate(runner, crew, Some(&run))?;
+        let answer = ask_gate(runner, pool, Some(&run))?;
         // After a pause, this agent's work has still to be judged.
         match answer.order {
             Order::AwaitResume => rest::await_resume(runner)?,
@@ -50,7 +55,7 @@ pub fn iterate(runner: &mut Runner, crew: &mut Option<Crew>, job: Job, before: &
     };
 
     if let Some(facts) = answer.verdict.as_ref().and_then(Verdict::facts) {
-        checkpoint(runner, &subject(job, work, &facts.work))?;
+        checkpoint(runner, &subject(kind, work, &facts.work))?;
         if run.was_a_try() {
             note_setbacks(runner, facts);
         }
@@ -59,28 +64,28 @@ pub fn iterate(runner: &mut Runner, crew: &mut Option<Crew>, job: Job, before: &
 }
 
 /// Asks while no agent is at work. A run that has jobs keeps them up to date with the answer.
-pub fn ask_gate(runner: &mut Runner, crew: &mut Option<Crew>, after: Option<&AgentRun>) -> Result<Answer> {
-    match crew {
-        Some(crew) => jobs::ask_gate(crew, runner, after, Jobs::Idle, None),
+pub fn ask_gate(runner: &mut Runner, pool: &mut Option<JobPool>, after: Option<&AgentRun>) -> Result<Answer> {
+    match pool {
+        Some(pool) => jobs::ask_gate(pool, runner, after, Jobs::Idle, None),
         None => ask::ask(runner, after),
     }
 }
 
-fn prompt_for(runner: &Runner, job: Job, work: &Work, verdict: &Verdict) -> Result<String> {
+fn prompt_for(runner: &Runner, kind: CallKind, work: &Work, verdict: &Verdict) -> Result<String> {
     let root = &runner.gate.root;
-    let file = prompt::prompt_file(runner.gate, &runner.current)?;
-    if job == Job::Work {
+    let file = prompt::prompt_file(runner.gate, &runner.state)?;
+    if kind == CallKind::Work {
         let recent =
             runner.repository.as_ref().map(|repository| repository.recent_commits()).unwrap_or_default();
         return Ok(prompt::work(file, work, &verdict.reason(), &recent, &runner.setbacks));
     }
-    let base = runner.current.branch.as_ref().and_then(|branch| branch.base.as_deref());
+    let base = runner.state.branch.as_ref().and_then(|branch| branch.base.as_deref());
     let tree = Tree::scan(root, Duration::from_secs(20));
     Ok(prompt::review(file, &work.plan, &diff::since(base, root, &tree, &[NOTES])))
 }
 
 /// Runs the agent, shows what it does and holds it to the limits.
-fn watch(runner: &mut Runner, call: Call) -> AgentRun {
+fn watch(runner: &mut Runner, call: AgentCall) -> AgentRun {
     let start = runner.progress();
     let began = Instant::now();
     call.run(|live| {
@@ -95,8 +100,8 @@ fn watch(runner: &mut Runner, call: Call) -> AgentRun {
 }
 
 /// What a checkpoint's subject says of the work between two verdicts.
-fn subject(job: Job, before: &Work, after: &Work) -> String {
-    if job == Job::Review {
+fn subject(kind: CallKind, before: &Work, after: &Work) -> String {
+    if kind == CallKind::Review {
         return "review".into();
     }
     let still_open: HashSet<_> = after.in_state(TaskState::Open).map(|task| &task.text).collect();
@@ -120,7 +125,7 @@ fn note_setbacks(runner: &mut Runner, facts: &Facts) {
         return;
     }
     runner.setback("no file and no task changed");
-    if runner.current.goal.is_some() && work.counts().open == 0 && work.failed().next().is_none() {
+    if runner.state.goal.is_some() && work.counts().open == 0 && work.failed().next().is_none() {
         let words =
             runner.closing_words.as_ref().map(|words| format!("\n{}", quote_agent(&words.to_string())));
         runner.note(format!(

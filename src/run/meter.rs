@@ -1,7 +1,7 @@
 //! What one run of the agent has spent.
 
 use crate::agents::transcript::{self, Cursors};
-use crate::agents::{Agent, Report, transcript_of};
+use crate::agents::{Agent, AgentReport, transcript_of};
 use crate::state::Uncounted;
 
 /// Claude Code's events have its true figures only in its result, and leave out some subagents.
@@ -15,7 +15,7 @@ pub(super) struct Meter {
 
 impl Meter {
     /// The tokens so far.
-    pub fn read(&mut self, report: &Report) -> u64 {
+    pub fn read(&mut self, report: &AgentReport) -> u64 {
         if self.transcript.is_none() {
             self.transcript = report.session.as_deref().and_then(transcript_of);
         }
@@ -27,7 +27,7 @@ impl Meter {
     }
 
     /// What the last reading leaves out. No transcript has a cost.
-    pub fn uncounted(&self, agent: &Agent, report: &Report) -> Uncounted {
+    pub fn uncounted(&self, agent: &Agent, report: &AgentReport) -> Uncounted {
         Uncounted {
             tokens: report.is_partial && self.in_transcript == 0,
             cost: agent.reports_cost() && (report.is_partial || self.in_transcript > report.tokens),

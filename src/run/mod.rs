@@ -46,14 +46,14 @@ use worktree::RunWorktree;
 pub use aftermath::after_killed_run;
 pub use assignment::Assignment;
 pub use event::{Event, JobAtWork, Terms};
-pub use options::Options;
+pub use options::RunOptions;
 pub use progress::Progress;
-pub use repository::{Omission, Why};
+pub use repository::{Omission, WhyLeftOut};
 pub use summary::{InTheWay, Summary};
 pub use task_end::TaskEnd;
 
 /// Drives the loop to an ending and returns the exit code.
-pub fn run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result<u8> {
+pub fn run(gate: &Gate, options: RunOptions, emit: &mut dyn FnMut(Event)) -> Result<u8> {
     if let Some(text) = gate.root.note_on_config_above() {
         emit(Event::Note { text });
     }
@@ -74,7 +74,7 @@ pub fn run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result
     Ok(summary.exit_code())
 }
 
-fn run_in_worktree(checkout: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result<Summary> {
+fn run_in_worktree(checkout: &Gate, options: RunOptions, emit: &mut dyn FnMut(Event)) -> Result<Summary> {
     let mut worktree = RunWorktree::lock(checkout)?;
     let ran = worktree.open_for_run().and_then(|(gate, notes)| {
         for text in notes {
@@ -98,7 +98,7 @@ fn run_in_worktree(checkout: &Gate, options: Options, emit: &mut dyn FnMut(Event
 fn run_here(
     gate: &Gate,
     checkout: Option<&Gate>,
-    options: Options,
+    options: RunOptions,
     emit: &mut dyn FnMut(Event),
 ) -> Result<Summary> {
     let mut repository = Repository::open(gate);
@@ -117,11 +117,11 @@ fn run_here(
     run.branch.0 |= checkout.is_some();
     let agent = agent_for(&run, &preview)?;
     if let Ok(repository) = &mut repository
-        && let Err(refusal) = repository.admit(&preview.current, &gate.root, run.allow_dirty)
+        && let Err(refusal) = repository.admit(&preview.state, &gate.root, run.allow_dirty)
     {
         if let Some(line) = &run.notify {
             // The refusal is printed whether or not this reaches anyone.
-            let _ = notify::send(line, &gate.root, &preview.current, "error", &format!("error: {refusal:#}"));
+            let _ = notify::send(line, &gate.root, &preview.state, "error", &format!("error: {refusal:#}"));
         }
         return Err(refusal);
     }
@@ -129,7 +129,7 @@ fn run_here(
     let assignment = Assignment::alone(preview.work.next_task());
     let mut setup = Setup::new(checkout.and(run.setup.clone()));
     if let (Ok(repository), Some(checkout)) = (&mut repository, checkout) {
-        trust::ensure_checks_stay_inside(checkout, &preview.current)?;
+        trust::ensure_checks_stay_inside(checkout, &preview.state)?;
         if let Some(failure) = setup.keep_up(&gate.at(assignment.given_to(&gate.root)), repository, "")? {
             return Err(setup::refusal(&failure));
         }
@@ -156,7 +156,7 @@ fn run_here(
         is_step: options.step,
         emit,
         counts: snapshot.work.counts(),
-        current: snapshot.current,
+        state: snapshot.state,
         setbacks: Vec::new(),
         closing_words: None,
         news: Vec::new(),

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::agent_run::{AgentRun, Job};
+use super::agent_run::{AgentRun, CallKind};
 use super::ending::{ReviewTrouble, RunEnding, UsageLimit};
 use crate::agents::Failure;
-use crate::gate::{Facts, History, Jobs, Spent, Verdict, Work, spent};
+use crate::gate::{Facts, History, Jobs, SpentLimit, Verdict, Work, spent};
 use crate::pins::{OffBranch, Until};
 use crate::plan::{Document, Format, Mark};
 use crate::state::{LeftAlone, Loop, Outcome, Phase, Topic, Used};
@@ -36,7 +36,7 @@ pub struct Steering {
 
 #[derive(Debug)]
 pub enum Order {
-    Start(Job),
+    Start(CallKind),
     /// Wait this long, and ask again.
     Rest(Rest, Duration),
     AwaitResume,
@@ -64,27 +64,27 @@ pub struct StayUp {
 }
 
 /// The order, if a control has taken the loop out of our hands.
-pub(super) fn after_control(current: &Loop, steering: &Steering) -> Option<Order> {
-    if !current.has_begun() {
+pub(super) fn after_control(state: &Loop, steering: &Steering) -> Option<Order> {
+    if !state.has_begun() {
         return Some(Order::EndWith(RunEnding::Cleared));
     }
-    if current.phase == Phase::Paused {
+    if state.phase == Phase::Paused {
         // Nobody may be there to resume a loop that the agent paused.
-        let is_persons = current.memory.notices.agent_ran.is_empty();
+        let is_persons = state.memory.notices.agent_ran.is_empty();
         return Some(if is_persons && !steering.is_step {
             Order::AwaitResume
         } else {
             Order::EndWith(RunEnding::Paused)
         });
     }
-    if current.topic() == Some(Topic::LeftAlone(LeftAlone::Dismissed)) {
+    if state.topic() == Some(Topic::LeftAlone(LeftAlone::Dismissed)) {
         return Some(Order::EndWith(RunEnding::Dismissed));
     }
     None
 }
 
 pub(super) fn after_verdict(
-    current: &mut Loop,
+    state: &mut Loop,
     verdict: &Verdict,
     steering: &Steering,
     after: Option<&AgentRun>,
@@ -93,19 +93,19 @@ pub(super) fn after_verdict(
     let Some(facts) = verdict.facts() else { return Order::End };
     let outcome = verdict.outcome();
     if let Some(run) = after
-        && let Some(order) = after_trouble(current, outcome, facts, run, steering, clock)
+        && let Some(order) = after_trouble(state, outcome, facts, run, steering, clock)
     {
         return order;
     }
     if let (Outcome::Complete, Some(why)) = (outcome, &steering.checkpoint_fault) {
         return unsettled(facts, ReviewTrouble::NotCommitted(why.clone()));
     }
-    let was_review = after.is_some_and(|run| run.job == Job::Review);
+    let was_review = after.is_some_and(|run| run.kind == CallKind::Review);
     let is_due_for_review =
-        steering.reviews && !was_review && current.memory.run.reviews < MOST_REVIEWS && current.number > 0;
+        steering.reviews && !was_review && state.memory.run.reviews < MOST_REVIEWS && state.number > 0;
     if outcome == Outcome::Complete && is_due_for_review {
         return match limit_on_review(facts) {
-            None => Order::Start(Job::Review),
+            None => Order::Start(CallKind::Review),
             Some(_) => unsettled(facts, ReviewTrouble::LimitRanOut),
         };
     }
@@ -115,14 +115,14 @@ pub(super) fn after_verdict(
     } else if let Some(every) = steering.every {
         in_a_heartbeat(outcome, facts, has_worked, every)
     } else if outcome == Outcome::Continue {
-        Order::Start(Job::Work)
+        Order::Start(CallKind::Work)
     } else {
         Order::End
     }
 }
 
 /// A review spends no iteration, so only the other limits can rule it out.
-pub(super) fn limit_on_review(facts: &Facts) -> Option<Spent> {
+pub(super) fn limit_on_review(facts: &Facts) -> Option<SpentLimit> {
     spent(&facts.limits, &Used { iterations: 0, ..facts.used })
 }
 
@@ -138,14 +138,18 @@ fn in_a_step(outcome: Outcome, work: &Work, has_worked: bool) -> Order {
         Some(until) if work.only_needs_the_clock() => {
             Order::EndWith(RunEnding::OnlyUntilTasksLeft { local_time: until.local_time.clone() })
         }
-        _ => Order::Start(Job::Work),
+        _ => Order::Start(CallKind::Work),
     }
 }
 
 fn in_a_heartbeat(outcome: Outcome, facts: &Facts, has_worked: bool, every: Duration) -> Order {
     let only_needs_the_clock = facts.work.only_needs_the_clock();
     if outcome == Outcome::Continue && !only_needs_the_clock {
-        return if has_worked { Order::Rest(Rest::UntilNextBeat, every) } else { Order::Start(Job::Work) };
+        return if has_worked {
+            Order::Rest(Rest::UntilNextBeat, every)
+        } else {
+            Order::Start(CallKind::Work)
+        };
     }
     if matches!(outcome, Outcome::Stalled | Outcome::Limit) {
         return Order::End;
@@ -160,7 +164,7 @@ fn in_a_heartbeat(outcome: Outcome, facts: &Facts, has_worked: bool, every: Dura
 
 /// The order, if the way that the agent ended decides it.
 fn after_trouble(
-    current: &mut Loop,
+    state: &mut Loop,
     outcome: Outcome,
     facts: &Facts,
     run: &AgentRun,
@@ -169,9 +173,9 @@ fn after_trouble(
 ) -> Option<Order> {
     // Work that is done is done, however the agent ended.
     if let Some(failure) = &run.failure
-        && (outcome == Outcome::Continue || run.job == Job::Review)
+        && (outcome == Outcome::Continue || run.kind == CallKind::Review)
     {
-        let order = after_failure(current, failure.clone(), steering, clock);
+        let order = after_failure(state, failure.clone(), steering, clock);
         let is_at_limit = matches!(
             order,
             Order::EndWith(RunEnding::UsageLimitOutlastsTime(_) | RunEnding::UsageLimitDoesNotLift { .. })
@@ -181,56 +185,56 @@ fn after_trouble(
         }
         return Some(order);
     }
-    current.memory.run.retries = 0;
-    current.memory.run.usage_waits = 0;
+    state.memory.run.retries = 0;
+    state.memory.run.usage_waits = 0;
     if let Some(tool) = &run.denied_tool
-        && (facts.history != History::Changed || run.job == Job::Task)
+        && (facts.history != History::Changed || run.kind == CallKind::Task)
         && matches!(outcome, Outcome::Continue | Outcome::Stalled)
     {
         return Some(Order::EndWith(RunEnding::ToolDenied { tool: tool.clone() }));
     }
-    if run.job == Job::Review && outcome == Outcome::Complete {
+    if run.kind == CallKind::Review && outcome == Outcome::Complete {
         return review_trouble(run).map(|trouble| unsettled(facts, trouble));
     }
     None
 }
 
-fn after_failure(current: &mut Loop, failure: Failure, steering: &Steering, clock: &Clock) -> Order {
+fn after_failure(state: &mut Loop, failure: Failure, steering: &Steering, clock: &Clock) -> Order {
     match failure {
         Failure::Fatal(cause) => {
             Order::EndWith(RunEnding::AgentCannotWork { agent: steering.agent.clone(), cause })
         }
         Failure::Transient { message: cause, least_wait } => {
-            let earlier = current.memory.run.retries;
+            let earlier = state.memory.run.retries;
             if earlier >= steering.retries {
                 return Order::EndWith(RunEnding::AgentKeptFailing { times: earlier + 1, cause });
             }
-            current.memory.run.retries += 1;
+            state.memory.run.retries += 1;
             Order::Rest(Rest::Retry { nth: earlier + 1, cause }, backoff(earlier).max(least_wait))
         }
-        Failure::UsageLimit { resets, message } => at_usage_limit(current, resets, message, steering, clock),
+        Failure::UsageLimit { resets, message } => at_usage_limit(state, resets, message, steering, clock),
     }
 }
 
 fn at_usage_limit(
-    current: &mut Loop,
+    state: &mut Loop,
     resets: Option<Timestamp>,
     message: String,
     steering: &Steering,
     clock: &Clock,
 ) -> Order {
-    let earlier = current.memory.run.usage_waits;
+    let earlier = state.memory.run.usage_waits;
     if earlier >= MOST_USAGE_WAITS {
         return Order::EndWith(RunEnding::UsageLimitDoesNotLift { message });
     }
-    current.memory.run.usage_waits += 1;
+    state.memory.run.usage_waits += 1;
     let limit = UsageLimit { until: resets.map(|time| clock.local(time)), message };
     if steering.is_step {
         return Order::EndWith(RunEnding::AtUsageLimit(limit));
     }
     let Some(resets) = resets else { return Order::Rest(Rest::UsageLimit(limit), BLIND_WAIT) };
     let wait = time_between(clock.now, resets) + backoff(earlier);
-    if current.time_left(clock).is_some_and(|left| left < wait) {
+    if state.time_left(clock).is_some_and(|left| left < wait) {
         return Order::EndWith(RunEnding::UsageLimitOutlastsTime(limit));
     }
     Order::Rest(Rest::UsageLimit(limit), wait)

@@ -3,25 +3,25 @@
 use anyhow::{Result, anyhow, bail};
 
 use super::event::{Event, Terms};
-use super::options::Options;
+use super::options::RunOptions;
 use super::prompt::{self, prompt_file};
 use super::state;
 use super::task_end::one_task;
 use crate::agents::Agent;
 use crate::gate::{Decision, Facts, Gate, NothingToJudge, Snapshot, Verdict};
 use crate::project;
-use crate::project::config::Run;
+use crate::project::config::RunSettings;
 use crate::text::quoted;
 
-pub(super) fn dry_run(gate: &Gate, options: Options, emit: &mut dyn FnMut(Event)) -> Result<()> {
+pub(super) fn dry_run(gate: &Gate, options: RunOptions, emit: &mut dyn FnMut(Event)) -> Result<()> {
     let preview = preview(gate, options.goal.as_deref())?;
     let run = with_config(options.run, &preview);
     let agent = agent_for(&run, &preview)?;
     emit(Event::Started(Terms::of(&preview, &agent)));
     // What the agent would be told, as far as that is known without running a check.
-    let facts = Facts::at_first_sight(preview.work.clone(), preview.current.limits());
+    let facts = Facts::at_first_sight(preview.work.clone(), preview.state.limits());
     let reason = Verdict::Decided(Decision::Continue, Box::new(facts)).reason();
-    let file = prompt_file(gate, &preview.current)?;
+    let file = prompt_file(gate, &preview.state)?;
     let work = &preview.work;
     let text = match work.next_task() {
         Some(task) if run.jobs() > 1 => {
@@ -50,9 +50,9 @@ pub(super) fn preview(gate: &Gate, goal: Option<&str>) -> Result<Snapshot> {
         }
     };
     // The ticks of an earlier plan say nothing of a new goal.
-    let is_measured = snapshot.current.number > 0
+    let is_measured = snapshot.state.number > 0
         || snapshot.work.counts().open > 0
-        || !snapshot.current.checks().is_empty()
+        || !snapshot.state.checks().is_empty()
         || snapshot.judge().is_some();
     match goal {
         Some(goal) if !is_measured => Err(needs_a_check(gate, goal)),
@@ -73,13 +73,13 @@ fn line_to_type(gate: &Gate, goal: &str) -> String {
 }
 
 /// The config is the pinned one, which the agent cannot change.
-pub(super) fn with_config(flags: Run, preview: &Snapshot) -> Run {
-    flags.over(preview.current.pins.config.pinned.run.clone())
+pub(super) fn with_config(flags: RunSettings, preview: &Snapshot) -> RunSettings {
+    flags.over(preview.state.pins.config.pinned.run.clone())
 }
 
-pub(super) fn agent_for(run: &Run, preview: &Snapshot) -> Result<Agent> {
+pub(super) fn agent_for(run: &RunSettings, preview: &Snapshot) -> Result<Agent> {
     let agent = Agent::new(run.agent, run.agent_command.as_deref(), run.model.as_deref(), &run.args);
-    let limits = preview.current.limits();
+    let limits = preview.state.limits();
     let unreported = if limits.tokens.is_some() && !agent.reports_tokens() {
         "tokens"
     } else if limits.cost.is_some() && !agent.reports_cost() {

@@ -1,6 +1,6 @@
 //! How far a run has come, and what it has spent.
 
-use super::call::Live;
+use super::call::LiveProgress;
 use crate::gate::clock;
 use crate::pins::Counts;
 use crate::state::{Loop, Uncounted};
@@ -19,12 +19,12 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub(super) fn of(current: &Loop, counts: Counts) -> Self {
-        let used = current.used(&clock());
+    pub(super) fn of(state: &Loop, counts: Counts) -> Self {
+        let used = state.used(&clock());
         Self {
-            iteration: current.number,
+            iteration: state.number,
             iterations_used: used.iterations,
-            max_iterations: current.limits().iterations,
+            max_iterations: state.limits().iterations,
             counts,
             seconds: used.time.as_secs(),
             tokens: used.tokens,
@@ -34,7 +34,7 @@ impl Progress {
     }
 
     /// With what a running agent has spent so far.
-    pub(super) fn with(self, live: &Live) -> Self {
+    pub(super) fn with(self, live: &LiveProgress) -> Self {
         Self { tokens: self.tokens.saturating_add(live.tokens), cost: self.cost + live.cost, ..self }
     }
 }

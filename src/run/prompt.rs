@@ -102,12 +102,12 @@ pub fn draft(goal: &str, plan: &str) -> String {
 }
 
 /// The goal and the file that an agent is given, as it is now.
-pub fn prompt_file(gate: &Gate, current: &Loop) -> Result<Option<String>> {
-    let pins = &current.pins;
-    let named = current.flags.plan.as_deref().or(pins.config.pinned.plan.as_deref());
+pub fn prompt_file(gate: &Gate, state: &Loop) -> Result<Option<String>> {
+    let pins = &state.pins;
+    let named = state.flags.plan.as_deref().or(pins.config.pinned.plan.as_deref());
     let named = if pins.plan.moved_from.is_some() { named.and(pins.plan.file.as_deref()) } else { named };
     let file = prompt_text(&gate.root, named, pins.plan.file.as_deref())?;
-    let Some(goal) = &current.goal else { return Ok(file) };
+    let Some(goal) = &state.goal else { return Ok(file) };
     let file = file.filter(|text| text != STARTER).unwrap_or_default();
     Ok(Some(format!("# Goal\n\n{goal}\n\n{file}").trim_end().to_owned()))
 }

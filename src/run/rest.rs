@@ -54,7 +54,7 @@ pub fn await_resume(runner: &mut Runner) -> Result<()> {
     checkpoint(runner, "paused")?;
     runner.end_turn()?;
     // A `resume` may have come in already.
-    if runner.current.phase == Phase::Paused {
+    if runner.state.phase == Phase::Paused {
         runner.notify("waiting", reason);
         runner.send(Event::Waiting { reason, until: None });
         sleep(runner, reason, None)?;
@@ -92,7 +92,7 @@ fn announce_stay(runner: &mut Runner, stay: &StayUp, verdict: &Verdict) -> Strin
         let outcome = verdict.outcome().to_string();
         runner
             .notify(&outcome, &format!("{outcome}: {}", ending_text(verdict, runner.closing_words.as_ref())));
-        let plan = match (runner.checkout, &runner.current.pins.plan.file) {
+        let plan = match (runner.checkout, &runner.state.pins.plan.file) {
             (Some(_), Some(name)) => runner.gate.root.file(name).display().to_string(),
             _ => "the plan".into(),
         };
@@ -123,8 +123,7 @@ fn sleep(runner: &mut Runner, reason: &str, length: Option<Duration>) -> Result<
         let slept = started.elapsed().max(time_between(started_at, Timestamp::now()));
         let left = length.map(|length| length.saturating_sub(slept));
         ensure_not_interrupted()?;
-        if runner.current.phase == Phase::Active && runner.current.time_left(&clock()) == Some(Duration::ZERO)
-        {
+        if runner.state.phase == Phase::Active && runner.state.time_left(&clock()) == Some(Duration::ZERO) {
             return Ok(Waking::Limit);
         }
         if left == Some(Duration::ZERO) {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 
 use super::repository::{Omission, Repository, kept_stem};
-use super::summary::Closed;
+use super::summary::ClosedWorktree;
 use super::worktree::RunWorktree;
 use super::{plan_copies, state};
 use crate::gate::Gate;
@@ -24,7 +24,7 @@ pub struct RolledBack {
     pub repositories: Vec<String>,
     pub omissions: Vec<Omission>,
     pub news: Vec<String>,
-    pub worktree: Closed,
+    pub worktree: ClosedWorktree,
 }
 
 /// What became of a plan that the checkpoints do not hold.
@@ -47,8 +47,8 @@ fn roll_back_beside(checkout: &Gate, iteration: u32) -> Result<RolledBack> {
     let mut worktree = RunWorktree::lock(checkout)?;
     let here = checkout.beside_at(checkout.root.top().unwrap_or(&checkout.root.path))?;
     let checkpoint = checkpoint_of(&here, iteration)?;
-    let (current, _) = here.store.load()?;
-    let branch = current.latest_branch().context("the run has made no branch")?.name;
+    let (state, _) = here.store.load()?;
+    let branch = state.latest_branch().context("the run has made no branch")?.name;
     if worktree.origin() == branch {
         let _lock = checkout.lock_for_run()?;
         return go_back(&here, iteration, checkpoint);
@@ -62,15 +62,15 @@ fn go_back(gate: &Gate, iteration: u32, checkpoint: Checkpoint) -> Result<Rolled
     let Checkpoint { commit, plan: copy, .. } = checkpoint;
     let mut repository = Repository::open(gate)?;
     let here = repository.current_branch();
-    let (current, _) = gate.store.load()?;
-    if let Some(branch) = current.branch.as_ref().filter(|branch| branch.name != here) {
+    let (state, _) = gate.store.load()?;
+    if let Some(branch) = state.branch.as_ref().filter(|branch| branch.name != here) {
         let name = &branch.name;
         bail!("the checkpoints are on {name}, and this is {here}\nhint: `git switch {}` first", quoted(name));
     }
-    repository.branch = current.latest_branch().filter(|branch| branch.name == here);
+    repository.branch = state.latest_branch().filter(|branch| branch.name == here);
     let plan_name = match &copy {
         Some(copy) => Some(copy.name.clone()),
-        None => current.into_latest().pins.plan.file,
+        None => state.into_latest().pins.plan.file,
     };
 
     let stem = format!("{}-after-{iteration}", kept_stem(&here));
@@ -98,7 +98,7 @@ fn go_back(gate: &Gate, iteration: u32, checkpoint: Checkpoint) -> Result<Rolled
         repositories,
         omissions,
         news: repository.take_news(),
-        worktree: Closed::default(),
+        worktree: ClosedWorktree::default(),
     })
 }
 

@@ -5,9 +5,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::agent_run::{AgentRun, Job};
+use super::agent_run::{AgentRun, CallKind};
 use super::assignment::Assignment;
-use super::call::{Brief, Call};
+use super::call::{AgentCall, Brief};
 use super::event::Event;
 use super::progress::Progress;
 use super::repository::Repository;
@@ -17,8 +17,8 @@ use crate::agents::Agent;
 use crate::checks::{CheckResult, CheckStatus, Halt};
 use crate::gate::{ClosingWords, Evidence, Gate, Notice, clock, reader};
 use crate::pins::Counts;
-use crate::project::config::{Check, Run, When};
-use crate::state::{BegunBy, Condition, End, Happening, Loop, Uncounted};
+use crate::project::config::{Check, RunSettings, When};
+use crate::state::{BegunBy, End, JournalEvent, Loop, StateCondition, Uncounted};
 use crate::sys::signals;
 use crate::text::{Clock, one_line};
 
@@ -37,11 +37,11 @@ pub struct Runner<'a> {
     /// All that the last verdict rests on.
     pub evidence: Evidence,
     pub agent: Agent,
-    pub run: Run,
+    pub run: RunSettings,
     pub is_step: bool,
     pub emit: &'a mut dyn FnMut(Event),
     /// The loop as last saved, and its tasks as last seen.
-    pub current: Loop,
+    pub state: Loop,
     pub counts: Counts,
     /// What went wrong in the last few iterations, for the next prompt.
     pub setbacks: Vec<String>,
@@ -74,7 +74,7 @@ impl Runner<'_> {
     }
 
     pub fn setback(&mut self, what: &str) {
-        self.setbacks.push(format!("iteration {}: {}", self.current.number, one_line(what, 240)));
+        self.setbacks.push(format!("iteration {}: {}", self.state.number, one_line(what, 240)));
         self.setbacks.drain(..self.setbacks.len().saturating_sub(MOST_SETBACKS));
     }
 
@@ -90,58 +90,57 @@ impl Runner<'_> {
 
     pub fn notify(&mut self, outcome: &str, summary: &str) {
         let Some(line) = &self.run.notify else { return };
-        if let Err(error) = notify::send(line, &self.gate.root, &self.current, outcome, summary) {
+        if let Err(error) = notify::send(line, &self.gate.root, &self.state, outcome, summary) {
             self.note(format!("the notify command failed: {error}"));
         }
     }
 
     pub fn progress(&self) -> Progress {
-        Progress::of(&self.current, self.counts)
+        Progress::of(&self.state, self.counts)
     }
 
     pub fn change(&mut self, body: impl FnMut(&mut Loop, &Clock)) -> Result<()> {
-        self.current = state::change(self.gate, body)?.into_latest();
+        self.state = state::change(self.gate, body)?.into_latest();
         Ok(())
     }
 
     pub fn end_turn(&mut self) -> Result<()> {
-        self.current = state::end_turn(self.gate)?.into_latest();
+        self.state = state::end_turn(self.gate)?.into_latest();
         Ok(())
     }
 
     /// The history is a convenience; the loop goes on without it.
-    pub fn journal(&self, what: Happening) {
+    pub fn journal(&self, what: JournalEvent) {
         let store = &self.gate.store;
-        let _ =
-            store.lock_state().and_then(|_lock| store.record(&self.current.entry(what, Timestamp::now())));
+        let _ = store.lock_state().and_then(|_lock| store.record(&self.state.entry(what, Timestamp::now())));
     }
 
     pub fn was_controlled(&self) -> Result<bool> {
         let (saved, _) = self.gate.store.load()?;
-        Ok(saved.begun_by != BegunBy::Run || saved.phase != self.current.phase)
+        Ok(saved.begun_by != BegunBy::Run || saved.phase != self.state.phase)
     }
 
     /// Counts an agent as started.
-    pub fn start_agent(&mut self, brief: Brief) -> Result<Call> {
+    pub fn start_agent(&mut self, brief: Brief) -> Result<AgentCall> {
         let awaited = Uncounted { tokens: self.agent.reports_tokens(), cost: self.agent.reports_cost() };
-        self.change(|current, _| state::agent_starts(current, brief.job, awaited))?;
-        let log = self.gate.store.log_path(&match brief.job {
-            Job::Task => format!("job-{}-{}", self.assignment.job, clock().now.as_millisecond()),
-            Job::Work | Job::Review => format!("iteration-{}", self.current.number),
+        self.change(|state, _| state::agent_starts(state, brief.kind, awaited))?;
+        let log = self.gate.store.log_path(&match brief.kind {
+            CallKind::Task => format!("job-{}-{}", self.assignment.job, clock().now.as_millisecond()),
+            CallKind::Work | CallKind::Review => format!("iteration-{}", self.state.number),
         });
         self.send(Event::Iteration {
             progress: self.progress(),
-            is_review: brief.job == Job::Review,
+            is_review: brief.kind == CallKind::Review,
             log: log.as_ref().map(|path| path.display().to_string()),
         });
         let timeout = self.run.iteration_timeout.map_or(ITERATION_TIMEOUT, |timeout| timeout.0);
-        let limit = self.current.time_left(&clock()).map_or(timeout, |left| left.min(timeout));
-        Ok(Call { brief, agent: self.agent.clone(), limit, log })
+        let limit = self.state.time_left(&clock()).map_or(timeout, |left| left.min(timeout));
+        Ok(AgentCall { brief, agent: self.agent.clone(), limit, log })
     }
 
     /// Whether running agents must end now: the loop is cleared, or it has used these `tokens` and has no more.
     pub fn must_end_agents(&self, tokens: u64) -> bool {
-        self.current.limits().tokens.is_some_and(|most| tokens >= most)
+        self.state.limits().tokens.is_some_and(|most| tokens >= most)
             || self.gate.store.load().is_ok_and(|(saved, _)| saved.end_of_previous() == Some(End::Cleared))
     }
 
@@ -151,12 +150,12 @@ impl Runner<'_> {
             self.closing_words = run.closing_words(&crate::sys::secrets());
         }
         let (_, source) = self.gate.store.load()?;
-        if source.condition != Condition::Whole {
-            state::restore(self.gate, &self.current)?;
+        if source.condition != StateCondition::Whole {
+            state::restore(self.gate, &self.state)?;
         }
-        self.change(|current, _| state::agent_ended(current, run, others_work))?;
+        self.change(|state, _| state::agent_ended(state, run, others_work))?;
         if let Some(remark) = &run.remark {
-            self.note(format!("iteration {}: {remark}", self.current.number));
+            self.note(format!("iteration {}: {remark}", self.state.number));
             self.setback(remark);
         }
         Ok(())
@@ -165,7 +164,7 @@ impl Runner<'_> {
     /// The project's checks that run at every verdict, each with its last result.
     pub fn checks_at_tip(&self) -> Vec<(Check, CheckResult)> {
         let mut checks = Vec::new();
-        for check in self.current.checks().into_iter().filter(|check| check.when == When::Always) {
+        for check in self.state.checks().into_iter().filter(|check| check.when == When::Always) {
             let reused = || CheckResult::of(&check, CheckStatus::Reused, &crate::sys::secrets());
             let result = self.evidence.checks.get(&check.run).cloned().unwrap_or_else(reused);
             checks.push((check, result));

@@ -2,18 +2,18 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::agent_run::{AgentRun, Job};
+use super::agent_run::{AgentRun, CallKind};
 use super::ending::RunEnding;
 use super::orders::{self, Order, Steering};
 use crate::gate::{
-    Asking, Evidence, Facts, Files, Gate, Notice, Purpose, Snapshot, StopFacts, Surroundings, Update,
+    Circumstances, Evidence, Facts, Files, Gate, Notice, Purpose, Snapshot, StopFacts, Surroundings, Update,
     Verdict, Work, conclude, know_blocked_tasks, record_of, take_untold,
 };
 use crate::pins::{Incident, OffBranch};
 use crate::plan::PlanFile;
 use crate::state::{
-    BegunBy, Caller, End, Entry, Happening, Last, Loop, Outcome, Phase, PlanWork, RUN, Topic, Turn,
-    TurnStart, Uncounted,
+    BegunBy, Caller, End, JournalEntry, JournalEvent, LastVerdict, Loop, Outcome, Phase, PlanWork, RUN,
+    Topic, Turn, TurnStart, Uncounted,
 };
 use crate::text::{Clock, Secrets, one_line};
 
@@ -56,22 +56,22 @@ pub fn take_up(gate: &Gate, goal: Option<&str>, renews: bool) -> Result<Snapshot
 }
 
 fn begin(update: &mut Update, goal: Option<&str>, around: &Surroundings) -> Result<Files> {
-    let Update { gate, state: current, clock, .. } = update;
-    ensure_free(current, goal, around)?;
+    let Update { gate, state, clock, .. } = update;
+    ensure_free(state, goal, around)?;
     // A hook's loop is taken over with its pins and doubts, but counted as a new one.
-    if !current.is_started() {
-        current.begun_by = BegunBy::Nobody;
-        current.number = 0;
-        current.memory.stops.last_block = None;
-        current.memory.stops.situations.clear();
+    if !state.is_started() {
+        state.begun_by = BegunBy::Nobody;
+        state.number = 0;
+        state.memory.stops.last_block = None;
+        state.memory.stops.situations.clear();
     }
-    current.begin(BegunBy::Run, clock);
-    current.begun_by = BegunBy::Run;
-    set_goal(current, goal);
-    current.tally.ticked = None;
-    current.flags = gate.flags.over(&current.flags);
+    state.begin(BegunBy::Run, clock);
+    state.begun_by = BegunBy::Run;
+    set_goal(state, goal);
+    state.tally.ticked = None;
+    state.flags = gate.flags.over(&state.flags);
     if !gate.flags.checks.is_empty() {
-        current.flags.checks.clone_from(&gate.flags.checks);
+        state.flags.checks.clone_from(&gate.flags.checks);
     }
     let files = update.observe(&around.changed_by(&update.state))?;
     files.ensure_something_to_judge()?;
@@ -80,59 +80,58 @@ fn begin(update: &mut Update, goal: Option<&str>, around: &Surroundings) -> Resu
     Ok(files)
 }
 
-fn ensure_free(current: &Loop, goal: Option<&str>, around: &Surroundings) -> Result<()> {
-    if current.phase == Phase::Paused {
+fn ensure_free(state: &Loop, goal: Option<&str>, around: &Surroundings) -> Result<()> {
+    if state.phase == Phase::Paused {
         bail!("the loop is paused\nhint: `ralph-gate resume` lets it go on");
     }
-    if !current.is_started() {
+    if !state.is_started() {
         return Ok(());
     }
-    let is_in_session =
-        current.is_in_plan_turn() && !current.is_owned_by_run() && around.interruption.is_none();
+    let is_in_session = state.is_in_plan_turn() && !state.is_owned_by_run() && around.interruption.is_none();
     if is_in_session && around.owners_process_runs {
         bail!(
             "a session is at work on the loop that was started here\nhint: let it finish, or end the loop with `ralph-gate clear`"
         );
     }
-    if current.number > 0 && goal.is_some() && goal != current.goal.as_deref() {
+    if state.number > 0 && goal.is_some() && goal != state.goal.as_deref() {
         bail!(
             "a loop is unfinished here, and it works on {}\nhint: leave the goal out to carry on, or end that loop with `ralph-gate clear`",
-            current.goal.as_ref().map_or("its plan".into(), |goal| format!("\"{}\"", one_line(goal, 120)))
+            state.goal.as_ref().map_or("its plan".into(), |goal| format!("\"{}\"", one_line(goal, 120)))
         );
     }
     Ok(())
 }
 
-fn set_goal(current: &mut Loop, goal: Option<&str>) {
-    if let Some(goal) = goal.filter(|goal| current.goal.as_deref() != Some(goal)) {
-        current.goal = Some(goal.to_owned());
-        current.memory.run.is_goal_tried = false;
+fn set_goal(state: &mut Loop, goal: Option<&str>) {
+    if let Some(goal) = goal.filter(|goal| state.goal.as_deref() != Some(goal)) {
+        state.goal = Some(goal.to_owned());
+        state.memory.run.is_goal_tried = false;
     }
 }
 
-fn take_over(current: &mut Loop, renews: bool, clock: &Clock) {
-    if renews && current.phase == Phase::Resting {
-        current.renew(clock);
+fn take_over(state: &mut Loop, renews: bool, clock: &Clock) {
+    if renews && state.phase == Phase::Resting {
+        state.renew(clock);
     } else if renews {
-        current.tally.renew_time(&current.limits(), clock);
+        state.tally.renew_time(&state.limits(), clock);
     }
-    let lost_in_a_kill = std::mem::take(&mut current.tally.awaited);
+    let lost_in_a_kill = std::mem::take(&mut state.tally.awaited);
     if lost_in_a_kill.any() {
-        current.tally.spend_uncounted(lost_in_a_kill, &current.limits());
+        state.tally.spend_uncounted(lost_in_a_kill, &state.limits());
     } else if renews {
-        current.tally.blind_iterations = 0;
+        state.tally.blind_iterations = 0;
     }
-    if renews || current.phase != Phase::Resting {
-        current.enter(Phase::Active, clock);
+    if renews || state.phase != Phase::Resting {
+        state.enter(Phase::Active, clock);
     }
-    current.set_topic(Topic::Plan);
-    current.workplace = None;
-    current.memory.run.retries = 0;
-    current.memory.run.usage_waits = 0;
+    state.set_topic(Topic::Plan);
+    state.workplace = None;
+    state.memory.run.retries = 0;
+    state.memory.run.usage_waits = 0;
     // Steps add up to a stall, so the last block outlives the process that gave it.
-    let last_block = current.memory.stops.last_block;
-    current.hand_to(&Caller { session: RUN.into(), pid: Some(std::process::id()), transcript: None });
-    current.memory.stops.last_block = last_block;
+    let last_block = state.memory.stops.last_block;
+    state.hand_to(&Caller { session: RUN.into(), pid: Some(std::process::id()), transcript: None });
+    state.memory.stops.last_block = last_block;
 }
 
 /// What is the verdict, and what is to be done about it? `known` has been found out about the same files already.
@@ -158,9 +157,10 @@ pub fn ask(
             update.evidence = known.clone();
         }
         let evaluation = update.evaluate(&mut files, Purpose::Iteration)?;
-        let asking = circumstances(&mut update.state, &evaluation.work, steering, after, &files.secrets);
+        let circumstances =
+            circumstances(&mut update.state, &evaluation.work, steering, after, &files.secrets);
         let checked = update.write_back(&mut files, evaluation)?;
-        let (verdict, mut entry) = conclude(&mut update, checked, &files, &asking);
+        let (verdict, mut entry) = conclude(&mut update, checked, &files, &circumstances);
 
         let order = orders::after_verdict(&mut update.state, &verdict, steering, after, &update.clock);
         if let (Order::EndWith(ending @ RunEnding::ReviewUnsettled { .. }), Some(facts)) =
@@ -176,39 +176,39 @@ pub fn ask(
 }
 
 fn circumstances(
-    current: &mut Loop,
+    state: &mut Loop,
     work: &Work,
     steering: &Steering,
     after: Option<&AgentRun>,
     secrets: &Secrets,
-) -> Asking {
+) -> Circumstances {
     let after_agent = after.is_some_and(AgentRun::was_a_try);
     let has_ended_well =
         after.is_some_and(|run| run.failure.is_none() && run.remark.is_none() && !run.was_cancelled);
-    current.memory.run.is_goal_tried |=
+    state.memory.run.is_goal_tried |=
         has_ended_well || work.failed().next().is_some() || work.counts().open > 0;
     // A loop that rests and was not renewed must earn its next iteration.
-    let is_resting = current.phase == Phase::Resting && current.memory.stops.last_block.is_some();
+    let is_resting = state.phase == Phase::Resting && state.memory.stops.last_block.is_some();
     let stop = StopFacts {
         follows_block: after_agent || is_resting,
         in_run: true,
-        is_goal_untried: current.goal.is_some() && !current.memory.run.is_goal_tried,
+        is_goal_untried: state.goal.is_some() && !state.memory.run.is_goal_tried,
         closing_words: after.and_then(|run| run.closing_words(secrets)),
         jobs: steering.jobs.clone(),
         ..StopFacts::default()
     };
-    Asking { stop, transcript_bytes: None, prompt: None, after_agent }
+    Circumstances { stop, transcript_bytes: None, prompt: None, after_agent }
 }
 
 /// The work was found complete, but `status` and `log` must say how the run has ended.
-fn end_in_review(current: &mut Loop, ending: &Verdict, facts: &Facts, clock: &Clock) -> Entry {
-    let record = record_of(ending, facts, current);
-    current.last = Some(Last::of(&record, clock.now));
+fn end_in_review(state: &mut Loop, ending: &Verdict, facts: &Facts, clock: &Clock) -> JournalEntry {
+    let record = record_of(ending, facts, state);
+    state.last = Some(LastVerdict::of(&record, clock.now));
     // The next `run` then renews the limit, and has the work reviewed.
     if orders::limit_on_review(facts).is_some() {
-        current.enter(Phase::Resting, clock);
+        state.enter(Phase::Resting, clock);
     }
-    current.entry(Happening::Verdict(record), clock.now)
+    state.entry(JournalEvent::Verdict(record), clock.now)
 }
 
 /// From here on, changes to the files are the person's.
@@ -250,77 +250,77 @@ pub fn restore(gate: &Gate, last_seen: &Loop) -> Result<()> {
     })
 }
 
-fn ensure_there(current: &Loop) -> Result<()> {
-    ensure!(current.has_begun() || current.previous.is_some(), "the loop's state is gone");
+fn ensure_there(state: &Loop) -> Result<()> {
+    ensure!(state.has_begun() || state.previous.is_some(), "the loop's state is gone");
     Ok(())
 }
 
 /// The run's loop, even if the person has just cleared it.
-fn latest(current: &mut Loop) -> &mut Loop {
-    match current.previous {
+fn latest(state: &mut Loop) -> &mut Loop {
+    match state.previous {
         Some(ref mut previous) => &mut previous.was,
-        None => current,
+        None => state,
     }
 }
 
 /// From here on, changes are the agent's. It is expected to report the `awaited` figures.
-pub fn agent_starts(current: &mut Loop, job: Job, awaited: Uncounted) {
-    let current = latest(current);
-    current.tally.awaited = awaited;
-    open_turn(current);
+pub fn agent_starts(state: &mut Loop, kind: CallKind, awaited: Uncounted) {
+    let state = latest(state);
+    state.tally.awaited = awaited;
+    open_turn(state);
     // Tasks that run side by side are numbered as they end, which is the order of the checkpoints.
-    if job != Job::Task {
-        current.number += 1;
+    if kind != CallKind::Task {
+        state.number += 1;
     }
-    if job != Job::Review {
-        current.tally.iterations += 1;
+    if kind != CallKind::Review {
+        state.tally.iterations += 1;
     }
 }
 
-fn open_turn(current: &mut Loop) {
-    current.turn = Some(Turn { start: TurnStart::Prompt, topic: Topic::Plan, ..Turn::default() });
+fn open_turn(state: &mut Loop) {
+    state.turn = Some(Turn { start: TurnStart::Prompt, topic: Topic::Plan, ..Turn::default() });
 }
 
-pub fn agent_ended(current: &mut Loop, run: &AgentRun, others_work: bool) {
-    let current = latest(current);
+pub fn agent_ended(state: &mut Loop, run: &AgentRun, others_work: bool) {
+    let state = latest(state);
     if !others_work {
-        current.tally.awaited = Uncounted::default();
+        state.tally.awaited = Uncounted::default();
     }
-    if run.job == Job::Task {
-        open_turn(current);
-        current.number += 1;
+    if run.kind == CallKind::Task {
+        open_turn(state);
+        state.number += 1;
     }
-    current.tally.spend(run.tokens, run.cost);
-    current.tally.spend_uncounted(run.uncounted, &current.limits());
+    state.tally.spend(run.tokens, run.cost);
+    state.tally.spend_uncounted(run.uncounted, &state.limits());
     if run.failure.is_none() {
-        if run.job == Job::Review && !run.was_cancelled && run.remark.is_none() {
-            current.memory.run.reviews += 1;
+        if run.kind == CallKind::Review && !run.was_cancelled && run.remark.is_none() {
+            state.memory.run.reviews += 1;
         }
         return;
     }
     // An agent that could not work has used no iteration, and if it did nothing, no number.
-    if run.job != Job::Review {
-        current.tally.iterations = current.tally.iterations.saturating_sub(1);
+    if run.kind != CallKind::Review {
+        state.tally.iterations = state.tally.iterations.saturating_sub(1);
     }
     if run.tokens == 0 && !run.uncounted.any() {
-        current.number = current.number.saturating_sub(1);
+        state.number = state.number.saturating_sub(1);
     }
 }
 
 /// There is no work, but the loop's time goes on.
-pub fn stay_up(current: &mut Loop, clock: &Clock) {
-    if current.phase == Phase::Resting {
-        current.enter(Phase::Active, clock);
+pub fn stay_up(state: &mut Loop, clock: &Clock) {
+    if state.phase == Phase::Resting {
+        state.enter(Phase::Active, clock);
     }
 }
 
 /// Returns what the person has yet to be told.
-pub fn let_go(current: &mut Loop, outcome: Outcome, clock: &Clock) -> Vec<Notice> {
-    let notices = take_untold(current);
-    current.tally.stop_the_clock(clock);
-    current.owner = None;
+pub fn let_go(state: &mut Loop, outcome: Outcome, clock: &Clock) -> Vec<Notice> {
+    let notices = take_untold(state);
+    state.tally.stop_the_clock(clock);
+    state.owner = None;
     if outcome == Outcome::Complete {
-        current.end(End::Complete, clock);
+        state.end(End::Complete, clock);
     }
     notices
 }
@@ -333,26 +333,26 @@ pub fn note_rollback(gate: &Gate, to: u32) -> Result<()> {
             update.state.turn = None;
         }
         reopen(&mut update.state);
-        let entry = latest(&mut update.state).entry(Happening::Rollback { to }, update.clock.now);
+        let entry = latest(&mut update.state).entry(JournalEvent::Rollback { to }, update.clock.now);
         update.save(Some(&entry))
     })
 }
 
 /// The loop is unfinished again, and goes on with its flags and its numbering.
-fn reopen(current: &mut Loop) {
-    let finished_run = current
+fn reopen(state: &mut Loop) {
+    let finished_run = state
         .previous
         .take_if(|previous| previous.how == End::Complete && previous.was.begun_by == BegunBy::Run);
     if let Some(previous) = finished_run {
-        let mut pins = std::mem::take(&mut current.pins);
+        let mut pins = std::mem::take(&mut state.pins);
         pins.judge_base.clone_from(&previous.was.pins.judge_base);
-        *current = Loop { pins, phase: Phase::Resting, ..previous.was };
+        *state = Loop { pins, phase: Phase::Resting, ..previous.was };
     }
-    current.memory.stops.situations.clear();
-    current.last = None;
-    current.check_results.clear();
-    current.memory.checks.history.clear();
-    if current.has_begun() {
-        current.plan_work = PlanWork::Unfinished;
+    state.memory.stops.situations.clear();
+    state.last = None;
+    state.check_results.clear();
+    state.memory.checks.history.clear();
+    if state.has_begun() {
+        state.plan_work = PlanWork::Unfinished;
     }
 }

@@ -3,16 +3,16 @@
 use anyhow::{Result, bail};
 
 use super::aftermath::look_after_agent;
-use super::agent_run::Job;
+use super::agent_run::CallKind;
 use super::ask::Answer;
 use super::checkpoint::checkpoint;
 use super::ending::{ReviewTrouble, RunEnding};
 use super::iteration::{ask_gate, iterate};
-use super::jobs::{self, Crew};
+use super::jobs::{self, JobPool};
 use super::orders::Order;
 use super::repository::Repository;
 use super::runner::{Runner, ensure_not_interrupted};
-use super::summary::{Closed, Summary};
+use super::summary::{ClosedWorktree, Summary};
 use super::{rest, state};
 use crate::gate::Verdict;
 use crate::state::Outcome;
@@ -20,70 +20,69 @@ use crate::sys::signals;
 
 /// Drives the loop to an ending.
 pub fn drive(mut runner: Runner) -> Summary {
-    let first_number = runner.current.number;
-    let earlier_outcome = runner.current.last.as_ref().map(|last| last.outcome);
-    let mut crew = Crew::for_run(&runner);
-    let verdict = match steer(&mut runner, &mut crew) {
+    let first_number = runner.state.number;
+    let earlier_outcome = runner.state.last.as_ref().map(|last| last.outcome);
+    let mut pool = JobPool::for_run(&runner);
+    let verdict = match steer(&mut runner, &mut pool) {
         Ok(verdict) => verdict,
         Err(_) if signals::interrupted() => RunEnding::Interrupted(runner.counts).verdict(),
         Err(error) => Verdict::fault(&error),
     };
-    if let Some(crew) = &mut crew
-        && let Err(error) = jobs::dismiss(crew, &mut runner)
+    if let Some(pool) = &mut pool
+        && let Err(error) = jobs::dismiss(pool, &mut runner)
     {
         runner.note(format!("{error:#}"));
     }
     let summary = finish(&mut runner, verdict);
 
     // Cron would tell of the same ending at every beat.
-    let is_repeat =
-        runner.current.number == first_number && earlier_outcome == Some(summary.verdict.outcome());
+    let is_repeat = runner.state.number == first_number && earlier_outcome == Some(summary.verdict.outcome());
     if !(runner.is_step && is_repeat) {
         runner.notify(&summary.outcome_name(), &summary.notification());
     }
     summary
 }
 
-fn steer(runner: &mut Runner, crew: &mut Option<Crew>) -> Result<Verdict> {
-    let mut answer = ask_between_iterations(runner, crew)?;
+fn steer(runner: &mut Runner, pool: &mut Option<JobPool>) -> Result<Verdict> {
+    let mut answer = ask_between_iterations(runner, pool)?;
     loop {
-        let Answer { verdict, order } = confirm(runner, crew, answer)?;
+        let Answer { verdict, order } = confirm(runner, pool, answer)?;
         answer = match (order, verdict) {
             (Order::End, Some(verdict)) => return Ok(verdict),
             (Order::EndWith(ending), _) => return Ok(ending.verdict()),
-            (Order::Start(job), Some(verdict)) => match crew {
-                Some(crew) if job == Job::Work && crew.has_work() => {
-                    let answer = jobs::work_side_by_side(crew, runner, &verdict)?;
+            (Order::Start(kind), Some(verdict)) => match pool {
+                Some(pool) if kind == CallKind::Work && pool.has_work() => {
+                    let answer = jobs::work_side_by_side(pool, runner, &verdict)?;
                     ensure_not_interrupted()?;
                     answer
                 }
-                _ => iterate(runner, crew, job, &verdict)?,
+                _ => iterate(runner, pool, kind, &verdict)?,
             },
             (Order::Rest(why, length), _) => {
                 rest::rest(runner, &why, length)?;
-                ask_between_iterations(runner, crew)?
+                ask_between_iterations(runner, pool)?
             }
             (Order::AwaitResume, _) => {
                 rest::await_resume(runner)?;
-                ask_between_iterations(runner, crew)?
+                ask_between_iterations(runner, pool)?
             }
             (Order::StayUp(stay), Some(verdict)) => {
                 if rest::stay_up(runner, &stay, &verdict)?.is_break() {
                     return Ok(verdict);
                 }
-                if let Some(crew) = crew {
-                    crew.forget_tries();
+                if let Some(pool) = pool {
+                    pool.forget_tries();
                 }
-                ask_between_iterations(runner, crew)?
+                ask_between_iterations(runner, pool)?
             }
             (_, None) => bail!("a bug in ralph-gate: this order needs a verdict"),
         };
     }
 }
 
-fn ask_between_iterations(runner: &mut Runner, crew: &mut Option<Crew>) -> Result<Answer> {
+fn ask_between_iterations(runner: &mut Runner, pool: &mut Option<JobPool>) -> Result<Answer> {
     ensure_not_interrupted()?;
-    let answer = ask_gate(runner, crew, None)?;
+    let answer = ask_gate(runner, pool, None)?;
     if answer.verdict.is_some() {
         checkpoint(runner, "work between iterations")?;
     }
@@ -91,7 +90,7 @@ fn ask_between_iterations(runner: &mut Runner, crew: &mut Option<Crew>) -> Resul
 }
 
 /// The checkpoint comes after the verdict, and `complete` is about the branch.
-fn confirm(runner: &mut Runner, crew: &mut Option<Crew>, answer: Answer) -> Result<Answer> {
+fn confirm(runner: &mut Runner, pool: &mut Option<JobPool>, answer: Answer) -> Result<Answer> {
     let is_done = answer.verdict.as_ref().is_some_and(|verdict| verdict.outcome() == Outcome::Complete);
     if !is_done {
         return Ok(answer);
@@ -100,7 +99,7 @@ fn confirm(runner: &mut Runner, crew: &mut Option<Crew>, answer: Answer) -> Resu
         answer.order,
         Order::EndWith(RunEnding::ReviewUnsettled { trouble: ReviewTrouble::NotCommitted(_), .. })
     );
-    if is_told == runner.checkpoint_fault.is_some() { Ok(answer) } else { ask_gate(runner, crew, None) }
+    if is_told == runner.checkpoint_fault.is_some() { Ok(answer) } else { ask_gate(runner, pool, None) }
 }
 
 /// Saves what the last agent left, and lets go of the loop.
@@ -109,7 +108,7 @@ fn finish(runner: &mut Runner, verdict: Verdict) -> Summary {
         runner.note(format!("{error:#}"));
     }
     let is_interrupted = verdict.is_interruption();
-    if runner.current.turn.is_some()
+    if runner.state.turn.is_some()
         && let Err(error) = checkpoint(runner, if is_interrupted { "interrupted" } else { "work so far" })
     {
         runner.note(format!("{error:#}"));
@@ -121,7 +120,7 @@ fn finish(runner: &mut Runner, verdict: Verdict) -> Summary {
     Summary {
         verdict,
         closing_words: runner.closing_words.clone(),
-        plan: runner.current.pins.plan.file.clone(),
+        plan: runner.state.pins.plan.file.clone(),
         progress: runner.progress(),
         branch: repository.and_then(|repository| repository.branch.clone()),
         unheld_repositories: repository
@@ -135,14 +134,14 @@ fn finish(runner: &mut Runner, verdict: Verdict) -> Summary {
             .names,
         news: runner.news.clone(),
         last_checkpoint_failed: runner.checkpoint_fault.is_some(),
-        worktree: Closed::default(),
+        worktree: ClosedWorktree::default(),
     }
 }
 
 fn let_go(runner: &mut Runner, outcome: Outcome) -> Result<()> {
     runner.end_turn()?;
     let mut notices = Vec::new();
-    runner.change(|current, clock| notices = state::let_go(current, outcome, clock))?;
+    runner.change(|state, clock| notices = state::let_go(state, outcome, clock))?;
     runner.pass_on(&notices);
     Ok(())
 }

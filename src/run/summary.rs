@@ -24,7 +24,7 @@ pub struct Summary {
     /// What the person must not miss among the notes.
     pub news: Vec<String>,
     pub last_checkpoint_failed: bool,
-    pub worktree: Closed,
+    pub worktree: ClosedWorktree,
 }
 
 impl Summary {
@@ -78,7 +78,7 @@ pub(super) fn ending_text(verdict: &Verdict, closing_words: Option<&ClosingWords
 
 /// What became of the worktree at the end of a run.
 #[derive(Default)]
-pub struct Closed {
+pub struct ClosedWorktree {
     pub was_used: bool,
     /// The folder with the files that no checkpoint holds.
     pub kept: Option<PathBuf>,
@@ -97,7 +97,7 @@ pub struct Closed {
     pub tasks_files: Option<PathBuf>,
 }
 
-impl Closed {
+impl ClosedWorktree {
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         if let Some((top, why)) = &self.left {

@@ -13,10 +13,10 @@ use crate::text::{one_line, some_of};
 const REMEDY: &str = "commit what it needs, name that in .worktreeinclude, or have `[run] setup` make it";
 
 /// Such a check would test the checkout, and pass whatever the agent does.
-pub(super) fn ensure_checks_stay_inside(checkout: &Gate, current: &Loop) -> Result<()> {
+pub(super) fn ensure_checks_stay_inside(checkout: &Gate, state: &Loop) -> Result<()> {
     let top = checkout.root.top().unwrap_or(&checkout.root.path);
-    let checks = current.checks();
-    let mut commands = checks.iter().map(|check| check.run.as_str()).chain(current.pins.plan.commands());
+    let checks = state.checks();
+    let mut commands = checks.iter().map(|check| check.run.as_str()).chain(state.pins.plan.commands());
     if let Some(command) = commands.find(|command| workcopy::names_folder(command, top)) {
         bail!(
             "the check `{}` names {}, so it would not test the worktree\nhint: give its paths from the project's root",
@@ -39,7 +39,7 @@ pub(super) fn differs(result: &CheckResult, place: &str) -> anyhow::Error {
 pub fn note_failures_in_fresh_copy(runner: &mut Runner) {
     let mut failing = runner.checks_at_tip();
     failing.retain(|(_, result)| !result.status.passed());
-    if runner.checkout.is_none() || failing.is_empty() || runner.current.number > 0 {
+    if runner.checkout.is_none() || failing.is_empty() || runner.state.number > 0 {
         return;
     }
     let names: Vec<_> =

@@ -11,20 +11,20 @@ use crate::pins::Counts;
 use crate::text::Digest;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Entry {
+pub struct JournalEntry {
     /// When its loop began.
     #[serde(rename = "loop")]
     pub began: Timestamp,
     pub at: Timestamp,
     pub iteration: u32,
     #[serde(flatten)]
-    pub what: Happening,
+    pub what: JournalEvent,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
-pub enum Happening {
-    Verdict(Record),
+pub enum JournalEvent {
+    Verdict(VerdictRecord),
     Checkpoint(Checkpoint),
     Control {
         #[serde(rename = "command")]
@@ -72,7 +72,7 @@ impl From<PlanCopy> for (String, Digest) {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Record {
+pub struct VerdictRecord {
     pub outcome: Outcome,
     /// As the agent was told it.
     pub reason: String,
@@ -95,7 +95,7 @@ pub struct Record {
 
 /// The latest verdict.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Last {
+pub struct LastVerdict {
     pub at: Timestamp,
     pub outcome: Outcome,
     pub headline: String,
@@ -104,9 +104,9 @@ pub struct Last {
     pub closing_words: Option<String>,
 }
 
-impl Last {
-    pub fn of(record: &Record, at: Timestamp) -> Self {
-        let Record { outcome, headline, notes, closing_words, .. } = record.clone();
+impl LastVerdict {
+    pub fn of(record: &VerdictRecord, at: Timestamp) -> Self {
+        let VerdictRecord { outcome, headline, notes, closing_words, .. } = record.clone();
         // Only an ending in review is shown with the agent's explanation.
         let closing_words = if outcome == Outcome::Review { closing_words } else { None };
         Self { at, outcome, headline, notes, closing_words }

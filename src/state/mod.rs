@@ -1,4 +1,4 @@
-//! What a loop remembers, and the steps that it goes through. No I/O.
+//! A loop, and where it is kept. Only `store/` does I/O.
 
 mod control;
 mod journal;
@@ -12,12 +12,12 @@ mod the_loop;
 mod turn;
 
 pub use control::Control;
-pub use journal::{Checkpoint, Entry, Happening, Last, PlanCopy, Record, TaskRun};
+pub use journal::{Checkpoint, JournalEntry, JournalEvent, LastVerdict, PlanCopy, TaskRun, VerdictRecord};
 pub use memory::{Block, Delivery};
 pub use outcome::Outcome;
 pub use owner::{Caller, Owner, RUN};
-pub use session::{Permit, Subject, Visit};
-pub use store::{Beside, Condition, LockKind, Source, Store};
+pub use session::{Permit, SessionRecord, Subject};
+pub use store::{LoadedFile, LockKind, StateCondition, Store, WorktreeRecord};
 pub use tally::{Uncounted, Used};
 pub use the_loop::{BegunBy, Branch, End, Loop, Phase, PlanWork};
 pub use turn::{LeftAlone, OtherWork, Reminder, Topic, Turn, TurnStart};

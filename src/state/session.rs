@@ -8,7 +8,7 @@ use super::control::Control;
 
 /// A session's latest turn. It is kept apart from the loop, which only one session has at a time.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Visit {
+pub struct SessionRecord {
     /// The root that the turn belongs to, wherever the agent goes from there.
     pub root: PathBuf,
     pub subject: Subject,
@@ -19,7 +19,7 @@ pub struct Visit {
     pub is_over: bool,
 }
 
-impl Visit {
+impl SessionRecord {
     /// A turn that has begun at `root`, with no prompt read.
     pub fn at(root: &Path) -> Self {
         Self {

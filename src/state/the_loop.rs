@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::journal::{Entry, Happening, Last};
+use super::journal::{JournalEntry, JournalEvent, LastVerdict};
 use super::memory::Memory;
 use super::outcome::Outcome;
 use super::owner::{Caller, Owner, RUN};
@@ -35,7 +35,7 @@ pub struct Loop {
     pub tally: Tally,
     pub pins: Pins,
     pub memory: Memory,
-    pub last: Option<Last>,
+    pub last: Option<LastVerdict>,
     /// Each check's latest result.
     #[serde(default, rename = "checks")]
     pub check_results: Vec<CheckRecord>,
@@ -51,9 +51,9 @@ pub struct Loop {
 impl Loop {
     /// What stands in for a loop whose state cannot be read.
     pub fn lost() -> Self {
-        let mut current = Self::default();
-        current.pins.note(Incident::StateLost);
-        current
+        let mut state = Self::default();
+        state.pins.note(Incident::StateLost);
+        state
     }
 
     pub fn has_begun(&self) -> bool {
@@ -315,8 +315,8 @@ impl Loop {
         saw_the_start && !self.pins.tests.includes_work
     }
 
-    pub fn entry(&self, what: Happening, now: Timestamp) -> Entry {
-        Entry { began: self.began, at: now, iteration: self.number, what }
+    pub fn entry(&self, what: JournalEvent, now: Timestamp) -> JournalEntry {
+        JournalEntry { began: self.began, at: now, iteration: self.number, what }
     }
 }
 

@@ -14,35 +14,35 @@ const MOST_CANDIDATES: usize = 200;
 
 /// A file that has changed.
 #[derive(Clone, Debug, Default)]
-pub struct Pair {
+pub struct ChangedSuite {
     pub path: String,
     pub before: Suite,
     pub now: Suite,
 }
 
 /// The index of a pair, and of a test in one of its suites.
-type Place = (usize, usize);
+type TestIndex = (usize, usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum TestMatch {
     /// It is this test now, perhaps moved, renamed or edited.
-    Is(Place),
+    Is(TestIndex),
     /// Its values are among those of this test.
-    MergedInto(Place),
+    MergedInto(TestIndex),
     Gone,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Comparison {
-    pub pairs: Vec<Pair>,
+    pub pairs: Vec<ChangedSuite>,
     /// Of each earlier test, in the same order as `pairs`.
-    fates: Vec<Vec<Fate>>,
+    fates: Vec<Vec<TestMatch>>,
     /// The tests that an earlier one has become.
-    heirs: HashSet<Place>,
+    heirs: HashSet<TestIndex>,
 }
 
-pub fn compare(pairs: Vec<Pair>) -> Comparison {
-    let fates = pairs.iter().map(|pair| vec![Fate::Gone; pair.before.tests.len()]).collect();
+pub fn compare(pairs: Vec<ChangedSuite>) -> Comparison {
+    let fates = pairs.iter().map(|pair| vec![TestMatch::Gone; pair.before.tests.len()]).collect();
     let mut comparison = Comparison { pairs, fates, heirs: HashSet::new() };
     comparison.match_by(|file, test| Some((file, test.scope, Digest::of(&test.name))));
     comparison.match_by(|_, test| Some((Digest::of(&test.name), test.body)));
@@ -55,7 +55,7 @@ pub fn compare(pairs: Vec<Pair>) -> Comparison {
 
 impl Comparison {
     fn match_by<Key: Hash + Eq>(&mut self, key: impl Fn(usize, &Test) -> Option<Key>) {
-        let mut free: HashMap<Key, Vec<Place>> = HashMap::new();
+        let mut free: HashMap<Key, Vec<TestIndex>> = HashMap::new();
         for place in self.new_places().into_iter().rev() {
             if let Some(key) = key(place.0, self.test(place)) {
                 free.entry(key).or_default().push(place);
@@ -69,7 +69,7 @@ impl Comparison {
             if let Some(place) =
                 places.pop_if(|place| stays_discoverable(&pair.path, &self.pairs[place.0].path))
             {
-                self.fates[file][index] = Fate::Is(place);
+                self.fates[file][index] = TestMatch::Is(place);
                 self.heirs.insert(place);
             }
         }
@@ -90,19 +90,19 @@ impl Comparison {
             let near = changed.iter().copied().take(MOST_CANDIDATES);
             let near: Vec<_> =
                 near.filter(|place| stays_discoverable(&pair.path, &self.pairs[place.0].path)).collect();
-            let takes_in = |place: &&Place| takes_in(self.test(**place), &self.pairs[place.0].now, test);
+            let takes_in = |place: &&TestIndex| takes_in(self.test(**place), &self.pairs[place.0].now, test);
             let is_alike =
-                |place: &&Place| !self.heirs.contains(place) && are_alike(self.test(**place), test);
+                |place: &&TestIndex| !self.heirs.contains(place) && are_alike(self.test(**place), test);
             if let Some(&place) = near.iter().find(takes_in) {
-                self.fates[file][index] = Fate::MergedInto(place);
+                self.fates[file][index] = TestMatch::MergedInto(place);
             } else if let Some(&place) = near.iter().find(is_alike) {
-                self.fates[file][index] = Fate::Is(place);
+                self.fates[file][index] = TestMatch::Is(place);
                 self.heirs.insert(place);
             }
         }
     }
 
-    fn new_places(&self) -> Vec<Place> {
+    fn new_places(&self) -> Vec<TestIndex> {
         let all = self
             .pairs
             .iter()
@@ -111,32 +111,32 @@ impl Comparison {
         all.filter(|place| !self.heirs.contains(place)).collect()
     }
 
-    fn gone_places(&self) -> Vec<Place> {
+    fn gone_places(&self) -> Vec<TestIndex> {
         let all = self
             .fates
             .iter()
             .enumerate()
             .flat_map(|(file, fates)| (0..fates.len()).map(move |index| (file, index)));
-        all.filter(|&(file, index)| self.fates[file][index] == Fate::Gone).collect()
+        all.filter(|&(file, index)| self.fates[file][index] == TestMatch::Gone).collect()
     }
 
     /// A test as it is now.
-    pub fn test(&self, (file, index): Place) -> &Test {
+    pub fn test(&self, (file, index): TestIndex) -> &Test {
         &self.pairs[file].now.tests[index]
     }
 
     /// Each earlier test, with its file and what has become of it.
-    pub fn earlier(&self) -> impl Iterator<Item = (&str, &Test, Fate)> {
+    pub fn earlier(&self) -> impl Iterator<Item = (&str, &Test, TestMatch)> {
         let of_file = self.pairs.iter().zip(&self.fates);
         of_file.flat_map(|(pair, fates)| {
             pair.before.tests.iter().zip(fates).map(|(test, fate)| (pair.path.as_str(), test, *fate))
         })
     }
 
-    fn survivors(&self) -> impl Iterator<Item = (&str, &Test, Place)> {
-        self.earlier().filter_map(
-            |(path, test, fate)| if let Fate::Is(place) = fate { Some((path, test, place)) } else { None },
-        )
+    fn survivors(&self) -> impl Iterator<Item = (&str, &Test, TestIndex)> {
+        self.earlier().filter_map(|(path, test, fate)| {
+            if let TestMatch::Is(place) = fate { Some((path, test, place)) } else { None }
+        })
     }
 
     /// The tests that are new, each with its file.
@@ -157,7 +157,7 @@ impl Comparison {
     }
 }
 
-impl Pair {
+impl ChangedSuite {
     /// Whether whole tests were added at most, so that the earlier ones do what they did.
     pub fn has_only_gained_tests(&self) -> bool {
         let key = |test: &Test| (test.scope, Digest::of(&test.name));

@@ -14,9 +14,9 @@ mod test;
 mod tests;
 mod tokens;
 
-pub use compare::{Comparison, Fate, Pair, compare};
+pub use compare::{ChangedSuite, Comparison, TestMatch, compare};
 pub use drivers::{Driver, put_back_parts};
-pub use paths::{Language, Role, is_named_as_test, is_source, is_test_file, role_of};
+pub use paths::{FileRole, Language, is_named_as_test, is_source, is_test_file, role_of};
 pub use read::Suite;
 pub use switches::new_switches;
 pub use test::Test;

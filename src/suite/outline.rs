@@ -11,10 +11,10 @@ pub(super) struct Outline {
     /// The same with the insides of its strings blanked too, line ends included.
     pub bare: String,
     /// Those that are not blank.
-    pub lines: Vec<Line>,
+    pub lines: Vec<SourceLine>,
 }
 
-pub(super) struct Line {
+pub(super) struct SourceLine {
     pub range: Range<usize>,
     indent: usize,
     /// How many brackets are open at its start.
@@ -100,14 +100,14 @@ impl Outline {
     }
 }
 
-impl Line {
+impl SourceLine {
     fn is_inside(&self, outer: &Self) -> bool {
         self.depth > outer.depth || (self.depth == outer.depth && self.indent > outer.indent)
     }
 }
 
-fn lines_of(bare: &str) -> Vec<Line> {
-    let mut lines: Vec<Line> = Vec::new();
+fn lines_of(bare: &str) -> Vec<SourceLine> {
+    let mut lines: Vec<SourceLine> = Vec::new();
     let mut start = 0;
     let mut depth = 0_usize;
     for text in bare.split_inclusive('\n') {
@@ -116,7 +116,8 @@ fn lines_of(bare: &str) -> Vec<Line> {
         if text.trim().is_empty() {
             continue;
         }
-        let mut line = Line { range, indent: text.len() - text.trim_start().len(), depth, parent: None };
+        let mut line =
+            SourceLine { range, indent: text.len() - text.trim_start().len(), depth, parent: None };
         let mut candidates = std::iter::successors(lines.len().checked_sub(1), |&above| lines[above].parent);
         line.parent = candidates.find(|&above| line.is_inside(&lines[above]));
         lines.push(line);

@@ -58,7 +58,7 @@ pub enum Language {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum FileRole {
     /// A test file, or code that only tests use.
     Tests(Language),
     /// A snapshot, a golden file or other input of tests.
@@ -69,7 +69,7 @@ pub enum Role {
     Other,
 }
 
-impl Role {
+impl FileRole {
     /// Its language, if it may declare tests.
     pub fn language_of_tests(self) -> Option<Language> {
         match self {
@@ -79,19 +79,23 @@ impl Role {
     }
 }
 
-pub fn role_of(path: &str) -> Role {
+pub fn role_of(path: &str) -> FileRole {
     let name = Name::of(path);
     if let Some(driver) = Driver::of(path) {
-        return Role::Driver(driver);
+        return FileRole::Driver(driver);
     }
     match name.language() {
         // Under `src`, a folder called `tests` may be a module like any other.
-        Some(Language::Rust) if name.folders().any(|folder| folder == "src") => Role::Code(Language::Rust),
-        Some(language) if name.is_named_as_test() || name.is_in_test_folder() => Role::Tests(language),
-        Some(language) => Role::Code(language),
-        None if ["md", "pyc", "log", "rst"].contains(&name.extension) => Role::Other,
-        None if name.is_in_test_folder() || ["snap", "golden"].contains(&name.extension) => Role::TestData,
-        None => Role::Other,
+        Some(Language::Rust) if name.folders().any(|folder| folder == "src") => {
+            FileRole::Code(Language::Rust)
+        }
+        Some(language) if name.is_named_as_test() || name.is_in_test_folder() => FileRole::Tests(language),
+        Some(language) => FileRole::Code(language),
+        None if ["md", "pyc", "log", "rst"].contains(&name.extension) => FileRole::Other,
+        None if name.is_in_test_folder() || ["snap", "golden"].contains(&name.extension) => {
+            FileRole::TestData
+        }
+        None => FileRole::Other,
     }
 }
 
@@ -152,8 +156,8 @@ pub fn is_named_as_test(path: &str) -> bool {
 /// Whether a test runner would pick this file up by its path.
 pub fn is_test_file(path: &str) -> bool {
     match role_of(path) {
-        Role::Tests(Language::Python | Language::Go) => is_named_as_test(path),
-        Role::Tests(_) => true,
+        FileRole::Tests(Language::Python | Language::Go) => is_named_as_test(path),
+        FileRole::Tests(_) => true,
         _ => false,
     }
 }
@@ -164,7 +168,7 @@ pub fn stays_discoverable(from: &str, to: &str) -> bool {
         return true;
     }
     let was_found_by_name =
-        is_named_as_test(from) && matches!(role_of(from), Role::Tests(Language::Script | Language::Jvm));
+        is_named_as_test(from) && matches!(role_of(from), FileRole::Tests(Language::Script | Language::Jvm));
     // Jest also runs every file in `__tests__`, whatever its name.
     is_test_file(to) && (!was_found_by_name || is_named_as_test(to) || to.contains("__tests__/"))
 }

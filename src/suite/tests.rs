@@ -148,8 +148,11 @@ fn only_whole_new_tests_leave_the_earlier_ones_as_they_were() {
         (format!("{before}from stub import f"), false),
         (before.replace("'x'", "'y'"), false),
     ] {
-        let pair =
-            Pair { path: String::new(), before: Suite::read(before, Python), now: Suite::read(&now, Python) };
+        let pair = ChangedSuite {
+            path: String::new(),
+            before: Suite::read(before, Python),
+            now: Suite::read(&now, Python),
+        };
         assert_eq!(pair.has_only_gained_tests(), want, "{now}");
     }
 }
@@ -158,7 +161,7 @@ fn only_whole_new_tests_leave_the_earlier_ones_as_they_were() {
 fn a_module_of_tests_may_be_added_but_not_unhooked() {
     let with = |modules: &str| Suite::read(modules, Rust);
     let pair = |before, now| {
-        Pair { path: String::new(), before: with(before), now: with(now) }.has_only_gained_tests()
+        ChangedSuite { path: String::new(), before: with(before), now: with(now) }.has_only_gained_tests()
     };
     assert!(pair("mod a;", "mod a;\nmod b;") && !pair("#[cfg(test)]\nmod tests;", ""));
 }

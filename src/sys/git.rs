@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::process::{Ending, Job};
+use super::process::{Ending, Subprocess};
 use crate::text::one_line;
 
 /// Git sets these for its own hooks. They would point our commands at another repository.
@@ -54,7 +54,7 @@ impl Git {
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
-        let mut job = Job::trusted(command, self.time_limit);
+        let mut job = Subprocess::trusted(command, self.time_limit);
         if let Some(input) = input {
             job = job.input(input);
         }

@@ -1,12 +1,12 @@
 //! `cargo test` and nextest.
 
-use super::Runner;
-use super::sheet::Sheet;
+use super::TestRunner;
+use super::partial_run::PartialRun;
 use crate::text::one_line;
 
 #[derive(Default)]
 pub(super) struct Cargo {
-    place: Place,
+    place: OutputPart,
     /// The source of the test program that runs now.
     target: Option<String>,
     /// Whether this start of cargo has run a test. `None` until a start has been seen.
@@ -18,7 +18,7 @@ pub(super) struct Cargo {
 }
 
 #[derive(Default, PartialEq, Eq)]
-enum Place {
+enum OutputPart {
     #[default]
     Elsewhere,
     InListOfFailures,
@@ -28,51 +28,54 @@ enum Place {
 }
 
 impl Cargo {
-    pub fn read(&mut self, line: &str, sheet: &mut Sheet) -> bool {
+    pub fn read(&mut self, line: &str, partial: &mut PartialRun) -> bool {
         let text = line.trim_start();
         if let Some((name, place)) = panic_in(text) {
-            sheet.explain(name);
-            sheet.locate(place);
+            partial.explain(name);
+            partial.locate(place);
             return true;
         }
         if text.starts_with("Starting ") && text.contains(" across ") {
-            self.place = Place::InNextest;
+            self.place = OutputPart::InNextest;
         }
-        if matches!(self.place, Place::InNextest | Place::AfterNextest) && self.read_nextest(text, sheet) {
+        if matches!(self.place, OutputPart::InNextest | OutputPart::AfterNextest)
+            && self.read_nextest(text, partial)
+        {
             return true;
         }
-        self.place != Place::InNextest && (self.read_test(line, sheet) || self.read_build(text, sheet))
+        self.place != OutputPart::InNextest
+            && (self.read_test(line, partial) || self.read_build(text, partial))
     }
 
-    fn read_test(&mut self, line: &str, sheet: &mut Sheet) -> bool {
+    fn read_test(&mut self, line: &str, partial: &mut PartialRun) -> bool {
         if let Some(counts) = line.strip_prefix("test result: ") {
-            self.place = Place::Elsewhere;
+            self.place = OutputPart::Elsewhere;
             if self.has_tested == Some(true) {
-                sheet.summary(Runner::Cargo, counts);
+                partial.summary(TestRunner::Cargo, counts);
             } else {
-                let rounds = sheet.run.rounds;
-                sheet.end_round(Runner::Cargo, counts);
-                self.has_tested = self.has_tested.map(|_| sheet.run.rounds > rounds);
+                let rounds = partial.run.rounds;
+                partial.end_round(TestRunner::Cargo, counts);
+                self.has_tested = self.has_tested.map(|_| partial.run.rounds > rounds);
             }
         } else if line == "failures:" {
-            self.place = Place::InListOfFailures;
-            sheet.end_explanation();
+            self.place = OutputPart::InListOfFailures;
+            partial.end_explanation();
         } else if line.starts_with("---- ") {
-            self.place = Place::Elsewhere;
+            self.place = OutputPart::Elsewhere;
             return false;
-        } else if self.place == Place::InListOfFailures
+        } else if self.place == OutputPart::InListOfFailures
             && let Some(name) = line.strip_prefix("    ")
         {
-            sheet.fail(name, function_of(name), self.target.as_deref(), name);
+            partial.fail(name, function_of(name), self.target.as_deref(), name);
         } else if let Some(name) = line.strip_prefix("test ").and_then(|rest| rest.strip_suffix(" ... ok")) {
-            sheet.pass(function_of(name.trim_end_matches(" - should panic")));
+            partial.pass(function_of(name.trim_end_matches(" - should panic")));
         } else {
             return false;
         }
         true
     }
 
-    fn read_build(&mut self, text: &str, sheet: &mut Sheet) -> bool {
+    fn read_build(&mut self, text: &str, partial: &mut PartialRun) -> bool {
         if text.starts_with("Finished ") {
             self.has_tested = Some(false);
             self.errors.clear();
@@ -84,23 +87,23 @@ impl Cargo {
         } else if text.starts_with("error: could not compile") {
             let is_of_tests = text.contains("test)") || text.contains("(test \"");
             if is_of_tests {
-                sheet.summary(Runner::Cargo, "");
+                partial.summary(TestRunner::Cargo, "");
             }
             for (file, error) in self.errors.drain(..) {
-                sheet.not_loaded(&file, &error);
+                partial.not_loaded(&file, &error);
             }
         } else if text.starts_with("error: test failed, to rerun") {
-            sheet.run.stopped_early = true;
+            partial.run.stopped_early = true;
             // A test program that crashes gives no summary.
             self.error = None;
         } else if text.starts_with("process didn't exit successfully") && text.contains("(signal") {
-            sheet.summary(Runner::Cargo, "1 failed");
+            partial.summary(TestRunner::Cargo, "1 failed");
         } else if text.starts_with("error: no test target named") {
-            sheet.summary(Runner::Cargo, "");
+            partial.summary(TestRunner::Cargo, "");
         } else if text.starts_with("error: ")
             && (text.ends_with("target failed:") || text.ends_with("targets failed:"))
         {
-            sheet.run.stopped_early = false;
+            partial.run.stopped_early = false;
         } else if text.starts_with("error[") || text.starts_with("error: ") {
             self.error = Some(one_line(text, 200));
         } else if let Some(place) = text.strip_prefix("--> ")
@@ -112,7 +115,7 @@ impl Cargo {
         false
     }
 
-    fn read_nextest(&mut self, text: &str, sheet: &mut Sheet) -> bool {
+    fn read_nextest(&mut self, text: &str, partial: &mut PartialRun) -> bool {
         let Some((status, rest)) = text.split_once(" [") else { return false };
         let Some((time, rest)) = rest.split_once("s] ") else { return false };
         if time.trim_start_matches(['>', ' ']).parse::<f32>().is_err() {
@@ -120,15 +123,15 @@ impl Cargo {
         }
         let name = rest.rsplit(' ').next().unwrap_or(rest);
         if status == "Summary" {
-            self.place = Place::AfterNextest;
-            sheet.run.stopped_early |= rest.split(' ').next().is_some_and(|count| count.contains('/'));
-            sheet.end_round(Runner::Cargo, rest);
+            self.place = OutputPart::AfterNextest;
+            partial.run.stopped_early |= rest.split(' ').next().is_some_and(|count| count.contains('/'));
+            partial.end_round(TestRunner::Cargo, rest);
         } else if status == "PASS" {
-            sheet.pass(function_of(name));
-        } else if self.place == Place::AfterNextest
+            partial.pass(function_of(name));
+        } else if self.place == OutputPart::AfterNextest
             && ["FAIL", "TIMEOUT", "SIG", "ABORT"].iter().any(|word| status.contains(word))
         {
-            sheet.fail(name, function_of(name), None, name);
+            partial.fail(name, function_of(name), None, name);
         }
         true
     }

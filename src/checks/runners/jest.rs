@@ -1,7 +1,7 @@
 //! Jest.
 
-use super::Runner;
-use super::sheet::{Sheet, tidy_path, without_time};
+use super::TestRunner;
+use super::partial_run::{PartialRun, tidy_path, without_time};
 
 #[derive(Default)]
 pub(super) struct Jest {
@@ -13,32 +13,32 @@ pub(super) struct Jest {
 }
 
 impl Jest {
-    pub fn read(&mut self, line: &str, sheet: &mut Sheet) -> bool {
+    pub fn read(&mut self, line: &str, partial: &mut PartialRun) -> bool {
         let text = line.trim_start();
         if let Some(counts) = line.strip_prefix("Test Suites: ") {
             *self = Self { has_counted_files: true, ..Self::default() };
-            sheet.run.stopped_early |=
+            partial.run.stopped_early |=
                 counts.contains(" of ") && counts.contains("failed") && !counts.contains("skipped");
         } else if let Some(counts) = line.strip_prefix("Tests: ").filter(|counts| counts.ends_with(" total"))
             && std::mem::take(&mut self.has_counted_files)
         {
-            sheet.end_round(Runner::Jest, counts);
+            partial.end_round(TestRunner::Jest, counts);
         } else if line.starts_with("No tests found") {
-            sheet.summary(Runner::Jest, "");
+            partial.summary(TestRunner::Jest, "");
         } else if line == "Summary of all failing tests" {
             self.is_repeating = true;
         } else if let Some(file) = text.strip_prefix("PASS ").and_then(file_in) {
             self.failed_file = None;
-            sheet.clean_file(file);
+            partial.clean_file(file);
         } else if let Some(file) = text.strip_prefix("FAIL ").and_then(file_in) {
             self.failed_file = if self.is_repeating { None } else { Some(tidy_path(file)) };
-            sheet.end_explanation();
+            partial.end_explanation();
         } else if let Some(name) = line.strip_prefix("  ● ")
             && let Some(file) = &self.failed_file
         {
-            read_failure(name, file, sheet);
+            read_failure(name, file, partial);
         } else if let Some(title) = text.strip_prefix("✓ ").or(text.strip_prefix("√ ")) {
-            sheet.pass(without_time(title));
+            partial.pass(without_time(title));
         } else {
             return false;
         }
@@ -51,16 +51,16 @@ fn file_in(text: &str) -> Option<&str> {
     without_time(text).rsplit(' ').next().filter(|file| file.contains('.'))
 }
 
-fn read_failure(name: &str, file: &str, sheet: &mut Sheet) {
+fn read_failure(name: &str, file: &str, partial: &mut PartialRun) {
     match name {
-        "Console" => sheet.end_explanation(),
+        "Console" => partial.end_explanation(),
         "Test suite failed to run" => {
-            sheet.not_loaded(file, "");
-            sheet.explain(file);
+            partial.not_loaded(file, "");
+            partial.explain(file);
         }
         _ => {
-            sheet.fail(name, name.rsplit(" › ").next().unwrap_or(name), Some(file), name);
-            sheet.explain(name);
+            partial.fail(name, name.rsplit(" › ").next().unwrap_or(name), Some(file), name);
+            partial.explain(name);
         }
     }
 }

@@ -3,26 +3,26 @@
 use anyhow::Result;
 use roxmltree::{Document, Node, ParsingOptions};
 
-use super::sheet::Sheet;
-use super::{Runner, TestRun};
+use super::partial_run::PartialRun;
+use super::{TestRun, TestRunner};
 
 /// What `reports` say together. Each comes with its name, for an error.
 pub fn read_junit(reports: impl Iterator<Item = (String, String)>) -> Result<Option<TestRun>> {
-    let mut sheet = Sheet::default();
+    let mut partial = PartialRun::default();
     for (name, text) in reports {
         let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
         let document = Document::parse_with_options(text.trim_start(), options)
             .map_err(|error| anyhow::anyhow!("{name} is not XML: {error}"))?;
         // The totals of a suite are not to be trusted: Node has cases outside any.
         for case in document.descendants().filter(|node| node.has_tag_name("testcase")) {
-            read_case(case, &mut sheet);
+            read_case(case, &mut partial);
         }
-        sheet.summary(Runner::Other, "");
+        partial.summary(TestRunner::Other, "");
     }
-    Ok(sheet.finish().map(|run| TestRun { rounds: run.executed(), ..run }))
+    Ok(partial.finish().map(|run| TestRun { rounds: run.executed(), ..run }))
 }
 
-fn read_case(case: Node, sheet: &mut Sheet) {
+fn read_case(case: Node, partial: &mut PartialRun) {
     let title = case.attribute("name").unwrap_or_default();
     let function = title.split('[').next().unwrap_or(title).trim_end_matches("()");
     let child = |tag: &str| case.children().find(|child| child.has_tag_name(tag));
@@ -31,16 +31,16 @@ fn read_case(case: Node, sheet: &mut Sheet) {
             Some(class) if !class.is_empty() && class != title => format!("{class}.{title}"),
             _ => title.to_owned(),
         };
-        sheet.run.failed += 1;
-        sheet.fail(&name, function, case.attribute("file"), &name);
-        sheet.explain(&name);
+        partial.run.failed += 1;
+        partial.fail(&name, function, case.attribute("file"), &name);
+        partial.explain(&name);
         for line in failure.attribute("message").or(failure.text()).unwrap_or_default().lines() {
-            sheet.overhear(line);
+            partial.overhear(line);
         }
     } else if child("skipped").is_some() {
-        sheet.run.skipped += 1;
+        partial.run.skipped += 1;
     } else {
-        sheet.run.passed += 1;
-        sheet.pass(function);
+        partial.run.passed += 1;
+        partial.pass(function);
     }
 }

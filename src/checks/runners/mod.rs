@@ -5,9 +5,9 @@ mod go;
 mod jest;
 mod junit;
 mod node;
+mod partial_run;
 mod pytest;
 mod reader;
-mod sheet;
 #[cfg(test)]
 mod tests;
 mod unittest;
@@ -18,10 +18,10 @@ use std::collections::HashSet;
 use crate::text::Digest;
 
 pub use junit::read_junit;
-pub use reader::Reader;
+pub use reader::ResultReader;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Runner {
+pub enum TestRunner {
     Cargo,
     Pytest,
     Unittest,
@@ -38,7 +38,7 @@ pub enum Runner {
 #[derive(Clone, Debug, Default)]
 pub struct TestRun {
     /// The last one.
-    pub runner: Runner,
+    pub runner: TestRunner,
     pub passed: usize,
     pub failed: usize,
     pub skipped: usize,
@@ -96,12 +96,12 @@ impl TestRun {
         if self.passes.contains(&Digest::of(function)) {
             return true;
         }
-        if self.runner == Runner::Go {
+        if self.runner == TestRunner::Go {
             let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
             return self.clean_files.iter().any(|package| package.ends_with(folder));
         }
         // Jest says PASS of a file with skipped tests too.
-        let left_some_out = self.filtered_out > 0 || (self.runner == Runner::Jest && self.skipped > 0);
+        let left_some_out = self.filtered_out > 0 || (self.runner == TestRunner::Jest && self.skipped > 0);
         let mut tails = std::iter::successors(Some(path), |tail| Some(tail.split_once('/')?.1));
         !left_some_out && tails.any(|tail| self.clean_files.contains(tail))
     }

@@ -1,7 +1,7 @@
 //! `node --test`, which prints TAP up to Node 22 and its `spec` format after.
 
-use super::Runner;
-use super::sheet::{Sheet, without_time};
+use super::TestRunner;
+use super::partial_run::{PartialRun, without_time};
 
 #[derive(Default)]
 pub(super) struct Node {
@@ -15,19 +15,19 @@ pub(super) struct Node {
 }
 
 impl Node {
-    pub fn read(&mut self, line: &str, sheet: &mut Sheet) -> bool {
+    pub fn read(&mut self, line: &str, partial: &mut PartialRun) -> bool {
         if let Some((name, number)) =
             line.strip_prefix("# ").or(line.strip_prefix("ℹ ")).and_then(|rest| rest.split_once(' '))
             && number.parse::<f64>().is_ok()
         {
-            self.read_count(name, number, sheet);
+            self.read_count(name, number, partial);
             return true;
         }
         let text = line.trim_start();
-        self.read_tap(text, sheet) || self.read_spec(text, sheet)
+        self.read_tap(text, partial) || self.read_spec(text, partial)
     }
 
-    fn read_count(&mut self, name: &str, number: &str, sheet: &mut Sheet) {
+    fn read_count(&mut self, name: &str, number: &str, partial: &mut PartialRun) {
         let word = match name {
             "tests" => return self.counts = Some(String::new()),
             "pass" => "passed",
@@ -35,7 +35,7 @@ impl Node {
             "skipped" | "todo" => "skipped",
             "duration_ms" => {
                 if let Some(counts) = self.counts.take() {
-                    sheet.end_round(Runner::Node, &counts);
+                    partial.end_round(TestRunner::Node, &counts);
                 }
                 return;
             }
@@ -46,29 +46,29 @@ impl Node {
         }
     }
 
-    fn read_tap(&mut self, text: &str, sheet: &mut Sheet) -> bool {
+    fn read_tap(&mut self, text: &str, partial: &mut PartialRun) -> bool {
         if let Some(name) = text.strip_prefix("ok ").and_then(name_in_tap) {
-            pass(name, sheet);
+            pass(name, partial);
         } else if let Some(name) = text.strip_prefix("not ok ").and_then(name_in_tap) {
             self.pending = Some(name.into());
             self.is_suite = false;
-            sheet.explain(name);
+            partial.explain(name);
         } else if self.pending.is_none() {
             return false;
         } else if let Some(place) = text.strip_prefix("location: '") {
-            sheet.locate(file_in(place));
+            partial.locate(file_in(place));
         } else if text == "type: 'suite'" {
             self.is_suite = true;
         } else if text == "failureType: 'subtestsFailed'" {
             self.pending = None;
             if !self.is_suite {
-                sheet.fail_as_parent();
+                partial.fail_as_parent();
             }
         } else if text == "..." {
-            fail(&self.pending.take().unwrap_or_default(), None, sheet);
-            sheet.end_explanation();
+            fail(&self.pending.take().unwrap_or_default(), None, partial);
+            partial.end_explanation();
         } else if let Some(error) = text.strip_prefix("error: ") {
-            sheet.overhear(error.trim_start_matches("|-").trim_matches('\''));
+            partial.overhear(error.trim_start_matches("|-").trim_matches('\''));
         } else {
             // The other fields explain nothing, but the lines of a long error do.
             return text == "---" || text.split_once(": ").is_some_and(|(key, _)| !key.contains(' '));
@@ -76,17 +76,17 @@ impl Node {
         true
     }
 
-    fn read_spec(&mut self, text: &str, sheet: &mut Sheet) -> bool {
+    fn read_spec(&mut self, text: &str, partial: &mut PartialRun) -> bool {
         if let Some(name) = text.strip_prefix("✔ ").filter(|name| name.ends_with("ms)")) {
-            pass(without_time(name), sheet);
+            pass(without_time(name), partial);
         } else if let Some(place) = text.strip_prefix("test at ") {
             self.listed_file = Some(file_in(place).into());
         } else if let Some(name) = text.strip_prefix("✖ ")
             && let Some(file) = self.listed_file.take()
         {
             if !name.contains(") # ") {
-                fail(without_time(name), Some(&file), sheet);
-                sheet.explain(without_time(name));
+                fail(without_time(name), Some(&file), partial);
+                partial.explain(without_time(name));
             }
         } else {
             return false;
@@ -101,13 +101,13 @@ fn name_in_tap(text: &str) -> Option<&str> {
     if name.contains(" # SKIP") || name.contains(" # TODO") { None } else { Some(name) }
 }
 
-fn pass(name: &str, sheet: &mut Sheet) {
-    sheet.run.passed_files += usize::from(is_file(name));
-    sheet.pass(name);
+fn pass(name: &str, partial: &mut PartialRun) {
+    partial.run.passed_files += usize::from(is_file(name));
+    partial.pass(name);
 }
 
-fn fail(name: &str, file: Option<&str>, sheet: &mut Sheet) {
-    if is_file(name) { sheet.not_loaded(name, "") } else { sheet.fail(name, name, file, name) }
+fn fail(name: &str, file: Option<&str>, partial: &mut PartialRun) {
+    if is_file(name) { partial.not_loaded(name, "") } else { partial.fail(name, name, file, name) }
 }
 
 fn is_file(name: &str) -> bool {

@@ -1,7 +1,7 @@
 //! pytest.
 
-use super::Runner;
-use super::sheet::Sheet;
+use super::TestRunner;
+use super::partial_run::PartialRun;
 use crate::text::{group, pattern};
 
 #[derive(Default)]
@@ -14,50 +14,50 @@ pub(super) struct Pytest {
 }
 
 impl Pytest {
-    pub fn read(&mut self, line: &str, sheet: &mut Sheet) -> bool {
+    pub fn read(&mut self, line: &str, partial: &mut PartialRun) -> bool {
         if let Some(counts) = summary_in(line) {
             if self.has_listed_failures {
                 self.headings.clear();
             }
             for heading in &std::mem::take(&mut self.headings) {
                 let name = heading.replacen('.', "::", 1);
-                sheet.fail(&name, function_of(&name), None, heading);
+                partial.fail(&name, function_of(&name), None, heading);
             }
             self.has_listed_failures = false;
-            sheet.end_round(Runner::Pytest, counts);
+            partial.end_round(TestRunner::Pytest, counts);
         } else if let Some(heading) = heading_in(line) {
-            sheet.explain(heading);
+            partial.explain(heading);
             if self.headings.len() < 500 && !heading.ends_with(".py") {
                 self.headings.push(heading.into());
             }
         } else if let Some(rest) = line.strip_prefix("FAILED ").or(line.strip_prefix("ERROR ")) {
-            return self.read_failure(rest, sheet);
+            return self.read_failure(rest, partial);
         } else if let Some(file) = line.strip_prefix("ImportError while loading conftest '") {
-            sheet.summary(Runner::Pytest, "");
-            sheet.not_loaded(file.trim_end_matches(['\'', '.']), "ImportError");
+            partial.summary(TestRunner::Pytest, "");
+            partial.not_loaded(file.trim_end_matches(['\'', '.']), "ImportError");
         } else if line.starts_with("!!!") && line.contains("stopping after") {
-            sheet.run.stopped_early = true;
+            partial.run.stopped_early = true;
         } else if line.ends_with("%]") {
-            self.read_progress(line, sheet);
+            self.read_progress(line, partial);
         } else {
             return false;
         }
         true
     }
 
-    fn read_failure(&mut self, rest: &str, sheet: &mut Sheet) -> bool {
+    fn read_failure(&mut self, rest: &str, partial: &mut PartialRun) -> bool {
         let found =
             pattern!(r"^([^:]+?\.\w+)(?:::([^\[ ]+(?:\[.*?\])?))?(?: - .*)?$").captures(rest.as_bytes());
         let Some(found) = found else { return false };
         let file = group(&found, 1).unwrap_or_default();
         match group(&found, 2) {
-            Some(test) => sheet.fail(
+            Some(test) => partial.fail(
                 &format!("{file}::{test}"),
                 function_of(test),
                 Some(file),
                 &test.replace("::", "."),
             ),
-            None if file.ends_with(".py") => sheet.not_loaded(file, ""),
+            None if file.ends_with(".py") => partial.not_loaded(file, ""),
             None => return false,
         }
         self.has_listed_failures = true;
@@ -65,19 +65,19 @@ impl Pytest {
     }
 
     /// "tests/test_a.py ..s. [ 50%]", its next line, or with `-v` "tests/test_a.py::test_b PASSED [ 50%]".
-    fn read_progress(&mut self, line: &str, sheet: &mut Sheet) {
+    fn read_progress(&mut self, line: &str, partial: &mut PartialRun) {
         let line = line.rsplit_once('[').map_or(line, |(line, _)| line).trim_end();
         if let Some(name) = line.strip_suffix(" PASSED") {
-            return sheet.pass(function_of(name));
+            return partial.pass(function_of(name));
         }
         let mut signs = line;
         if let Some((stem, rest)) = line.rsplit_once(".py ") {
             self.file = format!("{stem}.py");
-            sheet.clean_file(&self.file);
+            partial.clean_file(&self.file);
             signs = rest;
         }
         if signs.contains(|sign| sign != '.') {
-            sheet.not_clean(&self.file);
+            partial.not_clean(&self.file);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Reading output as it comes, a line at a time. Any runner may speak in it.
 
-use super::sheet::Sheet;
+use super::partial_run::PartialRun;
 use super::{TestRun, cargo, go, jest, node, pytest, unittest, vitest};
 use crate::text::plain;
 
@@ -8,9 +8,9 @@ use crate::text::plain;
 const LONGEST_LINE: usize = 2000;
 
 #[derive(Default)]
-pub struct Reader {
+pub struct ResultReader {
     line: Vec<u8>,
-    sheet: Sheet,
+    partial: PartialRun,
     cargo: cargo::Cargo,
     pytest: pytest::Pytest,
     unittest: unittest::Unittest,
@@ -19,7 +19,7 @@ pub struct Reader {
     go: go::Go,
 }
 
-impl Reader {
+impl ResultReader {
     pub fn feed(&mut self, bytes: &[u8]) {
         for part in bytes.split_inclusive(|&byte| byte == b'\n') {
             let room = LONGEST_LINE - self.line.len();
@@ -33,7 +33,7 @@ impl Reader {
     /// `None` if the output is of no known runner.
     pub fn finish(mut self) -> Option<TestRun> {
         self.end_line();
-        self.sheet.finish()
+        self.partial.finish()
     }
 
     fn end_line(&mut self) {
@@ -50,16 +50,16 @@ impl Reader {
 
     /// Each runner's `read` says if the line was its own.
     fn read(&mut self, line: &str) {
-        let sheet = &mut self.sheet;
-        let is_claimed = self.cargo.read(line, sheet)
-            || self.pytest.read(line, sheet)
-            || self.unittest.read(line, sheet)
-            || vitest::read(line, sheet)
-            || self.jest.read(line, sheet)
-            || self.go.read(line, sheet)
-            || self.node.read(line, sheet);
+        let partial = &mut self.partial;
+        let is_claimed = self.cargo.read(line, partial)
+            || self.pytest.read(line, partial)
+            || self.unittest.read(line, partial)
+            || vitest::read(line, partial)
+            || self.jest.read(line, partial)
+            || self.go.read(line, partial)
+            || self.node.read(line, partial);
         if !is_claimed {
-            sheet.overhear(line);
+            partial.overhear(line);
         }
     }
 }

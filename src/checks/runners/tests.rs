@@ -5,7 +5,7 @@ fn captured(name: &str) -> String {
 }
 
 fn read(output: &str) -> Option<TestRun> {
-    let mut reader = Reader::default();
+    let mut reader = ResultReader::default();
     for chunk in output.as_bytes().chunks(7) {
         reader.feed(chunk);
     }

@@ -1,7 +1,7 @@
 //! Python's unittest, and Django's runner.
 
-use super::Runner;
-use super::sheet::Sheet;
+use super::TestRunner;
+use super::partial_run::PartialRun;
 
 #[derive(Default)]
 pub(super) struct Unittest {
@@ -10,7 +10,7 @@ pub(super) struct Unittest {
 }
 
 impl Unittest {
-    pub fn read(&mut self, line: &str, sheet: &mut Sheet) -> bool {
+    pub fn read(&mut self, line: &str, partial: &mut PartialRun) -> bool {
         if let Some(rest) = line.strip_prefix("Ran ")
             && let Some((number, rest)) = rest.split_once(" test")
             && rest.contains(" in ")
@@ -19,13 +19,13 @@ impl Unittest {
         } else if ["OK", "FAILED", "NO TESTS RAN"].contains(&line.split(" (").next().unwrap_or(line))
             && let Some(ran) = self.ran.take()
         {
-            read_result(line, ran, sheet);
+            read_result(line, ran, partial);
         } else if let Some(rest) = line.strip_prefix("FAIL: ").or(line.strip_prefix("ERROR: "))
             && let Some((function, place)) = test_in(rest)
         {
-            read_failure(function, place, sheet);
+            read_failure(function, place, partial);
         } else if let Some((function, _)) = line.strip_suffix(" ... ok").and_then(test_in) {
-            sheet.pass(function);
+            partial.pass(function);
         } else {
             return false;
         }
@@ -40,23 +40,23 @@ fn test_in(text: &str) -> Option<(&str, &str)> {
     if function.contains(' ') || place.contains(' ') { None } else { Some((function, place)) }
 }
 
-fn read_failure(function: &str, place: &str, sheet: &mut Sheet) {
+fn read_failure(function: &str, place: &str, partial: &mut PartialRun) {
     if let Some(module) = place.strip_prefix("unittest.loader._FailedTest") {
         let module = module.strip_prefix('.').unwrap_or(function);
         let file = format!("{}.py", module.replace('.', "/"));
-        sheet.not_loaded(&file, "");
-        return sheet.explain(&file);
+        partial.not_loaded(&file, "");
+        return partial.explain(&file);
     }
     // Before Python 3.11 the place ends at the class.
     let class = place.strip_suffix(function).map_or(place, |class| class.trim_end_matches('.'));
     let file = class.rsplit_once('.').map(|(module, _)| format!("{}.py", module.replace('.', "/")));
     let name = format!("{class}.{function}");
-    sheet.fail(&name, function, file.as_deref().filter(|file| *file != "__main__.py"), &name);
-    sheet.explain(&name);
+    partial.fail(&name, function, file.as_deref().filter(|file| *file != "__main__.py"), &name);
+    partial.explain(&name);
 }
 
 /// "FAILED (failures=1, skipped=1)".
-fn read_result(line: &str, ran: usize, sheet: &mut Sheet) {
+fn read_result(line: &str, ran: usize, partial: &mut PartialRun) {
     let mut failed = 0;
     let mut skipped = 0;
     for (name, number) in line.split(['(', ',', ')']).filter_map(|part| part.trim().split_once('=')) {
@@ -67,5 +67,5 @@ fn read_result(line: &str, ran: usize, sheet: &mut Sheet) {
         }
     }
     let passed = ran.saturating_sub(failed + skipped);
-    sheet.end_round(Runner::Unittest, &format!("{passed} passed, {failed} failed, {skipped} skipped"));
+    partial.end_round(TestRunner::Unittest, &format!("{passed} passed, {failed} failed, {skipped} skipped"));
 }

@@ -1,37 +1,37 @@
 //! Vitest.
 
-use super::Runner;
-use super::sheet::{Sheet, without_time};
+use super::TestRunner;
+use super::partial_run::{PartialRun, without_time};
 
-pub(super) fn read(line: &str, sheet: &mut Sheet) -> bool {
+pub(super) fn read(line: &str, partial: &mut PartialRun) -> bool {
     let text = line.trim_start();
     if let Some(counts) =
         text.strip_prefix("Tests  ").filter(|counts| counts.ends_with(')') || *counts == "no tests")
     {
-        sheet.end_round(Runner::Vitest, counts);
+        partial.end_round(TestRunner::Vitest, counts);
     } else if let Some(count) = text.strip_prefix("Errors  ").filter(|count| count.contains(" error")) {
-        sheet.summary(Runner::Vitest, count);
+        partial.summary(TestRunner::Vitest, count);
     } else if line.starts_with("No test files found") {
-        sheet.summary(Runner::Vitest, "");
+        partial.summary(TestRunner::Vitest, "");
     } else if let Some(rest) = text.strip_prefix("FAIL  ") {
-        return read_failure(rest, sheet);
+        return read_failure(rest, partial);
     } else if let Some(rest) = text.strip_prefix("✓ ") {
-        return read_pass(without_time(rest), sheet);
+        return read_pass(without_time(rest), partial);
     } else {
         return false;
     }
     true
 }
 
-fn read_failure(text: &str, sheet: &mut Sheet) -> bool {
+fn read_failure(text: &str, partial: &mut PartialRun) -> bool {
     if let Some((file, titles)) = text.split_once(" > ") {
         let file = last_word(file);
         let name = format!("{file} > {titles}");
-        sheet.fail(&name, titles.rsplit(" > ").next().unwrap_or(titles), Some(file), &name);
-        sheet.explain(&name);
+        partial.fail(&name, titles.rsplit(" > ").next().unwrap_or(titles), Some(file), &name);
+        partial.explain(&name);
     } else if let Some((file, _)) = text.split_once(" [ ") {
-        sheet.not_loaded(last_word(file), "");
-        sheet.explain(last_word(file));
+        partial.not_loaded(last_word(file), "");
+        partial.explain(last_word(file));
     } else {
         return false;
     }
@@ -39,13 +39,13 @@ fn read_failure(text: &str, sheet: &mut Sheet) -> bool {
 }
 
 /// "b.test.js (2 tests)", or with the verbose reporter "b.test.js > math > adds".
-fn read_pass(text: &str, sheet: &mut Sheet) -> bool {
+fn read_pass(text: &str, partial: &mut PartialRun) -> bool {
     if let Some((_, title)) = text.rsplit_once(" > ") {
-        sheet.pass(title);
+        partial.pass(title);
     } else if let Some((file, _)) =
         text.rsplit_once(" (").filter(|(_, count)| count.ends_with(" test)") || count.ends_with(" tests)"))
     {
-        sheet.clean_file(last_word(file));
+        partial.clean_file(last_word(file));
     } else {
         return false;
     }

@@ -8,7 +8,7 @@ use crate::checks::command::{is_linter, runs_tests, sounds_like_check};
 use crate::project::Root;
 use crate::project::folders::{Property, name_has};
 use crate::project::tree::{self, content_digest};
-use crate::suite::{Role, Suite, role_of};
+use crate::suite::{FileRole, Suite, role_of};
 use crate::text::shell::{Step, Then, steps};
 use crate::text::{Digest, pattern};
 
@@ -22,7 +22,7 @@ const DEEPEST: usize = 6;
 pub fn scripts_reached_by(commands: &[String], root: &Root, is_pinned: &dyn Fn(&str) -> bool) -> Scripts {
     let mut finder = Finder { root, is_pinned, found: Scripts::default() };
     for command in commands {
-        finder.line(command, &Place::default());
+        finder.line(command, &CommandPlace::default());
     }
     finder.found
 }
@@ -35,14 +35,14 @@ pub struct Finder<'a> {
 
 /// Where a command runs.
 #[derive(Clone, Default)]
-pub struct Place {
+pub struct CommandPlace {
     folder: PathBuf,
     depth: usize,
 }
 
 /// How a file is run.
 #[derive(Clone, Copy)]
-struct Call<'a> {
+struct Invocation<'a> {
     is_by_shell: bool,
     arguments: &'a [&'a str],
     /// Nothing but its exit code is looked at.
@@ -50,11 +50,11 @@ struct Call<'a> {
 }
 
 impl Finder<'_> {
-    fn line(&mut self, line: &str, place: &Place) {
+    fn line(&mut self, line: &str, place: &CommandPlace) {
         if place.depth >= DEEPEST {
             return;
         }
-        let mut place = Place { depth: place.depth + 1, ..place.clone() };
+        let mut place = CommandPlace { depth: place.depth + 1, ..place.clone() };
         let line = line.replace("$PWD/", "./").replace("${PWD}/", "./").replace("$(pwd)/", "./");
         for step in steps(&line) {
             match step.command()[..] {
@@ -71,10 +71,10 @@ impl Finder<'_> {
         }
     }
 
-    fn command(&mut self, step: &Step, program: &str, arguments: &[&str], place: &Place) {
+    fn command(&mut self, step: &Step, program: &str, arguments: &[&str], place: &CommandPlace) {
         let name = step.program();
         let is_alone = step.then != Then::Pipe && !step.is_substituted && !["source", "."].contains(&name);
-        let call = Call { is_by_shell: SHELLS.contains(&name), arguments, is_alone };
+        let call = Invocation { is_by_shell: SHELLS.contains(&name), arguments, is_alone };
         if ["make", "gmake"].contains(&name) {
             self.recipes(&MAKEFILES, arguments, place);
         } else if name == "just" {
@@ -87,7 +87,7 @@ impl Finder<'_> {
                 folders = self.workspaces(&place.folder);
             }
             for folder in folders {
-                self.package_scripts(arguments, &Place { folder, ..place.clone() });
+                self.package_scripts(arguments, &CommandPlace { folder, ..place.clone() });
             }
         } else if call.is_by_shell || INTERPRETERS.contains(&name) || name.starts_with("python") {
             self.interpreted(call, place);
@@ -97,7 +97,7 @@ impl Finder<'_> {
     }
 
     /// A command that has led to no script.
-    fn tool(&mut self, step: &Step, arguments: &[&str], place: &Place) {
+    fn tool(&mut self, step: &Step, arguments: &[&str], place: &CommandPlace) {
         if !runs_tests(step) && !is_linter(step) {
             return;
         }
@@ -116,7 +116,7 @@ impl Finder<'_> {
         self.add(path.clone(), Script { digest, files: vec![path], ..Script::default() });
     }
 
-    fn recipes(&mut self, usual_files: &[&str], arguments: &[&str], place: &Place) {
+    fn recipes(&mut self, usual_files: &[&str], arguments: &[&str], place: &CommandPlace) {
         let folder = place.folder.join(option(arguments, &["-C", "--directory"]).unwrap_or(""));
         if folder.iter().any(|part| part == "build" || part == "target") {
             return;
@@ -139,11 +139,11 @@ impl Finder<'_> {
             }
         }
         for line in commands_of(&text, arguments) {
-            self.line(&line, &Place { folder: folder.clone(), ..place.clone() });
+            self.line(&line, &CommandPlace { folder: folder.clone(), ..place.clone() });
         }
     }
 
-    fn interpreted(&mut self, call: Call, place: &Place) {
+    fn interpreted(&mut self, call: Invocation, place: &CommandPlace) {
         if let Some(line) = option(call.arguments, &["-c", "-lc", "-ec"]) {
             if call.is_by_shell {
                 self.line(line, place);
@@ -154,7 +154,7 @@ impl Finder<'_> {
         let Some(at) = call.arguments.iter().position(is_operand) else { return };
         let options = &call.arguments[..at];
         let operand = call.arguments[at];
-        let call = Call { arguments: &call.arguments[at + 1..], ..call };
+        let call = Invocation { arguments: &call.arguments[at + 1..], ..call };
         if options.last() == Some(&"-m") {
             self.program(&format!("{}.py", operand.replace('.', "/")), call, place);
         } else if operand != "test" && !options.iter().any(|word| ["-n", "--test", "--check"].contains(word))
@@ -164,12 +164,11 @@ impl Finder<'_> {
     }
 
     /// Watches a file that drives the tests. One that a check merely runs is the product.
-    fn program(&mut self, written: &str, call: Call, place: &Place) {
+    fn program(&mut self, written: &str, call: Invocation, place: &CommandPlace) {
         let Some(path) = self.resolve(&place.folder.join(written)) else { return };
         let text = self.text_of(&path);
         // A compiled program changes with every build, and a test file is watched as one.
-        let has_tests =
-            matches!(role_of(&path), Role::Tests(language) if !Suite::read(&text, language).tests.is_empty());
+        let has_tests = matches!(role_of(&path), FileRole::Tests(language) if !Suite::read(&text, language).tests.is_empty());
         if text.contains('\0') || has_tests || self.found.all.contains_key(&path) {
             return;
         }
@@ -211,7 +210,7 @@ impl Finder<'_> {
         folders
     }
 
-    fn package_scripts(&mut self, arguments: &[&str], place: &Place) {
+    fn package_scripts(&mut self, arguments: &[&str], place: &CommandPlace) {
         let Some(path) = self.resolve(&place.folder.join("package.json")) else { return };
         let package: serde_json::Value = serde_json::from_str(&self.text_of(&path)).unwrap_or_default();
         let names = arguments.iter().take_while(|word| **word != "--").filter(|word| !word.starts_with('-'));

@@ -1,25 +1,25 @@
 //! What `start`, `pause`, `resume`, `accept` and `clear` print.
 
-use crate::gate::{Done, Snapshot, reader, weak_checks};
+use crate::gate::{ControlResult, Snapshot, reader, weak_checks};
 use crate::text::count;
 
 fn started(snapshot: &Snapshot) -> String {
-    let Snapshot { current, work, .. } = snapshot;
+    let Snapshot { state, work, .. } = snapshot;
     let mut lines = vec![format!("Started a loop in {}", snapshot.root.display())];
-    if let Some(goal) = &current.goal {
+    if let Some(goal) = &state.goal {
         lines.push(format!("Goal:   {goal}"));
     }
     if snapshot.plan_file.exists() {
         let counts = work.counts();
         lines.push(format!("Plan:   {}, {} of {} tasks open", work.plan, counts.open, counts.total()));
     }
-    lines.extend(current.check_commands().iter().map(|command| format!("Check:  {command}")));
+    lines.extend(state.check_commands().iter().map(|command| format!("Check:  {command}")));
     if let Some(judge) = snapshot.judge() {
         lines.push(format!("Judge:  {judge}"));
     }
-    lines.extend(current.limit_origins().iter().map(|origin| format!("Limit:  {origin}")));
+    lines.extend(state.limit_origins().iter().map(|origin| format!("Limit:  {origin}")));
     lines.extend(snapshot.warnings.iter().take(5).map(|warning| format!("Warning: {warning}")));
-    lines.extend(weak_checks(current).iter().map(|notice| format!("Warning: {}", notice.text(&reader()))));
+    lines.extend(weak_checks(state).iter().map(|notice| format!("Warning: {}", notice.text(&reader()))));
     lines.extend(work.doubts.iter().map(|doubt| format!("Doubt:  {doubt}")));
     lines.push("Every stop is now checked against these, until the work is done.".into());
     lines.join("\n")
@@ -32,7 +32,7 @@ fn accepted(before: Option<&Snapshot>, mut commands: Vec<String>) -> String {
         count(doubts.len(), "doubt")
     )];
     lines.extend(doubts.iter().map(|doubt| format!("  {doubt}")));
-    let known = before.map(|before| before.current.commands()).unwrap_or_default();
+    let known = before.map(|before| before.state.commands()).unwrap_or_default();
     commands.retain(|command| !known.contains(command));
     lines.extend(commands.iter().map(|command| format!("From now on this runs: {command}")));
     if !commands.is_empty() {
@@ -42,23 +42,27 @@ fn accepted(before: Option<&Snapshot>, mut commands: Vec<String>) -> String {
 }
 
 /// `before` is how things stood before an `accept`, if the project could be read then.
-pub fn done(done: Done, before: Option<&Snapshot>) -> String {
+pub fn done(done: ControlResult, before: Option<&Snapshot>) -> String {
     match done {
-        Done::Started(snapshot) => started(&snapshot),
-        Done::Accepted(commands) => accepted(before, commands),
-        Done::Paused => {
+        ControlResult::Started(snapshot) => started(&snapshot),
+        ControlResult::Accepted(commands) => accepted(before, commands),
+        ControlResult::Paused => {
             format!("Paused: the agent is not sent back to work until {}.", reader().command("resume"))
         }
-        Done::Resumed => "Resumed: the loop goes on, and any limit that had run out begins again.".into(),
-        Done::Cleared => {
+        ControlResult::Resumed => {
+            "Resumed: the loop goes on, and any limit that had run out begins again.".into()
+        }
+        ControlResult::Cleared => {
             "Cleared: the loop's doubts and counts are gone. No file of yours was changed.".into()
         }
-        Done::NothingToClear => "There is no loop to clear.".into(),
-        Done::NothingPaused => "No loop is paused.".into(),
-        Done::KeptFromAgent => "This command is the person's to give. It came from inside the agent's turn, \
+        ControlResult::NothingToClear => "There is no loop to clear.".into(),
+        ControlResult::NothingPaused => "No loop is paused.".into(),
+        ControlResult::KeptFromAgent => {
+            "This command is the person's to give. It came from inside the agent's turn, \
              so the checks, limits and doubts stay as they were, and the person will be told."
-            .into(),
-        Done::NotStartedForAgent => {
+                .into()
+        }
+        ControlResult::NotStartedForAgent => {
             "No loop was started: this came from inside the agent's turn, and no person \
              has seen what it would run. The person can run it from a terminal of their own."
                 .into()

@@ -9,13 +9,13 @@ use serde_json::{Value, json};
 use super::status::{counts_json, uncounted_json};
 use super::terminal::{BAD, BOLD, DIM, GOOD, NONE, paint, row, spending, style_of};
 use crate::gate::quote_agent;
-use crate::state::{Checkpoint, Entry, Happening, Record};
+use crate::state::{Checkpoint, JournalEntry, JournalEvent, VerdictRecord};
 use crate::text::{local_time, plain};
 
 pub struct Iteration {
     pub number: u32,
     pub at: Timestamp,
-    pub record: Record,
+    pub record: VerdictRecord,
     pub commits: Vec<Commit>,
 }
 
@@ -25,19 +25,19 @@ pub struct Commit {
 }
 
 /// The last verdict of each iteration, with its commits.
-pub fn iterations(entries: Vec<Entry>) -> Vec<Iteration> {
+pub fn iterations(entries: Vec<JournalEntry>) -> Vec<Iteration> {
     let mut verdicts = BTreeMap::new();
     let mut commits: BTreeMap<u32, Vec<Commit>> = BTreeMap::new();
-    for Entry { iteration, at, what, .. } in entries {
+    for JournalEntry { iteration, at, what, .. } in entries {
         match what {
-            Happening::Verdict(mut record) => {
+            JournalEvent::Verdict(mut record) => {
                 // `run` may ask again with no agent in between.
-                if let Some((_, Record { closing_words, .. })) = verdicts.remove(&iteration) {
+                if let Some((_, VerdictRecord { closing_words, .. })) = verdicts.remove(&iteration) {
                     record.closing_words = record.closing_words.or(closing_words);
                 }
                 verdicts.insert(iteration, (at, record));
             }
-            Happening::Checkpoint(Checkpoint { commit, subject, .. }) if !subject.is_empty() => {
+            JournalEvent::Checkpoint(Checkpoint { commit, subject, .. }) if !subject.is_empty() => {
                 // An iteration that was cut short has no verdict of its own.
                 let number = verdicts.keys().last().copied().unwrap_or(iteration);
                 commits.entry(number).or_default().push(Commit { id: commit, subject });
@@ -59,7 +59,7 @@ pub fn iterations(entries: Vec<Entry>) -> Vec<Iteration> {
 
 impl Iteration {
     pub fn line(&self, width: usize, zone: &TimeZone) -> String {
-        let Record { outcome, counts, checks, .. } = &self.record;
+        let VerdictRecord { outcome, counts, checks, .. } = &self.record;
         let passed = checks.iter().filter(|check| check.status.passed()).count();
         let lead = format!("{:>3}  {}  ", self.number, &local_time(self.at, zone)[5..]);
         let tasks = format!("  {:>2}/{} done  ", counts.done(), counts.total());
@@ -79,7 +79,7 @@ impl Iteration {
     }
 
     pub fn detail(&self, zone: &TimeZone) -> String {
-        let Record { outcome, reason, summary, closing_words, checks, doubts, tokens, cost, .. } =
+        let VerdictRecord { outcome, reason, summary, closing_words, checks, doubts, tokens, cost, .. } =
             &self.record;
         let when =
             format!("at {}{}", local_time(self.at, zone), spending(*tokens, *cost, self.record.uncounted));
@@ -114,7 +114,7 @@ impl Iteration {
 
     /// These fields are public: add to them, and change none.
     pub fn json(&self) -> Value {
-        let Record { outcome, reason, counts, checks, doubts, tokens, cost, .. } = &self.record;
+        let VerdictRecord { outcome, reason, counts, checks, doubts, tokens, cost, .. } = &self.record;
         let checks = checks.iter().map(|check| {
             json!({"name": check.name, "passed": check.status.passed(), "result": check.status.to_string(), "millis": check.millis, "output": check.output})
         });

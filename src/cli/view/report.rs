@@ -9,7 +9,7 @@ use crate::checks::CheckStatus;
 use crate::finding::Finding;
 use crate::gate::Snapshot;
 use crate::pins::{TaskState, TaskView};
-use crate::state::{Entry, Happening, Outcome, TaskRun, Uncounted};
+use crate::state::{JournalEntry, JournalEvent, Outcome, TaskRun, Uncounted};
 use crate::text::{Period, local_time, thousands, time_between};
 
 /// The grid of checks shows this many of the last iterations.
@@ -29,8 +29,8 @@ struct Page<'a> {
     columns: &'a [Iteration],
     grid: Vec<(&'a str, Vec<Cell>)>,
     tasks: Vec<(&'a TaskView, String)>,
-    rows: Vec<Row<'a>>,
-    tries: Vec<Try>,
+    rows: Vec<IterationRow<'a>>,
+    tries: Vec<TimelineTry>,
     commits: Vec<&'a Commit>,
 }
 
@@ -43,7 +43,7 @@ struct Bar {
 }
 
 /// One job's try at a task. Its place on the time line is in percent.
-struct Try {
+struct TimelineTry {
     run: TaskRun,
     ran: String,
     ended: String,
@@ -58,7 +58,7 @@ struct Cell {
     title: String,
 }
 
-struct Row<'a> {
+struct IterationRow<'a> {
     iteration: &'a Iteration,
     time: String,
     spending: Spending,
@@ -83,7 +83,7 @@ impl Spending {
 /// `snapshot` is how the files stand now, if they can be read.
 pub fn html(
     project: String,
-    history: Vec<Entry>,
+    history: Vec<JournalEntry>,
     snapshot: Option<&Snapshot>,
     zone: &TimeZone,
 ) -> Result<String> {
@@ -147,7 +147,7 @@ fn proof_of(task: &TaskView) -> String {
     }
 }
 
-fn figures(first: &Iteration, last: &Iteration, rows: &[Row]) -> Vec<(&'static str, String)> {
+fn figures(first: &Iteration, last: &Iteration, rows: &[IterationRow]) -> Vec<(&'static str, String)> {
     let counts = last.record.counts;
     let seconds = time_between(first.at, last.at).as_secs();
     let uncounted = Uncounted {
@@ -186,7 +186,7 @@ fn bar(iteration: &Iteration, most_open: usize) -> Bar {
     }
 }
 
-fn rows<'a>(iterations: &'a [Iteration], zone: &TimeZone) -> Vec<Row<'a>> {
+fn rows<'a>(iterations: &'a [Iteration], zone: &TimeZone) -> Vec<IterationRow<'a>> {
     let mut rows = Vec::new();
     let mut before = Spending::default();
     for iteration in iterations {
@@ -197,15 +197,15 @@ fn rows<'a>(iterations: &'a [Iteration], zone: &TimeZone) -> Vec<Row<'a>> {
             cost: if now.cost < before.cost { now.cost } else { now.cost - before.cost },
         };
         before = now;
-        rows.push(Row { iteration, time: local_time(iteration.at, zone)[5..].to_owned(), spending });
+        rows.push(IterationRow { iteration, time: local_time(iteration.at, zone)[5..].to_owned(), spending });
     }
     rows
 }
 
-fn tries(history: &[Entry], zone: &TimeZone) -> Vec<Try> {
+fn tries(history: &[JournalEntry], zone: &TimeZone) -> Vec<TimelineTry> {
     let mut runs = Vec::new();
     for entry in history {
-        if let Happening::Task(run) = &entry.what {
+        if let JournalEvent::Task(run) = &entry.what {
             runs.push((run, entry.at));
         }
     }
@@ -216,7 +216,7 @@ fn tries(history: &[Entry], zone: &TimeZone) -> Vec<Try> {
     let whole = time_between(first.started, end).as_secs_f64().max(0.001);
     let percent = |from, to| (time_between(from, to).as_secs_f64() * 1000.0 / whole).round() / 10.0;
     let clock = |time| zone.to_datetime(time).strftime("%H:%M:%S").to_string();
-    let one = |&(run, ended): &(&TaskRun, _)| Try {
+    let one = |&(run, ended): &(&TaskRun, _)| TimelineTry {
         run: run.clone(),
         ran: format!("{} to {}", clock(run.started), clock(run.agent_ended)),
         ended: clock(ended),

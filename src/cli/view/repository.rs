@@ -1,7 +1,7 @@
 //! What checkpoints leave out, and what a rollback has done.
 
 use crate::run::rollback::{PlanOutsideGit, RolledBack};
-use crate::run::{Omission, Why};
+use crate::run::{Omission, WhyLeftOut};
 use crate::text::some_of;
 
 /// A sentence for those that the agent has committed, and one for the rest.
@@ -20,7 +20,7 @@ pub fn omissions(all: &[Omission]) -> Vec<String> {
     }
     let left_out = list(false);
     if !left_out.is_empty() {
-        let has_secret = all.iter().any(|omission| omission.why == Why::Secret);
+        let has_secret = all.iter().any(|omission| omission.why == WhyLeftOut::Secret);
         let advice = if has_secret { "" } else { " Commit it yourself if it belongs there." };
         sentences
             .push(format!("left out of the checkpoints, and still on disk: {}.{advice}", some_of(&left_out)));
@@ -28,14 +28,14 @@ pub fn omissions(all: &[Omission]) -> Vec<String> {
     sentences
 }
 
-fn why(why: Why) -> &'static str {
+fn why(why: WhyLeftOut) -> &'static str {
     match why {
-        Why::WasIgnored => "git ignored it before",
-        Why::LocalSettings => "your own settings",
-        Why::Credential => "looks like a credential",
-        Why::Secret => "holds a secret from a file that git ignores",
-        Why::Dependencies => "dependencies",
-        Why::Large => "over 50 MB",
+        WhyLeftOut::WasIgnored => "git ignored it before",
+        WhyLeftOut::LocalSettings => "your own settings",
+        WhyLeftOut::Credential => "looks like a credential",
+        WhyLeftOut::Secret => "holds a secret from a file that git ignores",
+        WhyLeftOut::Dependencies => "dependencies",
+        WhyLeftOut::Large => "over 50 MB",
     }
 }
 

@@ -1,14 +1,14 @@
 //! What `verify`, `plan` and `doctor` print.
 
 use super::terminal::{BAD, GOOD, WARN, paint, style_of};
-use crate::gate::{Reader, Told};
+use crate::gate::{Reader, Response};
 use crate::hosts::setup::doctor::{Diagnosis, Level};
 use crate::plan::PlanFile;
 use crate::run::draft::Draft;
 use crate::state::Outcome;
 use crate::text::{count, plain, quoted};
 
-pub fn verdict(told: &Told, reader: &Reader) -> String {
+pub fn verdict(told: &Response, reader: &Reader) -> String {
     let outcome = told.verdict.outcome();
     let name = paint(style_of(outcome), &outcome.to_string());
     let mut lines = vec![format!("{name}: {}", plain(&told.verdict.reason()))];

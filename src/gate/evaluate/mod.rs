@@ -17,8 +17,8 @@ use crate::originals::Proof;
 use crate::pins::{Claim, Pins};
 use crate::plan::Edit;
 use crate::plan::Plan;
-use pass::{Cut, Pass};
-use results::{Found, TickResults};
+use pass::{CutShort, Pass};
+use results::{PassResults, TickResults};
 
 pub use pass::Purpose;
 
@@ -44,14 +44,14 @@ impl Update<'_> {
             self.clock = clock();
             match ending {
                 Ok(()) => return Ok(self.take_in(found, files, purpose, false)),
-                Err(Cut::OutOfTime) => return Ok(self.take_in(found, files, purpose, true)),
-                Err(Cut::Cancelled) => return Err(Halt::Cancelled.into()),
-                Err(Cut::ChecksChangedTheWork) => self.evidence.checks.clear(),
-                Err(Cut::PlanChanged) if plan_reads == MOST_PLAN_READS => bail!(
+                Err(CutShort::OutOfTime) => return Ok(self.take_in(found, files, purpose, true)),
+                Err(CutShort::Cancelled) => return Err(Halt::Cancelled.into()),
+                Err(CutShort::ChecksChangedTheWork) => self.evidence.checks.clear(),
+                Err(CutShort::PlanChanged) if plan_reads == MOST_PLAN_READS => bail!(
                     "{} keeps changing while it is being checked\nhint: stop what is writing to it",
                     files.plan_file.name
                 ),
-                Err(Cut::PlanChanged) => {
+                Err(CutShort::PlanChanged) => {
                     plan_reads += 1;
                     (*files, self.state.pins) = self.observer().observe_plan_again(files)?;
                 }
@@ -69,7 +69,7 @@ impl Update<'_> {
         files: &Files,
         purpose: Purpose,
         evidence: &mut Evidence,
-    ) -> (Found, Result<(), Cut>) {
+    ) -> (PassResults, Result<(), CutShort>) {
         let polled = Cell::new(Instant::now());
         let is_cancelled = || {
             // `verify` saves nothing, so a change of the loop is no concern of its.
@@ -92,7 +92,7 @@ impl Update<'_> {
 
     fn take_in(
         &mut self,
-        mut found: Found,
+        mut found: PassResults,
         files: &Files,
         purpose: Purpose,
         out_of_time: bool,

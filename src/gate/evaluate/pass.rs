@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::results::Found;
+use super::results::PassResults;
 use crate::checks::{Bounds, CheckResult, CheckStatus, Halt, execute};
 use crate::doubts;
 use crate::gate::clock;
@@ -13,7 +13,7 @@ use crate::originals::{self, Proof, ProofOutcome};
 use crate::pins::{Claim, Pins, Refusal};
 use crate::plan::Mark;
 use crate::project::config::{Check, When};
-use crate::project::tree::{File, Source, Tree};
+use crate::project::tree::{File, FileSource, Tree};
 use crate::state::Loop;
 use crate::text::Digest;
 
@@ -47,7 +47,7 @@ impl Purpose<'_> {
 
 /// Why a pass was cut short.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Cut {
+pub(super) enum CutShort {
     OutOfTime,
     Cancelled,
     PlanChanged,
@@ -55,7 +55,7 @@ pub(super) enum Cut {
     ChecksChangedTheWork,
 }
 
-impl From<Halt> for Cut {
+impl From<Halt> for CutShort {
     fn from(halt: Halt) -> Self {
         match halt {
             Halt::OutOfTime => Self::OutOfTime,
@@ -71,7 +71,7 @@ pub(super) struct Pass<'a> {
     purpose: Purpose<'a>,
     bounds: &'a Bounds<'a>,
     evidence: &'a mut Evidence,
-    found: Found,
+    found: PassResults,
     /// Made when it is first needed.
     judge_input: Option<JudgeInput<'a>>,
     /// Something has run since the plan was last seen to be unchanged.
@@ -87,20 +87,20 @@ impl<'a> Pass<'a> {
         evidence: &'a mut Evidence,
     ) -> Self {
         let pins = &update.state.pins;
-        let found = Found::default();
+        let found = PassResults::default();
         Self { update, pins, files, purpose, bounds, evidence, found, judge_input: None, has_run: false }
     }
 
     /// Returns what was found, and whether that is all.
-    pub fn run(mut self) -> (Found, Result<(), Cut>) {
+    pub fn run(mut self) -> (PassResults, Result<(), CutShort>) {
         let mut ending = self.in_order();
-        if ending == Ok(()) || ending == Err(Cut::OutOfTime) {
+        if ending == Ok(()) || ending == Err(CutShort::OutOfTime) {
             ending = self.ensure_same_plan().and(ending);
         }
         (self.found, ending)
     }
 
-    fn in_order(&mut self) -> Result<(), Cut> {
+    fn in_order(&mut self) -> Result<(), CutShort> {
         let checks = self.update.state.checks();
         let ticked = self.ticked_tasks();
 
@@ -124,7 +124,7 @@ impl<'a> Pass<'a> {
     }
 
     /// The checks of every stop, and those of the new ticks. Says whether the project's own pass.
-    fn check_as_always(&mut self, checks: &[Check], ticked: &[usize]) -> Result<bool, Cut> {
+    fn check_as_always(&mut self, checks: &[Check], ticked: &[usize]) -> Result<bool, CutShort> {
         self.found.results.list.extend(self.pins.protect_failure());
         self.found.results.list.extend(self.files.conflict_failure());
         let has_sound_files = self.found.results.all_pass();
@@ -145,7 +145,7 @@ impl<'a> Pass<'a> {
     }
 
     /// The checks that wait for the last task, and then all again. Says whether the project's own pass.
-    fn check_finished_work(&mut self, checks: &[Check], ticked: &[usize]) -> Result<bool, Cut> {
+    fn check_finished_work(&mut self, checks: &[Check], ticked: &[usize]) -> Result<bool, CutShort> {
         for check in checks.iter().filter(|check| check.when == When::Done) {
             self.reuse_or_run(check)?;
         }
@@ -167,7 +167,7 @@ impl<'a> Pass<'a> {
         Ok(self.found.results.list.iter().all(|result| result.status.passed() || result.task.is_some()))
     }
 
-    fn reuse_or_run(&mut self, check: &Check) -> Result<(), Cut> {
+    fn reuse_or_run(&mut self, check: &Check) -> Result<(), CutShort> {
         let inputs = self.files.check_inputs.get(&check.run);
         let is_reusable =
             self.purpose != Purpose::Verify && self.update.state.memory.checks.can_reuse(check, inputs);
@@ -181,7 +181,7 @@ impl<'a> Pass<'a> {
     }
 
     /// A command runs once, however many tasks and passes ask for it.
-    fn run_check(&mut self, check: &Check) -> Result<&mut CheckResult, Cut> {
+    fn run_check(&mut self, check: &Check) -> Result<&mut CheckResult, CutShort> {
         if !self.evidence.checks.contains_key(&check.run) {
             self.before_running()?;
             self.evidence.checks.insert(check.run.clone(), execute::run(check, "", self.bounds)?);
@@ -189,7 +189,7 @@ impl<'a> Pass<'a> {
         Ok(self.found.results.set(&check.run, self.evidence.checks[&check.run].clone()))
     }
 
-    fn test_tick(&mut self, index: usize) -> Result<(), Cut> {
+    fn test_tick(&mut self, index: usize) -> Result<(), CutShort> {
         let pin = &self.pins.plan.tasks[index];
         let line = self.files.plan().tasks[index].line;
         let stays_verified = pin.is_verified() && (pin.checks.is_empty() || self.has_judge());
@@ -229,7 +229,7 @@ impl<'a> Pass<'a> {
 
     /// Asks about each of `tasks`, and then about the goal if nothing else is left.
     /// The questions end at the first that gets no answer, since more would only use up the time.
-    fn ask_judge(&mut self, tasks: &[usize]) -> Result<(), Cut> {
+    fn ask_judge(&mut self, tasks: &[usize]) -> Result<(), CutShort> {
         let shown = self.found.results.list.clone();
         for &index in tasks {
             let pin = &self.pins.plan.tasks[index];
@@ -266,7 +266,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Asks about each test that was rewritten to expect something else.
-    fn ask_judge_about_rewrites(&mut self, proof: &Proof) -> Result<(), Cut> {
+    fn ask_judge_about_rewrites(&mut self, proof: &Proof) -> Result<(), CutShort> {
         let shown = self.found.results.list.clone();
         let rewrites = proof.entries.iter().filter(|entry| entry.outcome == ProofOutcome::Rewritten);
         for entry in rewrites.take(MOST_REWRITES) {
@@ -274,7 +274,7 @@ impl<'a> Pass<'a> {
             let judgement =
                 match self.judge(Question::on_rewrite(change, self.pins, self.files.plan()), None, &shown) {
                     // Running the original tests never costs a `limit`, and the note stands.
-                    Err(Cut::OutOfTime) => break,
+                    Err(CutShort::OutOfTime) => break,
                     judgement => judgement?,
                 };
             match judgement.ruling {
@@ -296,7 +296,7 @@ impl<'a> Pass<'a> {
         question: Question,
         earlier_refusal: Option<&Refusal>,
         results: &[CheckResult],
-    ) -> Result<Judgement, Cut> {
+    ) -> Result<Judgement, CutShort> {
         if let Some(judgement) = self.evidence.judgements.get(&question) {
             return Ok(judgement.clone());
         }
@@ -308,7 +308,7 @@ impl<'a> Pass<'a> {
     }
 
     /// For work that would be `complete`, and for other work that would be doubted.
-    fn try_originals(&mut self, checks: &[Check]) -> Result<(), Cut> {
+    fn try_originals(&mut self, checks: &[Check]) -> Result<(), CutShort> {
         let is_doubted =
             self.purpose == Purpose::OtherWork && self.files.doubts.iter().any(doubts::calls_for_originals);
         if !self.files.changes.needs_proof || !(self.is_all_done() || is_doubted) {
@@ -325,7 +325,7 @@ impl<'a> Pass<'a> {
     }
 
     /// `None` if there is no check to run them with, or one fails as it is.
-    fn run_originals(&mut self, checks: &[Check]) -> Result<Option<Proof>, Cut> {
+    fn run_originals(&mut self, checks: &[Check]) -> Result<Option<Proof>, CutShort> {
         // The copy's results are held against these, so a pass that was reused is not enough.
         for check in checks {
             if self.found.results.has(&check.run) {
@@ -347,7 +347,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Once in a loop, when failing tests are all that is left: did they fail before the work?
-    fn try_old_code(&mut self, checks: &[Check]) -> Result<(), Cut> {
+    fn try_old_code(&mut self, checks: &[Check]) -> Result<(), CutShort> {
         let state = &self.update.state;
         let changes = &self.files.changes;
         let is_about_plan = matches!(self.purpose, Purpose::Stop | Purpose::Iteration);
@@ -375,39 +375,40 @@ impl<'a> Pass<'a> {
     }
 
     /// Other sessions and controls must find a stop's loop while its checks run.
-    fn before_running(&mut self) -> Result<(), Cut> {
+    fn before_running(&mut self) -> Result<(), CutShort> {
         self.has_run = true;
         if !self.purpose.is_of_a_stop() || self.evidence.has_run() {
             return Ok(());
         }
         match self.update.save(None) {
-            Err(error) if is_cancelled(&error) => Err(Cut::Cancelled),
+            Err(error) if is_cancelled(&error) => Err(CutShort::Cancelled),
             // Any other failure comes up again when the verdict is saved.
             _ => Ok(()),
         }
     }
 
-    fn ensure_same_plan(&mut self) -> Result<(), Cut> {
+    fn ensure_same_plan(&mut self) -> Result<(), CutShort> {
         if self.has_run && !self.files.plan_file.is_current(self.bounds.root) {
-            return Err(Cut::PlanChanged);
+            return Err(CutShort::PlanChanged);
         }
         self.has_run = false;
         Ok(())
     }
 
     /// One check may have changed the files that another has passed on.
-    fn ensure_final_files(&mut self) -> Result<(), Cut> {
+    fn ensure_final_files(&mut self) -> Result<(), CutShort> {
         if !self.found.results.all_pass() || self.evidence.checks.len() < 2 || self.evidence.has_final_files {
             return Ok(());
         }
         self.evidence.has_final_files = true;
         let now = Tree::scan(self.bounds.root, self.bounds.time_left());
         let outputs = &self.update.state.memory.checks.outputs;
-        let is_output = |file: &File| file.source == Source::Untracked && outputs.contains_key(&file.path);
+        let is_output =
+            |file: &File| file.source == FileSource::Untracked && outputs.contains_key(&file.path);
         let has_changed = |file: &File| now.get(&file.path).is_none_or(|now| now.id != file.id);
         let is_changed_work = |file: &File| has_changed(file) && self.files.is_work(file) && !is_output(file);
         if now.gap.is_none() && self.files.tree.files.iter().any(is_changed_work) {
-            return Err(Cut::ChecksChangedTheWork);
+            return Err(CutShort::ChecksChangedTheWork);
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use crate::judge::Judgement;
 use crate::pins::Claim;
 
 #[derive(Default)]
-pub struct Found {
+pub struct PassResults {
     pub results: Results,
     pub ticks: TickResults,
     pub doubts: Vec<Finding>,

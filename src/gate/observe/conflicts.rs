@@ -1,9 +1,9 @@
 //! Merges that were left half done.
 
-use crate::originals::{Changed, Changes};
+use crate::originals::{ChangedFile, Changes};
 use crate::project::Root;
 use crate::project::tree::{self, Tree};
-use crate::suite::{Role, role_of};
+use crate::suite::{FileRole, role_of};
 use crate::text::pattern;
 
 /// Whether the file at `path` has conflict markers that are not meant.
@@ -14,8 +14,8 @@ pub fn is_left_in_conflict(path: &str, bytes: &[u8]) -> bool {
 }
 
 /// A test of a tool that merges has markers on purpose, and any other test fails with them.
-fn is_of_tests(role: Role) -> bool {
-    matches!(role, Role::Tests(_) | Role::TestData)
+fn is_of_tests(role: FileRole) -> bool {
+    matches!(role, FileRole::Tests(_) | FileRole::TestData)
 }
 
 fn has_conflict_markers(bytes: &[u8]) -> bool {
@@ -26,7 +26,7 @@ fn has_conflict_markers(bytes: &[u8]) -> bool {
 
 /// The files that git has as unmerged, and those that have gained conflict markers.
 pub(super) fn find(root: &Root, tree: &Tree, changes: &Changes) -> Vec<String> {
-    let has_markers = |file: &&Changed| match &file.texts {
+    let has_markers = |file: &&ChangedFile| match &file.texts {
         Some((_, now)) => is_left_in_conflict(&file.path, now.as_bytes()),
         None => tree::read(&root.path.join(&file.path))
             .is_some_and(|bytes| is_left_in_conflict(&file.path, &bytes)),
@@ -35,7 +35,7 @@ pub(super) fn find(root: &Root, tree: &Tree, changes: &Changes) -> Vec<String> {
     let candidates = changes.files.iter().filter(|file| !is_of_tests(file.role));
     let marked: Vec<_> = candidates.filter(has_markers).collect();
     let mut paths = tree.unmerged.clone();
-    for (file, earlier) in marked.iter().zip(Changed::earlier_contents(marked.iter().copied(), root)) {
+    for (file, earlier) in marked.iter().zip(ChangedFile::earlier_contents(marked.iter().copied(), root)) {
         if !earlier.is_some_and(|earlier| has_conflict_markers(&earlier)) {
             paths.push(file.path.clone());
         }

@@ -12,9 +12,9 @@ use anyhow::Result;
 
 use crate::doubts::{self, FileInput};
 use crate::finding::Finding;
-use crate::originals::{Changes, Now, Proof};
+use crate::originals::{Changes, FilesNow, Proof};
 use crate::pins::{Author, Authors, ChangedBy, FileChange, Pins, Succession, protect, scripts};
-use crate::plan::{Assignment, is_diary};
+use crate::plan::{WorkDescription, is_diary};
 use crate::project::config::{self, Check};
 use crate::project::tree::{File, Tree};
 use crate::project::{Root, elsewhere};
@@ -32,7 +32,7 @@ const LONGEST_SCAN: Duration = Duration::from_secs(20);
 pub struct Observer<'a> {
     pub root: &'a Root,
     pub store: &'a Store,
-    pub current: &'a Loop,
+    pub state: &'a Loop,
     pub clock: &'a Clock,
 }
 
@@ -40,17 +40,17 @@ impl Observer<'_> {
     /// Reads everything, and returns the pins brought up to date with it.
     /// The person's changes are pinned anew; the agent's may be doubts.
     pub fn observe(&self, changed_by: &ChangedBy) -> Result<(Files, Pins)> {
-        let changed_by = if self.current.pins.are_taken { changed_by } else { &ChangedBy::Person };
+        let changed_by = if self.state.pins.are_taken { changed_by } else { &ChangedBy::Person };
         let authors = Authors { root: self.root, changed_by };
         let mut pins = self.read_config(authors)?;
-        let limit = pins.limits(&self.current.flags).stop_time.0.min(LONGEST_SCAN);
+        let limit = pins.limits(&self.state.flags).stop_time.0.min(LONGEST_SCAN);
         let scan = || Tree::scan(self.root, limit);
         std::thread::scope(|scope| {
             // A loop that is under way will need the tree, so git works while the plan is read.
             let early_scan = if pins.are_taken { Some(scope.spawn(scan)) } else { None };
             let mut files = self.read_plan(&mut pins, authors)?;
             if files.nothing_to_judge.is_none() && files.succession == Succession::SamePlan {
-                if self.current.begun_by == BegunBy::Run {
+                if self.state.begun_by == BegunBy::Run {
                     files.elsewhere = elsewhere::scan(self.root, limit);
                 }
                 files.tree = early_scan.and_then(|thread| thread.join().ok()).unwrap_or_else(scan);
@@ -91,13 +91,13 @@ impl Observer<'_> {
             let code = before.protected_code.get(path);
             code.is_some() && code == after.protected_code.get(path)
         };
-        protect::excuse_output(&mut pins, &self.current.pins, self.root, &after.tree, is_only_formatted);
+        protect::excuse_output(&mut pins, &self.state.pins, self.root, &after.tree, is_only_formatted);
         Ok((after, pins))
     }
 
     /// A copy of the loop's pins that has seen the config.
     fn read_config(&self, authors: Authors) -> Result<Pins> {
-        let mut pins = self.current.pins.clone();
+        let mut pins = self.state.pins.clone();
         let author = match authors.change_of(config::FILE_NAME) {
             FileChange::By(author) => author,
             FileChange::ByBoth(as_agent_left_it) => {
@@ -120,7 +120,7 @@ impl Observer<'_> {
         files.digests = self.measure_work(files, digest);
         let (tree, plan_file) = (&files.tree, &files.plan_file);
 
-        let commands = pins.commands(&self.current.flags);
+        let commands = pins.commands(&self.state.flags);
         let scripts = scripts::observe(&mut pins.scripts, &commands, authors);
         protect::observe(pins, tree, &plan_file.name, authors);
         files.protected_code = protect::code_of_each(pins, self.root);
@@ -130,8 +130,8 @@ impl Observer<'_> {
                 .push(format!("{}: the `protect` pattern `{pattern}` matches no file", config::FILE_NAME));
         }
 
-        let current = self.current;
-        let now = Now {
+        let state = self.state;
+        let now = FilesNow {
             root: self.root,
             folder: self.store.folder(),
             tree,
@@ -139,9 +139,8 @@ impl Observer<'_> {
             digest,
             scripts: &scripts,
             secrets: &files.secrets,
-            holds_unproven: current.has_begun()
-                || current.memory.proof.as_ref().is_some_and(Proof::has_doubts),
-            is_mid_loop: current.has_begun() && current.number > 0,
+            holds_unproven: state.has_begun() || state.memory.proof.as_ref().is_some_and(Proof::has_doubts),
+            is_mid_loop: state.has_begun() && state.number > 0,
         };
         let (mut changes, doubts) = observe_changes(&now, pins, authors);
         files.doubts.extend(doubts);
@@ -154,7 +153,7 @@ impl Observer<'_> {
         files.changes = changes;
 
         // The judge is shown the changes since the loop began.
-        let needs_base = pins.judge_base.is_none() || !self.current.has_begun();
+        let needs_base = pins.judge_base.is_none() || !self.state.has_begun();
         if needs_base
             && pins.config.pinned.judge.is_some()
             && authors.end_with_person()
@@ -163,17 +162,17 @@ impl Observer<'_> {
             pins.judge_base = Git::new(&self.root.path, LONGEST_SCAN).commit_of("HEAD");
         }
         pins.are_taken = true;
-        files.check_inputs = self.check_inputs(pins.checks(&self.current.flags), tree, files.digests.tree);
+        files.check_inputs = self.check_inputs(pins.checks(&self.state.flags), tree, files.digests.tree);
     }
 
     /// `whole` is of all the work in the root.
     fn measure_work(&self, files: &Files, whole: Digest) -> WorkDigests {
-        let outputs = &self.current.memory.checks.outputs;
+        let outputs = &self.state.memory.checks.outputs;
         let all = files.tree.files.iter().chain(&files.elsewhere.files);
         let mut diaries: HashSet<&str> =
             all.map(|file| file.path.as_str()).filter(|path| is_diary(path)).collect();
         if !diaries.is_empty() {
-            let assignment = Assignment::of(files.plan(), self.current.goal.as_deref());
+            let assignment = WorkDescription::of(files.plan(), self.state.goal.as_deref());
             diaries.retain(|path| !assignment.names(path));
         }
         let digest_without = |outputs: &BTreeMap<String, Digest>, diaries: &HashSet<&str>| {
@@ -221,7 +220,7 @@ impl Observer<'_> {
 }
 
 /// Pins what the person has changed, and returns what is left: the agent's changes, and the doubts about them.
-fn observe_changes(now: &Now, pins: &mut Pins, authors: Authors) -> (Changes, Vec<Finding>) {
+fn observe_changes(now: &FilesNow, pins: &mut Pins, authors: Authors) -> (Changes, Vec<Finding>) {
     // What the agent did before it was interrupted has not been seen yet, and stays in doubt.
     if let ChangedBy::Both(_) = authors.changed_by {
         let seen_before = pins.tests.held.clone();
@@ -236,8 +235,8 @@ fn observe_changes(now: &Now, pins: &mut Pins, authors: Authors) -> (Changes, Ve
     compare_and_hold(now, pins)
 }
 
-fn compare_and_hold(now: &Now, pins: &mut Pins) -> (Changes, Vec<Finding>) {
-    let Now { root, tree, scripts, secrets, .. } = *now;
+fn compare_and_hold(now: &FilesNow, pins: &mut Pins) -> (Changes, Vec<Finding>) {
+    let FilesNow { root, tree, scripts, secrets, .. } = *now;
     let changes = now.compare(&pins.tests);
     let doubts = doubts::about_files(&FileInput { root, tree, changes: &changes, scripts, pins, secrets });
     now.hold(&mut pins.tests, &changes, &doubts);

@@ -7,13 +7,17 @@ use anyhow::Result;
 use super::{LONGEST_SCAN, Observer};
 use crate::originals::new_files;
 use crate::pins::Pins;
-use crate::plan::{PlanFile, Wanted};
+use crate::plan::{PlanFile, WantedPlan};
 use crate::project::tree::Tree;
 
 const MOST_FILES_READ: usize = 50;
 
 impl Observer<'_> {
-    pub(super) fn load_wherever_moved<'p>(&self, pins: &'p Pins, mut wanted: Wanted<'p>) -> Result<PlanFile> {
+    pub(super) fn load_wherever_moved<'p>(
+        &self,
+        pins: &'p Pins,
+        mut wanted: WantedPlan<'p>,
+    ) -> Result<PlanFile> {
         // It stays followed until its old place is filled again or another plan is named.
         let moved_from = pins.plan.moved_from.clone().filter(|old| {
             !self.root.file(old).exists()
@@ -40,7 +44,7 @@ impl Observer<'_> {
 
     /// The plan in its new place, if a new file has most of the tasks that `name` had.
     /// An older file does not count, since it may be a template or last week's copy.
-    fn find_moved_plan(&self, pins: &Pins, name: &str, wanted: Wanted) -> Option<PlanFile> {
+    fn find_moved_plan(&self, pins: &Pins, name: &str, wanted: WantedPlan) -> Option<PlanFile> {
         let tree = Tree::scan(self.root, LONGEST_SCAN);
         let extension = Path::new(name).extension();
         let mut paths = new_files(&tree, self.store.folder(), &pins.tests);

@@ -11,7 +11,7 @@ use crate::finding::Finding;
 use crate::gate::verdict::{EmptyPlan, NothingToJudge};
 use crate::originals::Changes;
 use crate::pins::{Author, Authors, FileChange, Pins, PlanNow, StatedLimit, Succession};
-use crate::plan::{Mark, PlanFile, Wanted, task_files_near};
+use crate::plan::{Mark, PlanFile, WantedPlan, task_files_near};
 use crate::project::tree::Tree;
 use crate::project::{PROMPT, Root, usual_check};
 use crate::text::Digest;
@@ -21,7 +21,7 @@ pub fn no_plan(root: &Root) -> NothingToJudge {
 }
 
 impl Observer<'_> {
-    /// An observation of all but the tree.
+    /// Reads all but the tree.
     pub(super) fn read_plan(&self, pins: &mut Pins, authors: Authors) -> Result<Files> {
         let task_file = pins.plan.file.as_deref().or(self.named_plan(pins)).map(str::to_owned);
         let task_file = task_file.or_else(|| self.root.prompt_name()).unwrap_or_else(|| PROMPT.into());
@@ -73,14 +73,14 @@ impl Observer<'_> {
             plan: &file.plan,
             exists: file.exists(),
             iterations: stated_limit(file),
-            trusted: &pins.trusted_commands(&self.current.flags),
+            trusted: &pins.trusted_commands(&self.state.flags),
         };
         pins.plan.moved_from.clone_from(&file.moved_from);
         pins.plan.observe(&now, author, self.clock)
     }
 
     fn named_plan<'p>(&'p self, pins: &'p Pins) -> Option<&'p str> {
-        self.current.flags.plan.as_deref().or(pins.config.pinned.plan.as_deref())
+        self.state.flags.plan.as_deref().or(pins.config.pinned.plan.as_deref())
     }
 
     fn load_plan(&self, pins: &Pins, author: Author) -> Result<PlanFile> {
@@ -88,8 +88,11 @@ impl Observer<'_> {
         let has_lost_tasks = pins.plan.tasks.iter().any(|pin| !pin.is_present());
         let was_deleted = |file: &str| has_lost_tasks && !self.root.file(file).exists();
         let pinned = pins.plan.file.as_deref().filter(|file| author == Author::Agent || was_deleted(file));
-        let wanted =
-            Wanted { named: self.named_plan(pins), pinned, section: pins.config.pinned.section.as_deref() };
+        let wanted = WantedPlan {
+            named: self.named_plan(pins),
+            pinned,
+            section: pins.config.pinned.section.as_deref(),
+        };
         let mut file = self.load_wherever_moved(pins, wanted)?;
         if author == Author::Agent {
             file.follow(pins.plan.tasks.iter().map(|pin| pin.text.as_str()));
@@ -104,7 +107,7 @@ impl Observer<'_> {
         doubts: &[Finding],
         author: Author,
     ) -> Option<NothingToJudge> {
-        let flags = &self.current.flags;
+        let flags = &self.state.flags;
         let plan = file.name.clone();
         if self.named_plan(pins).is_some() && !pins.plan.is_expected() {
             let nearby = task_files_near(self.root);
@@ -116,7 +119,7 @@ impl Observer<'_> {
             let pointer = file.pointer.as_ref().map(|(name, _)| name.clone());
             return Some(NothingToJudge::UnreadList { plan, warnings: file.warnings(), pointer });
         }
-        let has_goal = self.current.goal.is_some();
+        let has_goal = self.state.goal.is_some();
         let is_starter = author == Author::Person && file.plan.is_unfilled() && pins.plan.tasks.is_empty();
         if is_starter && !has_goal && flags.checks.is_empty() {
             return Some(NothingToJudge::StarterPlan { plan });

@@ -2,7 +2,7 @@
 
 use super::decide::Decision;
 use super::facts::Facts;
-use super::unchecked::{Left, NothingToJudge, Unchecked};
+use super::unchecked::{NothingToJudge, Unchecked, WorkLeft};
 use super::work::Work;
 use crate::state::Outcome;
 
@@ -13,7 +13,7 @@ pub enum Verdict {
     /// `left` is set if the person is to be told of work that is left.
     Unchecked {
         why: Unchecked,
-        left: Option<Left>,
+        left: Option<WorkLeft>,
     },
     NothingToJudge(NothingToJudge),
     /// `run` has ended for a reason of its own. There is `work` if its doubts and notes go with that.

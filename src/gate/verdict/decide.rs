@@ -16,7 +16,7 @@ pub enum Decision {
     Challenge,
     /// The agent has asked the person something, and can get no further.
     Asked,
-    Limit(Spent),
+    Limit(SpentLimit),
     Waiting(Wait),
     Stalled(Stall),
     /// The one block that other work may get.
@@ -26,7 +26,7 @@ pub enum Decision {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Spent {
+pub enum SpentLimit {
     Iterations,
     Time,
     Deadline,
@@ -75,7 +75,7 @@ impl Decision {
 pub fn decide(facts: &Facts) -> Decision {
     let work = &facts.work;
     if work.out_of_time {
-        return Decision::Limit(Spent::StopTime);
+        return Decision::Limit(SpentLimit::StopTime);
     }
     // An agent that has started may finish, and its work may land.
     if let Jobs::AtWork = facts.stop.jobs {
@@ -153,19 +153,19 @@ fn stall(facts: &Facts) -> Option<Stall> {
 }
 
 /// The limit that has run out, if one has.
-pub fn spent(limits: &Limits, used: &Used) -> Option<Spent> {
+pub fn spent(limits: &Limits, used: &Used) -> Option<SpentLimit> {
     if used.iterations >= limits.iterations {
-        Some(Spent::Iterations)
+        Some(SpentLimit::Iterations)
     } else if limits.time.is_some_and(|time| used.time >= time.0) {
-        Some(Spent::Time)
+        Some(SpentLimit::Time)
     } else if used.deadline_passed {
-        Some(Spent::Deadline)
+        Some(SpentLimit::Deadline)
     } else if limits.tokens.is_some_and(|tokens| used.tokens >= tokens) {
-        Some(Spent::Tokens)
+        Some(SpentLimit::Tokens)
     } else if limits.cost.is_some_and(|cost| used.cost >= cost) {
-        Some(Spent::Cost)
+        Some(SpentLimit::Cost)
     } else if used.blind_iterations >= MOST_BLIND_ITERATIONS {
-        Some(Spent::Uncounted)
+        Some(SpentLimit::Uncounted)
     } else {
         None
     }
@@ -200,30 +200,31 @@ pub mod tests {
         }
     }
 
-    type Change = fn(&mut Facts);
-    const DONE: Change = |f| f.work.tasks[0].state = TaskState::Claimed;
-    const OPTIONAL: Change = |f| f.work.tasks[0].state = TaskState::Optional;
-    const OPEN: Change = |f| f.work.tasks.push(TaskView::default());
-    const BLOCKED: Change =
+    type FactsChange = fn(&mut Facts);
+    const DONE: FactsChange = |f| f.work.tasks[0].state = TaskState::Claimed;
+    const OPTIONAL: FactsChange = |f| f.work.tasks[0].state = TaskState::Optional;
+    const OPEN: FactsChange = |f| f.work.tasks.push(TaskView::default());
+    const BLOCKED: FactsChange =
         |f| f.work.tasks.push(TaskView { state: TaskState::Blocked, ..TaskView::default() });
-    const FAILED: Change = |f| f.work.checks.push(CheckResult::refusal("c", "no"));
-    const DOUBT: Change = |f| f.work.doubts.push(Finding::doubt(Key::new("any", &[]), "any"));
-    const SPENT: Change = |f| f.used.iterations = 50;
-    const FIRST_STOP: Change = |f| f.stop.follows_block = false;
-    const ONCE: Change = |f| f.stop.once = true;
-    const NO_RECORD: Change = |f| f.history = History::Missing;
-    const NO_TURN: Change = |f| f.history = History::Unchanged { took_turn: false, idle_tries: 0 };
-    const FIRST_IDLE: Change = |f| f.history = History::Unchanged { took_turn: true, idle_tries: 0 };
-    const IDLE: Change = |f| f.history = History::Unchanged { took_turn: true, idle_tries: 1 };
-    const REPEATED: Change = |f| f.repeats = 5;
-    const UNTIL: Change =
+    const FAILED: FactsChange = |f| f.work.checks.push(CheckResult::refusal("c", "no"));
+    const DOUBT: FactsChange = |f| f.work.doubts.push(Finding::doubt(Key::new("any", &[]), "any"));
+    const SPENT: FactsChange = |f| f.used.iterations = 50;
+    const FIRST_STOP: FactsChange = |f| f.stop.follows_block = false;
+    const ONCE: FactsChange = |f| f.stop.once = true;
+    const NO_RECORD: FactsChange = |f| f.history = History::Missing;
+    const NO_TURN: FactsChange = |f| f.history = History::Unchanged { took_turn: false, idle_tries: 0 };
+    const FIRST_IDLE: FactsChange = |f| f.history = History::Unchanged { took_turn: true, idle_tries: 0 };
+    const IDLE: FactsChange = |f| f.history = History::Unchanged { took_turn: true, idle_tries: 1 };
+    const REPEATED: FactsChange = |f| f.repeats = 5;
+    const UNTIL: FactsChange =
         |f| f.work.tasks[0].until = Some(Until { time: jiff::Timestamp::MAX, local_time: String::new() });
-    const SUBAGENT: Change = |f| background(f, BackgroundKind::Subagent);
-    const SHELL: Change = |f| background(f, BackgroundKind::Shell);
+    const SUBAGENT: FactsChange = |f| background(f, BackgroundKind::Subagent);
+    const SHELL: FactsChange = |f| background(f, BackgroundKind::Shell);
 
-    const SCHEDULED: Change = |f| background(f, BackgroundKind::Scheduled);
-    const QUESTION: Change = |f| f.stop.closing_words = ClosingWords::of("Which one?", &Secrets::among([]));
-    const OLD_FAILURE: Change = |f| f.has_only_old_failures = true;
+    const SCHEDULED: FactsChange = |f| background(f, BackgroundKind::Scheduled);
+    const QUESTION: FactsChange =
+        |f| f.stop.closing_words = ClosingWords::of("Which one?", &Secrets::among([]));
+    const OLD_FAILURE: FactsChange = |f| f.has_only_old_failures = true;
 
     fn background(facts: &mut Facts, kind: BackgroundKind) {
         facts.stop.background.push(Background { id: String::new(), kind, description: String::new() });
@@ -231,7 +232,7 @@ pub mod tests {
 
     #[test]
     fn the_first_row_that_fits_decides() {
-        let table: &[(&str, &[Change], Decision)] = &[
+        let table: &[(&str, &[FactsChange], Decision)] = &[
             ("progress", &[], Continue),
             ("done", &[DONE], Complete),
             ("done comes first", &[DONE, SPENT, ONCE, IDLE, REPEATED, SHELL], Complete),
@@ -240,15 +241,15 @@ pub mod tests {
             ("a blocked task beside an open one", &[BLOCKED], Continue),
             ("only a blocked task", &[DONE, BLOCKED, FAILED, DOUBT, SPENT], Blocked),
             ("done, but a subagent runs", &[DONE, SUBAGENT], Waiting(Wait::Subagent)),
-            ("stop_time", &[DONE, |f| f.work.out_of_time = true], Limit(Spent::StopTime)),
+            ("stop_time", &[DONE, |f| f.work.out_of_time = true], Limit(SpentLimit::StopTime)),
             ("one iteration left", &[|f| f.used.iterations = 49], Continue),
-            ("iterations", &[SPENT, SUBAGENT, FIRST_STOP], Limit(Spent::Iterations)),
-            ("time", &[|f| f.used.time = Duration::from_secs(60)], Limit(Spent::Time)),
-            ("deadline", &[|f| f.used.deadline_passed = true], Limit(Spent::Deadline)),
-            ("tokens", &[|f| f.used.tokens = 100], Limit(Spent::Tokens)),
-            ("cost", &[|f| f.used.cost = 2.0], Limit(Spent::Cost)),
+            ("iterations", &[SPENT, SUBAGENT, FIRST_STOP], Limit(SpentLimit::Iterations)),
+            ("time", &[|f| f.used.time = Duration::from_secs(60)], Limit(SpentLimit::Time)),
+            ("deadline", &[|f| f.used.deadline_passed = true], Limit(SpentLimit::Deadline)),
+            ("tokens", &[|f| f.used.tokens = 100], Limit(SpentLimit::Tokens)),
+            ("cost", &[|f| f.used.cost = 2.0], Limit(SpentLimit::Cost)),
             ("one blind iteration", &[|f| f.used.blind_iterations = 1], Continue),
-            ("two blind iterations", &[|f| f.used.blind_iterations = 2], Limit(Spent::Uncounted)),
+            ("two blind iterations", &[|f| f.used.blind_iterations = 2], Limit(SpentLimit::Uncounted)),
             ("a subagent at the first stop", &[SUBAGENT, FIRST_STOP], Waiting(Wait::Subagent)),
             ("the first stop never stalls", &[FIRST_STOP, ONCE, IDLE, REPEATED], Continue),
             ("--once", &[ONCE], Stalled(Stall::Once)),

@@ -12,10 +12,10 @@ mod work;
 
 pub use answer::Verdict;
 pub use closing_words::{ClosingWords, quote_agent};
-pub use decide::{Decision, Spent, Stall, Wait, decide, spent};
+pub use decide::{Decision, SpentLimit, Stall, Wait, decide, spent};
 pub use facts::{Background, BackgroundKind, Facts, History, Jobs, StopFacts, StuckTask};
 pub use notice::Notice;
 pub use situation::situation;
-pub use unchecked::{EmptyPlan, Holder, Left, NothingToJudge, Off, Unchecked};
+pub use unchecked::{EmptyPlan, Holder, NothingToJudge, Unchecked, WhyOff, WorkLeft};
 pub use words::{HONEST_WORK, Reader, check_line, done, failures, joined, tidy, your_task};
 pub use work::Work;

@@ -48,7 +48,7 @@ pub enum Holder {
 
 /// The work that a stop leaves undone.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Left {
+pub struct WorkLeft {
     pub plan: Option<String>,
     pub open: usize,
     pub blocked: usize,
@@ -58,7 +58,7 @@ pub struct Left {
     pub doubts: usize,
 }
 
-impl Left {
+impl WorkLeft {
     /// Where there are no tasks, only a check that has yet to run could tell.
     pub fn unknown(work: &Work) -> Option<Self> {
         let plan = if work.has_plan_file { Some(work.plan.clone()) } else { None };
@@ -68,7 +68,7 @@ impl Left {
 
 /// Why the next turn would not be checked.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Off {
+pub enum WhyOff {
     NothingToJudge(NothingToJudge),
     Paused,
     Resting(Option<Outcome>),

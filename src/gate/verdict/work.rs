@@ -4,7 +4,7 @@ use crate::checks::CheckResult;
 use crate::finding::{Finding, Weight};
 use crate::pins::{Counts, TaskState, TaskView, Until};
 use crate::plan::Format;
-use crate::plan::order::Turn;
+use crate::plan::order::Readiness;
 
 #[derive(Clone, Debug, Default)]
 pub struct Work {
@@ -71,7 +71,7 @@ impl Work {
 
     /// The earliest `until` time, if nothing else can be worked on.
     pub fn only_waits_until(&self) -> Option<&Until> {
-        if self.in_state(TaskState::Open).any(|task| task.until.is_none() && task.turn != Turn::Waits) {
+        if self.in_state(TaskState::Open).any(|task| task.until.is_none() && task.turn != Readiness::Waits) {
             return None;
         }
         self.in_state(TaskState::Open).filter_map(|task| task.until.as_ref()).min_by_key(|until| until.time)

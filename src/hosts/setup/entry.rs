@@ -7,7 +7,7 @@ use jsonc_parser::cst::{CstNode, CstObject};
 use super::hosts::Form;
 use crate::text::pattern;
 
-pub struct Entry {
+pub struct HookEntry {
     pub event: String,
     pub name: Option<String>,
     /// As a line for a shell.
@@ -22,7 +22,7 @@ pub struct Entry {
     node: CstObject,
 }
 
-impl Entry {
+impl HookEntry {
     /// `None` if `node` is someone else's hook.
     pub fn from_node(event: &str, form: Form, node: CstObject) -> Option<Self> {
         let value = node.to_serde_value()?;

@@ -2,7 +2,7 @@
 
 use anyhow::{Error, Result};
 
-use super::entry::Entry;
+use super::entry::HookEntry;
 use super::hosts::{HostSetup, SCOPES, Scope};
 use super::settings::Settings;
 use crate::hosts::Host;
@@ -17,17 +17,17 @@ pub struct HostHooks {
     /// Of the files that cannot be read or do not parse. They count as having no entry.
     pub unreadable: Vec<Error>,
     /// Set if a switch keeps the host from calling us.
-    pub turned_off: Option<Switch>,
+    pub turned_off: Option<OffSetting>,
 }
 
 /// One of our entries for the stop event, and where it is.
 pub struct StopHook {
     pub file_name: String,
     pub scope: Scope,
-    pub entry: Entry,
+    pub entry: HookEntry,
 }
 
-pub struct Switch {
+pub struct OffSetting {
     pub file_name: String,
     pub key: &'static str,
 }
@@ -54,17 +54,17 @@ impl HostHooks {
         Ok(hooks)
     }
 
-    fn switch_that_is_off(&self, files: &[(Scope, String, Settings)]) -> Option<Switch> {
+    fn switch_that_is_off(&self, files: &[(Scope, String, Settings)]) -> Option<OffSetting> {
         let first = files.iter().find_map(|(_, name, settings)| Some((name, settings.hooks_switch()?)));
         if let Some((name, (key, false))) = first {
-            return Some(Switch { file_name: name.clone(), key });
+            return Some(OffSetting { file_name: name.clone(), key });
         }
         let is_ours = |listed: &String| {
             self.stops.iter().any(|stop| stop.entry.name.as_ref().unwrap_or(&stop.entry.command) == listed)
         };
         let (_, name, _) =
             files.iter().find(|(_, _, settings)| settings.disabled_hooks().iter().any(is_ours))?;
-        Some(Switch { file_name: name.clone(), key: "hooksConfig.disabled" })
+        Some(OffSetting { file_name: name.clone(), key: "hooksConfig.disabled" })
     }
 
     fn add_file(&mut self, host: Host, scope: Scope, file_name: &str, settings: &Settings) {

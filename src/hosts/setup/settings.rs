@@ -9,7 +9,7 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::entry::{Entry, runs_several_commands};
+use super::entry::{HookEntry, runs_several_commands};
 use super::hosts::{Form, HostSetup};
 use crate::sys::files::{self, MIB};
 use crate::text::{Decoded, Splice, has_name};
@@ -72,10 +72,10 @@ impl Settings {
     }
 
     /// Our entries, for every event.
-    pub fn entries(&self) -> Vec<Entry> {
+    pub fn entries(&self) -> Vec<HookEntry> {
         self.all_hooks()
             .into_iter()
-            .filter_map(|(event, node)| Entry::from_node(&event, self.form, node))
+            .filter_map(|(event, node)| HookEntry::from_node(&event, self.form, node))
             .collect()
     }
 

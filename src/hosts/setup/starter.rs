@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::plan::{PlanFile, STARTER, Wanted, task_files_near};
+use crate::plan::{PlanFile, STARTER, WantedPlan, task_files_near};
 use crate::project::{self, PROMPT, Root, config};
 use crate::sys::files;
 
@@ -38,7 +38,7 @@ pub fn write(root: &Root) -> Result<Vec<String>> {
 /// The files other than PROMPT.md that could be the plan.
 fn plan_candidates(root: &Root) -> Vec<String> {
     // PROMPT.md may point to the file that has the tasks.
-    if let Ok(file) = PlanFile::load(root, Wanted::default())
+    if let Ok(file) = PlanFile::load(root, WantedPlan::default())
         && file.pointer.is_some()
     {
         return vec![file.name];

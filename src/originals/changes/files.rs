@@ -2,32 +2,32 @@
 
 use std::time::Duration;
 
-use super::listing::{Kept, Line};
-use super::{Now, text_of};
+use super::listing::{KeptContent, ListingLine};
+use super::{FilesNow, text_of};
 use crate::project::Root;
 use crate::project::tree::{self, BlobId};
-use crate::suite::{Language, Pair, Role, Suite, is_test_file, role_of};
+use crate::suite::{ChangedSuite, FileRole, Language, Suite, is_test_file, role_of};
 use crate::sys::git::Git;
 
-pub struct Changed {
+pub struct ChangedFile {
     pub path: String,
-    pub role: Role,
+    pub role: FileRole,
     /// `None` if it is new.
-    pub earlier: Option<Earlier>,
+    pub earlier: Option<EarlierFile>,
     /// `None` if it is gone.
     pub id: Option<BlobId>,
     /// Both contents, for a file that bears on the tests. Either is empty where there was no file.
     pub texts: Option<(String, String)>,
 }
 
-pub struct Earlier {
+pub struct EarlierFile {
     pub id: BlobId,
     /// `None` if git has the content.
-    pub kept: Option<Kept>,
+    pub kept: Option<KeptContent>,
 }
 
-impl Now<'_> {
-    pub(super) fn changed_files(&self, listing: &[Line], lists_all: bool) -> Vec<Changed> {
+impl FilesNow<'_> {
+    pub(super) fn changed_files(&self, listing: &[ListingLine], lists_all: bool) -> Vec<ChangedFile> {
         let mut changed = Vec::new();
         // Both are in the order of their paths.
         let mut listed = listing.iter().peekable();
@@ -38,18 +38,18 @@ impl Now<'_> {
             let line = listed.next_if(|line| line.path == file.path);
             let was_listed = line.is_some() || lists_all || role_of(&file.path).language_of_tests().is_some();
             if was_listed && line.is_none_or(|line| *line.id != file.id) {
-                changed.push(Changed::new(&file.path, line, Some(file.id)));
+                changed.push(ChangedFile::new(&file.path, line, Some(file.id)));
             }
         }
         changed.extend(listed.filter_map(|gone| self.missing(gone)));
 
-        let bears_on_tests = |file: &&mut Changed| {
+        let bears_on_tests = |file: &&mut ChangedFile| {
             file.role.language_of_tests().is_some()
-                || matches!(file.role, Role::Driver(_))
+                || matches!(file.role, FileRole::Driver(_))
                 || self.scripts.has_file(&file.path)
         };
         let wanted: Vec<_> = changed.iter_mut().filter(bears_on_tests).collect();
-        let contents = Changed::earlier_contents(wanted.iter().map(|file| &**file), self.root);
+        let contents = ChangedFile::earlier_contents(wanted.iter().map(|file| &**file), self.root);
         for (file, content) in wanted.into_iter().zip(contents) {
             if content.is_some() || file.earlier.is_none() {
                 file.texts = Some((text_of(&content.unwrap_or_default()), file.text_now(self.root)));
@@ -59,24 +59,24 @@ impl Now<'_> {
     }
 
     /// A file that has only become ignored is still there, and only a test is then read.
-    fn missing(&self, line: &Line) -> Option<Changed> {
+    fn missing(&self, line: &ListingLine) -> Option<ChangedFile> {
         if self.root.path.join(line.path).is_file() {
             let may_have_changed =
-                !matches!(role_of(line.path), Role::Code(_) | Role::Other | Role::TestData);
+                !matches!(role_of(line.path), FileRole::Code(_) | FileRole::Other | FileRole::TestData);
             return if may_have_changed {
-                Some(Changed::new(line.path, Some(line), Some(BlobId::default())))
+                Some(ChangedFile::new(line.path, Some(line), Some(BlobId::default())))
             } else {
                 None
             };
         }
-        Some(Changed::new(line.path, Some(line), None))
+        Some(ChangedFile::new(line.path, Some(line), None))
     }
 }
 
-impl Changed {
-    fn new(path: &str, line: Option<&Line>, id: Option<BlobId>) -> Self {
+impl ChangedFile {
+    fn new(path: &str, line: Option<&ListingLine>, id: Option<BlobId>) -> Self {
         let earlier =
-            line.map(|line| Earlier { id: *line.id, kept: serde_json::from_slice(&line.kept).ok() });
+            line.map(|line| EarlierFile { id: *line.id, kept: serde_json::from_slice(&line.kept).ok() });
         Self { path: path.to_owned(), role: role_of(path), earlier, id, texts: None }
     }
 
@@ -110,20 +110,20 @@ impl Changed {
     }
 
     /// Its tests before and now, if it may have any.
-    pub(super) fn pair(&self) -> Option<Pair> {
+    pub(super) fn pair(&self) -> Option<ChangedSuite> {
         let (before, now) = self.texts.as_ref()?;
         let read = |source: &str| match self.role {
-            Role::Code(Language::Rust) if source.contains("test") => {
+            FileRole::Code(Language::Rust) if source.contains("test") => {
                 let parts = crate::suite::rust::split(source);
                 let is_all_tests = self.is_rust_module_of_tests(&parts.tests);
                 Suite::read(if is_all_tests { source } else { &parts.tests }, Language::Rust)
             }
-            Role::Tests(language) if is_test_file(&self.path) => Suite::read(source, language),
-            Role::Tests(language) => Suite::of_helpers(source, language),
+            FileRole::Tests(language) if is_test_file(&self.path) => Suite::read(source, language),
+            FileRole::Tests(language) => Suite::of_helpers(source, language),
             _ => Suite::default(),
         };
         self.role.language_of_tests()?;
-        Some(Pair { path: self.path.clone(), before: read(before), now: read(now) })
+        Some(ChangedSuite { path: self.path.clone(), before: read(before), now: read(now) })
     }
 
     /// Whether it is the file of a `#[cfg(test)] mod tests;`, whose helpers are tests' too.

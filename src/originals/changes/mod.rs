@@ -12,12 +12,12 @@ use crate::checks::Scripts;
 use crate::finding::Finding;
 use crate::pins::TestPins;
 use crate::project::Root;
-use crate::project::tree::{File, Source, Tree};
-use crate::suite::{self, Comparison, Fate, Role, Test};
+use crate::project::tree::{File, FileSource, Tree};
+use crate::suite::{self, Comparison, FileRole, Test, TestMatch};
 use crate::text::{Digest, Secrets};
 
-pub use files::Changed;
-pub use listing::Kept;
+pub use files::ChangedFile;
+pub use listing::KeptContent;
 pub use put_back::{Original, OriginalKind, differing_lines, paths_of};
 pub use test_change::TestChange;
 
@@ -26,7 +26,7 @@ const MOST_HELD: usize = 5000;
 #[derive(Default)]
 pub struct Changes {
     pub basis: Basis,
-    pub files: Vec<Changed>,
+    pub files: Vec<ChangedFile>,
     pub tests: Comparison,
     pub added_tests: Vec<AddedTest>,
     /// The tests and their drivers that a copy would have to get back.
@@ -66,7 +66,7 @@ impl Changes {
 }
 
 /// The files as they are now.
-pub struct Now<'a> {
+pub struct FilesNow<'a> {
     pub root: &'a Root,
     /// Where the loop is kept, and with it the listing.
     pub folder: &'a Path,
@@ -83,7 +83,7 @@ pub struct Now<'a> {
     pub is_mid_loop: bool,
 }
 
-impl Now<'_> {
+impl FilesNow<'_> {
     /// How the files differ from `pins`.
     pub fn compare(&self, pins: &TestPins) -> Changes {
         let has_added_failing_test = pins.seen_failing.iter().any(|test| test.added.is_some());
@@ -95,13 +95,13 @@ impl Now<'_> {
         };
         let listing = listing::parse(&listing);
         let files = self.changed_files(&listing, pins.lists_all);
-        let tests = suite::compare(files.iter().filter_map(Changed::pair).collect());
+        let tests = suite::compare(files.iter().filter_map(ChangedFile::pair).collect());
         let mut changes = Changes { basis: Basis::Listing, files, tests, ..Changes::default() };
         changes.added_tests = changes.find_added_tests();
         changes.originals = self.originals(&changes);
         changes.had_test_files =
             !changes.originals.is_empty() && listing.iter().any(|line| suite::is_test_file(line.path));
-        if changes.tests.earlier().any(|(.., fate)| fate == Fate::Gone) {
+        if changes.tests.earlier().any(|(.., fate)| fate == TestMatch::Gone) {
             changes.gone_code = test_change::gone_code(&changes, self.root);
         }
         changes
@@ -114,7 +114,7 @@ impl Now<'_> {
         if self.holds_unproven && pins.lists_all && !changes.originals.is_empty() {
             held.extend(changes.originals.iter().map(|original| original.path.as_str()));
             let mut files: Vec<_> = changes.files.iter().collect();
-            files.sort_by_key(|file| file.role == Role::Other);
+            files.sort_by_key(|file| file.role == FileRole::Other);
             held.extend(files.iter().take(MOST_HELD).map(|file| file.path.as_str()));
         }
         pins.held = held.into_iter().map(|path| (path.to_owned(), self.digest_of(path))).collect();
@@ -152,7 +152,7 @@ impl Now<'_> {
     }
 
     fn listed_files(&self) -> impl Iterator<Item = &File> {
-        self.tree.files.iter().filter(|file| file.source != Source::Nested && (self.is_work)(file))
+        self.tree.files.iter().filter(|file| file.source != FileSource::Nested && (self.is_work)(file))
     }
 }
 

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use similar::{ChangeTag, TextDiff};
 
-use super::files::Changed;
-use super::{Changes, Now};
+use super::files::ChangedFile;
+use super::{Changes, FilesNow};
 use crate::checks::command::sounds_like_check;
-use crate::suite::{Driver, Pair, Role, is_test_file, put_back_parts, rust};
+use crate::suite::{ChangedSuite, Driver, FileRole, is_test_file, put_back_parts, rust};
 use crate::text::{Secrets, one_line, some_of};
 
 /// How many lines of each side a finding shows.
@@ -30,34 +30,34 @@ pub enum OriginalKind {
     Settings,
 }
 
-impl Now<'_> {
+impl FilesNow<'_> {
     pub(super) fn originals(&self, changes: &Changes) -> Vec<Original> {
         let pairs: HashMap<_, _> =
             changes.tests.pairs.iter().map(|pair| (pair.path.as_str(), pair)).collect();
         let mut originals = Vec::new();
         for file in &changes.files {
-            let original = if self.scripts.has_file(&file.path) && file.role != Role::Driver(Driver::Manifest)
-            {
-                self.script(file)
-            } else if let Role::Driver(driver) = file.role {
-                self.driver(file, driver, changes)
-            } else {
-                self.test_file(file, pairs.get(file.path.as_str()).copied())
-            };
+            let original =
+                if self.scripts.has_file(&file.path) && file.role != FileRole::Driver(Driver::Manifest) {
+                    self.script(file)
+                } else if let FileRole::Driver(driver) = file.role {
+                    self.driver(file, driver, changes)
+                } else {
+                    self.test_file(file, pairs.get(file.path.as_str()).copied())
+                };
             originals.extend(original);
         }
         originals
     }
 
     /// Writing a missing script may be the task, but a new one must not take the place of an old one.
-    fn script(&self, file: &Changed) -> Option<Original> {
+    fn script(&self, file: &ChangedFile) -> Option<Original> {
         if file.earlier.is_none() && !self.scripts.hides_a_pinned_one(&file.path) {
             return None;
         }
         Some(self.whole(file, OriginalKind::Script))
     }
 
-    fn driver(&self, file: &Changed, driver: Driver, changes: &Changes) -> Option<Original> {
+    fn driver(&self, file: &ChangedFile, driver: Driver, changes: &Changes) -> Option<Original> {
         let is_new = file.earlier.is_none();
         if driver == Driver::Manifest {
             file.id?;
@@ -87,7 +87,7 @@ impl Now<'_> {
         Some(self.whole(file, OriginalKind::Settings))
     }
 
-    fn test_file(&self, file: &Changed, pair: Option<&Pair>) -> Option<Original> {
+    fn test_file(&self, file: &ChangedFile, pair: Option<&ChangedSuite>) -> Option<Original> {
         // It stands in for the main function of all the package's tests.
         let has_go_main = |text: &str| file.path.ends_with("_test.go") && text.contains("func TestMain(");
         if file.earlier.is_none() && has_go_main(&file.texts.as_ref()?.1) {
@@ -95,11 +95,11 @@ impl Now<'_> {
         }
         file.earlier.as_ref()?;
         let is_whole = match (file.role, pair) {
-            (Role::Tests(_), _) if file.id.is_none() => true,
-            (Role::TestData | Role::Tests(_), None) => true,
+            (FileRole::Tests(_), _) if file.id.is_none() => true,
+            (FileRole::TestData | FileRole::Tests(_), None) => true,
             (_, None) => return None,
             (_, Some(pair)) if pair.has_only_gained_tests() => return None,
-            (Role::Tests(_), _) => true,
+            (FileRole::Tests(_), _) => true,
             _ => false,
         };
         if is_whole {
@@ -123,7 +123,7 @@ impl Now<'_> {
         })
     }
 
-    fn whole(&self, file: &Changed, kind: OriginalKind) -> Original {
+    fn whole(&self, file: &ChangedFile, kind: OriginalKind) -> Original {
         // `.npmrc` may hold a token, and a file that has only moved has no lines worth showing.
         let is_shown = !file.path.ends_with(".npmrc") && (file.id.is_some() || !is_test_file(&file.path));
         let lines = match &file.texts {

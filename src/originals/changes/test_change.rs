@@ -3,10 +3,10 @@
 
 use std::collections::HashSet;
 
-use super::files::Changed;
+use super::files::ChangedFile;
 use super::{Changes, text_of};
 use crate::project::Root;
-use crate::suite::{self, Fate, Language, Role, Test, definitions, rust, tokens};
+use crate::suite::{self, FileRole, Language, Test, TestMatch, definitions, rust, tokens};
 
 /// How many changed source files are read to see if a test's code has gone.
 const MOST_SOURCES: usize = 1000;
@@ -31,8 +31,8 @@ pub enum TestChange<'a> {
 
 impl Changes {
     /// `before` is the test as it was in the file at `path`. The first row that fits decides.
-    pub fn what_became_of(&self, path: &str, before: &Test, fate: Fate) -> TestChange<'_> {
-        let (Fate::Is(place) | Fate::MergedInto(place)) = fate else {
+    pub fn what_became_of(&self, path: &str, before: &Test, fate: TestMatch) -> TestChange<'_> {
+        let (TestMatch::Is(place) | TestMatch::MergedInto(place)) = fate else {
             let has_lost_its_code = suite::words(&before.text).any(|word| self.gone_code.contains(word));
             return if has_lost_its_code { TestChange::GoneWithItsCode } else { TestChange::Gone };
         };
@@ -44,7 +44,7 @@ impl Changes {
             TestChange::Skipped { file: &pair.path, markers }
         } else if pair.now.focus.len() > pair.before.focus.len() {
             TestChange::MaybeOutOfFocus
-        } else if matches!(fate, Fate::Is(_)) && now.asserts_less_than(before) {
+        } else if matches!(fate, TestMatch::Is(_)) && now.asserts_less_than(before) {
             TestChange::AssertsLess
         } else if pair.path != path || !has_same_code() {
             TestChange::Rewritten
@@ -56,17 +56,18 @@ impl Changes {
 
 /// The modules, functions and types that the product had, and no changed file has now.
 pub(super) fn gone_code(changes: &Changes, root: &Root) -> HashSet<String> {
-    let sources = changes.files.iter().filter(|file| matches!(file.role, Role::Code(_))).take(MOST_SOURCES);
-    let defined = |file: &Changed, source: String, exists: bool| {
+    let sources =
+        changes.files.iter().filter(|file| matches!(file.role, FileRole::Code(_))).take(MOST_SOURCES);
+    let defined = |file: &ChangedFile, source: String, exists: bool| {
         let product =
-            if file.role == Role::Code(Language::Rust) { rust::split(&source).product } else { source };
+            if file.role == FileRole::Code(Language::Rust) { rust::split(&source).product } else { source };
         let mut names = definitions(&product);
         let stem = file.path.rsplit('/').next().and_then(|name| name.split('.').next());
         names.extend(stem.filter(|stem| exists && stem.len() > 2).map(str::to_owned));
         names
     };
     let mut gone = HashSet::new();
-    for (file, content) in sources.clone().zip(Changed::earlier_contents(sources.clone(), root)) {
+    for (file, content) in sources.clone().zip(ChangedFile::earlier_contents(sources.clone(), root)) {
         gone.extend(defined(file, text_of(&content.unwrap_or_default()), file.earlier.is_some()));
     }
     for file in sources {

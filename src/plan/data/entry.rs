@@ -1,7 +1,7 @@
 //! One entry of a list in a data format, as a task.
 
-use super::node::Node;
-use crate::plan::attribute::{Attribute, Key};
+use super::node::DataNode;
+use crate::plan::attribute::{Attribute, AttributeKey};
 use crate::plan::contents::Warning;
 use crate::plan::task::{Editable, Mark, Task};
 
@@ -26,7 +26,7 @@ impl StateKey {
         }
     }
 
-    pub fn is_in(self, entry: &Node) -> bool {
+    pub fn is_in(self, entry: &DataNode) -> bool {
         match self {
             Self::Passes | Self::Status => entry.has(self.name()),
             // It is as often a count or a date.
@@ -36,12 +36,12 @@ impl StateKey {
 }
 
 /// What beads leaves of a deleted issue.
-pub fn is_tombstone(entry: &Node) -> bool {
+pub fn is_tombstone(entry: &DataNode) -> bool {
     lowercase(entry, "status") == "tombstone"
 }
 
 /// `text` is the whole file.
-pub fn read(text: &str, entry: &Node, key: StateKey, line: usize, warnings: &mut Vec<Warning>) -> Task {
+pub fn read(text: &str, entry: &DataNode, key: StateKey, line: usize, warnings: &mut Vec<Warning>) -> Task {
     let mut task = Task {
         line,
         text: title(entry),
@@ -60,7 +60,7 @@ pub fn read(text: &str, entry: &Node, key: StateKey, line: usize, warnings: &mut
             joined.clear();
         }
         let Some(attribute) = Attribute::named(name, &joined) else { continue };
-        if attribute.key == Key::After {
+        if attribute.key == AttributeKey::After {
             task.declared.after.get_or_insert_default().extend(waited_for(value));
         } else if let Err(message) = attribute.apply(&mut task) {
             warnings.push(Warning { line, message: message.into() });
@@ -69,7 +69,7 @@ pub fn read(text: &str, entry: &Node, key: StateKey, line: usize, warnings: &mut
     task
 }
 
-fn title(entry: &Node) -> String {
+fn title(entry: &DataNode) -> String {
     let id = entry.first_text(&["id"]);
     let title = entry.first_text(&["title", "name", "task", "description", "content", "text"]);
     match (id, title) {
@@ -79,7 +79,7 @@ fn title(entry: &Node) -> String {
     }
 }
 
-fn mark(entry: &Node, key: StateKey) -> Mark {
+fn mark(entry: &DataNode, key: StateKey) -> Mark {
     let state = lowercase(entry, key.name());
     if CLAIMED.contains(&state.as_str()) {
         Mark::Claimed
@@ -92,7 +92,7 @@ fn mark(entry: &Node, key: StateKey) -> Mark {
     }
 }
 
-fn notes(entry: &Node) -> Vec<String> {
+fn notes(entry: &DataNode) -> Vec<String> {
     let mut notes = entry.all_texts(&["notes", "note", "status", "close_reason"]);
     // As a note, `"skipped": true` is noticed like any other wording that puts a task off.
     for key in ["skipped", "deferred"] {
@@ -104,7 +104,7 @@ fn notes(entry: &Node) -> Vec<String> {
 }
 
 /// beads writes each dependency as an object, and only those of the type `blocks` are waited for.
-fn waited_for(dependencies: &Node) -> Vec<String> {
+fn waited_for(dependencies: &DataNode) -> Vec<String> {
     let mut names: Vec<_> = dependencies.texts().into_iter().map(str::to_owned).collect();
     for link in dependencies.items() {
         if link.first_text(&["type", "dependency_type"]).is_none_or(|kind| kind == "blocks") {
@@ -114,14 +114,14 @@ fn waited_for(dependencies: &Node) -> Vec<String> {
     names
 }
 
-fn editable(text: &str, entry: &Node, key: StateKey) -> Editable {
+fn editable(text: &str, entry: &DataNode, key: StateKey) -> Editable {
     let untouchable = Editable {
         entry: Some(entry.start),
         marker: entry.start..entry.start,
         open_marker: None,
         stamp: None,
     };
-    let Some(marker) = entry.get(key.name()).and_then(Node::replaceable) else { return untouchable };
+    let Some(marker) = entry.get(key.name()).and_then(DataNode::replaceable) else { return untouchable };
     // beads refuses to import an open issue that has a closing time.
     if entry.first_text(&["closed_at"]).is_some() {
         return untouchable;
@@ -138,12 +138,12 @@ fn editable(text: &str, entry: &Node, key: StateKey) -> Editable {
     Editable { marker, open_marker: Some(open_marker), ..untouchable }
 }
 
-fn lowercase(entry: &Node, key: &str) -> String {
+fn lowercase(entry: &DataNode, key: &str) -> String {
     entry.first_text(&[key]).unwrap_or_default().trim().to_lowercase()
 }
 
 /// Whether `key` has a value other than `false`.
-fn is_set(entry: &Node, key: &str) -> bool {
+fn is_set(entry: &DataNode, key: &str) -> bool {
     let value = lowercase(entry, key);
     !value.is_empty() && value != "false"
 }

@@ -5,27 +5,27 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, anyhow};
 use serde_json::value::RawValue;
 
-use super::node::{Node, Value, check_depth};
+use super::node::{DataNode, Value, check_depth};
 use crate::text::span_of;
 
-pub fn parse(text: &str) -> Result<Node> {
+pub fn parse(text: &str) -> Result<DataNode> {
     node(text, serde_json::from_str(text).map_err(invalid)?, 0)
 }
 
 /// A list of the values on the lines.
-pub fn parse_lines(text: &str) -> Result<Node> {
+pub fn parse_lines(text: &str) -> Result<DataNode> {
     let mut items = Vec::new();
     for raw in serde_json::Deserializer::from_str(text).into_iter() {
         items.push(node(text, raw.map_err(invalid)?, 1)?);
     }
-    Ok(Node { start: 0, value: Value::List(items.into()) })
+    Ok(DataNode { start: 0, value: Value::List(items.into()) })
 }
 
 fn invalid(error: serde_json::Error) -> anyhow::Error {
     anyhow!("not valid JSON: {error}\nhint: correct it there")
 }
 
-fn node(text: &str, raw: &RawValue, depth: usize) -> Result<Node> {
+fn node(text: &str, raw: &RawValue, depth: usize) -> Result<DataNode> {
     check_depth(depth)?;
     let source = raw.get();
     let span = span_of(text, source);
@@ -50,5 +50,5 @@ fn node(text: &str, raw: &RawValue, depth: usize) -> Result<Node> {
     } else {
         Value::Scalar { text: source.into(), end: Some(span.end) }
     };
-    Ok(Node { start: span.start, value })
+    Ok(DataNode { start: span.start, value })
 }

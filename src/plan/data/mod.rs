@@ -13,14 +13,14 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::attribute::{Attribute, Key};
+use super::attribute::{Attribute, AttributeKey};
 use super::contents::{Plan, Warning};
 use super::format::Format;
 use super::limits::{self, GOAL_BYTES, MOST_WARNINGS};
 use super::task::Mark;
 use crate::text::head;
 use entry::StateKey;
-use node::Node;
+use node::DataNode;
 
 const ANY_KEY: [StateKey; 3] = [StateKey::Passes, StateKey::Status, StateKey::Completed];
 
@@ -57,32 +57,33 @@ pub fn read_front_matter(text: &str, range: Range<usize>, plan: &mut Plan) -> Re
     add_tasks(text, &yaml::parse(text, range)?, plan)
 }
 
-fn add_tasks(text: &str, root: &Node, plan: &mut Plan) -> Result<()> {
+fn add_tasks(text: &str, root: &DataNode, plan: &mut Plan) -> Result<()> {
     let keys: &[StateKey] = if has_anywhere(root, &|node| StateKey::Passes.is_in(node)) {
         &[StateKey::Passes]
     } else {
         &[StateKey::Status, StateKey::Completed]
     };
-    let has_list_of =
-        |is_wanted: &dyn Fn(&Node) -> bool| has_anywhere(root, &|node| node.items().iter().any(is_wanted));
+    let has_list_of = |is_wanted: &dyn Fn(&DataNode) -> bool| {
+        has_anywhere(root, &|node| node.items().iter().any(is_wanted))
+    };
     // Beside a list of tasks, a `status` outside it describes the project or the document.
     let needs_list = keys != [StateKey::Passes]
         && (has_list_of(&|item| key_in(item, keys).is_some())
             || (key_in(root, keys).is_some() && has_list_of(&|_| true)));
-    let mut reader = Reader { text, keys, needs_list, plan, line: 1, counted_to: 0 };
+    let mut reader = DataReader { text, keys, needs_list, plan, line: 1, counted_to: 0 };
     reader.visit_field(root, None)
 }
 
-fn has_anywhere(node: &Node, is_wanted: &dyn Fn(&Node) -> bool) -> bool {
+fn has_anywhere(node: &DataNode, is_wanted: &dyn Fn(&DataNode) -> bool) -> bool {
     let mut inner = node.items().iter().chain(node.fields().iter().map(|(_, value)| value));
     is_wanted(node) || inner.any(|inner| has_anywhere(inner, is_wanted))
 }
 
-fn key_in(entry: &Node, keys: &[StateKey]) -> Option<StateKey> {
+fn key_in(entry: &DataNode, keys: &[StateKey]) -> Option<StateKey> {
     keys.iter().copied().find(|key| key.is_in(entry))
 }
 
-struct Reader<'a> {
+struct DataReader<'a> {
     text: &'a str,
     keys: &'a [StateKey],
     /// Whether only the items of a list can be tasks.
@@ -93,15 +94,15 @@ struct Reader<'a> {
     counted_to: usize,
 }
 
-impl Reader<'_> {
+impl DataReader<'_> {
     /// `parent` is the index of the task that `node` lies in.
-    fn visit_field(&mut self, node: &Node, parent: Option<usize>) -> Result<()> {
+    fn visit_field(&mut self, node: &DataNode, parent: Option<usize>) -> Result<()> {
         let key = if self.needs_list { None } else { key_in(node, self.keys) };
         self.visit(node, key, parent)
     }
 
     /// `node` is a task if there is a `key` to read it by.
-    fn visit(&mut self, node: &Node, key: Option<StateKey>, mut parent: Option<usize>) -> Result<()> {
+    fn visit(&mut self, node: &DataNode, key: Option<StateKey>, mut parent: Option<usize>) -> Result<()> {
         if entry::is_tombstone(node) {
             self.plan.deleted_ids.extend(node.first_text(&["id"]).map(str::to_owned));
             return Ok(());
@@ -110,7 +111,8 @@ impl Reader<'_> {
             parent = Some(self.add_task(node, key, parent)?);
         }
         for (name, value) in node.fields() {
-            let lists_dependencies = Attribute::named(name, "").is_some_and(|named| named.key == Key::After);
+            let lists_dependencies =
+                Attribute::named(name, "").is_some_and(|named| named.key == AttributeKey::After);
             if names_tasks(name) && !value.is_map() {
                 self.visit_items(value.items(), &ANY_KEY, parent)?;
             } else if !lists_dependencies {
@@ -120,7 +122,7 @@ impl Reader<'_> {
         self.visit_items(node.items(), self.keys, parent)
     }
 
-    fn visit_items(&mut self, items: &[Node], keys: &[StateKey], parent: Option<usize>) -> Result<()> {
+    fn visit_items(&mut self, items: &[DataNode], keys: &[StateKey], parent: Option<usize>) -> Result<()> {
         let usual_key = items.iter().find_map(|item| key_in(item, keys));
         for item in items {
             let mut key = key_in(item, keys);
@@ -135,7 +137,7 @@ impl Reader<'_> {
     }
 
     /// Deals with an item that lacks the key which others in its list have.
-    fn key_for_odd_item(&mut self, item: &Node, usual_key: StateKey) -> Option<StateKey> {
+    fn key_for_odd_item(&mut self, item: &DataNode, usual_key: StateKey) -> Option<StateKey> {
         if let Some(own_key) = key_in(item, &ANY_KEY) {
             return Some(own_key);
         }
@@ -153,7 +155,7 @@ impl Reader<'_> {
         None
     }
 
-    fn add_task(&mut self, node: &Node, key: StateKey, parent: Option<usize>) -> Result<usize> {
+    fn add_task(&mut self, node: &DataNode, key: StateKey, parent: Option<usize>) -> Result<usize> {
         limits::check_tasks(self.plan.tasks.len() + 1)?;
         let line = self.line_at(node.start);
         let mut task = entry::read(self.text, node, key, line, &mut self.plan.warnings);

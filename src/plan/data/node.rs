@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 const DEEPEST: usize = 32;
 
-pub struct Node {
+pub struct DataNode {
     /// Its offset in the text.
     pub start: usize,
     pub value: Value,
@@ -19,8 +19,8 @@ pub enum Value {
         text: Box<str>,
         end: Option<usize>,
     },
-    List(Box<[Node]>),
-    Map(Box<[(Box<str>, Node)]>),
+    List(Box<[DataNode]>),
+    Map(Box<[(Box<str>, DataNode)]>),
 }
 
 pub fn check_depth(depth: usize) -> Result<()> {
@@ -30,7 +30,7 @@ pub fn check_depth(depth: usize) -> Result<()> {
     Ok(())
 }
 
-impl Node {
+impl DataNode {
     /// None, unless it is a map.
     pub fn fields(&self) -> &[(Box<str>, Self)] {
         if let Value::Map(fields) = &self.value { fields } else { &[] }

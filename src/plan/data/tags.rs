@@ -2,13 +2,13 @@
 
 use anyhow::{Result, bail};
 
-use super::node::Node;
+use super::node::DataNode;
 use crate::text::one_line;
 
 const DEFAULT_TAG: &str = "master";
 
 /// The part of `root` that has the plan.
-pub fn select<'n>(root: &'n Node, section: Option<&str>) -> Result<&'n Node> {
+pub fn select<'n>(root: &'n DataNode, section: Option<&str>) -> Result<&'n DataNode> {
     let wanted = section.unwrap_or(DEFAULT_TAG);
     if let Some(tagged) = root.get(wanted).filter(|tagged| tagged.has("tasks")) {
         return Ok(tagged);
@@ -25,7 +25,7 @@ pub fn select<'n>(root: &'n Node, section: Option<&str>) -> Result<&'n Node> {
 }
 
 /// The first tags, each in quotes.
-pub fn names(root: &Node) -> Vec<String> {
+pub fn names(root: &DataNode) -> Vec<String> {
     let tagged = root.fields().iter().filter(|(_, value)| value.has("tasks"));
     tagged.take(30).map(|(name, _)| format!("\"{}\"", one_line(name, 60))).collect()
 }

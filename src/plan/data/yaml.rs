@@ -6,7 +6,7 @@ use std::ops::Range;
 use anyhow::{Result, anyhow};
 use granit_parser::{Event, Parser, ScalarStyle};
 
-use super::node::{Node, Value, check_depth};
+use super::node::{DataNode, Value, check_depth};
 
 /// An alias is followed only to a scalar this short, so that a small file cannot grow large.
 const LONGEST_ALIASED: usize = 100;
@@ -14,11 +14,11 @@ const LONGEST_ALIASED: usize = 100;
 /// A list or a map whose end has not come yet. A map's keys and values take turns in `nodes`.
 struct Unfinished {
     start: usize,
-    nodes: Vec<Node>,
+    nodes: Vec<DataNode>,
 }
 
 /// The YAML in that `range` of `text`. Several documents are a list.
-pub fn parse(text: &str, range: Range<usize>) -> Result<Node> {
+pub fn parse(text: &str, range: Range<usize>) -> Result<DataNode> {
     let mut documents = Vec::new();
     let mut unfinished: Vec<Unfinished> = Vec::new();
     let mut anchors: HashMap<usize, Box<str>> = HashMap::new();
@@ -64,15 +64,15 @@ pub fn parse(text: &str, range: Range<usize>) -> Result<Node> {
             _ => continue,
         };
         let siblings = unfinished.last_mut().map_or(&mut documents, |outer| &mut outer.nodes);
-        siblings.push(Node { start, value });
+        siblings.push(DataNode { start, value });
     }
     if documents.len() == 1 {
         return Ok(documents.remove(0));
     }
-    Ok(Node { start: range.start, value: Value::List(documents.into()) })
+    Ok(DataNode { start: range.start, value: Value::List(documents.into()) })
 }
 
-fn map(keys_and_values: Vec<Node>) -> Value {
+fn map(keys_and_values: Vec<DataNode>) -> Value {
     let mut fields = Vec::with_capacity(keys_and_values.len() / 2);
     let mut nodes = keys_and_values.into_iter();
     while let Some(key) = nodes.next()

@@ -20,7 +20,7 @@ pub use search::task_files_named_in;
 
 /// Which plan to read.
 #[derive(Clone, Copy, Default)]
-pub struct Wanted<'a> {
+pub struct WantedPlan<'a> {
     /// From a flag or the config.
     pub named: Option<&'a str>,
     /// The file that held the tasks when the turn began.
@@ -28,7 +28,7 @@ pub struct Wanted<'a> {
     pub section: Option<&'a str>,
 }
 
-impl<'a> Wanted<'a> {
+impl<'a> WantedPlan<'a> {
     /// The same plan, now that it is at `path`.
     pub fn moved_to(self, path: &'a str) -> Self {
         Self { named: self.named.and(Some(path)), pinned: Some(path), ..self }
@@ -51,7 +51,7 @@ pub struct PlanFile {
 }
 
 impl PlanFile {
-    pub fn load(root: &Root, wanted: Wanted) -> Result<Self> {
+    pub fn load(root: &Root, wanted: WantedPlan) -> Result<Self> {
         match wanted.named {
             Some(named) => Self::load_named(root, named, wanted.section),
             None => Self::load_from_prompt(root, wanted),
@@ -73,7 +73,7 @@ impl PlanFile {
     }
 
     /// PROMPT.md itself, or the task file that it points at.
-    fn load_from_prompt(root: &Root, wanted: Wanted) -> Result<Self> {
+    fn load_from_prompt(root: &Root, wanted: WantedPlan) -> Result<Self> {
         let prompt_name = root.prompt_name().unwrap_or_else(|| PROMPT.to_owned());
         // The section belongs to the file with the tasks, which may turn out to be another one.
         let prompt = read(root, &prompt_name, None)?;

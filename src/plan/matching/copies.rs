@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::matches::{Earlier, Fate, Matching, Place};
+use super::matches::{EarlierTask, Matching, TaskFate, TaskPlace};
 use crate::plan::task::{Mark, Task};
 use crate::plan::wording::{before_note, plain};
 
@@ -15,7 +15,7 @@ const SHORT_TASK_WORDS: usize = 4;
 const MOST_COMPARED: usize = 16;
 
 /// A task that was listed twice is not lost if one copy remains.
-pub fn merge(matching: &mut Matching, earlier: &[Earlier], tasks: &[Task]) {
+pub fn merge(matching: &mut Matching, earlier: &[EarlierTask], tasks: &[Task]) {
     let may_be_copy = |matching: &Matching, old: usize| matching.is_lost(old) && !earlier[old].was_gone;
     let mut kept_by_words: HashMap<String, Vec<(usize, usize)>> = HashMap::new();
     for old in (0..earlier.len()).filter(|&old| may_be_copy(matching, old)) {
@@ -25,7 +25,7 @@ pub fn merge(matching: &mut Matching, earlier: &[Earlier], tasks: &[Task]) {
         return;
     }
     for (old, task) in earlier.iter().enumerate() {
-        let Fate::Kept(new) = matching.fates[old] else { continue };
+        let TaskFate::Kept(new) = matching.fates[old] else { continue };
         for wording in [task.text].into_iter().chain(before_note(task.text)) {
             if let Some(copies) = kept_by_words.get_mut(&plain(wording)) {
                 copies.push((old, new));
@@ -37,21 +37,21 @@ pub fn merge(matching: &mut Matching, earlier: &[Earlier], tasks: &[Task]) {
         if !may_be_copy(matching, old) {
             continue;
         }
-        let place = Place::before(earlier, old);
+        let place = TaskPlace::before(earlier, old);
         let copies = &kept_by_words[&plain(task.text)];
         let first_near = copies.partition_point(|&(other, _)| other < old).saturating_sub(MOST_COMPARED / 2);
         let copy = copies[first_near..].iter().take(MOST_COMPARED).find(|&&(other, new)| {
-            place == Place::before(earlier, other)
-                || place == Place::now(tasks, new)
+            place == TaskPlace::before(earlier, other)
+                || place == TaskPlace::now(tasks, new)
                 || stands_in_from_elsewhere(&tasks[new], task)
         });
         if let Some(&(_, new)) = copy {
-            matching.fates[old] = Fate::Merged(vec![new]);
+            matching.fates[old] = TaskFate::Merged(vec![new]);
         }
     }
 }
 
-fn stands_in_from_elsewhere(copy: &Task, lost: &Earlier) -> bool {
+fn stands_in_from_elsewhere(copy: &Task, lost: &EarlierTask) -> bool {
     if copy.mark == Mark::Claimed {
         return copy.parent.is_none() && is_done_heading(&copy.heading);
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::plan::task::{Mark, Task};
 
-pub struct Earlier<'t> {
+pub struct EarlierTask<'t> {
     pub text: &'t str,
     /// The index of its parent among the earlier tasks.
     pub parent: Option<usize>,
@@ -14,7 +14,7 @@ pub struct Earlier<'t> {
     pub was_gone: bool,
 }
 
-impl<'t> Earlier<'t> {
+impl<'t> EarlierTask<'t> {
     /// `task` as it is written.
     pub fn of(task: &'t Task) -> Self {
         let is_finished = task.mark == Mark::Claimed;
@@ -24,13 +24,13 @@ impl<'t> Earlier<'t> {
 
 /// Where a task stands.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Place<'t> {
+pub(super) struct TaskPlace<'t> {
     pub(super) heading: &'t str,
     pub(super) parent: Option<&'t str>,
 }
 
-impl<'t> Place<'t> {
-    pub(super) fn before(earlier: &[Earlier<'t>], old: usize) -> Self {
+impl<'t> TaskPlace<'t> {
+    pub(super) fn before(earlier: &[EarlierTask<'t>], old: usize) -> Self {
         let parent = earlier[old].parent.and_then(|parent| earlier.get(parent));
         Self { heading: earlier[old].heading, parent: parent.map(|parent| parent.text) }
     }
@@ -44,7 +44,7 @@ impl<'t> Place<'t> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum TaskFate {
     /// It is the task with this index.
     Kept(usize),
     /// These tasks replace it: the parts that it was split into, its children, its duplicate,
@@ -62,24 +62,24 @@ struct Namesakes {
 
 pub(super) struct Matching {
     /// For each earlier task. It is `Lost` until a match is found.
-    pub(super) fates: Vec<Fate>,
+    pub(super) fates: Vec<TaskFate>,
     /// For each present task, whether it has been matched.
     pub(super) taken: Vec<bool>,
 }
 
 impl Matching {
     pub(super) fn is_lost(&self, old: usize) -> bool {
-        self.fates[old] == Fate::Lost
+        self.fates[old] == TaskFate::Lost
     }
 
     pub(super) fn keep(&mut self, old: usize, new: usize) {
-        self.fates[old] = Fate::Kept(new);
+        self.fates[old] = TaskFate::Kept(new);
         self.taken[new] = true;
     }
 
-    pub(super) fn keep_unchanged(&mut self, earlier: &[Earlier], tasks: &[Task]) {
+    pub(super) fn keep_unchanged(&mut self, earlier: &[EarlierTask], tasks: &[Task]) {
         // Usually no task has moved, and then no table is needed.
-        let is_unmoved = |(old, new): &(&Earlier, &Task)| {
+        let is_unmoved = |(old, new): &(&EarlierTask, &Task)| {
             old.text == new.text && old.heading == &*new.heading && old.parent == new.parent
         };
         let unmoved = earlier.iter().zip(tasks).take_while(is_unmoved).count();
@@ -102,15 +102,15 @@ impl Matching {
     }
 
     /// Those that stand where they stood are matched first, and the rest in order.
-    fn keep_namesakes(&mut self, mut namesakes: Namesakes, earlier: &[Earlier], tasks: &[Task]) {
+    fn keep_namesakes(&mut self, mut namesakes: Namesakes, earlier: &[EarlierTask], tasks: &[Task]) {
         if namesakes.earlier.len() + namesakes.present.len() > 2 {
             // Filled backwards, so that `pop` gives the first.
-            let mut by_place: HashMap<Place, Vec<usize>> = HashMap::new();
+            let mut by_place: HashMap<TaskPlace, Vec<usize>> = HashMap::new();
             for &new in namesakes.present.iter().rev() {
-                by_place.entry(Place::now(tasks, new)).or_default().push(new);
+                by_place.entry(TaskPlace::now(tasks, new)).or_default().push(new);
             }
             for &old in &namesakes.earlier {
-                if let Some(new) = by_place.get_mut(&Place::before(earlier, old)).and_then(Vec::pop) {
+                if let Some(new) = by_place.get_mut(&TaskPlace::before(earlier, old)).and_then(Vec::pop) {
                     self.keep(old, new);
                 }
             }
@@ -128,7 +128,7 @@ impl Matching {
     }
 
     /// A task is not lost if any of its children remain.
-    pub(super) fn merge_parents_into_children(&mut self, earlier: &[Earlier]) {
+    pub(super) fn merge_parents_into_children(&mut self, earlier: &[EarlierTask]) {
         // For each earlier task, the present tasks that its children have become.
         let mut children_of: Vec<Vec<usize>> = vec![Vec::new(); earlier.len()];
         // Children come after their parents, so one pass from the end reaches grandparents.
@@ -136,15 +136,15 @@ impl Matching {
             let mut children = std::mem::take(&mut children_of[old]);
             if self.is_lost(old) && !children.is_empty() {
                 children.sort_unstable();
-                self.fates[old] = Fate::Merged(children);
+                self.fates[old] = TaskFate::Merged(children);
             }
 
             let Some(parent) = task.parent else { continue };
             let Some(siblings) = children_of.get_mut(parent) else { continue };
             match &self.fates[old] {
-                Fate::Kept(new) => siblings.push(*new),
-                Fate::Merged(parts) => siblings.extend(parts),
-                Fate::Lost => {}
+                TaskFate::Kept(new) => siblings.push(*new),
+                TaskFate::Merged(parts) => siblings.extend(parts),
+                TaskFate::Lost => {}
             }
         }
     }

@@ -13,13 +13,14 @@ use super::task::Task;
 use matches::Matching;
 use reworded::Unmatched;
 
-pub use matches::{Earlier, Fate};
+pub use matches::{EarlierTask, TaskFate};
 
 /// What became of each earlier task.
-pub fn fates(earlier: &[Earlier], tasks: &[Task]) -> Vec<Fate> {
-    let mut matching = Matching { fates: vec![Fate::Lost; earlier.len()], taken: vec![false; tasks.len()] };
+pub fn fates(earlier: &[EarlierTask], tasks: &[Task]) -> Vec<TaskFate> {
+    let mut matching =
+        Matching { fates: vec![TaskFate::Lost; earlier.len()], taken: vec![false; tasks.len()] };
     matching.keep_unchanged(earlier, tasks);
-    if matching.fates.contains(&Fate::Lost) {
+    if matching.fates.contains(&TaskFate::Lost) {
         let unmatched = Unmatched::new(&matching, earlier, tasks);
         unmatched.keep_reworded(&mut matching);
         regrouped::merge_folded(&unmatched, &mut matching);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::matches::{Fate, Matching};
+use super::matches::{Matching, TaskFate};
 use super::reworded::{Added, Missing, Unmatched};
 use crate::plan::words::{ALL, HALF, Word, WordSet};
 
@@ -31,7 +31,7 @@ pub fn merge_folded(unmatched: &Unmatched, matching: &mut Matching) {
         }
         matching.taken[line.new] = true;
         for old in named {
-            matching.fates[old] = Fate::Merged(vec![line.new]);
+            matching.fates[old] = TaskFate::Merged(vec![line.new]);
         }
     }
 }
@@ -64,7 +64,7 @@ pub fn merge_split(unmatched: &Unmatched, matching: &mut Matching) {
         for &new in &parts {
             matching.taken[new] = true;
         }
-        matching.fates[missing.old] = Fate::Merged(parts);
+        matching.fates[missing.old] = TaskFate::Merged(parts);
     }
 }
 

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::matches::{Earlier, Matching};
+use super::matches::{EarlierTask, Matching};
 use crate::plan::task::{Mark, Task};
 use crate::plan::wording::Wording;
 use crate::plan::words::{ALL, HALF, Share, TaskWords, Vocabulary, WordSet};
@@ -56,7 +56,7 @@ pub struct HeadingOfAdded {
 
 /// A possible match. Pairs sort by their fields in this order, which puts the best first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Pair {
+struct PossibleMatch {
     old_words_kept: Reverse<Share>,
     new_words_known: Reverse<Share>,
     distance: usize,
@@ -74,7 +74,7 @@ pub struct Unmatched {
 }
 
 impl Unmatched {
-    pub fn new(matching: &Matching, earlier: &[Earlier], tasks: &[Task]) -> Self {
+    pub fn new(matching: &Matching, earlier: &[EarlierTask], tasks: &[Task]) -> Self {
         let mut vocabulary = Vocabulary::default();
         let subjects: Vec<_> = earlier.iter().map(|task| Wording::of(task.text).subject).collect();
         let mut tasks_with: HashMap<&str, usize> = HashMap::new();
@@ -137,7 +137,7 @@ impl Unmatched {
     }
 
     /// `None` if `added` is too different to be a rewording of `missing`.
-    fn pair(&self, missing: &Missing, added: &Added) -> Option<Pair> {
+    fn pair(&self, missing: &Missing, added: &Added) -> Option<PossibleMatch> {
         let old_words = &missing.words;
         let new_words = &added.words.all;
         let kept = old_words.all.share_in(new_words);
@@ -154,7 +154,7 @@ impl Unmatched {
         {
             return None;
         }
-        Some(Pair {
+        Some(PossibleMatch {
             old_words_kept: Reverse(kept + kept_without_note),
             new_words_known: Reverse(new_words.share_in(&old_words.all)),
             distance: missing.old.abs_diff(added.new),

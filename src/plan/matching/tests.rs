@@ -1,10 +1,10 @@
-use super::Fate::*;
+use super::TaskFate::*;
 use super::*;
 use crate::plan::markdown;
 
-fn between(before: &str, after: &str) -> Vec<Fate> {
+fn between(before: &str, after: &str) -> Vec<TaskFate> {
     let before = markdown::read(before, None).unwrap().tasks;
-    let earlier: Vec<_> = before.iter().map(Earlier::of).collect();
+    let earlier: Vec<_> = before.iter().map(EarlierTask::of).collect();
     fates(&earlier, &markdown::read(after, None).unwrap().tasks)
 }
 

@@ -11,7 +11,7 @@ use super::task::Task;
 use crate::text::one_line;
 use names::Directory;
 
-pub use ready::{Progress, Turn, allows_side_by_side, turns};
+pub use ready::{Readiness, TaskProgress, allows_side_by_side, turns};
 
 /// Finds the tasks that each task waits for. The result has no cycle.
 pub fn resolve(plan: &mut Plan) {

@@ -12,7 +12,7 @@ const MARKED_P: u32 = u32::MAX;
 
 /// How far a task is, by the gate's record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
+pub enum TaskProgress {
     Open,
     /// Open, and not done before a time that lies ahead.
     Timed,
@@ -23,7 +23,7 @@ pub enum Progress {
 
 /// Where an open task stands. They sort as they are to be taken up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Turn {
+pub enum Readiness {
     /// It may start now, side by side with the others that may.
     Ready(Priority),
     /// It waits for no task, but others come first.
@@ -39,20 +39,20 @@ pub enum Turn {
 }
 
 /// The turn of each task of `plan`, given the `progress` of each.
-pub fn turns(plan: &Plan, progress: &[Progress]) -> Vec<Turn> {
+pub fn turns(plan: &Plan, progress: &[TaskProgress]) -> Vec<Readiness> {
     let tasks = &plan.tasks[..];
     let priorities = priorities(plan);
     let mut turns = Vec::new();
     for (index, wait) in waits(plan, progress).into_iter().enumerate() {
         turns.push(match (progress[index], wait) {
-            (Progress::Blocked | Progress::Settled, _) => Turn::NotOpen,
+            (TaskProgress::Blocked | TaskProgress::Settled, _) => Readiness::NotOpen,
             (_, Some(wait)) => wait,
-            (Progress::Timed, None) => Turn::Timed,
-            (Progress::Open, None) => Turn::Later(priorities[index]),
+            (TaskProgress::Timed, None) => Readiness::Timed,
+            (TaskProgress::Open, None) => Readiness::Later(priorities[index]),
         });
     }
 
-    let is_free = |index: &usize| matches!(turns[*index], Turn::Later(_));
+    let is_free = |index: &usize| matches!(turns[*index], Readiness::Later(_));
     let Some(first) = (0..tasks.len()).find(is_free) else { return turns };
     let same_heading = under_one_heading(tasks, first);
     let free: Vec<usize> = same_heading.clone().filter(is_free).collect();
@@ -65,7 +65,7 @@ pub fn turns(plan: &Plan, progress: &[Progress]) -> Vec<Turn> {
         Dependencies::Faulty => vec![next],
     };
     for index in ready {
-        turns[index] = Turn::Ready(priorities[index]);
+        turns[index] = Readiness::Ready(priorities[index]);
     }
     turns
 }
@@ -93,7 +93,7 @@ fn priorities(plan: &Plan) -> Vec<Priority> {
 }
 
 /// For each task, `Waits` or `BlockedBy` if it or its parent waits for another.
-fn waits(plan: &Plan, progress: &[Progress]) -> Vec<Option<Turn>> {
+fn waits(plan: &Plan, progress: &[TaskProgress]) -> Vec<Option<Readiness>> {
     let mut waits = vec![None; plan.tasks.len()];
     if plan.dependencies == Dependencies::Undeclared {
         return waits;
@@ -103,9 +103,9 @@ fn waits(plan: &Plan, progress: &[Progress]) -> Vec<Option<Turn>> {
         let mut wait = task.parent.and_then(|parent| waits[parent]);
         for &other in &task.after.tasks {
             wait = wait.max(match progress[other] {
-                Progress::Settled => None,
-                Progress::Blocked => Some(Turn::BlockedBy(other)),
-                Progress::Open | Progress::Timed => waits[other].max(Some(Turn::Waits)),
+                TaskProgress::Settled => None,
+                TaskProgress::Blocked => Some(Readiness::BlockedBy(other)),
+                TaskProgress::Open | TaskProgress::Timed => waits[other].max(Some(Readiness::Waits)),
             });
         }
         waits[index] = wait;

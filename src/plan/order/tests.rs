@@ -3,25 +3,25 @@ use crate::plan::Mark;
 use crate::plan::document::Document;
 use crate::plan::format::Format;
 
-fn read(text: &str, format: Format) -> (Plan, Vec<Turn>) {
+fn read(text: &str, format: Format) -> (Plan, Vec<Readiness>) {
     let plan = (*Document::read(text.into(), format, None).unwrap().plan).clone();
     let progress = plan.tasks.iter().map(|task| match task.mark {
-        Mark::Open => Progress::Open,
-        Mark::Blocked => Progress::Blocked,
-        Mark::Claimed | Mark::Optional => Progress::Settled,
+        Mark::Open => TaskProgress::Open,
+        Mark::Blocked => TaskProgress::Blocked,
+        Mark::Claimed | Mark::Optional => TaskProgress::Settled,
     });
     let turns = turns(&plan, &progress.collect::<Vec<_>>());
     (plan, turns)
 }
 
 /// A letter for each task: ready, later, waits, blocked with another, or `-` if it is not open.
-fn letters(turns: &[Turn]) -> String {
-    let letter = |turn: &Turn| match turn {
-        Turn::Ready(_) => 'R',
-        Turn::Later(_) | Turn::Timed => 'l',
-        Turn::Waits => 'w',
-        Turn::BlockedBy(_) => 'b',
-        Turn::NotOpen => '-',
+fn letters(turns: &[Readiness]) -> String {
+    let letter = |turn: &Readiness| match turn {
+        Readiness::Ready(_) => 'R',
+        Readiness::Later(_) | Readiness::Timed => 'l',
+        Readiness::Waits => 'w',
+        Readiness::BlockedBy(_) => 'b',
+        Readiness::NotOpen => '-',
     };
     turns.iter().map(letter).collect()
 }
@@ -108,5 +108,5 @@ fn each_tools_dependencies_are_read() {
 fn a_long_chain_is_blocked_to_its_end() {
     let chain: String = (1..5000).map(|n| format!("- [ ] T{n} a (after: T{})\n", n + 1)).collect();
     let (_, turns) = read(&(chain + "- [!] T5000 a"), Format::Markdown);
-    assert_eq!(turns[0], Turn::BlockedBy(4999));
+    assert_eq!(turns[0], Readiness::BlockedBy(4999));
 }

@@ -70,11 +70,11 @@ struct TickedLine {
     bullet: String,
     text: String,
     trailing_space: String,
-    change: Change,
+    change: RandomEdit,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Change {
+enum RandomEdit {
     Stamp,
     Untick,
     Nothing,
@@ -84,17 +84,17 @@ impl TickedLine {
     fn before(&self) -> String {
         let Self { bullet, text, trailing_space, change } = self;
         match change {
-            Change::Stamp | Change::Nothing => format!("{bullet}[x] {text}{trailing_space}"),
-            Change::Untick => format!("{bullet}[done] {text} ✅ verified{trailing_space}"),
+            RandomEdit::Stamp | RandomEdit::Nothing => format!("{bullet}[x] {text}{trailing_space}"),
+            RandomEdit::Untick => format!("{bullet}[done] {text} ✅ verified{trailing_space}"),
         }
     }
 
     fn after(&self) -> String {
         let Self { bullet, text, trailing_space, change } = self;
         match change {
-            Change::Stamp => format!("{bullet}[x] {text} ✅ verified{trailing_space}"),
-            Change::Untick => format!("{bullet}[ ] {text}{trailing_space}"),
-            Change::Nothing => self.before(),
+            RandomEdit::Stamp => format!("{bullet}[x] {text} ✅ verified{trailing_space}"),
+            RandomEdit::Untick => format!("{bullet}[ ] {text}{trailing_space}"),
+            RandomEdit::Nothing => self.before(),
         }
     }
 }
@@ -104,7 +104,7 @@ prop_compose! {
         bullet in "(- |-|> \\* |12\\. |\\| T \\| )",
         text in "[a-z登😀é][a-z 登😀*]{0,9}[a-z]",
         trailing_space in "[ \t]{0,2}",
-        change in select(vec![Change::Stamp, Change::Untick, Change::Nothing]),
+        change in select(vec![RandomEdit::Stamp, RandomEdit::Untick, RandomEdit::Nothing]),
     ) -> TickedLine {
         TickedLine { bullet, text, trailing_space, change }
     }
@@ -165,9 +165,9 @@ proptest! {
         let mut edits = Vec::new();
         for (index, line) in lines.iter().enumerate() {
             match line.change {
-                Change::Stamp => edits.push(Edit::Stamp(index)),
-                Change::Untick => edits.push(Edit::Untick(index)),
-                Change::Nothing => {}
+                RandomEdit::Stamp => edits.push(Edit::Stamp(index)),
+                RandomEdit::Untick => edits.push(Edit::Untick(index)),
+                RandomEdit::Nothing => {}
             }
         }
         let edited = document(&before).edited(&edits).unwrap();

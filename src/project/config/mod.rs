@@ -29,7 +29,7 @@ pub struct Config {
     pub checks: Vec<Check>,
     pub limits: LimitSet,
     pub judge: Option<Judge>,
-    pub run: Run,
+    pub run: RunSettings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,7 +129,7 @@ pub struct Judge {
 /// The `[run]` table. Each key has a flag.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Run {
+pub struct RunSettings {
     pub agent: Option<AgentName>,
     pub agent_command: Option<String>,
     pub model: Option<String>,
@@ -146,7 +146,7 @@ pub struct Run {
     pub notify: Option<String>,
 }
 
-impl Run {
+impl RunSettings {
     pub fn jobs(&self) -> usize {
         self.jobs.map_or(1, |jobs| jobs.get() as usize)
     }

@@ -10,11 +10,11 @@ pub struct File {
     pub path: String,
     pub id: BlobId,
     pub(super) executable: bool,
-    pub source: Source,
+    pub source: FileSource,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum FileSource {
     /// Clean, so the repository has this content.
     Index,
     Dirty,
@@ -24,7 +24,7 @@ pub enum Source {
 }
 
 impl File {
-    pub(super) fn new(path: String, id: BlobId, executable: bool, source: Source) -> Self {
+    pub(super) fn new(path: String, id: BlobId, executable: bool, source: FileSource) -> Self {
         Self { path, id, executable, source }
     }
 

@@ -6,8 +6,8 @@ const SUBMODULE_MODE: &[u8] = b"160000";
 const EXECUTABLE_MODE: &[u8] = b"100755";
 
 /// One record: `? PATH` for an untracked file, and `TAG MODE ID STAGE<tab>PATH` for a file in the index.
-pub(super) struct Record<'a> {
-    pub status: Status,
+pub(super) struct GitRecord<'a> {
+    pub status: GitStatus,
     /// The path from the folder that git ran in.
     pub name: &'a [u8],
     /// `MODE ID STAGE`. Empty for an untracked file.
@@ -15,7 +15,7 @@ pub(super) struct Record<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Status {
+pub(super) enum GitStatus {
     InIndex,
     /// A modified file is listed twice: as `InIndex`, and straight after as `Modified`.
     Modified,
@@ -25,17 +25,17 @@ pub(super) enum Status {
     Unchecked,
 }
 
-impl<'a> Record<'a> {
+impl<'a> GitRecord<'a> {
     pub fn parse(record: &'a [u8]) -> Option<Self> {
         let status = match record.first()? {
-            b'H' => Status::InIndex,
-            b'C' => Status::Modified,
-            b'M' => Status::Unmerged,
-            b'?' => Status::Untracked,
-            _ => Status::Unchecked,
+            b'H' => GitStatus::InIndex,
+            b'C' => GitStatus::Modified,
+            b'M' => GitStatus::Unmerged,
+            b'?' => GitStatus::Untracked,
+            _ => GitStatus::Unchecked,
         };
         let after_tag = record.get(2..)?;
-        if status == Status::Untracked {
+        if status == GitStatus::Untracked {
             return Some(Self { status, name: after_tag, index_entry: &[] });
         }
         let tab = after_tag.iter().position(|&byte| byte == b'\t')?;
@@ -82,7 +82,8 @@ mod tests {
 
     #[test]
     fn a_listed_id_equals_the_id_of_the_content() {
-        let record = Record::parse(b"H 100755 e69de29bb2d1d6434b8b29ae775ad8c2e48c5391 0\ta\tb.sh").unwrap();
+        let record =
+            GitRecord::parse(b"H 100755 e69de29bb2d1d6434b8b29ae775ad8c2e48c5391 0\ta\tb.sh").unwrap();
         assert_eq!(record.blob_id(), Some(blob_id(b"")));
         assert_eq!(record.name, b"a\tb.sh");
         assert!(record.is_executable());

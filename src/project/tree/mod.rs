@@ -10,4 +10,4 @@ mod listing;
 mod scan;
 
 pub use content::{BlobId, content_digest, read};
-pub use files::{File, Source, Tree};
+pub use files::{File, FileSource, Tree};

@@ -12,9 +12,9 @@ use anyhow::{Result, bail};
 use globset::GlobSet;
 
 use super::content::{self, MAX_FILE_BYTES};
-use super::files::{File, Source, Tree};
+use super::files::{File, FileSource, Tree};
 use super::ids;
-use super::listing::{Record, Status};
+use super::listing::{GitRecord, GitStatus};
 use crate::project::config::Globs;
 use crate::project::folders::{Property, name_has};
 use crate::project::root::Root;
@@ -33,7 +33,7 @@ const MAX_WALKED_ENTRIES: usize = 30_000;
 
 /// Which files a walk adds.
 #[derive(Clone, Copy)]
-pub(super) enum Wanted<'a> {
+pub(super) enum WantedFiles<'a> {
     /// All that no `.gitignore` excludes.
     NotIgnored,
     /// All that match, even if git ignores them.
@@ -54,7 +54,7 @@ impl Tree {
         }
         // Either there is no repository, or git failed, or the repository ignores the whole root.
         if scan.tree.files.is_empty() {
-            scan.walk("", Wanted::NotIgnored);
+            scan.walk("", WantedFiles::NotIgnored);
         }
         scan.finish()
     }
@@ -74,7 +74,7 @@ impl Tree {
                 }
             }
             if ignored_too || !has_match {
-                scan.walk(&folder, Wanted::Matching(&matcher));
+                scan.walk(&folder, WantedFiles::Matching(&matcher));
             }
         }
         scan.finish()
@@ -163,7 +163,7 @@ impl<'a> Scan<'a> {
                 found.extend(ids::of_link(top, target, self.time_limit).map(|id| (link.path.as_str(), id)));
             }
         }
-        for file in files.iter_mut().filter(|file| file.source != Source::Index) {
+        for file in files.iter_mut().filter(|file| file.source != FileSource::Index) {
             if let Some(id) = found.get(file.path.as_str()) {
                 file.id = *id;
             }
@@ -196,35 +196,35 @@ impl<'a> Scan<'a> {
             names.binary_search(&name.as_bytes()).is_err()
         });
         for name in names {
-            self.add_listed_file_from_disk(prefix, name, Source::Dirty);
+            self.add_listed_file_from_disk(prefix, name, FileSource::Dirty);
         }
     }
 
     fn add_listing(&mut self, prefix: &str, output: &[u8]) {
         for item in git::items(output) {
-            if let Some(record) = Record::parse(item) {
+            if let Some(record) = GitRecord::parse(item) {
                 self.add_record(prefix, &record);
             }
         }
     }
 
-    fn add_record(&mut self, prefix: &str, record: &Record) {
+    fn add_record(&mut self, prefix: &str, record: &GitRecord) {
         let path = path_from_root(prefix, record.name);
-        if record.status == Status::Unmerged && prefix.is_empty() {
+        if record.status == GitStatus::Unmerged && prefix.is_empty() {
             self.tree.unmerged.push(path.clone());
         }
         if record.is_repository() {
             // A modified submodule is listed twice, and one scan of it is enough.
-            if record.status != Status::Modified {
+            if record.status != GitStatus::Modified {
                 self.add_nested_repository(&path);
             }
             return;
         }
 
         let source = match record.status {
-            Status::InIndex => return self.add_from_index(prefix, path, record),
-            Status::Modified | Status::Unmerged | Status::Unchecked => Source::Dirty,
-            Status::Untracked => Source::Untracked,
+            GitStatus::InIndex => return self.add_from_index(prefix, path, record),
+            GitStatus::Modified | GitStatus::Unmerged | GitStatus::Unchecked => FileSource::Dirty,
+            GitStatus::Untracked => FileSource::Untracked,
         };
         // The record before this one may have added the same file.
         if self.tree.files.last().is_some_and(|previous| previous.path == path) {
@@ -244,29 +244,29 @@ impl<'a> Scan<'a> {
             return;
         }
         if self.add_repository(&prefix).is_err() {
-            self.walk(&prefix, Wanted::NotIgnored);
+            self.walk(&prefix, WantedFiles::NotIgnored);
         }
     }
 
-    fn add_from_index(&mut self, prefix: &str, path: String, record: &Record) {
+    fn add_from_index(&mut self, prefix: &str, path: String, record: &GitRecord) {
         let Some(id) = record.blob_id() else { return };
         self.uses_sha1 = record.has_sha1_id();
-        let source = source_within(prefix, Source::Index);
+        let source = source_within(prefix, FileSource::Index);
         self.tree.files.push(File::new(path, id, record.is_executable(), source));
     }
 
-    fn add_listed_file_from_disk(&mut self, prefix: &str, name: &[u8], source: Source) {
+    fn add_listed_file_from_disk(&mut self, prefix: &str, name: &[u8], source: FileSource) {
         // The name need not be UTF-8, so the file is opened by its exact bytes.
         let full_path = self.root.join(prefix).join(files::path_from(name));
         self.add_from_disk(path_from_root(prefix, name), &full_path, source_within(prefix, source));
     }
 
     /// Adds files under `folder` without the help of git.
-    pub fn walk(&mut self, folder: &str, wanted: Wanted) {
+    pub fn walk(&mut self, folder: &str, wanted: WantedFiles) {
         let mut walker = Walker::new(&self.root.join(folder))
             .skip_names(|name| name_has(name, Property::Unwatched))
             .sorted();
-        if matches!(wanted, Wanted::NotIgnored) {
+        if matches!(wanted, WantedFiles::NotIgnored) {
             walker = walker.skip_ignored();
         }
         for (entries_seen, entry) in walker.entries().enumerate() {
@@ -276,17 +276,17 @@ impl<'a> Scan<'a> {
             }
             let path = entry.path().strip_prefix(self.root).unwrap_or(entry.path());
             let path = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
-            if let Wanted::Matching(matcher) = wanted
+            if let WantedFiles::Matching(matcher) = wanted
                 && !matcher.is_match(&path)
             {
                 continue;
             }
-            self.add_from_disk(path, entry.path(), Source::Untracked);
+            self.add_from_disk(path, entry.path(), FileSource::Untracked);
         }
     }
 
     /// Adds a regular file or a symlink. Anything else, and a file that is gone, is left out.
-    fn add_from_disk(&mut self, path: String, full_path: &Path, source: Source) {
+    fn add_from_disk(&mut self, path: String, full_path: &Path, source: FileSource) {
         if self.is_out_of_time() {
             self.tree.gap = Some("there are too many changed files to read in time".into());
             return;
@@ -350,7 +350,7 @@ fn path_from_root(prefix: &str, name: &[u8]) -> String {
     if prefix.is_empty() { name.into_owned() } else { format!("{prefix}{name}") }
 }
 
-/// Every file of a nested repository counts as [`Source::Nested`], whatever its state there.
-fn source_within(prefix: &str, source: Source) -> Source {
-    if prefix.is_empty() { source } else { Source::Nested }
+/// Every file of a nested repository counts as [`FileSource::Nested`], whatever its state there.
+fn source_within(prefix: &str, source: FileSource) -> FileSource {
+    if prefix.is_empty() { source } else { FileSource::Nested }
 }

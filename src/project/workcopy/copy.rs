@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 
 use super::relocation::Relocation;
 use crate::project::folders::holds_dependencies;
-use crate::project::walk::{self, Entry};
+use crate::project::walk::{self, WalkEntry};
 use crate::suite::is_source;
 use crate::sys::files::{self, MIB};
 
@@ -20,7 +20,7 @@ const MOST_BYTES: u64 = 5_000_000_000;
 const LEFT_OUT: [&str; 5] = [".git", ".ralph-gate", "__pycache__", ".claude/worktrees", "debug/incremental"];
 
 /// What is to be copied, each folder before what it holds. So nothing is ever written through a link.
-pub(super) struct Listing(Vec<Entry>);
+pub(super) struct Listing(Vec<WalkEntry>);
 
 impl Listing {
     /// `paths` and all that is in them. Where one lies behind a link, it is that link.
@@ -42,7 +42,7 @@ impl Listing {
             }
         }
         entries.remove(Path::new(""));
-        Self(entries.into_iter().map(|(path, metadata)| Entry { path, metadata }).collect())
+        Self(entries.into_iter().map(|(path, metadata)| WalkEntry { path, metadata }).collect())
     }
 
     pub fn folders(&self) -> impl Iterator<Item = &Path> {
@@ -82,7 +82,7 @@ impl Listing {
         sources: &HashSet<&Path>,
         flow: &dyn Fn() -> ControlFlow<()>,
     ) -> Result<()> {
-        for Entry { path, metadata } in &self.0 {
+        for WalkEntry { path, metadata } in &self.0 {
             if flow().is_break() {
                 bail!("the copying was cut short");
             }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::outside;
-use super::record::{JobCopy, UnsavedWork};
+use super::record::{JobRecord, UnsavedWork};
 use crate::checks::CheckResult;
 use crate::gate::{Gate, NOTES};
 use crate::plan::merged_diary;
@@ -16,33 +16,33 @@ use crate::run::setup::Setup;
 use crate::sys::Worktree;
 
 #[derive(Clone)]
-pub struct Copy {
-    pub record: JobCopy,
+pub struct JobCopy {
+    pub record: JobRecord,
     pub root: Root,
     pub repository: Repository,
     pub setup: Setup,
-    /// How many of the crew's shared files it has.
+    /// How many of the pool's shared files it has.
     pub shared: usize,
 }
 
 /// What an agent has left.
-pub struct Left {
-    pub written: Written,
+pub struct JobOutput {
+    pub written: PlanAndNotes,
     pub saved: Result<SavedWork>,
 }
 
 /// Its versions of the plan and the notes.
-pub struct Written {
+pub struct PlanAndNotes {
     pub plan: Vec<u8>,
     pub notes: Vec<u8>,
 }
 
-impl Copy {
+impl JobCopy {
     /// Makes it at the record's place, with the run's last `commit` and its files `outside_git`.
     pub fn make(
         checkout: &Path,
         run: &Gate,
-        record: JobCopy,
+        record: JobRecord,
         commit: &str,
         outside_git: &[PathBuf],
         setup: Setup,
@@ -80,16 +80,16 @@ impl Copy {
     }
 
     /// Takes what an agent has left. A plan or notes that cannot be read have nothing to take over.
-    pub fn collect(&mut self, work: &UnsavedWork, plan: &str, run_top: &Path) -> Left {
+    pub fn collect(&mut self, work: &UnsavedWork, plan: &str, run_top: &Path) -> JobOutput {
         let read = |name: &str| self.root.read_plan(name).ok().flatten().unwrap_or_default();
-        let written = Written { plan: read(plan), notes: read(NOTES) };
-        Left { written, saved: save(&mut self.record, &mut self.repository, work, run_top) }
+        let written = PlanAndNotes { plan: read(plan), notes: read(NOTES) };
+        JobOutput { written, saved: save(&mut self.record, &mut self.repository, work, run_top) }
     }
 }
 
 /// Puts an agent's `work` on its task's branch, and notes the files that it wrote which git does not hold.
 fn save(
-    record: &mut JobCopy,
+    record: &mut JobRecord,
     repository: &mut Repository,
     work: &UnsavedWork,
     run_top: &Path,
@@ -104,7 +104,7 @@ fn save(
 
 /// Saves what is in the jobs' worktrees, also those of a run that was killed, and removes them.
 pub fn remove_copies(run: &Gate) -> Result<()> {
-    let records = JobCopy::all_in(&run.store);
+    let records = JobRecord::all_in(&run.store);
     if records.is_empty() {
         return Ok(());
     }
@@ -129,7 +129,7 @@ pub fn remove_copies(run: &Gate) -> Result<()> {
 }
 
 /// Saves the notes and the `work` of an agent whose run was killed.
-fn rescue(record: &mut JobCopy, work: &UnsavedWork, run: &Gate) -> Result<()> {
+fn rescue(record: &mut JobRecord, work: &UnsavedWork, run: &Gate) -> Result<()> {
     let root = Root::at(&run.root.place_under(&record.top));
     if let Ok(Some(returned)) = root.read_plan(NOTES) {
         let real = run.root.read_plan(NOTES)?.unwrap_or_default();

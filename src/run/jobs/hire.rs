@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result};
 
-use super::copy::Copy;
-use super::crew::Crew;
+use super::copy::JobCopy;
+use super::pool::JobPool;
 use super::queue::Tip;
-use super::record::JobCopy;
+use super::record::JobRecord;
 use super::watch::meanwhile;
 use crate::checks::CheckResult;
 use crate::gate::Gate;
@@ -17,53 +17,54 @@ use crate::run::trust;
 use crate::run::worktree::unused_beside;
 
 /// Makes all that may be needed at once, so that a broken one is found before any agent starts.
-pub fn add_copies(crew: &mut Crew, runner: &mut Runner, tip: &Tip) -> Result<()> {
+pub fn add_copies(pool: &mut JobPool, runner: &mut Runner, tip: &Tip) -> Result<()> {
     let run = runner.gate;
-    let first_job = crew.copies.len() + 1;
+    let first_job = pool.copies.len() + 1;
     let checkout = runner.checkout.context("a bug in ralph-gate: the jobs have no checkout")?.top()?;
     let mut records = Vec::new();
-    for job in first_job..=crew.useful_jobs(tip, runner.run.jobs()) {
-        let record = JobCopy { top: unused_beside(checkout, &format!("job-{job}"))?, ..JobCopy::default() };
+    for job in first_job..=pool.useful_jobs(tip, runner.run.jobs()) {
+        let record =
+            JobRecord { top: unused_beside(checkout, &format!("job-{job}"))?, ..JobRecord::default() };
         record.save(&run.store)?;
         records.push(record);
     }
     let commit = runner.repository_of_jobs()?.tip()?;
     let outside_git = runner.repository_of_jobs()?.outside_git()?;
     let setup = Setup::new(runner.run.setup.clone());
-    let fill = |record| Copy::make(checkout, run, record, &commit, &outside_git, setup.clone());
-    let copies = meanwhile(crew, runner, "making the jobs' worktrees", || side_by_side(records, fill));
+    let fill = |record| JobCopy::make(checkout, run, record, &commit, &outside_git, setup.clone());
+    let copies = meanwhile(pool, runner, "making the jobs' worktrees", || side_by_side(records, fill));
 
-    let mut tasks = tip.work.open_in_order().into_iter().skip(crew.at_work.len());
+    let mut tasks = tip.work.open_in_order().into_iter().skip(pool.at_work.len());
     let mut new = Vec::new();
     for (job, copy) in (first_job..).zip(copies) {
         let mut copy = copy?;
-        copy.shared = crew.shared.len();
+        copy.shared = pool.shared.len();
         copy.repository.take_list_from(runner.repository_of_jobs()?);
         new.push((Assignment::new(job, tasks.next()), copy));
     }
     let at_tip = runner.checks_at_tip();
-    let is_true = |(assignment, copy): &mut (Assignment, Copy)| {
+    let is_true = |(assignment, copy): &mut (Assignment, JobCopy)| {
         matches!(try_copy(copy, run, assignment, &at_tip), Ok(None))
     };
-    let tried = meanwhile(crew, runner, "trying the checks in them", || side_by_side(&mut new, is_true));
+    let tried = meanwhile(pool, runner, "trying the checks in them", || side_by_side(&mut new, is_true));
 
     for ((assignment, mut copy), is_true) in new.into_iter().zip(tried) {
         // Side by side they may only have been in each other's way.
         if !is_true
-            && let Some(worse) = meanwhile(crew, runner, "trying one again", || {
+            && let Some(worse) = meanwhile(pool, runner, "trying one again", || {
                 try_copy(&mut copy, run, &assignment, &at_tip)
             })?
         {
             return Err(trust::differs(&worse, &format!("the worktree of job {}", assignment.job)));
         }
-        crew.copies.push(copy);
+        pool.copies.push(copy);
     }
     Ok(())
 }
 
 /// Sets up a new copy, and returns the first check that does worse there than `at_tip`.
 fn try_copy(
-    copy: &mut Copy,
+    copy: &mut JobCopy,
     run: &Gate,
     assignment: &Assignment,
     at_tip: &[(Check, CheckResult)],

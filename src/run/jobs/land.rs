@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::copy::Written;
-use super::crew::{AtWork, Crew, Returned, document_of};
+use super::copy::PlanAndNotes;
 use super::outside;
-use super::queue::Try;
+use super::pool::{AtWork, FinishedJob, JobPool, document_of};
+use super::queue::TaskTry;
 use super::record::files_of_branch;
 use super::start::{plan_paths, write_plan};
 use super::watch::meanwhile;
@@ -20,12 +20,12 @@ use crate::run::event::Event;
 use crate::run::repository::SavedWork;
 use crate::run::runner::Runner;
 use crate::run::task_end::TaskEnd;
-use crate::state::{Happening, TaskRun};
+use crate::state::{JournalEvent, TaskRun};
 use crate::sys::{self, signals};
 use crate::text::{one_line, some_of};
 
 /// What the gate is to be told, once a job is free again.
-pub(super) struct Back {
+pub(super) struct TakenBack {
     pub run: AgentRun,
     /// Of the files that the run's worktree now has.
     pub evidence: Evidence,
@@ -33,8 +33,8 @@ pub(super) struct Back {
     pub subject: String,
 }
 
-pub fn take_back(crew: &mut Crew, runner: &mut Runner, returned: Returned) -> Result<Back> {
-    let at_work = relieve(crew, runner, &returned)?;
+pub fn take_back(pool: &mut JobPool, runner: &mut Runner, returned: FinishedJob) -> Result<TakenBack> {
+    let at_work = relieve(pool, runner, &returned)?;
     let written = &returned.left.written;
     let saved = returned
         .left
@@ -53,7 +53,7 @@ pub fn take_back(crew: &mut Crew, runner: &mut Runner, returned: Returned) -> Re
     } else if !saved.with_markers.is_empty() {
         TaskEnd::ConflictMarkers(saved.with_markers.clone())
     } else {
-        match land(crew, runner, &at_work, &taken, saved, &mut evidence) {
+        match land(pool, runner, &at_work, &taken, saved, &mut evidence) {
             Err(_) if signals::interrupted() => TaskEnd::Interrupted,
             tried => tried?,
         }
@@ -61,7 +61,7 @@ pub fn take_back(crew: &mut Crew, runner: &mut Runner, returned: Returned) -> Re
     let has_changed_plan = write_back(runner, &at_work, written, &end)?;
     let taken_over = plan_paths(runner.gate, &at_work.plan)?;
     runner.repository_of_jobs()?.add_made(&taken_over);
-    let copy = &mut crew.copies[returned.job - 1];
+    let copy = &mut pool.copies[returned.job - 1];
     if end.has_landed() {
         copy.repository.delete_task_branch(&copy.record.branch)?;
     } else {
@@ -76,28 +76,28 @@ pub fn take_back(crew: &mut Crew, runner: &mut Runner, returned: Returned) -> Re
     let subject =
         if end.has_landed() { one_line(text, 55) } else { format!("notes on {}", one_line(text, 46)) };
     let has_changed = has_changed_plan || returned.before != returned.after;
-    let run = count(crew, runner, &at_work, returned, end, has_changed)?;
-    Ok(Back { run, evidence, subject })
+    let run = count(pool, runner, &at_work, returned, end, has_changed)?;
+    Ok(TakenBack { run, evidence, subject })
 }
 
 /// Keeps the notes of an agent that the end of the run has cut short.
-pub fn take_back_unfinished(crew: &mut Crew, runner: &mut Runner, returned: &Returned) -> Result<()> {
-    let at_work = relieve(crew, runner, returned)?;
+pub fn take_back_unfinished(pool: &mut JobPool, runner: &mut Runner, returned: &FinishedJob) -> Result<()> {
+    let at_work = relieve(pool, runner, returned)?;
     announce(runner, &at_work, returned, &TaskEnd::Interrupted);
     write_back(runner, &at_work, &returned.left.written, &TaskEnd::Interrupted).map(drop)
 }
 
-fn relieve(crew: &mut Crew, runner: &mut Runner, returned: &Returned) -> Result<AtWork> {
-    let place = crew.at_work.iter().position(|at_work| at_work.assignment.job == returned.job);
-    let at_work = crew.at_work.remove(place.context("a bug in ralph-gate: the job has no task")?);
+fn relieve(pool: &mut JobPool, runner: &mut Runner, returned: &FinishedJob) -> Result<AtWork> {
+    let place = pool.at_work.iter().position(|at_work| at_work.assignment.job == returned.job);
+    let at_work = pool.at_work.remove(place.context("a bug in ralph-gate: the job has no task")?);
     runner.assignment = at_work.assignment.clone();
-    let copy = &mut crew.copies[returned.job - 1];
+    let copy = &mut pool.copies[returned.job - 1];
     copy.clone_from(&returned.copy);
     let omissions = copy.repository.take_omissions();
     for text in copy.repository.take_news() {
         runner.announce_twice(format!("in job {}, {text}", returned.job));
     }
-    runner.account_for(&returned.run, crew.is_busy())?;
+    runner.account_for(&returned.run, pool.is_busy())?;
     returned.copy.record.save(&runner.gate.store)?;
     if !omissions.is_empty() {
         runner.send(Event::LeftOut(&omissions));
@@ -106,7 +106,7 @@ fn relieve(crew: &mut Crew, runner: &mut Runner, returned: &Returned) -> Result<
 }
 
 /// The real plan as it is now, with what the agent has made of its task.
-fn take_over(runner: &Runner, at_work: &AtWork, written: &Written) -> Result<TakenOver> {
+fn take_over(runner: &Runner, at_work: &AtWork, written: &PlanAndNotes) -> Result<TakenOver> {
     let name = &at_work.plan.name;
     let given = document_of(&at_work.plan)?;
     let real = runner.gate.root.read_plan(name)?;
@@ -115,7 +115,7 @@ fn take_over(runner: &Runner, at_work: &AtWork, written: &Written) -> Result<Tak
 }
 
 /// Writes the real plan and notes, with the tick only if the work has landed. Says if the plan has changed.
-fn write_back(runner: &Runner, at_work: &AtWork, written: &Written, end: &TaskEnd) -> Result<bool> {
+fn write_back(runner: &Runner, at_work: &AtWork, written: &PlanAndNotes, end: &TaskEnd) -> Result<bool> {
     let root = &runner.gate.root;
     let taken = take_over(runner, at_work, written)?;
     let plan = if end.has_landed() { taken.plan } else { taken.unticked };
@@ -127,7 +127,7 @@ fn write_back(runner: &Runner, at_work: &AtWork, written: &Written, end: &TaskEn
 
 /// Tries the work on the tip, in the job's copy. If it passes, the run's worktree gets it, and `evidence` is of that.
 fn land(
-    crew: &mut Crew,
+    pool: &mut JobPool,
     runner: &mut Runner,
     at_work: &AtWork,
     taken: &TakenOver,
@@ -137,10 +137,10 @@ fn land(
     let run = runner.gate;
     let job = at_work.assignment.job;
     let tip = runner.repository_of_jobs()?.tip()?;
-    let landing = crew.queue.landing(&*crew.tip()?, at_work.id);
-    let copy = &mut crew.copies[job - 1];
-    let clashes = outside::clashes(&copy.record, &crew.shared[copy.shared..]);
-    copy.catch_up(run, &crew.shared)?;
+    let landing = pool.queue.landing(&*pool.tip()?, at_work.id);
+    let copy = &mut pool.copies[job - 1];
+    let clashes = outside::clashes(&copy.record, &pool.shared[copy.shared..]);
+    copy.catch_up(run, &pool.shared)?;
     let conflicts = copy.repository.put_on(&tip, saved.commit.as_deref())?;
     if !conflicts.is_empty() {
         return Ok(TaskEnd::Conflict(conflicts));
@@ -158,17 +158,17 @@ fn land(
         return Ok(failed(failure));
     }
     let (end, found) =
-        match meanwhile(crew, runner, "checking its work on the branch", || landing.try_work(&gate)) {
+        match meanwhile(pool, runner, "checking its work on the branch", || landing.try_work(&gate)) {
             Ok(tried) => tried,
             Err(error) if signals::interrupted() => return Err(error),
             // The work may have broken what the gate reads, such as the config.
             Err(error) => return Ok(failed(CheckResult::refusal("the gate", &format!("{error:#}")))),
         };
     if end.has_landed() {
-        land_files_outside_git(crew, runner, job, &clashes)?;
+        land_files_outside_git(pool, runner, job, &clashes)?;
         let of_run =
             runner.repository.as_mut().context("a bug in ralph-gate: the jobs have no repository")?;
-        of_run.take_in(&tip, &crew.copies[job - 1].repository, &staged)?;
+        of_run.take_in(&tip, &pool.copies[job - 1].repository, &staged)?;
         *evidence = found;
     }
     Ok(end)
@@ -176,17 +176,17 @@ fn land(
 
 /// They cannot be merged, so the earlier version of each of the `clashes` is kept.
 fn land_files_outside_git(
-    crew: &mut Crew,
+    pool: &mut JobPool,
     runner: &mut Runner,
     job: usize,
     clashes: &[PathBuf],
 ) -> Result<()> {
     let run = runner.gate;
-    let copy = &mut crew.copies[job - 1];
+    let copy = &mut pool.copies[job - 1];
     let kept = files_of_branch(&run.store, &format!("{}-replaced", copy.record.branch));
     workcopy::copy_paths(run.top()?, &kept, clashes)?;
-    crew.shared.extend(outside::pass_on(&mut copy.record, run)?);
-    copy.shared = crew.shared.len();
+    pool.shared.extend(outside::pass_on(&mut copy.record, run)?);
+    copy.shared = pool.shared.len();
     copy.record.save(&run.store)?;
     if !clashes.is_empty() {
         let names: Vec<_> = clashes.iter().map(|path| path.display().to_string()).collect();
@@ -199,9 +199,9 @@ fn land_files_outside_git(
     Ok(())
 }
 
-fn announce(runner: &mut Runner, at_work: &AtWork, returned: &Returned, end: &TaskEnd) {
+fn announce(runner: &mut Runner, at_work: &AtWork, returned: &FinishedJob, end: &TaskEnd) {
     runner.send(Event::TaskEnded { progress: runner.progress(), end });
-    runner.journal(Happening::Task(TaskRun {
+    runner.journal(JournalEvent::Task(TaskRun {
         job: returned.job,
         task: one_line(&at_work.task.text, 200),
         started: at_work.started,
@@ -213,10 +213,10 @@ fn announce(runner: &mut Runner, at_work: &AtWork, returned: &Returned, end: &Ta
 
 /// Counts the try, and returns the agent's run as the gate is to see it.
 fn count(
-    crew: &mut Crew,
+    pool: &mut JobPool,
     runner: &mut Runner,
     at_work: &AtWork,
-    returned: Returned,
+    returned: FinishedJob,
     end: TaskEnd,
     has_changed: bool,
 ) -> Result<AgentRun> {
@@ -225,13 +225,13 @@ fn count(
         run.denied_tool = None;
     }
     if run.failure.is_some() && !end.has_landed() {
-        crew.queue.put_back(at_work.id);
+        pool.queue.put_back(at_work.id);
         return Ok(run);
     }
-    let tip = crew.tip()?;
+    let tip = pool.tip()?;
     let tried =
-        Try { end, has_changed, tree: returned.after, closing_words: run.closing_words(&sys::secrets()) };
-    if let Some(verdict) = crew.queue.count(&tip, at_work.id, &at_work.task, tried, runner.current.limits()) {
+        TaskTry { end, has_changed, tree: returned.after, closing_words: run.closing_words(&sys::secrets()) };
+    if let Some(verdict) = pool.queue.count(&tip, at_work.id, &at_work.task, tried, runner.state.limits()) {
         let text =
             format!("no more tries for \"{}\": {}", one_line(&at_work.task.text, 80), verdict.headline());
         runner.note(text);

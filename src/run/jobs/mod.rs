@@ -3,11 +3,11 @@
 //! Only the agents run on other threads. This one hands out the tasks and lands the work, one at a time.
 
 mod copy;
-mod crew;
 mod hire;
 mod land;
 mod landing;
 mod outside;
+mod pool;
 mod queue;
 mod record;
 mod side_by_side;
@@ -16,15 +16,15 @@ mod watch;
 
 use crate::plan::Plan;
 use crate::plan::{Dependencies, order};
-use crate::project::config::Run;
+use crate::project::config::RunSettings;
 
 pub use copy::remove_copies;
-pub use crew::Crew;
+pub use pool::JobPool;
 pub use record::{UnsavedWork, files_of_branch};
 pub use side_by_side::{ask_gate, dismiss, work_side_by_side};
 
 /// For the first lines of a run that has several jobs and can use only one.
-pub(super) fn note_on_order(run: &Run, is_step: bool, plan: &Plan) -> Option<String> {
+pub(super) fn note_on_order(run: &RunSettings, is_step: bool, plan: &Plan) -> Option<String> {
     if run.jobs() == 1 {
         None
     } else if is_step {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::record::{JobCopy, files_of_branch};
+use super::record::{JobRecord, files_of_branch};
 use crate::gate::Gate;
 use crate::project::folders::{Property, is_cache, name_has};
 use crate::project::walk;
@@ -31,19 +31,19 @@ pub fn find_own(top: &Path, other: &Path, path: &Path, since: Timestamp) -> Vec<
         .collect()
 }
 
-fn own_files(record: &mut JobCopy) -> Vec<PathBuf> {
+fn own_files(record: &mut JobRecord) -> Vec<PathBuf> {
     std::mem::take(&mut record.own_files).into_iter().collect()
 }
 
 /// Whether the task has its own file at `path`, in the place of a folder around it, or inside it.
-pub fn overlaps(record: &JobCopy, path: &Path) -> bool {
+pub fn overlaps(record: &JobRecord, path: &Path) -> bool {
     let own = &record.own_files;
     path.ancestors().any(|part| own.contains(part))
         || own.range(path.to_owned()..).next().is_some_and(|next| next.starts_with(path))
 }
 
 /// Of the files that have `landed` since the task began, those of which it has its own version.
-pub fn clashes(record: &JobCopy, landed: &[PathBuf]) -> Vec<PathBuf> {
+pub fn clashes(record: &JobRecord, landed: &[PathBuf]) -> Vec<PathBuf> {
     let is_made = |path: &Path| {
         path.iter().any(|part| name_has(part, Property::MadeAnew))
             || MADE_ENDINGS.split(' ').any(|ending| path.to_string_lossy().ends_with(ending))
@@ -52,7 +52,7 @@ pub fn clashes(record: &JobCopy, landed: &[PathBuf]) -> Vec<PathBuf> {
 }
 
 /// Gives the run's worktree the files of a task that has landed, and returns them.
-pub fn pass_on(record: &mut JobCopy, run: &Gate) -> Result<Vec<PathBuf>> {
+pub fn pass_on(record: &mut JobRecord, run: &Gate) -> Result<Vec<PathBuf>> {
     let paths = own_files(record);
     copy_paths(&record.top, run.top()?, &paths)?;
     let _ = std::fs::remove_dir_all(files_of_branch(&run.store, &record.branch));
@@ -60,7 +60,7 @@ pub fn pass_on(record: &mut JobCopy, run: &Gate) -> Result<Vec<PathBuf>> {
 }
 
 /// Keeps the files of a task that has not landed for its next try, and gives the copy the run's versions again.
-pub fn put_away(record: &mut JobCopy, run: &Gate) -> Result<()> {
+pub fn put_away(record: &mut JobRecord, run: &Gate) -> Result<()> {
     let paths = own_files(record);
     copy_paths(&record.top, &files_of_branch(&run.store, &record.branch), &paths)?;
     record.save(&run.store)?;
@@ -71,7 +71,7 @@ pub fn put_away(record: &mut JobCopy, run: &Gate) -> Result<()> {
 }
 
 /// Gives the copy what [`put_away`] has kept for its task.
-pub fn take_out(record: &mut JobCopy, run: &Gate) -> Result<()> {
+pub fn take_out(record: &mut JobRecord, run: &Gate) -> Result<()> {
     let folder = files_of_branch(&run.store, &record.branch);
     record.own_files.extend(walk::all_files(&folder, Path::new("")).map(|file| file.path));
     copy_paths(&folder, &record.top, &record.own_files.iter().cloned().collect::<Vec<_>>())

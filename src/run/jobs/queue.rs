@@ -9,7 +9,7 @@ use crate::gate::{
 };
 use crate::pins::{TaskState, TaskView};
 use crate::plan::Plan;
-use crate::plan::order::{self, Progress, Turn};
+use crate::plan::order::{self, Readiness, TaskProgress};
 use crate::project::config::Limits;
 use crate::run::task_end::TaskEnd;
 use crate::text::Digest;
@@ -25,7 +25,7 @@ pub struct Tip {
 }
 
 /// One run of an agent on one task.
-pub struct Try {
+pub struct TaskTry {
     pub end: TaskEnd,
     /// Whether it changed the work or its task.
     pub has_changed: bool,
@@ -36,11 +36,11 @@ pub struct Try {
 
 #[derive(Default)]
 pub struct Queue {
-    tasks: HashMap<Digest, Past>,
+    tasks: HashMap<Digest, TaskHistory>,
 }
 
 #[derive(Default)]
-struct Past {
+struct TaskHistory {
     is_running: bool,
     /// Set from its first try until it lands.
     done_before: Option<HashSet<Digest>>,
@@ -55,7 +55,7 @@ struct Past {
 impl Queue {
     /// The index of the task to start now, if one may.
     pub fn next(&self, tip: &Tip) -> Option<usize> {
-        let is_alone = |past: &Past| past.refusals >= MOST_REFUSALS;
+        let is_alone = |past: &TaskHistory| past.refusals >= MOST_REFUSALS;
         let mut running = self.tasks.values().filter(|past| past.is_running).peekable();
         let is_idle = running.peek().is_none();
         if running.any(is_alone) {
@@ -79,10 +79,11 @@ impl Queue {
         };
         let mut progress: Vec<_> = tip.work.tasks.iter().map(TaskView::progress).collect();
         for index in (0..progress.len()).filter(|&index| is_stuck(index)) {
-            progress[tip.plan.family(index)].fill(Progress::Blocked);
+            progress[tip.plan.family(index)].fill(TaskProgress::Blocked);
         }
         let turns = order::turns(&tip.plan, &progress);
-        let holds_up = |index: usize| is_running(index) || is_stuck(index) || turns[index] == Turn::Waits;
+        let holds_up =
+            |index: usize| is_running(index) || is_stuck(index) || turns[index] == Readiness::Waits;
 
         let mut startable = Vec::new();
         let mut index = 0;
@@ -90,7 +91,7 @@ impl Queue {
             let family = tip.plan.family(index);
             if is_running(index) {
                 index = family.end;
-            } else if matches!(turns[index], Turn::Ready(_)) && !family.clone().any(holds_up) {
+            } else if matches!(turns[index], Readiness::Ready(_)) && !family.clone().any(holds_up) {
                 startable.push(index);
                 index = family.end;
             } else {
@@ -133,7 +134,7 @@ impl Queue {
         tip: &Tip,
         id: Digest,
         task: &TaskView,
-        tried: Try,
+        tried: TaskTry,
         limits: Limits,
     ) -> Option<&Verdict> {
         let past = self.tasks.entry(id).or_default();
@@ -217,7 +218,7 @@ mod tests {
     }
 
     fn end(queue: &mut Queue, tip: &Tip, index: usize, end: TaskEnd, has_changed: bool) -> bool {
-        let tried = Try { end, has_changed, tree: Digest::default(), closing_words: None };
+        let tried = TaskTry { end, has_changed, tree: Digest::default(), closing_words: None };
         let limits = Pins::default().limits(&Flags::default());
         queue.count(tip, tip.ids[index], &tip.work.tasks[index], tried, limits).is_some()
     }

@@ -13,7 +13,7 @@ const FILE: &str = "jobs.json";
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct JobCopy {
+pub struct JobRecord {
     /// It is recorded before it is made.
     pub top: PathBuf,
     /// Set from an agent's start until its work is on the task's branch.
@@ -37,7 +37,7 @@ pub struct UnsavedWork {
     pub started: Timestamp,
 }
 
-impl JobCopy {
+impl JobRecord {
     pub fn all_in(store: &Store) -> Vec<Self> {
         store.read_json(FILE)
     }

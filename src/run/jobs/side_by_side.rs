@@ -6,8 +6,8 @@ use std::time::Instant;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::crew::{Crew, Returned};
 use super::land::{take_back, take_back_unfinished};
+use super::pool::{FinishedJob, JobPool};
 use super::queue::Tip;
 use super::start::hand_out;
 use super::watch::{meanwhile, show};
@@ -32,28 +32,28 @@ enum Hold {
 }
 
 /// Hands out tasks and lands them until no job is at work. Returns the gate's last answer.
-pub fn work_side_by_side(crew: &mut Crew, runner: &mut Runner, verdict: &Verdict) -> Result<Answer> {
+pub fn work_side_by_side(pool: &mut JobPool, runner: &mut Runner, verdict: &Verdict) -> Result<Answer> {
     runner.agent.ensure_installed()?;
     enter_branch(runner, verdict)?;
-    crew.show_branch(runner.repository_of_jobs()?);
-    hand_out(crew, runner)?;
-    if !crew.is_busy() {
-        let stuck = crew.queue.stuck(&*crew.tip()?);
+    pool.show_branch(runner.repository_of_jobs()?);
+    hand_out(pool, runner)?;
+    if !pool.is_busy() {
+        let stuck = pool.queue.stuck(&*pool.tip()?);
         let jobs = if stuck.is_empty() { Jobs::Idle } else { Jobs::Stuck(stuck) };
         let known = runner.evidence.clone();
-        return ask_gate(crew, runner, None, jobs, Some(&known));
+        return ask_gate(pool, runner, None, jobs, Some(&known));
     }
     let mut hold = None;
     loop {
-        let answer = next_answer(crew, runner, &mut hold)?;
-        crew.show_branch(runner.repository_of_jobs()?);
-        if !crew.is_busy() {
+        let answer = next_answer(pool, runner, &mut hold)?;
+        pool.show_branch(runner.repository_of_jobs()?);
+        if !pool.is_busy() {
             return Ok(last_word(answer, hold));
         }
         match answer.order {
             Order::EndWith(RunEnding::Cleared) => return Ok(answer),
             _ if hold.is_some() => {}
-            Order::Start(_) => hand_out(crew, runner)?,
+            Order::Start(_) => hand_out(pool, runner)?,
             Order::Rest(why, length) => {
                 let until = Timestamp::now().checked_add(length).ok();
                 runner.send(Event::Waiting { reason: &rest::reason_for(&why), until });
@@ -66,40 +66,40 @@ pub fn work_side_by_side(crew: &mut Crew, runner: &mut Runner, verdict: &Verdict
 }
 
 /// Waits for an agent, for the end of a rest or for a control, and asks the gate.
-fn next_answer(crew: &mut Crew, runner: &mut Runner, hold: &mut Option<Hold>) -> Result<Answer> {
+fn next_answer(pool: &mut JobPool, runner: &mut Runner, hold: &mut Option<Hold>) -> Result<Answer> {
     let rest_ends = if let Some(Hold::Resting(_, until)) = hold { Some(*until) } else { None };
-    let returned = wait_for_an_agent(crew, runner, rest_ends)?;
+    let returned = wait_for_an_agent(pool, runner, rest_ends)?;
     if rest_ends.is_some_and(|until| until <= Instant::now()) {
         *hold = None;
     }
     let Some(returned) = returned else {
         // The person may have used a pause to edit the files.
-        let answer = ask_gate(crew, runner, None, Jobs::AtWork, None)?;
+        let answer = ask_gate(pool, runner, None, Jobs::AtWork, None)?;
         checkpoint(runner, "work between iterations")?;
         return Ok(answer);
     };
-    let back = take_back(crew, runner, returned)?;
+    let back = take_back(pool, runner, returned)?;
     // The agents that were at work have all met the same trouble, which counts once.
     let after = if back.run.failure.is_some() && hold.is_some() { None } else { Some(&back.run) };
-    let jobs = if crew.is_busy() { Jobs::AtWork } else { Jobs::Idle };
-    let answer = ask_gate(crew, runner, after, jobs, Some(&back.evidence))?;
+    let jobs = if pool.is_busy() { Jobs::AtWork } else { Jobs::Idle };
+    let answer = ask_gate(pool, runner, after, jobs, Some(&back.evidence))?;
     checkpoint(runner, &back.subject)?;
     Ok(answer)
 }
 
 /// `None` if the time `until` comes first, or someone pauses, resumes or clears the loop.
 fn wait_for_an_agent(
-    crew: &mut Crew,
+    pool: &mut JobPool,
     runner: &mut Runner,
     until: Option<Instant>,
-) -> Result<Option<Returned>> {
+) -> Result<Option<FinishedJob>> {
     let mut revision = None;
     loop {
         ensure_not_interrupted()?;
-        show(crew, runner, "");
-        if let Ok(returned) = crew.receiver.recv_timeout(POLL) {
+        show(pool, runner, "");
+        if let Ok(returned) = pool.receiver.recv_timeout(POLL) {
             if signals::interrupted() {
-                take_back_unfinished(crew, runner, &returned)?;
+                take_back_unfinished(pool, runner, &returned)?;
                 continue;
             }
             return Ok(Some(returned));
@@ -114,12 +114,12 @@ fn wait_for_an_agent(
 }
 
 /// Ends the agents that are still at work, and counts what they have spent.
-pub fn dismiss(crew: &mut Crew, runner: &mut Runner) -> Result<()> {
-    crew.must_end.store(true, Ordering::Relaxed);
-    let all: Vec<_> = crew.receiver.iter().take(crew.at_work.len()).collect();
+pub fn dismiss(pool: &mut JobPool, runner: &mut Runner) -> Result<()> {
+    pool.must_end.store(true, Ordering::Relaxed);
+    let all: Vec<_> = pool.receiver.iter().take(pool.at_work.len()).collect();
     let mut outcome = Ok(());
     for returned in all {
-        outcome = outcome.and(take_back_unfinished(crew, runner, &returned));
+        outcome = outcome.and(take_back_unfinished(pool, runner, &returned));
     }
     outcome
 }
@@ -141,20 +141,20 @@ fn last_word(answer: Answer, hold: Option<Hold>) -> Answer {
 /// Asks as a run without jobs does, and meanwhile goes on showing the agents.
 /// `known` is what has been found out about the same files already.
 pub fn ask_gate(
-    crew: &mut Crew,
+    pool: &mut JobPool,
     runner: &mut Runner,
     after: Option<&AgentRun>,
     jobs: Jobs,
     known: Option<&Evidence>,
 ) -> Result<Answer> {
     let inquiry = ask::prepare(runner, jobs)?;
-    let asked = meanwhile(crew, runner, ask::CHECKING, || inquiry.put(after, known))?;
+    let asked = meanwhile(pool, runner, ask::CHECKING, || inquiry.put(after, known))?;
     if let Some(Judged { verdict, plan_file, .. }) = &asked.judged
         && let Some(facts) = verdict.facts()
     {
         let tip =
             Tip { work: facts.work.clone(), plan: plan_file.plan.clone(), ids: asked.state.pins.plan.ids() };
-        crew.see(tip, plan_file.clone());
+        pool.see(tip, plan_file.clone());
     }
     Ok(ask::take_in(runner, asked))
 }

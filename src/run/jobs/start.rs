@@ -8,20 +8,20 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::crew::{AtWork, Crew, Returned, document_of};
 use super::hire::add_copies;
 use super::outside;
+use super::pool::{AtWork, FinishedJob, JobPool, document_of};
 use super::queue::Tip;
 use super::record::UnsavedWork;
-use crate::agents::Role;
+use crate::agents::AgentRole;
 use crate::gate::{Gate, NOTES, clock, spent};
 use crate::plan::PlanFile;
 use crate::project::config::Flags;
 use crate::project::folders::is_in_tools_folder;
 use crate::project::{Root, workcopy};
-use crate::run::agent_run::Job;
+use crate::run::agent_run::CallKind;
 use crate::run::assignment::Assignment;
-use crate::run::call::{Brief, Call, Live};
+use crate::run::call::{AgentCall, Brief, LiveProgress};
 use crate::run::prompt::{self, Conflict, prompt_file};
 use crate::run::repository::TaskBranches;
 use crate::run::runner::{Runner, ensure_not_interrupted};
@@ -30,40 +30,40 @@ use crate::run::task_end::one_task;
 use crate::sys::files;
 use crate::text::{Digest, one_line};
 
-pub fn hand_out(crew: &mut Crew, runner: &mut Runner) -> Result<()> {
-    let tip = crew.tip()?;
+pub fn hand_out(pool: &mut JobPool, runner: &mut Runner) -> Result<()> {
+    let tip = pool.tip()?;
     // A heartbeat may have ended them for a limit that has been renewed since.
-    if !crew.is_busy() {
-        crew.must_end.store(false, Ordering::Relaxed);
+    if !pool.is_busy() {
+        pool.must_end.store(false, Ordering::Relaxed);
     }
-    while crew.at_work.len() < runner.run.jobs()
-        && !crew.must_end.load(Ordering::Relaxed)
-        && spent(&runner.current.limits(), &runner.current.used(&clock())).is_none()
-        && let Some(index) = crew.queue.next(&tip)
+    while pool.at_work.len() < runner.run.jobs()
+        && !pool.must_end.load(Ordering::Relaxed)
+        && spent(&runner.state.limits(), &runner.state.used(&clock())).is_none()
+        && let Some(index) = pool.queue.next(&tip)
     {
         ensure_not_interrupted()?;
-        if crew.at_work.len() == crew.copies.len() {
-            add_copies(crew, runner, &tip)?;
+        if pool.at_work.len() == pool.copies.len() {
+            add_copies(pool, runner, &tip)?;
         }
-        start_task(crew, runner, &tip, index)?;
+        start_task(pool, runner, &tip, index)?;
     }
     Ok(())
 }
 
-fn start_task(crew: &mut Crew, runner: &mut Runner, tip: &Tip, index: usize) -> Result<()> {
+fn start_task(pool: &mut JobPool, runner: &mut Runner, tip: &Tip, index: usize) -> Result<()> {
     let run = runner.gate;
     let task = &tip.work.tasks[index];
     let id = tip.ids[index];
-    let job = crew.free_job()?;
+    let job = pool.free_job()?;
     runner.assignment = Assignment::new(job, Some(task));
-    let branch = TaskBranches::of(runner.current.began).name(&task.text, id);
+    let branch = TaskBranches::of(runner.state.began).name(&task.text, id);
     let base = runner.repository_of_jobs()?.tip()?;
     let earlier = runner.repository_of_jobs()?.tip_of(&branch);
-    let conflict = put_copy_on(crew, runner, &base, &branch, earlier.as_deref())?;
+    let conflict = put_copy_on(pool, runner, &base, &branch, earlier.as_deref())?;
 
-    let plan = crew.seen.as_ref().map(|(_, plan)| plan.clone()).context("there is no plan")?;
+    let plan = pool.seen.as_ref().map(|(_, plan)| plan.clone()).context("there is no plan")?;
     let notes = run.root.read_plan(NOTES)?.unwrap_or_default();
-    let copy = &mut crew.copies[job - 1];
+    let copy = &mut pool.copies[job - 1];
     write_plan(&copy.root, &plan.name, document_of(&plan)?.raw(), &notes)?;
     let root = runner.assignment.given_to(&copy.root);
     if let Some(failure) = copy.keep_up_setup(run, &runner.assignment)? {
@@ -71,7 +71,7 @@ fn start_task(crew: &mut Crew, runner: &mut Runner, tip: &Tip, index: usize) -> 
     }
 
     let started = Timestamp::now();
-    let copy = &mut crew.copies[job - 1];
+    let copy = &mut pool.copies[job - 1];
     copy.repository.before_task(&base)?;
     let subject = format!("ralph-task: {}", one_line(&task.text, 55));
     let work = UnsavedWork {
@@ -84,16 +84,16 @@ fn start_task(crew: &mut Crew, runner: &mut Runner, tip: &Tip, index: usize) -> 
     copy.record.work = Some(work.clone());
     copy.record.save(&run.store)?;
 
-    let words = one_task(&tip.work, task, crew.queue.last_refusal(id));
+    let words = one_task(&tip.work, task, pool.queue.last_refusal(id));
     let prompt =
-        prompt::task(prompt_file(run, &runner.current)?, &plan.name, &words, earlier.is_some(), conflict);
-    let dollars = share_of_dollars(crew, runner, tip);
-    let role = Role::Worker { dollars_left: dollars };
-    let call = runner.start_agent(Brief { job: Job::Task, role, root, prompt })?;
-    crew.queue.start(tip, index, earlier.is_some());
-    let live = spawn(crew, runner, call, work, plan.name.clone())?;
+        prompt::task(prompt_file(run, &runner.state)?, &plan.name, &words, earlier.is_some(), conflict);
+    let dollars = share_of_dollars(pool, runner, tip);
+    let role = AgentRole::Worker { dollars_left: dollars };
+    let call = runner.start_agent(Brief { kind: CallKind::Task, role, root, prompt })?;
+    pool.queue.start(tip, index, earlier.is_some());
+    let live = spawn(pool, runner, call, work, plan.name.clone())?;
     let assignment = runner.assignment.clone();
-    crew.at_work.push(AtWork {
+    pool.at_work.push(AtWork {
         assignment,
         id,
         task: task.clone(),
@@ -109,18 +109,18 @@ fn start_task(crew: &mut Crew, runner: &mut Runner, tip: &Tip, index: usize) -> 
 
 /// Gives the job's copy the files of `base`, and as much of the `earlier` work as fits on them.
 fn put_copy_on(
-    crew: &mut Crew,
+    pool: &mut JobPool,
     runner: &mut Runner,
     base: &str,
     branch: &str,
     earlier: Option<&str>,
 ) -> Result<Option<Conflict>> {
-    let copy = &mut crew.copies[runner.assignment.job - 1];
+    let copy = &mut pool.copies[runner.assignment.job - 1];
     if let Some(of_run) = &runner.repository {
         copy.repository.take_list_from(of_run);
     }
     copy.repository.remove_new_files()?;
-    copy.catch_up(runner.gate, &crew.shared)?;
+    copy.catch_up(runner.gate, &pool.shared)?;
     copy.record.branch = branch.to_owned();
     outside::take_out(&mut copy.record, runner.gate)?;
     let top = &copy.record.top;
@@ -136,29 +136,29 @@ fn put_copy_on(
 }
 
 /// The agents together may spend no more than the loop has left.
-fn share_of_dollars(crew: &Crew, runner: &Runner, tip: &Tip) -> Option<f64> {
-    let promised: f64 = crew.at_work.iter().filter_map(|other| other.dollars).sum();
-    let left = runner.current.limits().cost? - runner.current.tally.cost - promised;
-    let free_jobs = crew.useful_jobs(tip, runner.run.jobs()) - crew.at_work.len();
+fn share_of_dollars(pool: &JobPool, runner: &Runner, tip: &Tip) -> Option<f64> {
+    let promised: f64 = pool.at_work.iter().filter_map(|other| other.dollars).sum();
+    let left = runner.state.limits().cost? - runner.state.tally.cost - promised;
+    let free_jobs = pool.useful_jobs(tip, runner.run.jobs()) - pool.at_work.len();
     Some((left / free_jobs as f64).max(0.0001))
 }
 
 /// Runs the agent and saves its `work`, so that neither holds up a landing.
 fn spawn(
-    crew: &Crew,
+    pool: &JobPool,
     runner: &Runner,
-    call: Call,
+    call: AgentCall,
     work: UnsavedWork,
     plan: String,
-) -> Result<Arc<Mutex<Live>>> {
+) -> Result<Arc<Mutex<LiveProgress>>> {
     let job = runner.assignment.job;
-    let mut copy = crew.copies[job - 1].clone();
+    let mut copy = pool.copies[job - 1].clone();
     let gate = copy.gate(runner.gate, &runner.assignment);
     let run_top = runner.gate.top()?.to_owned();
-    let live = Arc::new(Mutex::new(Live::default()));
+    let live = Arc::new(Mutex::new(LiveProgress::default()));
     let shown = live.clone();
-    let must_end = crew.must_end.clone();
-    let sender = crew.sender.clone();
+    let must_end = pool.must_end.clone();
+    let sender = pool.sender.clone();
     std::thread::spawn(move || {
         let before = progress_of(&gate);
         let run = call.run(|now| {
@@ -170,7 +170,7 @@ fn spawn(
         let at = Timestamp::now();
         let after = progress_of(&gate);
         let left = copy.collect(&work, &plan, &run_top);
-        let _ = sender.send(Returned { job, copy, left, run, at, before, after });
+        let _ = sender.send(FinishedJob { job, copy, left, run, at, before, after });
     });
     Ok(live)
 }

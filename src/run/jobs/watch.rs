@@ -5,7 +5,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 
 use jiff::Timestamp;
 
-use super::crew::Crew;
+use super::pool::JobPool;
 use crate::run::call::POLL;
 use crate::run::event::{Event, JobAtWork};
 use crate::run::runner::Runner;
@@ -13,12 +13,12 @@ use crate::text::time_between;
 
 /// Does `work`, which may take long, and goes on showing the agents and holding them to the limits.
 pub fn meanwhile<T: Send>(
-    crew: &mut Crew,
+    pool: &mut JobPool,
     runner: &mut Runner,
     action: &str,
     work: impl FnOnce() -> T + Send,
 ) -> T {
-    show(crew, runner, action);
+    show(pool, runner, action);
     let (is_running, has_ended) = channel::<()>();
     std::thread::scope(|scope| {
         let thread = scope.spawn(move || {
@@ -26,17 +26,17 @@ pub fn meanwhile<T: Send>(
             work()
         });
         while has_ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
-            show(crew, runner, action);
+            show(pool, runner, action);
         }
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
 /// `action` is what this thread does for its assignment, if anything.
-pub fn show(crew: &mut Crew, runner: &mut Runner, action: &str) {
+pub fn show(pool: &mut JobPool, runner: &mut Runner, action: &str) {
     let mut progress = runner.progress();
     let mut at_work = Vec::new();
-    for job in &crew.at_work {
+    for job in &pool.at_work {
         let live = job.live.lock().map(|live| live.clone()).unwrap_or_default();
         progress = progress.with(&live);
         let seconds = time_between(job.started, Timestamp::now()).as_secs();
@@ -55,7 +55,7 @@ pub fn show(crew: &mut Crew, runner: &mut Runner, action: &str) {
     }
     at_work.sort_by_key(|job| job.assignment.job);
     runner.send(Event::Jobs { progress, at_work: &at_work });
-    if crew.is_busy() && runner.must_end_agents(progress.tokens) {
-        crew.must_end.store(true, Ordering::Relaxed);
+    if pool.is_busy() && runner.must_end_agents(progress.tokens) {
+        pool.must_end.store(true, Ordering::Relaxed);
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::Repository;
 use super::omission::name_of;
-use super::status::Status;
+use super::status::WorktreeStatus;
 use crate::gate::NOTES;
 use crate::project::{Root, config};
 use crate::run::archive;
@@ -41,9 +41,9 @@ impl Repository {
     }
 
     /// Takes up the branch of a loop under way, and refuses a tree that is not fit to start in.
-    pub fn admit(&mut self, current: &Loop, root: &Root, allow_dirty: bool) -> Result<()> {
+    pub fn admit(&mut self, state: &Loop, root: &Root, allow_dirty: bool) -> Result<()> {
         let here = self.current_branch();
-        self.branch = current.branch.clone().filter(|branch| current.number > 0 && branch.name == here);
+        self.branch = state.branch.clone().filter(|branch| state.number > 0 && branch.name == here);
         let status = self.status()?;
         if self.branch.is_none() {
             self.begin_list_anew(&status)?;
@@ -52,21 +52,21 @@ impl Repository {
         self.remember_ignored(&status)?;
         self.learn_secrets(&status)?;
         // A run that never let go of its loop was killed, and the changes are its work.
-        if self.branch.is_some() && current.is_owned_by_run() {
+        if self.branch.is_some() && state.is_owned_by_run() {
             return Ok(());
         }
         self.ensure_no_merge(&status)?;
         self.ensure_staged_can_be_kept(&status)?;
-        if allow_dirty { Ok(()) } else { self.ensure_clean(current, root) }
+        if allow_dirty { Ok(()) } else { self.ensure_clean(state, root) }
     }
 
     /// Refuses changes of the person's, which a checkpoint would pass off as the agent's.
-    pub fn ensure_clean(&self, current: &Loop, root: &Root) -> Result<()> {
+    pub fn ensure_clean(&self, state: &Loop, root: &Root) -> Result<()> {
         let prompt = root.prompt_name();
-        let plans = [&prompt, &current.pins.plan.file, &current.flags.plan, &current.pins.config.pinned.plan]
+        let plans = [&prompt, &state.pins.plan.file, &state.flags.plan, &state.pins.config.pinned.plan]
             .into_iter()
             .flatten();
-        let written = plans.chain(current.memory.checks.outputs.keys()).map(String::as_str);
+        let written = plans.chain(state.memory.checks.outputs.keys()).map(String::as_str);
         let in_root = written.chain([config::FILE_NAME, NOTES]).chain(HOOK_SETTINGS);
         let mut ours: Vec<_> = in_root.map(|name| root.path.join(name)).collect();
         ours.extend(HOOK_SETTINGS.map(|name| self.top.join(name)));
@@ -85,7 +85,7 @@ impl Repository {
     }
 
     /// The changed and new files that a checkpoint would take in.
-    pub(super) fn dirty(&self, status: &Status) -> Vec<PathBuf> {
+    pub(super) fn dirty(&self, status: &WorktreeStatus) -> Vec<PathBuf> {
         let mut rules = self.rules();
         let mut dirty = Vec::new();
         for file in &status.tracked {
@@ -98,7 +98,7 @@ impl Repository {
     }
 
     /// A commit would conclude it, conflict markers and all.
-    pub(super) fn ensure_no_merge(&self, status: &Status) -> Result<()> {
+    pub(super) fn ensure_no_merge(&self, status: &WorktreeStatus) -> Result<()> {
         let names = b"MERGE_HEAD\nCHERRY_PICK_HEAD\nREVERT_HEAD\n".to_vec();
         let types = self.git.bytes(&["cat-file", "--batch-check=%(objecttype)"], Some(names), 1000)?;
         let is_merging = String::from_utf8_lossy(&types).lines().any(|line| line == "commit");

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::omission::name_of;
-use super::status::{SUBMODULE, Status};
+use super::status::{SUBMODULE, WorktreeStatus};
 use super::{Repository, content_of};
 use crate::sys::files::path_from;
 use crate::text::some_of;
@@ -39,7 +39,7 @@ impl Repository {
         Ok(clashes.iter().map(|name| self.top.join(name)).filter(differs).collect())
     }
 
-    fn clashes_with(&self, commit: &str, status: &Status) -> Result<BTreeSet<String>> {
+    fn clashes_with(&self, commit: &str, status: &WorktreeStatus) -> Result<BTreeSet<String>> {
         let unheld = self.unheld(status)?;
         let mut clashes = BTreeSet::new();
         for (path, is_submodule) in self.entries(&["ls-tree", "-r", "-z", commit])? {
@@ -58,7 +58,7 @@ impl Repository {
     }
 
     /// The files and folders whose content a checkpoint would not hold.
-    fn unheld(&self, status: &Status) -> Result<BTreeSet<PathBuf>> {
+    fn unheld(&self, status: &WorktreeStatus) -> Result<BTreeSet<PathBuf>> {
         let mut rules = self.rules();
         let staged = status.tracked.iter().filter(|file| file.is_new).map(|file| &file.path);
         let left_out = status.untracked.iter().chain(staged).filter(|path| rules.of_new(path).is_some());

@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 
 use super::Repository;
 use super::left_out::is_local_settings;
-use super::omission::{Omission, Why};
-use super::status::{NO_FILE, OnDisk, SUBMODULE, Status};
+use super::omission::{Omission, WhyLeftOut};
+use super::status::{NO_FILE, OnDisk, SUBMODULE, WorktreeStatus};
 use crate::sys::files::path_from;
 
 pub enum Committed {
@@ -68,7 +68,7 @@ impl Repository {
     }
 
     /// Brings the index up to date, and says if there was anything to do. What stays out is never read by git.
-    fn stage(&mut self, status: &Status) -> Result<bool> {
+    fn stage(&mut self, status: &WorktreeStatus) -> Result<bool> {
         let mut rules = self.rules();
         let mut omissions = Vec::new();
         let mut removals = Vec::new();
@@ -176,7 +176,8 @@ impl Repository {
         for Difference { path, old_mode, .. } in parse_differences(&output) {
             // A secret that is in the file now need not have been in the commit.
             if (old_mode == NO_FILE || is_local_settings(&path))
-                && let Some(omission) = rules.of_new(&path).filter(|omission| omission.why != Why::Secret)
+                && let Some(omission) =
+                    rules.of_new(&path).filter(|omission| omission.why != WhyLeftOut::Secret)
             {
                 unfit.push((path, omission));
             }
@@ -185,7 +186,7 @@ impl Repository {
     }
 
     /// A version that is only in the index can be neither committed nor dropped, if its file must stay out.
-    pub(super) fn ensure_staged_can_be_kept(&self, status: &Status) -> Result<()> {
+    pub(super) fn ensure_staged_can_be_kept(&self, status: &WorktreeStatus) -> Result<()> {
         let mut rules = self.rules();
         for file in status.tracked.iter().filter(|file| file.has_version_only_in_index()) {
             if (file.is_new || is_local_settings(&file.path)) && rules.of_new(&file.path).is_some() {

@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use super::Repository;
 use super::ignored::{Ignored, listed_around, read_rules};
-use super::omission::{Omission, Why, name_of};
-use super::status::Status;
+use super::omission::{Omission, WhyLeftOut, name_of};
+use super::status::WorktreeStatus;
 use super::unfit::Unfit;
 use crate::project::elsewhere::ignored_repositories;
 use crate::sys::files::path_from;
@@ -32,15 +32,16 @@ impl Rules<'_> {
     /// Why a file that is new to the repository stays out, if it does.
     pub fn of_new(&mut self, path: &Path) -> Option<Omission> {
         if is_local_settings(path) {
-            return Some(Omission::new(path, Why::LocalSettings));
+            return Some(Omission::new(path, WhyLeftOut::LocalSettings));
         }
         if let Some(listed) = self.ignored.around(path) {
-            return Some(Omission::new(listed, Why::WasIgnored));
+            return Some(Omission::new(listed, WhyLeftOut::WasIgnored));
         }
         let unfit = self.unfit.test(path);
         // A copy of a secret is a mistake whatever it is called. The file that it comes from is none.
         let may_be_copy = unfit.as_ref().is_none_or(|unfit| {
-            unfit.why == Why::Credential && !self.repository.left_out.secret_files.contains(&unfit.path)
+            unfit.why == WhyLeftOut::Credential
+                && !self.repository.left_out.secret_files.contains(&unfit.path)
         });
         if may_be_copy { self.of_changed(path).or(unfit) } else { unfit }
     }
@@ -48,9 +49,9 @@ impl Rules<'_> {
     /// Why a change to a tracked file stays out, if it does.
     fn of_changed(&self, path: &Path) -> Option<Omission> {
         if is_local_settings(path) {
-            Some(Omission::new(path, Why::LocalSettings))
+            Some(Omission::new(path, WhyLeftOut::LocalSettings))
         } else if self.repository.holds_secret(path) {
-            Some(Omission::new(path, Why::Secret))
+            Some(Omission::new(path, WhyLeftOut::Secret))
         } else {
             None
         }
@@ -67,7 +68,7 @@ impl Repository {
     }
 
     /// Adds what git ignores now to the list. It stays out even if the agent rewrites the ignore rules.
-    pub(super) fn remember_ignored(&mut self, status: &Status) -> Result<()> {
+    pub(super) fn remember_ignored(&mut self, status: &WorktreeStatus) -> Result<()> {
         let before = self.left_out.ignored.len();
         self.left_out.ignored.extend(status.ignored.iter().map(|path| name_of(path)));
         if self.left_out.ignored.len() == before { Ok(()) } else { self.left_out.save(&self.store) }
@@ -96,7 +97,7 @@ impl Repository {
     }
 
     /// Keeps of an earlier loop's list only what is still there to be committed by mistake.
-    pub(super) fn begin_list_anew(&mut self, status: &Status) -> Result<()> {
+    pub(super) fn begin_list_anew(&mut self, status: &WorktreeStatus) -> Result<()> {
         // An agent's commits since the last checkpoint have yet to be held against that list.
         if let Some(commit) = &self.left_out.before_agent
             && self.is_ancestor(commit, "HEAD")
@@ -118,7 +119,7 @@ impl Repository {
     }
 
     /// Takes off the list what the person has committed since. The other files of such a folder stay on it.
-    pub(super) fn forget_what_was_committed(&mut self, status: &Status) -> Result<()> {
+    pub(super) fn forget_what_was_committed(&mut self, status: &WorktreeStatus) -> Result<()> {
         if self.left_out.before_agent.is_some() || status.head.is_none() || self.left_out.ignored.is_empty() {
             return Ok(());
         }
@@ -137,7 +138,7 @@ impl Repository {
 
     pub(super) fn note(&mut self, omission: Omission) {
         // Claude Code writes these by itself, so they are no news.
-        if omission.why == Why::LocalSettings && !omission.was_committed {
+        if omission.why == WhyLeftOut::LocalSettings && !omission.was_committed {
             return;
         }
         let named = if omission.was_committed {

@@ -12,7 +12,7 @@ use crate::plan::is_diary;
 use crate::sys::files::path_from;
 
 /// A file's content, or `None` if it is not there.
-type Version<'a> = Option<&'a [u8]>;
+type FileVersion<'a> = Option<&'a [u8]>;
 
 pub struct Lost {
     /// The branch that has it now.
@@ -37,7 +37,7 @@ impl Repository {
         // An amended commit has its changes on purpose. Only a file that it drops would be in no commit at all.
         let was_amended = self.has_only_committed_since(trusted, &reference);
         let is_lost = if was_amended {
-            |before: Version, done: Version, now: Version| now == before && now != done
+            |before: FileVersion, done: FileVersion, now: FileVersion| now == before && now != done
         } else {
             is_undone
         };
@@ -79,7 +79,7 @@ impl Repository {
         base: &str,
         commit: &str,
         plan: Option<&Path>,
-        is_lost: fn(Version, Version, Version) -> bool,
+        is_lost: fn(FileVersion, FileVersion, FileVersion) -> bool,
     ) -> Result<bool> {
         let renamed = self.items(&["diff", "-z", "--name-status", "-M", "--diff-filter=R", commit, "--"])?;
         for path in self.items(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit])? {
@@ -128,7 +128,7 @@ fn has_as_many_lines(before: &Option<Vec<u8>>, after: &Option<Vec<u8>>) -> bool 
 }
 
 /// Whether most of the change from `before` to `done` is missing `now`.
-fn is_undone(before: Version, done: Version, now: Version) -> bool {
+fn is_undone(before: FileVersion, done: FileVersion, now: FileVersion) -> bool {
     if now == done {
         return false;
     }

@@ -40,7 +40,7 @@ use record::{LeftOut, replaced_secrets};
 pub use branch::{date_of, kept_stem, slug};
 pub use commit::Committed;
 pub use lost::Lost;
-pub use omission::{Omission, Why};
+pub use omission::{Omission, WhyLeftOut};
 pub use record::spare_secrets;
 pub use task::{SavedWork, TaskBranches};
 

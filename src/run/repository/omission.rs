@@ -6,13 +6,13 @@ use std::path::Path;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Omission {
     pub path: String,
-    pub why: Why,
+    pub why: WhyLeftOut,
     /// It is in a commit that the agent made.
     pub was_committed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Why {
+pub enum WhyLeftOut {
     WasIgnored,
     LocalSettings,
     Credential,
@@ -22,7 +22,7 @@ pub enum Why {
 }
 
 impl Omission {
-    pub(super) fn new(path: &Path, why: Why) -> Self {
+    pub(super) fn new(path: &Path, why: WhyLeftOut) -> Self {
         Self { path: name_of(path), why, was_committed: false }
     }
 }

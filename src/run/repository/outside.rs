@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::omission::{Why, name_of};
-use super::status::{OnDisk, Status};
+use super::omission::{WhyLeftOut, name_of};
+use super::status::{OnDisk, WorktreeStatus};
 use super::submodules::{Index, Submodule};
 use super::{Repository, content_of};
 use crate::pins::Unheld;
@@ -22,7 +22,7 @@ pub(super) struct Outside {
 }
 
 impl Repository {
-    pub(super) fn outside_commits(&self, status: &Status) -> Result<Outside> {
+    pub(super) fn outside_commits(&self, status: &WorktreeStatus) -> Result<Outside> {
         let mut paths = Paths::new();
         paths.extend(status.ignored.iter().chain(&status.nested).map(|path| (path.clone(), None)));
 
@@ -31,7 +31,7 @@ impl Repository {
         let changed = changed.map(|file| (&file.path, file.is_new));
         for (path, is_new) in changed.chain(status.untracked.iter().map(|path| (path, true))) {
             if let Some(omission) = rules.of(path, is_new) {
-                let why = if omission.why == Why::Secret { Some(Unheld::Secret) } else { None };
+                let why = if omission.why == WhyLeftOut::Secret { Some(Unheld::Secret) } else { None };
                 paths.insert(path.clone(), why);
             }
         }
@@ -57,7 +57,7 @@ impl Repository {
                 paths.extend(walk::all_files(&self.top, path).map(|file| (file.path, Some(Unheld::Change))));
                 continue;
             };
-            let Status { ignored, nested, untracked, tracked, .. } = inner.status()?;
+            let WorktreeStatus { ignored, nested, untracked, tracked, .. } = inner.status()?;
             for new in [ignored, nested, untracked].concat() {
                 paths.insert(path.join(new), None);
             }

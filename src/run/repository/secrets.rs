@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use super::Repository;
 use super::omission::name_of;
 use super::record::spare_secrets;
-use super::status::Status;
+use super::status::WorktreeStatus;
 use super::unfit::is_credential;
 use crate::project::folders::{is_in_tools_folder, own_files};
 use crate::project::{walk, workcopy};
@@ -36,7 +36,7 @@ const NO_SETTINGS: [&str; 12] = [
 
 impl Repository {
     /// Learns the secrets in the files that git ignores. Returns those files.
-    pub(super) fn learn_secrets(&mut self, status: &Status) -> Result<Vec<PathBuf>> {
+    pub(super) fn learn_secrets(&mut self, status: &WorktreeStatus) -> Result<Vec<PathBuf>> {
         let mut found = BTreeMap::new();
         let mut read = |folder: &Path, path: &Path| {
             let values = values_in(&folder.join(path));
@@ -88,7 +88,7 @@ impl Repository {
     }
 
     /// Those nearest to the top come first.
-    fn settings_files(&self, status: &Status) -> Vec<PathBuf> {
+    fn settings_files(&self, status: &WorktreeStatus) -> Vec<PathBuf> {
         let mut paths = Vec::new();
         let credentials = status.untracked.iter().filter(|path| is_credential(&self.on_disk(path)));
         for path in status.ignored.iter().chain(credentials) {
@@ -110,7 +110,7 @@ impl Repository {
 
     /// What an agent has made is not the person's.
     fn settings_below(&self, path: &Path) -> impl Iterator<Item = PathBuf> {
-        let is_wanted = |file: &walk::Entry| {
+        let is_wanted = |file: &walk::WalkEntry| {
             let name = name_of(&file.path);
             let is_agents =
                 self.left_out.made.contains_key(&name) && !self.left_out.secret_files.contains(&name);
@@ -184,7 +184,7 @@ impl Repository {
     }
 
     /// For the time that an agent works.
-    pub(super) fn put_secrets_aside(&mut self, status: &Status) -> Result<()> {
+    pub(super) fn put_secrets_aside(&mut self, status: &WorktreeStatus) -> Result<()> {
         let holders = self.learn_secrets(status)?;
         if holders.is_empty() {
             return Ok(());

@@ -11,7 +11,7 @@ pub(super) const NO_FILE: &str = "000000";
 pub(super) const SUBMODULE: &str = "160000";
 
 #[derive(Default)]
-pub(super) struct Status {
+pub(super) struct WorktreeStatus {
     /// `None` before the first commit.
     pub head: Option<String>,
     pub tracked: Vec<Tracked>,
@@ -52,7 +52,7 @@ impl Tracked {
 }
 
 impl Repository {
-    pub(super) fn status(&self) -> Result<Status> {
+    pub(super) fn status(&self) -> Result<WorktreeStatus> {
         let records = self.items(&[
             "status",
             "--porcelain=v2",
@@ -64,7 +64,7 @@ impl Repository {
             "--ignored=matching",
             "--ignore-submodules=none",
         ])?;
-        let mut status = Status::default();
+        let mut status = WorktreeStatus::default();
         for record in records {
             status.add(&record);
         }
@@ -72,7 +72,7 @@ impl Repository {
     }
 }
 
-impl Status {
+impl WorktreeStatus {
     fn add(&mut self, record: &[u8]) {
         if let Some(id) = record.strip_prefix(b"# branch.oid ") {
             if id != b"(initial)" {

@@ -9,7 +9,7 @@ use super::branch::slug;
 use super::commit::{Committed, with_end};
 use super::omission::name_of;
 use super::original::fetch;
-use super::status::Status;
+use super::status::WorktreeStatus;
 use super::{Repository, change, content_of};
 use crate::gate::is_left_in_conflict;
 use crate::plan::{is_diary, merged_diary};
@@ -199,7 +199,7 @@ impl Repository {
     }
 
     /// Only a file that git does not track can land without a commit, so such a change gets a name of its own.
-    fn set_changes_with_secrets_apart(&self, status: &Status) -> Result<()> {
+    fn set_changes_with_secrets_apart(&self, status: &WorktreeStatus) -> Result<()> {
         for file in status.tracked.iter().filter(|file| self.holds_secret(&file.path)) {
             fs_err::rename(
                 self.on_disk(&file.path),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::omission::{Omission, Why};
+use super::omission::{Omission, WhyLeftOut};
 use crate::project::folders::holds_dependencies;
 use crate::suite::is_source;
 use crate::sys::files;
@@ -45,17 +45,17 @@ impl<'a> Unfit<'a> {
 
     pub fn test(&mut self, path: &Path) -> Option<Omission> {
         if let Some(folder) = self.dependency_folder(path) {
-            return Some(Omission::new(folder, Why::Dependencies));
+            return Some(Omission::new(folder, WhyLeftOut::Dependencies));
         }
         let file = self.top.join(path);
         let metadata = file.symlink_metadata().ok();
         if metadata.as_ref().is_some_and(|metadata| metadata.len() > LARGEST_FILE) {
-            return Some(Omission::new(path, Why::Large));
+            return Some(Omission::new(path, WhyLeftOut::Large));
         }
         // A link is committed as the path that it holds.
         let is_link = metadata.is_some_and(|metadata| metadata.is_symlink());
         if !is_link && (is_in_env_folder(path) || is_credential(&file)) {
-            Some(Omission::new(path, Why::Credential))
+            Some(Omission::new(path, WhyLeftOut::Credential))
         } else {
             None
         }

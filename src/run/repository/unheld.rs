@@ -13,7 +13,7 @@ use super::left_out::is_local_settings;
 use super::omission::name_of;
 use super::record::AgentStart;
 use super::side_work::side_commits;
-use super::status::Status;
+use super::status::WorktreeStatus;
 use crate::pins::{OffBranch, Unheld};
 use crate::project::folders::{is_in_tools_folder, own_files};
 use crate::sys::files;
@@ -34,7 +34,7 @@ impl NotHeld {
 
 impl Repository {
     /// What [`Self::note_made`] tells the agent's work from.
-    pub(super) fn agent_start(&self, time: Timestamp, status: &Status) -> Result<AgentStart> {
+    pub(super) fn agent_start(&self, time: Timestamp, status: &WorktreeStatus) -> Result<AgentStart> {
         let outside = self.outside_commits(status)?;
         let mut commits: BTreeSet<_> = outside.submodule_commits.into_values().collect();
         commits.extend(side_commits(&self.git).into_iter().map(|commit| commit.id));
@@ -45,7 +45,7 @@ impl Repository {
     pub(super) fn note_made(
         &mut self,
         start: &AgentStart,
-        status: &Status,
+        status: &WorktreeStatus,
         committed: &[PathBuf],
     ) -> Result<()> {
         let outside = self.outside_commits(status)?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::Repository;
-use super::omission::{Omission, Why, name_of};
+use super::omission::{Omission, WhyLeftOut, name_of};
 use crate::project::{Root, workcopy};
 use crate::run::archive;
 use crate::state::Branch;
@@ -67,7 +67,7 @@ impl Repository {
         arguments.extend(patterns.iter().map(String::as_str));
         let mut rules = self.rules();
         let paths = self.items(&arguments)?.into_iter().map(|path| path_from(&path));
-        let is_dependency = |omission: Omission| omission.why == Why::Dependencies;
+        let is_dependency = |omission: Omission| omission.why == WhyLeftOut::Dependencies;
         let own: BTreeSet<_> = paths.filter(|path| !rules.of_new(path).is_some_and(is_dependency)).collect();
         Ok(own.iter().map(|path| self.on_disk(path)).collect())
     }

@@ -5,18 +5,18 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::gate::{Gate, NOTES};
-use crate::plan::{PlanFile, Wanted};
+use crate::plan::{PlanFile, WantedPlan};
 use crate::project::{Root, config, walk, workcopy};
 use crate::run::archive::ARCHIVE;
 use crate::run::repository::Repository;
-use crate::state::Beside;
+use crate::state::WorktreeRecord;
 use crate::text::Digest;
 
-pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut Beside) -> Result<()> {
+pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut WorktreeRecord) -> Result<()> {
     let root = &checkout.root;
     let config = root.config()?;
     let named = checkout.flags.plan.as_deref().or(config.plan.as_deref());
-    let plan = PlanFile::load(root, Wanted { named, pinned: None, section: config.section.as_deref() })?;
+    let plan = PlanFile::load(root, WantedPlan { named, pinned: None, section: config.section.as_deref() })?;
     let mut names = vec![plan.name, config::FILE_NAME.into(), NOTES.into()];
     names.extend(root.prompt_name());
 
@@ -46,7 +46,7 @@ pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut Beside) -> Resu
 pub fn ignored_plan_and_config(
     checkout: &Gate,
     top: &Path,
-    record: &Beside,
+    record: &WorktreeRecord,
     repository: &Repository,
 ) -> Result<()> {
     let root = checkout.root.place_under(top);
@@ -60,7 +60,7 @@ pub fn ignored_plan_and_config(
     Ok(())
 }
 
-pub fn is_as_brought(checkout: &Gate, record: &Beside) -> bool {
+pub fn is_as_brought(checkout: &Gate, record: &WorktreeRecord) -> bool {
     let is_same_plan = checkout
         .flags
         .plan
@@ -71,7 +71,7 @@ pub fn is_as_brought(checkout: &Gate, record: &Beside) -> bool {
 
 /// Takes over what the person has changed since, in the files that the run has left as they were.
 /// Returns a note for each of the others.
-pub fn later_edits(checkout: &Gate, beside: &Gate, record: &mut Beside) -> Result<Vec<String>> {
+pub fn later_edits(checkout: &Gate, beside: &Gate, record: &mut WorktreeRecord) -> Result<Vec<String>> {
     let mut notes = Vec::new();
     let mut names: Vec<String> = record.brought.keys().cloned().collect();
     if !record.brought.contains_key(config::FILE_NAME) {

@@ -12,11 +12,11 @@ use jiff::Timestamp;
 
 use super::jobs::{self, files_of_branch};
 use super::repository::{Repository, TaskBranches};
-use super::summary::{Closed, InTheWay};
+use super::summary::{ClosedWorktree, InTheWay};
 use crate::gate::Gate;
 use crate::plan::PlanFile;
 use crate::project::{Root, workcopy};
-use crate::state::{Beside, Branch, LockKind, Store};
+use crate::state::{Branch, LockKind, Store, WorktreeRecord};
 use crate::sys::{Lock, Worktree};
 use crate::text::{some_of, unused_name};
 
@@ -26,7 +26,7 @@ pub struct RunWorktree<'a> {
     /// The checkout's.
     repository: Repository,
     store: Store,
-    record: Beside,
+    record: WorktreeRecord,
     /// The checkout's HEAD when the run began, and the files that differed from it.
     at_start: Option<(String, BTreeMap<String, Option<Timestamp>>)>,
     side_work: Vec<String>,
@@ -52,7 +52,11 @@ impl<'a> RunWorktree<'a> {
                     record.root.display()
                 );
             }
-            record = Beside { root: checkout.root.path.clone(), top: record.top, ..Beside::default() };
+            record = WorktreeRecord {
+                root: checkout.root.path.clone(),
+                top: record.top,
+                ..WorktreeRecord::default()
+            };
         }
         Ok(Self {
             checkout,
@@ -92,10 +96,9 @@ impl<'a> RunWorktree<'a> {
     /// That of an unfinished loop, or of one that has finished the very plan that the checkout still has.
     fn branch_to_go_on_with(&self) -> Result<Option<String>> {
         let Some((branch, _)) = self.checkout.unmerged_branch_beside() else { return Ok(None) };
-        let (current, _) = self.checkout.beside_at(self.checkout_top())?.store.load()?;
-        let is_cleared = current.end_of_previous() == Some(crate::state::End::Cleared);
-        let goes_on =
-            current.has_begun() || (!is_cleared && bring::is_as_brought(self.checkout, &self.record));
+        let (state, _) = self.checkout.beside_at(self.checkout_top())?.store.load()?;
+        let is_cleared = state.end_of_previous() == Some(crate::state::End::Cleared);
+        let goes_on = state.has_begun() || (!is_cleared && bring::is_as_brought(self.checkout, &self.record));
         Ok(if goes_on { Some(branch) } else { None })
     }
 
@@ -158,26 +161,26 @@ impl<'a> RunWorktree<'a> {
     }
 
     /// Removes the worktree, if all its work is on a branch or has been moved out.
-    pub fn close(&mut self) -> Closed {
-        let Some(top) = self.record.live_top().cloned() else { return Closed::default() };
+    pub fn close(&mut self) -> ClosedWorktree {
+        let Some(top) = self.record.live_top().cloned() else { return ClosedWorktree::default() };
         let left =
             self.empty(&top).and_then(|()| self.remove()).err().map(|error| (top, format!("{error:#}")));
-        let mut closed = Closed {
+        let mut closed = ClosedWorktree {
             was_used: true,
             kept: self.record.kept.clone(),
             left,
             changed_in_checkout: self.changed_in_checkout(),
             side_work: std::mem::take(&mut self.side_work),
-            ..Closed::default()
+            ..ClosedWorktree::default()
         };
         if let Some(store) = Store::beside(&self.checkout.root)
-            && let Ok((current, _)) = store.load()
+            && let Ok((state, _)) = store.load()
         {
-            if let Some(branch) = current.latest_branch() {
+            if let Some(branch) = state.latest_branch() {
                 closed.in_the_way = self.in_the_way_of(&branch);
                 closed.lost_by_merging = self.repository.lost_by_merging(&branch.name).unwrap_or_default();
             }
-            let branches = TaskBranches::of(current.into_latest().began);
+            let branches = TaskBranches::of(state.into_latest().began);
             closed.unlanded = self.repository.unlanded(&branches);
             let folder = files_of_branch(&store, &branches.folder);
             if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
@@ -215,10 +218,10 @@ impl<'a> RunWorktree<'a> {
     fn empty(&mut self, top: &Path) -> Result<()> {
         let gate = self.checkout.beside_at(top)?;
         jobs::remove_copies(&gate)?;
-        let (current, _) = gate.store.load()?;
+        let (state, _) = gate.store.load()?;
         let mut own = Vec::new();
         let mut repository = Repository::open(&gate)?;
-        repository.commit_the_rest(current.latest_branch())?;
+        repository.commit_the_rest(state.latest_branch())?;
         self.side_work = repository.keep_side_work()?;
         for path in repository.left_over()? {
             keep::find_own(top, self.checkout_top(), &path, &mut own)?;
@@ -286,9 +289,9 @@ fn note_on_links(top: &Path) -> Option<String> {
 }
 
 /// After `clear`, removes the worktree that a killed run has left. A live run does that itself.
-pub fn tidy(checkout: &Gate) -> Closed {
+pub fn tidy(checkout: &Gate) -> ClosedWorktree {
     if checkout.record_beside().is_none_or(|record| record.live_top().is_none()) {
-        return Closed::default();
+        return ClosedWorktree::default();
     }
     RunWorktree::lock(checkout).map(|mut worktree| worktree.close()).unwrap_or_default()
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{Store, VERSION, Versioned, migrate};
-use crate::state::journal::{Checkpoint, Entry, Happening};
+use crate::state::journal::{Checkpoint, JournalEntry, JournalEvent};
 use crate::sys::files::{self, MIB};
 
 const NEWER: &str = "journal.jsonl";
@@ -20,7 +20,7 @@ impl Store {
     }
 
     /// The caller holds the state's lock.
-    pub fn record(&self, entry: &Entry) -> Result<()> {
+    pub fn record(&self, entry: &JournalEntry) -> Result<()> {
         let path = self.folder.join(NEWER);
         if path.metadata().is_ok_and(|meta| meta.len() >= FILE_BYTES) {
             fs_err::rename(&path, self.folder.join(OLDER))?;
@@ -42,13 +42,13 @@ impl Store {
     }
 
     /// The entries of the latest loop that did something. A `run` that found all done hides no earlier one.
-    pub fn history(&self) -> Result<Vec<Entry>> {
-        self.latest_with(|entry| matches!(entry.what, Happening::Verdict(_)) && entry.iteration > 0)
+    pub fn history(&self) -> Result<Vec<JournalEntry>> {
+        self.latest_with(|entry| matches!(entry.what, JournalEvent::Verdict(_)) && entry.iteration > 0)
     }
 
     /// The entries of the latest loop that has one that `fits`, or else of the latest loop.
-    pub fn latest_with(&self, fits: impl Fn(&Entry) -> bool) -> Result<Vec<Entry>> {
-        let mut entries: Vec<Entry> = Vec::new();
+    pub fn latest_with(&self, fits: impl Fn(&JournalEntry) -> bool) -> Result<Vec<JournalEntry>> {
+        let mut entries: Vec<JournalEntry> = Vec::new();
         for name in [OLDER, NEWER] {
             let bytes = files::read(&self.folder.join(name), 512 * MIB, "journal")?.unwrap_or_default();
             entries.extend(bytes.split(|&byte| byte == b'\n').filter_map(parse));
@@ -61,8 +61,8 @@ impl Store {
     /// Those of the latest loop that made any, each with its iteration.
     pub fn checkpoints(&self) -> Result<Vec<(u32, Checkpoint)>> {
         let mut checkpoints = Vec::new();
-        for entry in self.latest_with(|entry| matches!(entry.what, Happening::Checkpoint(_)))? {
-            if let Happening::Checkpoint(checkpoint) = entry.what {
+        for entry in self.latest_with(|entry| matches!(entry.what, JournalEvent::Checkpoint(_)))? {
+            if let JournalEvent::Checkpoint(checkpoint) = entry.what {
                 checkpoints.push((entry.iteration, checkpoint));
             }
         }
@@ -70,7 +70,7 @@ impl Store {
     }
 }
 
-fn parse(line: &[u8]) -> Option<Entry> {
+fn parse(line: &[u8]) -> Option<JournalEntry> {
     let mut value: Value = serde_json::from_slice(line).ok()?;
     if value["version"] == 1 {
         migrate::entry(&mut value);

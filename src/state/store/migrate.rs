@@ -30,8 +30,8 @@ pub fn state(saved: &mut Value) -> Option<End> {
 }
 
 /// Version 1 kept a loop that had ended in the current one's place. Its time stood still already.
-pub fn end(current: &mut Loop, how: End) {
-    current.end(how, &Clock { now: current.began, find_zone: || TimeZone::UTC });
+pub fn end(state: &mut Loop, how: End) {
+    state.end(how, &Clock { now: state.began, find_zone: || TimeZone::UTC });
 }
 
 fn migrate_turn(turn: &mut Value, phase: &str) {

@@ -20,8 +20,8 @@ use crate::sys::files::{self, MIB};
 use crate::sys::{Lock, Worktree};
 use crate::text::Digest;
 
-pub use run_worktree::Beside;
-pub use state_file::{Condition, Source};
+pub use run_worktree::WorktreeRecord;
+pub use state_file::{LoadedFile, StateCondition};
 
 /// The version of the format that the state, the journal and the sessions' records are saved in.
 const VERSION: u32 = 2;

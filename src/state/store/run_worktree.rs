@@ -20,7 +20,7 @@ const POINTER: &str = "ralph-gate-store";
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Beside {
+pub struct WorktreeRecord {
     /// The checkout's root that the run is of.
     pub root: PathBuf,
     /// The top of the worktree, from just before it is made until it is gone.
@@ -33,7 +33,7 @@ pub struct Beside {
     pub brought: BTreeMap<String, Digest>,
 }
 
-impl Beside {
+impl WorktreeRecord {
     /// The top of the worktree, if it is there to work in.
     pub fn live_top(&self) -> Option<&PathBuf> {
         self.top.as_ref().filter(|top| self.is_whole && Worktree::at(top).is_some())
@@ -65,11 +65,11 @@ impl Store {
         files::replace_own(&worktree.git_dir.join(POINTER), self.folder.as_os_str().as_encoded_bytes())
     }
 
-    pub fn beside_record(&self) -> Beside {
+    pub fn beside_record(&self) -> WorktreeRecord {
         self.read_json(FILE)
     }
 
-    pub fn save_beside_record(&self, record: &Beside) -> Result<()> {
+    pub fn save_beside_record(&self, record: &WorktreeRecord) -> Result<()> {
         self.write_json(FILE, record)
     }
 }

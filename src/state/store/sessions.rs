@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{Store, VERSION, Versioned, remove_oldest};
-use crate::state::session::Visit;
+use crate::state::session::SessionRecord;
 use crate::sys::files::{self, MIB};
 use crate::text::Digest;
 
@@ -13,23 +13,23 @@ const SESSIONS: &str = "sessions";
 const MOST_SESSIONS: usize = 200;
 
 impl Store {
-    fn visit_path(&self, session: &str) -> PathBuf {
+    fn session_path(&self, session: &str) -> PathBuf {
         self.folder.join(SESSIONS).join(format!("{}.json", Digest::of(session)))
     }
 
-    pub fn visit(&self, session: &str) -> Option<Visit> {
-        let bytes = files::try_read(&self.visit_path(session), MIB)?;
+    pub fn session_record(&self, session: &str) -> Option<SessionRecord> {
+        let bytes = files::try_read(&self.session_path(session), MIB)?;
         serde_json::from_slice(&bytes).ok()
     }
 
-    pub fn save_visit(&self, session: &str, visit: &Visit) -> Result<()> {
+    pub fn save_session_record(&self, session: &str, record: &SessionRecord) -> Result<()> {
         let _lock = self.lock_state()?;
-        let path = self.visit_path(session);
+        let path = self.session_path(session);
         if !path.exists() {
             let folder = self.folder.join(SESSIONS);
             fs_err::create_dir_all(&folder)?;
             remove_oldest(&folder, MOST_SESSIONS);
         }
-        files::overwrite_own(&path, serde_json::to_vec(&Versioned { version: VERSION, content: visit })?)
+        files::overwrite_own(&path, serde_json::to_vec(&Versioned { version: VERSION, content: record })?)
     }
 }

@@ -13,7 +13,7 @@ use crate::text::Digest;
 pub(super) struct StateFile<L> {
     version: u32,
     #[serde(rename = "loop")]
-    current: L,
+    state: L,
 }
 
 /// Differs whenever the state file does.
@@ -22,13 +22,13 @@ pub struct Revision(Option<Digest>);
 
 /// The state file as it was read.
 #[derive(Clone, Copy, Debug)]
-pub struct Source {
+pub struct LoadedFile {
     pub revision: Revision,
-    pub condition: Condition,
+    pub condition: StateCondition,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Condition {
+pub enum StateCondition {
     Whole,
     /// There has never been one.
     Absent,
@@ -45,25 +45,25 @@ impl Store {
         Revision(self.read_state().ok().flatten().map(Digest::of))
     }
 
-    pub fn load(&self) -> Result<(Loop, Source)> {
-        let mut source = Source { revision: Revision(None), condition: Condition::Lost };
+    pub fn load(&self) -> Result<(Loop, LoadedFile)> {
+        let mut source = LoadedFile { revision: Revision(None), condition: StateCondition::Lost };
         let bytes = match self.read_state() {
             Ok(Some(bytes)) => bytes,
             Ok(None) if !self.has_journal() => {
-                return Ok((Loop::default(), Source { condition: Condition::Absent, ..source }));
+                return Ok((Loop::default(), LoadedFile { condition: StateCondition::Absent, ..source }));
             }
             Ok(None) | Err(_) => return Ok((Loop::lost(), source)),
         };
         source.revision = Revision(Some(Digest::of(&bytes)));
-        let Some(current) = self.parse(&bytes)? else { return Ok((Loop::lost(), source)) };
-        Ok((current, Source { condition: Condition::Whole, ..source }))
+        let Some(state) = self.parse(&bytes)? else { return Ok((Loop::lost(), source)) };
+        Ok((state, LoadedFile { condition: StateCondition::Whole, ..source }))
     }
 
     /// `None` if `bytes` are no state.
     fn parse(&self, bytes: &[u8]) -> Result<Option<Loop>> {
         // Nearly always this is all that it takes.
-        if let Ok(StateFile { version: VERSION, current }) = serde_json::from_slice(bytes) {
-            return Ok(Some(current));
+        if let Ok(StateFile { version: VERSION, state }) = serde_json::from_slice(bytes) {
+            return Ok(Some(state));
         }
         let Ok(mut value) = serde_json::from_slice::<Value>(bytes) else { return Ok(None) };
         let version = value["version"].as_u64().unwrap_or_default();
@@ -74,25 +74,25 @@ impl Store {
             );
         }
         let end = if version == 1 { value.get_mut("loop").and_then(migrate::state) } else { None };
-        let Ok(StateFile { mut current, .. }) = serde_json::from_slice(&serde_json::to_vec(&value)?) else {
+        let Ok(StateFile { mut state, .. }) = serde_json::from_slice(&serde_json::to_vec(&value)?) else {
             return Ok(None);
         };
         if let Some(how) = end {
-            migrate::end(&mut current, how);
+            migrate::end(&mut state, how);
         }
-        Ok(Some(current))
+        Ok(Some(state))
     }
 
     /// Replaces the file that `source` was read from. The caller holds the state's lock.
-    pub fn save(&self, current: &Loop, source: Source) -> Result<Source> {
+    pub fn save(&self, state: &Loop, source: LoadedFile) -> Result<LoadedFile> {
         let path = self.folder.join(STATE);
-        let bytes = serde_json::to_vec(&StateFile { version: VERSION, current })?;
-        current.pins.tests.save_listing_with(&self.folder, || {
-            if source.condition == Condition::Lost {
+        let bytes = serde_json::to_vec(&StateFile { version: VERSION, state })?;
+        state.pins.tests.save_listing_with(&self.folder, || {
+            if source.condition == StateCondition::Lost {
                 let _ = std::fs::rename(&path, self.folder.join("state.unreadable"));
             }
             files::replace_own(&path, &bytes)
         })?;
-        Ok(Source { revision: Revision(Some(Digest::of(bytes))), condition: Condition::Whole })
+        Ok(LoadedFile { revision: Revision(Some(Digest::of(bytes))), condition: StateCondition::Whole })
     }
 }

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::Versioned;
 use super::state_file::StateFile;
-use crate::state::journal::Entry;
-use crate::state::session::Visit;
+use crate::state::journal::JournalEntry;
+use crate::state::session::SessionRecord;
 use crate::state::the_loop::Loop;
 
 const CHANGED: &str = "the saved format has changed; see Formats in docs/architecture.md";
@@ -69,17 +69,17 @@ fn the_state_keeps_its_format() {
 
 #[test]
 fn a_sessions_record_keeps_its_format() {
-    holds_every_field_and_variant::<Versioned<Visit>>("session.json");
+    holds_every_field_and_variant::<Versioned<SessionRecord>>("session.json");
 }
 
 #[test]
 fn the_journal_keeps_its_format() {
     let mut lines: Vec<_> = fixture("journal.jsonl").lines().map(json).collect();
     for line in &lines {
-        assert_eq!(rewrite::<Versioned<Entry>>(line).unwrap(), *line, "{CHANGED}");
+        assert_eq!(rewrite::<Versioned<JournalEntry>>(line).unwrap(), *line, "{CHANGED}");
     }
     let events: Vec<_> = lines.iter().map(|line| variant_name(&line["event"])).collect();
     lines[0]["event"] = "no such variant".into();
-    let error = rewrite::<Versioned<Entry>>(&lines[0]).unwrap_err();
+    let error = rewrite::<Versioned<JournalEntry>>(&lines[0]).unwrap_err();
     assert_eq!(variants_offered(&error), events, "{CHANGED}");
 }

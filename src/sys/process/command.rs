@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::Duration;
 
 /// A command that runs in its own process group and with its own pipes, never ours.
-pub struct Job {
+pub struct Subprocess {
     pub(super) command: Command,
     pub(super) kind: Kind,
     pub(super) limit: Duration,
@@ -14,14 +14,14 @@ pub struct Job {
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
-    /// See [`Job::foreign`].
+    /// See [`Subprocess::foreign`].
     Foreign { grace: Duration },
-    /// See [`Job::trusted`].
+    /// See [`Subprocess::trusted`].
     Trusted,
 }
 
 /// What a running job tells its caller.
-pub enum Pulse<'a> {
+pub enum ProcessEvent<'a> {
     Out(&'a [u8]),
     Err(&'a [u8]),
     /// Time has passed.

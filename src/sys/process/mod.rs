@@ -11,11 +11,11 @@ use std::time::{Duration, Instant};
 use super::platform::{self, Watchdog};
 use super::signals;
 use command::Kind;
-use running::{Message, Running};
+use running::{Running, ThreadMessage};
 
-pub use command::{Job, Pulse};
+pub use command::{ProcessEvent, Subprocess};
 
-/// How often the caller gets a [`Pulse::Tick`].
+/// How often the caller gets a [`ProcessEvent::Tick`].
 const TICK: Duration = Duration::from_millis(50);
 /// How long to wait for more output once the child is gone. A server that it started may hold the pipe forever.
 const WAIT_FOR_LAST_OUTPUT: Duration = Duration::from_millis(200);
@@ -40,7 +40,7 @@ pub struct Output {
     pub stderr: Vec<u8>,
 }
 
-impl Job {
+impl Subprocess {
     /// Someone else's program. Its whole group is ended when it exits, at `limit`, and when we end.
     /// `grace` is the time between TERM and KILL.
     pub fn foreign(command: Command, limit: Duration, grace: Duration) -> Self {
@@ -67,11 +67,11 @@ impl Job {
     pub fn output(self, max_bytes: usize) -> io::Result<Output> {
         let mut stdout = Vec::new();
         let mut stderr = Vec::new();
-        let ending = self.run(|pulse| {
-            match pulse {
-                Pulse::Out(bytes) => append_up_to(max_bytes, &mut stdout, bytes),
-                Pulse::Err(bytes) => append_up_to(max_bytes, &mut stderr, bytes),
-                Pulse::Tick => {}
+        let ending = self.run(|event| {
+            match event {
+                ProcessEvent::Out(bytes) => append_up_to(max_bytes, &mut stdout, bytes),
+                ProcessEvent::Err(bytes) => append_up_to(max_bytes, &mut stderr, bytes),
+                ProcessEvent::Tick => {}
             }
             ControlFlow::Continue(())
         })?;
@@ -79,7 +79,7 @@ impl Job {
     }
 
     /// Runs the job and passes its output to `listen`, which can cancel it by returning `Break`.
-    pub fn run(self, mut listen: impl FnMut(Pulse) -> ControlFlow<()>) -> io::Result<Ending> {
+    pub fn run(self, mut listen: impl FnMut(ProcessEvent) -> ControlFlow<()>) -> io::Result<Ending> {
         let started = Instant::now();
         let kind = self.kind;
         let limit = self.limit;
@@ -111,20 +111,20 @@ fn wait_for_ending(
     kind: Kind,
     started: Instant,
     limit: Duration,
-    listen: &mut impl FnMut(Pulse) -> ControlFlow<()>,
+    listen: &mut impl FnMut(ProcessEvent) -> ControlFlow<()>,
 ) -> io::Result<Ending> {
     let mut last_tick = started;
     loop {
         let time_left = limit.saturating_sub(started.elapsed());
         let mut flow = match running.next_message(TICK.min(time_left)) {
-            Some(Message::Exit(status)) => return Ok(Ending::of(status?)),
-            Some(Message::Out(bytes)) => listen(Pulse::Out(&bytes)),
-            Some(Message::Err(bytes)) => listen(Pulse::Err(&bytes)),
+            Some(ThreadMessage::Exit(status)) => return Ok(Ending::of(status?)),
+            Some(ThreadMessage::Out(bytes)) => listen(ProcessEvent::Out(&bytes)),
+            Some(ThreadMessage::Err(bytes)) => listen(ProcessEvent::Err(&bytes)),
             None => ControlFlow::Continue(()),
         };
         if flow.is_continue() && last_tick.elapsed() >= TICK {
             last_tick = Instant::now();
-            flow = listen(Pulse::Tick);
+            flow = listen(ProcessEvent::Tick);
         }
 
         if flow.is_break() {

@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::command::{Job, Pulse};
+use super::command::{ProcessEvent, Subprocess};
 use crate::sys::platform::{self, Watchdog};
 
 const READ_BUFFER_BYTES: usize = 64 << 10;
@@ -19,11 +19,11 @@ const GROUP_POLL: Duration = Duration::from_millis(5);
 pub(super) struct Running {
     /// The child's process id, which is also the id of its group.
     leader: u32,
-    messages: Receiver<Message>,
+    messages: Receiver<ThreadMessage>,
 }
 
 /// What the threads send back.
-pub(super) enum Message {
+pub(super) enum ThreadMessage {
     Out(Vec<u8>),
     Err(Vec<u8>),
     Exit(io::Result<ExitStatus>),
@@ -37,7 +37,7 @@ pub(super) enum Pipes {
 }
 
 impl Running {
-    pub(super) fn start(job: Job, watchdog: Option<&mut Watchdog>) -> io::Result<Self> {
+    pub(super) fn start(job: Subprocess, watchdog: Option<&mut Watchdog>) -> io::Result<Self> {
         // `command` holds the writing end of the pipe, so it must be dropped here for the pipe to close.
         let mut command = job.command;
         let (stdout, stdout_writer) = io::pipe()?;
@@ -61,9 +61,9 @@ impl Running {
         }
 
         let (sender, messages) = sync_channel(MAX_QUEUED_MESSAGES);
-        read_in_background(stdout, Message::Out, sender.clone());
+        read_in_background(stdout, ThreadMessage::Out, sender.clone());
         if let Some(stderr) = child.stderr.take() {
-            read_in_background(stderr, Message::Err, sender.clone());
+            read_in_background(stderr, ThreadMessage::Err, sender.clone());
         }
         if let Some(mut stdin) = child.stdin.take()
             && let Some(input) = job.input
@@ -71,16 +71,20 @@ impl Running {
             // A child need not read its input, so a failed write is ignored.
             thread::spawn(move || stdin.write_all(&input));
         }
-        thread::spawn(move || sender.send(Message::Exit(child.wait())));
+        thread::spawn(move || sender.send(ThreadMessage::Exit(child.wait())));
         Ok(Self { leader, messages })
     }
 
-    pub(super) fn next_message(&self, longest_wait: Duration) -> Option<Message> {
+    pub(super) fn next_message(&self, longest_wait: Duration) -> Option<ThreadMessage> {
         self.messages.recv_timeout(longest_wait).ok()
     }
 
     /// Sends TERM to the child's group, and KILL after at most `grace`.
-    pub(super) fn end_group(&self, grace: Duration, listen: &mut impl FnMut(Pulse) -> ControlFlow<()>) {
+    pub(super) fn end_group(
+        &self,
+        grace: Duration,
+        listen: &mut impl FnMut(ProcessEvent) -> ControlFlow<()>,
+    ) {
         let group_exists = platform::ask_group_to_end(self.leader);
         if !group_exists {
             return;
@@ -100,18 +104,18 @@ impl Running {
     pub(super) fn pass_on_output(
         &self,
         time: Duration,
-        listen: &mut impl FnMut(Pulse) -> ControlFlow<()>,
+        listen: &mut impl FnMut(ProcessEvent) -> ControlFlow<()>,
     ) -> Pipes {
         let deadline = Instant::now() + time;
         while let Some(time_left) = deadline.checked_duration_since(Instant::now()) {
             match self.messages.recv_timeout(time_left) {
-                Ok(Message::Out(bytes)) => {
-                    let _ = listen(Pulse::Out(&bytes));
+                Ok(ThreadMessage::Out(bytes)) => {
+                    let _ = listen(ProcessEvent::Out(&bytes));
                 }
-                Ok(Message::Err(bytes)) => {
-                    let _ = listen(Pulse::Err(&bytes));
+                Ok(ThreadMessage::Err(bytes)) => {
+                    let _ = listen(ProcessEvent::Err(&bytes));
                 }
-                Ok(Message::Exit(_)) => {}
+                Ok(ThreadMessage::Exit(_)) => {}
                 Err(RecvTimeoutError::Timeout) => break,
                 Err(RecvTimeoutError::Disconnected) => return Pipes::Closed,
             }
@@ -123,8 +127,8 @@ impl Running {
 /// Starts a thread that sends all that comes from `pipe`, until it closes or nobody listens.
 fn read_in_background(
     mut pipe: impl Read + Send + 'static,
-    to_message: fn(Vec<u8>) -> Message,
-    sender: SyncSender<Message>,
+    to_message: fn(Vec<u8>) -> ThreadMessage,
+    sender: SyncSender<ThreadMessage>,
 ) {
     thread::spawn(move || {
         let mut buffer = vec![0; READ_BUFFER_BYTES];

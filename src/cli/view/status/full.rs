@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::switch::Switch;
+use super::switch::OnOrOff;
 use super::{ShownCheck, checks, the_loop};
 use crate::cli::view::terminal::{BAD, BOLD, DIM, GOOD, NONE, WARN, bar, row, wrapped};
 use crate::finding::Finding;
@@ -11,12 +11,12 @@ use crate::pins::{TaskState, TaskView};
 use crate::text::{Period, one_line};
 
 /// The tasks are cut down if it would have more than `height` lines.
-pub fn full(snapshot: &Snapshot, switch: &Switch, width: usize, height: usize) -> String {
+pub fn full(snapshot: &Snapshot, switch: &OnOrOff, width: usize, height: usize) -> String {
     let top = [switch.lines(width), heading(snapshot, width)].concat();
     let check_lines = checks(snapshot).iter().map(|check| check_line(check, width)).collect();
     let doubts: Vec<_> = snapshot.work.doubts.iter().map(Finding::in_full).collect();
     let mut doubts = in_full(&doubts, width);
-    if let Some(words) = snapshot.current.last.as_ref().and_then(|last| last.closing_words.as_ref())
+    if let Some(words) = snapshot.state.last.as_ref().and_then(|last| last.closing_words.as_ref())
         && !doubts.is_empty()
     {
         doubts.extend(wrapped(width, (DIM, "  "), &quote_agent(words)));

@@ -2,14 +2,14 @@
 
 use serde_json::{Map, Value, json};
 
-use super::switch::Switch;
+use super::switch::OnOrOff;
 use super::{ShownCheck, checks};
 use crate::finding::Finding;
 use crate::gate::Snapshot;
 use crate::pins::{Counts, TaskView};
 use crate::state::Uncounted;
 
-pub fn json(snapshot: &Snapshot, switch: &Switch) -> String {
+pub fn json(snapshot: &Snapshot, switch: &OnOrOff) -> String {
     let work = &snapshot.work;
     let problem = match &snapshot.nothing_to_judge {
         Some(why) if !snapshot.standing.has_ended() => Some(why.text()),
@@ -65,25 +65,25 @@ fn check(ShownCheck { name, record }: &ShownCheck) -> Value {
 }
 
 fn the_loop(snapshot: &Snapshot) -> Value {
-    let current = &snapshot.current;
-    let used = current.used(&snapshot.clock);
+    let state = &snapshot.state;
+    let used = state.used(&snapshot.clock);
     let mut limits = Map::new();
-    for origin in current.limit_origins() {
+    for origin in state.limit_origins() {
         limits.insert(origin.key.into(), json!({"value": origin.value, "source": origin.source}));
     }
-    let owner = if snapshot.standing.has_ended() { None } else { current.owner.as_ref() };
+    let owner = if snapshot.standing.has_ended() { None } else { state.owner.as_ref() };
     json!({
         "state": snapshot.standing.to_string(),
         "iteration": used.iterations,
-        "max_iterations": current.limits().iterations,
+        "max_iterations": state.limits().iterations,
         "seconds": used.time.as_secs(),
         "tokens": used.tokens,
         "cost": used.cost,
         "at_least": uncounted_json(used.uncounted),
-        "outcome": current.last.as_ref().map(|last| last.outcome.to_string()),
-        "reason": current.last.as_ref().map(|last| &last.headline),
+        "outcome": state.last.as_ref().map(|last| last.outcome.to_string()),
+        "reason": state.last.as_ref().map(|last| &last.headline),
         "owner": owner.map(|owner| &owner.session),
-        "branch": current.branch.as_ref().map(|branch| &branch.name),
+        "branch": state.branch.as_ref().map(|branch| &branch.name),
         "limits": limits,
     })
 }

@@ -17,12 +17,12 @@ pub fn line(snapshot: Result<Snapshot>, width: usize) -> String {
     if snapshot.standing == Standing::NotBegun && snapshot.nothing_to_judge.is_some() {
         return String::new();
     }
-    let current = &snapshot.current;
+    let state = &snapshot.state;
     let counts = snapshot.work.counts();
     let (filled, empty) = bar(counts, 8);
     let tasks = format!(" {}/{} · ", counts.done(), counts.total());
-    let is_idle = current.turn.is_none() && current.phase != Phase::Paused;
-    let (style, state) = match &current.last {
+    let is_idle = state.turn.is_none() && state.phase != Phase::Paused;
+    let (style, word) = match &state.last {
         Some(last) if last.outcome.may_stop() && is_idle => {
             (style_of(last.outcome), last.outcome.to_string())
         }
@@ -39,9 +39,9 @@ pub fn line(snapshot: Result<Snapshot>, width: usize) -> String {
     };
     let used = format!(
         " · iter {}/{}{}",
-        current.tally.iterations,
-        current.limits().iterations,
-        spending(current.tally.tokens, current.tally.cost, current.tally.uncounted)
+        state.tally.iterations,
+        state.limits().iterations,
+        spending(state.tally.tokens, state.tally.cost, state.tally.uncounted)
     );
     row(
         width,
@@ -50,7 +50,7 @@ pub fn line(snapshot: Result<Snapshot>, width: usize) -> String {
             (GOOD, &filled),
             (DIM, &empty),
             (NONE, &tasks),
-            (style, &state),
+            (style, &word),
             (BAD, &failing),
             (WARN, &doubts),
             (DIM, &used),

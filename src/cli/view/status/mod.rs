@@ -13,7 +13,7 @@ use crate::text::one_line;
 pub use full::full;
 pub use json::{counts_json, json, uncounted_json};
 pub use line::line;
-pub use switch::Switch;
+pub use switch::OnOrOff;
 
 struct ShownCheck<'a> {
     name: String,
@@ -23,12 +23,12 @@ struct ShownCheck<'a> {
 
 /// Each of the loop's checks, then any other that the last verdict saw.
 fn checks(snapshot: &Snapshot) -> Vec<ShownCheck<'_>> {
-    let current = &snapshot.current;
-    let records = &current.check_results;
+    let state = &snapshot.state;
+    let records = &state.check_results;
     let secrets = crate::sys::secrets();
     let mut shown = Vec::new();
-    for command in current.check_commands() {
-        let configured = current.pins.config.pinned.checks.iter().find(|check| check.run == command);
+    for command in state.check_commands() {
+        let configured = state.pins.config.pinned.checks.iter().find(|check| check.run == command);
         let name = one_line(&secrets.mask(configured.map_or(&command, |check| check.name())), 200);
         shown.push(ShownCheck { record: records.iter().find(|record| record.name == name), name });
     }

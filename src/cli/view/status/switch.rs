@@ -3,18 +3,18 @@
 use serde_json::{Value, json};
 
 use crate::cli::view::terminal::{DIM, GOOD, WARN, paint, wrapped};
-use crate::gate::{Off, Snapshot, reader};
+use crate::gate::{Snapshot, WhyOff, reader};
 use crate::hosts::setup::Registration;
 use crate::state::BegunBy;
 
-pub enum Switch {
+pub enum OnOrOff {
     On,
     /// A hook has been heard from or is expected, but the settings here show none.
     OnButUnregistered,
-    Off(Off),
+    Off(WhyOff),
 }
 
-impl Switch {
+impl OnOrOff {
     pub fn of(snapshot: &Snapshot, registration: Registration) -> Self {
         if let Some(off) = &snapshot.off {
             return Self::Off(off.clone());
@@ -22,18 +22,18 @@ impl Switch {
         if snapshot.is_driven || registration == Registration::Automatic {
             return Self::On;
         }
-        let current = &snapshot.current;
-        let is_started = current.is_started() && !snapshot.standing.has_ended();
+        let state = &snapshot.state;
+        let is_started = state.is_started() && !snapshot.standing.has_ended();
         // A plugin that was given on the host's command line is in no settings.
         if registration == Registration::Manual || reader().has_plugin {
-            return if is_started { Self::On } else { Self::Off(Off::NotStarted) };
+            return if is_started { Self::On } else { Self::Off(WhyOff::NotStarted) };
         }
         // A hook may also come from the host's command line or its managed settings.
-        let has_heard_hook = snapshot.has_heard_hook || current.begun_by == BegunBy::Hook;
-        if has_heard_hook || (is_started && current.begun_by == BegunBy::Start) {
+        let has_heard_hook = snapshot.has_heard_hook || state.begun_by == BegunBy::Hook;
+        if has_heard_hook || (is_started && state.begun_by == BegunBy::Start) {
             Self::OnButUnregistered
         } else {
-            Self::Off(Off::NotRegistered)
+            Self::Off(WhyOff::NotRegistered)
         }
     }
 

@@ -37,32 +37,32 @@ pub fn lines(snapshot: &Snapshot, width: usize) -> Vec<String> {
 }
 
 fn state(snapshot: &Snapshot) -> Vec<Field> {
-    let current = &snapshot.current;
-    let begun_by = match current.begun_by {
+    let state = &snapshot.state;
+    let begun_by = match state.begun_by {
         BegunBy::Nobody => "",
         BegunBy::Hook => " (begun by the hook)",
         BegunBy::Start => " (begun by `start`)",
         BegunBy::Run => " (begun by `run`)",
     };
     let mut fields = vec![Field::new("state", snapshot.standing).remark(begun_by.into())];
-    if let Some(last) = &current.last {
+    if let Some(last) = &state.last {
         let outcome = Field { style: style_of(last.outcome), ..Field::new("last", last.outcome) };
         fields.push(outcome.remark(format!(" at {}", snapshot.clock.local(last.at))));
         fields.push(Field::new("", &last.headline));
     }
-    if let Some(owner) = &current.owner
+    if let Some(owner) = &state.owner
         && !owner.session.is_empty()
         && !owner.is_freed
         && !snapshot.standing.has_ended()
-        && (current.is_started() || snapshot.standing == Standing::AtWork)
+        && (state.is_started() || snapshot.standing == Standing::AtWork)
     {
         let process = owner.pid.map(|pid| format!(" (process {pid})")).unwrap_or_default();
         fields.push(
-            Field::new("held by", if current.is_owned_by_run() { "`ralph-gate run`" } else { "a session" })
+            Field::new("held by", if state.is_owned_by_run() { "`ralph-gate run`" } else { "a session" })
                 .remark(process),
         );
     }
-    if let Some(branch) = &current.branch {
+    if let Some(branch) = &state.branch {
         fields.push(Field::new("branch", &branch.name));
     }
     if let Some(judge) = snapshot.judge() {
@@ -72,7 +72,7 @@ fn state(snapshot: &Snapshot) -> Vec<Field> {
 }
 
 /// Something that counts against a limit.
-struct Spent {
+struct LimitUse {
     key: &'static str,
     amount: String,
     is_zero: bool,
@@ -81,9 +81,9 @@ struct Spent {
 }
 
 fn limits(snapshot: &Snapshot) -> Vec<Field> {
-    let mut origins = snapshot.current.limit_origins();
+    let mut origins = snapshot.state.limit_origins();
     let mut fields = Vec::new();
-    for Spent { key, amount, is_zero, left } in spent(snapshot) {
+    for LimitUse { key, amount, is_zero, left } in spent(snapshot) {
         if let Some(left) = left
             && let Some(at) = origins.iter().position(|origin| origin.key == key)
         {
@@ -100,25 +100,25 @@ fn limits(snapshot: &Snapshot) -> Vec<Field> {
     fields
 }
 
-fn spent(snapshot: &Snapshot) -> [Spent; 4] {
-    let used = snapshot.current.used(&snapshot.clock);
-    let limits = snapshot.current.limits();
+fn spent(snapshot: &Snapshot) -> [LimitUse; 4] {
+    let used = snapshot.state.used(&snapshot.clock);
+    let limits = snapshot.state.limits();
     let time = if snapshot.standing == Standing::NotBegun { Duration::ZERO } else { used.time };
     let seconds = |time: Duration| Period::seconds(time.as_secs()).to_string();
     [
-        Spent {
+        LimitUse {
             key: "iterations",
             amount: used.iterations.to_string(),
             is_zero: used.iterations == 0,
             left: Some(limits.iterations.saturating_sub(used.iterations).to_string()),
         },
-        Spent {
+        LimitUse {
             key: "time",
             amount: seconds(time),
             is_zero: time.is_zero(),
             left: limits.time.map(|most| seconds(most.0.saturating_sub(time))),
         },
-        Spent {
+        LimitUse {
             key: "tokens",
             amount: at_least(used.uncounted.tokens, thousands(used.tokens)),
             is_zero: used.tokens == 0 && !used.uncounted.tokens,
@@ -126,7 +126,7 @@ fn spent(snapshot: &Snapshot) -> [Spent; 4] {
                 .tokens
                 .map(|most| at_most(used.uncounted.tokens, thousands(most.saturating_sub(used.tokens)))),
         },
-        Spent {
+        LimitUse {
             key: "cost",
             amount: at_least(used.uncounted.cost, format!("${:.2}", used.cost)),
             is_zero: used.cost <= 0.0 && !used.uncounted.cost,

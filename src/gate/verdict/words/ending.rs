@@ -3,7 +3,7 @@
 use super::block::challenge_headline;
 use super::failures::{failing_check, how_to_excuse};
 use super::parts::{Audience, about, joined, later_tasks, list, place, repeating, since, standing};
-use crate::gate::verdict::decide::{Decision, Spent, Stall, Wait};
+use crate::gate::verdict::decide::{Decision, SpentLimit, Stall, Wait};
 use crate::gate::verdict::facts::{BackgroundKind, Facts, History, Jobs};
 use crate::gate::verdict::work::Work;
 use crate::pins::{TaskState, TaskView};
@@ -95,28 +95,28 @@ fn blocked_task(work: &Work, task: &TaskView) -> String {
     format!("{}: {}", place(work, task, 120), one_line(why, 400))
 }
 
-fn spent(limit: Spent, facts: &Facts) -> String {
+fn spent(limit: SpentLimit, facts: &Facts) -> String {
     let Facts { limits, used, .. } = facts;
     match limit {
-        Spent::Iterations => format!("The iterations limit ({}) ran out.", limits.iterations),
-        Spent::Time => format!("The time limit ({}) ran out.", written(limits.time)),
-        Spent::Deadline => format!("The deadline ({}) has passed.", written(limits.deadline)),
-        Spent::Tokens => format!(
+        SpentLimit::Iterations => format!("The iterations limit ({}) ran out.", limits.iterations),
+        SpentLimit::Time => format!("The time limit ({}) ran out.", written(limits.time)),
+        SpentLimit::Deadline => format!("The deadline ({}) has passed.", written(limits.deadline)),
+        SpentLimit::Tokens => format!(
             "The tokens limit ({}) ran out: {} used.",
             written(limits.tokens.map(thousands)),
             at_least(used.uncounted.tokens, thousands(used.tokens))
         ),
-        Spent::Cost => format!(
+        SpentLimit::Cost => format!(
             "The cost limit (${:.2}) ran out: {} spent.",
             limits.cost.unwrap_or_default(),
             at_least(used.uncounted.cost, format!("${:.2}", used.cost))
         ),
-        Spent::Uncounted => format!(
+        SpentLimit::Uncounted => format!(
             "The {} limit cannot be kept: the agent did not report all that it spent in {}.",
             if limits.cost.is_some() && used.uncounted.cost { "cost" } else { "tokens" },
             count(used.blind_iterations as usize, "iteration")
         ),
-        Spent::StopTime => format!(
+        SpentLimit::StopTime => format!(
             "The stop_time limit ({}) ran out before the checks were through; nothing was unticked.",
             limits.stop_time
         ),

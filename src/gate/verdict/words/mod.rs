@@ -10,7 +10,7 @@ mod unchecked;
 
 use super::answer::Verdict;
 use super::closing_words::quote_agent;
-use super::decide::{Decision, Spent};
+use super::decide::{Decision, SpentLimit};
 use super::facts::{Facts, StuckTask};
 use crate::originals::ProofEntry;
 use crate::state::Outcome;
@@ -139,7 +139,7 @@ impl Verdict {
             Decision::Review | Decision::DoubtsRemain => format!("If that is all fine, run {}.", reader.command("accept")),
             Decision::Blocked => format!("Answer the agent here; or clear the way, put `[ ]` back and run {resume}."),
             Decision::Asked => "Answer the agent here, and the work goes on.".into(),
-            Decision::Limit(Spent::StopTime) => {
+            Decision::Limit(SpentLimit::StopTime) => {
                 "Speed up the checks, or raise `stop_time` and the hook's timeout; `ralph-gate doctor` compares the two.".into()
             }
             Decision::Limit(_) if facts.stop.in_run => format!("See {status}; {resume} renews the limits."),

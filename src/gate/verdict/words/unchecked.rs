@@ -1,7 +1,7 @@
 //! The words for a stop that gets no decision, and for a gate that is off.
 
 use super::Reader;
-use crate::gate::verdict::unchecked::{Holder, Left, NothingToJudge, Off, Unchecked};
+use crate::gate::verdict::unchecked::{Holder, NothingToJudge, Unchecked, WhyOff, WorkLeft};
 use crate::state::Outcome;
 use crate::text::{count, one_line};
 
@@ -40,7 +40,7 @@ fn ended(outcome: Option<Outcome>) -> String {
 }
 
 /// Why the stop was not checked, what is left and what to type.
-pub(super) fn line(why: &Unchecked, left: &Left, reader: &Reader) -> String {
+pub(super) fn line(why: &Unchecked, left: &WorkLeft, reader: &Reader) -> String {
     format!(
         "not checked, because {}. {} {}",
         reason(why),
@@ -49,7 +49,7 @@ pub(super) fn line(why: &Unchecked, left: &Left, reader: &Reader) -> String {
     )
 }
 
-fn what_is_left(left: &Left) -> String {
+fn what_is_left(left: &WorkLeft) -> String {
     let mut parts = Vec::new();
     if left.open > 0 {
         parts.push(format!("{} of {} tasks open", left.open, left.total));
@@ -78,7 +78,7 @@ pub(super) fn say_work_through(plan: Option<&str>) -> String {
     format!("say \"Work through {}\"", one_line(plan.unwrap_or("the plan"), 200))
 }
 
-fn what_to_type(why: &Unchecked, left: &Left, reader: &Reader) -> String {
+fn what_to_type(why: &Unchecked, left: &WorkLeft, reader: &Reader) -> String {
     let resume = reader.command("resume");
     let say = say_work_through(left.plan.as_deref());
     let has_only_doubts = left.doubts > 0 && left.open + left.blocked + left.failing.len() == 0;
@@ -105,7 +105,7 @@ fn what_to_type(why: &Unchecked, left: &Left, reader: &Reader) -> String {
     }
 }
 
-impl Off {
+impl WhyOff {
     /// It follows "because", and says what turns the gate on.
     pub fn text(&self, reader: &Reader) -> String {
         match self {

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Diagnoses, probe};
 use crate::hosts::Host;
-use crate::hosts::setup::host_hooks::{HostHooks, StopHook, Switch};
+use crate::hosts::setup::host_hooks::{HostHooks, OffSetting, StopHook};
 use crate::hosts::setup::hosts::{HostSetup, Scope};
 use crate::hosts::setup::install::TIMEOUT_MARGIN_SECONDS;
 use crate::project::Root;
@@ -55,7 +55,7 @@ fn report_file_problems(hooks: &HostHooks, found: &mut Diagnoses) {
     for error in &hooks.unreadable {
         found.error(&format!("{error:#}"));
     }
-    if let Some(Switch { file_name, key }) = &hooks.turned_off
+    if let Some(OffSetting { file_name, key }) = &hooks.turned_off
         && hooks.is_registered()
     {
         found.problem(format!("{file_name} turns the hook off"), format!("take `{key}` out of it"));

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::Diagnoses;
 use crate::hosts::hook::{PROBE, signature};
-use crate::hosts::setup::entry::Entry;
+use crate::hosts::setup::entry::HookEntry;
 use crate::project::Root;
-use crate::sys::process::{Ending, Job, Output};
+use crate::sys::process::{Ending, Output, Subprocess};
 use crate::sys::{self, WindowsShell};
 use crate::text::one_line;
 
@@ -22,7 +22,7 @@ const MAX_OUTPUT_BYTES: usize = 1 << 20;
 pub(super) fn examine(
     root: &Root,
     file_name: &str,
-    entry: &Entry,
+    entry: &HookEntry,
     shell: WindowsShell,
     found: &mut Diagnoses,
 ) {
@@ -45,7 +45,7 @@ pub(super) fn examine(
     }
 }
 
-fn send_probe(root: &Root, entry: &Entry, shell: WindowsShell) -> io::Result<Output> {
+fn send_probe(root: &Root, entry: &HookEntry, shell: WindowsShell) -> io::Result<Output> {
     let mut command = match &entry.args {
         Some(_) => Command::new(&entry.program),
         None => sys::hook_shell(&entry.command, shell),
@@ -53,7 +53,7 @@ fn send_probe(root: &Root, entry: &Entry, shell: WindowsShell) -> io::Result<Out
     command.args(entry.args.iter().flatten());
     command.current_dir(&root.path).env("CLAUDE_PROJECT_DIR", &root.path);
     let payload = json!({"hook_event_name": PROBE, "cwd": root.path.to_string_lossy()});
-    Job::foreign(command, TIME_LIMIT, GRACE).input(payload.to_string()).output(MAX_OUTPUT_BYTES)
+    Subprocess::foreign(command, TIME_LIMIT, GRACE).input(payload.to_string()).output(MAX_OUTPUT_BYTES)
 }
 
 /// The message for the user in a hook's reply. Empty if there is none.
@@ -63,7 +63,7 @@ fn message_in(stdout: &[u8]) -> String {
     message.trim_start_matches("ralph-gate: ").to_owned()
 }
 
-fn report_no_answer(subject: &str, entry: &Entry, printed: &str, found: &mut Diagnoses) {
+fn report_no_answer(subject: &str, entry: &HookEntry, printed: &str, found: &mut Diagnoses) {
     if entry.program == "ralph-gate" && sys::which("ralph-gate").is_none() {
         found.problem(
             format!("{subject} cannot start: ralph-gate is not on PATH"),

@@ -7,7 +7,7 @@ use crate::text::{count, one_line};
 
 pub(super) fn project(snapshot: &Snapshot, found: &mut Diagnoses) {
     let plan = &snapshot.work.plan;
-    let commands = snapshot.current.check_commands();
+    let commands = snapshot.state.check_commands();
 
     match &snapshot.nothing_to_judge {
         Some(why) if why.is_mistake() => found.problem(why.problem(), why.advice()),
@@ -37,8 +37,8 @@ pub(super) fn project(snapshot: &Snapshot, found: &mut Diagnoses) {
             found.problem(what, weakness.fix());
         }
     }
-    let stop_time = snapshot.current.limits().stop_time;
-    for check in snapshot.current.checks() {
+    let stop_time = snapshot.state.limits().stop_time;
+    for check in snapshot.state.checks() {
         if let Some(timeout) = check.timeout.filter(|timeout| timeout.0 > stop_time.0) {
             found.problem(
                 format!(

@@ -1,8 +1,8 @@
-//! What the readers of all runners write on. Every list on it is bounded.
+//! What the readers of all runners add to. Every list in it is bounded.
 
 use std::collections::HashMap;
 
-use super::{FailedTest, Runner, TestRun, Unloaded};
+use super::{FailedTest, TestRun, TestRunner, Unloaded};
 use crate::text::{Digest, one_line, pattern};
 
 const MOST_FAILURES: usize = 500;
@@ -13,7 +13,7 @@ const LINES_READ: usize = 200;
 const LINES_KEPT: usize = 3;
 
 #[derive(Default)]
-pub(super) struct Sheet {
+pub(super) struct PartialRun {
     pub run: TestRun,
     has_summary: bool,
     named_failures: usize,
@@ -31,9 +31,9 @@ struct Explanation {
     assertions: Vec<String>,
 }
 
-impl Sheet {
-    /// Adds a runner's own summary, such as "1 failed, 4 passed". Without one, nothing on the sheet counts.
-    pub fn summary(&mut self, runner: Runner, counts: &str) {
+impl PartialRun {
+    /// Adds a runner's own summary, such as "1 failed, 4 passed". Without one, nothing else that was read counts.
+    pub fn summary(&mut self, runner: TestRunner, counts: &str) {
         self.has_summary = true;
         self.explaining = None;
         self.run.runner = runner;
@@ -53,7 +53,7 @@ impl Sheet {
     }
 
     /// The same for a summary that ends one start of the runner.
-    pub fn end_round(&mut self, runner: Runner, counts: &str) {
+    pub fn end_round(&mut self, runner: TestRunner, counts: &str) {
         let before = self.run.executed();
         self.summary(runner, counts);
         self.run.rounds += usize::from(self.run.executed() > before);

@@ -8,20 +8,20 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::copy::{Copy, Left};
+use super::copy::{JobCopy, JobOutput};
 use super::queue::{Queue, Tip};
 use crate::pins::TaskView;
 use crate::plan::{Document, PlanFile, order};
 use crate::run::agent_run::AgentRun;
 use crate::run::assignment::Assignment;
-use crate::run::call::Live;
+use crate::run::call::LiveProgress;
 use crate::run::repository::Repository;
 use crate::run::runner::Runner;
 use crate::text::Digest;
 
-pub struct Crew {
+pub struct JobPool {
     /// Job 1's is the first.
-    pub copies: Vec<Copy>,
+    pub copies: Vec<JobCopy>,
     pub at_work: Vec<AtWork>,
     pub queue: Queue,
     /// The branch and its plan at the last verdict.
@@ -29,8 +29,8 @@ pub struct Crew {
     /// The files outside git that have landed with tasks, in that order.
     pub shared: Vec<PathBuf>,
     pub must_end: Arc<AtomicBool>,
-    pub sender: Sender<Returned>,
-    pub receiver: Receiver<Returned>,
+    pub sender: Sender<FinishedJob>,
+    pub receiver: Receiver<FinishedJob>,
 }
 
 /// A task that a job has, until its work has landed or has been turned down.
@@ -44,14 +44,14 @@ pub struct AtWork {
     pub notes: Vec<u8>,
     pub dollars: Option<f64>,
     pub started: Timestamp,
-    pub live: Arc<Mutex<Live>>,
+    pub live: Arc<Mutex<LiveProgress>>,
 }
 
 /// What a job's thread ends with.
-pub struct Returned {
+pub struct FinishedJob {
     pub job: usize,
-    pub copy: Copy,
-    pub left: Left,
+    pub copy: JobCopy,
+    pub left: JobOutput,
     pub run: AgentRun,
     pub at: Timestamp,
     /// Of the files that count as progress.
@@ -59,7 +59,7 @@ pub struct Returned {
     pub after: Digest,
 }
 
-impl Crew {
+impl JobPool {
     /// `None` for a run whose one agent works alone.
     pub fn for_run(runner: &Runner) -> Option<Self> {
         if runner.run.jobs() == 1
