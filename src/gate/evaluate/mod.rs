@@ -1,6 +1,9 @@
 //! Running what the work needs, and noting in the pins how each tick has fared.
 
+mod checking;
+mod judging;
 mod pass;
+mod proving;
 mod results;
 
 use std::cell::Cell;
@@ -87,7 +90,7 @@ impl Update<'_> {
             is_hook: purpose.is_of_a_stop(),
             is_cancelled: &is_cancelled,
         };
-        Pass::new(self, files, purpose, &bounds, evidence).run()
+        checking::run(Pass::new(self, files, purpose, &bounds, evidence))
     }
 
     fn take_in(
