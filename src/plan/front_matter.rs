@@ -128,14 +128,18 @@ impl<'t> FrontMatter<'t> {
 
 /// The string in `yaml`, which is a map with only that key. A key without a value gives an empty string.
 fn parse_value(yaml: &str, key: &str) -> Option<String> {
+    // YAML takes a first word with one `!` for a tag, and drops it from the command.
+    let written = yaml.split_once(':')?.1.trim();
+    if written.starts_with('!') && !written.starts_with("!!") {
+        let is_negated_command = written.starts_with("! ") && !written.contains('\n');
+        return if is_negated_command { Some(written.to_owned()) } else { None };
+    }
     let mut scalars = Vec::new();
     let mut has_begun = false;
     for parsed in Parser::new_from_str(yaml) {
         match parsed.ok()?.0 {
             Event::MappingStart { .. } if !has_begun => has_begun = true,
             Event::MappingStart { .. } | Event::SequenceStart { .. } => return None,
-            // In `key: !word`, YAML takes all of the value for a tag.
-            Event::Scalar { value, tag: Some(_), .. } if value.is_empty() => return None,
             Event::Scalar { value, style: ScalarStyle::Plain { .. }, tag: None, .. }
                 if matches!(&*value, "~" | "null" | "Null" | "NULL") =>
             {

@@ -198,6 +198,14 @@ fn limits_come_from_front_matter_and_from_prose_about_the_loop() {
 }
 
 #[test]
+fn a_negated_test_command_stays_negated() {
+    for yaml in ["! grep -r TODO src", "'! grep -r TODO src'"] {
+        let plan = document(format!("---\ntest_command: {yaml}\n---\n- [ ] a\n")).plan;
+        assert_eq!(plan.checks, ["! grep -r TODO src"], "{yaml}");
+    }
+}
+
+#[test]
 fn a_test_command_that_is_no_string_is_not_run() {
     for (name, yaml, warnings) in [
         ("nothing", "", 0),
@@ -205,6 +213,7 @@ fn a_test_command_that_is_no_string_is_not_run() {
         ("a shell test, which YAML reads as a list", "[ -f done ]", 1),
         ("a map", "{run: make}", 1),
         ("only a tag", "!make", 1),
+        ("a tag and more", "!make test", 1),
         ("invalid YAML", "echo a: b", 1),
     ] {
         let plan = document(format!("---\ntest_command: {yaml}\n---\n- [ ] a\n")).plan;
