@@ -8,7 +8,7 @@ use super::event::Event;
 use super::orders::{Order, Steering};
 use super::runner::Runner;
 use super::setup::failure_text;
-use super::state::{self, Asked, Judged};
+use super::state::{self, Judged, SavedAnswer};
 use crate::gate::{Evidence, Gate, Jobs, Verdict};
 
 const RETRIES: u32 = 5;
@@ -26,8 +26,8 @@ pub(super) struct Answer {
     pub order: Order,
 }
 
-/// For a run without jobs. `after` is the agent that has worked since the gate was last asked.
-pub fn ask(runner: &mut Runner, after: Option<&AgentRun>) -> Result<Answer> {
+/// `after` is the agent that has worked since the gate was last asked.
+pub fn ask_without_jobs(runner: &mut Runner, after: Option<&AgentRun>) -> Result<Answer> {
     let inquiry = prepare(runner, Jobs::Idle)?;
     runner.send(Event::Activity { progress: runner.progress(), action: CHECKING, seconds_left: None });
     Ok(take_in(runner, inquiry.put(after, None)?))
@@ -41,9 +41,9 @@ pub fn prepare(runner: &mut Runner, jobs: Jobs) -> Result<Inquiry> {
     let steering = Steering {
         agent: runner.agent.to_string(),
         is_step: runner.is_step,
-        every: runner.run.every.map(|every| every.0),
-        reviews: runner.run.review,
-        retries: runner.run.retries.unwrap_or(RETRIES),
+        every: runner.settings.every.map(|every| every.0),
+        reviews: runner.settings.review,
+        retries: runner.settings.retries.unwrap_or(RETRIES),
         jobs,
         off_branch: off_branch(runner)?,
         checkpoint_fault: runner.checkpoint_fault.clone(),
@@ -53,14 +53,14 @@ pub fn prepare(runner: &mut Runner, jobs: Jobs) -> Result<Inquiry> {
 
 impl Inquiry {
     /// `known` is what has been found out about the same files already.
-    pub fn put(&self, after: Option<&AgentRun>, known: Option<&Evidence>) -> Result<Asked> {
+    pub fn put(&self, after: Option<&AgentRun>, known: Option<&Evidence>) -> Result<SavedAnswer> {
         state::ask(&self.gate, &self.steering, after, known)
     }
 }
 
 /// Takes note of what the gate has said, and reports it.
-pub fn take_in(runner: &mut Runner, asked: Asked) -> Answer {
-    let Asked { judged, order, state, notices } = asked;
+pub fn take_in(runner: &mut Runner, asked: SavedAnswer) -> Answer {
+    let SavedAnswer { judged, order, state, notices } = asked;
     runner.state = state.into_latest();
     let mut answer = Answer { verdict: None, order };
     if let Some(Judged { verdict, evidence, .. }) = judged {

@@ -20,10 +20,10 @@ pub fn enter_branch(runner: &mut Runner, verdict: &Verdict) -> Result<()> {
         return Ok(());
     };
     // A heartbeat may have been up for hours before its first task.
-    if runner.run.every.is_some() && !runner.run.allow_dirty {
+    if runner.settings.every.is_some() && !runner.settings.allow_dirty {
         repository.ensure_clean(&runner.state, &runner.gate.root)?;
     }
-    let branch = repository.enter(runner.run.branch.0, &title, runner.state.branch.as_ref())?;
+    let branch = repository.enter(runner.settings.branch.0, &title, runner.state.branch.as_ref())?;
     runner.note(format!("checkpoints go to {}", branch.name));
     runner.change(|state, _| state.branch = Some(branch.clone()))?;
     if runner.state.number == 0 {

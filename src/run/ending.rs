@@ -37,7 +37,6 @@ pub enum RunEnding {
     Paused,
     Dismissed,
     Cleared,
-    Interrupted(Counts),
 }
 
 impl RunEnding {
@@ -56,7 +55,6 @@ impl RunEnding {
             | Self::AgentKeptFailing { .. }
             | Self::ToolDenied { .. } => Outcome::Error,
             Self::Paused | Self::Dismissed | Self::Cleared => Outcome::Inactive,
-            Self::Interrupted(_) => Outcome::Continue,
         }
     }
 }
@@ -78,6 +76,15 @@ pub struct UsageLimit {
     /// When it resets, in local time.
     pub until: Option<String>,
     pub message: String,
+}
+
+/// `counts` are of the tasks when they were last checked.
+pub fn interruption(counts: Counts) -> Verdict {
+    let mut words = "The same command carries on.".to_owned();
+    if counts.total() > 0 {
+        words = format!("{} of {} tasks were open when last checked. {words}", counts.open, counts.total());
+    }
+    Verdict::Interrupted(words)
 }
 
 fn reason(ending: &RunEnding) -> String {
@@ -111,12 +118,6 @@ fn reason(ending: &RunEnding) -> String {
         }
         RunEnding::Dismissed => "The agent let itself out of the loop. `ralph-gate run` carries on.".into(),
         RunEnding::Cleared => "The loop was cleared.".into(),
-        RunEnding::Interrupted(counts) if counts.total() == 0 => "The same command carries on.".into(),
-        RunEnding::Interrupted(counts) => format!(
-            "{} of {} tasks were open when last checked. The same command carries on.",
-            counts.open,
-            counts.total()
-        ),
     }
 }
 

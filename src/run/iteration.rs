@@ -66,8 +66,8 @@ pub fn iterate(
 /// Asks while no agent is at work. A run that has jobs keeps them up to date with the answer.
 pub fn ask_gate(runner: &mut Runner, pool: &mut Option<JobPool>, after: Option<&AgentRun>) -> Result<Answer> {
     match pool {
-        Some(pool) => jobs::ask_gate(pool, runner, after, Jobs::Idle, None),
-        None => ask::ask(runner, after),
+        Some(pool) => jobs::ask_with_jobs(runner, pool, after, Jobs::Idle, None),
+        None => ask::ask_without_jobs(runner, after),
     }
 }
 

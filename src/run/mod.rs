@@ -152,7 +152,7 @@ fn run_here(
         assignment,
         evidence: Evidence::default(),
         agent,
-        run,
+        settings: run,
         is_step: options.step,
         emit,
         counts: snapshot.work.counts(),

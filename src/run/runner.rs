@@ -37,7 +37,7 @@ pub struct Runner<'a> {
     /// All that the last verdict rests on.
     pub evidence: Evidence,
     pub agent: Agent,
-    pub run: RunSettings,
+    pub settings: RunSettings,
     pub is_step: bool,
     pub emit: &'a mut dyn FnMut(Event),
     /// The loop as last saved, and its tasks as last seen.
@@ -89,7 +89,7 @@ impl Runner<'_> {
     }
 
     pub fn notify(&mut self, outcome: &str, summary: &str) {
-        let Some(line) = &self.run.notify else { return };
+        let Some(line) = &self.settings.notify else { return };
         if let Err(error) = notify::send(line, &self.gate.root, &self.state, outcome, summary) {
             self.note(format!("the notify command failed: {error}"));
         }
@@ -133,7 +133,7 @@ impl Runner<'_> {
             is_review: brief.kind == CallKind::Review,
             log: log.as_ref().map(|path| path.display().to_string()),
         });
-        let timeout = self.run.iteration_timeout.map_or(ITERATION_TIMEOUT, |timeout| timeout.0);
+        let timeout = self.settings.iteration_timeout.map_or(ITERATION_TIMEOUT, |timeout| timeout.0);
         let limit = self.state.time_left(&clock()).map_or(timeout, |left| left.min(timeout));
         Ok(AgentCall { brief, agent: self.agent.clone(), limit, log })
     }

@@ -18,7 +18,7 @@ use crate::state::{
 use crate::text::{Clock, Secrets, one_line};
 
 /// The gate's answer between two iterations.
-pub struct Asked {
+pub struct SavedAnswer {
     /// `None` if a control has taken the loop out of our hands.
     pub judged: Option<Judged>,
     pub order: Order,
@@ -49,7 +49,7 @@ pub fn take_up(gate: &Gate, goal: Option<&str>, renews: bool) -> Result<Snapshot
         if update.state.turn.is_none() {
             know_blocked_tasks(&mut update.state, &files);
         }
-        take_over(&mut update.state, renews, &update.clock);
+        claim_loop(&mut update.state, renews, &update.clock);
         update.save(None)?;
         Ok(Snapshot::of(update, files, &around))
     })
@@ -109,7 +109,7 @@ fn set_goal(state: &mut Loop, goal: Option<&str>) {
     }
 }
 
-fn take_over(state: &mut Loop, renews: bool, clock: &Clock) {
+fn claim_loop(state: &mut Loop, renews: bool, clock: &Clock) {
     if renews && state.phase == Phase::Resting {
         state.renew(clock);
     } else if renews {
@@ -140,13 +140,13 @@ pub fn ask(
     steering: &Steering,
     after: Option<&AgentRun>,
     known: Option<&Evidence>,
-) -> Result<Asked> {
+) -> Result<SavedAnswer> {
     gate.update(|mut update| {
         ensure_there(&update.state)?;
         let pins = &mut update.state.pins;
         pins.off_branch = OffBranch::still_in_doubt(&pins.off_branch, &steering.off_branch);
         if let Some(order) = orders::after_control(&update.state, steering) {
-            return Ok(Asked { judged: None, order, state: update.state, notices: Vec::new() });
+            return Ok(SavedAnswer { judged: None, order, state: update.state, notices: Vec::new() });
         }
 
         let mut files = update.observe(&Surroundings::of(&update).changed_by(&update.state))?;
@@ -171,7 +171,7 @@ pub fn ask(
         }
         update.save(entry.as_ref())?;
         let judged = Judged { verdict, plan_file: files.plan_file, evidence: update.evidence };
-        Ok(Asked { judged: Some(judged), order, state: update.state, notices: update.notices })
+        Ok(SavedAnswer { judged: Some(judged), order, state: update.state, notices: update.notices })
     })
 }
 

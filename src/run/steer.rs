@@ -6,7 +6,7 @@ use super::aftermath::look_after_agent;
 use super::agent_run::CallKind;
 use super::ask::Answer;
 use super::checkpoint::checkpoint;
-use super::ending::{ReviewTrouble, RunEnding};
+use super::ending::{ReviewTrouble, RunEnding, interruption};
 use super::iteration::{ask_gate, iterate};
 use super::jobs::{self, JobPool};
 use super::orders::Order;
@@ -25,11 +25,11 @@ pub fn drive(mut runner: Runner) -> Summary {
     let mut pool = JobPool::for_run(&runner);
     let verdict = match steer(&mut runner, &mut pool) {
         Ok(verdict) => verdict,
-        Err(_) if signals::interrupted() => RunEnding::Interrupted(runner.counts).verdict(),
+        Err(_) if signals::interrupted() => interruption(runner.counts),
         Err(error) => Verdict::fault(&error),
     };
     if let Some(pool) = &mut pool
-        && let Err(error) = jobs::dismiss(pool, &mut runner)
+        && let Err(error) = jobs::dismiss(&mut runner, pool)
     {
         runner.note(format!("{error:#}"));
     }
@@ -52,7 +52,7 @@ fn steer(runner: &mut Runner, pool: &mut Option<JobPool>) -> Result<Verdict> {
             (Order::EndWith(ending), _) => return Ok(ending.verdict()),
             (Order::Start(kind), Some(verdict)) => match pool {
                 Some(pool) if kind == CallKind::Work && pool.has_work() => {
-                    let answer = jobs::work_side_by_side(pool, runner, &verdict)?;
+                    let answer = jobs::work_side_by_side(runner, pool, &verdict)?;
                     ensure_not_interrupted()?;
                     answer
                 }
@@ -107,7 +107,7 @@ fn finish(runner: &mut Runner, verdict: Verdict) -> Summary {
     if let Err(error) = look_after_agent(runner) {
         runner.note(format!("{error:#}"));
     }
-    let is_interrupted = verdict.is_interruption();
+    let is_interrupted = matches!(verdict, Verdict::Interrupted(_));
     if runner.state.turn.is_some()
         && let Err(error) = checkpoint(runner, if is_interrupted { "interrupted" } else { "work so far" })
     {

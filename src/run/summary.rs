@@ -29,7 +29,7 @@ pub struct Summary {
 
 impl Summary {
     pub fn is_interrupted(&self) -> bool {
-        self.verdict.is_interruption()
+        matches!(self.verdict, Verdict::Interrupted(_))
     }
 
     pub fn outcome_name(&self) -> String {

@@ -22,6 +22,8 @@ pub enum Verdict {
         reason: String,
         work: Option<Box<Work>>,
     },
+    /// A signal has ended `run`. With the words on what is left.
+    Interrupted(String),
     /// The text of an error.
     Fault(String),
 }
@@ -34,6 +36,7 @@ impl Verdict {
             Self::Unchecked { why: Unchecked::StateUnreadable, .. } => Outcome::Error,
             Self::Unchecked { .. } | Self::NothingToJudge(_) => Outcome::Inactive,
             Self::RunEnded { outcome, .. } => *outcome,
+            Self::Interrupted(_) => Outcome::Continue,
             Self::Fault(_) => Outcome::Error,
         }
     }
@@ -43,11 +46,6 @@ impl Verdict {
             Self::Decided(_, facts) => Some(facts),
             _ => None,
         }
-    }
-
-    /// Whether a signal has ended `run`, which has no other way to end with work to go on.
-    pub fn is_interruption(&self) -> bool {
-        matches!(self, Self::RunEnded { outcome: Outcome::Continue, .. })
     }
 
     /// A stop that is let go in silence.

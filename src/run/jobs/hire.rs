@@ -17,12 +17,12 @@ use crate::run::trust;
 use crate::run::worktree::unused_beside;
 
 /// Makes all that may be needed at once, so that a broken one is found before any agent starts.
-pub fn add_copies(pool: &mut JobPool, runner: &mut Runner, tip: &Tip) -> Result<()> {
+pub fn add_copies(runner: &mut Runner, pool: &mut JobPool, tip: &Tip) -> Result<()> {
     let run = runner.gate;
     let first_job = pool.copies.len() + 1;
     let checkout = runner.checkout.context("a bug in ralph-gate: the jobs have no checkout")?.top()?;
     let mut records = Vec::new();
-    for job in first_job..=pool.useful_jobs(tip, runner.run.jobs()) {
+    for job in first_job..=pool.useful_jobs(tip, runner.settings.jobs()) {
         let record =
             JobRecord { top: unused_beside(checkout, &format!("job-{job}"))?, ..JobRecord::default() };
         record.save(&run.store)?;
@@ -30,9 +30,9 @@ pub fn add_copies(pool: &mut JobPool, runner: &mut Runner, tip: &Tip) -> Result<
     }
     let commit = runner.repository_of_jobs()?.tip()?;
     let outside_git = runner.repository_of_jobs()?.outside_git()?;
-    let setup = Setup::new(runner.run.setup.clone());
+    let setup = Setup::new(runner.settings.setup.clone());
     let fill = |record| JobCopy::make(checkout, run, record, &commit, &outside_git, setup.clone());
-    let copies = meanwhile(pool, runner, "making the jobs' worktrees", || side_by_side(records, fill));
+    let copies = meanwhile(runner, pool, "making the jobs' worktrees", || in_parallel(records, fill));
 
     let mut tasks = tip.work.open_in_order().into_iter().skip(pool.at_work.len());
     let mut new = Vec::new();
@@ -46,12 +46,12 @@ pub fn add_copies(pool: &mut JobPool, runner: &mut Runner, tip: &Tip) -> Result<
     let is_true = |(assignment, copy): &mut (Assignment, JobCopy)| {
         matches!(try_copy(copy, run, assignment, &at_tip), Ok(None))
     };
-    let tried = meanwhile(pool, runner, "trying the checks in them", || side_by_side(&mut new, is_true));
+    let tried = meanwhile(runner, pool, "trying the checks in them", || in_parallel(&mut new, is_true));
 
     for ((assignment, mut copy), is_true) in new.into_iter().zip(tried) {
         // Side by side they may only have been in each other's way.
         if !is_true
-            && let Some(worse) = meanwhile(pool, runner, "trying one again", || {
+            && let Some(worse) = meanwhile(runner, pool, "trying one again", || {
                 try_copy(&mut copy, run, &assignment, &at_tip)
             })?
         {
@@ -82,10 +82,7 @@ fn try_copy(
     Ok(None)
 }
 
-fn side_by_side<T: Send, R: Send>(
-    items: impl IntoIterator<Item = T>,
-    work: impl Fn(T) -> R + Sync,
-) -> Vec<R> {
+fn in_parallel<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
     std::thread::scope(|scope| {
         let threads: Vec<_> = items.into_iter().map(|item| scope.spawn(|| work(item))).collect();
         threads

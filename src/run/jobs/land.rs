@@ -33,8 +33,8 @@ pub(super) struct TakenBack {
     pub subject: String,
 }
 
-pub fn take_back(pool: &mut JobPool, runner: &mut Runner, returned: FinishedJob) -> Result<TakenBack> {
-    let at_work = relieve(pool, runner, &returned)?;
+pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob) -> Result<TakenBack> {
+    let at_work = relieve(runner, pool, &returned)?;
     let written = &returned.left.written;
     let saved = returned
         .left
@@ -53,7 +53,7 @@ pub fn take_back(pool: &mut JobPool, runner: &mut Runner, returned: FinishedJob)
     } else if !saved.with_markers.is_empty() {
         TaskEnd::ConflictMarkers(saved.with_markers.clone())
     } else {
-        match land(pool, runner, &at_work, &taken, saved, &mut evidence) {
+        match land(runner, pool, &at_work, &taken, saved, &mut evidence) {
             Err(_) if signals::interrupted() => TaskEnd::Interrupted,
             tried => tried?,
         }
@@ -76,18 +76,18 @@ pub fn take_back(pool: &mut JobPool, runner: &mut Runner, returned: FinishedJob)
     let subject =
         if end.has_landed() { one_line(text, 55) } else { format!("notes on {}", one_line(text, 46)) };
     let has_changed = has_changed_plan || returned.before != returned.after;
-    let run = count(pool, runner, &at_work, returned, end, has_changed)?;
+    let run = count(runner, pool, &at_work, returned, end, has_changed)?;
     Ok(TakenBack { run, evidence, subject })
 }
 
 /// Keeps the notes of an agent that the end of the run has cut short.
-pub fn take_back_unfinished(pool: &mut JobPool, runner: &mut Runner, returned: &FinishedJob) -> Result<()> {
-    let at_work = relieve(pool, runner, returned)?;
+pub fn take_back_unfinished(runner: &mut Runner, pool: &mut JobPool, returned: &FinishedJob) -> Result<()> {
+    let at_work = relieve(runner, pool, returned)?;
     announce(runner, &at_work, returned, &TaskEnd::Interrupted);
     write_back(runner, &at_work, &returned.left.written, &TaskEnd::Interrupted).map(drop)
 }
 
-fn relieve(pool: &mut JobPool, runner: &mut Runner, returned: &FinishedJob) -> Result<AtWork> {
+fn relieve(runner: &mut Runner, pool: &mut JobPool, returned: &FinishedJob) -> Result<AtWork> {
     let place = pool.at_work.iter().position(|at_work| at_work.assignment.job == returned.job);
     let at_work = pool.at_work.remove(place.context("a bug in ralph-gate: the job has no task")?);
     runner.assignment = at_work.assignment.clone();
@@ -127,8 +127,8 @@ fn write_back(runner: &Runner, at_work: &AtWork, written: &PlanAndNotes, end: &T
 
 /// Tries the work on the tip, in the job's copy. If it passes, the run's worktree gets it, and `evidence` is of that.
 fn land(
-    pool: &mut JobPool,
     runner: &mut Runner,
+    pool: &mut JobPool,
     at_work: &AtWork,
     taken: &TakenOver,
     saved: &SavedWork,
@@ -158,14 +158,14 @@ fn land(
         return Ok(failed(failure));
     }
     let (end, found) =
-        match meanwhile(pool, runner, "checking its work on the branch", || landing.try_work(&gate)) {
+        match meanwhile(runner, pool, "checking its work on the branch", || landing.try_work(&gate)) {
             Ok(tried) => tried,
             Err(error) if signals::interrupted() => return Err(error),
             // The work may have broken what the gate reads, such as the config.
             Err(error) => return Ok(failed(CheckResult::refusal("the gate", &format!("{error:#}")))),
         };
     if end.has_landed() {
-        land_files_outside_git(pool, runner, job, &clashes)?;
+        land_files_outside_git(runner, pool, job, &clashes)?;
         let of_run =
             runner.repository.as_mut().context("a bug in ralph-gate: the jobs have no repository")?;
         of_run.take_in(&tip, &pool.copies[job - 1].repository, &staged)?;
@@ -176,8 +176,8 @@ fn land(
 
 /// They cannot be merged, so the earlier version of each of the `clashes` is kept.
 fn land_files_outside_git(
-    pool: &mut JobPool,
     runner: &mut Runner,
+    pool: &mut JobPool,
     job: usize,
     clashes: &[PathBuf],
 ) -> Result<()> {
@@ -213,8 +213,8 @@ fn announce(runner: &mut Runner, at_work: &AtWork, returned: &FinishedJob, end: 
 
 /// Counts the try, and returns the agent's run as the gate is to see it.
 fn count(
-    pool: &mut JobPool,
     runner: &mut Runner,
+    pool: &mut JobPool,
     at_work: &AtWork,
     returned: FinishedJob,
     end: TaskEnd,

@@ -1,6 +1,7 @@
 //! `run --jobs`: several agents, each on one task in a copy of its own.
 //!
-//! Only the agents run on other threads. This one hands out the tasks and lands the work, one at a time.
+//! The agents run on other threads. This one hands out the tasks and lands the work, one at a time.
+//! A step that takes long gets a thread too, but only so that the agents are shown while it is waited for.
 
 mod copy;
 mod hire;
@@ -21,7 +22,7 @@ use crate::project::config::RunSettings;
 pub use copy::remove_copies;
 pub use pool::JobPool;
 pub use record::{UnsavedWork, files_of_branch};
-pub use side_by_side::{ask_gate, dismiss, work_side_by_side};
+pub use side_by_side::{ask_with_jobs, dismiss, work_side_by_side};
 
 /// For the first lines of a run that has several jobs and can use only one.
 pub(super) fn note_on_order(run: &RunSettings, is_step: bool, plan: &Plan) -> Option<String> {

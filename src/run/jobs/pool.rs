@@ -62,7 +62,7 @@ pub struct FinishedJob {
 impl JobPool {
     /// `None` for a run whose one agent works alone.
     pub fn for_run(runner: &Runner) -> Option<Self> {
-        if runner.run.jobs() == 1
+        if runner.settings.jobs() == 1
             || runner.is_step
             || runner.checkout.is_none()
             || runner.repository.is_none()

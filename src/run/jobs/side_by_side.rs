@@ -32,20 +32,20 @@ enum Hold {
 }
 
 /// Hands out tasks and lands them until no job is at work. Returns the gate's last answer.
-pub fn work_side_by_side(pool: &mut JobPool, runner: &mut Runner, verdict: &Verdict) -> Result<Answer> {
+pub fn work_side_by_side(runner: &mut Runner, pool: &mut JobPool, verdict: &Verdict) -> Result<Answer> {
     runner.agent.ensure_installed()?;
     enter_branch(runner, verdict)?;
     pool.show_branch(runner.repository_of_jobs()?);
-    hand_out(pool, runner)?;
+    hand_out(runner, pool)?;
     if !pool.is_busy() {
         let stuck = pool.queue.stuck(&*pool.tip()?);
         let jobs = if stuck.is_empty() { Jobs::Idle } else { Jobs::Stuck(stuck) };
         let known = runner.evidence.clone();
-        return ask_gate(pool, runner, None, jobs, Some(&known));
+        return ask_with_jobs(runner, pool, None, jobs, Some(&known));
     }
     let mut hold = None;
     loop {
-        let answer = next_answer(pool, runner, &mut hold)?;
+        let answer = next_answer(runner, pool, &mut hold)?;
         pool.show_branch(runner.repository_of_jobs()?);
         if !pool.is_busy() {
             return Ok(last_word(answer, hold));
@@ -53,7 +53,7 @@ pub fn work_side_by_side(pool: &mut JobPool, runner: &mut Runner, verdict: &Verd
         match answer.order {
             Order::EndWith(RunEnding::Cleared) => return Ok(answer),
             _ if hold.is_some() => {}
-            Order::Start(_) => hand_out(pool, runner)?,
+            Order::Start(_) => hand_out(runner, pool)?,
             Order::Rest(why, length) => {
                 let until = Timestamp::now().checked_add(length).ok();
                 runner.send(Event::Waiting { reason: &rest::reason_for(&why), until });
@@ -66,40 +66,40 @@ pub fn work_side_by_side(pool: &mut JobPool, runner: &mut Runner, verdict: &Verd
 }
 
 /// Waits for an agent, for the end of a rest or for a control, and asks the gate.
-fn next_answer(pool: &mut JobPool, runner: &mut Runner, hold: &mut Option<Hold>) -> Result<Answer> {
+fn next_answer(runner: &mut Runner, pool: &mut JobPool, hold: &mut Option<Hold>) -> Result<Answer> {
     let rest_ends = if let Some(Hold::Resting(_, until)) = hold { Some(*until) } else { None };
-    let returned = wait_for_an_agent(pool, runner, rest_ends)?;
+    let returned = wait_for_an_agent(runner, pool, rest_ends)?;
     if rest_ends.is_some_and(|until| until <= Instant::now()) {
         *hold = None;
     }
     let Some(returned) = returned else {
         // The person may have used a pause to edit the files.
-        let answer = ask_gate(pool, runner, None, Jobs::AtWork, None)?;
+        let answer = ask_with_jobs(runner, pool, None, Jobs::AtWork, None)?;
         checkpoint(runner, "work between iterations")?;
         return Ok(answer);
     };
-    let back = take_back(pool, runner, returned)?;
+    let back = take_back(runner, pool, returned)?;
     // The agents that were at work have all met the same trouble, which counts once.
     let after = if back.run.failure.is_some() && hold.is_some() { None } else { Some(&back.run) };
     let jobs = if pool.is_busy() { Jobs::AtWork } else { Jobs::Idle };
-    let answer = ask_gate(pool, runner, after, jobs, Some(&back.evidence))?;
+    let answer = ask_with_jobs(runner, pool, after, jobs, Some(&back.evidence))?;
     checkpoint(runner, &back.subject)?;
     Ok(answer)
 }
 
 /// `None` if the time `until` comes first, or someone pauses, resumes or clears the loop.
 fn wait_for_an_agent(
-    pool: &mut JobPool,
     runner: &mut Runner,
+    pool: &mut JobPool,
     until: Option<Instant>,
 ) -> Result<Option<FinishedJob>> {
     let mut revision = None;
     loop {
         ensure_not_interrupted()?;
-        show(pool, runner, "");
+        show(runner, pool, "");
         if let Ok(returned) = pool.receiver.recv_timeout(POLL) {
             if signals::interrupted() {
-                take_back_unfinished(pool, runner, &returned)?;
+                take_back_unfinished(runner, pool, &returned)?;
                 continue;
             }
             return Ok(Some(returned));
@@ -114,12 +114,12 @@ fn wait_for_an_agent(
 }
 
 /// Ends the agents that are still at work, and counts what they have spent.
-pub fn dismiss(pool: &mut JobPool, runner: &mut Runner) -> Result<()> {
+pub fn dismiss(runner: &mut Runner, pool: &mut JobPool) -> Result<()> {
     pool.must_end.store(true, Ordering::Relaxed);
     let all: Vec<_> = pool.receiver.iter().take(pool.at_work.len()).collect();
     let mut outcome = Ok(());
     for returned in all {
-        outcome = outcome.and(take_back_unfinished(pool, runner, &returned));
+        outcome = outcome.and(take_back_unfinished(runner, pool, &returned));
     }
     outcome
 }
@@ -140,15 +140,15 @@ fn last_word(answer: Answer, hold: Option<Hold>) -> Answer {
 
 /// Asks as a run without jobs does, and meanwhile goes on showing the agents.
 /// `known` is what has been found out about the same files already.
-pub fn ask_gate(
-    pool: &mut JobPool,
+pub fn ask_with_jobs(
     runner: &mut Runner,
+    pool: &mut JobPool,
     after: Option<&AgentRun>,
     jobs: Jobs,
     known: Option<&Evidence>,
 ) -> Result<Answer> {
     let inquiry = ask::prepare(runner, jobs)?;
-    let asked = meanwhile(pool, runner, ask::CHECKING, || inquiry.put(after, known))?;
+    let asked = meanwhile(runner, pool, ask::CHECKING, || inquiry.put(after, known))?;
     if let Some(Judged { verdict, plan_file, .. }) = &asked.judged
         && let Some(facts) = verdict.facts()
     {

@@ -30,27 +30,27 @@ use crate::run::task_end::one_task;
 use crate::sys::files;
 use crate::text::{Digest, one_line};
 
-pub fn hand_out(pool: &mut JobPool, runner: &mut Runner) -> Result<()> {
+pub fn hand_out(runner: &mut Runner, pool: &mut JobPool) -> Result<()> {
     let tip = pool.tip()?;
     // A heartbeat may have ended them for a limit that has been renewed since.
     if !pool.is_busy() {
         pool.must_end.store(false, Ordering::Relaxed);
     }
-    while pool.at_work.len() < runner.run.jobs()
+    while pool.at_work.len() < runner.settings.jobs()
         && !pool.must_end.load(Ordering::Relaxed)
         && spent(&runner.state.limits(), &runner.state.used(&clock())).is_none()
         && let Some(index) = pool.queue.next(&tip)
     {
         ensure_not_interrupted()?;
         if pool.at_work.len() == pool.copies.len() {
-            add_copies(pool, runner, &tip)?;
+            add_copies(runner, pool, &tip)?;
         }
-        start_task(pool, runner, &tip, index)?;
+        start_task(runner, pool, &tip, index)?;
     }
     Ok(())
 }
 
-fn start_task(pool: &mut JobPool, runner: &mut Runner, tip: &Tip, index: usize) -> Result<()> {
+fn start_task(runner: &mut Runner, pool: &mut JobPool, tip: &Tip, index: usize) -> Result<()> {
     let run = runner.gate;
     let task = &tip.work.tasks[index];
     let id = tip.ids[index];
@@ -59,7 +59,7 @@ fn start_task(pool: &mut JobPool, runner: &mut Runner, tip: &Tip, index: usize) 
     let branch = TaskBranches::of(runner.state.began).name(&task.text, id);
     let base = runner.repository_of_jobs()?.tip()?;
     let earlier = runner.repository_of_jobs()?.tip_of(&branch);
-    let conflict = put_copy_on(pool, runner, &base, &branch, earlier.as_deref())?;
+    let conflict = put_copy_on(runner, pool, &base, &branch, earlier.as_deref())?;
 
     let plan = pool.seen.as_ref().map(|(_, plan)| plan.clone()).context("there is no plan")?;
     let notes = run.root.read_plan(NOTES)?.unwrap_or_default();
@@ -87,11 +87,11 @@ fn start_task(pool: &mut JobPool, runner: &mut Runner, tip: &Tip, index: usize) 
     let words = one_task(&tip.work, task, pool.queue.last_refusal(id));
     let prompt =
         prompt::task(prompt_file(run, &runner.state)?, &plan.name, &words, earlier.is_some(), conflict);
-    let dollars = share_of_dollars(pool, runner, tip);
+    let dollars = share_of_dollars(runner, pool, tip);
     let role = AgentRole::Worker { dollars_left: dollars };
     let call = runner.start_agent(Brief { kind: CallKind::Task, role, root, prompt })?;
     pool.queue.start(tip, index, earlier.is_some());
-    let live = spawn(pool, runner, call, work, plan.name.clone())?;
+    let live = spawn(runner, pool, call, work, plan.name.clone())?;
     let assignment = runner.assignment.clone();
     pool.at_work.push(AtWork {
         assignment,
@@ -109,8 +109,8 @@ fn start_task(pool: &mut JobPool, runner: &mut Runner, tip: &Tip, index: usize) 
 
 /// Gives the job's copy the files of `base`, and as much of the `earlier` work as fits on them.
 fn put_copy_on(
-    pool: &mut JobPool,
     runner: &mut Runner,
+    pool: &mut JobPool,
     base: &str,
     branch: &str,
     earlier: Option<&str>,
@@ -136,17 +136,17 @@ fn put_copy_on(
 }
 
 /// The agents together may spend no more than the loop has left.
-fn share_of_dollars(pool: &JobPool, runner: &Runner, tip: &Tip) -> Option<f64> {
+fn share_of_dollars(runner: &Runner, pool: &JobPool, tip: &Tip) -> Option<f64> {
     let promised: f64 = pool.at_work.iter().filter_map(|other| other.dollars).sum();
     let left = runner.state.limits().cost? - runner.state.tally.cost - promised;
-    let free_jobs = pool.useful_jobs(tip, runner.run.jobs()) - pool.at_work.len();
+    let free_jobs = pool.useful_jobs(tip, runner.settings.jobs()) - pool.at_work.len();
     Some((left / free_jobs as f64).max(0.0001))
 }
 
 /// Runs the agent and saves its `work`, so that neither holds up a landing.
 fn spawn(
-    pool: &JobPool,
     runner: &Runner,
+    pool: &JobPool,
     call: AgentCall,
     work: UnsavedWork,
     plan: String,

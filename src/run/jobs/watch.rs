@@ -13,12 +13,12 @@ use crate::text::time_between;
 
 /// Does `work`, which may take long, and goes on showing the agents and holding them to the limits.
 pub fn meanwhile<T: Send>(
-    pool: &mut JobPool,
     runner: &mut Runner,
+    pool: &mut JobPool,
     action: &str,
     work: impl FnOnce() -> T + Send,
 ) -> T {
-    show(pool, runner, action);
+    show(runner, pool, action);
     let (is_running, has_ended) = channel::<()>();
     std::thread::scope(|scope| {
         let thread = scope.spawn(move || {
@@ -26,14 +26,14 @@ pub fn meanwhile<T: Send>(
             work()
         });
         while has_ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
-            show(pool, runner, action);
+            show(runner, pool, action);
         }
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
 /// `action` is what this thread does for its assignment, if anything.
-pub fn show(pool: &mut JobPool, runner: &mut Runner, action: &str) {
+pub fn show(runner: &mut Runner, pool: &mut JobPool, action: &str) {
     let mut progress = runner.progress();
     let mut at_work = Vec::new();
     for job in &pool.at_work {

@@ -65,7 +65,7 @@ impl Verdict {
             Self::Decided(decision, facts) => ending::of(*decision, facts, Audience::Person),
             Self::Unchecked { why, .. } => unchecked::reason(why),
             Self::NothingToJudge(why) => why.text(),
-            Self::RunEnded { reason, .. } => reason.clone(),
+            Self::RunEnded { reason, .. } | Self::Interrupted(reason) => reason.clone(),
             Self::Fault(error) => error.clone(),
         })
     }
