@@ -4,6 +4,8 @@ use std::fmt;
 
 use crate::text::{Digest, one_line};
 
+const MOST_CHARS: usize = 500;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Weight {
     /// The work may only look done. It is put to the agent once, and then the outcome is `review`.
@@ -12,7 +14,7 @@ pub enum Weight {
     Note,
 }
 
-/// Tells one finding from another, from stop to stop. It holds none of our words, so those are free to change.
+/// Tells one finding from another, from stop to stop. The sentence is no part of it, and so is free to change.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Key {
     pub kind: &'static str,
@@ -59,7 +61,11 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(weight: Weight, key: Key, sentence: impl AsRef<str>) -> Self {
-        let sentence = one_line(sentence.as_ref(), 500);
+        // A doubt ends in text from the project, of any length. A note ends in what it means.
+        let sentence = match weight {
+            Weight::Doubt => one_line(sentence.as_ref(), MOST_CHARS),
+            Weight::Note => sentence.as_ref().to_owned(),
+        };
         Self { weight, key, full_text: sentence.clone(), sentence, file: None, settled_by: SettledBy::Person }
     }
 
@@ -81,7 +87,7 @@ impl Finding {
 
     /// For a sentence that ends in a list. In full, `heading` stands above the lines in its place.
     pub fn with_heading(self, heading: &str) -> Self {
-        Self { full_text: one_line(heading, 500) + ":", ..self }
+        Self { full_text: one_line(heading, MOST_CHARS) + ":", ..self }
     }
 
     pub fn about_file(self, path: &str) -> Self {
@@ -127,6 +133,12 @@ mod tests {
             let finding = Finding::doubt(Key::new(kind, &facts), "in new words");
             assert_eq!(finding.is_among(&saved), is_known, "{name}");
         }
+    }
+
+    #[test]
+    fn a_long_note_keeps_its_end() {
+        let sentence = format!("{}may be flaky", "a_test ".repeat(100));
+        assert_eq!(Finding::note(Key::new("flaky", &[]), &sentence).to_string(), sentence);
     }
 
     #[test]

@@ -73,12 +73,12 @@ impl Judgement {
 }
 
 pub fn no_answer(why: &str) -> Finding {
-    Finding::doubt(Key::new("no-ruling", &[]), format!("the judge gave no answer: {why}"))
+    Finding::doubt(Key::new("no-ruling", &[why]), format!("the judge gave no answer: {why}"))
 }
 
 pub fn refused_rewrite(test: &str, why: &str) -> Finding {
     let sentence = format!("the judge found no task that wants the change to {test}: {why}");
-    Finding::doubt(Key::new("refused-rewrite", &[test]), sentence)
+    Finding::doubt(Key::new("refused-rewrite", &[test, why]), sentence)
 }
 
 impl Question {

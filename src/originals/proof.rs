@@ -96,9 +96,7 @@ impl ProofEntry {
     pub const KIND: &str = "original";
 
     pub fn finding(&self) -> Finding {
-        // Why nothing could be run is in our words.
-        let subject = if self.outcome == ProofOutcome::CannotRun { "" } else { &self.subject };
-        let key = Key::new(Self::KIND, &[self.outcome.into(), subject, &self.place]);
+        let key = Key::new(Self::KIND, &[self.outcome.into(), &self.subject, &self.place]);
         let (weight, sentence) =
             self.outcome.weight_and_sentence(&one_line(&self.subject, 250), &one_line(&self.place, 120));
         Finding::new(weight, key, sentence).with_lines(&self.lines)
