@@ -45,11 +45,13 @@ pub(super) fn look_at(
     } else {
         return Ok(unchecked(&update.state, turn, &files.work(&update.state, &update.clock)));
     };
+    // These go by the files as the agent left them, which write-back replaces.
     let deserves_reminder = deserves_reminder(&update.state, turn, files);
     let is_work_on_checks = is_work_on_checks(&update.state, turn, files);
 
     let work = update.write_back(files, evaluation)?.work;
-    let circumstances = turn::circumstances(&mut update.state, stop, &files.secrets);
+    let circumstances = turn::circumstances(&update.state, stop, &files.secrets);
+    turn::remember(&mut update.state, stop);
     let decision = if stop.has_subagent_at_work() {
         Some(Decision::Waiting(Wait::Subagent))
     } else if !deserves_reminder {

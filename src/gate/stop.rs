@@ -62,7 +62,7 @@ fn judge_stop(update: &mut Update, session: &Session, stop: &Stop) -> Result<Ver
     }
     // A new plan may have put a new loop in this one's place.
     update.state.begin(BegunBy::Hook, &update.clock);
-    let has_counted_tokens = count_tokens(&mut update.state, stop);
+    let keeps_token_limit = count_tokens(&mut update.state, stop);
 
     let evaluation = if stop.has_subagent_at_work() {
         update.leave_untested(&files)
@@ -70,9 +70,10 @@ fn judge_stop(update: &mut Update, session: &Session, stop: &Stop) -> Result<Ver
         update.evaluate(&mut files, Purpose::Stop)?
     };
     let checked = update.write_back(&mut files, evaluation)?;
-    let circumstances = turn::circumstances(&mut update.state, stop, &files.secrets);
+    let circumstances = turn::circumstances(&update.state, stop, &files.secrets);
+    turn::remember(&mut update.state, stop);
     let (verdict, entry) = conclude(update, checked, &files, &circumstances);
-    if !has_counted_tokens && !circumstances.stop.follows_block {
+    if !keeps_token_limit && !circumstances.stop.follows_block {
         update.notices.push(Notice::TokensNotCounted);
     }
     save_verdict(update, stop, verdict, entry.as_ref())

@@ -194,8 +194,8 @@ pub(super) fn why_left_alone(state: &Loop, stop: &Stop) -> Option<Unchecked> {
     }
 }
 
-/// The circumstances of a stop that gets a decision. The loop remembers it from here on.
-pub(super) fn circumstances(state: &mut Loop, stop: &Stop, secrets: &Secrets) -> Circumstances {
+/// The circumstances of a stop that gets a decision. They are told from the stop before, so this comes before [`remember`].
+pub(super) fn circumstances(state: &Loop, stop: &Stop, secrets: &Secrets) -> Circumstances {
     let facts = StopFacts {
         follows_block: follows_block(state, stop),
         once: stop.once,
@@ -203,7 +203,6 @@ pub(super) fn circumstances(state: &mut Loop, stop: &Stop, secrets: &Secrets) ->
         closing_words: ClosingWords::of(&stop.closing_words, secrets),
         ..StopFacts::default()
     };
-    remember(state, stop);
     let transcript_bytes = state.turn.as_ref().map(|turn| turn.transcript_bytes);
     Circumstances { stop: facts, transcript_bytes, prompt: stop.prompt, after_agent: true }
 }

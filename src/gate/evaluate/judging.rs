@@ -102,7 +102,7 @@ fn ask_once(
     if let Some(judgement) = pass.evidence.judgements.get(&question) {
         return Ok(judgement.clone());
     }
-    pass.before_running()?;
+    pass.save_before_running()?;
     let input = pass.judge_input.get_or_insert_with(|| judge_input(pass.update, pass.files, pass.bounds));
     let judgement = input.judge(&question, earlier_refusal, results)?;
     pass.evidence.judgements.insert(question, judgement.clone());

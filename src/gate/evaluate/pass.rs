@@ -69,7 +69,7 @@ pub(super) struct Pass<'a> {
     /// Made when it is first needed.
     pub judge_input: Option<JudgeInput<'a>>,
     /// Something has run since the plan was last seen to be unchanged.
-    has_run: bool,
+    plan_may_have_changed: bool,
 }
 
 impl<'a> Pass<'a> {
@@ -82,21 +82,31 @@ impl<'a> Pass<'a> {
     ) -> Self {
         let pins = &update.state.pins;
         let found = PassResults::default();
-        Self { update, pins, files, purpose, bounds, evidence, found, judge_input: None, has_run: false }
+        Self {
+            update,
+            pins,
+            files,
+            purpose,
+            bounds,
+            evidence,
+            found,
+            judge_input: None,
+            plan_may_have_changed: false,
+        }
     }
 
     /// A command runs once, however many tasks and passes ask for it.
     pub fn run_check(&mut self, check: &Check) -> Result<&mut CheckResult, CutShort> {
         if !self.evidence.checks.contains_key(&check.run) {
-            self.before_running()?;
+            self.save_before_running()?;
             self.evidence.checks.insert(check.run.clone(), execute::run(check, "", self.bounds)?);
         }
         Ok(self.found.results.set(&check.run, self.evidence.checks[&check.run].clone()))
     }
 
     /// Other sessions and controls must find a stop's loop while its checks run.
-    pub fn before_running(&mut self) -> Result<(), CutShort> {
-        self.has_run = true;
+    pub fn save_before_running(&mut self) -> Result<(), CutShort> {
+        self.plan_may_have_changed = true;
         if !self.purpose.is_of_a_stop() || self.evidence.has_run() {
             return Ok(());
         }
@@ -108,10 +118,10 @@ impl<'a> Pass<'a> {
     }
 
     pub fn ensure_same_plan(&mut self) -> Result<(), CutShort> {
-        if self.has_run && !self.files.plan_file.is_current(self.bounds.root) {
+        if self.plan_may_have_changed && !self.files.plan_file.is_current(self.bounds.root) {
             return Err(CutShort::PlanChanged);
         }
-        self.has_run = false;
+        self.plan_may_have_changed = false;
         Ok(())
     }
 

@@ -41,7 +41,7 @@ fn run_originals(pass: &mut Pass, checks: &[Check]) -> Result<Option<Proof>, Cut
     if passed.is_empty() || !pass.found.results.all_pass() {
         return Ok(None);
     }
-    pass.before_running()?;
+    pass.save_before_running()?;
     let Files { changes, doubts, .. } = pass.files;
     Ok(Some(originals::prove(&passed, &pass.evidence.checks, pass.pins, changes, doubts, pass.bounds)?))
 }
@@ -67,7 +67,7 @@ pub fn try_old_code(pass: &mut Pass, checks: &[Check]) -> Result<(), CutShort> {
     if unexplained.is_empty() {
         return Ok(());
     }
-    pass.before_running()?;
+    pass.save_before_running()?;
     let failing = originals::failing_on_old_code(&unexplained, &pass.evidence.checks, changes, pass.bounds)?;
     pass.evidence.failing_on_old_code.extend(failing);
     Ok(())

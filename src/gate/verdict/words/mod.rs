@@ -82,8 +82,8 @@ impl Verdict {
     /// What the agent says to the doubts and the notes that it leaves.
     fn explanation(&self) -> Option<String> {
         let facts = self.facts()?;
-        let has_rewritten = facts.work.notes.iter().any(|note| note.key.kind == ProofEntry::KIND);
-        if self.outcome() != Outcome::Review && !has_rewritten {
+        let has_note_on_originals = facts.work.notes.iter().any(|note| note.key.kind == ProofEntry::KIND);
+        if self.outcome() != Outcome::Review && !has_note_on_originals {
             return None;
         }
         Some(quote_agent(&facts.stop.closing_words.as_ref()?.to_string()))
