@@ -126,6 +126,17 @@ fn after_kills_at_seeded_moments_the_same_command_finishes() {
 
 #[test]
 #[cfg_attr(windows, ignore = "has a script stand in for a program")]
+fn after_a_kill_just_as_the_branch_is_made_the_same_command_finishes() {
+    let git = r#"PATH=${PATH#*:} git "$@" || exit
+        case "$*" in *'switch --quiet --create'*) test -e ~/killed || { touch ~/killed; kill -9 $PPID; };; esac"#;
+    let project = with_jobs(FOUR, "touch $t; claim").program("git", git);
+    project.run(RUN).interrupted();
+    project.run(RUN).success().stdout(contains("complete: 4 tasks done"));
+    assert_no_worktree(&project);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
 fn a_usage_limit_and_the_cost_are_one_account() {
     let agent = r#"case $t$n in A1 | B1)
             test -e ~/resets || echo $(($(date +%s) + 3)) > ~/resets; touch ~/began.$t; await began.A; await began.B

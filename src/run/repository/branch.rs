@@ -51,7 +51,11 @@ impl Repository {
 
     /// `stem`, or `stem-2` and so on if a branch has that name.
     pub(super) fn unused(&self, stem: &str) -> String {
-        unused_name(stem, |name| self.tip_of(name).is_some())
+        // After a kill, a copy may have a branch that it has yet to hand over.
+        let is_in_copy = |name: &str| {
+            self.original.is_some() && self.git.commit_of(&format!("refs/heads/{name}")).is_some()
+        };
+        unused_name(stem, |name| self.tip_of(name).is_some() || is_in_copy(name))
     }
 
     pub fn tip_of(&self, branch: &str) -> Option<String> {
