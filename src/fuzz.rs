@@ -71,7 +71,7 @@ pub fn payload(data: &[u8]) {
 }
 
 pub fn events(data: &[u8]) {
-    let mut reader = crate::checks::Reader::default();
+    let mut reader = crate::checks::ResultReader::default();
     reader.feed(data);
     reader.finish();
     let exit_code = data.last().copied().unwrap_or_default();

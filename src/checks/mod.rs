@@ -17,6 +17,8 @@ pub use bounds::{Bounds, Halt};
 pub use memory::{CheckHistory, CheckMemory};
 pub use record::CheckRecord;
 pub use result::{Caveat, CheckResult, CheckStatus};
+#[cfg(fuzzing)]
+pub use runners::ResultReader;
 pub use runners::{FailedTest, TestRun, TestRunner, is_same_file};
 pub use scripts::{Scripts, scripts_reached_by};
 pub use weakness::Weakness;

@@ -38,6 +38,8 @@ pub use deferral::sounds_deferred;
 pub use diary::{WorkDescription, is_diary, merged_diary};
 pub use document::{Document, Edit};
 pub use file::{PlanFile, WantedPlan, prompt_text, task_files_named_in, task_files_near};
+#[cfg(fuzzing)]
+pub use file_names::mentioned_files;
 pub use format::Format;
 pub use marker::is_struck;
 pub use take_over::TakenOver;
