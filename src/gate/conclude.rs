@@ -104,17 +104,11 @@ fn advance(
         }
     }
     if outcome.keeps_turn_open() || state.memory.stops.last_block.is_some() {
-        state.memory.stops.last_block = Some(Block {
-            tree: files.digests.progress,
-            tasks: files.digests.tasks,
-            transcript_bytes: circumstances.transcript_bytes.unwrap_or_default(),
-            idle_tries: idle_tries(*decision, facts, circumstances),
-            prompt: circumstances.prompt,
-            reason: Digest::of(record.reason.trim()),
-        });
+        let idle_tries = idle_tries(*decision, facts, circumstances);
+        state.memory.stops.last_block = Some(block_of(&record.reason, idle_tries, files, circumstances));
     }
     if *decision == Decision::Challenge {
-        state.memory.stops.doubts_put = facts.work.doubts.iter().map(|doubt| doubt.key.digest()).collect();
+        state.memory.stops.note_as_put(&facts.work.doubts);
     } else if *decision == Decision::Continue {
         // The reason has told of these.
         for doubt in facts.work.doubts.iter().filter(|doubt| doubt.awaits_approval()) {
@@ -141,6 +135,18 @@ fn advance(
         state.end(End::Complete, clock);
     }
     if is_news { Some(entry) } else { None }
+}
+
+/// What the next stop is compared with.
+pub(super) fn block_of(reason: &str, idle_tries: u32, files: &Files, circumstances: &Circumstances) -> Block {
+    Block {
+        tree: files.digests.progress,
+        tasks: files.digests.tasks,
+        transcript_bytes: circumstances.transcript_bytes.unwrap_or_default(),
+        idle_tries,
+        prompt: circumstances.prompt,
+        reason: Digest::of(reason.trim()),
+    }
 }
 
 fn idle_tries(decision: Decision, facts: &Facts, circumstances: &Circumstances) -> u32 {

@@ -20,7 +20,7 @@ pub fn learn_from_checks(
     let is_untouched = before.changes.is_untouched;
     let is_before_work = is_untouched && state.has_files_before_work();
     for (command, result) in &evidence.checks {
-        let configured = state.pins.config.pinned.checks.iter().find(|check| check.run == *command);
+        let configured = state.pins.configured_check(command);
         let mut history = state.memory.checks.history.remove(command).unwrap_or_default();
         let failing: Vec<_> = result.failing_tests().map(|test| test.name.clone()).collect();
         if let Some(names) = evidence.failing_on_old_code.get(command) {

@@ -24,7 +24,7 @@ mod verify;
 mod work_left;
 mod write_back;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -130,11 +130,6 @@ impl Gate {
             pinned: self.pinned.clone(),
             copy: None,
         }
-    }
-
-    /// The top of the root's worktree, for what needs git.
-    pub fn top(&self) -> Result<&Path> {
-        self.root.top().context("this is no git repository")
     }
 
     /// The worktree whose files are looked at in the place of the loop's root, if any.

@@ -5,7 +5,7 @@
 
 use anyhow::Result;
 
-use super::conclude::{Circumstances, record_of};
+use super::conclude::{Circumstances, block_of, record_of};
 use super::evaluate::Purpose;
 use super::event::Stop;
 use super::observe::Files;
@@ -14,10 +14,9 @@ use super::verdict::{Decision, Facts, Unchecked, Verdict, Wait, Work};
 use super::work_left::work_left;
 use super::{notices, turn};
 use crate::state::{
-    Block, JournalEntry, JournalEvent, LastVerdict, Loop, OtherWork, Outcome, Phase, PlanWork, Reminder,
-    Topic, TurnStart,
+    JournalEntry, JournalEvent, LastVerdict, Loop, OtherWork, Outcome, Phase, PlanWork, Reminder, Topic,
+    TurnStart,
 };
-use crate::text::Digest;
 
 /// What has come of a look at other work.
 pub(super) enum OtherWorkResult {
@@ -62,7 +61,7 @@ pub(super) fn look_at(
         reminder(&update.state, turn, &work)
     };
     match decision {
-        Some(decision) => Ok(advance(update, turn, decision, work, files, circumstances)),
+        Some(decision) => Ok(advance(update, turn, decision, work, files, &circumstances)),
         None => {
             update.state.memory.checks.remember_failures(&work.checks);
             Ok(unchecked(&update.state, turn, &work))
@@ -77,31 +76,24 @@ fn advance(
     decision: Decision,
     work: Work,
     files: &Files,
-    circumstances: Circumstances,
+    circumstances: &Circumstances,
 ) -> OtherWorkResult {
     let Update { state, clock, notices, .. } = update;
     if matches!(decision, Decision::Remind(Reminder::Doubts) | Decision::DoubtsRemain) {
-        state.memory.stops.doubts_put = work.doubts.iter().map(|doubt| doubt.key.digest()).collect();
+        state.memory.stops.note_as_put(&work.doubts);
     }
     let outcome = decision.outcome();
     if !outcome.keeps_turn_open() {
         state.memory.checks.remember_failures(&work.checks);
     }
     notices.extend(notices::beside(state, files, &work, outcome, false));
-    let facts = Facts { stop: circumstances.stop, ..Facts::at_first_sight(work, state.limits()) };
+    let facts = Facts { stop: circumstances.stop.clone(), ..Facts::at_first_sight(work, state.limits()) };
     let verdict = Verdict::Decided(decision, Box::new(facts));
 
     if outcome.keeps_turn_open() {
         let reminded = if let Decision::Remind(reminder) = decision { Some(reminder) } else { turn.reminded };
         state.set_topic(Topic::OtherWork(OtherWork { plan: files.plan_digest, reminded, ..turn }));
-        state.memory.stops.last_block = Some(Block {
-            tree: files.digests.progress,
-            tasks: files.digests.tasks,
-            transcript_bytes: circumstances.transcript_bytes.unwrap_or_default(),
-            idle_tries: 0,
-            prompt: circumstances.prompt,
-            reason: Digest::of(verdict.reason().trim()),
-        });
+        state.memory.stops.last_block = Some(block_of(&verdict.reason(), 0, files, circumstances));
         return OtherWorkResult::Decided(verdict, None);
     }
     state.end_turn(clock);

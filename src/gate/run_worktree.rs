@@ -33,7 +33,7 @@ impl Gate {
         if until == AboutRunUntil::WorktreeIsGone || !self.ran_beside_last() {
             return Ok(self);
         }
-        let here = self.top()?;
+        let here = self.root.git_top()?;
         let mut gate = self.beside_at(here)?;
         let (state, _) = gate.store.load()?;
         let unmerged = self.unmerged_branch_beside().map(|(_, tip)| tip);

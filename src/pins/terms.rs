@@ -37,8 +37,12 @@ impl Pins {
 
     /// A task's command has the name and the timeout that the config gives the same command.
     pub fn check_of(&self, command: &str) -> Check {
-        let configured = self.config.pinned.checks.iter().find(|check| check.run == command);
-        configured.cloned().unwrap_or_else(|| Check::plain(command))
+        self.configured_check(command).cloned().unwrap_or_else(|| Check::plain(command))
+    }
+
+    /// The config's `[[check]]` that runs `command`, if it has one.
+    pub fn configured_check(&self, command: &str) -> Option<&Check> {
+        self.config.pinned.checks.iter().find(|check| check.run == command)
     }
 
     /// The commands of the config and the flags.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::folders::{Property, folder_has};
 use super::root::Root;
 use super::tree::Tree;
+use super::walk;
 use crate::sys::Worktree;
 use crate::sys::files::path_from;
 use crate::sys::git::{self, Git};
@@ -44,7 +45,7 @@ pub fn ignored_repositories(top: &Path, ignored: &[PathBuf]) -> Vec<PathBuf> {
     let mut level = ignored.to_vec();
     for _ in 0..=DEPTH {
         level.retain(|folder| !folder_has(folder, Property::NoOwnRepositories));
-        level.retain(|folder| top.join(folder).symlink_metadata().is_ok_and(|metadata| metadata.is_dir()));
+        level.retain(|folder| walk::is_folder(&top.join(folder)));
         level.sort();
         level.truncate(MOST_FOLDERS);
         let mut next = Vec::new();

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::config::{self, Config};
 use crate::sys::Worktree;
@@ -57,6 +57,11 @@ impl Root {
 
     pub fn top(&self) -> Option<&Path> {
         self.worktree.as_ref().map(|worktree| worktree.top.as_path())
+    }
+
+    /// The same, for what cannot be done without git.
+    pub fn git_top(&self) -> Result<&Path> {
+        self.top().context("this is no git repository")
     }
 
     /// Where this root would be if the top of its worktree were `top`.

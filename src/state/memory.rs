@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::control::Control;
 use crate::agents::transcript::Cursors;
 use crate::checks::CheckMemory;
+use crate::finding::Finding;
 use crate::originals::Proof;
 use crate::text::Digest;
 
@@ -57,6 +58,11 @@ pub struct StopMemory {
 }
 
 impl StopMemory {
+    /// The agent has been told of these, and any that it heard of earlier are gone.
+    pub fn note_as_put(&mut self, doubts: &[Finding]) {
+        self.doubts_put = doubts.iter().map(|doubt| doubt.key.digest()).collect();
+    }
+
     pub fn forget_last_stop(&mut self) {
         self.last_block = None;
         self.was_woken = false;

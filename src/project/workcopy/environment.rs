@@ -29,7 +29,8 @@ pub(super) fn variables(
     copy: &Root,
     sources: &[PathBuf],
 ) -> Result<Vec<(OsString, OsString)>> {
-    let (from, to) = original.top().zip(copy.top()).context("this is no git repository")?;
+    let from = original.git_top()?;
+    let to = copy.git_top()?;
     let relocation = Relocation::new(from, to);
     let ours: Variables = std::env::vars_os().collect();
     let mut all = ours.clone();

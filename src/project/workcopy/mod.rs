@@ -73,7 +73,7 @@ impl WorkCopy {
 
     /// A repository with no files.
     fn with_history(root: &Root, borrow: fn(&Path, &Path) -> Result<()>) -> Result<Self> {
-        let top = root.top().context("this is no git repository")?;
+        let top = root.git_top()?;
         let folder = place_for(top)?;
         borrow(top, &folder.path)?;
         Ok(Self {
@@ -154,7 +154,7 @@ fn sources_in(top: &Path) -> Result<Vec<PathBuf>> {
 
 /// What commands in `copy` need so as not to reach the `original`.
 pub fn variables_for(original: &Root, copy: &Root) -> Result<Vec<(OsString, OsString)>> {
-    environment::variables(original, copy, &sources_in(copy.top().context("this is no git repository")?)?)
+    environment::variables(original, copy, &sources_in(copy.git_top()?)?)
 }
 
 /// Whether the command `line` has the path of `folder`, or of something in it.

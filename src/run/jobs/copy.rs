@@ -52,7 +52,7 @@ impl JobCopy {
         workcopy::history::borrow(checkout, top)?;
         let repository = Repository::open(&run.at(Root::at(top)))?;
         repository.fill_from(commit)?;
-        workcopy::bring_along(run.top()?, top, outside_git)?;
+        workcopy::bring_along(run.root.git_top()?, top, outside_git)?;
         fs_err::create_dir_all(run.root.place_under(top))?;
         let mut root = Root::at(&run.root.place_under(top));
         root.variables = workcopy::variables_for(&run.root, &root)?;
@@ -74,7 +74,7 @@ impl JobCopy {
     pub fn catch_up(&mut self, run: &Gate, shared: &[PathBuf]) -> Result<()> {
         let mut news = shared[self.shared..].to_vec();
         news.retain(|path| !outside::overlaps(&self.record, path));
-        workcopy::copy_paths(run.top()?, &self.record.top, &news)?;
+        workcopy::copy_paths(run.root.git_top()?, &self.record.top, &news)?;
         self.shared = shared.len();
         Ok(())
     }
@@ -136,5 +136,5 @@ fn rescue(record: &mut JobRecord, work: &UnsavedWork, run: &Gate) -> Result<()> 
         let given = real.get(..work.notes_bytes).unwrap_or(&real);
         workcopy::write_inside(&run.root, NOTES, &merged_diary(&real, given, &returned))?;
     }
-    save(record, &mut Repository::open(&run.at(root))?, work, run.top()?).map(drop)
+    save(record, &mut Repository::open(&run.at(root))?, work, run.root.git_top()?).map(drop)
 }

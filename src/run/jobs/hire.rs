@@ -20,7 +20,8 @@ use crate::run::worktree::unused_beside;
 pub fn add_copies(runner: &mut Runner, pool: &mut JobPool, tip: &Tip) -> Result<()> {
     let run = runner.gate;
     let first_job = pool.copies.len() + 1;
-    let checkout = runner.checkout.context("a bug in ralph-gate: the jobs have no checkout")?.top()?;
+    let checkout =
+        runner.checkout.context("a bug in ralph-gate: the jobs have no checkout")?.root.git_top()?;
     let mut records = Vec::new();
     for job in first_job..=pool.useful_jobs(tip, runner.settings.jobs()) {
         let record =

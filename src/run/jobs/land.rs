@@ -184,7 +184,7 @@ fn land_files_outside_git(
     let run = runner.gate;
     let copy = &mut pool.copies[job - 1];
     let kept = files_of_branch(&run.store, &format!("{}-replaced", copy.record.branch));
-    workcopy::copy_paths(run.top()?, &kept, clashes)?;
+    workcopy::copy_paths(run.root.git_top()?, &kept, clashes)?;
     pool.shared.extend(outside::pass_on(&mut copy.record, run)?);
     copy.shared = pool.shared.len();
     copy.record.save(&run.store)?;

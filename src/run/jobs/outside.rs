@@ -54,7 +54,7 @@ pub fn clashes(record: &JobRecord, landed: &[PathBuf]) -> Vec<PathBuf> {
 /// Gives the run's worktree the files of a task that has landed, and returns them.
 pub fn pass_on(record: &mut JobRecord, run: &Gate) -> Result<Vec<PathBuf>> {
     let paths = own_files(record);
-    copy_paths(&record.top, run.top()?, &paths)?;
+    copy_paths(&record.top, run.root.git_top()?, &paths)?;
     let _ = std::fs::remove_dir_all(files_of_branch(&run.store, &record.branch));
     Ok(paths)
 }
@@ -67,7 +67,7 @@ pub fn put_away(record: &mut JobRecord, run: &Gate) -> Result<()> {
     for path in paths.iter().filter(|path| walk::first_gap(&record.top, path).is_none()) {
         let _ = std::fs::remove_file(record.top.join(path));
     }
-    copy_paths(run.top()?, &record.top, &paths)
+    copy_paths(run.root.git_top()?, &record.top, &paths)
 }
 
 /// Gives the copy what [`put_away`] has kept for its task.

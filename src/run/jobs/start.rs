@@ -154,7 +154,7 @@ fn spawn(
     let job = runner.assignment.job;
     let mut copy = pool.copies[job - 1].clone();
     let gate = copy.gate(runner.gate, &runner.assignment);
-    let run_top = runner.gate.top()?.to_owned();
+    let run_top = runner.gate.root.git_top()?.to_owned();
     let live = Arc::new(Mutex::new(LiveProgress::default()));
     let shown = live.clone();
     let must_end = pool.must_end.clone();
@@ -181,7 +181,7 @@ fn progress_of(gate: &Gate) -> Digest {
 
 /// The files that hold the plan and the notes, from the top of the worktree.
 pub(super) fn plan_paths(run: &Gate, plan: &PlanFile) -> Result<Vec<PathBuf>> {
-    let top = run.top()?;
+    let top = run.root.git_top()?;
     let paths = [&plan.name, NOTES].map(|name| run.root.path.join(name));
     let real = paths.into_iter().map(|path| files::real_path(&path).unwrap_or(path));
     Ok(real.filter_map(|path| Some(path.strip_prefix(top).ok()?.to_owned())).collect())

@@ -28,7 +28,7 @@ fn checks(snapshot: &Snapshot) -> Vec<ShownCheck<'_>> {
     let secrets = crate::sys::secrets();
     let mut shown = Vec::new();
     for command in state.check_commands() {
-        let configured = state.pins.config.pinned.checks.iter().find(|check| check.run == command);
+        let configured = state.pins.configured_check(&command);
         let name = one_line(&secrets.mask(configured.map_or(&command, |check| check.name())), 200);
         shown.push(ShownCheck { record: records.iter().find(|record| record.name == name), name });
     }
