@@ -81,14 +81,16 @@ fn judge_stop(update: &mut Update, session: &Session, stop: &Stop) -> Result<Ver
 
 /// False if there is a limit on tokens, and this host's cannot be counted.
 fn count_tokens(state: &mut Loop, stop: &Stop) -> bool {
-    let Some(path) = stop.caller.transcript.as_deref().filter(|_| stop.counts_tokens) else {
-        return state.limits().tokens.is_none();
-    };
-    // Older messages are not the loop's. A hook's own loop counts from each prompt.
-    let since = if state.is_started() { Some(state.began) } else { None };
-    let tokens = transcript::count_tokens(path, &mut state.memory.transcripts, since);
-    state.tally.spend(tokens, 0.0);
-    true
+    if stop.counts_tokens
+        && let Some(path) = &stop.caller.transcript
+    {
+        // Older messages are not the loop's. A hook's own loop counts from each prompt.
+        let since = if state.is_started() { Some(state.began) } else { None };
+        let tokens = transcript::count_tokens(path, &mut state.memory.transcripts, since);
+        state.tally.spend(tokens, 0.0);
+        return true;
+    }
+    state.limits().tokens.is_none()
 }
 
 fn answer_echo(update: &mut Update, stop: &Stop) -> Result<Verdict> {
@@ -145,7 +147,7 @@ fn unread_plan(update: &Update, files: &Files) -> Verdict {
 }
 
 /// Ends the turn without a decision.
-pub fn let_go(update: &mut Update, stop: &Stop, verdict: Verdict) -> Result<Verdict> {
+fn let_go(update: &mut Update, stop: &Stop, verdict: Verdict) -> Result<Verdict> {
     turn::remember(&mut update.state, stop);
     update.state.end_turn(&update.clock);
     update.notices.extend(take_untold(&mut update.state));

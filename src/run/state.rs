@@ -153,7 +153,9 @@ pub fn ask(
         files.ensure_something_to_judge()?;
         update.state.turn.get_or_insert_default();
         // `complete` rests on nothing but these very files.
-        if let Some(known) = known.filter(|_| files.has_open_box()) {
+        if files.has_open_box()
+            && let Some(known) = known
+        {
             update.evidence = known.clone();
         }
         let evaluation = update.evaluate(&mut files, Purpose::Iteration)?;

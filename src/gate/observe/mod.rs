@@ -118,7 +118,8 @@ impl Observer<'_> {
     fn compare_tree(&self, files: &mut Files, pins: &mut Pins, authors: Authors) {
         let digest = files.tree.digest(|file| files.is_work(file));
         files.digests = self.measure_work(files, digest);
-        let (tree, plan_file) = (&files.tree, &files.plan_file);
+        let tree = &files.tree;
+        let plan_file = &files.plan_file;
 
         let commands = pins.commands(&self.state.flags);
         let scripts = scripts::observe(&mut pins.scripts, &commands, authors);
