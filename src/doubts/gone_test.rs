@@ -6,14 +6,14 @@ use super::input::FileInput;
 use crate::finding::{Finding, Key, SettledBy};
 use crate::originals::{Basis, TestChange, differing_lines};
 use crate::pins::SeenFailing;
-use crate::suite::{Test, is_test_file};
+use crate::suite::{Test, TestMatch, is_test_file};
 use crate::text::{count, some_of};
 
 /// Tests that were there when the files were pinned.
 pub fn find(input: &FileInput) -> Vec<Finding> {
     let changes = input.changes;
     let mut gone = Vec::new();
-    for (path, test, fate) in changes.tests.earlier() {
+    for (path, test, fate) in changes.tests.earlier().filter(|(.., fate)| *fate == TestMatch::Gone) {
         match changes.what_became_of(path, test, fate) {
             TestChange::Gone => gone.push((path, test)),
             TestChange::GoneWithItsCode if input.has_failed(test) => gone.push((path, test)),

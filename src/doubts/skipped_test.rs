@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::input::FileInput;
 use crate::finding::{Finding, Key, SettledBy};
 use crate::originals::TestChange;
+use crate::suite::TestMatch;
 use crate::text::some_of;
 
 /// The lines that switch tests off in one file, and the earlier tests that they leave out.
@@ -42,6 +43,11 @@ fn markers_by_file<'a>(input: &'a FileInput) -> BTreeMap<&'a str, Markers> {
     let changes = input.changes;
     let mut by_file: BTreeMap<&str, Markers> = BTreeMap::new();
     for (path, test, fate) in changes.tests.earlier() {
+        let (TestMatch::Is(now) | TestMatch::MergedInto(now)) = fate else { continue };
+        // Most tests have no marker, and their text need not be compared.
+        if changes.tests.test(now).skips.is_empty() {
+            continue;
+        }
         if let TestChange::Skipped { file, markers: lines } = changes.what_became_of(path, test, fate) {
             let markers = by_file.entry(file).or_default();
             markers.lines.extend(lines);
