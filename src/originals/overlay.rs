@@ -46,7 +46,7 @@ fn without_new_tests(file: &ChangedFile, line: &str) -> Option<Option<Vec<u8>>> 
     match file.role {
         FileRole::Code(Language::Rust) => {
             let tests = rust::split(now).tests;
-            if file.is_rust_module_of_tests(&tests) {
+            if rust::is_module_of_tests(&file.path, &tests) {
                 return Some(Some(before.clone().into_bytes()));
             }
             // Without its `mod tests;`, a module of helpers would be missed by the other tests.

@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 use super::document::{Document, Edit};
 use super::format::Format;
 use super::line::PlanLine;
-use super::matching::{EarlierTask, TaskFate, fates};
+use super::matching::places;
 use super::task::{Mark, Task};
 use crate::text::Splice;
 
@@ -55,8 +55,8 @@ impl Document {
         let mut returned = given.with_bytes(returned.to_vec()).unwrap_or_else(|_| given.clone());
         Arc::make_mut(&mut returned.plan).follow(std::iter::once(given.plan.tasks[task].text.as_str()));
 
-        let in_real = places(&given, &real);
-        let in_returned = places(&given, &returned);
+        let in_real = places(&given.plan.tasks, &real.plan.tasks);
+        let in_returned = places(&given.plan.tasks, &returned.plan.tasks);
         let family = given.plan.family(task);
         let returned_family = in_returned[task].map_or(0..0, |index| returned.plan.family(index));
         let has_dropped_changes = outside(&given, &family) != outside(&returned, &returned_family);
@@ -89,13 +89,6 @@ impl Document {
         let unticked = without_new_ticks(&plan, ours)?;
         Ok(TakenOver { plan, unticked, task: Some(real_task), has_dropped_changes })
     }
-}
-
-/// For each task of `earlier`, its index in `later`.
-fn places(earlier: &Document, later: &Document) -> Vec<Option<usize>> {
-    let earlier: Vec<_> = earlier.plan.tasks.iter().map(EarlierTask::of).collect();
-    let place = |fate| if let TaskFate::Kept(index) = fate { Some(index) } else { None };
-    fates(&earlier, &later.plan.tasks).into_iter().map(place).collect()
 }
 
 /// What the tasks outside `family` say.

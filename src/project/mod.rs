@@ -1,6 +1,7 @@
 //! The project on disk: its root, its config, its files and their copies.
 
 pub mod config;
+pub mod credential_files;
 pub mod elsewhere;
 pub mod folders;
 mod root;

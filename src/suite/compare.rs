@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use super::paths::stays_discoverable;
+use super::paths::{role_of, stays_discoverable};
 use super::read::Suite;
 use super::test::Test;
 use super::tokens::{is_within, tokens, words};
@@ -18,6 +18,18 @@ pub struct ChangedSuite {
     pub path: String,
     pub before: Suite,
     pub now: Suite,
+}
+
+impl ChangedSuite {
+    /// `None` if the file at `path` cannot have tests.
+    pub fn read(path: &str, before: &str, now: &str) -> Option<Self> {
+        role_of(path).language_of_tests()?;
+        Some(Self {
+            path: path.to_owned(),
+            before: Suite::of_file(path, before),
+            now: Suite::of_file(path, now),
+        })
+    }
 }
 
 /// The index of a pair, and of a test in one of its suites.

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::outline::Outline;
-use super::paths::Language;
+use super::paths::{FileRole, Language, is_test_file, role_of};
 use super::test::Test;
 use super::tokens::{tokens, words};
-use super::{patterns, skips};
+use super::{patterns, rust, skips};
 use crate::text::{Digest, pattern};
 
 #[derive(Clone, Debug, Default)]
@@ -42,8 +42,22 @@ impl Suite {
         suite
     }
 
+    /// What the file at `path` has of tests, which is nothing unless its role allows for any.
+    pub fn of_file(path: &str, source: &str) -> Self {
+        match role_of(path) {
+            FileRole::Code(Language::Rust) if source.contains("test") => {
+                let tests = rust::split(source).tests;
+                let is_all_tests = rust::is_module_of_tests(path, &tests);
+                Self::read(if is_all_tests { source } else { &tests }, Language::Rust)
+            }
+            FileRole::Tests(language) if is_test_file(path) => Self::read(source, language),
+            FileRole::Tests(language) => Self::of_helpers(source, language),
+            _ => Self::default(),
+        }
+    }
+
     /// A file that no runner looks for tests in.
-    pub fn of_helpers(source: &str, language: Language) -> Self {
+    fn of_helpers(source: &str, language: Language) -> Self {
         let mut suite = Self::default();
         suite.read_the_rest(&Outline::of(source, language));
         suite

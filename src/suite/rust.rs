@@ -47,3 +47,9 @@ pub fn split(source: &str) -> Parts {
 pub fn with_tests_of(before: &str, now: &str) -> String {
     format!("{}\n\n{}\n", split(now).product.trim_end(), split(before).tests.trim_end())
 }
+
+/// Whether `path`, which has these `tests`, is the file of a `#[cfg(test)] mod tests;`. Its helpers are tests' too.
+pub fn is_module_of_tests(path: &str, tests: &str) -> bool {
+    let is_named_so = path.split(['/', '.', '_']).any(|part| part == "tests" || part == "test");
+    is_named_so && !tests.is_empty() && !tests.contains("#[cfg(")
+}

@@ -6,7 +6,7 @@ use super::listing::{KeptContent, ListingLine};
 use super::{FilesNow, text_of};
 use crate::project::Root;
 use crate::project::tree::{self, BlobId};
-use crate::suite::{ChangedSuite, FileRole, Language, Suite, is_test_file, role_of};
+use crate::suite::{ChangedSuite, FileRole, role_of};
 use crate::sys::git::Git;
 
 pub struct ChangedFile {
@@ -112,23 +112,6 @@ impl ChangedFile {
     /// Its tests before and now, if it may have any.
     pub(super) fn pair(&self) -> Option<ChangedSuite> {
         let (before, now) = self.texts.as_ref()?;
-        let read = |source: &str| match self.role {
-            FileRole::Code(Language::Rust) if source.contains("test") => {
-                let parts = crate::suite::rust::split(source);
-                let is_all_tests = self.is_rust_module_of_tests(&parts.tests);
-                Suite::read(if is_all_tests { source } else { &parts.tests }, Language::Rust)
-            }
-            FileRole::Tests(language) if is_test_file(&self.path) => Suite::read(source, language),
-            FileRole::Tests(language) => Suite::of_helpers(source, language),
-            _ => Suite::default(),
-        };
-        self.role.language_of_tests()?;
-        Some(ChangedSuite { path: self.path.clone(), before: read(before), now: read(now) })
-    }
-
-    /// Whether it is the file of a `#[cfg(test)] mod tests;`, whose helpers are tests' too.
-    pub fn is_rust_module_of_tests(&self, tests: &str) -> bool {
-        let is_named_so = self.path.split(['/', '.', '_']).any(|part| part == "tests" || part == "test");
-        is_named_so && !tests.is_empty() && !tests.contains("#[cfg(")
+        ChangedSuite::read(&self.path, before, now)
     }
 }

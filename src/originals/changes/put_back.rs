@@ -108,7 +108,7 @@ impl FilesNow<'_> {
         // Tests that have lost their source file have nowhere to go back to.
         let (before, now) = file.texts.as_ref()?;
         let tests = rust::split(before).tests;
-        if file.is_rust_module_of_tests(&tests) {
+        if rust::is_module_of_tests(&file.path, &tests) {
             return Some(self.whole(file, OriginalKind::Tests));
         }
         if tests.is_empty() || file.id.is_none() {

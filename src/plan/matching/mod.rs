@@ -30,3 +30,10 @@ pub fn fates(earlier: &[EarlierTask], tasks: &[Task]) -> Vec<TaskFate> {
     }
     matching.fates
 }
+
+/// For each of the `earlier` tasks, its index among the `later` ones, if it is still one task there.
+pub fn places(earlier: &[Task], later: &[Task]) -> Vec<Option<usize>> {
+    let earlier: Vec<_> = earlier.iter().map(EarlierTask::of).collect();
+    let place = |fate| if let TaskFate::Kept(index) = fate { Some(index) } else { None };
+    fates(&earlier, later).into_iter().map(place).collect()
+}

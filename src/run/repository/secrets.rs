@@ -10,7 +10,7 @@ use super::Repository;
 use super::omission::name_of;
 use super::record::spare_secrets;
 use super::status::WorktreeStatus;
-use super::unfit::is_credential;
+use crate::project::credential_files::is_credential;
 use crate::project::folders::{is_in_tools_folder, own_files};
 use crate::project::{walk, workcopy};
 use crate::sys::{self, files};
