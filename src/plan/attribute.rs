@@ -14,11 +14,12 @@ pub enum AttributeKey {
     UntilOrDue,
     Created,
     Blocked,
+    Because,
     After,
     Priority,
 }
 
-const KEYS: [(&str, AttributeKey); 22] = [
+const KEYS: [(&str, AttributeKey); 23] = [
     ("verify", AttributeKey::Verify),
     ("验证", AttributeKey::Verify),
     ("done when", AttributeKey::DoneWhen),
@@ -33,6 +34,7 @@ const KEYS: [(&str, AttributeKey); 22] = [
     ("创建", AttributeKey::Created),
     ("创建时间", AttributeKey::Created),
     ("blocked", AttributeKey::Blocked),
+    ("because", AttributeKey::Because),
     ("after", AttributeKey::After),
     ("depends on", AttributeKey::After),
     ("depends_on", AttributeKey::After),
@@ -113,6 +115,7 @@ impl<'t> Attribute<'t> {
             AttributeKey::DoneWhen => task.done_when.push(self.value.into()),
             AttributeKey::Log => task.log = Some(self.code().unwrap_or(self.value).into()),
             AttributeKey::Blocked => task.blocked = Some(self.value.into()),
+            AttributeKey::Because => task.because.push(self.value.into()),
             AttributeKey::UntilOrDue if Moment::find(self.value).is_none() => {}
             AttributeKey::Until | AttributeKey::UntilOrDue => {
                 task.until = Some(self.value.parse().map_err(|_| NOT_A_TIME)?)

@@ -71,7 +71,7 @@ struct MarkdownReader<'t> {
     enclosing: Vec<EnclosingTask>,
     /// The number of the last line that held a task's text. The line after it may continue that text.
     last_task_text_line: Option<usize>,
-    /// The indent and key of a `done when:` or `after:` whose values are the lines under it.
+    /// The indent and key of a `done when:`, `after:` or `because:` whose values are the lines under it.
     listing: Option<(usize, AttributeKey)>,
     /// Whether the last line that was no list item or table row announced a legend.
     is_in_legend: bool,
@@ -233,7 +233,7 @@ impl<'t> MarkdownReader<'t> {
     fn read_under_task(&mut self, index: usize, line: &PlanLine) {
         let follows_task_text = self.last_task_text_line == Some(self.line_number - 1);
         if let Some(attribute) = Attribute::parse(line.content) {
-            if matches!(attribute.key, AttributeKey::DoneWhen | AttributeKey::After)
+            if matches!(attribute.key, AttributeKey::DoneWhen | AttributeKey::After | AttributeKey::Because)
                 && attribute.value.is_empty()
             {
                 self.listing = Some((line.indent, attribute.key));

@@ -113,7 +113,8 @@ fn asks_no_less(now: &Task, given: &Task) -> bool {
 
 /// Our plan with their whole entry, if it then reads as it should.
 fn with_entry_of(ours: PlanVersion, theirs: PlanVersion) -> Option<Document> {
-    let splice = Splice { range: ours.entry()?, with: theirs.entry_text()?.to_owned() };
+    let splice =
+        Splice { range: ours.entry()?, with: indented_like(ours.entry_text()?, theirs.entry_text()?) };
     let merged = ours.document.with_bytes(ours.document.spliced(vec![splice]).ok()?).ok()?;
     let has_same_place =
         merged.plan.tasks.get(ours.task)?.parent == ours.document.plan.tasks[ours.task].parent;
@@ -126,6 +127,18 @@ fn with_entry_of(ours: PlanVersion, theirs: PlanVersion) -> Option<Document> {
         && outside(&merged, &merged.plan.family(ours.task))
             == outside(ours.document, &ours.document.plan.family(ours.task));
     if is_right { Some(merged) } else { None }
+}
+
+/// `entry` with each line moved as far as its first one must be to begin where `model` does.
+fn indented_like(model: &str, entry: &str) -> String {
+    let indent_of = |text: &str| text.len() - text.trim_start_matches([' ', '\t']).len();
+    let wanted = &model[..indent_of(model)];
+    let own = &entry[..indent_of(entry)];
+    let moved = |line: &str| match line.strip_prefix(own) {
+        Some(rest) if !line.trim().is_empty() => format!("{wanted}{rest}"),
+        _ => line.to_owned(),
+    };
+    entry.split_inclusive('\n').map(moved).collect()
 }
 
 /// `pairs` has the indexes of the same task in `ours` and in `theirs`.
@@ -300,8 +313,8 @@ mod tests {
                 "YAML, indented anew",
                 Format::Yaml,
                 "tasks:\n  - title: a\n    completed: false\n  - title: b\n    completed: false\n",
-                "tasks:\n- title: a\n  completed: true\n- title: b\n  completed: false\n",
-                "tasks:\n  - title: a\n    completed: true\n  - title: b\n    completed: false\n",
+                "tasks:\n- title: a\n  completed: true\n  because: see a.py\n- title: b\n  completed: false\n",
+                "tasks:\n  - title: a\n    completed: true\n    because: see a.py\n  - title: b\n    completed: false\n",
             ),
             (
                 "CRLF",

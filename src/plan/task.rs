@@ -24,6 +24,10 @@ pub struct Task {
     pub until: Option<Moment>,
     pub created: Option<Moment>,
     pub blocked: Option<String>,
+    /// Why it is done, in answer to the gate.
+    pub because: Vec<String>,
+    /// In a data format, the fields that say more than its title.
+    pub description: Vec<String>,
     pub after: After,
     pub(super) declared: Declared,
     pub(super) editable: Editable,

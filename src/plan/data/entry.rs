@@ -51,6 +51,8 @@ pub fn read(text: &str, entry: &DataNode, key: StateKey, line: usize, warnings: 
         editable: editable(text, entry, key),
         ..Task::default()
     };
+    task.description = entry.all_texts(&["description", "details", "testStrategy", "design"]);
+    task.description.retain(|text| !task.text.ends_with(text));
     task.declared.id = entry.first_text(&["id"]).map(str::to_owned);
     task.declared.group = entry.first_text(&["parallel_group"]).and_then(|group| group.parse().ok());
     for (name, value) in entry.fields() {

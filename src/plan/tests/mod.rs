@@ -378,3 +378,24 @@ fn the_starter_is_unfilled_until_it_has_a_task() {
     assert!(document(STARTER).plan.is_unfilled());
     assert!(!document(format!("{STARTER}\n- [ ] a")).plan.is_unfilled());
 }
+
+#[test]
+fn because_is_read_in_every_format() {
+    for (name, format, text) in [
+        ("a sub-bullet", Format::Markdown, "- [x] a\n  - because: see a.py, line 3"),
+        ("on the lines below", Format::Markdown, "- [x] a\n  - **Because:**\n    - see a.py, line 3"),
+        ("in brackets", Format::Markdown, "- [x] a (because: see a.py, line 3)"),
+        ("a table cell", Format::Markdown, "| [x] a | because: see a.py, line 3 |"),
+        ("JSON", Format::Json, r#"[{"title": "a", "passes": true, "because": "see a.py, line 3"}]"#),
+        (
+            "JSON Lines",
+            Format::JsonLines,
+            r#"{"title": "a", "status": "closed", "because": "see a.py, line 3"}"#,
+        ),
+        ("YAML", Format::Yaml, "- title: a\n  completed: true\n  because: see a.py, line 3"),
+    ] {
+        let plan = Document::read(text.into(), format, None).unwrap().plan;
+        assert_eq!(plan.tasks[0].text, "a", "{name}");
+        assert_eq!(plan.tasks[0].because, ["see a.py, line 3"], "{name}");
+    }
+}
