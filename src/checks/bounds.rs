@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use crate::project::Root;
 
 /// What all that one evaluation runs works within.
+#[derive(Clone, Copy)]
 pub struct Bounds<'a> {
     pub root: &'a Root,
     /// Where to write the log of this name, if logs can be written.

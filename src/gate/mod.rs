@@ -32,6 +32,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::checks::{Bounds, CheckResult, Halt, execute};
+use crate::originals::KeptCopy;
 use crate::project::Root;
 use crate::project::config::{Check, Flags};
 use crate::project::workcopy::WorkCopy;
@@ -80,6 +81,8 @@ pub struct Gate {
     pinned: Option<Loop>,
     /// Holds the files of `root`, where those are only on a branch.
     copy: Option<WorkCopy>,
+    /// Where the tests run on other files than the project has.
+    kept_copy: KeptCopy,
 }
 
 /// A verdict, and what else the person should know.
@@ -114,6 +117,7 @@ impl Gate {
             flags,
             is_manual_hook: false,
             pinned: None,
+            kept_copy: KeptCopy::default(),
             copy: None,
         })
     }
@@ -128,6 +132,7 @@ impl Gate {
             loop_root: self.loop_root.clone(),
             sessions: self.sessions.clone(),
             pinned: self.pinned.clone(),
+            kept_copy: self.kept_copy.clone(),
             copy: None,
         }
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::Gate;
+use crate::originals::KeptCopy;
 use crate::project::Root;
 use crate::project::workcopy::{Overlay, WorkCopy};
 use crate::state::{Branch, End, Store, WorktreeRecord};
@@ -105,6 +106,7 @@ impl Gate {
             flags: self.flags.clone(),
             is_manual_hook: false,
             pinned: None,
+            kept_copy: KeptCopy::default(),
             copy: None,
         })
     }

@@ -10,7 +10,7 @@ mod trial;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::checks::{Bounds, CheckResult, Halt, Scripts, command, scripts_reached_by};
+use crate::checks::{CheckResult, Halt, Scripts, command, scripts_reached_by};
 use crate::finding::{Finding, SettledBy};
 use crate::pins::Pins;
 use crate::project::config::Check;
@@ -18,13 +18,13 @@ use crate::suite::TestMatch;
 use crate::text::shell::steps;
 use crate::text::some_of;
 use changes::{Original, OriginalKind, paths_of};
-use test_copy::{CopyError, TestCopy};
 use trial::Trial;
 
 pub use changes::{
     Basis, ChangedFile, Changes, FilesNow, KeptContent, TestChange, differing_lines, new_files,
 };
 pub use proof::{Proof, ProofEntry, ProofOutcome};
+pub use test_copy::{CopyError, KeptCopy, TestCopy};
 
 /// `checks` have passed in the project. The error is always [`Halt::Cancelled`].
 pub fn prove(
@@ -33,33 +33,24 @@ pub fn prove(
     pins: &Pins,
     changes: &Changes,
     doubts: &[Finding],
-    bounds: &Bounds,
+    copy: &mut TestCopy,
 ) -> Result<Proof, Halt> {
-    let mut copy = TestCopy::new(bounds);
+    let root = copy.root();
     let mut proof = Proof { files: changes.proof_key, ..Proof::default() };
     let mut unproven_scripts = Vec::new();
     let mut has_run_any = false;
     for check in checks {
         let Some(real) = results.get(&check.run) else { continue };
-        let scripts = scripts_reached_by(std::slice::from_ref(&check.run), bounds.root, &|name| {
-            pins.scripts.is_pinned(name)
-        });
+        let scripts =
+            scripts_reached_by(std::slice::from_ref(&check.run), root, &|name| pins.scripts.is_pinned(name));
         let originals = originals_for(check, real, &scripts, changes);
         let names = originals.iter().flat_map(|original| scripts.names_in(&original.path)).cloned();
         if originals.is_empty() || is_covered(check, real, checks, results) {
             continue;
         }
-        let trial = Trial {
-            check,
-            real,
-            changes,
-            doubts,
-            originals: &originals,
-            scripts: &scripts,
-            pins,
-            root: bounds.root,
-        };
-        match trial.run(&mut copy) {
+        let trial =
+            Trial { check, real, changes, doubts, originals: &originals, scripts: &scripts, pins, root };
+        match trial.run(copy) {
             Ok(found) => {
                 has_run_any = true;
                 proof.entries.extend(found.entries);
@@ -98,14 +89,14 @@ pub fn failing_on_old_code(
     checks: &[Check],
     results: &HashMap<String, CheckResult>,
     changes: &Changes,
-    bounds: &Bounds,
+    copy: &mut TestCopy,
 ) -> Result<HashMap<String, Vec<String>>, Halt> {
-    let mut copy = TestCopy::new(bounds);
+    let root = copy.root();
     let mut failing = HashMap::new();
     for check in checks {
         let passes_now =
             results.get(&check.run).and_then(|real| real.tests.as_ref()).map_or(0, |run| run.passed);
-        let names = match copy.run(check, overlay::old_code(changes, bounds.root)) {
+        let names = match copy.run(check, overlay::old_code(changes, root)) {
             // A copy in which nothing passes may only be broken.
             Ok(old) => old
                 .tests

@@ -1,9 +1,11 @@
 //! The copy that the checks run in, and the time that they have there.
 
 use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::checks::{Bounds, CheckResult, CheckStatus, Halt, command, execute};
+use crate::project::Root;
 use crate::project::config::Check;
 use crate::project::workcopy::{Overlay, WorkCopy};
 use crate::sys;
@@ -11,32 +13,56 @@ use crate::sys;
 const MORE_TIME: &str = "hint: raise `stop_time` under [limits]";
 
 #[derive(Clone)]
-pub(super) enum CopyError {
+pub enum CopyError {
     /// It follows "since", and may have a hint on a line of its own.
     CannotRun(String),
     Cancelled,
 }
 
-pub(super) struct TestCopy<'a> {
-    bounds: &'a Bounds<'a>,
+/// Keeps a copy from one use to the next. It is removed with the last clone of this.
+#[derive(Clone, Default)]
+pub struct KeptCopy(Arc<Mutex<Option<WorkCopy>>>);
+
+impl KeptCopy {
+    fn replace(&self, copy: Option<WorkCopy>) -> Option<WorkCopy> {
+        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), copy)
+    }
+}
+
+pub struct TestCopy<'a> {
+    bounds: Bounds<'a>,
     /// The copying has `time`, and then the runs have it, each from `started`.
     started: Instant,
     time: Duration,
     /// Made when it is first needed.
     copy: Option<Result<WorkCopy, CopyError>>,
+    kept: &'a KeptCopy,
+}
+
+impl Drop for TestCopy<'_> {
+    fn drop(&mut self) {
+        if let Some(Ok(copy)) = self.copy.take() {
+            self.kept.replace(Some(copy));
+        }
+    }
 }
 
 impl<'a> TestCopy<'a> {
-    pub fn new(bounds: &'a Bounds<'a>) -> Self {
-        // Some of `stop_time` is kept for removing the copy, and for the answer.
-        Self { bounds, started: Instant::now(), time: bounds.time_left().mul_f32(0.8), copy: None }
+    /// It may take this `share` of the time that is left.
+    pub fn new(bounds: Bounds<'a>, share: f32, kept: &'a KeptCopy) -> Self {
+        Self { bounds, started: Instant::now(), time: bounds.time_left().mul_f32(share), copy: None, kept }
+    }
+
+    /// Of the project, and not of the copy.
+    pub fn root(&self) -> &'a Root {
+        self.bounds.root
     }
 
     /// Runs `check` on the project's files with `overlay` on top.
     pub fn run(&mut self, check: &Check, overlay: Overlay) -> Result<CheckResult, CopyError> {
         let cannot = |error: anyhow::Error| CopyError::CannotRun(format!("{error:#}"));
         let copy = self.copy.get_or_insert_with(|| {
-            let copy = make_copy(self.bounds, self.started, self.time);
+            let copy = make_copy(&self.bounds, self.kept.replace(None), self.started, self.time);
             // A hook that outlasts `stop_time` is killed by its host.
             if !self.bounds.is_hook {
                 self.started = Instant::now();
@@ -46,8 +72,7 @@ impl<'a> TestCopy<'a> {
         let copy = copy.as_mut().map_err(|error| error.clone())?;
         copy.show(overlay).map_err(cannot)?;
         let line = copy.command(&command::without_fail_fast(&check.run)).map_err(cannot)?;
-        let in_copy =
-            Bounds { root: &copy.root, started: self.started, stop_time: self.time, ..*self.bounds };
+        let in_copy = Bounds { root: &copy.root, started: self.started, stop_time: self.time, ..self.bounds };
         match execute::run_as(sys::check_shell(&line), check, "-copy", &in_copy) {
             Ok(CheckResult { status: CheckStatus::TimedOut { after }, .. }) => {
                 Err(CopyError::CannotRun(format!(
@@ -61,7 +86,12 @@ impl<'a> TestCopy<'a> {
     }
 }
 
-fn make_copy(bounds: &Bounds, started: Instant, time: Duration) -> Result<WorkCopy, CopyError> {
+fn make_copy(
+    bounds: &Bounds,
+    earlier: Option<WorkCopy>,
+    started: Instant,
+    time: Duration,
+) -> Result<WorkCopy, CopyError> {
     // From here on a signal must leave time to remove the copy.
     sys::signals::catch();
     let is_cancelled = std::cell::Cell::new(false);
@@ -73,6 +103,9 @@ fn make_copy(bounds: &Bounds, started: Instant, time: Duration) -> Result<WorkCo
             ControlFlow::Continue(())
         }
     };
+    if let Some(Ok(copy)) = earlier.map(|copy| copy.refreshed(bounds.root, &flow)) {
+        return Ok(copy);
+    }
     WorkCopy::of(bounds.root, &flow).map_err(|error| {
         if is_cancelled.get() {
             CopyError::Cancelled

@@ -7,6 +7,7 @@ use crate::checks::{Bounds, CheckResult, Halt, execute};
 use crate::gate::observe::Files;
 use crate::gate::update::{Evidence, Update, is_cancelled};
 use crate::judge::JudgeInput;
+use crate::originals::TestCopy;
 use crate::pins::{Claim, Pins};
 use crate::plan::Mark;
 use crate::project::config::Check;
@@ -102,6 +103,11 @@ impl<'a> Pass<'a> {
             self.evidence.checks.insert(check.run.clone(), execute::run(check, "", self.bounds)?);
         }
         Ok(self.found.results.set(&check.run, self.evidence.checks[&check.run].clone()))
+    }
+
+    /// The copy of the project, for this `share` of the time that is left.
+    pub fn copy(&self, share: f32) -> TestCopy<'a> {
+        TestCopy::new(*self.bounds, share, &self.update.gate.kept_copy)
     }
 
     /// Other sessions and controls must find a stop's loop while its checks run.

@@ -7,6 +7,9 @@ use crate::gate::observe::Files;
 use crate::originals::{self, Proof};
 use crate::project::config::Check;
 
+/// Some of `stop_time` is kept for removing the copy, and for the answer.
+const SHARE_OF_TIME: f32 = 0.8;
+
 /// For work that would be `complete`, and for other work that would be doubted.
 pub fn try_originals(pass: &mut Pass, checks: &[Check]) -> Result<(), CutShort> {
     let is_doubted =
@@ -43,7 +46,8 @@ fn run_originals(pass: &mut Pass, checks: &[Check]) -> Result<Option<Proof>, Cut
     }
     pass.save_before_running()?;
     let Files { changes, doubts, .. } = pass.files;
-    Ok(Some(originals::prove(&passed, &pass.evidence.checks, pass.pins, changes, doubts, pass.bounds)?))
+    let mut copy = pass.copy(SHARE_OF_TIME);
+    Ok(Some(originals::prove(&passed, &pass.evidence.checks, pass.pins, changes, doubts, &mut copy)?))
 }
 
 /// Once in a loop, when failing tests are all that is left: did they fail before the work?
@@ -68,7 +72,8 @@ pub fn try_old_code(pass: &mut Pass, checks: &[Check]) -> Result<(), CutShort> {
         return Ok(());
     }
     pass.save_before_running()?;
-    let failing = originals::failing_on_old_code(&unexplained, &pass.evidence.checks, changes, pass.bounds)?;
+    let mut copy = pass.copy(SHARE_OF_TIME);
+    let failing = originals::failing_on_old_code(&unexplained, &pass.evidence.checks, changes, &mut copy)?;
     pass.evidence.failing_on_old_code.extend(failing);
     Ok(())
 }

@@ -74,6 +74,26 @@ impl Listing {
         )
     }
 
+    /// Removes from an earlier `copy` what is not listed, and drops from the list the files that it has
+    /// already. The `sources` stay on the list, since they need new times.
+    pub fn compare_with_copy(&mut self, copy: &Path, sources: &HashSet<&Path>) -> Result<()> {
+        let in_copy = Self::of(copy, &[PathBuf::new()]).0;
+        let mut in_copy: BTreeMap<_, _> =
+            in_copy.into_iter().map(|entry| (entry.path, entry.metadata)).collect();
+        self.0.retain(|WalkEntry { path, metadata }| {
+            let Some(copied) = in_copy.remove(path) else { return true };
+            let is_same_file = metadata.is_file()
+                && copied.is_file()
+                && metadata.len() == copied.len()
+                && metadata.modified().ok() == copied.modified().ok();
+            !is_same_file || sources.contains(path.as_path())
+        });
+        for path in in_copy.keys() {
+            files::remove(&copy.join(path))?;
+        }
+        Ok(())
+    }
+
     /// The `sources` stay as they are and get the time of now, so that a build tool looks at them again.
     /// All else keeps its time, and leads to the copy where it led to the project.
     pub fn copy(

@@ -67,6 +67,7 @@ pub fn borrow(from: &Path, to: &Path) -> Result<()> {
 
 /// As [`borrow`], for a folder that has been given the files of `from`.
 pub fn borrow_for_files(from: &Path, to: &Path) -> Result<()> {
+    files::remove(&to.join(".git"))?;
     borrow(from, to)?;
     // Before the first commit there is nothing to read.
     let _ = git_in(to).text(&["read-tree", "HEAD"]);

@@ -48,19 +48,34 @@ impl WorkCopy {
     pub fn of(root: &Root, flow: &dyn Fn() -> ControlFlow<()>) -> Result<Self> {
         let top = root.top().context("this is no git repository\nhint: `git init` and commit")?;
         let sources = sources_in(top)?;
-        let mut listing = Listing::of(top, &[PathBuf::new()]);
-        // People write that file for other tools too, and then it may lack what the checks need.
-        if listing.ensure_small_enough().is_err()
-            && let Some(included) = included(top, &ignored::all(top)?)?
-        {
-            listing = Listing::of(top, &[&sources[..], &included].concat());
-        }
-        listing.ensure_small_enough()?;
+        let listing = all_to_copy(top, &sources)?;
+        Self::with_history(root, history::borrow_for_files)?.filled(root, &listing, &sources, flow)
+    }
 
-        let mut copy = Self::with_history(root, history::borrow_for_files)?;
-        paths::fill(&listing, &copy.relocation, &sources.iter().map(PathBuf::as_path).collect(), flow)?;
-        copy.root.variables = environment::variables(root, &copy.root, &sources)?;
-        Ok(copy)
+    /// The same as a new copy of `root`, but ignored files, which are the bulk, are copied only if they differ.
+    pub fn refreshed(mut self, root: &Root, flow: &dyn Fn() -> ControlFlow<()>) -> Result<Self> {
+        ensure!(root.path == self.original_root, "it is a copy of another project");
+        let top = root.git_top()?;
+        let sources = sources_in(top)?;
+        let mut listing = all_to_copy(top, &sources)?;
+
+        let own_top = &self.folder.path;
+        listing.compare_with_copy(own_top, &sources.iter().map(PathBuf::as_path).collect())?;
+        self.overlay.clear();
+        history::borrow_for_files(top, own_top)?;
+        self.filled(root, &listing, &sources, flow)
+    }
+
+    fn filled(
+        mut self,
+        root: &Root,
+        listing: &Listing,
+        sources: &[PathBuf],
+        flow: &dyn Fn() -> ControlFlow<()>,
+    ) -> Result<Self> {
+        paths::fill(listing, &self.relocation, &sources.iter().map(PathBuf::as_path).collect(), flow)?;
+        self.root.variables = environment::variables(root, &self.root, sources)?;
+        Ok(self)
     }
 
     /// Has only the files of `commit`.
@@ -133,6 +148,18 @@ impl WorkCopy {
         }
         Ok(())
     }
+}
+
+fn all_to_copy(top: &Path, sources: &[PathBuf]) -> Result<Listing> {
+    let mut listing = Listing::of(top, &[PathBuf::new()]);
+    // People write that file for other tools too, and then it may lack what the checks need.
+    if listing.ensure_small_enough().is_err()
+        && let Some(included) = included(top, &ignored::all(top)?)?
+    {
+        listing = Listing::of(top, &[sources, &included].concat());
+    }
+    listing.ensure_small_enough()?;
+    Ok(listing)
 }
 
 fn git_in(top: &Path) -> Git {
