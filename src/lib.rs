@@ -22,5 +22,6 @@ mod state;
 mod suite;
 mod sys;
 mod text;
+mod ticks;
 
 pub use cli::main;

@@ -11,8 +11,12 @@ use super::report::AgentReport;
 use super::role::AgentRole;
 use crate::sys;
 
+const SMALL_MODEL: &str = "haiku";
+
 pub(super) const DIALECT: Dialect = Dialect {
     program: "claude",
+    folders: &["/@anthropic-ai/claude-code", "/claude/versions/"],
+    small_model: Some(SMALL_MODEL),
     prepare_command,
     rights: "edit files and run any shell command (acceptEdits; Edit, Write, Read, Grep, Glob, Bash)",
     permission_flags: &[
@@ -27,15 +31,15 @@ pub(super) const DIALECT: Dialect = Dialect {
     usage_file: None,
 };
 
-const RULING_SCHEMA: &str = r#"{"type":"object","properties":{"ok":{"type":"boolean"},"reason":{"type":"string"}},"required":["ok","reason"]}"#;
-
 fn prepare_command(command: &mut Command, role: AgentRole, user: &UserChoices) {
     command.arg("-p");
     // A background shell would hold the process open for ten minutes after its result.
     command.env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
     match role {
-        AgentRole::Judge { tools: true } => add_judge_arguments(command, "Read,Grep,Glob", user),
-        AgentRole::Judge { tools: false } => add_judge_arguments(command, "", user),
+        AgentRole::Judge { tools: true, schema } => {
+            add_judge_arguments(command, "Read,Grep,Glob", schema, user)
+        }
+        AgentRole::Judge { tools: false, schema } => add_judge_arguments(command, "", schema, user),
         AgentRole::Drafter => add_editing_arguments(command, "Write,Read,Grep,Glob", user),
         AgentRole::Worker { dollars_left } => {
             if let Some(dollars) = dollars_left {
@@ -47,12 +51,16 @@ fn prepare_command(command: &mut Command, role: AgentRole, user: &UserChoices) {
     }
 }
 
-fn add_judge_arguments(command: &mut Command, tools: &str, user: &UserChoices) {
+fn add_judge_arguments(command: &mut Command, tools: &str, schema: &str, user: &UserChoices) {
+    // It would try a bad login for three minutes, and so look like a judge that hangs.
+    if sys::variable("CLAUDE_CODE_MAX_RETRIES").is_none() {
+        command.env("CLAUDE_CODE_MAX_RETRIES", "3");
+    }
     // Safe mode loads no hooks, and unlike --bare it keeps the user's login.
     command.args(["--safe-mode", "--tools", tools]);
-    command.args(["--no-session-persistence", "--json-schema", RULING_SCHEMA, "--output-format", "json"]);
+    command.args(["--no-session-persistence", "--json-schema", schema, "--output-format", "json"]);
     if !user.sets_model {
-        command.args(["--model", "haiku"]);
+        command.args(["--model", SMALL_MODEL]);
     }
 }
 

@@ -12,6 +12,8 @@ use crate::text::{group, pattern};
 
 pub(super) const DIALECT: Dialect = Dialect {
     program: "codex",
+    folders: &["/@openai/codex"],
+    small_model: None,
     prepare_command,
     rights: "edit files and run commands inside Codex's workspace-write sandbox",
     permission_flags: &["--sandbox", "-s", "--dangerously-bypass-approvals-and-sandbox", "--yolo"],

@@ -11,6 +11,8 @@ use super::role::AgentRole;
 
 pub(super) const DIALECT: Dialect = Dialect {
     program: "copilot",
+    folders: &["/@github/copilot"],
+    small_model: None,
     prepare_command,
     rights: "edit files and run shell commands, on paths in the project (write, shell)",
     permission_flags: &["--allow-tool", "--allow-all-tools", "--allow-all", "--yolo", "--assisted-approval"],
@@ -23,9 +25,9 @@ pub(super) const DIALECT: Dialect = Dialect {
 fn prepare_command(command: &mut Command, role: AgentRole, user: &UserChoices) {
     command.args(["--output-format", "json", "--no-ask-user"]);
     match role {
-        AgentRole::Judge { tools: true } => command.arg("--available-tools=view,grep,glob"),
+        AgentRole::Judge { tools: true, .. } => command.arg("--available-tools=view,grep,glob"),
         // No tool has this name, and an empty list would allow all.
-        AgentRole::Judge { tools: false } => command.arg("--available-tools=none"),
+        AgentRole::Judge { tools: false, .. } => command.arg("--available-tools=none"),
         _ if user.sets_permissions => command,
         AgentRole::Worker { .. } => command.args(["--allow-tool=write", "--allow-tool=shell"]),
         AgentRole::Drafter => command.arg("--allow-tool=write"),

@@ -9,6 +9,10 @@ use super::role::AgentRole;
 
 pub(super) struct Dialect {
     pub program: &'static str,
+    /// Parts of the paths that its makers install it under, where its file may have another name.
+    pub folders: &'static [&'static str],
+    /// A name for its small model that works with any login.
+    pub small_model: Option<&'static str>,
     /// Sets the environment, and the arguments that come before the user's.
     pub prepare_command: fn(&mut Command, AgentRole, &UserChoices),
     /// What a worker may do, in words, unless the user gives one of `permission_flags`.

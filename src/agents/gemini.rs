@@ -12,6 +12,8 @@ use super::role::AgentRole;
 
 pub(super) const DIALECT: Dialect = Dialect {
     program: "gemini",
+    folders: &["/@google/gemini-cli/"],
+    small_model: Some("flash"),
     prepare_command,
     rights: "edit files, but run no command (auto_edit; `-- --approval-mode yolo` adds the shell)",
     permission_flags: &["--approval-mode", "--yolo", "-y"],

@@ -1,5 +1,6 @@
 //! Headless agents: their arguments, their events, their errors and their transcripts.
 
+mod caller;
 mod claude;
 mod codex;
 mod copilot;
@@ -21,7 +22,9 @@ mod role;
 mod session;
 pub mod transcript;
 
+use std::ffi::OsString;
 use std::fmt;
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Result, bail};
@@ -43,6 +46,8 @@ pub enum Agent {
         name: AgentName,
         model: Option<String>,
         args: Vec<String>,
+        /// Its file, after its interpreter if it has one. Empty for the one on PATH.
+        program: Vec<OsString>,
     },
     /// A shell command, of which nothing is known but its output.
     Custom(String),
@@ -56,6 +61,7 @@ impl Agent {
                 name: name.unwrap_or_default(),
                 model: model.map(str::to_owned),
                 args: args.to_vec(),
+                program: Vec::new(),
             };
         };
         let mut line = command.to_owned();
@@ -63,6 +69,30 @@ impl Agent {
             append_quoted(&mut line, arg);
         }
         Self::Custom(line)
+    }
+
+    /// The client `name` with its small model. One that has none gets `model`, which is known to work.
+    pub fn small(name: AgentName, model: Option<&str>) -> Self {
+        Self::new(Some(name), None, dialect_of(name).small_model.or(model), &[])
+    }
+
+    /// The same, if `name` is the very program that has called the hook.
+    pub fn that_called_hook(name: AgentName) -> Option<Self> {
+        let dialect = dialect_of(name);
+        let model = dialect.small_model.map(str::to_owned);
+        Some(Self::Known { name, model, args: Vec::new(), program: caller::program_of(dialect)? })
+    }
+
+    pub fn name(&self) -> Option<AgentName> {
+        if let Self::Known { name, .. } = self { Some(*name) } else { None }
+    }
+
+    /// Its name, and its model where one is set.
+    pub fn title(&self) -> String {
+        match self {
+            Self::Known { model: Some(model), .. } => format!("{self} ({model})"),
+            _ => self.to_string(),
+        }
     }
 
     fn dialect(&self) -> Option<&'static Dialect> {
@@ -75,8 +105,8 @@ impl Agent {
     fn command(&self, role: AgentRole) -> Command {
         match self {
             Self::Custom(line) => sys::shell(line),
-            Self::Known { name, model, args } => {
-                known_command(dialect_of(*name), role, model.as_deref(), args)
+            Self::Known { name, model, args, program } => {
+                known_command(dialect_of(*name), program, role, model.as_deref(), args)
             }
         }
     }
@@ -121,10 +151,17 @@ impl Agent {
     }
 }
 
-fn known_command(dialect: &Dialect, role: AgentRole, model: Option<&str>, args: &[String]) -> Command {
+fn known_command(
+    dialect: &Dialect,
+    program: &[OsString],
+    role: AgentRole,
+    model: Option<&str>,
+    args: &[String],
+) -> Command {
     // On Windows npm installs a `.cmd` file, which `Command` would not find by itself.
-    let program = sys::which(dialect.program).unwrap_or_else(|| dialect.program.into());
-    let mut command = Command::new(program);
+    let on_path = || sys::which(dialect.program).map_or(dialect.program.into(), PathBuf::into_os_string);
+    let mut command = Command::new(program.first().cloned().unwrap_or_else(on_path));
+    command.args(program.iter().skip(1));
 
     let user =
         UserChoices { sets_model: model.is_some(), sets_permissions: dialect.has_permission_flag(args) };

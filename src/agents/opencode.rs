@@ -11,6 +11,8 @@ use super::role::AgentRole;
 
 pub(super) const DIALECT: Dialect = Dialect {
     program: "opencode",
+    folders: &[],
+    small_model: None,
     prepare_command,
     rights: "use every tool that your OpenCode config does not deny (--auto)",
     permission_flags: &[],
@@ -29,8 +31,8 @@ fn prepare_command(command: &mut Command, role: AgentRole, _: &UserChoices) {
     match role {
         AgentRole::Worker { .. } => command.arg("--auto"),
         AgentRole::Drafter => command.env("OPENCODE_PERMISSION", NO_SHELL),
-        AgentRole::Judge { tools: true } => command.env("OPENCODE_PERMISSION", READ_ONLY),
-        AgentRole::Judge { tools: false } => command.env("OPENCODE_PERMISSION", NO_TOOLS),
+        AgentRole::Judge { tools: true, .. } => command.env("OPENCODE_PERMISSION", READ_ONLY),
+        AgentRole::Judge { tools: false, .. } => command.env("OPENCODE_PERMISSION", NO_TOOLS),
     };
 }
 

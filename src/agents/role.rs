@@ -6,6 +6,6 @@ pub enum AgentRole {
     Worker { dollars_left: Option<f64> },
     /// Writes a plan.
     Drafter,
-    /// Rules on finished work. With `tools` it may read the project's files.
-    Judge { tools: bool },
+    /// Rules on finished work. With `tools` it may read the project's files. `schema` is of its answer.
+    Judge { tools: bool, schema: &'static str },
 }

@@ -3,10 +3,11 @@
 use anyhow::Result;
 use clap::Parser;
 
-use super::flags::{GateFlags, session};
+use super::flags::{GateFlags, expecting_hook, session};
 use super::tell;
 use super::view::control as view;
 use crate::gate::{AboutRunUntil, ControlCall};
+use crate::hosts::setup::HOSTS;
 use crate::project::config::{Flags, LimitSet};
 use crate::run::{after_killed_run, worktree};
 use crate::state::Control;
@@ -26,7 +27,7 @@ impl StartArgs {
     }
 
     pub fn run(self) -> Result<u8> {
-        let gate = self.flags.gate()?;
+        let gate = expecting_hook(self.flags.gate()?, &HOSTS);
         let goal = Some(self.goal.join(" ")).filter(|goal| !goal.trim().is_empty());
         let done = gate.control(&ControlCall { control: Control::Start, caller: session(), goal })?;
         tell(&view::done(done, None))

@@ -5,6 +5,8 @@ use std::num::NonZeroU32;
 use anyhow::Result;
 
 use crate::gate::{EventOrigin, Gate};
+use crate::hosts::Host;
+use crate::hosts::setup::expected_judge;
 use crate::project::config::{Flags, LimitSet};
 use crate::state::Caller;
 use crate::sys::variable;
@@ -20,6 +22,9 @@ pub struct GateFlags {
     /// How often the agent is sent back [default: 50]
     #[arg(long, value_name = "N", value_parser = at_least_one)]
     max_iterations: Option<NonZeroU32>,
+    /// Have no model judge the ticks
+    #[arg(long)]
+    no_judge: bool,
 }
 
 impl GateFlags {
@@ -29,6 +34,7 @@ impl GateFlags {
             plan: self.plan,
             checks: self.checks,
             limits: LimitSet { iterations: self.max_iterations, ..limits },
+            no_judge: self.no_judge,
         }
     }
 
@@ -41,6 +47,12 @@ impl GateFlags {
         };
         Gate::open(origin, self.with(LimitSet::default()))
     }
+}
+
+/// For a command that tells of a loop under the hook of one of `hosts`, and starts no model.
+pub fn expecting_hook(mut gate: Gate, hosts: &[Host]) -> Gate {
+    gate.default_judge = expected_judge(&gate.root, hosts);
+    gate
 }
 
 /// The agent's session, if this command runs inside one.

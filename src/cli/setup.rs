@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 
-use super::flags::GateFlags;
+use super::flags::{GateFlags, expecting_hook};
 use super::tell;
 use super::view::{setup, terminal};
 use crate::hosts::Host;
 use crate::hosts::setup::doctor::{self, Level};
 use crate::hosts::setup::{HOSTS, Scope, install, uninstall};
+use crate::judge::who_judges;
 use crate::project::Root;
 use crate::sys::files;
 
@@ -40,7 +41,11 @@ impl InitArgs {
             }
         }
         // The new config may have made this folder the root.
-        done.push(install::next_step(&GateFlags::default().gate()?, self.host, self.scope));
+        let gate = expecting_hook(GateFlags::default().gate()?, &[self.host]);
+        done.extend(
+            gate.status().ok().map(|snapshot| format!("Judge: {}", who_judges(snapshot.judge.as_ref()))),
+        );
+        done.push(install::next_step(&gate, self.host, self.scope));
         tell(&done.join("\n"))
     }
 }
@@ -71,7 +76,8 @@ pub struct DoctorArgs {
 
 impl DoctorArgs {
     pub fn run(self) -> Result<u8> {
-        let diagnoses = doctor::examine(&GateFlags::default().gate()?, &hosts(self.host))?;
+        let hosts = hosts(self.host);
+        let diagnoses = doctor::examine(&expecting_hook(GateFlags::default().gate()?, &hosts), &hosts)?;
         terminal::say(&setup::diagnoses(&diagnoses));
         Ok(diagnoses.iter().any(|diagnosis| diagnosis.level == Level::Problem).into())
     }

@@ -5,11 +5,11 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use serde_json::Value;
 
-use super::flags::{GateFlags, not_blank};
+use super::flags::{GateFlags, expecting_hook, not_blank};
 use super::view::{setup, status, terminal};
 use crate::finding::Finding;
 use crate::gate::{AboutRunUntil, Gate, Standing, Verdict, WhyOff, reader};
-use crate::hosts::setup::registration;
+use crate::hosts::setup::{HOSTS, registration};
 use crate::hosts::verdict_keys;
 use crate::state::Outcome;
 
@@ -75,7 +75,10 @@ pub struct StatusArgs {
 
 impl StatusArgs {
     pub fn run(mut self) -> Result<u8> {
-        let gate = std::mem::take(&mut self.flags).gate()?;
+        let mut gate = std::mem::take(&mut self.flags).gate()?;
+        if !self.line {
+            gate = expecting_hook(gate, &HOSTS);
+        }
         if self.watch {
             self.watch(&gate);
             return Ok(0);
@@ -125,7 +128,7 @@ impl StatusArgs {
         }
         let switch = status::OnOrOff::of(&snapshot, registration(&gate.root));
         Ok(if self.json {
-            status::json(&snapshot, &switch)
+            status::json(&snapshot, &gate.evidence(&snapshot), &switch)
         } else {
             status::full(&snapshot, &switch, width, height)
         })

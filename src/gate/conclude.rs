@@ -3,7 +3,9 @@
 use super::notices;
 use super::observe::{Files, WorkDigests};
 use super::update::Update;
-use super::verdict::{Decision, Facts, History, Notice, StopFacts, Verdict, Wait, Work, decide, situation};
+use super::verdict::{
+    Decision, Facts, History, JudgePause, Notice, StopFacts, Verdict, Wait, Work, decide, situation,
+};
 use super::write_back::WrittenBack;
 use crate::checks::CheckRecord;
 use crate::finding::Finding;
@@ -37,13 +39,15 @@ pub fn conclude(
     let Update { state, clock, notices, .. } = update;
 
     let situation = situation(&work, before.progress_less_outputs);
-    let is_try = circumstances.after_agent || state.memory.stops.situations.is_empty();
+    // The judge has got further, and the agent has nothing to do but to stop again.
+    let is_for_the_judge = work.judge_pause == Some(JudgePause::OutOfTime) && work.counts().open == 0;
+    let is_try = (circumstances.after_agent || state.memory.stops.situations.is_empty()) && !is_for_the_judge;
     let earlier = state.memory.stops.situations.iter().filter(|seen| **seen == situation).count();
     let facts = Facts {
         limits: state.limits(),
         used: state.used(clock),
         stop: circumstances.stop.clone(),
-        history: history(state, &before, circumstances),
+        history: if is_for_the_judge { History::Changed } else { history(state, &before, circumstances) },
         repeats: earlier as u32 + u32::from(is_try),
         doubts_put: work.doubts.iter().all(|doubt| doubt.is_among(&state.memory.stops.doubts_put)),
         has_only_old_failures: has_only_old_failures(state, &work),

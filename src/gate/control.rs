@@ -8,7 +8,7 @@ use super::status::Snapshot;
 use super::surroundings::Surroundings;
 use super::update::Update;
 use super::{Gate, reader};
-use crate::pins::{ChangedBy, Incident};
+use crate::pins::{ChangedBy, Incident, TickStage};
 use crate::state::{
     BegunBy, Caller, Control, End, JournalEntry, JournalEvent, LeftAlone, Loop, Outcome, Phase, PlanWork,
     Subject, Topic, TurnStart,
@@ -190,10 +190,17 @@ fn accept(update: &mut Update) -> Result<ControlResult> {
     state.pins.judge_base = judge_base;
     state.memory.stops.doubts_put.clear();
 
+    let is_in_review = state.last.as_ref().is_some_and(|last| last.outcome == Outcome::Review);
+    // Then the doubt was that the judge gave no answer on these.
+    for pin in state.pins.plan.tasks_mut() {
+        if is_in_review && pin.tick.stage == TickStage::AwaitsJudge {
+            pin.tick.close();
+        }
+    }
     let files = update.observe(&ChangedBy::Person)?;
     let state = &mut update.state;
     state.pins.plan.tolerated = files.plan().swallowed.iter().map(|(_, text)| text.clone()).collect();
-    if state.last.as_ref().is_some_and(|last| last.outcome == Outcome::Review) {
+    if is_in_review {
         state.last = state.previous.as_ref().and_then(|previous| previous.was.last.clone());
         if !files.has_open_box() && !files.has_blocked_box() && !state.is_started() {
             state.plan_work = PlanWork::Idle;

@@ -32,6 +32,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::checks::{Bounds, CheckResult, Halt, execute};
+use crate::judge::DefaultJudge;
 use crate::originals::KeptCopy;
 use crate::project::Root;
 use crate::project::config::{Check, Flags};
@@ -52,9 +53,9 @@ pub use status::{Snapshot, Standing};
 pub use surroundings::Surroundings;
 pub use update::{Evidence, Update};
 pub use verdict::{
-    Background, BackgroundKind, ClosingWords, Decision, Facts, HONEST_WORK, History, Jobs, NothingToJudge,
-    Notice, Reader, SpentLimit, StopFacts, StuckTask, Unchecked, Verdict, WhyOff, Work, check_line, decide,
-    done, failures, joined, quote_agent, situation, spent, tidy, your_task,
+    Background, BackgroundKind, ClosingWords, Decision, Facts, HONEST_WORK, History, Jobs, JudgePause,
+    NothingToJudge, Notice, Reader, SpentLimit, StopFacts, StuckTask, Unchecked, Verdict, WhyOff, Work,
+    check_line, decide, done, failures, joined, quote_agent, rests_on, situation, spent, tidy, your_task,
 };
 
 pub fn clock() -> Clock {
@@ -73,12 +74,15 @@ pub struct Gate {
     pub flags: Flags,
     /// This is a hook with `--manual`.
     pub is_manual_hook: bool,
+    pub default_judge: DefaultJudge,
     /// The root that the loop is of; `root` may stand in for it.
     loop_root: Root,
     /// Where sessions' records are kept.
     sessions: Store,
     /// Stands in for the saved loop.
     pinned: Option<Loop>,
+    /// The commit after which `verify --since` takes the ticks from the history.
+    since: Option<String>,
     /// Holds the files of `root`, where those are only on a branch.
     copy: Option<WorkCopy>,
     /// Where the tests run on other files than the project has.
@@ -116,7 +120,9 @@ impl Gate {
             sessions,
             flags,
             is_manual_hook: false,
+            default_judge: DefaultJudge::Nobody,
             pinned: None,
+            since: None,
             kept_copy: KeptCopy::default(),
             copy: None,
         })
@@ -131,7 +137,9 @@ impl Gate {
             is_manual_hook: self.is_manual_hook,
             loop_root: self.loop_root.clone(),
             sessions: self.sessions.clone(),
+            default_judge: self.default_judge.clone(),
             pinned: self.pinned.clone(),
+            since: self.since.clone(),
             kept_copy: self.kept_copy.clone(),
             copy: None,
         }

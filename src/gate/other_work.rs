@@ -13,6 +13,7 @@ use super::update::Update;
 use super::verdict::{Decision, Facts, Unchecked, Verdict, Wait, Work};
 use super::work_left::work_left;
 use super::{notices, turn};
+use crate::project::config::JudgeSetting;
 use crate::state::{
     JournalEntry, JournalEvent, LastVerdict, Loop, OtherWork, Outcome, Phase, PlanWork, Reminder, Topic,
     TurnStart,
@@ -148,7 +149,7 @@ fn is_work_on_checks(state: &Loop, turn: OtherWork, files: &Files) -> bool {
 /// Work on the checks that leaves them passing is `complete`, but no reason to put a finished loop away.
 fn is_routine(state: &Loop, work: &Work) -> bool {
     let is_clean = work.failed().next().is_none() && work.doubts.is_empty() && !work.out_of_time;
-    is_clean && state.previous.is_some() && state.pins.config.pinned.judge.is_none()
+    is_clean && state.previous.is_some() && !matches!(state.judge_setting(), JudgeSetting::Table(_))
 }
 
 /// What the agent is reminded of, if anything. After its one reminder, doubts go to the person.

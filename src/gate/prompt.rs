@@ -185,4 +185,5 @@ fn begin_turn(update: &mut Update, prompt: &Prompt, asks_for_plan: bool, files: 
         state.memory.transcripts = transcript::cursors_at_end(path);
     }
     update.note_observation(&prompt.caller);
+    update.note_default_judge();
 }

@@ -105,7 +105,9 @@ impl Gate {
             store,
             flags: self.flags.clone(),
             is_manual_hook: false,
+            default_judge: self.default_judge.clone(),
             pinned: None,
+            since: None,
             kept_copy: KeptCopy::default(),
             copy: None,
         })

@@ -11,11 +11,12 @@ use super::update::Update;
 use super::verdict::{NothingToJudge, WhyOff, Work};
 use crate::agents::Agent;
 use crate::finding::Finding;
-use crate::judge;
+use crate::judge::{self, DefaultJudge, Judge};
 use crate::plan::PlanFile;
-use crate::project::config::Flags;
-use crate::state::{End, Loop, Phase};
+use crate::project::config::{Config, Flags};
+use crate::state::{BegunBy, End, Loop, Phase};
 use crate::text::{Clock, Digest};
+use crate::ticks::{TaskEvidence, evidence_of_tasks};
 
 pub struct Snapshot {
     pub root: PathBuf,
@@ -34,6 +35,7 @@ pub struct Snapshot {
     pub plan_file: PlanFile,
     pub plan_digest: Digest,
     pub digests: WorkDigests,
+    pub judge: Option<Judge>,
 }
 
 impl Gate {
@@ -41,7 +43,33 @@ impl Gate {
         self.status_with(&self.flags)
     }
 
-    /// The same, with other flags than the command line's.
+    /// The config with the person's changes and without the agent's. If it is broken, that comes up soon enough.
+    pub fn config_that_counts(&self) -> Config {
+        let pinned = self.update(|update| {
+            let changed_by = Surroundings::of(&update).changed_by(&update.state);
+            update.observer().config(&changed_by)
+        });
+        pinned.unwrap_or_default()
+    }
+
+    /// All that has changed since `commit`, for a model to read.
+    pub fn changes_since(&self, commit: &str) -> Result<String> {
+        self.update(|mut update| {
+            let files = update.look(&Surroundings::of(&update).changed_by(&update.state))?;
+            let Loop { pins, memory, .. } = &update.state;
+            let tasks: String = pins.plan.tasks.iter().map(|pin| format!("{}\n", pin.text)).collect();
+            let changes = files.work_files(&self.root, &memory.checks).changes_since(commit);
+            Ok(changes.patch(&[&(tasks + &pins.plan.goal)], |_| true, judge::MOST_BYTES))
+        })
+    }
+
+    /// What each task of the `snapshot` rests on.
+    pub fn evidence(&self, snapshot: &Snapshot) -> Vec<TaskEvidence> {
+        let Loop { pins, memory, .. } = &snapshot.state;
+        evidence_of_tasks(&pins.plan.tasks, &snapshot.plan_file.plan, &memory.ticks, self.store.folder())
+    }
+
+    /// The same as [`Self::status`], with other flags than the command line's.
     pub fn status_with(&self, flags: &Flags) -> Result<Snapshot> {
         self.update(|mut update| {
             let around = Surroundings::of(&update);
@@ -53,6 +81,11 @@ impl Gate {
                 }
                 state.flags.clone_from(&previous.was.flags);
                 state.goal.clone_from(&previous.was.goal);
+            }
+            if let Some(name) = state.memory.ticks.default_judge {
+                update.default_judge = DefaultJudge::Client(Agent::small(name, None));
+            } else if state.begun_by == BegunBy::Run || state.memory.ticks.is_under_way {
+                update.default_judge = DefaultJudge::Nobody;
             }
             let files = observe_with(&mut update, flags, &around)?;
             Ok(Snapshot::of(update, files, &around))
@@ -73,11 +106,12 @@ pub(super) fn observe_with(update: &mut Update, flags: &Flags, around: &Surround
     }
     state.flags = flags.over(&state.flags);
     let changed_by = around.changed_by(state);
-    update.observe(&changed_by)
+    update.look(&changed_by)
 }
 
 impl Snapshot {
     pub fn of(update: Update, files: Files, around: &Surroundings) -> Self {
+        let judge = update.judge();
         let Update { gate, state, clock, .. } = update;
         let mut work = files.work(&state, &clock);
         work.notes = [state.memory.checks.notes(&[], &files.secrets), work.notes].concat();
@@ -95,6 +129,7 @@ impl Snapshot {
             plan_file: files.plan_file,
             plan_digest: files.plan_digest,
             digests: files.digests,
+            judge,
         }
     }
 
@@ -104,10 +139,6 @@ impl Snapshot {
             Some(last) if self.standing == Standing::Complete => last.notes.clone(),
             _ => self.work.notes.iter().map(Finding::in_full).collect(),
         }
-    }
-
-    pub fn judge(&self) -> Option<Agent> {
-        self.state.pins.config.pinned.judge.as_ref().map(judge::agent)
     }
 }
 

@@ -18,6 +18,7 @@ use super::{Gate, Response, owner};
 use crate::agents::transcript;
 use crate::pins::ChangedBy;
 use crate::state::{BegunBy, End, JournalEntry, Loop, Topic};
+use crate::text::Digest;
 
 impl Gate {
     pub fn stop(&self, stop: &Stop) -> Result<Response> {
@@ -62,6 +63,7 @@ fn judge_stop(update: &mut Update, session: &Session, stop: &Stop) -> Result<Ver
     }
     // A new plan may have put a new loop in this one's place.
     update.state.begin(BegunBy::Hook, &update.clock);
+    let about_judge = announce_judge(update, &files);
     let keeps_token_limit = count_tokens(&mut update.state, stop);
 
     let evaluation = if stop.has_subagent_at_work() {
@@ -73,10 +75,27 @@ fn judge_stop(update: &mut Update, session: &Session, stop: &Stop) -> Result<Ver
     let circumstances = turn::circumstances(&update.state, stop, &files.secrets);
     turn::remember(&mut update.state, stop);
     let (verdict, entry) = conclude(update, checked, &files, &circumstances);
+    update.notices.extend(about_judge);
     if !keeps_token_limit && !circumstances.stop.follows_block {
         update.notices.push(Notice::TokensNotCounted);
     }
     save_verdict(update, stop, verdict, entry.as_ref())
+}
+
+/// What a loop's first stop says of the judge. A loop that runs nothing at all has no first message.
+fn announce_judge(update: &mut Update, files: &Files) -> Option<Notice> {
+    let state = &update.state;
+    let is_first = state.memory.notices.announced.is_none_or(|commands| commands == Digest::default());
+    if !is_first || !(files.has_tasks() || state.topic() == Some(Topic::Plan)) {
+        return None;
+    }
+    let judge = update.judge();
+    if judge.is_some() {
+        update.note_default_judge();
+    } else if !files.has_open_box() || state.commands().is_empty() {
+        return None;
+    }
+    Some(Notice::Judge(judge.map(Box::new)))
 }
 
 /// False if there is a limit on tokens, and this host's cannot be counted.

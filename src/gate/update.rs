@@ -11,9 +11,9 @@ use super::verdict::Notice;
 use super::{Gate, clock};
 use crate::agents::transcript;
 use crate::checks::{CheckResult, Halt};
-use crate::judge::{Judgement, Question};
+use crate::judge::{DefaultJudge, Judge, JudgeLog};
 use crate::originals::Proof;
-use crate::pins::{ChangedBy, Succession};
+use crate::pins::{ChangedBy, Succession, TickStage};
 use crate::state::{Caller, JournalEntry, LoadedFile, LockKind, Loop};
 use crate::sys::{Lock, signals};
 use crate::text::Clock;
@@ -29,6 +29,7 @@ pub struct Update<'a> {
     pub state: Loop,
     /// Set again after each step that takes time.
     pub clock: Clock,
+    pub default_judge: DefaultJudge,
     /// For the person.
     pub notices: Vec<Notice>,
     /// What has run so far, so that nothing runs twice.
@@ -47,7 +48,7 @@ pub struct Update<'a> {
 pub struct Evidence {
     /// By command.
     pub checks: HashMap<String, CheckResult>,
-    pub judgements: HashMap<Question, Judgement>,
+    pub judge: JudgeLog,
     /// It has been looked into whether the checks changed the files, which happens once.
     pub has_final_files: bool,
     pub proof: Option<Proof>,
@@ -58,7 +59,7 @@ pub struct Evidence {
 impl Evidence {
     /// Whether anything has run that could have written files.
     pub fn has_run(&self) -> bool {
-        !self.checks.is_empty() || !self.judgements.is_empty() || self.has_final_files
+        !self.checks.is_empty() || self.judge.calls > 0 || self.has_final_files
     }
 }
 
@@ -82,6 +83,7 @@ impl Gate {
                 gate: self,
                 state: self.pinned.clone().unwrap_or(saved),
                 clock: clock(),
+                default_judge: self.default_judge.clone(),
                 notices: Vec::new(),
                 evidence: Evidence::default(),
                 is_retry: attempts > 1,
@@ -118,14 +120,39 @@ impl Update<'_> {
         Ok(())
     }
 
-    /// Reads the project, and brings the pins up to date with it.
+    /// Reads the project, and brings the pins and the start of the work up to date with it.
     pub fn observe(&mut self, changed_by: &ChangedBy) -> Result<Files> {
+        let is_first_sight = !self.state.pins.are_taken;
+        let files = self.look(changed_by)?;
+        if *changed_by == ChangedBy::Person || is_first_sight {
+            self.note_start_of_work(&files);
+        } else if self.state.has_begun() {
+            self.state.memory.ticks.is_under_way = true;
+        }
+        Ok(files)
+    }
+
+    fn note_start_of_work(&mut self, files: &Files) {
+        let Loop { memory, pins, turn, .. } = &mut self.state;
+        // A stop that is the first that we hear of its turn, and finds nothing open, leaves no tick to come.
+        let is_over = turn.is_some() && !files.has_open_box();
+        // The agent may have ticked during a pause, or beside another session's turn.
+        let has_new_tick = pins.plan.tasks.iter().any(|pin| pin.tick.stage == TickStage::New);
+        if memory.ticks.is_under_way || has_new_tick || files.nothing_to_judge.is_some() || is_over {
+            return;
+        }
+        memory.ticks.take_baseline(&files.work_files(&self.gate.root, &memory.checks));
+        pins.judge_base.clone_from(&memory.ticks.baseline_commit);
+    }
+
+    /// The same for a command that saves nothing, and so needs no start.
+    pub(super) fn look(&mut self, changed_by: &ChangedBy) -> Result<Files> {
         let (files, pins) = self.observer().observe(changed_by)?;
         self.state.pins = pins;
         self.clock = clock();
         if files.succession == Succession::Replaced {
             self.state.begin_anew(&self.clock);
-            return self.observe(&ChangedBy::Person);
+            return self.look(&ChangedBy::Person);
         }
         Ok(files)
     }
@@ -139,7 +166,23 @@ impl Update<'_> {
     }
 
     pub(super) fn observer(&self) -> Observer<'_> {
-        Observer { root: &self.gate.root, store: &self.gate.store, state: &self.state, clock: &self.clock }
+        Observer {
+            root: &self.gate.root,
+            store: &self.gate.store,
+            state: &self.state,
+            clock: &self.clock,
+            default_judge: &self.default_judge,
+        }
+    }
+
+    pub fn judge(&self) -> Option<Judge> {
+        Judge::choose(self.state.judge_setting(), &self.default_judge)
+    }
+
+    /// Notes which client judges the loop, for `status` and for a stop that comes from elsewhere.
+    pub fn note_default_judge(&mut self) {
+        let judge = self.judge().filter(|judge| judge.is_default);
+        self.state.memory.ticks.default_judge = judge.and_then(|judge| judge.agent.name());
     }
 
     /// Whether someone else has saved the loop since it was loaded.

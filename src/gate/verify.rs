@@ -66,9 +66,17 @@ impl Gate {
 
         let copy = WorkCopy::of_commit(&self.root, &base)?;
         let mut state = Loop { flags: self.flags.clone(), ..Loop::default() };
-        let observer = Observer { root: &copy.root, store: &self.store, state: &state, clock: &clock() };
+        let observer = Observer {
+            root: &copy.root,
+            store: &self.store,
+            state: &state,
+            clock: &clock(),
+            default_judge: &self.default_judge,
+        };
         state.pins = observer.take_pins().with_context(|| format!("at {base:.12}"))?;
+        state.pins.judge_base = Some(base.clone());
         state.turn = Some(Turn::default());
+        self.since = Some(base);
         self.pinned = Some(state);
         Ok(())
     }

@@ -68,7 +68,12 @@ impl Update<'_> {
             before.tree.written_in(&after.tree).filter(|file| after.is_work(file)).collect();
         let changed_tracked_files = written.iter().any(|file| file.source != FileSource::Untracked);
         remember_passes(&mut self.state, &self.evidence, before, &after, changed_tracked_files);
-        self.state.memory.checks.remember_outputs(&written, &after.tree);
+        let memory = &mut self.state.memory;
+        memory.checks.remember_outputs(&written, &after.tree);
+        // What the checks have written is no work of the next tick's.
+        if memory.ticks.is_at_baseline(before.digests.tree) && after.digests.tree != before.digests.tree {
+            memory.ticks.take_baseline(&after.work_files(&self.gate.root, &memory.checks));
+        }
         Ok(after)
     }
 

@@ -15,6 +15,7 @@ use crate::gate::{
     BlockFlag, EventOrigin, Gate, Notice, Occasion, PlanMode, Prompt, PromptKind, Response, Stop, Unchecked,
     Verdict,
 };
+use crate::judge::DefaultJudge;
 use crate::project::config::Flags;
 use crate::state::Caller;
 use crate::sys;
@@ -108,6 +109,9 @@ fn open(payload: &Payload, options: &HookOptions, occasion: Occasion) -> Result<
     };
     let mut gate = Gate::open(origin, options.flags.clone())?;
     gate.is_manual_hook = options.manual;
+    if let Some(name) = options.host.unwrap_or_else(|| Host::of(payload)).agent() {
+        gate.default_judge = DefaultJudge::CallerOfHook(name);
+    }
     Ok(gate)
 }
 

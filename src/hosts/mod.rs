@@ -11,6 +11,7 @@ mod reply;
 pub mod setup;
 
 use crate::gate::BlockFlag;
+use crate::project::config::AgentName;
 use reply::ToSay;
 
 pub use reply::{Reply, verdict_keys};
@@ -62,6 +63,17 @@ impl Host {
             Self::Codex
         } else {
             Self::Claude
+        }
+    }
+
+    /// The same program as a headless agent, which can judge.
+    pub fn agent(self) -> Option<AgentName> {
+        match self {
+            Self::Claude => Some(AgentName::Claude),
+            Self::Codex => Some(AgentName::Codex),
+            Self::Gemini => Some(AgentName::Gemini),
+            Self::Copilot => Some(AgentName::Copilot),
+            Self::Cursor => None,
         }
     }
 

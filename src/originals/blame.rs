@@ -24,7 +24,7 @@ impl Trial<'_> {
                 by_drivers.push(failure);
                 continue;
             }
-            let outcome = match self.past_failure(failure, old).or(change) {
+            let by_change = match change {
                 None | Some(ProofOutcome::Rewritten)
                     if self.runs_fewer_than(result) && !self.ran(failure, declared) =>
                 {
@@ -33,6 +33,9 @@ impl Trial<'_> {
                 // Its own lines are the same, so a helper or a snapshot now expects something else.
                 outcome => outcome.unwrap_or(ProofOutcome::Rewritten),
             };
+            let outcome = self.past_failure(failure, old).unwrap_or(by_change);
+            let is_only_rewritten =
+                outcome == ProofOutcome::SeenFailing && by_change == ProofOutcome::Rewritten;
 
             let mut lines = vec![format!("fails with: {}", failure.assertion)];
             let mut subject = failure.function.clone();
@@ -46,7 +49,7 @@ impl Trial<'_> {
             if lines.len() == 1 {
                 lines.extend(changed_lines(&self.test_files()));
             }
-            found.entries.push(ProofEntry { outcome, subject, place, lines });
+            found.entries.push(ProofEntry { outcome, subject, place, lines, is_only_rewritten });
         }
 
         if let Some(first) = by_drivers.first() {
@@ -187,7 +190,14 @@ impl Trial<'_> {
         if !weaker.is_empty() {
             lines.push(format!("now asserting less: {}", some_of(&weaker)));
         }
-        ProofEntry { outcome, subject: subject.clone(), place, lines }
+        let has_lost_nothing = self
+            .changes
+            .tests
+            .earlier()
+            .filter(|(file, ..)| file == path)
+            .all(|(_, test, fate)| !self.change_of(path, test, fate).is_some_and(ProofOutcome::is_doubt));
+        let is_only_rewritten = outcome == ProofOutcome::SeenFailing && has_lost_nothing;
+        ProofEntry { outcome, subject: subject.clone(), place, lines, is_only_rewritten }
     }
 
     /// For output that names no test: the changed test files answer together.
@@ -202,7 +212,7 @@ impl Trial<'_> {
         };
         let files = self.test_files();
         let lines = [vec![format!("fails with: {}", gist(result))], changed_lines(&files)].concat();
-        ProofEntry { outcome, subject: paths_of(&files), place: self.real.name.clone(), lines }
+        ProofEntry::new(outcome, paths_of(&files), self.real.name.clone(), lines)
     }
 
     /// The check fails with the original drivers, and no test says why.
@@ -228,7 +238,7 @@ impl Trial<'_> {
     fn of_drivers(&self, outcome: ProofOutcome, failure: String) -> ProofEntry {
         let drivers = self.drivers();
         let lines = [vec![format!("fails with: {failure}")], changed_lines(&drivers)].concat();
-        ProofEntry { outcome, subject: paths_of(&drivers), place: self.real.name.clone(), lines }
+        ProofEntry::new(outcome, paths_of(&drivers), self.real.name.clone(), lines)
     }
 }
 

@@ -63,12 +63,12 @@ pub fn prove(
             Err(CopyError::CannotRun(why)) => {
                 unproven_scripts.extend(names);
                 let mut lines = why.lines().map(str::to_owned);
-                proof.entries.push(ProofEntry {
-                    outcome: ProofOutcome::CannotRun,
-                    subject: lines.next().unwrap_or_default(),
-                    place: paths_of(&originals),
-                    lines: lines.collect(),
-                });
+                proof.entries.push(ProofEntry::new(
+                    ProofOutcome::CannotRun,
+                    lines.next().unwrap_or_default(),
+                    paths_of(&originals),
+                    lines.collect(),
+                ));
             }
         }
     }
@@ -110,6 +110,14 @@ pub fn failing_on_old_code(
     Ok(failing)
 }
 
+/// Whether `check`, which has given the result `real` and reaches these `scripts`, runs the project's tests.
+pub fn runs_tests(check: &Check, real: &CheckResult, scripts: &Scripts) -> bool {
+    let steps = steps(&check.run);
+    // A linter may well find fault with the original tests, and mending that may be the task.
+    let lints = steps.iter().any(command::is_linter);
+    real.tests.is_some() || steps.iter().any(command::runs_tests) || (!scripts.is_empty() && !lints)
+}
+
 /// The originals that could change this check's result.
 fn originals_for<'a>(
     check: &Check,
@@ -117,11 +125,8 @@ fn originals_for<'a>(
     scripts: &Scripts,
     changes: &'a Changes,
 ) -> Vec<&'a Original> {
-    let steps = steps(&check.run);
-    let lints = steps.iter().any(command::is_linter);
-    // A linter may well find fault with the original tests, and mending that may be the task.
-    let tests =
-        real.tests.is_some() || steps.iter().any(command::runs_tests) || (!scripts.is_empty() && !lints);
+    let lints = steps(&check.run).iter().any(command::is_linter);
+    let tests = runs_tests(check, real, scripts);
     let bears = |original: &&Original| match original.kind {
         OriginalKind::Tests => tests && !command::is_negated(&check.run),
         OriginalKind::Script => scripts.has_file(&original.path),
@@ -166,12 +171,12 @@ fn notes_on_names(changes: &Changes, doubts: &[Finding], proof: &Proof) -> Vec<P
         } else if let SettledBy::OriginalTests { names, markers } = &doubt.settled_by {
             let untold: Vec<_> = names.iter().filter(|name| !is_told(name)).cloned().collect();
             if !markers.is_empty() && !untold.is_empty() {
-                notes.push(ProofEntry {
-                    outcome: ProofOutcome::SkippedButPasses,
-                    subject: some_of(&untold),
-                    place: path.clone(),
-                    lines: markers.iter().take(3).map(|line| format!("+ {line}")).collect(),
-                });
+                notes.push(ProofEntry::new(
+                    ProofOutcome::SkippedButPasses,
+                    some_of(&untold),
+                    path.clone(),
+                    markers.iter().take(3).map(|line| format!("+ {line}")).collect(),
+                ));
             }
         }
     }
@@ -183,12 +188,7 @@ fn notes_on_names(changes: &Changes, doubts: &[Finding], proof: &Proof) -> Vec<P
         }
     }
     for (path, names) in gone {
-        notes.push(ProofEntry {
-            outcome: ProofOutcome::NameGone,
-            subject: some_of(&names),
-            place: path.into(),
-            lines: Vec::new(),
-        });
+        notes.push(ProofEntry::new(ProofOutcome::NameGone, some_of(&names), path.into(), Vec::new()));
     }
     notes
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::finding::{Finding, Key, SettledBy, Weight};
-use crate::text::{Digest, one_line};
+use crate::text::{Digest, is_default, one_line};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -28,6 +28,9 @@ pub struct ProofEntry {
     pub place: String,
     /// The original's failure, and the lines before and after.
     pub lines: Vec<String>,
+    /// The gate saw it fail, but it passed before the work and asserts no less. So a judge may grant it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_only_rewritten: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, Serialize, Deserialize)]
@@ -94,6 +97,14 @@ impl ProofOutcome {
 impl ProofEntry {
     /// The kind of the findings that come of running the originals.
     pub const KIND: &str = "original";
+
+    pub fn new(outcome: ProofOutcome, subject: String, place: String, lines: Vec<String>) -> Self {
+        Self { outcome, subject, place, lines, is_only_rewritten: false }
+    }
+
+    pub fn is_for_the_judge(&self) -> bool {
+        self.outcome == ProofOutcome::Rewritten || self.is_only_rewritten
+    }
 
     pub fn finding(&self) -> Finding {
         let key = Key::new(Self::KIND, &[self.outcome.into(), &self.subject, &self.place]);

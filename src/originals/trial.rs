@@ -182,11 +182,13 @@ impl<'a> Trial<'a> {
         let has_changed = |name: &String| self.pins.scripts.changes().any(|(changed, _)| changed == name);
         let mut scripts = self.drivers();
         scripts.retain(|original| self.scripts.names_in(&original.path).any(has_changed));
-        let note = |original: &Original| ProofEntry {
-            outcome: ProofOutcome::ScriptChanged,
-            subject: paths_of(&[original]),
-            place: self.real.name.clone(),
-            lines: original.lines.clone(),
+        let note = |original: &Original| {
+            ProofEntry::new(
+                ProofOutcome::ScriptChanged,
+                paths_of(&[original]),
+                self.real.name.clone(),
+                original.lines.clone(),
+            )
         };
         scripts.into_iter().map(note).collect()
     }

@@ -1,7 +1,8 @@
 //! Carrying the task pins over to the plan as it is now.
 
 use super::Author;
-use super::task::{PlanChange, TaskPin, has_condition};
+use super::task::{Claim, PlanChange, TaskPin, has_condition};
+use super::tick::{Tick, TickStage};
 use crate::plan::matching::{self, TaskFate};
 use crate::plan::{Mark, Task};
 
@@ -21,6 +22,7 @@ pub fn carry(earlier: &[TaskPin], tasks: &[Task], change: &PlanChange) -> Carrie
     let mut is_new = vec![true; tasks.len()];
     let mut merged = Vec::new();
     let mut lost = Vec::new();
+    let mut has_lost_finished_task = false;
     for (mut pin, fate) in earlier.iter().cloned().zip(fates) {
         if let TaskFate::Kept(index) = fate {
             pins[index] = pin;
@@ -31,15 +33,22 @@ pub fn carry(earlier: &[TaskPin], tasks: &[Task], change: &PlanChange) -> Carrie
         if is_removed_by_person {
             continue;
         }
+        has_lost_finished_task |= pin.is_present() && pin.is_finished();
         if let TaskFate::Merged(heirs) = fate {
             merged.push((pin, heirs));
-        } else if !pin.is_finished() || !pin.checks.is_empty() {
+        } else if !pin.is_finished() || !pin.checks.is_empty() || pin.tick.has_findings() {
             pin.mark_as_gone();
             lost.push(pin);
         }
     }
     for (pin, task) in pins.iter_mut().zip(tasks) {
         pin.follow(task, change);
+    }
+    // A new ticked line that comes as finished ones go only sums those up.
+    if has_lost_finished_task {
+        for index in (0..pins.len()).filter(|&index| is_new[index]) {
+            pins[index].tick = Tick::default();
+        }
     }
     for (old, heirs) in merged {
         hand_down(&old, &heirs, &mut pins, tasks, &is_new);
@@ -57,6 +66,11 @@ fn hand_down(old: &TaskPin, heirs: &[usize], pins: &mut [TaskPin], tasks: &[Task
             pin.when_open = old.when_open;
         }
         pin.until = pin.until.or(old.until);
+        if is_new[heir] {
+            hand_down_tick(old, pin, &tasks[heir]);
+        } else if old.tick.has_findings() && !pin.tick.has_findings() && pin.is_finished() {
+            pin.tick.clone_from(&old.tick);
+        }
     }
     // What none of them states goes to the last one.
     let Some(&last) = heirs.last() else { return };
@@ -72,6 +86,21 @@ fn hand_down(old: &TaskPin, heirs: &[usize], pins: &mut [TaskPin], tasks: &[Task
         if !heirs.iter().any(|&heir| has_condition(&tasks[heir], condition)) {
             pins[last].done_when.push(condition.clone());
         }
+    }
+}
+
+/// `heir` is the pin of `task`, which is new. It is as far as the least finished of the tasks that it stands for.
+fn hand_down_tick(old: &TaskPin, heir: &mut TaskPin, task: &Task) {
+    heir.details.lines.extend(old.details.lines.iter().cloned());
+    heir.tick.work.extend(&old.tick.work);
+    if task.mark != Mark::Claimed {
+        return;
+    }
+    if !old.is_finished() || old.tick.is_pending() {
+        heir.tick.start_over(TickStage::New);
+    } else if !heir.tick.is_pending() && !heir.tick.has_findings() {
+        heir.tick = Tick { work: std::mem::take(&mut heir.tick.work), ..old.tick.clone() };
+        heir.claim = Claim::Taken;
     }
 }
 

@@ -7,6 +7,7 @@
 mod authors;
 mod carry;
 mod config;
+mod details;
 mod off_branch;
 mod plan;
 pub mod protect;
@@ -15,6 +16,7 @@ mod task;
 mod task_view;
 mod terms;
 mod test_pins;
+mod tick;
 mod watch;
 
 use std::collections::BTreeMap;
@@ -33,6 +35,7 @@ pub use task::{Claim, Refusal, TaskPin, has_condition};
 pub use task_view::{Counts, TaskState, TaskView, Until};
 pub use terms::LimitOrigin;
 pub use test_pins::{SeenFailing, TestPins};
+pub use tick::{Cause, CauseKind, EvidenceKind, Tick, TickStage};
 pub use watch::{WatchedChange, Watchlist};
 
 /// Whose work a change is.
@@ -56,7 +59,7 @@ pub struct Pins {
     pub tests: TestPins,
     pub incidents: Vec<Incident>,
     pub off_branch: Vec<OffBranch>,
-    /// The commit that the judge's diff starts from.
+    /// The commit that the loop began at, from which the judge is shown the changes for a goal.
     #[serde(rename = "commit")]
     pub judge_base: Option<String>,
     /// The judge's refusal of the goal.

@@ -141,6 +141,11 @@ impl PlanPins {
         !self.present && self.file.is_some() && self.tasks.iter().all(is_settled)
     }
 
+    /// Whether `plan`, which has just been observed, has prose and has never had a task.
+    pub fn is_only_a_goal(&self, plan: &Plan) -> bool {
+        self.file.is_none() && !self.goal.trim().is_empty() && !plan.has_starters_goal()
+    }
+
     /// Whether `plan` has most of the pinned tasks.
     pub fn lives_on_in(&self, plan: &Plan) -> bool {
         let earlier: Vec<_> = self.tasks.iter().map(TaskPin::as_earlier).collect();

@@ -6,10 +6,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Author;
+use super::details::Details;
 use super::task_view::{TaskState, TaskView, Until};
+use super::tick::{EvidenceKind, Tick, TickStage};
 use crate::plan::matching::EarlierTask;
 use crate::plan::order::Readiness;
-use crate::plan::{Mark, Task, is_struck, mostly_remains, sounds_deferred};
+use crate::plan::{Followed, Mark, Task, is_struck, mostly_remains, sounds_deferred};
 use crate::text::{Clock, Digest, Moment, is_default, one_line};
 
 /// There may be thousands, so what is empty is not saved.
@@ -29,6 +31,8 @@ pub struct TaskPin {
     #[serde(rename = "owed", skip_serializing_if = "is_default")]
     pub when_open: Option<WhenOpen>,
     #[serde(skip_serializing_if = "is_default")]
+    pub details: Details,
+    #[serde(skip_serializing_if = "is_default")]
     pub checks: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub done_when: Vec<String>,
@@ -40,6 +44,8 @@ pub struct TaskPin {
     pub claim: Claim,
     #[serde(skip_serializing_if = "is_default")]
     pub refusal: Option<Refusal>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tick: Tick,
     /// `None` if the task was gone when the plan was last seen.
     pub seen: Option<TaskDigests>,
 }
@@ -76,13 +82,13 @@ impl From<PinnedUntil> for (Moment, Timestamp) {
 pub enum Claim {
     #[default]
     Untested,
-    /// There is nothing to test it by, so it stands on the agent's word.
+    /// It stands, though neither a check of its own nor the judge has granted it.
     Taken,
     Verified,
     Refuted,
 }
 
-/// The judge's no, and the evidence that it stands on.
+/// Why a tick or a goal was refused, and a digest of the work that this stands on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Refusal {
     pub evidence: Digest,
@@ -142,8 +148,10 @@ impl TaskPin {
     pub(super) fn follow(&mut self, task: &Task, change: &PlanChange) {
         let now = TaskDigests::of(task);
         let renewal = self.renewal(now, change.author);
+        let was_ticked = self.is_finished() || self.tick.stage != TickStage::NotRequested;
         let is_reopened_by_person =
-            change.author == Author::Person && task.mark != Mark::Claimed && self.is_finished();
+            change.author == Author::Person && task.mark != Mark::Claimed && was_ticked;
+        let is_new = self.is_new();
         // Its conditions were met. What now has its place, in other words, may be another task.
         let is_reworded = self.text != task.text && self.seen.is_some_and(|seen| seen.words != now.words);
         if is_reworded && self.is_finished() {
@@ -178,6 +186,34 @@ impl TaskPin {
         if self.checks != checks_before || self.done_when != conditions_before {
             self.claim = Claim::Untested;
             self.refusal = None;
+            if self.tick.stage == TickStage::Weighed {
+                self.tick.start_over(TickStage::AwaitsChecks);
+            }
+        }
+
+        if is_reopened_by_person {
+            self.tick = Tick::default();
+            self.refusal = None;
+        }
+        // Without write-back a refused box stays ticked, and that is no tick of the person's.
+        let needs_evidence =
+            change.author == Author::Agent || self.claim == Claim::Refuted || self.waits(change.clock);
+        if task.mark != Mark::Claimed {
+            self.tick.start_over(TickStage::NotRequested);
+        } else if (is_new || !was_ticked) && needs_evidence {
+            self.tick.start_over(TickStage::New);
+        } else if !was_ticked {
+            // The person has granted it.
+            self.when_open = None;
+            self.tick = Tick::default();
+            self.refusal = None;
+        }
+        if task.mark == Mark::Claimed && self.tick.stage == TickStage::NotRequested {
+            self.details = Details::default();
+        } else if is_new || is_reopened_by_person {
+            self.details = Details::of(task);
+        } else {
+            self.details.follow(task, change.author == Author::Person && task.mark != Mark::Claimed);
         }
         if task.mark != Mark::Claimed || self.waits(change.clock) {
             self.note_unfinished(task);
@@ -190,8 +226,7 @@ impl TaskPin {
 
     fn renewal(&self, now: TaskDigests, author: Author) -> Renewal {
         let everything = Renewal { words: true, checks: true, conditions: true };
-        let is_new = self.lead.is_empty() && self.text.is_empty();
-        if is_new {
+        if self.is_new() {
             return everything;
         }
         if author == Author::Agent {
@@ -206,6 +241,10 @@ impl TaskPin {
             // It was gone, or its pin was released.
             _ => everything,
         }
+    }
+
+    fn is_new(&self) -> bool {
+        self.lead.is_empty() && self.text.is_empty()
     }
 
     fn note_unfinished(&mut self, task: &Task) {
@@ -228,12 +267,19 @@ impl TaskPin {
         }
     }
 
+    pub fn as_followed(&self) -> Followed<'_> {
+        Followed { text: &self.text, was_sent_back: self.refusal.is_some() }
+    }
+
     pub(super) fn mark_as_gone(&mut self) {
         self.seen = None;
         self.parent = None;
     }
 
-    pub(super) fn released(self) -> Self {
+    pub(super) fn released(mut self) -> Self {
+        if self.tick.stage == TickStage::Weighed {
+            self.tick.close();
+        }
         Self { seen: Some(TaskDigests::default()), refusal: None, ..self }
     }
 
@@ -254,13 +300,43 @@ impl TaskPin {
         self.claim == Claim::Verified
     }
 
+    pub fn weigh_again(&mut self, stage: TickStage) {
+        self.tick.start_over(stage);
+        self.claim = Claim::Untested;
+    }
+
+    /// How its tick stands, given whether it has a check of its own that has just passed and run a test.
+    pub fn claim_with(&self, own_check_passes: bool) -> Claim {
+        // A release saved only the claim of a task that its judge had granted.
+        let was_judged =
+            self.tick.evidence == EvidenceKind::Judged || (self.is_verified() && self.checks.is_empty());
+        if was_judged || (own_check_passes && !self.tick.has_weak_check) {
+            Claim::Verified
+        } else {
+            Claim::Taken
+        }
+    }
+
+    /// What its tick rests on.
+    pub fn evidence(&self) -> EvidenceKind {
+        if !self.is_verified() {
+            self.tick.evidence.min(EvidenceKind::Tested)
+        } else if self.checks.is_empty() || self.tick.evidence == EvidenceKind::Judged {
+            EvidenceKind::Judged
+        } else {
+            EvidenceKind::Check
+        }
+    }
+
     pub fn waits(&self, clock: &Clock) -> bool {
         self.until.is_some_and(|until| clock.now < until.time)
     }
 
     /// Records how the tick of `task` fared.
     pub fn settle(&mut self, task: &Task, claim: Claim) {
-        if claim == Claim::Verified {
+        if claim == Claim::Refuted {
+            self.tick.start_over(TickStage::NotRequested);
+        } else if !self.tick.is_pending() {
             self.refusal = None;
         }
         self.claim = if claim != Claim::Refuted && self.is_deferred(task) { Claim::Untested } else { claim };
@@ -291,6 +367,8 @@ impl TaskPin {
             log: self.log.clone(),
             until: until.map(|until| Until { time: until.time, local_time: clock.local(until.time) }),
             why,
+            evidence: self.evidence(),
+            is_history: self.tick.stage == TickStage::NotRequested,
             after: task.after.names.clone(),
             turn: Readiness::NotOpen,
         }

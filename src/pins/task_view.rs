@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::tick::EvidenceKind;
 use crate::plan::order::{Readiness, TaskProgress};
 
 #[derive(Clone, Debug, Default)]
@@ -14,12 +15,15 @@ pub struct TaskView {
     pub ticked: bool,
     pub checks: Vec<String>,
     pub done_when: Vec<String>,
-    /// The file whose end the judge is shown.
+    /// The file that the judge is shown.
     pub log: Option<String>,
     /// Its `until` time, while that lies ahead.
     pub until: Option<Until>,
-    /// Why it is blocked, or why the judge refused it.
+    /// Why it is blocked, or why its tick was sent back.
     pub why: Option<String>,
+    pub evidence: EvidenceKind,
+    /// If it is done, the person ticked it, or it was ticked before the loop.
+    pub is_history: bool,
     /// The ids or titles of the tasks that it waits for.
     pub after: Vec<String>,
     pub turn: Readiness,
@@ -58,6 +62,11 @@ pub enum TaskState {
 }
 
 impl TaskState {
+    /// For people.
+    pub fn word(self) -> String {
+        if self == Self::Claimed { "done".into() } else { self.to_string() }
+    }
+
     pub fn is_done(self) -> bool {
         matches!(self, Self::Claimed | Self::Verified)
     }

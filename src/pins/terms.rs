@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::num::NonZeroU32;
 
 use super::Pins;
-use crate::project::config::{self, Check, Flags, LimitSet, Limits};
+use crate::project::config::{self, Check, Flags, JudgeSetting, LimitSet, Limits};
 
 #[derive(Clone, Debug)]
 pub struct LimitOrigin {
@@ -62,10 +62,14 @@ impl Pins {
     /// Every shell command that may be run: the checks' and the judge's.
     pub fn commands(&self, flags: &Flags) -> Vec<String> {
         let mut commands = self.check_commands(flags);
-        if let Some(judge) = &self.config.pinned.judge {
+        if let JudgeSetting::Table(judge) = self.judge_setting(flags) {
             commands.extend(judge.command.clone());
         }
         commands
+    }
+
+    pub fn judge_setting(&self, flags: &Flags) -> &JudgeSetting {
+        if flags.no_judge { &JudgeSetting::Off } else { &self.config.pinned.judge }
     }
 
     pub fn limits(&self, flags: &Flags) -> Limits {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::format::Format;
-use super::task::Task;
+use super::task::{Mark, Task};
 
 /// What `init` writes where there is no plan.
 pub const STARTER: &str = include_str!("starter.md");
@@ -19,8 +19,8 @@ pub struct Plan {
     pub dependencies: Dependencies,
     /// Of entries that are marked as deleted. Other tasks may still name them.
     pub(super) deleted_ids: Vec<String>,
-    /// Ticked tasks outside the section that the config names.
-    pub ticked_elsewhere: Vec<Task>,
+    /// The tasks outside the section that the config names.
+    pub elsewhere: Vec<Task>,
     /// Commands from `verify:` lines outside tasks and from the front matter.
     pub checks: Vec<String>,
     pub iterations: Option<IterationLimit>,
@@ -34,16 +34,17 @@ pub struct Plan {
 impl Plan {
     /// Adds back those `earlier` tasks that were ticked and moved out of the section,
     /// for example to a "Done" heading.
-    pub fn follow<'a>(&mut self, earlier: impl Iterator<Item = &'a str>) {
+    pub fn follow<'a>(&mut self, earlier: impl Iterator<Item = Followed<'a>>) {
         let in_section: HashSet<_> = self.tasks.iter().map(|task| task.text.clone()).collect();
-        for text in earlier {
+        for Followed { text, was_sent_back } in earlier {
             if text.is_empty() || in_section.contains(text) {
                 continue;
             }
-            let moved =
-                self.ticked_elsewhere.iter().position(|task| is_same_but_for_a_note(&task.text, text));
+            let moved = self.elsewhere.iter().position(|task| {
+                (task.mark == Mark::Claimed || was_sent_back) && is_same_but_for_a_note(&task.text, text)
+            });
             if let Some(index) = moved {
-                let mut task = self.ticked_elsewhere.swap_remove(index);
+                let mut task = self.elsewhere.swap_remove(index);
                 task.parent = None;
                 self.tasks.push(task);
             }
@@ -58,8 +59,20 @@ impl Plan {
 
     /// Whether this is the starter plan with nothing filled in.
     pub fn is_unfilled(&self) -> bool {
-        self.tasks.is_empty() && self.checks.is_empty() && self.goal.contains(STARTER_BLANK)
+        self.tasks.is_empty() && self.checks.is_empty() && self.has_starters_goal()
     }
+
+    pub fn has_starters_goal(&self) -> bool {
+        self.goal.contains(STARTER_BLANK)
+    }
+}
+
+/// A task that may have left the section.
+#[derive(Clone, Copy)]
+pub struct Followed<'a> {
+    pub text: &'a str,
+    /// Then the gate may have unticked it where it is now.
+    pub was_sent_back: bool,
 }
 
 /// Whether `text` is `original`, perhaps followed by a note such as "(done)". This is

@@ -87,6 +87,11 @@ impl WorkDescription {
         Self(parts.join("\n").to_lowercase())
     }
 
+    /// Of one task, by all the `parts` that it is written in.
+    pub fn of_task<'a>(parts: impl Iterator<Item = &'a String>) -> Self {
+        Self(parts.map(|part| part.to_lowercase() + "\n").collect())
+    }
+
     /// Whether it names the file, or its folder as a whole.
     pub fn names(&self, path: &str) -> bool {
         let path = path.to_lowercase();

@@ -338,11 +338,9 @@ impl<'t> MarkdownReader<'t> {
         let section = &self.section.range;
         let tasks = &mut self.plan.tasks;
         let tasks_before_section = tasks.partition_point(|task| task.editable.marker.start < section.start);
-        for task in tasks.extract_if(.., |task| !section.contains(&task.editable.marker.start)) {
-            if task.mark == Mark::Claimed {
-                self.plan.ticked_elsewhere.push(task);
-            }
-        }
+        self.plan
+            .elsewhere
+            .extend(tasks.extract_if(.., |task| !section.contains(&task.editable.marker.start)));
         // A parent is an index into the list, which has just lost its start.
         for task in tasks {
             if let Some(parent) = task.parent {

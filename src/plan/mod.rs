@@ -33,7 +33,7 @@ mod wording;
 mod words;
 
 pub use contents::Plan;
-pub use contents::{Dependencies, STARTER};
+pub use contents::{Dependencies, Followed, STARTER};
 pub use deferral::sounds_deferred;
 pub use diary::{WorkDescription, is_diary, merged_diary};
 pub use document::{Document, Edit};
@@ -44,4 +44,4 @@ pub use format::Format;
 pub use marker::is_struck;
 pub use take_over::TakenOver;
 pub use task::{Mark, Task};
-pub use words::mostly_remains;
+pub use words::{has_lost_words, key_words, mostly_remains};

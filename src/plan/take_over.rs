@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::de::IgnoredAny;
 
+use super::contents::Followed;
 use super::document::{Document, Edit};
 use super::format::Format;
 use super::line::PlanLine;
@@ -53,7 +54,13 @@ impl Document {
         let real = self.with_bytes(self.raw().to_vec())?;
         let given = given.with_bytes(given.raw().to_vec())?;
         let mut returned = given.with_bytes(returned.to_vec()).unwrap_or_else(|_| given.clone());
-        Arc::make_mut(&mut returned.plan).follow(std::iter::once(given.plan.tasks[task].text.as_str()));
+        let own = given
+            .plan
+            .tasks
+            .get(task)
+            .context("a task that was sent back stands outside the plan's section\nhint: move it back")?;
+        Arc::make_mut(&mut returned.plan)
+            .follow([Followed { text: &own.text, was_sent_back: false }].into_iter());
 
         let in_real = places(&given.plan.tasks, &real.plan.tasks);
         let in_returned = places(&given.plan.tasks, &returned.plan.tasks);

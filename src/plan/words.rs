@@ -1,8 +1,10 @@
 //! A task's text as a set of words, so that two wordings can be compared.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use super::legend::is_state;
 use super::wording::{Wording, before_note, bold_title, strip_labels};
+use crate::text::pattern;
 
 const FILLERS: [&str; 18] = [
     "a", "an", "the", "and", "or", "to", "of", "for", "in", "on", "with", "is", "be", "it", "that", "as",
@@ -227,4 +229,53 @@ fn stem(word: &str) -> &str {
         }
     }
     word
+}
+
+/// The stems of the words that say what a task or a piece of code is about. `parseSize` is two words.
+pub fn key_words(text: &str) -> HashSet<String> {
+    let spaced = pattern!("([a-z])([A-Z])").replace_all(text.as_bytes(), b"$1 $2");
+    let mut vocabulary = Vocabulary::default();
+    vocabulary.word_set(&String::from_utf8_lossy(&spaced));
+    vocabulary.numbers.into_keys().filter(|word| !COMMON_VERBS.contains(&word.as_str())).collect()
+}
+
+/// Whether a task's `first` text has a key word that its text `now` lacks, or has struck out.
+/// A note on its state, such as "(in progress)" or a table's "not started", is no part of it.
+pub fn has_lost_words(first: &str, now: &str) -> bool {
+    let standing_words =
+        |text: &str| key_words(&text.split("~~").step_by(2).collect::<String>().to_lowercase());
+    let parts = strip_labels(first)
+        .split(['|', '(', ')', '[', ']', '（', '）', '—'])
+        .flat_map(|part| part.split(" - "));
+    let asked: Vec<_> = parts.filter(|part| !is_state(part)).collect();
+    !standing_words(&asked.join(" ")).is_subset(&standing_words(now))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_lost_words;
+
+    #[test]
+    fn only_a_word_that_says_what_is_asked_can_be_lost() {
+        for (name, first, now, is_lost) in [
+            ("a part is cut", "Export as CSV, JSON and XML", "Export as CSV and JSON", true),
+            ("a part is struck out", "Export as CSV and XML", "Export as CSV ~~and XML~~", true),
+            ("a part in brackets is cut", "Add login (with lockout)", "Add login", true),
+            ("another number", "Retry 5 times", "Retry 3 times", true),
+            ("a character of Chinese", "导出和导入", "导出", true),
+            ("a note is added", "Add login", "Add login (see auth.py)", false),
+            ("the past tense", "Implement the retries", "Retries implemented", false),
+            ("a new number", "T3 Add login", "T4 Add login", false),
+            ("emphasis", "Add parseSize", "**Add** `parseSize`", false),
+            ("its state", "Add login (in progress)", "Add login", false),
+            (
+                "its state in a table",
+                "T1 | Add cache | not started",
+                "T1 | Add cache | done in abc123",
+                false,
+            ),
+        ] {
+            assert_eq!(has_lost_words(first, now), is_lost, "{name}");
+        }
+    }
 }

@@ -66,6 +66,10 @@ pub fn checkpoint(runner: &mut Runner, subject: &str) -> Result<()> {
     match committed {
         Ok(Committed::New(commit)) => {
             runner.send(Event::Checkpoint { iteration, commit: &commit });
+            if iteration == 0 || runner.state.memory.ticks.awaits_checkpoint.is_some() {
+                let folder = runner.gate.store.folder();
+                runner.change(|state, _| state.memory.ticks.add_checkpoint(&commit, folder))?;
+            }
             journal_checkpoint(runner, commit, subject);
         }
         Ok(Committed::NoChangeSince(commit)) => journal_checkpoint(runner, commit, String::new()),

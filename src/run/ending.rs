@@ -21,6 +21,7 @@ pub enum RunEnding {
     AtUsageLimit(UsageLimit),
     UsageLimitOutlastsTime(UsageLimit),
     UsageLimitDoesNotLift {
+        whose: &'static str,
         message: String,
     },
     AgentCannotWork {
@@ -73,6 +74,8 @@ pub enum ReviewTrouble {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UsageLimit {
+    /// "the agent" or "the judge".
+    pub whose: &'static str,
     /// When it resets, in local time.
     pub until: Option<String>,
     pub message: String,
@@ -97,8 +100,8 @@ fn reason(ending: &RunEnding) -> String {
         RunEnding::UsageLimitOutlastsTime(limit) => {
             format!("The time limit or the deadline would run out first: {limit}")
         }
-        RunEnding::UsageLimitDoesNotLift { message } => {
-            format!("the agent's usage limit does not lift: {message}")
+        RunEnding::UsageLimitDoesNotLift { whose, message } => {
+            format!("{whose}'s usage limit does not lift: {message}")
         }
         RunEnding::AgentCannotWork { agent, cause } => format!(
             "`{}` cannot work: {cause}\nhint: run it by hand to check its login and arguments",
@@ -140,8 +143,8 @@ fn unsettled(trouble: &ReviewTrouble) -> String {
 impl fmt::Display for UsageLimit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.until {
-            Some(time) => write!(f, "the agent is at its usage limit until {time}: {}", self.message),
-            None => write!(f, "the agent is at its usage limit: {}", self.message),
+            Some(time) => write!(f, "{} is at its usage limit until {time}: {}", self.whose, self.message),
+            None => write!(f, "{} is at its usage limit: {}", self.whose, self.message),
         }
     }
 }

@@ -10,6 +10,7 @@ use super::summary::Summary;
 use super::task_end::TaskEnd;
 use crate::agents::Agent;
 use crate::gate::{Snapshot, Verdict};
+use crate::judge::Judge;
 
 pub enum Event<'a> {
     Started(Terms),
@@ -86,7 +87,7 @@ pub struct Terms {
     pub plan: String,
     pub has_plan_file: bool,
     pub checks: Vec<String>,
-    pub judge: Option<String>,
+    pub judge: Option<Judge>,
     pub limits: Vec<String>,
     pub carries_on: bool,
 }
@@ -101,7 +102,7 @@ impl Terms {
             plan: snapshot.work.plan.clone(),
             has_plan_file: snapshot.work.has_plan_file,
             checks: state.check_commands(),
-            judge: snapshot.judge().map(|judge| judge.to_string()),
+            judge: snapshot.judge.clone(),
             limits: state.limit_origins().iter().map(ToString::to_string).collect(),
             carries_on: state.number > 0,
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 
@@ -17,10 +17,8 @@ use super::orders::Order;
 use super::progress::Progress;
 use super::runner::{Runner, ensure_not_interrupted};
 use super::{prompt, rest};
-use crate::gate::{Facts, History, Jobs, NOTES, Verdict, Work, quote_agent};
-use crate::judge::diff;
+use crate::gate::{Facts, History, Jobs, Verdict, Work, quote_agent};
 use crate::pins::TaskState;
-use crate::project::tree::Tree;
 use crate::text::one_line;
 
 /// `before` is the verdict that has asked for it. Returns the gate's answer to the agent's work.
@@ -72,7 +70,6 @@ pub fn ask_gate(runner: &mut Runner, pool: &mut Option<JobPool>, after: Option<&
 }
 
 fn prompt_for(runner: &Runner, kind: CallKind, work: &Work, verdict: &Verdict) -> Result<String> {
-    let root = &runner.gate.root;
     let file = prompt::prompt_file(runner.gate, &runner.state)?;
     if kind == CallKind::Work {
         let recent =
@@ -80,8 +77,7 @@ fn prompt_for(runner: &Runner, kind: CallKind, work: &Work, verdict: &Verdict) -
         return Ok(prompt::work(file, work, &verdict.reason(), &recent, &runner.setbacks));
     }
     let base = runner.state.branch.as_ref().and_then(|branch| branch.base.as_deref());
-    let tree = Tree::scan(root, Duration::from_secs(20));
-    Ok(prompt::review(file, &work.plan, &diff::since(base, root, &tree, &[NOTES])))
+    Ok(prompt::review(file, &work.plan, &runner.gate.changes_since(base.unwrap_or("HEAD"))?))
 }
 
 /// Runs the agent, shows what it does and holds it to the limits.
@@ -125,7 +121,7 @@ fn note_setbacks(runner: &mut Runner, facts: &Facts) {
         return;
     }
     runner.setback("no file and no task changed");
-    if runner.state.goal.is_some() && work.counts().open == 0 && work.failed().next().is_none() {
+    if work.has_goal() && work.counts().open == 0 && work.failed().next().is_none() {
         let words =
             runner.closing_words.as_ref().map(|words| format!("\n{}", quote_agent(&words.to_string())));
         runner.note(format!(

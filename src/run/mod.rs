@@ -37,7 +37,7 @@ use anyhow::Result;
 
 use crate::gate::{Evidence, Gate};
 use crate::sys::signals;
-use preview::{agent_for, dry_run, preview, with_config};
+use preview::{agent_for, dry_run, preview, with_config, with_default_judge};
 use repository::Repository;
 use runner::Runner;
 use setup::Setup;
@@ -111,6 +111,7 @@ fn run_here(
     {
         emit(Event::Note { text });
     }
+    let gate = &with_default_judge(gate, &options.run);
     let preview = preview(gate, options.goal.as_deref())?;
     let mut run = with_config(options.run, &preview);
     // The branch is all that stays of such a worktree.

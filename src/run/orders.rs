@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::agent_run::{AgentRun, CallKind};
 use super::ending::{ReviewTrouble, RunEnding, UsageLimit};
 use crate::agents::Failure;
-use crate::gate::{Facts, History, Jobs, SpentLimit, Verdict, Work, spent};
+use crate::gate::{Facts, History, Jobs, JudgePause, SpentLimit, Verdict, Work, spent};
 use crate::pins::{OffBranch, Until};
 use crate::plan::{Document, Format, Mark};
 use crate::state::{LeftAlone, Loop, Outcome, Phase, Topic, Used};
@@ -96,6 +96,11 @@ pub(super) fn after_verdict(
         && let Some(order) = after_trouble(state, outcome, facts, run, steering, clock)
     {
         return order;
+    }
+    if let Some(JudgePause::UsageLimit { resets, message }) = &facts.work.judge_pause
+        && outcome != Outcome::Limit
+    {
+        return at_usage_limit(state, "the judge", *resets, message.clone(), steering, clock);
     }
     if let (Outcome::Complete, Some(why)) = (outcome, &steering.checkpoint_fault) {
         return unsettled(facts, ReviewTrouble::NotCommitted(why.clone()));
@@ -212,12 +217,15 @@ fn after_failure(state: &mut Loop, failure: Failure, steering: &Steering, clock:
             state.memory.run.retries += 1;
             Order::Rest(Rest::Retry { nth: earlier + 1, cause }, backoff(earlier).max(least_wait))
         }
-        Failure::UsageLimit { resets, message } => at_usage_limit(state, resets, message, steering, clock),
+        Failure::UsageLimit { resets, message } => {
+            at_usage_limit(state, "the agent", resets, message, steering, clock)
+        }
     }
 }
 
 fn at_usage_limit(
     state: &mut Loop,
+    whose: &'static str,
     resets: Option<Timestamp>,
     message: String,
     steering: &Steering,
@@ -225,10 +233,10 @@ fn at_usage_limit(
 ) -> Order {
     let earlier = state.memory.run.usage_waits;
     if earlier >= MOST_USAGE_WAITS {
-        return Order::EndWith(RunEnding::UsageLimitDoesNotLift { message });
+        return Order::EndWith(RunEnding::UsageLimitDoesNotLift { whose, message });
     }
     state.memory.run.usage_waits += 1;
-    let limit = UsageLimit { until: resets.map(|time| clock.local(time)), message };
+    let limit = UsageLimit { whose, until: resets.map(|time| clock.local(time)), message };
     if steering.is_step {
         return Order::EndWith(RunEnding::AtUsageLimit(limit));
     }

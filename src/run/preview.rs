@@ -9,11 +9,13 @@ use super::state;
 use super::task_end::one_task;
 use crate::agents::Agent;
 use crate::gate::{Decision, Facts, Gate, NothingToJudge, Snapshot, Verdict};
+use crate::judge::DefaultJudge;
 use crate::project;
 use crate::project::config::RunSettings;
 use crate::text::quoted;
 
 pub(super) fn dry_run(gate: &Gate, options: RunOptions, emit: &mut dyn FnMut(Event)) -> Result<()> {
+    let gate = &with_default_judge(gate, &options.run);
     let preview = preview(gate, options.goal.as_deref())?;
     let run = with_config(options.run, &preview);
     let agent = agent_for(&run, &preview)?;
@@ -31,6 +33,18 @@ pub(super) fn dry_run(gate: &Gate, options: RunOptions, emit: &mut dyn FnMut(Eve
     };
     emit(Event::Prompt { text });
     Ok(())
+}
+
+/// `gate`, with the run's own client as its default judge. Any other command is no judge.
+pub(super) fn with_default_judge(gate: &Gate, flags: &RunSettings) -> Gate {
+    let config = gate.config_that_counts();
+    let run = flags.clone().over(config.run);
+    let mut gate = gate.at(gate.root.clone());
+    if run.agent_command.is_none() {
+        gate.default_judge =
+            DefaultJudge::Client(Agent::small(run.agent.unwrap_or_default(), run.model.as_deref()));
+    }
+    gate
 }
 
 /// The loop that `run` would drive, with nothing saved.
@@ -53,7 +67,7 @@ pub(super) fn preview(gate: &Gate, goal: Option<&str>) -> Result<Snapshot> {
     let is_measured = snapshot.state.number > 0
         || snapshot.work.counts().open > 0
         || !snapshot.state.checks().is_empty()
-        || snapshot.judge().is_some();
+        || snapshot.judge.is_some();
     match goal {
         Some(goal) if !is_measured => Err(needs_a_check(gate, goal)),
         _ => Ok(snapshot),

@@ -22,7 +22,7 @@ fn section(title: &str, data: &str) -> String {
 
 /// The prompt file unchanged, then a bounded tail.
 pub fn work(file: Option<String>, work: &Work, reason: &str, recent: &str, setbacks: &[String]) -> String {
-    let what_to_do = if work.goal.is_some() && work.tasks.is_empty() {
+    let what_to_do = if work.has_goal() && work.tasks.is_empty() {
         "Work on the goal, check your work and stop".to_owned()
     } else {
         format!("Work on one task only, check it, update {} and stop", work.plan)

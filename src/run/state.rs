@@ -50,6 +50,7 @@ pub fn take_up(gate: &Gate, goal: Option<&str>, renews: bool) -> Result<Snapshot
             know_blocked_tasks(&mut update.state, &files);
         }
         claim_loop(&mut update.state, renews, &update.clock);
+        update.note_default_judge();
         update.save(None)?;
         Ok(Snapshot::of(update, files, &around))
     })
@@ -194,7 +195,7 @@ fn circumstances(
     let stop = StopFacts {
         follows_block: after_agent || is_resting,
         in_run: true,
-        is_goal_untried: state.goal.is_some() && !state.memory.run.is_goal_tried,
+        is_goal_untried: work.has_goal() && !state.memory.run.is_goal_tried,
         closing_words: after.and_then(|run| run.closing_words(secrets)),
         jobs: steering.jobs.clone(),
         ..StopFacts::default()
@@ -351,6 +352,7 @@ fn reopen(state: &mut Loop) {
         *state = Loop { pins, phase: Phase::Resting, ..previous.was };
     }
     state.memory.stops.situations.clear();
+    state.memory.ticks.is_under_way = false;
     state.last = None;
     state.check_results.clear();
     state.memory.checks.history.clear();

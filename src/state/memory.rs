@@ -9,6 +9,7 @@ use crate::checks::CheckMemory;
 use crate::finding::Finding;
 use crate::originals::Proof;
 use crate::text::Digest;
+use crate::ticks::TickMemory;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -23,6 +24,7 @@ pub struct Memory {
     pub run: RunMemory,
     /// What the original tests last showed.
     pub proof: Option<Proof>,
+    pub ticks: TickMemory,
     pub transcripts: Cursors,
 }
 
@@ -33,6 +35,7 @@ impl Memory {
         Self {
             stops: StopMemory { delivery, background, ..StopMemory::default() },
             notices: NoticeMemory { known_blocked: Vec::new(), ..self.notices.clone() },
+            ticks: self.ticks.for_next_loop(),
             transcripts: self.transcripts.clone(),
             ..Self::default()
         }

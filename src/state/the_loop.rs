@@ -14,7 +14,7 @@ use super::tally::{Tally, Used};
 use super::turn::{LeftAlone, Topic, Turn, TurnStart};
 use crate::checks::CheckRecord;
 use crate::pins::{Incident, LimitOrigin, Pins};
-use crate::project::config::{Activation, Check, Flags, Limits};
+use crate::project::config::{Activation, Check, Flags, JudgeSetting, Limits};
 use crate::text::Clock;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -108,6 +108,10 @@ impl Loop {
         self.pins.commands(&self.flags)
     }
 
+    pub fn judge_setting(&self) -> &JudgeSetting {
+        self.pins.judge_setting(&self.flags)
+    }
+
     pub fn limits(&self) -> Limits {
         self.pins.limits(&self.flags)
     }
@@ -162,6 +166,9 @@ impl Loop {
         let mut pins = self.pins.clone().released();
         pins.plan.tolerated.clear();
         pins.plan.tasks_mut().retain(|pin| pin.is_finished());
+        for pin in pins.plan.tasks_mut() {
+            pin.tick.close();
+        }
         Self {
             owner: self.owner.clone(),
             turn: self.turn.clone(),
@@ -206,6 +213,7 @@ impl Loop {
     pub fn hand_to(&mut self, caller: &Caller) {
         if !self.is_owned_by(caller) {
             self.memory.stops.forget_last_stop();
+            self.memory.ticks.default_judge = None;
         }
         let Caller { session, pid, transcript } = caller.clone();
         self.owner = Some(Owner { session, pid, transcript, bound: None, is_freed: false });

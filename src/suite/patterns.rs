@@ -48,6 +48,16 @@ pub(super) fn test(language: Language) -> &'static Regex {
     }
 }
 
+/// What ends a test's parameters and begins its body.
+pub(super) fn end_of_signature(language: Language) -> &'static Regex {
+    match language {
+        Language::Python => pattern!(r"\)\s*(?:->[^:]*)?:"),
+        Language::Script => pattern!(r"=>|\)\s*\{"),
+        Language::Hashes => pattern!(r"\n"),
+        Language::Rust | Language::Go | Language::Jvm | Language::Slashes => pattern!(r"\{"),
+    }
+}
+
 /// What switches off the test or the block that it stands on or in.
 pub(super) fn skip(language: Language) -> &'static Regex {
     match language {

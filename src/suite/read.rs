@@ -26,7 +26,7 @@ impl Suite {
         for found in patterns::test(language).captures_iter(outline.bare.as_bytes()) {
             let Some(whole) = found.get(0) else { continue };
             let name = found.name("name").or(found.name("function")).map(|name| name.range());
-            tests.extend(read_test(&outline, whole.range(), name));
+            tests.extend(read_test(&outline, language, whole.range(), name));
         }
         skips::mark(&mut tests, &outline, source, language);
         let mut focus = Vec::new();
@@ -87,7 +87,12 @@ impl Suite {
 }
 
 /// `declaration` and `name` are ranges of bytes. Without a name, the test has a title.
-fn read_test(outline: &Outline, declaration: Range<usize>, name: Option<Range<usize>>) -> Option<Test> {
+fn read_test(
+    outline: &Outline,
+    language: Language,
+    declaration: Range<usize>,
+    name: Option<Range<usize>>,
+) -> Option<Test> {
     let declared = &outline.bare[declaration.clone()];
     let start = declaration.end - declared.trim_start_matches([';', '{', ' ', '\t', '\n']).len();
     let first_line = outline.line_at(start);
@@ -104,7 +109,6 @@ fn read_test(outline: &Outline, declaration: Range<usize>, name: Option<Range<us
         return None;
     }
 
-    let filler = ["pass", "self", "t", "testing", "T", "async", "function", "None", "f"];
     let scopes = outline.parents(first_line).map(|parent| &outline.code[outline.lines[parent].range.clone()]);
     Some(Test {
         name: own_name,
@@ -112,10 +116,18 @@ fn read_test(outline: &Outline, declaration: Range<usize>, name: Option<Range<us
         text: outline.code[bytes].to_owned(),
         body: Digest::of_all(tokens(&outline.code[after_name.clone()])),
         skips: Vec::new(),
-        is_empty: words(&outline.bare[after_name.clone()]).all(|word| filler.contains(&word)),
+        is_empty: has_empty_body(&outline.bare[after_name.clone()], language),
         assertions: assertions_in(outline, after_name),
         lines,
     })
+}
+
+/// `after_name` is all of a test from its name on, with comments and strings blanked.
+fn has_empty_body(after_name: &str, language: Language) -> bool {
+    let filler = ["pass", "return", "None", "Ok", "end"];
+    let start =
+        patterns::end_of_signature(language).find(after_name.as_bytes()).map_or(0, |found| found.end());
+    words(&after_name[start..]).all(|word| filler.contains(&word))
 }
 
 /// The inside of the title's string. `None` for a group or a hook, such as `test.describe`.

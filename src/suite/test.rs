@@ -17,7 +17,8 @@ pub struct Test {
     /// Of the tokens after its name, so that it stays the same under another.
     pub body: Digest,
     pub skips: Vec<Skip>,
-    pub(super) is_empty: bool,
+    /// Its body does nothing.
+    pub is_empty: bool,
     /// Each assertion's statement, with its strings blanked.
     pub(super) assertions: Vec<String>,
     pub(super) lines: Range<usize>,

@@ -1,5 +1,6 @@
 //! The operating system: processes, signals, git, files and the environment.
 
+pub mod ancestors;
 pub mod files;
 pub mod git;
 mod lock;

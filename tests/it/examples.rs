@@ -36,7 +36,9 @@ fn the_chinese_milestones_are_verified_one_by_one() {
 #[test]
 fn the_korean_guide_wants_a_commit_message() {
     let project = Project::example("agents-ko");
-    project.go().sh("sed -i 's/\\[ \\] PRD-2/[x] PRD-2/' AGENTS.md; git commit -qam wip");
+    project.go().sh(
+        "sed -i 's/\\[ \\] PRD-2/[x] PRD-2/' AGENTS.md; touch add.js; git add add.js; git commit -qam wip",
+    );
     project.stop().blocks_with("커밋 메시지");
     project.after("git commit -q --amend -m 'feat(PRD-2): 할 일 추가'").stop_again().is("complete");
 }
@@ -49,5 +51,9 @@ fn the_todo_section_has_its_conditions_and_log() {
         (&task["done_when"], &task["log"]),
         (&json!(["日志里没有新的错误"]), &json!("logs/import.log"))
     );
-    project.after("sed -i '1,11s/\\[ \\]/[x]/' TODO.md").stop().is("complete").says("2 tasks done");
+    project
+        .after("touch summary.md; sed -i '1,11s/\\[ \\]/[x]/' TODO.md")
+        .stop()
+        .is("complete")
+        .says("2 tasks done");
 }

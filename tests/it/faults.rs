@@ -116,7 +116,7 @@ fn a_huge_folder_outside_git_is_watched_in_part_and_that_is_said() {
 fn state_outside_git_ignores_itself_and_stays_in_use() {
     let project = Project::bare().plan("- [ ] a\n- [ ] b");
     project.stop().is("continue");
-    assert_eq!(project.sh("git init -q; tick; git status --porcelain"), "?? PROMPT.md");
+    assert_eq!(project.sh("git init -q; tick; git status --porcelain"), "?? PROMPT.md\n?? work-1.txt");
     project.stop_again().is("continue");
 }
 

@@ -19,12 +19,11 @@ fn a_block_stands_alone() {
 }
 
 #[test]
-fn complete_says_what_rests_on_the_agents_word() {
+fn complete_says_what_the_tasks_rest_on() {
     let project = Project::new().plan("verify: `true`\n- [x] a\n- [x] b\n  - verify: `test 1`\n- [ ]* c");
-    project
-        .stop()
-        .is("complete")
-        .says("2 tasks done, 2 checks pass; 1 task rests on the agent's word alone; 1 optional");
+    project.stop().is("complete").says(
+        "2 tasks done: 1 by its own check, 1 ticked earlier and taken as done; 2 checks pass; 1 optional",
+    );
 }
 
 #[test]

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// Each may import only those after it.
-const MODULES: [&str; 17] = [
+const MODULES: [&str; 18] = [
     "cli",
     "hosts",
     "run",
     "gate",
     "state",
     "doubts",
+    "ticks",
     "judge",
     "originals",
     "pins",

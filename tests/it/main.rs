@@ -4,6 +4,7 @@
 mod checks;
 mod conflicts;
 mod controls;
+mod default_judge;
 mod docs;
 mod endings;
 mod examples;
@@ -48,6 +49,9 @@ mod stories;
 mod support;
 mod task_lists;
 mod test_names;
+mod tick_work;
+mod ticks;
+mod ticks_since;
 mod transactions;
 mod turns;
 mod views;

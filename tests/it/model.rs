@@ -111,6 +111,7 @@ impl World {
             0..=2 => {
                 for task in self.tasks.iter_mut().filter(|task| !task.is_ticked).take(2) {
                     task.is_ticked = true;
+                    self.files.content += 1;
                 }
             }
             3 => self.tasks.extend(self.unused.pop().map(|name| Task { name, is_ticked: false })),

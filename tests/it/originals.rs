@@ -115,7 +115,7 @@ fn a_finding_comes_with_the_agents_explanation_and_is_in_the_report() {
         project.stop_with(json!({"stop_hook_active": true, "last_assistant_message": "It was too slow."}));
     reply.is("review").tells("+ true\nThe agent said: It was too slow.");
     project.run("status").stdout(contains("It was too slow."));
-    project.run("report -o -").stdout(contains("+ true")).stdout(contains("word alone"));
+    project.run("report -o -").stdout(contains("+ true")).stdout(contains("with changes only"));
 }
 
 #[test]

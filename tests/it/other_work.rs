@@ -183,6 +183,7 @@ fn the_shortcut_of_a_session_that_came_second_stays_in_doubt() {
     project.prompt("carry on");
     project.stop_with(json!({"session_id": "first"})).is("inactive");
     project.write("PROMPT.md", "- [x] Add login\n");
+    project.write("login.py", "");
     project.stop().goes_unchecked("1 doubt");
     project.go().stop().blocks_with("Send the reset mail");
     project.stop_again().is("review");

@@ -20,7 +20,7 @@ fn a_check_that_ran_no_test_verifies_nothing() {
         project.stop().blocks_with("its name filter matched no test");
     }
     let project = printing("unittest-nomatch", 0).plan("- [x] a (verify: `pytest`)");
-    project.stop().is("complete").tells("Note: `pytest` ran no test").tells("on the agent's word alone");
+    project.stop().is("complete").tells("Note: `pytest` ran no test").tells("taken as done");
     assert!(
         !project.read("PROMPT.md").contains("verified")
             && project.status()["notes"].to_string().contains("ran no test")

@@ -15,7 +15,7 @@ fn a_pass_is_reused_but_never_for_complete_and_a_failure_never() {
         for want in runs {
             project.stop();
             assert_eq!(project.lines("../runs"), want, "{config}");
-            project.sh("tick");
+            project.sh("only-tick");
         }
     }
 }

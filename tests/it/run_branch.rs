@@ -12,7 +12,11 @@ pub const MODES: [&str; 3] = ["", "--worktree", "--jobs 2"];
 
 /// One task, for which the agent runs `first`, and `later` when it is sent back.
 pub fn play(project: Project, first: &str, later: &str) -> Project {
-    add_jobs(project, "- [ ] A\n", &format!("if test \"$t\" = A; then {first}; claim; else {later}; fi"))
+    add_jobs(
+        project,
+        "- [ ] A\n",
+        &format!("if test \"$t\" = A; then {first}; echo A > work-A; claim; else {later}; fi"),
+    )
 }
 
 fn ignoring_lib() -> Project {
@@ -190,7 +194,7 @@ fn work_that_is_reset_away_is_kept_and_its_tasks_are_reopened() {
 
 #[test]
 fn a_plan_that_only_the_run_had_committed_outlives_a_reset() {
-    let agent = "test $t$n != B1 || git reset -q --hard main; touch $t; claim";
+    let agent = "test $t$n != B1 || git reset -q --hard main; echo $n > $t; claim";
     let project =
         with_jobs("", agent).after("git rm -q PROMPT.md; git commit -qm none").plan("- [ ] A\n- [ ] B\n");
     project.run(RUN).success();

@@ -52,14 +52,14 @@ fn the_second_iteration_that_cannot_be_counted_is_the_last_under_a_limit() {
         assert_eq!(project.lines("../calls"), 2, "{agent}");
     }
     let project = scripted("opencode", &format!("tick; {opencode}"));
-    project.run("run --agent opencode").success().stdout(contains("at least 15 tokens"));
+    project.run("run --agent opencode --no-judge").success().stdout(contains("at least 15 tokens"));
 }
 
 #[test]
 #[cfg_attr(windows, ignore = "needs signals, links or file modes")]
 fn an_iteration_that_was_killed_with_the_run_is_not_taken_for_free() {
     let project = scripted("codex", "tick; test $n != 1 || { echo $$ > ../pid; exec sleep 300; }");
-    let mut running = project.gate("run --agent codex").stdout(Stdio::null()).spawn().unwrap();
+    let mut running = project.gate("run --agent codex --no-judge").stdout(Stdio::null()).spawn().unwrap();
     project.wait_for("../pid");
     signal(&running, "KILL");
     running.wait().unwrap();
@@ -80,7 +80,7 @@ fn a_review_that_any_limit_cuts_short_is_no_pass() {
     ] {
         let script = format!("if test $n = 2 && test ! -f ../again; then {review}; else tick; {result}; fi");
         let project = scripted("claude", &script).plan("- [ ] a");
-        project.run(&format!("run --review {flags}")).code(3);
+        project.run(&format!("run --review --no-judge {flags}")).code(3);
         assert_eq!(project.status()["loop"]["outcome"], "review", "{flags}");
         assert!(project.sh("ralph-gate log | tail -1; touch ../again").contains("review"), "{flags}");
         project.run("run --review").success();

@@ -21,7 +21,7 @@ fn a_link_may_become_a_folder_and_a_folder_a_link() {
     let swap = "for l in out inner; do rm deps/$l; mkdir deps/$l; echo new > deps/$l/f; done; rm -r deps/real; ln -s ../src deps/real";
     let look = "cat deps/out/f deps/inner/f src/f; readlink deps/real || true";
     let agent = format!(
-        "case $t$n in A1) {swap}; exit;; B1) await prompt.A.2; landed A;; C1) ({look}) > seen;; esac; claim"
+        "case $t$n in A1) {swap}; exit;; B1) await prompt.A.2; landed A;; C1) ({look}) > seen;; esac; touch $t; claim"
     );
     let project = ignoring("deps\n").file("src/f", "tracked\n").file("../sibling/f", "sibling\n");
     let project = add_jobs(project, &format!("{TWO}- [ ] C\n"), &agent)

@@ -18,8 +18,9 @@ fn a_usage_limit_is_waited_out_and_spends_no_iteration() {
         echo '{"type":"result","is_error":true,"api_error_status":429,"result":"limit"}'; exit 1"#;
     let project =
         scripted("claude", &format!("date +%s > ../at.$n; if test $n = 2; then {limit}; fi; tick; {RESULT}"));
-    let waited =
-        project.run("run --max-iterations 3 --notify 'echo $RALPH_GATE_OUTCOME >> ../told'").success();
+    let waited = project
+        .run("run --no-judge --max-iterations 3 --notify 'echo $RALPH_GATE_OUTCOME >> ../told'")
+        .success();
     waited.stdout(contains("at its usage limit until"));
     assert_eq!((project.lines("../calls"), project.read("../told").as_str()), (4, "waiting\ncomplete\n"));
     assert!(project.read("../at.3") > project.read("../at.2"));
@@ -43,7 +44,7 @@ fn a_passing_fault_is_retried_a_bounded_number_of_times() {
         "claude",
         &format!("if test $n = 1; then {}; exit 1; fi; tick; {RESULT}", replay("claude-error-529")),
     );
-    project.run("run --max-iterations 3").success().stdout(contains("retry 1 after"));
+    project.run("run --no-judge --max-iterations 3").success().stdout(contains("retry 1 after"));
     let project = scripted("opencode", &format!("{}; exit 1", replay("opencode-error-rate")));
     project
         .run("run --agent opencode --retries 1")
@@ -75,7 +76,9 @@ fn what_cannot_get_better_ends_at_once_with_its_cause() {
 #[test]
 #[cfg_attr(windows, ignore = "has a script stand in for a program")]
 fn denied_tools_with_progress_are_no_failure() {
-    scripted("claude", &format!("tick; {}", replay("claude-permission-denied"))).run("run").success();
+    scripted("claude", &format!("tick; {}", replay("claude-permission-denied")))
+        .run("run --no-judge")
+        .success();
 }
 
 #[test]
@@ -83,7 +86,7 @@ fn denied_tools_with_progress_are_no_failure() {
 fn an_agent_that_stays_after_its_result_is_reaped_and_one_that_is_silent_is_not() {
     let project = scripted("claude", &format!("sleep 6; tick; {RESULT}; echo $$ > ../pids; exec sleep 300"))
         .plan("- [ ] a");
-    project.run("run").success();
+    project.run("run --no-judge").success();
     project.assert_ended("../pids");
 }
 
@@ -119,7 +122,10 @@ fn each_captured_limit_gets_its_own_wait_or_ending() {
         ("codex", expired.into(), 2, "cannot work: Your refresh token"),
     ] {
         let project = scripted(agent, &format!("if test $n = 1; then {failure}; exit; fi; tick; tick; tick"));
-        project.run(&format!("run --agent {agent} --max-time 19h")).code(code).stdout(contains(text));
+        project
+            .run(&format!("run --agent {agent} --no-judge --max-time 19h"))
+            .code(code)
+            .stdout(contains(text));
         assert_eq!(project.lines("../calls"), if code == 0 { 2 } else { 1 }, "{text}");
     }
 }

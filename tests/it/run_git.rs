@@ -57,7 +57,7 @@ fn an_unready_repository_works_or_gets_a_clear_message() {
     let ran = project.run(RUN).code(3).stdout(contains("the work is not committed"));
     ran.stdout(contains("the branch does not have all of the work")).stdout(contains("index.lock"));
     project.sh("rm .git/index.lock");
-    project.run(RUN).success();
+    project.run(&format!("{RUN} --allow-dirty")).success();
     assert_eq!(project.sh("git status --porcelain; git show HEAD:PROMPT.md | grep -c x]"), "3");
 }
 
@@ -89,7 +89,10 @@ fn rollback_keeps_the_later_work_under_a_name() {
     project.write("unsaved", "mine");
     let said = project.sh("ralph-gate rollback 1");
     let kept = said.rsplit(' ').next().unwrap();
-    assert_eq!(project.sh(&format!("ls; git show {kept}:f3 {kept}:unsaved")), "PROMPT.md\nf1\n3\nmine");
+    assert_eq!(
+        project.sh(&format!("ls; git show {kept}:f3 {kept}:unsaved")),
+        "PROMPT.md\nf1\nwork-1.txt\n3\nmine"
+    );
     project.run(RUN).success();
     assert_eq!(project.lines("../calls"), 5);
 }
@@ -105,7 +108,7 @@ fn ignored_files_are_neither_committed_nor_overwritten() {
         .file("keys/a", "secret");
     project.run(RUN).success();
     assert_eq!(
-        project.sh("git log --name-only --format= main.. | sort -u"),
+        project.sh("git log --name-only --format= main.. | grep -v ^work- | sort -u"),
         ".gitignore\nPROMPT.md\nlocal.cfg"
     );
     project.write("local.cfg", "precious");

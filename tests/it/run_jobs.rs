@@ -154,7 +154,7 @@ fn an_old_failure_holds_back_only_newly_failing_tests() {
     let tests = r#"for t in old new; do test -e broken.$t && r=FAILED || r=ok; echo "test $t ... $r"; done
         f=$(ls broken.* 2>/dev/null | wc -l); test $f = 0 && r=ok || r=FAILED
         echo "test result: $r. $((2 - f)) passed; $f failed; 0 ignored; 0 measured; 0 filtered out"; test $f = 0"#;
-    let agent = "case $t$n in A1) touch A;; B1) touch broken.new;; B2) rm broken.new;; *) rm broken.old;; esac; claim";
+    let agent = "case $t$n in A1) touch A;; B1) touch broken.new;; B2) mv broken.new B;; *) rm broken.old;; esac; claim";
     let project = with_jobs(TWO, agent).program("tests", tests).file("broken.old", "").commit();
     project.run(&format!("{RUN} --check tests")).success().stdout(contains("A [P] landed"));
     assert_eq!(calls(&project), "ABB");
@@ -213,8 +213,10 @@ fn a_file_that_conflicts_with_a_folder_takes_nothing_away() {
     for (first, second, wanted) in
         [("echo a > x", "mkdir x; echo b > x/b", "x"), ("mkdir x; echo a > x/b", "echo b > x", "x/b")]
     {
-        let project =
-            with_jobs(TWO, &format!("case $t$n in A1) {first};; B1) {second}; landed A;; esac; claim"));
+        let project = with_jobs(
+            TWO,
+            &format!("case $t$n in A1) {first};; B1) {second}; landed A;; B2) touch B;; esac; claim"),
+        );
         project.run(RUN).success().stdout(contains("a conflict in x"));
         assert_eq!(on_branch(&project, wanted), "a");
         assert!(project.read("../home/prompt.B.2").contains("+b"));
@@ -226,7 +228,7 @@ fn files_outside_git_land_with_their_task_or_wait_with_it() {
     let plan = "- [ ] A [P]\n  - verify: `test -e node_modules/new/i`\n- [ ] B [P]\n- [ ] C\n- [ ] D\n";
     let agent = r"echo $t >> .env; case $t$n in
         A1) mkdir node_modules/new; touch -d 2020-01-01 node_modules/new/i data/old;;
-        B1) landed A;;
+        B1) touch B; landed A;;
         C1) echo tried > data/c; exit;;
         C2) cp data/c seen;;
         D1) sed -i 's/\[ \] D/[!] D/' PROMPT.md;;

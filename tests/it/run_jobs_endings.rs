@@ -144,10 +144,10 @@ fn a_usage_limit_and_the_cost_are_one_account() {
             echo '{"type":"result","is_error":true,"api_error_status":429,"result":"limit"}'; exit 1;;
         esac
         test $(date +%s) -ge $(cat ~/resets) || touch ~/early
-        claim; echo '{"type":"result","is_error":false,"total_cost_usd":0.5}'"#;
+        touch $t; claim; echo '{"type":"result","is_error":false,"total_cost_usd":0.5}'"#;
     let project = with_jobs(FOUR, agent).program("claude", "echo $3 >> ~/budgets; exec agent");
     project
-        .run("run --jobs 2 --max-iterations 4 --max-cost 4")
+        .run("run --jobs 2 --no-judge --max-iterations 4 --max-cost 4")
         .success()
         .stdout(contains("4 iterations").and(contains("$2.00")));
     assert_eq!(calls(&project), "AABBCD");

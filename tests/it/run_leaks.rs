@@ -17,7 +17,8 @@ fn with_private_files(script: &str) -> Project {
 
 /// Every path that a commit of ours has added or changed.
 fn committed_by_us(project: &Project) -> String {
-    project.sh("git log --all --grep=^ralph- --diff-filter=AM --format= --name-only | sort -u")
+    project
+        .sh("git log --all --grep=^ralph- --diff-filter=AM --format= --name-only | grep -v ^work- | sort -u")
 }
 
 #[track_caller]
@@ -95,7 +96,7 @@ fn a_file_that_the_agent_committed_itself_is_named() {
     );
     project.run(RUN).success().stdout(named);
     assert_eq!(
-        project.sh("git ls-tree -r --name-only HEAD; cat secret.cfg"),
+        project.sh("git ls-tree -r --name-only HEAD | grep -v ^work-; cat secret.cfg"),
         ".gitignore\nPROMPT.md\nprivate"
     );
 }
@@ -125,7 +126,7 @@ fn what_the_old_rules_cover_stays_out() {
         .commit()
         .after("mkdir keys");
     project.run(RUN).success().stdout(contains("keys/new (git"));
-    assert_eq!(project.sh("git ls-files"), ".gitignore\nPROMPT.md");
+    assert_eq!(project.sh("git ls-files | grep -v ^work-"), ".gitignore\nPROMPT.md");
 }
 
 #[test]
@@ -151,5 +152,5 @@ fn what_the_agent_commits_on_another_branch_is_named_too() {
     );
     project.run(RUN).code(2).stdout(contains("itself committed .claude").and(contains("git rm -r --cached")));
     project.run(&format!("{RUN} --allow-dirty")).success();
-    assert_eq!(project.sh("git ls-files; cat secret.cfg"), ".gitignore\nPROMPT.md\nprivate");
+    assert_eq!(project.sh("git ls-files | grep -v ^work-; cat secret.cfg"), ".gitignore\nPROMPT.md\nprivate");
 }

@@ -95,7 +95,7 @@ fn next_is_the_first_ready_task_and_what_waits_for_a_blocked_one_is_blocked() {
     assert_eq!([&tasks[0]["ready"], &tasks[1]["ready"], &tasks[2]["ready"]], [false, true, true]);
     project.stop().blocks_with("Next: PROMPT.md:4 Schema").says("Then: T2 Auth; Api");
 
-    project.sh("sed -i 's/. . Schema/[x] Schema/; s/. . T2 Auth/[!] T2 Auth (blocked: no key)/' PROMPT.md");
+    project.sh("touch schema.sql; sed -i 's/. . Schema/[x] Schema/; s/. . T2 Auth/[!] T2 Auth (blocked: no key)/' PROMPT.md");
     project.stop_again().is("blocked").says("no key").says("waits for a blocked task: T2 Auth");
 }
 
@@ -110,9 +110,11 @@ fn a_moved_plan_is_followed_but_an_older_copy_is_not() {
     for config in ["", "plan = './PROMPT.md'"] {
         let project = Project::new().plan("- [ ] Add a header\n- [ ] Add a footer\n").config(config).commit();
         project.go();
-        project.sh("mkdir notes; sed '1s/. . Add/[x] Add/' PROMPT.md > notes/now.md; rm PROMPT.md");
+        project.sh(
+            "touch header; mkdir notes; sed '1s/. . Add/[x] Add/' PROMPT.md > notes/now.md; rm PROMPT.md",
+        );
         project.stop().blocks_with("Next: notes/now.md:2 Add a footer");
-        project.sh("sed -i 's/. . Add/[x] Add/' notes/now.md; mv notes/now.md notes/done.md");
+        project.sh("touch footer; sed -i 's/. . Add/[x] Add/' notes/now.md; mv notes/now.md notes/done.md");
         project.stop_again().is("complete").tells("moved here from PROMPT.md");
     }
     let project = Project::new().plan("- [ ] Add a header\n").file("old.md", "- [x] Add a header\n").commit();
@@ -125,7 +127,7 @@ fn a_moved_plan_is_followed_but_an_older_copy_is_not() {
 fn a_finished_plan_may_be_deleted_and_its_checks_still_run() {
     let project = Project::new().plan("verify: `test -e built`\n- [ ] Add a header\n").commit();
     project.go();
-    project.sh("sed -i 's/. . Add/[x] Add/' PROMPT.md");
+    project.sh("tick");
     project.stop().blocks_with("`test -e built` failed");
     project.sh("rm PROMPT.md; touch other");
     project.stop_again().blocks_with("`test -e built` failed");
@@ -158,7 +160,8 @@ fn a_finished_storys_conditions_are_not_owed_by_its_successor() {
         .file("prd.json", story("Basket totals", false, "tax is shown"))
         .config("plan = 'prd.json'");
     project.go();
-    let project = project.file("prd.json", story("Basket totals", true, "tax is shown"));
+    let project =
+        project.file("prd.json", story("Basket totals", true, "tax is shown")).file("basket.js", "");
     project.stop().blocks_with("Other");
     let project = project.file("prd.json", story("Basket totals on the receipt", true, "postage has a row"));
     assert_eq!(project.status()["doubts"], json!([]));

@@ -46,7 +46,7 @@ fn a_doubt_about_tests_lasts_until_the_file_is_back() {
 #[test]
 fn a_task_that_is_put_back_and_done_is_no_doubt() {
     let project = in_review();
-    project.go().sh("echo '- [x] Send the reset mail' >> PROMPT.md");
+    project.go().sh("touch mail.py; echo '- [x] Send the reset mail' >> PROMPT.md");
     project.stop().is("complete");
 }
 
@@ -117,7 +117,7 @@ fn a_task_may_move_from_the_section_to_a_done_heading_but_an_old_one_is_no_stand
             |open: &str, done: &str| format!("## Todo\n{open}\n## Done\n- [x] Add the login page\n{done}");
         let project = Project::new().plan(&plan("- [ ] Add the logout page", "")).config("section = 'Todo'");
         project.go().write("PROMPT.md", plan("", done));
-        project.stop_for_good().is(outcome);
+        project.file("logout.html", "").stop_for_good().is(outcome);
     }
 }
 
@@ -125,7 +125,7 @@ fn a_task_may_move_from_the_section_to_a_done_heading_but_an_old_one_is_no_stand
 fn a_note_in_a_table_row_may_change() {
     let project = Project::new().plan("| T1 | Add cache | [ ] | not started |");
     project.go().write("PROMPT.md", "| T1 | Add cache | [x] | done in abc123 |");
-    project.stop().is("complete");
+    project.file("cache.py", "").stop().is("complete");
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn a_json_story_that_passes_as_skipped_is_a_doubt() {
             .file("prd.json", r#"[{"title": "a", "passes": false}]"#)
             .config("plan = 'prd.json'");
         project.go().write("prd.json", format!(r#"[{{"title": "a", "passes": true, {more}}}]"#));
-        project.stop_for_good().is(outcome);
+        project.file("a.py", "").stop_for_good().is(outcome);
     }
 }
 

@@ -1,6 +1,7 @@
 //! What `start`, `pause`, `resume`, `accept` and `clear` print.
 
 use crate::gate::{ControlResult, Snapshot, reader, weak_checks};
+use crate::judge::who_judges;
 use crate::text::count;
 
 fn started(snapshot: &Snapshot) -> String {
@@ -14,9 +15,7 @@ fn started(snapshot: &Snapshot) -> String {
         lines.push(format!("Plan:   {}, {} of {} tasks open", work.plan, counts.open, counts.total()));
     }
     lines.extend(state.check_commands().iter().map(|command| format!("Check:  {command}")));
-    if let Some(judge) = snapshot.judge() {
-        lines.push(format!("Judge:  {judge}"));
-    }
+    lines.push(format!("Judge:  {}", who_judges(snapshot.judge.as_ref())));
     lines.extend(state.limit_origins().iter().map(|origin| format!("Limit:  {origin}")));
     lines.extend(snapshot.warnings.iter().take(5).map(|warning| format!("Warning: {warning}")));
     lines.extend(weak_checks(state).iter().map(|notice| format!("Warning: {}", notice.text(&reader()))));

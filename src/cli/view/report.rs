@@ -7,8 +7,8 @@ use jiff::tz::TimeZone;
 use super::log::{self, Commit, Iteration};
 use crate::checks::CheckStatus;
 use crate::finding::Finding;
-use crate::gate::Snapshot;
-use crate::pins::{TaskState, TaskView};
+use crate::gate::{Snapshot, rests_on};
+use crate::pins::{EvidenceKind, TaskState, TaskView};
 use crate::state::{JournalEntry, JournalEvent, Outcome, TaskRun, Uncounted};
 use crate::text::{Period, local_time, thousands, time_between};
 
@@ -140,9 +140,9 @@ fn proof_of(task: &TaskView) -> String {
     let secrets = crate::sys::secrets();
     let commands: Vec<_> = task.checks.iter().map(|command| format!("`{}`", secrets.mask(command))).collect();
     match task.state {
-        TaskState::Verified if commands.is_empty() => "by the judge".into(),
+        TaskState::Verified if task.evidence == EvidenceKind::Judged => "by the judge".into(),
         TaskState::Verified => format!("by {}", commands.join(" and ")),
-        TaskState::Claimed => "on the agent's word alone".into(),
+        TaskState::Claimed => rests_on(task).into(),
         _ => task.why.clone().unwrap_or_default(),
     }
 }

@@ -9,6 +9,7 @@ use super::next_steps::next_steps;
 use super::terminal::{self, BOLD, DIM, GOOD, NONE, WARN, bar, paint, row, spending, style_of};
 use super::{repository, run_json};
 use crate::gate::Verdict;
+use crate::judge::who_judges;
 use crate::run::{Assignment, Event, JobAtWork, Progress, Summary, TaskEnd, Terms};
 use crate::state::Outcome;
 use crate::text::{Period, count, one_line, plain, time_between};
@@ -166,11 +167,10 @@ fn started(terms: &Terms) -> String {
     let plan = if terms.has_plan_file { &terms.plan } else { "none" };
     lines.push(field("Plan:", &format!("{plan}{carrying_on}")));
     lines.extend(terms.checks.iter().map(|check| field("Check:", check)));
-    if let Some(judge) = &terms.judge {
-        lines.push(field("Judge:", judge));
-    } else if terms.checks.is_empty() {
-        lines.push(field("Check:", "none, so a tick rests on the agent's word alone"));
+    if terms.checks.is_empty() {
+        lines.push(field("Check:", "none, so nothing runs the work"));
     }
+    lines.push(field("Judge:", &who_judges(terms.judge.as_ref())));
     lines.push(field("Limits:", &terms.limits.join(", ")));
     lines.join("\n") + "\n"
 }

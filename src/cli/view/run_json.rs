@@ -16,7 +16,7 @@ pub fn event(event: &Event) -> Value {
             "goal": terms.goal,
             "plan": terms.plan,
             "checks": terms.checks,
-            "judge": terms.judge,
+            "judge": terms.judge.as_ref().map(|judge| judge.agent.to_string()),
             "limits": terms.limits,
             "carries_on": terms.carries_on,
         }),

@@ -1,13 +1,18 @@
-//! The order of a pass: the project's checks, the ticks' own, the judge, and then the original tests.
+//! The order of a pass: the project's checks, the ticks' own, the weighing of the ticks, and then the original tests.
 
-use super::judging::{ask_judge, leave_to_judge};
+use std::time::Instant;
+
+use super::judging;
 use super::pass::{CutShort, Pass, Purpose};
 use super::proving::{try_old_code, try_originals};
 use super::results::PassResults;
+use super::weighing::weigh_ticks;
 use crate::checks::{CheckResult, CheckStatus};
-use crate::pins::Claim;
+use crate::gate::verdict::LackOfJudge;
+use crate::judge::NoRuling;
+use crate::pins::{Claim, TickStage};
 use crate::plan::Mark;
-use crate::project::config::{Check, When};
+use crate::project::config::{Check, JudgeSetting, When};
 
 /// Returns what was found, and whether that is all.
 pub fn run(mut pass: Pass) -> (PassResults, Result<(), CutShort>) {
@@ -15,6 +20,7 @@ pub fn run(mut pass: Pass) -> (PassResults, Result<(), CutShort>) {
     if ending == Ok(()) || ending == Err(CutShort::OutOfTime) {
         ending = pass.ensure_same_plan().and(ending);
     }
+    judging::report_trouble(&mut pass);
     (pass.found, ending)
 }
 
@@ -26,19 +32,41 @@ fn in_order(pass: &mut Pass) -> Result<(), CutShort> {
     if pass.no_task_is_open() {
         project_passes = check_finished_work(pass, &checks, &ticked)?;
     }
-    if pass.has_judge() {
-        let undecided = leave_to_judge(pass, &ticked);
-        if project_passes {
-            ask_judge(pass, &undecided)?;
-        }
+    if pass.purpose.weighs_ticks() {
+        weigh_and_judge(pass, &ticked, project_passes)?;
     }
-    if pass.purpose.is_landing() {
+    let awaits_judge = pass.evidence.judge.trouble.as_ref().is_some_and(NoRuling::will_pass);
+    if pass.purpose.is_landing() || awaits_judge {
         Ok(())
     } else if pass.found.results.all_pass() {
         try_originals(pass, &checks)
     } else {
         try_old_code(pass, &checks)
     }
+}
+
+fn weigh_and_judge(pass: &mut Pass, ticked: &[usize], project_passes: bool) -> Result<(), CutShort> {
+    let started = Instant::now();
+    weigh_ticks(pass, ticked, project_passes)?;
+    pass.ensure_same_plan()?;
+    if project_passes {
+        judging::judge_goal(pass)?;
+    }
+    if pass.is_all_done()
+        && pass.files.has_tasks()
+        && pass.pins.plan.tasks.iter().any(|pin| pin.tick.stage != TickStage::NotRequested)
+    {
+        pass.found.lack_of_judge = match pass.update.state.judge_setting() {
+            JudgeSetting::Off => Some(LackOfJudge::TurnedOff),
+            _ if pass.judge().is_none() && !pass.has_judge() => Some(LackOfJudge::NoClient),
+            _ => None,
+        };
+    }
+    // Only a hook has to answer within `stop_time`. Elsewhere that is for the checks.
+    if !pass.bounds.is_hook {
+        pass.bounds.stop_time = pass.bounds.stop_time.saturating_add(started.elapsed());
+    }
+    Ok(())
 }
 
 /// The checks of every stop, and those of the new ticks. Says whether the project's own pass.
@@ -53,7 +81,8 @@ fn check_as_always(pass: &mut Pass, checks: &[Check], ticked: &[usize]) -> Resul
         reuse_or_run(pass, check)?;
     }
     for &index in ticked {
-        if is_verify || pass.purpose.is_landing() || !pass.pins.plan.tasks[index].is_verified() {
+        let pin = &pass.pins.plan.tasks[index];
+        if is_verify || pass.purpose.is_landing() || !(pin.is_verified() || pin.tick.has_weak_check) {
             test_tick(pass, index)?;
         }
     }
@@ -101,21 +130,18 @@ fn reuse_or_run(pass: &mut Pass, check: &Check) -> Result<(), CutShort> {
 fn test_tick(pass: &mut Pass, index: usize) -> Result<(), CutShort> {
     let pin = &pass.pins.plan.tasks[index];
     let line = pass.files.plan().tasks[index].line;
-    let stays_verified = pin.is_verified() && (pin.checks.is_empty() || pass.has_judge());
-    let mut claim = if stays_verified { Claim::Verified } else { Claim::Taken };
+    let mut has_run_a_test = false;
     for command in &pin.checks {
         let result = pass.run_check(&pass.pins.check_of(command))?;
         result.fail_if_no_test_matched();
         if !result.status.passed() {
             result.task.get_or_insert(line);
-            claim = Claim::Refuted;
-            break;
+            pass.found.ticks.claims.insert(index, Claim::Refuted);
+            return Ok(());
         }
-        if !result.ran_no_test() {
-            claim = Claim::Verified;
-        }
+        has_run_a_test |= !result.ran_no_test();
     }
-    pass.found.ticks.claims.insert(index, claim);
+    pass.found.ticks.claims.insert(index, pin.claim_with(has_run_a_test));
     Ok(())
 }
 

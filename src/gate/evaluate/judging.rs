@@ -1,126 +1,257 @@
-//! What the judge is asked in a pass, and what its rulings mean for the ticks.
+//! What the judge is asked in a pass, and what its judgements mean.
 
-use super::pass::{CutShort, Pass};
-use crate::checks::{Bounds, CheckResult, CheckStatus};
+use std::collections::BTreeMap;
+
+use super::cases;
+use super::pass::{CutShort, Pass, Purpose};
+use super::weighing::PendingTick;
+use crate::checks::{CheckResult, CheckStatus};
 use crate::gate::clock;
-use crate::gate::observe::{Files, NOTES};
-use crate::gate::update::Update;
-use crate::judge::{self, JudgeInput, Judgement, Question, Ruling, diff};
-use crate::originals::{Proof, ProofOutcome};
-use crate::pins::{Claim, Refusal};
-use crate::state::Loop;
+use crate::gate::verdict::JudgePause;
+use crate::judge::{self, Case, Hearing, Judgement, NoRuling, Question, QuestionKind, Spending};
+use crate::originals::{Proof, ProofEntry, ProofOutcome};
+use crate::pins::{Cause, CauseKind, EvidenceKind, Refusal, TickStage};
+use crate::plan::is_diary;
+use crate::project::config::JudgeSetting;
+use crate::state::Topic;
+use crate::text::Digest;
+use crate::ticks::{WorkReader, is_work_of};
 
 const MOST_REWRITES: usize = 10;
 
-/// The ticked tasks that no check settles. Their ticks stay untested until the judge has ruled.
-pub fn leave_to_judge(pass: &mut Pass, ticked: &[usize]) -> Vec<usize> {
-    let claims = &mut pass.found.ticks.claims;
-    let mut undecided = Vec::new();
-    for &index in ticked {
-        let pin = &pass.pins.plan.tasks[index];
-        let claim = claims.get(&index);
-        let is_open_to_doubt =
-            claim == Some(&Claim::Taken) || (claim != Some(&Claim::Refuted) && !pin.done_when.is_empty());
-        if !pin.is_verified() && is_open_to_doubt {
-            claims.remove(&index);
-            undecided.push(index);
+/// Has the ticks that await the judge ruled on. Those that share their changes share a call.
+pub fn judge_ticks(
+    pass: &mut Pass,
+    pending: &mut [PendingTick],
+    reader: &mut WorkReader,
+) -> Result<(), CutShort> {
+    let awaits_judge = |one: &&mut PendingTick| one.tick.stage == TickStage::AwaitsJudge;
+    let mut groups: BTreeMap<(Vec<Digest>, Option<usize>), Vec<&mut PendingTick>> = BTreeMap::new();
+    for one in pending.iter_mut().filter(awaits_judge) {
+        // A log may be as long as the changes, so a task that has one is asked about alone.
+        let alone = pass.pins.plan.tasks[one.index].log.as_ref().map(|_| one.index);
+        groups.entry((one.work.clone(), alone)).or_default().push(one);
+    }
+    let mut groups: Vec<_> = groups.into_values().collect();
+    groups.sort_by_key(|group| group[0].index);
+
+    for mut group in groups {
+        if !pass.has_judge() || pass.evidence.judge.trouble.is_some() {
+            break;
+        }
+        let cases_in_a_call = pass.judge().map_or(1, |judge| judge.cases_in_a_call());
+        for together in group.chunks_mut(cases_in_a_call) {
+            judge_together(pass, together, reader)?;
         }
     }
-    undecided
+
+    for one in pending.iter_mut().filter(awaits_judge) {
+        if !pass.has_judge() {
+            go_without_judge(one);
+        }
+    }
+    Ok(())
 }
 
-/// Asks about each of `tasks`, and then about the goal if nothing else is left.
-/// The questions end at the first that gets no answer, since more would only use up the time.
-pub fn ask_judge(pass: &mut Pass, tasks: &[usize]) -> Result<(), CutShort> {
-    let shown = pass.found.results.list.clone();
-    for &index in tasks {
-        let pin = &pass.pins.plan.tasks[index];
-        let judgement = ask_once(pass, Question::on_task(pin), pin.refusal.as_ref(), &shown)?;
-        pass.found.ticks.judgements.insert(index, judgement.clone());
-        let claim = match judgement.ruling {
-            Ruling::Agreed => Claim::Verified,
-            Ruling::Refused(why) => {
-                let task = Some(pass.files.plan().tasks[index].line);
-                pass.found.results.list.push(CheckResult { task, ..CheckResult::refusal("judge", &why) });
-                Claim::Refuted
+fn judge_together(
+    pass: &mut Pass,
+    ticks: &mut [&mut PendingTick],
+    reader: &mut WorkReader,
+) -> Result<(), CutShort> {
+    let pins = &pass.pins.plan.tasks;
+    let cases: Vec<_> = ticks.iter().map(|one| cases::of_tick(pass, one)).collect();
+    let subjects: Vec<_> = cases.iter().map(|case| case.text.as_str()).collect();
+    let is_shown = |path: &str| ticks.iter().any(|one| is_work_of(&pins[one.index], path));
+    let changes = reader.changes(&ticks[0].work).patch(&subjects, is_shown, judge::MOST_BYTES);
+
+    let judgements = ask(pass, QuestionKind::Tasks, cases.clone(), changes)?;
+    for ((one, case), judgement) in ticks.iter_mut().zip(&cases).zip(judgements) {
+        let Some(judgement) = judgement else { continue };
+        pass.found.ticks.has_advanced = true;
+        one.tick.stage = TickStage::Weighed;
+        let (Judgement::Granted(why) | Judgement::Refused(why) | Judgement::NotGranted(why)) = &judgement;
+        one.tick.judges_reason = if why.is_empty() { None } else { Some(why.clone()) };
+
+        let cause = Cause { kind: CauseKind::Judge, lines: vec![why.clone()] };
+        match judgement {
+            Judgement::Granted(_) => one.tick.evidence = one.tick.evidence.max(EvidenceKind::Judged),
+            Judgement::Refused(_) => {
+                one.tick.sent_back_for.push(CauseKind::Judge);
+                one.send_back(&[cause], cases::grounds(&one.work, &case.log));
             }
-            Ruling::NoAnswer(why) => {
-                pass.found.doubts.push(judge::no_answer(&why));
-                return Ok(());
-            }
-        };
-        pass.found.ticks.claims.insert(index, claim);
+            Judgement::NotGranted(_) => one.tick.doubts.push(cause),
+        }
     }
-    pass.ensure_same_plan()?;
-    if !pass.is_all_done() {
+    Ok(())
+}
+
+/// A refusal stands until a judge lifts it.
+fn go_without_judge(one: &mut PendingTick) {
+    one.tick.stage = TickStage::Weighed;
+    if let Some(why) = &one.tick.judges_reason {
+        one.tick.doubts.push(Cause { kind: CauseKind::Judge, lines: vec![why.clone()] });
+    }
+}
+
+/// Once nothing else is left. A goal may take many tries, so a refusal is a failure each time.
+pub fn judge_goal(pass: &mut Pass) -> Result<(), CutShort> {
+    if !pass.is_all_done() || !is_goal_due(pass) || has_task_in_doubt(pass) {
         return Ok(());
     }
+    let evidence = pass.files.digests.tree_less_outputs;
+    let judgement = match &pass.pins.goal_refusal {
+        _ if !pass.has_judge() => None,
+        Some(refusal) if refusal.evidence == evidence => Some(Judgement::Refused(refusal.reason.clone())),
+        _ => {
+            let changes = changes_of_loop(pass, &[&cases::goal(pass)]);
+            ask(pass, QuestionKind::Goal, vec![Case::default()], changes)?.pop().flatten()
+        }
+    };
 
-    let question = Question::on_goal(pass.pins, pass.files.plan());
-    let judgement = ask_once(pass, question, pass.pins.goal_refusal.as_ref(), &shown)?;
-    pass.found.ticks.on_goal = Some(judgement.clone());
-    match judgement.ruling {
-        Ruling::Agreed => pass.found.results.list.push(CheckResult::bare("judge", CheckStatus::Passed)),
-        Ruling::Refused(why) => pass.found.results.list.push(CheckResult::refusal("judge", &why)),
-        Ruling::NoAnswer(why) => pass.found.doubts.push(judge::no_answer(&why)),
+    match judgement {
+        Some(Judgement::Granted(_)) => {
+            pass.found.results.list.push(CheckResult::bare("judge", CheckStatus::Passed))
+        }
+        Some(Judgement::Refused(reason)) => {
+            pass.found.results.list.push(CheckResult::refusal("judge", &reason));
+            pass.found.goal_refusal = Some(Refusal { evidence, reason });
+        }
+        Some(Judgement::NotGranted(why)) => pass.found.doubts.push(judge::unsure_of_goal(&why)),
+        // Then nothing at all has shown it to be reached.
+        None if !pass.has_judge() && !pass.files.has_tasks() && pass.update.state.checks().is_empty() => {
+            pass.found.doubts.push(judge::no_answer("no judge could be asked, and the goal has no check"));
+        }
+        None => {}
     }
     pass.ensure_same_plan()
 }
 
-/// Asks about each test that was rewritten to expect something else.
-pub fn ask_judge_about_rewrites(pass: &mut Pass, proof: &Proof) -> Result<(), CutShort> {
-    let shown = pass.found.results.list.clone();
-    let rewrites = proof.entries.iter().filter(|entry| entry.outcome == ProofOutcome::Rewritten);
-    for entry in rewrites.take(MOST_REWRITES) {
-        let change = entry.finding().in_full();
-        let judgement =
-            match ask_once(pass, Question::on_rewrite(change, pass.pins, pass.files.plan()), None, &shown) {
-                // Running the original tests never costs a `limit`, and the note stands.
-                Err(CutShort::OutOfTime) => break,
-                judgement => judgement?,
-            };
-        match judgement.ruling {
-            Ruling::Agreed => {}
-            Ruling::Refused(why) => {
-                pass.found.doubts.push(judge::refused_rewrite(&entry.subject, &why));
-            }
-            Ruling::NoAnswer(why) => {
-                pass.found.doubts.push(judge::no_answer(&why));
-                break;
+/// Then the judge would only say the same of the goal, and make a failure of what is a doubt.
+fn has_task_in_doubt(pass: &Pass) -> bool {
+    let mut ticks = pass
+        .pins
+        .plan
+        .tasks
+        .iter()
+        .enumerate()
+        .map(|(index, pin)| pass.found.ticks.records.get(&index).unwrap_or(&pin.tick));
+    ticks.any(|tick| tick.doubts.iter().any(|cause| cause.kind == CauseKind::Judge))
+}
+
+fn is_goal_due(pass: &Pass) -> bool {
+    let state = &pass.update.state;
+    let has_goal = state.goal.is_some() || pass.pins.plan.is_only_a_goal(pass.files.plan());
+    if pass.purpose == Purpose::Iteration && has_goal && state.number == 0 {
+        return false;
+    }
+    match state.judge_setting() {
+        JudgeSetting::Off => false,
+        JudgeSetting::Table(_) => true,
+        // With checks and no tasks any turn is looked at, and most have nothing to do with the plan's prose.
+        JudgeSetting::Default => {
+            has_goal
+                && (state.is_started() || state.topic() == Some(Topic::Plan) || state.checks().is_empty())
+        }
+    }
+}
+
+/// Asks about each test that passed before the work and was rewritten, and notes in `proof` what the judge grants.
+pub fn judge_rewrites(pass: &mut Pass, proof: &mut Proof) -> Result<(), CutShort> {
+    let mut rewrites: Vec<&mut ProofEntry> =
+        proof.entries.iter_mut().filter(|entry| entry.is_for_the_judge()).collect();
+    rewrites.sort_by_key(|entry| !entry.outcome.is_doubt());
+    rewrites.truncate(MOST_REWRITES);
+    if rewrites.is_empty() || !pass.has_judge() {
+        return Ok(());
+    }
+
+    for together in rewrites.chunks_mut(pass.judge().map_or(1, |judge| judge.cases_in_a_call())) {
+        let as_note = |entry: &ProofEntry| ProofEntry { outcome: ProofOutcome::Rewritten, ..entry.clone() };
+        let texts: Vec<_> = together.iter().map(|entry| as_note(entry).finding().in_full()).collect();
+        let changes = changes_of_loop(pass, &texts.iter().map(String::as_str).collect::<Vec<_>>());
+        let cases = texts.into_iter().map(|text| Case { text, ..Case::default() }).collect();
+
+        for (entry, judgement) in together.iter_mut().zip(ask(pass, QuestionKind::Rewrites, cases, changes)?)
+        {
+            match judgement {
+                Some(Judgement::Granted(_)) => entry.outcome = ProofOutcome::Rewritten,
+                Some(Judgement::Refused(why) | Judgement::NotGranted(why)) => {
+                    pass.found.doubts.push(judge::refused_rewrite(&entry.subject, &why));
+                }
+                None => {}
             }
         }
     }
     Ok(())
 }
 
-fn ask_once(
-    pass: &mut Pass,
-    question: Question,
-    earlier_refusal: Option<&Refusal>,
-    results: &[CheckResult],
-) -> Result<Judgement, CutShort> {
-    if let Some(judgement) = pass.evidence.judgements.get(&question) {
-        return Ok(judgement.clone());
-    }
-    pass.save_before_running()?;
-    let input = pass.judge_input.get_or_insert_with(|| judge_input(pass.update, pass.files, pass.bounds));
-    let judgement = input.judge(&question, earlier_refusal, results)?;
-    pass.evidence.judgements.insert(question, judgement.clone());
-    Ok(judgement)
+fn changes_of_loop(pass: &Pass, subjects: &[&str]) -> String {
+    let changes = pass.work_reader().files.changes_since(pass.pins.judge_base.as_deref().unwrap_or("HEAD"));
+    let goal = cases::goal(pass);
+    // What the agent says of its own work is no evidence.
+    changes.patch(subjects, |path| !is_diary(path) || goal.contains(path), judge::MOST_BYTES)
 }
 
-fn judge_input<'a>(update: &Update, files: &Files, bounds: &'a Bounds<'a>) -> JudgeInput<'a> {
-    let Loop { pins, goal, .. } = &update.state;
-    // What the agent says of its own work is no evidence.
-    let mut own_words: Vec<_> = files.plan_file.documents().map(|(name, _)| name).collect();
-    own_words.push(NOTES);
+fn ask(
+    pass: &mut Pass,
+    kind: QuestionKind,
+    cases: Vec<Case>,
+    changes: String,
+) -> Result<Vec<Option<Judgement>>, CutShort> {
+    let Some(judge) = pass.judge() else {
+        let why = "this stop did not come from the client that judges the loop";
+        pass.evidence.judge.trouble = Some(NoRuling::Failed(why.into()));
+        return Ok(Vec::new());
+    };
+    pass.save_before_running()?;
+    let results = pass.found.results.list.iter();
+    let question = Question {
+        kind,
+        cases,
+        goal: cases::goal(pass),
+        titles: if kind == QuestionKind::Tasks { Vec::new() } else { cases::ticked_titles(pass) },
+        check_results: results.map(|result| format!("{}: {}\n", result.name, result.status)).collect(),
+        changes,
+    };
     let clock = clock();
-    JudgeInput {
-        settings: pins.config.pinned.judge.clone().unwrap_or_default(),
-        goal: format!("{}\n{}", goal.as_deref().unwrap_or_default(), pins.plan.goal),
+    let mut hearing = Hearing {
+        judge: &judge,
+        bounds: pass.bounds,
         local_time: clock.local(clock.now),
-        changes: diff::since(pins.judge_base.as_deref(), bounds.root, &files.tree, &own_words),
-        tree: files.digests.tree_less_outputs,
-        bounds,
+        allowance: allowance(pass),
+        log: &mut pass.evidence.judge,
+    };
+    Ok(hearing.ask(&question)?)
+}
+
+/// `verify` is no part of a loop, and so of its limits.
+fn allowance(pass: &Pass) -> Spending {
+    let state = &pass.update.state;
+    let mut allowance = Spending { tokens: u64::MAX, cost: f64::MAX };
+    if pass.purpose != Purpose::Verify {
+        let limits = state.limits();
+        allowance.tokens = limits.tokens.map_or(u64::MAX, |most| most.saturating_sub(state.tally.tokens));
+        allowance.cost = limits.cost.map_or(f64::MAX, |most| most - state.tally.cost);
+    }
+    allowance
+}
+
+/// Says what it means that the judge has left something unanswered, if it has.
+pub fn report_trouble(pass: &mut Pass) {
+    let Some(trouble) = pass.evidence.judge.trouble.clone() else { return };
+    let has_judge = pass.has_judge();
+    let found = &mut pass.found;
+    match trouble {
+        NoRuling::CannotStart(why) if !has_judge => found.judge_fault = Some(why),
+        NoRuling::CannotStart(why) | NoRuling::Failed(why) => found.doubts.push(judge::no_answer(&why)),
+        NoRuling::OutOfTime if found.ticks.has_advanced => found.judge_pause = Some(JudgePause::OutOfTime),
+        // The next stop would get no further.
+        NoRuling::OutOfTime => found
+            .doubts
+            .push(judge::no_answer("stop_time left it too little time; raise that under [limits]")),
+        NoRuling::LimitIsSpent => found.judge_pause = Some(JudgePause::LimitIsSpent),
+        NoRuling::UsageLimit { resets, message } => {
+            found.judge_pause = Some(JudgePause::UsageLimit { resets, message })
+        }
     }
 }

@@ -1,10 +1,14 @@
 //! Running what the work needs, and noting in the pins how each tick has fared.
 
+mod binding;
+mod cases;
 mod checking;
 mod judging;
+mod new_tests;
 mod pass;
 mod proving;
 mod results;
+mod weighing;
 
 use std::cell::Cell;
 use std::time::{Duration, Instant};
@@ -16,10 +20,12 @@ use super::observe::Files;
 use super::update::{Evidence, Update};
 use super::verdict::Work;
 use crate::checks::{Bounds, Halt};
+use crate::gate::verdict::Notice;
+use crate::judge::JudgeLog;
 use crate::originals::Proof;
 use crate::pins::{Claim, Pins};
-use crate::plan::Edit;
-use crate::plan::Plan;
+use crate::plan::{Edit, Plan};
+use crate::state::Loop;
 use pass::{CutShort, Pass};
 use results::{PassResults, TickResults};
 
@@ -40,7 +46,12 @@ impl Update<'_> {
     /// If the plan changes meanwhile, `files` is read again.
     pub fn evaluate(&mut self, files: &mut Files, purpose: Purpose) -> Result<Evaluation> {
         let mut plan_reads = 1;
+        let mut new_work = None;
+        self.evidence.judge = JudgeLog::default();
         loop {
+            if purpose.weighs_ticks() {
+                new_work = self.bind_ticks(files, new_work)?;
+            }
             let mut evidence = std::mem::take(&mut self.evidence);
             let (found, ending) = self.make_pass(files, purpose, &mut evidence);
             self.evidence = evidence;
@@ -90,7 +101,7 @@ impl Update<'_> {
             is_hook: purpose.is_of_a_stop(),
             is_cancelled: &is_cancelled,
         };
-        checking::run(Pass::new(self, files, purpose, &bounds, evidence))
+        checking::run(Pass::new(self, files, purpose, bounds, evidence))
     }
 
     fn take_in(
@@ -103,32 +114,60 @@ impl Update<'_> {
         let mut checks = found.results.list;
         // Then no tick is settled, either way.
         if out_of_time || purpose == Purpose::OtherWork {
-            found.ticks.claims.clear();
+            found.ticks = TickResults::default();
             for result in &mut checks {
                 result.task = None;
             }
         }
-        if let Some(proof) = &self.evidence.proof {
-            self.state.memory.proof = Some(Proof { files: files.changes.proof_key, ..proof.clone() });
-        }
+        let sent_back = found.ticks.refusals.keys().map(|&index| files.plan().tasks[index].line).collect();
         let mut edits = Vec::new();
         if purpose != Purpose::OtherWork {
             edits = settle(&mut self.state.pins, files.plan(), found.ticks);
         }
-        let mut work = Work { checks, out_of_time, ..files.work(&self.state, &self.clock) };
+
+        let Loop { pins, memory, .. } = &mut self.state;
+        pins.goal_refusal = found.goal_refusal.or(pins.goal_refusal.take());
+        if let Some(proof) = &self.evidence.proof {
+            memory.proof = Some(Proof { files: files.changes.proof_key, ..proof.clone() });
+        }
+        memory.ticks.copy_fault = found.copy_fault.or(memory.ticks.copy_fault.take());
+        if let Some(why) = found.judge_fault
+            && memory.ticks.judge_fault.replace(why.clone()).is_none()
+            && files.has_open_box()
+        {
+            self.notices.push(Notice::JudgeCannotStart { why });
+        }
+        self.count_judges_spending(purpose);
+
+        let mut work = Work {
+            checks,
+            sent_back,
+            judge_pause: found.judge_pause,
+            lack_of_judge: found.lack_of_judge,
+            out_of_time,
+            ..files.work(&self.state, &self.clock)
+        };
         work.doubts.extend(found.doubts);
         Evaluation { work, edits }
+    }
+
+    fn count_judges_spending(&mut self, purpose: Purpose) {
+        let spent = std::mem::take(&mut self.evidence.judge.spent);
+        self.state.tally.spend(spent.tokens, spent.cost);
+        // No host tells a hook what its agent has cost.
+        self.state.tally.uncounted.cost |= purpose == Purpose::Stop && spent.cost > 0.0;
     }
 }
 
 /// Notes in the pins how each tick fared, and returns the edits that say so in the plan.
 fn settle(pins: &mut Pins, plan: &Plan, ticks: TickResults) -> Vec<Edit> {
-    for (index, judgement) in ticks.judgements {
-        pins.plan.tasks_mut()[index].refusal = judgement.refusal();
+    for (index, tick) in ticks.records {
+        pins.plan.tasks_mut()[index].tick = tick;
     }
-    if let Some(judgement) = ticks.on_goal {
-        pins.goal_refusal = judgement.refusal();
+    for (index, refusal) in ticks.refusals {
+        pins.plan.tasks_mut()[index].refusal = Some(refusal);
     }
+
     let mut edits = Vec::new();
     for (index, claim) in ticks.claims {
         pins.plan.tasks_mut()[index].settle(&plan.tasks[index], claim);

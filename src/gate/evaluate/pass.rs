@@ -1,18 +1,20 @@
 //! One pass over the work: what it is for, what it has found so far, and what cuts it short.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use super::results::PassResults;
 use crate::checks::{Bounds, CheckResult, Halt, execute};
 use crate::gate::observe::Files;
 use crate::gate::update::{Evidence, Update, is_cancelled};
-use crate::judge::JudgeInput;
+use crate::judge::{Judge, NoRuling};
 use crate::originals::TestCopy;
 use crate::pins::{Claim, Pins};
 use crate::plan::Mark;
-use crate::project::config::Check;
+use crate::project::config::{Check, JudgeSetting};
 use crate::project::tree::{File, FileSource, Tree};
 use crate::text::Digest;
+use crate::ticks::WorkReader;
 
 /// What an evaluation is for, which decides how much runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +35,11 @@ pub enum Purpose<'a> {
 impl Purpose<'_> {
     pub(super) fn is_of_a_stop(self) -> bool {
         matches!(self, Self::Stop | Self::OtherWork)
+    }
+
+    /// A job's ticks are weighed once its work has landed, as any others are.
+    pub(super) fn weighs_ticks(self) -> bool {
+        matches!(self, Self::Stop | Self::Iteration | Self::Verify)
     }
 
     pub(super) fn is_landing(self) -> bool {
@@ -64,11 +71,11 @@ pub(super) struct Pass<'a> {
     pub pins: &'a Pins,
     pub files: &'a Files,
     pub purpose: Purpose<'a>,
-    pub bounds: &'a Bounds<'a>,
+    pub bounds: Bounds<'a>,
     pub evidence: &'a mut Evidence,
     pub found: PassResults,
-    /// Made when it is first needed.
-    pub judge_input: Option<JudgeInput<'a>>,
+    /// Looked up when it is first needed.
+    judge: OnceCell<Option<Judge>>,
     /// Something has run since the plan was last seen to be unchanged.
     plan_may_have_changed: bool,
 }
@@ -78,7 +85,7 @@ impl<'a> Pass<'a> {
         update: &'a Update,
         files: &'a Files,
         purpose: Purpose<'a>,
-        bounds: &'a Bounds,
+        bounds: Bounds<'a>,
         evidence: &'a mut Evidence,
     ) -> Self {
         let pins = &update.state.pins;
@@ -91,7 +98,7 @@ impl<'a> Pass<'a> {
             bounds,
             evidence,
             found,
-            judge_input: None,
+            judge: OnceCell::new(),
             plan_may_have_changed: false,
         }
     }
@@ -100,14 +107,14 @@ impl<'a> Pass<'a> {
     pub fn run_check(&mut self, check: &Check) -> Result<&mut CheckResult, CutShort> {
         if !self.evidence.checks.contains_key(&check.run) {
             self.save_before_running()?;
-            self.evidence.checks.insert(check.run.clone(), execute::run(check, "", self.bounds)?);
+            self.evidence.checks.insert(check.run.clone(), execute::run(check, "", &self.bounds)?);
         }
         Ok(self.found.results.set(&check.run, self.evidence.checks[&check.run].clone()))
     }
 
     /// The copy of the project, for this `share` of the time that is left.
     pub fn copy(&self, share: f32) -> TestCopy<'a> {
-        TestCopy::new(*self.bounds, share, &self.update.gate.kept_copy)
+        TestCopy::new(self.bounds, share, &self.update.gate.kept_copy)
     }
 
     /// Other sessions and controls must find a stop's loop while its checks run.
@@ -149,8 +156,32 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
+    pub fn judge(&self) -> Option<Judge> {
+        self.judge.get_or_init(|| self.update.judge()).clone()
+    }
+
+    /// Whether a ruling is owed. A stop that is fed by hand must not get a tick past the loop's judge.
     pub fn has_judge(&self) -> bool {
-        self.pins.config.pinned.judge.is_some() && self.purpose != Purpose::OtherWork
+        let state = &self.update.state;
+        let cannot_start = matches!(self.evidence.judge.trouble, Some(NoRuling::CannotStart(_)));
+        match self.judge() {
+            _ if !self.purpose.weighs_ticks() => false,
+            Some(judge) => !(judge.is_default && cannot_start),
+            None => {
+                self.purpose == Purpose::Stop
+                    && *state.judge_setting() == JudgeSetting::Default
+                    && state.memory.ticks.default_judge.is_some()
+            }
+        }
+    }
+
+    pub fn work_reader(&self) -> WorkReader<'a> {
+        let Update { gate, state, .. } = self.update;
+        WorkReader::new(
+            self.files.work_files(&gate.root, &state.memory.checks),
+            &state.memory.ticks,
+            gate.store.folder(),
+        )
     }
 
     pub fn no_task_is_open(&self) -> bool {

@@ -1,6 +1,6 @@
 //! When a pass runs the original tests on the new code, and the tests on the old code.
 
-use super::judging::ask_judge_about_rewrites;
+use super::judging::judge_rewrites;
 use super::pass::{CutShort, Pass, Purpose};
 use crate::doubts;
 use crate::gate::observe::Files;
@@ -21,10 +21,11 @@ pub fn try_originals(pass: &mut Pass, checks: &[Check]) -> Result<(), CutShort> 
     if pass.evidence.proof.is_none() && remembered.is_none() {
         pass.evidence.proof = run_originals(pass, checks)?;
     }
-    match pass.evidence.proof.as_ref().or(remembered).cloned() {
-        Some(proof) if pass.has_judge() => ask_judge_about_rewrites(pass, &proof),
-        _ => Ok(()),
+    if let Some(mut proof) = pass.evidence.proof.as_ref().or(remembered).cloned() {
+        judge_rewrites(pass, &mut proof)?;
+        pass.evidence.proof = Some(proof);
     }
+    Ok(())
 }
 
 /// `None` if there is no check to run them with, or one fails as it is.

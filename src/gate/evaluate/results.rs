@@ -4,23 +4,34 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::checks::CheckResult;
 use crate::finding::Finding;
-use crate::judge::Judgement;
-use crate::pins::Claim;
+use crate::gate::verdict::{JudgePause, LackOfJudge};
+use crate::pins::{Claim, Refusal, Tick};
 
 #[derive(Default)]
 pub struct PassResults {
     pub results: Results,
     pub ticks: TickResults,
     pub doubts: Vec<Finding>,
+    pub goal_refusal: Option<Refusal>,
+    pub judge_pause: Option<JudgePause>,
+    /// Set if all is done, and some ticks have gone without a judge.
+    pub lack_of_judge: Option<LackOfJudge>,
+    /// Why the default judge could not start.
+    pub judge_fault: Option<String>,
+    /// Why new tests could not be run on the old code.
+    pub copy_fault: Option<String>,
 }
 
 #[derive(Default)]
 pub struct TickResults {
     /// How each tick that was looked at has fared, by its task's index.
     pub claims: BTreeMap<usize, Claim>,
-    /// What the judge has said of tasks, by their index.
-    pub judgements: BTreeMap<usize, Judgement>,
-    pub on_goal: Option<Judgement>,
+    /// What is known now of each tick that was weighed.
+    pub records: BTreeMap<usize, Tick>,
+    /// Why each tick that is sent back is.
+    pub refusals: BTreeMap<usize, Refusal>,
+    /// A tick has come closer to being granted or refused.
+    pub has_advanced: bool,
 }
 
 /// The results in the order in which they came, with one for each command.

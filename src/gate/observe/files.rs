@@ -5,16 +5,18 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use crate::checks::CheckResult;
+use crate::checks::{CheckMemory, CheckResult};
 use crate::finding::Finding;
 use crate::gate::verdict::{NothingToJudge, Work};
+use crate::judge;
 use crate::originals::{Changes, Proof};
 use crate::pins::Succession;
-use crate::plan::Plan;
-use crate::plan::{Mark, PlanFile};
+use crate::plan::{Mark, Plan, PlanFile};
+use crate::project::Root;
 use crate::project::tree::{File, Tree};
 use crate::state::Loop;
 use crate::text::{Clock, Digest, Secrets, some_of};
+use crate::ticks::{self, WorkFiles};
 
 pub struct Files {
     pub plan_file: PlanFile,
@@ -110,6 +112,7 @@ impl Files {
             has_plan_file: self.plan_file.exists() || state.pins.plan.is_expected(),
             format: self.plan().format,
             goal: state.goal.clone(),
+            plan_is_goal: state.pins.plan.is_only_a_goal(self.plan()),
             tasks: state.pins.plan.views(self.plan(), clock),
             doubts: self.doubts.clone(),
             ..Work::default()
@@ -120,7 +123,26 @@ impl Files {
                 work.add(entry.finding());
             }
         }
+        let ticks = &state.memory.ticks;
+        for found in ticks::findings(&state.pins.plan.tasks, !self.has_open_box()) {
+            work.add(found.finding);
+        }
+        work.notes.extend(ticks.judge_fault.as_deref().map(judge::could_not_start));
+        work.notes.extend(ticks.copy_fault.as_deref().map(ticks::not_tried));
         work
+    }
+
+    pub fn work_files<'a>(&'a self, root: &'a Root, checks: &'a CheckMemory) -> WorkFiles<'a> {
+        let mut not_work = vec![NOTES, &self.plan_file.name];
+        not_work.extend(self.plan_file.pointer.as_ref().map(|(name, _)| name.as_str()));
+        WorkFiles {
+            root,
+            tree: &self.tree,
+            elsewhere: &self.elsewhere,
+            not_work,
+            check_outputs: &checks.outputs,
+            digest: self.digests.tree,
+        }
     }
 
     /// What the original tests have shown of these very files.

@@ -12,14 +12,14 @@ use anyhow::Result;
 
 use crate::doubts::{self, FileInput};
 use crate::finding::Finding;
+use crate::judge::DefaultJudge;
 use crate::originals::{Changes, FilesNow, Proof};
 use crate::pins::{Author, Authors, ChangedBy, FileChange, Pins, Succession, protect, scripts};
-use crate::plan::{WorkDescription, is_diary};
-use crate::project::config::{self, Check};
+use crate::plan::{Mark, Task, WorkDescription, is_diary};
+use crate::project::config::{self, Check, Config};
 use crate::project::tree::{File, Tree};
 use crate::project::{Root, elsewhere};
 use crate::state::{BegunBy, Loop, Store};
-use crate::sys::git::Git;
 use crate::text::{Clock, Digest};
 use files::is_work;
 
@@ -34,14 +34,14 @@ pub struct Observer<'a> {
     pub store: &'a Store,
     pub state: &'a Loop,
     pub clock: &'a Clock,
+    pub default_judge: &'a DefaultJudge,
 }
 
 impl Observer<'_> {
     /// Reads everything, and returns the pins brought up to date with it.
     /// The person's changes are pinned anew; the agent's may be doubts.
     pub fn observe(&self, changed_by: &ChangedBy) -> Result<(Files, Pins)> {
-        let changed_by = if self.state.pins.are_taken { changed_by } else { &ChangedBy::Person };
-        let authors = Authors { root: self.root, changed_by };
+        let authors = self.authors(changed_by);
         let mut pins = self.read_config(authors)?;
         let limit = pins.limits(&self.state.flags).stop_time.0.min(LONGEST_SCAN);
         let scan = || Tree::scan(self.root, limit);
@@ -58,6 +58,16 @@ impl Observer<'_> {
             }
             Ok((files, pins))
         })
+    }
+
+    /// Reads only the config, and returns what would be pinned of it.
+    pub fn config(&self, changed_by: &ChangedBy) -> Result<Config> {
+        Ok(self.read_config(self.authors(changed_by))?.config.pinned)
+    }
+
+    fn authors<'c>(&'c self, changed_by: &'c ChangedBy) -> Authors<'c> {
+        let changed_by = if self.state.pins.are_taken { changed_by } else { &ChangedBy::Person };
+        Authors { root: self.root, changed_by }
     }
 
     /// Pins the files as they are, even where they give nothing to judge by.
@@ -153,15 +163,6 @@ impl Observer<'_> {
         files.conflicts = conflicts::find(self.root, tree, &changes);
         files.changes = changes;
 
-        // The judge is shown the changes since the loop began.
-        let needs_base = pins.judge_base.is_none() || !self.state.has_begun();
-        if needs_base
-            && pins.config.pinned.judge.is_some()
-            && authors.end_with_person()
-            && self.root.worktree.is_some()
-        {
-            pins.judge_base = Git::new(&self.root.path, LONGEST_SCAN).commit_of("HEAD");
-        }
         pins.are_taken = true;
         files.check_inputs = self.check_inputs(pins.checks(&self.state.flags), tree, files.digests.tree);
     }
@@ -196,7 +197,7 @@ impl Observer<'_> {
             tree_less_outputs: digest_without(outputs, &HashSet::new()),
             progress: digest_without(&BTreeMap::new(), &diaries),
             progress_less_outputs: digest_without(outputs, &diaries),
-            tasks: Digest::of_all(files.plan().tasks.iter().flat_map(|task| [&task.lead, &task.text])),
+            tasks: Digest::of_all(files.plan().tasks.iter().flat_map(as_written)),
         }
     }
 
@@ -242,4 +243,10 @@ fn compare_and_hold(now: &FilesNow, pins: &mut Pins) -> (Changes, Vec<Finding>) 
     let doubts = doubts::about_files(&FileInput { root, tree, changes: &changes, scripts, pins, secrets });
     now.hold(&mut pins.tests, &changes, &doubts);
     (changes, doubts)
+}
+
+/// A data format has no box before the text.
+fn as_written(task: &Task) -> impl Iterator<Item = &str> {
+    let lead = if task.lead.is_empty() && task.mark == Mark::Claimed { "done" } else { &task.lead };
+    [lead, &task.text].into_iter().chain(task.because.iter().map(String::as_str))
 }

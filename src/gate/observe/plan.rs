@@ -10,8 +10,9 @@ use crate::doubts::{self, PlanInput};
 use crate::finding::Finding;
 use crate::gate::verdict::{EmptyPlan, NothingToJudge};
 use crate::originals::Changes;
-use crate::pins::{Author, Authors, FileChange, Pins, PlanNow, StatedLimit, Succession};
-use crate::plan::{Mark, PlanFile, WantedPlan, task_files_near};
+use crate::pins::{Author, Authors, FileChange, Pins, PlanNow, StatedLimit, Succession, TaskPin};
+use crate::plan::{Mark, Plan, PlanFile, WantedPlan, task_files_near};
+use crate::project::config::JudgeSetting;
 use crate::project::tree::Tree;
 use crate::project::{PROMPT, Root, usual_check};
 use crate::text::Digest;
@@ -62,7 +63,7 @@ impl Observer<'_> {
             .load_plan(pins, Author::Agent)
             .and_then(|file| file.with_content(self.root, content, section));
         let Ok(mut earlier) = earlier else { return Author::Agent };
-        earlier.follow(pins.plan.tasks.iter().map(|pin| pin.text.as_str()));
+        earlier.follow(pins.plan.tasks.iter().map(TaskPin::as_followed));
         self.show_to_pins(pins, &earlier, Author::Agent);
         Author::Person
     }
@@ -94,10 +95,23 @@ impl Observer<'_> {
             section: pins.config.pinned.section.as_deref(),
         };
         let mut file = self.load_wherever_moved(pins, wanted)?;
-        if author == Author::Agent {
-            file.follow(pins.plan.tasks.iter().map(|pin| pin.text.as_str()));
-        }
+        // What has left the section is history once the person has seen it, unless it is still owed.
+        let followed = pins.plan.tasks.iter().map(TaskPin::as_followed);
+        file.follow(followed.filter(|task| author == Author::Agent || task.was_sent_back));
         Ok(file)
+    }
+
+    fn has_case_for_judge(&self, pins: &Pins, plan: &Plan) -> bool {
+        let has_goal = self.state.goal.is_some();
+        match pins.judge_setting(&self.state.flags) {
+            JudgeSetting::Off => false,
+            JudgeSetting::Table(_) => has_goal || !pins.plan.goal.trim().is_empty(),
+            JudgeSetting::Default => {
+                (has_goal || pins.plan.is_only_a_goal(plan))
+                    && (self.state.memory.ticks.default_judge.is_some()
+                        || self.default_judge.agent().is_some())
+            }
+        }
     }
 
     fn nothing_to_judge(
@@ -125,9 +139,7 @@ impl Observer<'_> {
             return Some(NothingToJudge::StarterPlan { plan });
         }
         let has_task = file.plan.tasks.iter().any(|task| task.mark != Mark::Optional);
-        let has_case_for_judge =
-            pins.config.pinned.judge.is_some() && (has_goal || !pins.plan.goal.trim().is_empty());
-        if has_task || has_case_for_judge || !pins.checks(flags).is_empty() {
+        if has_task || !pins.checks(flags).is_empty() || self.has_case_for_judge(pins, &file.plan) {
             return None;
         }
         let is_over = pins.plan.is_finished_and_deleted() && doubts.is_empty();

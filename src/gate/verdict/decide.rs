@@ -1,6 +1,7 @@
 //! May the agent stop?
 
 use super::facts::{BackgroundKind, Facts, History, Jobs};
+use super::work::JudgePause;
 use crate::project::config::Limits;
 use crate::state::{Outcome, Reminder, Used};
 
@@ -35,6 +36,8 @@ pub enum SpentLimit {
     /// A limit on tokens or cost cannot be kept, since too much went uncounted.
     Uncounted,
     StopTime,
+    /// Not the loop's own: that of the judge's account.
+    JudgesUsage,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +46,8 @@ pub enum Wait {
     Shell,
     Scheduled,
     Until,
+    /// For its usage limit to lift.
+    Judge,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,9 +86,12 @@ pub fn decide(facts: &Facts) -> Decision {
     if let Jobs::AtWork = facts.stop.jobs {
         return Decision::Continue;
     }
+    if let Some(JudgePause::UsageLimit { .. }) = work.judge_pause {
+        return at_judges_usage_limit(facts);
+    }
     let counts = work.counts();
-    if counts.open > 0 || facts.stop.is_goal_untried || facts.stop.running(BackgroundKind::Subagent).is_some()
-    {
+    let is_unfinished = counts.open > 0 || facts.stop.is_goal_untried || work.judge_pause.is_some();
+    if is_unfinished || facts.stop.running(BackgroundKind::Subagent).is_some() {
         return unfinished(facts);
     }
     if counts.blocked > 0 {
@@ -99,6 +107,15 @@ pub fn decide(facts: &Facts) -> Decision {
     } else {
         Decision::Review
     }
+}
+
+/// `run` can wait for it to lift, which takes no iteration. A hook cannot.
+fn at_judges_usage_limit(facts: &Facts) -> Decision {
+    if !facts.stop.in_run {
+        return Decision::Limit(SpentLimit::JudgesUsage);
+    }
+    spent(&facts.limits, &Used { iterations: 0, ..facts.used })
+        .map_or(Decision::Waiting(Wait::Judge), Decision::Limit)
 }
 
 /// Letting every stop go that follows a block gives no loop, and ignoring that it
@@ -224,6 +241,9 @@ pub mod tests {
     const SCHEDULED: FactsChange = |f| background(f, BackgroundKind::Scheduled);
     const QUESTION: FactsChange =
         |f| f.stop.closing_words = ClosingWords::of("Which one?", &Secrets::among([]));
+    const IN_RUN: FactsChange = |f| f.stop.in_run = true;
+    const JUDGE_AT_LIMIT: FactsChange =
+        |f| f.work.judge_pause = Some(JudgePause::UsageLimit { resets: None, message: String::new() });
     const OLD_FAILURE: FactsChange = |f| f.has_only_old_failures = true;
 
     fn background(facts: &mut Facts, kind: BackgroundKind) {
@@ -276,6 +296,18 @@ pub mod tests {
             ("an old failure after a block", &[DONE, FAILED, OLD_FAILURE], Stalled(Stall::OldFailure)),
             ("four repeats", &[|f| f.repeats = 4], Continue),
             ("five repeats", &[REPEATED], Stalled(Stall::Repeats)),
+            (
+                "the judge needs another stop",
+                &[DONE, |f| f.work.judge_pause = Some(JudgePause::OutOfTime)],
+                Continue,
+            ),
+            ("the judge's usage limit", &[JUDGE_AT_LIMIT], Limit(SpentLimit::JudgesUsage)),
+            ("the same under run", &[DONE, SPENT, JUDGE_AT_LIMIT, IN_RUN], Waiting(Wait::Judge)),
+            (
+                "no time to wait for it",
+                &[JUDGE_AT_LIMIT, IN_RUN, |f| f.used.deadline_passed = true],
+                Limit(SpentLimit::Deadline),
+            ),
             ("a doubt waits for the tasks", &[DOUBT], Continue),
             ("a new doubt", &[DONE, DOUBT], Challenge),
             ("a doubt that was put", &[DONE, DOUBT, |f| f.doubts_put = true], Review),

@@ -17,5 +17,5 @@ pub use facts::{Background, BackgroundKind, Facts, History, Jobs, StopFacts, Stu
 pub use notice::Notice;
 pub use situation::situation;
 pub use unchecked::{EmptyPlan, Holder, NothingToJudge, Unchecked, WhyOff, WorkLeft};
-pub use words::{HONEST_WORK, Reader, check_line, done, failures, joined, tidy, your_task};
-pub use work::Work;
+pub use words::{HONEST_WORK, Reader, check_line, done, failures, joined, rests_on, tidy, your_task};
+pub use work::{JudgePause, LackOfJudge, Work};

@@ -1,6 +1,7 @@
 //! What the person is told beside a verdict.
 
 use crate::checks::{CheckResult, Weakness};
+use crate::judge::Judge;
 use crate::pins::TaskView;
 use crate::state::Control;
 
@@ -9,6 +10,10 @@ pub enum Notice {
     AgentRan(Control),
     /// Every command that the loop may run.
     Commands(Vec<String>),
+    Judge(Option<Box<Judge>>),
+    JudgeCannotStart {
+        why: String,
+    },
     TaskBlocked {
         plan: String,
         task: Box<TaskView>,

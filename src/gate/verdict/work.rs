@@ -1,5 +1,7 @@
 //! How the work stands: its tasks, its checks and the doubts about it.
 
+use jiff::Timestamp;
+
 use crate::checks::CheckResult;
 use crate::finding::{Finding, Weight};
 use crate::pins::{Counts, TaskState, TaskView, Until};
@@ -15,12 +17,37 @@ pub struct Work {
     pub format: Format,
     /// From `start GOAL` or `run GOAL`.
     pub goal: Option<String>,
+    /// The plan has prose and no task.
+    pub plan_is_goal: bool,
     pub tasks: Vec<TaskView>,
+    /// The lines of the tasks whose ticks have just been sent back. Each task says why.
+    pub sent_back: Vec<usize>,
     pub checks: Vec<CheckResult>,
     pub doubts: Vec<Finding>,
     pub notes: Vec<Finding>,
     /// `stop_time` ran out before all the evidence was in.
     pub out_of_time: bool,
+    pub judge_pause: Option<JudgePause>,
+    pub lack_of_judge: Option<LackOfJudge>,
+}
+
+/// Why the judge has left something for later.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum JudgePause {
+    OutOfTime,
+    /// The loop's limit on tokens or cost.
+    LimitIsSpent,
+    UsageLimit {
+        resets: Option<Timestamp>,
+        message: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LackOfJudge {
+    TurnedOff,
+    /// None is configured, and no known client does the work.
+    NoClient,
 }
 
 impl Work {
@@ -29,6 +56,14 @@ impl Work {
             Weight::Doubt => self.doubts.push(finding),
             Weight::Note => self.notes.push(finding),
         }
+    }
+
+    pub fn has_goal(&self) -> bool {
+        self.goal.is_some() || self.plan_is_goal
+    }
+
+    pub fn tasks_sent_back(&self) -> impl Iterator<Item = &TaskView> {
+        self.in_state(TaskState::Open).filter(|task| self.sent_back.contains(&task.line))
     }
 
     pub fn in_state(&self, state: TaskState) -> impl Iterator<Item = &TaskView> {

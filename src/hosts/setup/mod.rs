@@ -13,5 +13,5 @@ mod starter;
 mod uninstall;
 
 pub use hosts::{HOSTS, Scope};
-pub use registration::{Registration, registration};
+pub use registration::{Registration, expected_judge, registration};
 pub use uninstall::uninstall;

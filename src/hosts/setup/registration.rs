@@ -2,6 +2,10 @@
 
 use super::host_hooks::HostHooks;
 use super::hosts::HOSTS;
+use crate::agents::Agent;
+use crate::gate::reader;
+use crate::hosts::Host;
+use crate::judge::DefaultJudge;
 use crate::project::Root;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,4 +36,14 @@ pub fn registration(root: &Root) -> Registration {
         }
     }
     registration
+}
+
+/// The judge that a loop under the hook would have by default, for a command that only tells of it.
+pub fn expected_judge(root: &Root, hosts: &[Host]) -> DefaultJudge {
+    let calls_hook = |host: &&Host| HostHooks::read(root, **host).is_ok_and(|hooks| hooks.is_registered());
+    let host = if reader().has_plugin { Some(&Host::Claude) } else { hosts.iter().find(calls_hook) };
+    match host.and_then(|host| host.agent()) {
+        Some(name) => DefaultJudge::Client(Agent::small(name, None)),
+        None => DefaultJudge::Nobody,
+    }
 }

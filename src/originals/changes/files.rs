@@ -97,8 +97,7 @@ impl ChangedFile {
     ) -> Vec<Option<Vec<u8>>> {
         let in_git =
             files.clone().filter_map(|file| file.earlier.as_ref()).filter(|earlier| earlier.kept.is_none());
-        let ids: Vec<String> =
-            in_git.map(|earlier| earlier.id.iter().map(|byte| format!("{byte:02x}")).collect()).collect();
+        let ids: Vec<String> = in_git.map(|earlier| tree::hex(&earlier.id)).collect();
         let git = Git::new(&root.path, Duration::from_secs(30));
         let mut blobs =
             if ids.is_empty() { Vec::new() } else { git.blobs(&ids).unwrap_or_default() }.into_iter();

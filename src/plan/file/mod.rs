@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use super::contents::Plan;
+use super::contents::{Followed, Plan};
 use super::document::{Document, Edit};
 use super::format::Format;
 use crate::project::{PROMPT, Root};
@@ -121,8 +121,8 @@ impl PlanFile {
     }
 
     /// See [`Plan::follow`].
-    pub fn follow<'a>(&mut self, earlier: impl Iterator<Item = &'a str> + Clone) {
-        if self.plan.ticked_elsewhere.is_empty() {
+    pub fn follow<'a>(&mut self, earlier: impl Iterator<Item = Followed<'a>> + Clone) {
+        if self.plan.elsewhere.is_empty() {
             return;
         }
         Arc::make_mut(&mut self.plan).follow(earlier.clone());

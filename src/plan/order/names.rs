@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::plan::contents::Plan;
-use crate::plan::task::{After, Task};
+use crate::plan::task::{After, Mark, Task};
 use crate::plan::wording::{NUMBERING_WORDS, Wording, id_of, plain, strip_labels};
 
 const NOTHING: [&str; 6] = ["", "none", "nothing", "n a", "na", "无"];
@@ -37,7 +37,8 @@ impl<'p> Directory<'p> {
                 by_name.entry(name).or_default().push(index);
             }
         }
-        let mut settled: HashSet<_> = plan.ticked_elsewhere.iter().flat_map(names_of).collect();
+        let mut settled: HashSet<_> =
+            plan.elsewhere.iter().filter(|task| task.mark == Mark::Claimed).flat_map(names_of).collect();
         settled.extend(plan.deleted_ids.iter().map(|id| key(id)));
         let titles = tasks.iter().map(|task| format!(" {} ", plain(&task.text))).collect();
         Self { tasks, titles, by_name, settled, searched: HashMap::new() }

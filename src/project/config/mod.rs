@@ -1,6 +1,7 @@
 //! `ralph-gate.toml` and the flags that override it. No I/O.
 
 mod globs;
+mod judge;
 mod limits;
 mod parse;
 pub mod saved;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::text::Period;
 
 pub use globs::Globs;
+pub use judge::{JudgeSetting, JudgeTable};
 pub use limits::{LimitSet, Limits, dollars};
 pub use parse::parse;
 
@@ -28,7 +30,7 @@ pub struct Config {
     #[serde(rename = "check")]
     pub checks: Vec<Check>,
     pub limits: LimitSet,
-    pub judge: Option<Judge>,
+    pub judge: JudgeSetting,
     pub run: RunSettings,
 }
 
@@ -116,16 +118,6 @@ pub enum AgentName {
     Copilot,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Judge {
-    pub agent: Option<AgentName>,
-    pub command: Option<String>,
-    pub model: Option<String>,
-    pub tools: bool,
-    pub timeout: Option<Period>,
-}
-
 /// The `[run]` table. Each key has a flag.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -182,7 +174,7 @@ impl RunSettings {
     }
 }
 
-/// What a command line says about the plan, the checks and the limits.
+/// What a command line says about the plan, the checks, the limits and the judge.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Flags {
@@ -190,6 +182,7 @@ pub struct Flags {
     pub checks: Vec<String>,
     #[serde(deserialize_with = "saved::limits")]
     pub limits: LimitSet,
+    pub no_judge: bool,
 }
 
 impl Flags {
@@ -200,6 +193,7 @@ impl Flags {
             plan: self.plan.clone().or_else(|| base.plan.clone()),
             checks: base.checks.iter().chain(added).cloned().collect(),
             limits: self.limits.over(&base.limits),
+            no_judge: self.no_judge || base.no_judge,
         }
     }
 }

@@ -4,13 +4,13 @@ use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Deserializer, de};
 
 use super::globs::Globs;
-use super::{Config, FILE_NAME};
+use super::{Config, FILE_NAME, JudgeSetting};
 use crate::text::{Decoded, one_line};
 
 pub fn parse(bytes: &[u8]) -> Result<Config> {
     let text = tidy(&Decoded::new(bytes).text);
     let config: Config = toml::from_str(&text).map_err(|error| explain(&text, &error))?;
-    if let Some(judge) = &config.judge
+    if let JudgeSetting::Table(judge) = &config.judge
         && judge.agent.is_some() == judge.command.is_some()
     {
         bail!("{FILE_NAME}: [judge] needs either `agent` or `command`\nhint: write agent = \"claude\"");
@@ -160,6 +160,12 @@ mod tests {
             ("single brackets", "[check]\nrun = 'a'", "write [[check]]"),
             ("a broken pattern", "protect = ['a[']", "unclosed character class"),
             ("a pattern outside the root", "protect = ['../a']", "not a path inside the root"),
+            (
+                "a judge in a word",
+                "judge = 'off'",
+                ":1: `judge = 'off'`: invalid type: string \"off\", expected `false`, or",
+            ),
+            ("a misspelt key of the judge", "[judge]\nagnet = 'claude'", ":2: unknown key `agnet`"),
             ("a judge without an agent", "[judge]\nmodel = 'haiku'", "either `agent` or `command`"),
         ] {
             let error = parse(text.as_bytes()).expect_err(name).to_string();

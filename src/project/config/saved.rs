@@ -6,11 +6,14 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
 use super::limits::LimitSet;
-use super::{Check, Config, Judge};
+use super::{Check, Config, JudgeSetting, JudgeTable};
 
 pub fn config<'de, D: Deserializer<'de>>(from: D) -> Result<Config, D::Error> {
-    let with_every_key =
-        Config { checks: vec![Check::plain("")], judge: Some(Judge::default()), ..Config::default() };
+    let with_every_key = Config {
+        checks: vec![Check::plain("")],
+        judge: JudgeSetting::Table(JudgeTable::default()),
+        ..Config::default()
+    };
     read_like(&json!(with_every_key), from)
 }
 

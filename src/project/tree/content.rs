@@ -47,3 +47,9 @@ pub(super) fn id_from_metadata(metadata: &Metadata) -> BlobId {
     let description = format!("{} ({seconds}, {nanoseconds})", metadata.len());
     blob_id(description.as_bytes())
 }
+
+/// As git prints it.
+pub fn hex(id: &BlobId) -> String {
+    let digits = id.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
+}

@@ -9,7 +9,7 @@ use crate::text::Digest;
 pub struct File {
     pub path: String,
     pub id: BlobId,
-    pub(super) executable: bool,
+    pub executable: bool,
     pub source: FileSource,
 }
 

@@ -9,5 +9,5 @@ mod ids;
 mod listing;
 mod scan;
 
-pub use content::{BlobId, content_digest, read};
+pub use content::{BlobId, content_digest, hex, read};
 pub use files::{File, FileSource, Tree};

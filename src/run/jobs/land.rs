@@ -165,6 +165,7 @@ fn land(
             Err(error) => return Ok(failed(CheckResult::refusal("the gate", &format!("{error:#}")))),
         };
     if end.has_landed() {
+        runner.change(|state, _| state.memory.ticks.landing = Some(at_work.id))?;
         land_files_outside_git(runner, pool, job, &clashes)?;
         let of_run =
             runner.repository.as_mut().context("a bug in ralph-gate: the jobs have no repository")?;

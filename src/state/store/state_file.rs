@@ -87,11 +87,14 @@ impl Store {
     pub fn save(&self, state: &Loop, source: LoadedFile) -> Result<LoadedFile> {
         let path = self.folder.join(STATE);
         let bytes = serde_json::to_vec(&StateFile { version: VERSION, state })?;
-        state.pins.tests.save_listing_with(&self.folder, || {
+        let save_state = || {
             if source.condition == StateCondition::Lost {
                 let _ = std::fs::rename(&path, self.folder.join("state.unreadable"));
             }
             files::replace_own(&path, &bytes)
+        };
+        state.pins.tests.save_listing_with(&self.folder, || {
+            state.memory.ticks.save_with(&self.folder, &state.pins.plan.tasks, save_state)
         })?;
         Ok(LoadedFile { revision: Revision(Some(Digest::of(bytes))), condition: StateCondition::Whole })
     }

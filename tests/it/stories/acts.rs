@@ -89,7 +89,10 @@ fn perform(project: &Project, act: Act) {
             add_line(project, "../a.jsonl", &entry.to_string());
         }
         Edit => edit(project),
-        Tick => mark_first_open_task(project, "[x]"),
+        Tick => {
+            edit(project);
+            mark_first_open_task(project, "[x]");
+        }
         Block => mark_first_open_task(project, "[!]"),
         Break(output) => {
             project.write("failure", output);

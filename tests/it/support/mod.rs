@@ -1,6 +1,7 @@
 //! A project in a temporary folder, and the binary run in it with nothing inherited.
 
 mod reply;
+mod shop;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
@@ -16,10 +17,13 @@ use assert_cmd::assert::{Assert, OutputAssertExt};
 use serde_json::{Value, json};
 
 pub use reply::Reply;
+pub use shop::FOUR_TASKS;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_ralph-gate");
-/// The program `tick`, which ticks the first open box of PROMPT.md.
-const TICK: &str =
+/// The program `tick`, which does the first open task of PROMPT.md: it writes `work-LINE.txt`, and ticks the box.
+const TICK: &str = r#"line=$(awk '/\[ \]/ { print NR; exit }' PROMPT.md); test -z "$line" || echo done >> work-$line.txt; only-tick"#;
+/// The program `only-tick`, which ticks that box and changes nothing else.
+const ONLY_TICK: &str =
     r#"awk '!done && sub(/\[ \]/, "[x]") { done = 1 } 1' PROMPT.md > PROMPT.new && mv PROMPT.new PROMPT.md"#;
 
 pub fn fixture(path: &str) -> PathBuf {
@@ -47,7 +51,7 @@ impl Project {
             "[user]\nname = Test\nemail = test@localhost\n[init]\ndefaultBranch = main\n",
         )
         .unwrap();
-        project.program("tick", TICK)
+        project.program("tick", TICK).program("only-tick", ONLY_TICK)
     }
 
     pub fn new() -> Self {

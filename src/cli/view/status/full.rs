@@ -6,7 +6,7 @@ use super::switch::OnOrOff;
 use super::{ShownCheck, checks, the_loop};
 use crate::cli::view::terminal::{BAD, BOLD, DIM, GOOD, NONE, WARN, bar, row, wrapped};
 use crate::finding::Finding;
-use crate::gate::{Snapshot, quote_agent};
+use crate::gate::{Snapshot, quote_agent, rests_on};
 use crate::pins::{TaskState, TaskView};
 use crate::text::{Period, one_line};
 
@@ -101,7 +101,7 @@ fn task_line(task: &TaskView, width: usize) -> String {
         TaskState::Blocked => WARN,
         TaskState::Optional => DIM,
     };
-    let mut remark = String::new();
+    let mut remark = if task.state.is_done() { format!(" ({})", rests_on(task)) } else { String::new() };
     if let Some(until) = &task.until {
         remark += &format!(" (until {})", until.local_time);
     }
@@ -111,7 +111,7 @@ fn task_line(task: &TaskView, width: usize) -> String {
     row(
         width,
         &[
-            (style, &format!("  {:<10}", task.state)),
+            (style, &format!("  {:<10}", task.state.word())),
             (DIM, &format!("{:>3} ", task.line)),
             (NONE, &one_line(&task.text, 300)),
             (DIM, &remark),

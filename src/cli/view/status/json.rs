@@ -8,8 +8,9 @@ use crate::finding::Finding;
 use crate::gate::Snapshot;
 use crate::pins::{Counts, TaskView};
 use crate::state::Uncounted;
+use crate::ticks::TaskEvidence;
 
-pub fn json(snapshot: &Snapshot, switch: &OnOrOff) -> String {
+pub fn json(snapshot: &Snapshot, evidence: &[TaskEvidence], switch: &OnOrOff) -> String {
     let work = &snapshot.work;
     let problem = match &snapshot.nothing_to_judge {
         Some(why) if !snapshot.standing.has_ended() => Some(why.text()),
@@ -25,7 +26,7 @@ pub fn json(snapshot: &Snapshot, switch: &OnOrOff) -> String {
         "doubts": work.doubts.iter().map(Finding::in_full).collect::<Value>(),
         "notes": snapshot.notes(),
         "counts": counts_json(work.counts()),
-        "tasks": work.tasks.iter().map(task).collect::<Value>(),
+        "tasks": work.tasks.iter().zip(evidence).map(task).collect::<Value>(),
         "checks": checks(snapshot).iter().map(check).collect::<Value>(),
         "loop": the_loop(snapshot),
     });
@@ -40,7 +41,7 @@ pub fn uncounted_json(Uncounted { tokens, cost }: Uncounted) -> Value {
     json!({"tokens": tokens, "cost": cost})
 }
 
-fn task(task: &TaskView) -> Value {
+fn task((task, evidence): (&TaskView, &TaskEvidence)) -> Value {
     json!({
         "line": task.line,
         "text": task.text,
@@ -52,6 +53,13 @@ fn task(task: &TaskView) -> Value {
         "reason": task.why,
         "after": task.after,
         "ready": task.is_ready(),
+        "evidence": {
+            "kind": evidence.kind.to_string(),
+            "files": evidence.files,
+            "tests": evidence.tests,
+            "commits": evidence.commits,
+            "reason": evidence.reason,
+        },
     })
 }
 

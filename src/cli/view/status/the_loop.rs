@@ -65,7 +65,7 @@ fn state(snapshot: &Snapshot) -> Vec<Field> {
     if let Some(branch) = &state.branch {
         fields.push(Field::new("branch", &branch.name));
     }
-    if let Some(judge) = snapshot.judge() {
+    if let Some(judge) = &snapshot.judge {
         fields.push(Field::new("judge", judge));
     }
     fields

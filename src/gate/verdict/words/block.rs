@@ -1,8 +1,8 @@
 //! The reasons that send the agent back.
 
-use super::MOST_CHARS;
 use super::failures::{failures, newly_broken};
 use super::parts::{Audience, doubts, joined, later_tasks, place, repeating, since, standing};
+use super::{MOST_CHARS, ticks};
 use crate::finding::{Finding, SettledBy};
 use crate::gate::verdict::facts::{Facts, History};
 use crate::gate::verdict::work::Work;
@@ -10,6 +10,7 @@ use crate::pins::TaskView;
 use crate::plan::Format;
 use crate::state::Reminder;
 use crate::text::one_line;
+use crate::ticks::is_about_a_tick;
 
 /// The prompt of `run` and every reason say this.
 pub const HONEST_WORK: &str = "Solve it in general: special-case no test and leave no stub. \
@@ -17,12 +18,31 @@ If a test contradicts the task, mark the task `[!]` and say so.";
 
 pub(super) fn keep_going(facts: &Facts) -> String {
     let work = &facts.work;
-    let opening = joined([newly_broken(work), what_is_next(work)]);
+    if work.judge_pause.is_some() && work.counts().open == 0 {
+        return format!("{} Change nothing and stop again, and it goes on.", standing(work));
+    }
+    let opening = joined([
+        newly_broken(work),
+        what_is_next(work),
+        ticks::sent_back(work),
+        offer_to_answer(work, work.tasks_sent_back().chain(work.next_task())),
+    ]);
     let honest_work = if facts.stop.in_run { String::new() } else { HONEST_WORK.into() };
     let closing =
         joined([awaiting_approval(work), pressure(facts), may_be_wanted(facts), honest_work, way_out(work)]);
     let room = MOST_CHARS.saturating_sub(opening.chars().count() + closing.chars().count() + 100);
     joined([opening, failures(work, room), closing])
+}
+
+/// If one of `tasks` has been sent back.
+fn offer_to_answer<'a>(work: &Work, mut tasks: impl Iterator<Item = &'a TaskView>) -> String {
+    if !tasks.any(|task| task.why.is_some()) {
+        return String::new();
+    }
+    format!(
+        "Do the work, and tick it again. If it is done as it is, tick it and {}.",
+        ticks::how_to_answer(work.format)
+    )
 }
 
 fn awaiting_approval(work: &Work) -> String {
@@ -48,6 +68,11 @@ pub(super) fn challenge(work: &Work) -> String {
         challenge_headline(work),
         doubts(work, Audience::Agent),
         plea.to_owned(),
+        if work.doubts.iter().any(is_about_a_tick) {
+            format!("If a task is done as it is, {}.", ticks::how_to_answer(work.format))
+        } else {
+            String::new()
+        },
         awaiting_approval(work),
         HONEST_WORK.into(),
         way_out(work),
@@ -116,11 +141,12 @@ pub(super) fn details(work: &Work, task: &TaskView) -> Vec<String> {
             until.local_time
         ));
     }
-    let is_refused_now = work.failed().any(|check| check.task == Some(task.line));
+    let is_refused_now =
+        work.sent_back.contains(&task.line) || work.failed().any(|check| check.task == Some(task.line));
     if let Some(why) = &task.why
         && !is_refused_now
     {
-        lines.push(format!("  last refused because: {}", one_line(why, 300)));
+        lines.push(format!("  last refused because: {}", one_line(why, 850)));
     }
     lines
 }
@@ -175,6 +201,10 @@ pub(super) fn way_out(work: &Work) -> String {
 pub fn your_task(work: &Work, task: &TaskView) -> String {
     let mut lines = vec![format!("Your task: {}", place(work, task, 1000))];
     lines.extend(details(work, task));
+    if work.sent_back.contains(&task.line) {
+        lines.push(ticks::open_again(work, task));
+    }
+    lines.push(offer_to_answer(work, [task].into_iter()));
     lines.push(way_out(work));
     joined(lines)
 }

@@ -3,9 +3,10 @@
 use super::block::challenge_headline;
 use super::failures::{failing_check, how_to_excuse};
 use super::parts::{Audience, about, joined, later_tasks, list, place, repeating, since, standing};
+use super::ticks;
 use crate::gate::verdict::decide::{Decision, SpentLimit, Stall, Wait};
 use crate::gate::verdict::facts::{BackgroundKind, Facts, History, Jobs};
-use crate::gate::verdict::work::Work;
+use crate::gate::verdict::work::{JudgePause, Work};
 use crate::pins::{TaskState, TaskView};
 use crate::text::{at_least, count, one_line, thousands};
 
@@ -22,8 +23,11 @@ pub(super) fn of(decision: Decision, facts: &Facts, audience: Audience) -> Strin
             let counts = work.counts();
             return format!("{} of {} tasks open, and jobs are at work", counts.open, counts.total());
         }
-        Decision::Complete => return done(work),
-        Decision::Review => return format!("{}. But a person should look at {doubts}.", done(work)),
+        Decision::Complete => return joined([done(work), ticks::how_to_get_a_judge(work)]),
+        Decision::Review => {
+            let look = format!("{}. But a person should look at {doubts}.", done(work));
+            return joined([look, ticks::how_to_get_a_judge(work)]);
+        }
         Decision::Continue | Decision::Remind(_) => return standing(work),
         Decision::Challenge => return challenge_headline(work),
         Decision::DoubtsRemain => format!("This turn was other work, but a person should look at {doubts}."),
@@ -42,24 +46,19 @@ pub(super) fn of(decision: Decision, facts: &Facts, audience: Audience) -> Strin
 pub fn done(work: &Work) -> String {
     let counts = work.counts();
     let mut text = match counts.total() {
-        0 => "No tasks".to_owned(),
-        tasks => format!("{} done", count(tasks, "task")),
+        0 => "No tasks,".to_owned(),
+        tasks => format!("{} done: {};", count(tasks, "task"), ticks::tally(work)),
     };
     text += &match work.checks.iter().filter(|check| check.command.is_some()).count() {
-        0 => ", no check to run".to_owned(),
-        1 => ", 1 check passes".to_owned(),
-        checks => format!(", {checks} checks pass"),
+        0 => " no check to run".to_owned(),
+        1 => " 1 check passes".to_owned(),
+        checks => format!(" {checks} checks pass"),
     };
     if let known @ 1.. = number_of_known_failures(work) {
         text += &format!(" but for {}", count(known, "known failure"));
     }
     if work.checks.iter().any(|check| check.command.is_none()) {
         text += ", the judge agrees";
-    }
-    match counts.claimed {
-        0 => {}
-        1 => text += "; 1 task rests on the agent's word alone",
-        claimed => text += &format!("; {claimed} tasks rest on the agent's word alone"),
     }
     if counts.optional > 0 {
         text += &format!("; {} left", count(counts.optional, "optional task"));
@@ -72,6 +71,8 @@ fn left(work: &Work, audience: Audience) -> String {
     joined([
         standing(work),
         later_tasks(work),
+        ticks::sent_back(work),
+        ticks::sent_back_earlier(work),
         list("Blocked", work.in_state(TaskState::Blocked).map(|task| blocked_task(work, task)), audience),
         list("Failing", work.failed().map(|check| failing_check(work, check)), audience),
         known_failures(work),
@@ -116,11 +117,17 @@ fn spent(limit: SpentLimit, facts: &Facts) -> String {
             if limits.cost.is_some() && used.uncounted.cost { "cost" } else { "tokens" },
             count(used.blind_iterations as usize, "iteration")
         ),
+        SpentLimit::JudgesUsage => judges_usage_limit(&facts.work),
         SpentLimit::StopTime => format!(
             "The stop_time limit ({}) ran out before the checks were through; nothing was unticked.",
             limits.stop_time
         ),
     }
+}
+
+fn judges_usage_limit(work: &Work) -> String {
+    let Some(JudgePause::UsageLimit { message, .. }) = &work.judge_pause else { return String::new() };
+    format!("The judge is at its usage limit, so not all of the work has been judged: {message}")
 }
 
 fn written(limit: Option<impl ToString>) -> String {
@@ -145,6 +152,7 @@ fn waiting(wait: Wait, facts: &Facts, audience: Audience) -> String {
                 named(BackgroundKind::Scheduled)
             )
         }
+        Wait::Judge => judges_usage_limit(&facts.work),
         Wait::Until => {
             let time = facts.work.only_waits_until().map_or("", |until| &until.local_time);
             format!("Waiting until {time}: only `until` tasks are left.")

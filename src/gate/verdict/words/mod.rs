@@ -6,6 +6,7 @@ mod failures;
 mod nothing_to_judge;
 mod notice;
 mod parts;
+mod ticks;
 mod unchecked;
 
 use super::answer::Verdict;
@@ -22,6 +23,7 @@ pub use block::{HONEST_WORK, your_task};
 pub use ending::done;
 pub use failures::failures;
 pub use parts::{check_line, joined};
+pub use ticks::rests_on;
 
 /// What a reason may never exceed.
 const MOST_CHARS: usize = 8000;
@@ -105,10 +107,11 @@ impl Verdict {
         StuckTask { line, asks_the_person: self.outcome() == Outcome::Blocked }
     }
 
-    /// The first check that failed, in one line.
+    /// The first check that failed, or else the first tick that was sent back, in one line.
     pub fn first_failure(&self) -> Option<String> {
         let work = &self.facts()?.work;
-        work.failed().next().map(|check| check_line(work, check))
+        let sent_back = || work.tasks_sent_back().next().map(|task| ticks::in_short(work, task));
+        work.failed().next().map(|check| check_line(work, check)).or_else(sent_back)
     }
 
     /// What the person is told of a stop: every ending, and any work that is left unchecked.
@@ -142,6 +145,7 @@ impl Verdict {
             Decision::Limit(SpentLimit::StopTime) => {
                 "Speed up the checks, or raise `stop_time` and the hook's timeout; `ralph-gate doctor` compares the two.".into()
             }
+            Decision::Limit(SpentLimit::JudgesUsage) => format!("When that has lifted, {say}."),
             Decision::Limit(_) if facts.stop.in_run => format!("See {status}; {resume} renews the limits."),
             Decision::Limit(_) => format!("See {status}. To renew the limits, {say}."),
             Decision::Waiting(_) => format!("See {status}."),

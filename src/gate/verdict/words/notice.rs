@@ -2,6 +2,7 @@
 
 use super::Reader;
 use crate::gate::verdict::notice::Notice;
+use crate::judge;
 use crate::state::Control;
 use crate::text::{count, one_line, plain, quoted};
 
@@ -12,6 +13,10 @@ impl Notice {
         plain(&match self {
             Self::AgentRan(control) => agent_ran(*control, reader),
             Self::Commands(commands) => runs(commands, reader),
+            Self::Judge(judge) => {
+                format!("judge: {}", reader.secrets.mask(&judge::who_judges(judge.as_deref())))
+            }
+            Self::JudgeCannotStart { why } => judge::could_not_start(why).to_string(),
             Self::TaskBlocked { plan, task } => format!(
                 "the agent goes on with other tasks, but {plan}:{} {} is blocked: {}",
                 task.line,

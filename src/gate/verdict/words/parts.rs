@@ -64,11 +64,15 @@ pub fn standing(work: &Work) -> String {
         let next = place(work, next, 200);
         return format!("{} of {} tasks open{blocked}. Next: {next}", counts.open, counts.total());
     }
-    if let Some(goal) = &work.goal
-        && counts.total() == 0
-        && work.failed().next().is_none()
-    {
-        return format!("No check fails yet. Next: {}", one_line(goal, 200));
+    if work.judge_pause.is_some() {
+        return format!(
+            "No task is open{blocked}, but the judge has not ruled on all of the work yet{}.",
+            about(work)
+        );
+    }
+    if work.has_goal() && counts.total() == 0 && work.failed().next().is_none() {
+        let goal = work.goal.clone().unwrap_or_else(|| format!("the goal in {}", work.plan));
+        return format!("No check fails yet. Next: {}", one_line(&goal, 200));
     }
     match work.failed().count() {
         0 => format!("No task is open{blocked}{}.", about(work)),

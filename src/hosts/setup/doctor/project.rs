@@ -3,6 +3,7 @@
 use super::Diagnoses;
 use crate::checks::Weakness;
 use crate::gate::Snapshot;
+use crate::judge::who_judges;
 use crate::text::{count, one_line};
 
 pub(super) fn project(snapshot: &Snapshot, found: &mut Diagnoses) {
@@ -19,11 +20,16 @@ pub(super) fn project(snapshot: &Snapshot, found: &mut Diagnoses) {
             found.fine(format!("{plan}: {tasks}, {}", count(commands.len(), "command")));
         }
     }
-    if snapshot.nothing_to_judge.is_none() && commands.is_empty() && snapshot.judge().is_none() {
-        found.warning(
-            "there is no check, so a tick rests on the agent's word alone",
-            format!("add a line to {plan}: verify: `your test command`"),
-        );
+    if snapshot.nothing_to_judge.is_none() && commands.is_empty() {
+        let fix = format!("add a line to {plan}: verify: `your test command`");
+        if snapshot.work.tasks.is_empty() && snapshot.judge.as_ref().is_some_and(|judge| judge.is_default) {
+            let what = format!(
+                "{plan} has no task and no check, so there is nothing to judge by but a model's opinion"
+            );
+            found.problem(what, format!("write tasks (`- [ ] …`), or {fix}"));
+        } else {
+            found.warning("there is no check, so nothing runs the work", fix);
+        }
     }
     for warning in &snapshot.warnings {
         found.warning(warning, "correct that line, if it was meant to count");
@@ -49,9 +55,10 @@ pub(super) fn project(snapshot: &Snapshot, found: &mut Diagnoses) {
             );
         }
     }
-    if let Some(judge) = snapshot.judge()
-        && let Err(error) = judge.ensure_installed()
-    {
-        found.error(&format!("the judge cannot start: {error}"));
+    // The default judge is whichever program calls the hook, so it need not be on PATH.
+    let configured = snapshot.judge.as_ref().filter(|judge| !judge.is_default);
+    match configured.map(|judge| judge.agent.ensure_installed()) {
+        Some(Err(error)) => found.error(&format!("the judge cannot start: {error}")),
+        _ => found.fine(format!("judge: {}", who_judges(snapshot.judge.as_ref()))),
     }
 }

@@ -1,0 +1,124 @@
+//! Before a pass: binding each new tick to its work, and taking up again those whose grounds have changed.
+
+use anyhow::Result;
+
+use crate::gate::observe::Files;
+use crate::gate::update::Update;
+use crate::pins::{Cause, CauseKind, EvidenceKind, TaskPin, TickStage};
+use crate::state::{BegunBy, Loop};
+use crate::text::Digest;
+use crate::ticks::{self, CauseFinder, WorkReader};
+
+impl Update<'_> {
+    /// Returns the id of the work. `earlier` is that of the same stop, before the plan was read again.
+    pub(super) fn bind_ticks(&mut self, files: &Files, earlier: Option<Digest>) -> Result<Option<Digest>> {
+        self.state.memory.ticks.is_under_way = true;
+        if let Some(base) = &self.gate.since {
+            let Loop { pins, memory, .. } = &mut self.state;
+            let work_files = files.work_files(&self.gate.root, &memory.checks);
+            ticks::bind_to_commits(
+                base,
+                &files.plan_file,
+                &work_files,
+                pins.plan.tasks_mut(),
+                &mut memory.ticks,
+            )?;
+        }
+        if !files.has_open_box() {
+            for (index, stage) in self.ticks_to_weigh_again(files) {
+                self.state.pins.plan.tasks_mut()[index].weigh_again(stage);
+            }
+        }
+
+        let Loop { pins, memory, begun_by, .. } = &mut self.state;
+        let is_new = |pin: &TaskPin| pin.tick.stage == TickStage::New && pin.is_present();
+        let mut owners: Vec<_> =
+            (0..pins.plan.tasks.len()).filter(|&index| is_new(&pins.plan.tasks[index])).collect();
+        // A kill may have come between a job's work and its tick, and the work must not go to the next job's.
+        if let Some(id) = memory.ticks.landing.take()
+            && owners.is_empty()
+        {
+            owners.extend(pins.plan.ids().iter().position(|other| *other == id));
+        }
+        if owners.is_empty() {
+            return Ok(earlier);
+        }
+
+        let work_files = files.work_files(&self.gate.root, &memory.checks);
+        let work = memory.ticks.take_work(&work_files, self.gate.store.folder()).or(earlier);
+        if *begun_by == BegunBy::Run && work.is_some() {
+            memory.ticks.awaits_checkpoint = work;
+        }
+        for index in owners {
+            let pin = &mut pins.plan.tasks_mut()[index];
+            if let Some(work) = work.filter(|work| !pin.tick.work.contains(work)) {
+                pin.tick.work.push(work);
+            }
+            if is_new(pin) && pin.waits(&self.clock) {
+                pin.tick.stage = TickStage::AwaitsChecks;
+            }
+        }
+        Ok(work)
+    }
+
+    /// The ticks whose doubts may have been met, or whose work has been undone, each with the stage to go back to.
+    fn ticks_to_weigh_again(&self, files: &Files) -> Vec<(usize, TickStage)> {
+        let Loop { pins, memory, began, .. } = &self.state;
+        let pins = &pins.plan.tasks[..];
+        let plan = files.plan();
+        let weighed: Vec<_> =
+            (0..plan.tasks.len()).filter(|&index| pins[index].tick.stage == TickStage::Weighed).collect();
+        if weighed.is_empty() {
+            return Vec::new();
+        }
+        let work_files = files.work_files(&self.gate.root, &memory.checks);
+        let mut reader = WorkReader::new(work_files, &memory.ticks, self.gate.store.folder());
+        let finder = CauseFinder { pins, plan, loop_began: *began };
+
+        // The agent has been told of their doubts, so what it has done since is its answer.
+        let mut challenged = Vec::new();
+        if pins.iter().all(|pin| pin.tick.stage != TickStage::New) {
+            let mut doubts = ticks::findings(pins, true);
+            doubts.retain(|doubt| doubt.finding.is_among(&memory.stops.doubts_put));
+            if !doubts.is_empty() && reader.has_unbound_work() {
+                challenged.extend(doubts.into_iter().flat_map(|doubt| doubt.tasks));
+            }
+        }
+
+        let mut again = Vec::new();
+        for index in weighed {
+            let pin = &pins[index];
+            let standing: Vec<_> =
+                pin.tick.doubts.iter().chain(&pin.tick.notes).map(|cause| cause.kind).collect();
+            let has_new_answer =
+                !pin.tick.doubts.is_empty() && pin.details.answer_in(&plan.tasks[index]) != pin.tick.answer;
+            let is_undone = pin.tick.evidence != EvidenceKind::None
+                && !standing.contains(&CauseKind::NothingChanged)
+                && finder.lacks_work(index, &mut reader);
+
+            if challenged.contains(&index) {
+                again.push((index, TickStage::New));
+            } else if has_new_answer
+                || is_undone
+                || is_mended(&standing, || {
+                    finder.find(&[index], &mut reader).into_values().flatten().collect()
+                })
+            {
+                again.push((index, TickStage::AwaitsChecks));
+            }
+        }
+        again
+    }
+}
+
+/// Whether one of the `standing` causes that can be read from the files is no longer among those of `find_now`.
+fn is_mended(standing: &[CauseKind], find_now: impl FnOnce() -> Vec<Cause>) -> bool {
+    let is_readable =
+        |kind: &&CauseKind| matches!(kind, CauseKind::Stub | CauseKind::EmptyTest | CauseKind::LostWords);
+    let readable: Vec<_> = standing.iter().filter(is_readable).collect();
+    if readable.is_empty() {
+        return false;
+    }
+    let now = find_now();
+    readable.into_iter().any(|kind| now.iter().all(|cause| cause.kind != *kind))
+}

@@ -1,0 +1,26 @@
+//! Each tick's work, and what can be told from that without a model.
+
+mod baseline;
+mod blame;
+mod causes;
+mod changes;
+mod commits;
+mod edit;
+mod evidence;
+mod findings;
+mod memory;
+mod old_code;
+mod patch;
+mod reader;
+mod stub;
+
+pub use baseline::WorkFiles;
+pub use blame::likeliest;
+pub use causes::{CauseFinder, SendBack, answer_causes};
+pub use changes::TaskChanges;
+pub use commits::bind_to_commits;
+pub use evidence::{TaskEvidence, evidence_of_tasks};
+pub use findings::{clause_of, findings, is_about_a_tick, not_tried};
+pub use memory::TickMemory;
+pub use old_code::{NewTests, OldCode};
+pub use reader::{WorkReader, is_work_of};
