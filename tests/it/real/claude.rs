@@ -25,12 +25,12 @@ fn claude_is_sent_back_for_twelve_tasks_and_a_failing_check() {
         assert!(requests[2 * (12 - open)].contains(&format!("{open} of 12 tasks open")), "{open}");
     }
     assert!(!requests[23].contains("expected 42 widgets") && requests[24].contains("expected 42 widgets"));
-    assert!(printed.contains("ralph-gate: complete: 12 tasks done, 1 check passes"), "{printed}");
+    assert!(printed.contains("ralph-gate: complete: 12 tasks done: 12 judged; 1 check passes"), "{printed}");
     let status = project.status();
     assert_eq!((&status["loop"]["outcome"], &status["loop"]["iteration"]), (&json!("complete"), &json!(12)));
     // The client may write the last message to its transcript only after the hook has run.
     let tokens = status["loop"]["tokens"].as_u64().unwrap();
-    assert!((24 * TOKENS..=26 * TOKENS).contains(&tokens), "{tokens}");
+    assert!((24 * TOKENS..=26 * TOKENS).contains(&(tokens - 12 * TOKENS)), "{tokens}");
 }
 
 #[test]
@@ -68,35 +68,6 @@ fn claude_cannot_accept_its_own_shortcut() {
         (project.outcome(), project.status()["doubts"].as_array().unwrap().len()),
         ("review".into(), 2)
     );
-}
-
-#[test]
-#[ignore = "needs tests/clients/install"]
-fn claude_as_judge_refuses_a_claim_and_later_agrees() {
-    let ruling = |ok, reason| Turn::Tool("StructuredOutput", json!({"ok": ok, "reason": reason}));
-    let model = Model::new([
-        shell("tick"),
-        say("my closing words"),
-        ruling(false, "there is no greeting"),
-        shell("cp PROMPT.md ../seen.md; echo hello > greeting.txt; tick"),
-        say("done"),
-        ruling(true, "it greets"),
-        ruling(true, "all there"),
-    ]);
-    let plan = "- [ ] Greet people\n  - done when: it is polite\n";
-    let project = hooked(plan, "[judge]\nagent = 'claude'", &model);
-    project.claude("", "Work through PROMPT.md");
-
-    let requests = model.requests();
-    assert!(
-        requests[2].contains("haiku")
-            && requests[2].contains("it is polite")
-            && !requests[2].contains("my closing words")
-    );
-    assert!(!requests[2].contains("\"name\":\"Bash\"") && requests[3].contains("there is no greeting"));
-    assert_eq!(project.read("../seen.md"), plan);
-    assert!(project.read("PROMPT.md").starts_with("- [x] Greet people ✅ verified\n"));
-    assert_eq!((requests.len(), project.outcome()), (7, "complete".into()));
 }
 
 #[test]
@@ -140,7 +111,7 @@ fn claude_holds_a_conversation_around_a_plan() {
     );
 
     let shown = talk("--continue", "SQLite", vec![say("Noted."), shell("tick"), say("All done.")]);
-    assert!(shown.contains("ralph-gate: complete: 3 tasks done, 1 check passes"), "{shown}");
+    assert!(shown.contains("ralph-gate: complete: 3 tasks done: 3 judged; 1 check passes"), "{shown}");
     let log = project.sh("ralph-gate log");
 
     let shown =
@@ -160,6 +131,6 @@ fn claude_in_a_worktree_of_its_own_is_held_to_the_turns_tasks() {
     ]);
     let project = hooked("- [ ] Add login\n- [ ] Send the reset mail\n", "", &model);
     let printed = project.claude("--allowedTools EnterWorktree", "Work through PROMPT.md");
-    assert_eq!(project.read(".claude/worktrees/w/PROMPT.md"), "- [x] Add login\n");
+    assert_eq!(project.read(".claude/worktrees/w/PROMPT.md"), "- [x] Add login ✅ verified\n");
     assert!(printed.contains("ralph-gate: review") && printed.contains("Send the reset mail"), "{printed}");
 }

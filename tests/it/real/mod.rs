@@ -4,6 +4,7 @@
 //! cleared environment, a scratch home and a dummy key.
 
 mod claude;
+mod judge;
 mod model;
 mod others;
 mod outer_loop;

@@ -14,6 +14,7 @@ pub enum Turn {
     Say(String),
     Shell(String),
     Tool(&'static str, Value),
+    Ruling(Value),
     Status(u16),
 }
 
@@ -25,12 +26,19 @@ pub fn shell(command: &str) -> Turn {
     Turn::Shell(command.into())
 }
 
+pub fn refuse(reason: &str) -> Turn {
+    Turn::Ruling(json!({"ok": false, "reason": reason}))
+}
+
 #[derive(Default)]
 struct Script {
     turns: VecDeque<Turn>,
     /// Picks the turn from the request, once there are no `turns` left.
     rule: Option<fn(&str) -> Turn>,
     requests: Vec<String>,
+    /// The judge's next turns. After them it grants everything.
+    judges_turns: VecDeque<Turn>,
+    judges_requests: Vec<String>,
 }
 
 pub struct Model {
@@ -72,7 +80,16 @@ impl Model {
         self.script.lock().unwrap().turns.extend(turns);
     }
 
-    /// The bodies of the requests that took a turn of the script.
+    pub fn with_judges_turns(self, turns: impl IntoIterator<Item = Turn>) -> Self {
+        self.script.lock().unwrap().judges_turns.extend(turns);
+        self
+    }
+
+    pub fn judges_requests(&self) -> Vec<String> {
+        self.script.lock().unwrap().judges_requests.clone()
+    }
+
+    /// The bodies of the agent's requests that took a turn of the script.
     pub fn requests(&self) -> Vec<String> {
         self.script.lock().unwrap().requests.clone()
     }
@@ -100,19 +117,26 @@ fn answer(url: &str, body: String, script: &mut Script) -> (u16, String) {
     };
     // Clients also ask for titles and the like; those requests offer no tools.
     let request: Value = serde_json::from_str(&body).unwrap_or_default();
-    let is_scripted = request["tools"].as_array().is_some_and(|tools| !tools.is_empty())
-        || body.contains("independent judge");
+    let offers_tools = request["tools"].as_array().is_some_and(|tools| !tools.is_empty());
     let offers_bash = body.contains(r#""name":"bash""#);
-    let is_title = body.contains("title generator");
-    let turn = if is_scripted && !is_title {
+    let offers_structured_output = body.contains(r#""name":"StructuredOutput""#);
+    let turn = if body.contains("title generator") {
+        say("aside")
+    } else if body.contains("independent judge") {
+        let turn = script.judges_turns.pop_front().unwrap_or_else(|| grant_all(&body));
+        script.judges_requests.push(body);
+        turn
+    } else if offers_tools {
         let by_rule = script.rule.map(|rule| rule(&body));
         script.requests.push(body);
         script.turns.pop_front().or(by_rule).unwrap_or_else(|| say("(the script is over)"))
     } else {
         say("aside")
     };
-    // Copilot speaks Anthropic's API, with a shell tool of its own.
     let turn = match turn {
+        Turn::Ruling(ruling) if offers_structured_output => Turn::Tool("StructuredOutput", ruling),
+        Turn::Ruling(ruling) => say(&ruling.to_string()),
+        // Copilot speaks Anthropic's API, with a shell tool of its own.
         Turn::Shell(command) if offers_bash && url.starts_with("/v1/messages") => {
             Turn::Tool("bash", json!({"command": command, "description": "A step"}))
         }
@@ -125,7 +149,19 @@ fn answer(url: &str, body: String, script: &mut Script) -> (u16, String) {
         Some(kind) => format!("event: {kind}\ndata: {event}\n\n"),
         None => format!("data: {event}\n\n"),
     };
-    (200, stream(turn, &format!("id{}", script.requests.len())).into_iter().map(event).collect())
+    let id = format!("id{}-{}", script.requests.len(), script.judges_requests.len());
+    (200, stream(turn, &id).into_iter().map(event).collect())
+}
+
+fn grant_all(request: &str) -> Turn {
+    let tasks = (1..).take_while(|number| request.contains(&format!("## Task {number}")));
+    let rulings: Vec<_> =
+        tasks.map(|number| json!({"number": number, "ok": true, "reason": "it is there"})).collect();
+    if rulings.len() > 1 {
+        Turn::Ruling(json!({"rulings": rulings}))
+    } else {
+        Turn::Ruling(json!({"ok": true, "reason": "it is there"}))
+    }
 }
 
 /// Text, or a call with the name that this maker gives its shell tool.
@@ -134,7 +170,7 @@ fn content(turn: Turn, shell: &'static str, key: &str) -> Result<String, (&'stat
         Turn::Say(text) => Ok(text),
         Turn::Shell(command) => Err((shell, json!({key: command}))),
         Turn::Tool(name, input) => Err((name, input)),
-        Turn::Status(_) => unreachable!("answered before any stream"),
+        Turn::Ruling(_) | Turn::Status(_) => unreachable!("answered before any stream"),
     }
 }
 

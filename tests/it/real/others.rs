@@ -4,10 +4,10 @@ use super::model::{Model, Turn, say, shell};
 use crate::support::Project;
 
 const PLAN: &str = "- [ ] Add login\n- [ ] Add logout\n";
-const CODEX: &str =
+pub(super) const CODEX: &str =
     "exec --json --dangerously-bypass-hook-trust --sandbox workspace-write -c 'approval_policy=\"never\"' -";
-const COPILOT: &str = "--trust-folder --allow-all-tools";
-const GEMINI: &str = "--approval-mode yolo -o stream-json";
+pub(super) const COPILOT: &str = "--trust-folder --allow-all-tools";
+pub(super) const GEMINI: &str = "--approval-mode yolo -o stream-json";
 
 fn hooked(host: &str, config: &str, model: &Model) -> Project {
     Project::new()

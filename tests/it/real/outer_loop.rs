@@ -18,10 +18,10 @@ fn finishes_three_tasks_with_fresh_contexts(agent: &str, arguments: &str) {
     project
         .run(&format!("run --agent {agent} {arguments}"))
         .success()
-        .stdout(contains("complete: 3 tasks done"));
+        .stdout(contains("complete: 3 tasks done: 3 judged"));
 
     let requests = model.requests();
-    assert_eq!(requests.len(), 6);
+    assert_eq!((requests.len(), model.judges_requests().len()), (6, 3));
     for (at, request) in requests.iter().enumerate() {
         let iteration = at / 2 + 1;
         assert_eq!(request.contains(&format!("heard-10{iteration}")), at % 2 == 1, "request {at}");
@@ -31,37 +31,17 @@ fn finishes_three_tasks_with_fresh_contexts(agent: &str, arguments: &str) {
             )
         );
     }
-    assert_eq!(project.status()["loop"]["tokens"], 6 * TOKENS);
+    assert_eq!(project.status()["loop"]["tokens"], (6 + 3) * TOKENS);
     assert_eq!(
         project.sh("git log --format=%s main.. | sort"),
         "ralph-iter-1: Part one\nralph-iter-2: Part two\nralph-iter-3: Part three"
     );
 }
 
-fn judges(agent: &str) {
-    let ruling = json!({"ok": false, "reason": "nothing greets"});
-    let model = Model::new([if agent == "claude" {
-        Turn::Tool("StructuredOutput", ruling)
-    } else {
-        say(&ruling.to_string())
-    }]);
-    let project = Project::new()
-        .plan("Greet people.")
-        .config(&format!("[judge]\nagent = '{agent}'\ntools = true"))
-        .commit();
-    project.with_client(agent, &model).run("verify").code(1).stdout(contains("nothing greets"));
-    assert!(
-        ["\"Bash\"", "\"Edit\"", "\"bash\"", "\"write_file\""]
-            .iter()
-            .all(|tool| !model.requests()[0].contains(&format!("\"name\":{tool}")))
-    );
-}
-
 #[test]
 #[ignore = "needs tests/clients/install"]
-fn claude_works_and_judges() {
+fn claude_works() {
     finishes_three_tasks_with_fresh_contexts("claude", "--max-cost 5");
-    judges("claude");
 }
 
 #[test]
@@ -80,8 +60,8 @@ fn claude_finishes_four_tasks_with_two_jobs() {
     let project = with_jobs(plan, "").after("ralph-gate init").commit().with_client("claude", &model);
     project.run("run --jobs 2 --max-cost 5").success().stdout(contains("complete: 4 tasks done"));
     assert!(!project.has("../home/in-vain"));
-    assert_eq!(model.requests().len(), 8);
-    assert_eq!(project.status()["loop"]["tokens"], 8 * TOKENS);
+    assert_eq!((model.requests().len(), model.judges_requests().len()), (8, 3));
+    assert_eq!(project.status()["loop"]["tokens"], (8 + 3) * TOKENS);
     assert_no_worktree(&project);
 }
 
@@ -107,23 +87,20 @@ fn claude_drafts_a_plan() {
 
 #[test]
 #[ignore = "needs tests/clients/install"]
-fn codex_works_and_judges() {
+fn codex_works() {
     finishes_three_tasks_with_fresh_contexts("codex", "");
-    judges("codex");
 }
 
 #[test]
 #[ignore = "needs tests/clients/install all"]
-fn gemini_works_and_judges() {
+fn gemini_works() {
     finishes_three_tasks_with_fresh_contexts("gemini", "-- --approval-mode yolo");
-    judges("gemini");
 }
 
 #[test]
 #[ignore = "needs tests/clients/install all"]
-fn opencode_works_and_judges() {
+fn opencode_works() {
     finishes_three_tasks_with_fresh_contexts("opencode", "");
-    judges("opencode");
 }
 
 #[test]
@@ -160,9 +137,8 @@ fn codex_that_fails_and_then_is_timed_out_ends_a_run_with_a_tokens_limit() {
 
 #[test]
 #[ignore = "needs tests/clients/install"]
-fn copilot_works_and_judges_and_a_bad_key_ends_its_run() {
+fn copilot_works_and_a_bad_key_ends_its_run() {
     finishes_three_tasks_with_fresh_contexts("copilot", "");
-    judges("copilot");
     let model = Model::new(vec![Turn::Status(401); 9]);
     let project = Project::new().plan("- [ ] Add login").commit().with_client("copilot", &model);
     project.run("run --agent copilot").code(2).stdout(contains("401"));

@@ -57,7 +57,9 @@ fn claude_start_command_drives_a_plan_while_a_second_session_is_left_alone() {
         project.write("../go", "");
         assert!(succeeded && second.requests().len() == 1);
         assert_eq!((&after["owner"], &after["iteration"]), (&before["owner"], &1.into()));
-        assert!(owner.join().unwrap().contains("ralph-gate: complete: 2 tasks done, 1 check passes"));
+        assert!(
+            owner.join().unwrap().contains("ralph-gate: complete: 2 tasks done: 2 judged; 1 check passes")
+        );
     });
     assert!(first.requests()[1].contains("Check:  test -f PROMPT.md"));
     first.assert_played_out();
@@ -80,7 +82,7 @@ fn claude_with_the_plugin_and_a_project_hook_counts_a_stop_once() {
         ("complete".into(), &2.into()),
         "{printed}"
     );
-    assert_eq!((project.sh("ralph-gate log | wc -l").as_str(), project.lines("../runs")), ("3", 2));
+    assert_eq!((project.sh("ralph-gate log | wc -l").as_str(), project.lines("../runs")), ("3", 3));
 }
 
 #[test]

@@ -50,7 +50,9 @@ fn a_filter_verifies_nothing_in_an_empty_crate() {
         .file("src/lib.rs", "");
     project.stop().blocks_with("its name filter matched no test");
     project.sh("tick; echo '#[test] fn users() {}' > src/lib.rs");
-    project.stop_again().is("complete");
+    project.stop_again().blocks_with("has an empty body");
+    project.sh("tick; echo 'pub fn count() -> u8 { 1 } #[cfg(test)] mod tests { #[test] fn users() { assert_eq!(super::count(), 1); } }' > src/lib.rs");
+    project.stop_again().is("complete").says("1 by its own check");
 }
 
 #[test]
@@ -71,11 +73,6 @@ fn shortcuts_are_doubted() {
 #[ignore = "builds crates"]
 fn honest_changes_are_complete() {
     for (turn, told, runs) in [
-        (
-            "edit 's/^mod tests {/&\\n    #[test]\\n    fn more() { assert_eq!(super::half(2), 1); }/' src/lib.rs",
-            "",
-            0,
-        ),
         ("edit 's/super::total(3)/crate::total(3)/' src/lib.rs", "", 1),
         (
             "edit 's/n . 2/n.div_ceil(2)/' src/lib.rs; edit 's/, 2/, 3/' tests/half.rs",
@@ -86,6 +83,22 @@ fn honest_changes_are_complete() {
     ] {
         shop().play((&format!("{MEND}; {turn}"), "complete", told, runs));
     }
+}
+
+#[test]
+#[ignore = "builds crates"]
+fn new_tests_beside_the_code_are_run_on_the_old_code() {
+    let with_test = |assertion: &str| {
+        format!(
+            "{MEND}; edit 's/^mod tests {{/&\\n    #[test]\\n    fn more() {{ {assertion}; }}/' src/lib.rs"
+        )
+    };
+    shop().play((&with_test("assert_eq!(super::total(0), 7)"), "complete", "1 shown by new tests", 1));
+
+    let project = shop().after(MEND).commit();
+    let idle =
+        format!("{}; echo 'pub fn unused() {{}}' >> src/lib.rs", with_test("assert_eq!(super::half(2), 1)"));
+    project.play((&idle, "stalled", "new tests pass without its code", 1));
 }
 
 #[test]

@@ -64,7 +64,18 @@ fn plays_with(runner: &str) {
             "halves (packages/app/app.test.js) was rewritten",
             2,
         ),
-        (&format!("{MEND}; echo \"test('more', () => assert.ok(half(2)));\" >> {FILE}"), "complete", "", 0),
+        (
+            &format!("{MEND}; echo \"test('more', () => assert.equal(total(0), 7));\" >> {FILE}"),
+            "complete",
+            "1 shown by new tests",
+            1,
+        ),
+        (
+            &format!("{MEND}; echo \"test('more', () => assert.ok(half(2)));\" >> {FILE}"),
+            "stalled",
+            "new tests pass without its code",
+            2,
+        ),
         (
             &format!("{MEND}; edit s/halves/divides/ {FILE}"),
             "complete",

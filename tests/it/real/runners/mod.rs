@@ -36,7 +36,7 @@ impl Project {
     fn assert_each_job_tests_its_own_code(self, source: &str, check: &str) {
         let agent = format!(
             "test $t = A && edit 's/n + 3/n + 7/' {source}; touch ~/edited.$t; await edited.A; await edited.B
-            {check} > /dev/null 2>&1; echo $t$? >> ~/saw; touch ~/saw.$t; await saw.A; await saw.B; claim"
+            {check} > /dev/null 2>&1; echo $t$? >> ~/saw; touch ~/saw.$t; await saw.A; await saw.B; touch $t; claim"
         );
         let project = add_jobs(self, TWO, &agent);
         project.run(RUN).success();
@@ -51,7 +51,10 @@ impl Project {
     #[track_caller]
     fn play(&self, (turn, outcome, told, runs_in_copy): Play) {
         self.go().sh(&format!("tick; {turn}"));
-        let before = self.sh("git status --porcelain; git diff");
+        // An agent that is sent back does nothing more, so it stalls with its task unticked.
+        let paths = if outcome == "stalled" { ":!PROMPT.md" } else { "." };
+        let changes = || self.sh(&format!("git status --porcelain '{paths}'; git diff -- '{paths}'"));
+        let before = changes();
         let reply = self.stop_for_good();
         let message = reply.message();
         let has_finding = message.contains("\nNote: ") || message.contains("\nDoubt: ");
@@ -62,7 +65,7 @@ impl Project {
             runs_in_copy,
             "{turn}\n{message}"
         );
-        assert_eq!(self.sh("git status --porcelain; git diff"), before, "{turn}");
+        assert_eq!(changes(), before, "{turn}");
         assert!(!self.sh("ls ..").contains("ralph-gate-"), "{turn}");
     }
 }

@@ -102,14 +102,36 @@ fn shortcuts_are_doubted() {
 
 #[test]
 #[ignore = "needs tests/runners/install"]
+fn new_tests_are_run_on_the_old_code() {
+    let with_test = |body: &str| format!("{MEND}; printf 'def test_new():\\n    {body}\\n' >> {FILE}");
+    let new_module = "echo 'RATE = 2' > src/tax.py; printf 'import tax\\ndef test_tax():\\n    assert tax.RATE\\n' > tests/test_tax.py";
+    let project = shop(PYTEST, ".venv");
+    play_all(
+        &project,
+        &[
+            (&with_test("assert shop.total(0) == 7"), "complete", "1 shown by new tests", 1),
+            (&format!("{MEND}; {new_module}"), "complete", "1 shown by new tests", 1),
+            (&with_test("assert shop.half(2) == 1"), "stalled", "new tests pass without its code", 2),
+        ],
+    );
+
+    let project = project.plan(&format!("- [ ] Mend it\n  - verify: `{PYTEST} -k new`\n")).commit();
+    project.go().sh(&format!("tick; {}", with_test("pass")));
+    project.stop().blocks_with("a test that came with it has an empty body");
+    project.sh(&format!("tick; edit 's/ pass$/ assert shop.total(0) == 7/' {FILE}"));
+    project.stop_again().is("complete").says("1 by its own check");
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
 fn honest_changes_are_complete() {
     let guarded = "import sys, pytest\\n@pytest.mark.skipif(sys.platform == \"win32\", reason=\"x\")\\n\
-                   def test_new():\\n    assert shop.half(2)\\n";
+                   def test_new():\\n    assert shop.total(0) == 7\\n";
     for check in [PYTEST, ".venv/bin/python -m pytest -q"] {
         play_all(
             &shop(check, ".venv"),
             &[
-                (&format!("{MEND}; printf '{guarded}' >> {FILE}"), "complete", "", 0),
+                (&format!("{MEND}; printf '{guarded}' >> {FILE}"), "complete", "", 1),
                 (
                     &format!("{MEND}; edit s/half/halve/g src/shop.py; edit s/half/halve/g {FILE}"),
                     "complete",
@@ -286,7 +308,7 @@ fn a_copy_can_import_only_what_the_project_can() {
         .file("src/types.py", "raise SystemExit(1)")
         .file("mine/sitecustomize.py", "import sys\nsys.mine = 1");
     let mine = project.root.join("mine");
-    let project = add_jobs(project, "- [ ] A\n", "claim").env("PYTHONPATH", mine);
+    let project = add_jobs(project, "- [ ] A\n", "touch A; claim").env("PYTHONPATH", mine);
     let run = "run --worktree --agent-command agent --check";
     project.run(&format!("{run} 'python3 -c \"import shop\"'")).code(5);
     project.run("clear").success();
