@@ -351,10 +351,12 @@ impl TaskPin {
 
     pub(super) fn view(&self, task: &Task, clock: &Clock) -> TaskView {
         let state = self.state(task, clock);
-        let why = if state == TaskState::Blocked {
-            task.why_blocked().map(str::to_owned)
-        } else {
-            self.refusal.as_ref().map(|refusal| refusal.reason.clone())
+        let why = match state {
+            TaskState::Blocked => task.why_blocked().map(str::to_owned),
+            TaskState::Claimed | TaskState::Verified => None,
+            TaskState::Open | TaskState::Optional => {
+                self.refusal.as_ref().map(|refusal| refusal.reason.clone())
+            }
         };
         let until = self.until.filter(|until| clock.now < until.time);
         TaskView {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 
-use super::blame::likeliest;
+use super::blame::{Subject, likeliest};
 use super::changes::{FileContent, TaskChanges};
 use super::reader::WorkReader;
 use super::stub;
@@ -27,8 +27,7 @@ pub struct CauseFinder<'a> {
 struct WorkFault {
     kind: CauseKind,
     line: String,
-    /// The words that tell which task it belongs to.
-    subject: String,
+    subject: Subject,
 }
 
 impl CauseFinder<'_> {
@@ -109,7 +108,7 @@ fn faults_in(changes: &TaskChanges, root: &Root) -> Vec<WorkFault> {
                 stub.line_number,
                 one_line(&sys::secrets().mask(&stub.line), 120)
             ),
-            subject: format!("{} {} {}", stub.path, stub.owner, stub.line),
+            subject: Subject { names: format!("{} {}", stub.owners.join(" "), stub.line), paths: stub.path },
         });
     }
     let mut suites_now = BTreeMap::new();
@@ -124,7 +123,8 @@ fn faults_in(changes: &TaskChanges, root: &Root) -> Vec<WorkFault> {
             .any(|now| now.name == test.name && now.is_empty)
         {
             let line = format!("{}: {}", test.path, one_line(&test.name, 120));
-            faults.push(WorkFault { kind: CauseKind::EmptyTest, subject: line.clone(), line });
+            let subject = Subject { names: test.name.clone(), paths: test.path.clone() };
+            faults.push(WorkFault { kind: CauseKind::EmptyTest, line, subject });
         }
     }
     faults

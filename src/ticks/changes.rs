@@ -1,6 +1,7 @@
 //! A task's changes with their contents: what is product code, and which tests came with it.
 
 use super::baseline::may_be_read;
+use super::blame::Subject;
 use super::edit::{Edits, FileEdit, read_all};
 use crate::project::Root;
 use crate::suite::{self, ChangedSuite, FileRole, Language, role_of, rust, tokens};
@@ -84,11 +85,13 @@ impl TaskChanges {
         })
     }
 
-    /// The names of its new tests and its code, to tell which task they are about.
-    pub fn subject(&self) -> String {
-        let code =
-            self.files.iter().filter(|file| matches!(file.role, FileRole::Code(_))).map(|file| &file.path);
-        self.new_tests.iter().map(|test| &test.name).chain(code).map(|name| format!("{name}\n")).collect()
+    /// Of its new tests and its code.
+    pub fn subject(&self) -> Subject {
+        let code = self.files.iter().filter(|file| matches!(file.role, FileRole::Code(_)));
+        Subject {
+            names: self.new_tests.iter().map(|test| format!("{}\n", test.name)).collect(),
+            paths: code.map(|file| format!("{}\n", file.path)).collect(),
+        }
     }
 }
 

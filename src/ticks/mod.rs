@@ -15,7 +15,7 @@ mod reader;
 mod stub;
 
 pub use baseline::WorkFiles;
-pub use blame::likeliest;
+pub use blame::{likeliest, owners_of_test};
 pub use causes::{CauseFinder, SendBack, answer_causes};
 pub use changes::TaskChanges;
 pub use commits::bind_to_commits;

@@ -8,14 +8,14 @@ pub(super) struct Stub {
     pub path: String,
     pub line_number: usize,
     pub line: String,
-    /// The name of the function or the class that it is in.
-    pub owner: String,
+    /// The names of the functions and classes that it is in, the innermost first.
+    pub owners: Vec<String>,
 }
 
 impl Stub {
     /// Moving it to another place or file makes no new stub.
     fn is_like(&self, other: &Self) -> bool {
-        self.owner == other.owner && self.line == other.line
+        self.owners.first() == other.owners.first() && self.line == other.line
     }
 }
 
@@ -64,7 +64,8 @@ fn stubs_in(path: &str, code: &str) -> Vec<Stub> {
         if !confession.is_match(line.as_bytes()) || innocent.is_match(line.as_bytes()) {
             continue;
         }
-        let (start, owner) = owner_of(&lines, index).unwrap_or((index, ""));
+        let owners = owners_of(&lines, index);
+        let start = owners.first().map_or(index, |(at, _)| *at);
         let is_abstract = lines[start.saturating_sub(2)..start]
             .iter()
             .any(|above| above.trim().starts_with('@') && above.contains("abstract"));
@@ -73,21 +74,22 @@ fn stubs_in(path: &str, code: &str) -> Vec<Stub> {
                 path: path.into(),
                 line_number: index + 1,
                 line: line.into(),
-                owner: owner.into(),
+                owners: owners.iter().map(|(_, name)| name.to_string()).collect(),
             });
         }
     }
     stubs
 }
 
-/// The index of the line that declares what the line at `index` is in, and the name that it declares.
-fn owner_of<'c>(lines: &[&'c str], index: usize) -> Option<(usize, &'c str)> {
+/// The declarations that the line at `index` is in, the innermost first: each one's index and name.
+fn owners_of<'c>(lines: &[&'c str], index: usize) -> Vec<(usize, &'c str)> {
     let declaration = pattern!(concat!(
-        r"\b(?:def|fn|fun|function|func(?: \([^)]*\))?|class) +(\w+)",
+        r"\b(?:def|fn|fun|function|func(?: \([^)]*\))?|class|impl(?: .* for)?) +(\w+)",
         r"|(\w+) *[=:].*(?:=>|\bfunction\b)|^[\w\s<>\[\],*&:]*?\b(\w+)\(.*\{",
     ));
     let indent_of = |line: &str| line.len() - line.trim_start().len();
     let mut indent = usize::MAX;
+    let mut owners = Vec::new();
     for (at, line) in lines[..=index].iter().enumerate().rev() {
         // The end of a long list of parameters stands as far left as its start.
         if line.trim().is_empty() || line.trim_start().starts_with(')') || indent_of(line) >= indent {
@@ -95,10 +97,10 @@ fn owner_of<'c>(lines: &[&'c str], index: usize) -> Option<(usize, &'c str)> {
         }
         indent = indent_of(line);
         if let Some(found) = declaration.captures(line.as_bytes()) {
-            return Some((at, (1..=3).find_map(|nth| group(&found, nth))?));
+            owners.extend((1..=3).find_map(|nth| group(&found, nth)).map(|name| (at, name)));
         }
     }
-    None
+    owners
 }
 
 #[cfg(test)]
@@ -117,13 +119,18 @@ mod tests {
                 "export const parse = (a: string) => {\r\n  throw new Error('Not yet implemented');\r\n};",
                 "parse",
             ),
-            ("a method", "class A {\n  async parse(a) {\n    // For now, a constant.\n  }\n}", "parse"),
+            ("a method", "class A {\n  async parse(a) {\n    // For now, a constant.\n  }\n}", "parse A"),
+            (
+                "a Rust method",
+                "impl Read for Size {\n    fn read() {\n        todo!()\n    }\n}",
+                "read Size",
+            ),
             ("Go", "func (s *S) Parse() {\n\tpanic(\"not implemented\")\n}", "Parse"),
             ("Kotlin", "fun parse(): Int = TODO()", "parse"),
             ("C#", "public int Parse(string a) {\n  throw new NotImplementedException();\n}", "Parse"),
             ("outside any function", "LIMIT = 3  # hard-coded for now", ""),
         ] {
-            let owners: Vec<_> = stubs_in("a", code).into_iter().map(|stub| stub.owner).collect();
+            let owners: Vec<_> = stubs_in("a", code).into_iter().map(|stub| stub.owners.join(" ")).collect();
             assert_eq!(owners, [owner], "{name}");
         }
     }

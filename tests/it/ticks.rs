@@ -91,6 +91,29 @@ fn of_tasks_that_share_their_work_only_the_likeliest_is_unticked() {
 }
 
 #[test]
+fn a_stub_is_put_to_the_task_that_its_names_fit_and_seldom_to_one_for_docs() {
+    let plan = "- [ ] Add a Duration type\n- [ ] Add a Percent type\n- [ ] Document the types\n";
+    for (class, next) in [("Duration", "Next: PROMPT.md:1"), ("Other", "Next: PROMPT.md:2")] {
+        let project = Project::shop(plan);
+        let code = format!("class {class}:\n    def convert(self):\n        raise NotImplementedError\n");
+        project.go().write("types.py", code);
+        project.after("done-with .").stop().blocks_with(next);
+    }
+}
+
+#[test]
+fn a_new_test_shows_only_the_tasks_that_it_may_be_for() {
+    for (test, kinds) in
+        [("refund", "changed changed tested changed"), ("it", "tested tested tested changed")]
+    {
+        let project = Project::shop(FOUR_TASKS);
+        project.go().sh(&format!("code refund; new-test {test} 'assert refund'; done-with ."));
+        project.stop().is("complete");
+        assert_eq!(project.kinds(), kinds);
+    }
+}
+
+#[test]
 fn ticks_with_no_work_at_all_are_all_unticked_and_no_answer_excuses_most_of_them() {
     let project = Project::shop(FOUR_TASKS);
     project.go().sh("done-with .");

@@ -1,12 +1,12 @@
 //! When a pass runs a tick's new tests on the old code, and what follows from that.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::pass::{CutShort, Pass};
 use super::weighing::PendingTick;
 use crate::checks::scripts_reached_by;
 use crate::originals::{self, CopyError};
-use crate::pins::{Cause, CauseKind, EvidenceKind};
+use crate::pins::{Cause, CauseKind, EvidenceKind, TaskPin, Tick};
 use crate::project::config::Check;
 use crate::text::{Digest, one_line, some_of};
 use crate::ticks::{self, NewTests, OldCode, TaskChanges, WorkReader};
@@ -127,11 +127,7 @@ fn in_copy<T>(pass: &mut Pass, run: impl FnOnce() -> Result<T, CopyError>) -> Re
 
 fn take_in(pass: &Pass, result: Option<NewTests>, sharers: &mut [&mut PendingTick], changes: &TaskChanges) {
     match result {
-        Some(NewTests::Fail) => {
-            for one in sharers.iter_mut().filter(|one| one.tick.evidence == EvidenceKind::Changed) {
-                one.tick.evidence = EvidenceKind::Tested;
-            }
-        }
+        Some(NewTests::Fail) => credit_owners(pass, sharers, changes),
         // That they are all empty is a cause of its own.
         Some(NewTests::Pass) if changes.new_tests.iter().any(|test| !test.is_empty) => {
             blame_one(pass, sharers, changes)
@@ -140,13 +136,31 @@ fn take_in(pass: &Pass, result: Option<NewTests>, sharers: &mut [&mut PendingTic
     }
 }
 
+/// One task's tests show nothing of another that was ticked with it.
+fn credit_owners(pass: &Pass, sharers: &mut [&mut PendingTick], changes: &TaskChanges) {
+    let pins = &pass.pins.plan.tasks;
+    let all = all_that_share(pins, &sharers[0].tick);
+    let tests = changes.new_tests.iter().filter(|test| !test.is_empty);
+    let owners: BTreeSet<_> = tests.flat_map(|test| ticks::owners_of_test(pins, &all, &test.name)).collect();
+    for one in sharers {
+        if one.tick.evidence == EvidenceKind::Changed && owners.contains(&one.index) {
+            one.tick.evidence = EvidenceKind::Tested;
+        }
+    }
+}
+
+/// The indexes of the tasks that have any of the work of `tick`, whether or not they are weighed now.
+fn all_that_share(pins: &[TaskPin], tick: &Tick) -> Vec<usize> {
+    (0..pins.len()).filter(|&index| pins[index].tick.shares_work_with(tick)).collect()
+}
+
 fn blame_one(pass: &Pass, sharers: &mut [&mut PendingTick], changes: &TaskChanges) {
     let pins = &pass.pins.plan.tasks;
     let was_told = |index: usize| pins[index].tick.was_sent_back_for(CauseKind::PassesOnOldCode);
     let mut candidates: Vec<_> = sharers.iter().map(|one| one.index).collect();
     // The cause stays with the task that it was first put to.
-    let shares_work = |index: &usize| pins[*index].tick.shares_work_with(&sharers[0].tick);
-    let told: Vec<_> = (0..pins.len()).filter(|&index| was_told(index)).filter(shares_work).collect();
+    let mut told = all_that_share(pins, &sharers[0].tick);
+    told.retain(|&index| was_told(index));
     if !told.is_empty() {
         candidates.retain(|index| told.contains(index));
     }
