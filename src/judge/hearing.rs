@@ -65,7 +65,8 @@ impl Hearing<'_> {
         for (&index, ruling) in second.iter().zip(self.look(question, &second, Look::Second)?) {
             judgements[index] = ruling.map(|ruling| match ruling {
                 Ruling::Done(why) => Judgement::Granted(why),
-                Ruling::Missing(why) | Ruling::Unsure(why) => Judgement::NotGranted(why),
+                Ruling::Missing(why) => Judgement::NotGranted(why),
+                Ruling::Unsure(why) => Judgement::NotGranted(format!("it is unsure: {why}")),
             });
         }
         Ok(judgements)

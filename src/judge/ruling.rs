@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::text::{one_line, tail};
+use crate::text::{one_line, pattern, tail};
 
 const SCHEMA_OF_ONE: &str = r#"{"type":"object","properties":{"reason":{"type":"string"},"ok":{"type":"boolean"},"unsure":{"type":"boolean"}},"required":["ok","reason"]}"#;
 const SCHEMA_OF_SEVERAL: &str = r#"{"type":"object","properties":{"rulings":{"type":"array","items":{"type":"object","properties":{"number":{"type":"integer"},"reason":{"type":"string"},"ok":{"type":"boolean"},"unsure":{"type":"boolean"}},"required":["number","ok","reason"]}}},"required":["rulings"]}"#;
@@ -22,17 +22,25 @@ pub(super) fn schema(cases: usize) -> &'static str {
 /// The ruling on each of the `cases`. If `answer` holds several, as when it quotes the project, the least favourable wins.
 pub(super) fn read(answer: &str, cases: usize) -> Vec<Option<Ruling>> {
     let mut rulings = vec![None; cases];
-    for object in objects_in(tail(answer, 64 << 10)) {
+    let objects = objects_in(tail(answer, 64 << 10));
+    // Beside other objects, one with no number may be a quotation.
+    let is_one_answer_for_all = cases == 1 || matches!(&objects[..], [only] if !names_a_case(only));
+    for object in objects {
         for (number, ruling) in (1..).zip(&mut rulings) {
             let own = match object["rulings"].as_array() {
                 Some(list) => list.iter().filter(|item| item["number"] == number).filter_map(ruling_of).max(),
-                None if object["number"].is_null() || object["number"] == number => ruling_of(&object),
+                None if object["number"] == number => ruling_of(&object),
+                None if object["number"].is_null() && is_one_answer_for_all => ruling_of(&object),
                 None => None,
             };
             *ruling = ruling.take().max(own);
         }
     }
     rulings
+}
+
+fn names_a_case(object: &Value) -> bool {
+    pattern!(r"(?i)\b(?:task|test) #?\d").is_match(object["reason"].as_str().unwrap_or_default().as_bytes())
 }
 
 fn ruling_of(object: &Value) -> Option<Ruling> {
@@ -84,5 +92,7 @@ mod tests {
     fn a_case_that_is_left_out_has_no_ruling() {
         let answer = r#"{"rulings": [{"number": 3, "ok": false, "reason": "no"}, {"number": 1, "ok": true}, {"number": 9, "ok": true}]}"#;
         assert_eq!(read(answer, 3), [Some(Done(String::new())), None, Some(Missing("no".into()))]);
+        assert_eq!(read(&format!(r#"It returns {{"ok": true}}. {answer}"#), 3)[1], None);
+        assert_eq!(read(r#"{"ok": true, "reason": "Task 1 is in a.py"}"#, 2), [None, None]);
     }
 }

@@ -7,6 +7,7 @@ const MASK: &str = "[masked]";
 const SHORTEST: usize = 6;
 
 /// The values to hide, longest first, since one may contain another.
+#[derive(Default)]
 pub struct Secrets(Vec<String>);
 
 impl Secrets {
@@ -19,7 +20,7 @@ impl Secrets {
                 values.extend(lines.map(str::to_owned));
             }
         }
-        Self(Vec::new()).and(values)
+        Self::default().and(values)
     }
 
     pub fn and(mut self, values: impl IntoIterator<Item = String>) -> Self {

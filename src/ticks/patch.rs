@@ -8,8 +8,8 @@ use similar::TextDiff;
 
 use super::changes::{EditedFile, FileContent, TaskChanges};
 use crate::plan::key_words;
-use crate::suite::FileRole;
-use crate::text::{clip, pattern, plain};
+use crate::suite::{FileRole, is_source};
+use crate::text::{Secrets, clip, credentials_in, pattern, plain};
 
 /// A long change is ranked in parts of about this size, so that the right function of a large file is shown.
 const PART_BYTES: usize = 1500;
@@ -121,11 +121,17 @@ fn diff_in_parts(file: &EditedFile, deadline: Instant) -> Vec<String> {
     if file.after == FileContent::NoFile {
         return Vec::new();
     }
+    // In code, what looks like a setting is mostly a variable.
+    let mut secrets = Secrets::default();
+    if !is_source(&file.path) {
+        secrets =
+            secrets.and([&before, &after].into_iter().flat_map(|text| credentials_in(&file.path, text)));
+    }
     let diff = TextDiff::configure().deadline(deadline).diff_lines(&before, &after);
     let mut parts = Vec::new();
     for hunk in diff.unified_diff().missing_newline_hint(false).iter_hunks() {
         let mut part = String::new();
-        for line in hunk.to_string().lines() {
+        for line in secrets.mask(&hunk.to_string()).lines() {
             if part.len() >= PART_BYTES {
                 parts.push(std::mem::take(&mut part));
             }

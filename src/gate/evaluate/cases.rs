@@ -5,6 +5,7 @@ use super::weighing::PendingTick;
 use crate::judge::{self, Case, FirstLook};
 use crate::pins::{CauseKind, TaskPin};
 use crate::plan::Mark;
+use crate::project::credential_files::is_credential;
 use crate::sys::files::{self, MIB};
 use crate::text::{Digest, one_line, tail};
 
@@ -62,9 +63,13 @@ fn written(pin: &TaskPin, indent: &str) -> String {
 
 /// All of it, so that the judge can count entries. Of a longer one, the end and the number of lines.
 fn log_of(pass: &Pass, path: &str) -> String {
-    let Ok(bytes) = files::read_tail(&pass.bounds.root.path.join(path), 64 * MIB) else {
+    let file = pass.bounds.root.path.join(path);
+    let (Ok(real_file), Ok(bytes)) = (file.canonicalize(), files::read_tail(&file, 64 * MIB)) else {
         return "(there is no such file)".into();
     };
+    if is_credential(&real_file) {
+        return "(it holds a credential, and is not shown)".into();
+    }
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     if text.trim().is_empty() {
         "(it is empty)".into()
