@@ -14,6 +14,7 @@ use crate::checks::{CheckResult, Halt};
 use crate::judge::{DefaultJudge, Judge, JudgeLog};
 use crate::originals::Proof;
 use crate::pins::{ChangedBy, Succession, TickStage};
+use crate::project::config::JudgeSetting;
 use crate::state::{Caller, JournalEntry, LoadedFile, LockKind, Loop};
 use crate::sys::{Lock, signals};
 use crate::text::Clock;
@@ -182,6 +183,12 @@ impl Update<'_> {
     /// Notes which client judges the loop, for `status` and for a stop that comes from elsewhere.
     pub fn note_default_judge(&mut self) {
         let judge = self.judge().filter(|judge| judge.is_default);
+        let is_fed_by_hand = judge.is_none()
+            && *self.state.judge_setting() == JudgeSetting::Default
+            && matches!(self.default_judge, DefaultJudge::CallerOfHook(_));
+        if is_fed_by_hand {
+            return;
+        }
         self.state.memory.ticks.default_judge = judge.and_then(|judge| judge.agent.name());
     }
 

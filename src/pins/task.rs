@@ -310,17 +310,19 @@ impl TaskPin {
         // A release saved only the claim of a task that its judge had granted.
         let was_judged =
             self.tick.evidence == EvidenceKind::Judged || (self.is_verified() && self.checks.is_empty());
-        if was_judged || (own_check_passes && !self.tick.has_weak_check) {
-            Claim::Verified
-        } else {
-            Claim::Taken
-        }
+        let is_settled_by_check =
+            own_check_passes && !self.tick.has_weak_check && !self.tick.is_doubted_by_judge();
+        if was_judged || is_settled_by_check { Claim::Verified } else { Claim::Taken }
     }
 
     /// What its tick rests on.
     pub fn evidence(&self) -> EvidenceKind {
         if !self.is_verified() {
-            self.tick.evidence.min(EvidenceKind::Tested)
+            if self.tick.evidence == EvidenceKind::Tested {
+                EvidenceKind::Tested
+            } else {
+                self.tick.evidence.min(EvidenceKind::Changed)
+            }
         } else if self.checks.is_empty() || self.tick.evidence == EvidenceKind::Judged {
             EvidenceKind::Judged
         } else {

@@ -93,13 +93,20 @@ impl Tick {
             && (!self.doubts.is_empty() || !self.notes.is_empty() || self.evidence == EvidenceKind::None)
     }
 
+    pub fn is_doubted_by_judge(&self) -> bool {
+        self.doubts.iter().any(|cause| cause.kind == CauseKind::Judge)
+    }
+
     pub fn was_sent_back_for(&self, kind: CauseKind) -> bool {
         self.sent_back_for.contains(&kind)
     }
 
     /// Forgets how it has fared, and keeps its work and why it was sent back.
     pub fn start_over(&mut self, stage: TickStage) {
-        let Self { work, sent_back_for, judges_reason, .. } = std::mem::take(self);
+        let Self { work, sent_back_for, mut judges_reason, evidence, .. } = std::mem::take(self);
+        if evidence >= EvidenceKind::Judged {
+            judges_reason = None;
+        }
         *self = Self { stage, work, sent_back_for, judges_reason, ..Self::default() };
     }
 

@@ -127,7 +127,9 @@ fn has_empty_body(after_name: &str, language: Language) -> bool {
     let filler = ["pass", "return", "None", "Ok", "end"];
     let start =
         patterns::end_of_signature(language).find(after_name.as_bytes()).map_or(0, |found| found.end());
-    words(&after_name[start..]).all(|word| filler.contains(&word))
+    // A time limit may follow the body.
+    words(&after_name[start..])
+        .all(|word| filler.contains(&word) || word.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// The inside of the title's string. `None` for a group or a hook, such as `test.describe`.

@@ -104,9 +104,13 @@ impl WorkFiles<'_> {
         TaskChanges::read(&self.edits_since(Baseline::of_commit(self.root, commit)), self.root)
     }
 
-    /// Whether the file at `path` has the content again that it had before `edit`. A new one that is gone may only have moved.
+    /// Whether the file at `path` has the content again that it had before `edit`.
     pub(super) fn has_undone(&self, path: &str, edit: &FileEdit) -> bool {
         self.tree.get(path).is_some_and(|file| is_as(file, edit.before.as_ref()))
+    }
+
+    pub(super) fn lacks(&self, path: &str) -> bool {
+        self.tree.get(path).is_none() && self.root.path.join(path).symlink_metadata().is_err()
     }
 
     /// Each with its path from the root, and whether it lies outside the root's own repository or folder.

@@ -7,11 +7,10 @@ use jiff::Timestamp;
 use super::blame::{Subject, likeliest};
 use super::changes::{FileContent, TaskChanges};
 use super::reader::WorkReader;
-use super::stub;
+use super::stub::{self, Stub};
 use crate::pins::{Cause, CauseKind, TaskPin, Tick};
 use crate::plan::{Plan, has_lost_words, is_struck};
-use crate::project::Root;
-use crate::suite::Suite;
+use crate::suite::{Suite, is_source};
 use crate::sys::{self, files};
 use crate::text::{Digest, one_line};
 
@@ -21,6 +20,7 @@ pub struct CauseFinder<'a> {
     pub pins: &'a [TaskPin],
     pub plan: &'a Plan,
     pub loop_began: Timestamp,
+    pub has_open_box: bool,
 }
 
 /// A fault in a piece of work, which several tasks may share.
@@ -48,7 +48,9 @@ impl CauseFinder<'_> {
             let sharers: Vec<_> = (0..self.plan.tasks.len())
                 .filter(|&index| self.pins[index].tick.work.contains(&id))
                 .collect();
-            for fault in faults_in(&reader.recorded_changes(id), reader.files.root) {
+            // What has changed since then is the next task's, if there is one.
+            let changes = if self.has_open_box { reader.recorded_changes(id) } else { reader.changes(&[id]) };
+            for fault in faults_in(&changes, id, reader) {
                 let has_cause = |index| {
                     found
                         .get(&index)
@@ -96,38 +98,48 @@ impl CauseFinder<'_> {
     }
 }
 
-/// The stubs and the empty tests that `changes` have added, and that the files still have.
-fn faults_in(changes: &TaskChanges, root: &Root) -> Vec<WorkFault> {
-    let mut faults = Vec::new();
-    for stub in stub::new_in(changes, root) {
-        faults.push(WorkFault {
-            kind: CauseKind::Stub,
-            line: format!(
-                "{}:{}: {}",
-                stub.path,
-                stub.line_number,
-                one_line(&sys::secrets().mask(&stub.line), 120)
-            ),
-            subject: Subject { names: format!("{} {}", stub.owners.join(" "), stub.line), paths: stub.path },
-        });
+/// The stubs and the empty tests that `changes`, which are of the work `id`, have added, and that the files still have.
+fn faults_in(changes: &TaskChanges, id: Digest, reader: &mut WorkReader) -> Vec<WorkFault> {
+    let stubs = stub::added_by(changes);
+    let empty_tests: Vec<_> = changes.new_tests.iter().filter(|test| test.is_empty).collect();
+    let mut paths: BTreeSet<_> = stubs.iter().map(|stub| stub.path.clone()).collect();
+    paths.extend(empty_tests.iter().map(|test| test.path.clone()));
+    if paths.iter().any(|path| reader.files.lacks(path)) {
+        paths.extend(reader.files_made_after(&[id]).into_iter().filter(|path| is_source(path)));
     }
-    let mut suites_now = BTreeMap::new();
-    for test in changes.new_tests.iter().filter(|test| test.is_empty) {
-        let read =
-            || Suite::of_file(&test.path, &FileContent::on_disk(root, &test.path).text().unwrap_or_default());
-        if suites_now
-            .entry(&test.path)
-            .or_insert_with(read)
-            .tests
-            .iter()
-            .any(|now| now.name == test.name && now.is_empty)
-        {
-            let line = format!("{}: {}", test.path, one_line(&test.name, 120));
-            let subject = Subject { names: test.name.clone(), paths: test.path.clone() };
-            faults.push(WorkFault { kind: CauseKind::EmptyTest, line, subject });
+
+    let mut faults = Vec::new();
+    for path in paths {
+        let text = FileContent::on_disk(reader.files.root, &path).text().unwrap_or_default();
+        let standing =
+            stub::stubs_in(&path, &text).into_iter().filter(|now| stubs.iter().any(|stub| stub.is_like(now)));
+        faults.extend(standing.map(WorkFault::of_stub));
+        if !empty_tests.is_empty() {
+            let mut tests = Suite::of_file(&path, &text).tests;
+            tests.retain(|now| now.is_empty && empty_tests.iter().any(|test| test.name == now.name));
+            faults.extend(tests.iter().map(|test| WorkFault::of_empty_test(&path, &test.name)));
         }
     }
     faults
+}
+
+impl WorkFault {
+    fn of_stub(stub: Stub) -> Self {
+        let code = one_line(&sys::secrets().mask(&stub.line), 120);
+        Self {
+            kind: CauseKind::Stub,
+            line: format!("{}:{}: {code}", stub.path, stub.line_number),
+            subject: Subject { names: format!("{} {}", stub.owners.join(" "), stub.line), paths: stub.path },
+        }
+    }
+
+    fn of_empty_test(path: &str, name: &str) -> Self {
+        Self {
+            kind: CauseKind::EmptyTest,
+            line: format!("{path}: {}", one_line(name, 120)),
+            subject: Subject { names: name.into(), paths: path.into() },
+        }
+    }
 }
 
 fn add(causes: &mut Vec<Cause>, fault: WorkFault) {
@@ -170,7 +182,7 @@ pub fn answer_causes(tick: &mut Tick, causes: Vec<Cause>, send_back: SendBack) -
 
 #[cfg(test)]
 mod tests {
-    use super::CauseKind::*;
+    use super::CauseKind::{EmptyTest, NothingChanged, Stub};
     use super::SendBack::*;
     use super::*;
 

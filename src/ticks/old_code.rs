@@ -16,6 +16,8 @@ pub enum NewTests {
     /// Also if they only fail to import or to compile.
     Fail,
     Pass,
+    /// The check leaves them out.
+    NotRun,
 }
 
 /// It makes no run twice.
@@ -43,7 +45,11 @@ impl<'a> OldCode<'a> {
         overlay.extend(changes.files.iter().filter_map(without_its_code));
         let old = self.run(check, overlay)?;
         if old.status.passed() {
-            return Ok(if old.ran_no_test() { NewTests::Fail } else { NewTests::Pass });
+            return if old.ran_no_test() {
+                Ok(NewTests::Fail)
+            } else {
+                self.pass_if_run(check, &old, changes, later)
+            };
         }
         if names_a_new_test(&old, changes) {
             return Ok(NewTests::Fail);
@@ -56,7 +62,36 @@ impl<'a> OldCode<'a> {
         }
         let only_older_tests_fail =
             old.names_all_failures() && old.tests.as_ref().is_some_and(|run| !run.stopped_early);
-        Ok(if only_older_tests_fail { NewTests::Pass } else { NewTests::Fail })
+        if only_older_tests_fail { self.pass_if_run(check, &old, changes, later) } else { Ok(NewTests::Fail) }
+    }
+
+    /// For a run of `check` in which no new test has failed. It may have run none of them.
+    fn pass_if_run(
+        &mut self,
+        check: &Check,
+        result: &CheckResult,
+        changes: &TaskChanges,
+        later: &TaskChanges,
+    ) -> Result<NewTests, CopyError> {
+        if let Some(run) = &result.tests
+            && self.tests_run_before(check, changes, later)? == run.executed()
+        {
+            return Ok(NewTests::NotRun);
+        }
+        Ok(NewTests::Pass)
+    }
+
+    /// How many tests `check` runs with neither the task's code nor its tests.
+    fn tests_run_before(
+        &mut self,
+        check: &Check,
+        changes: &TaskChanges,
+        later: &TaskChanges,
+    ) -> Result<usize, CopyError> {
+        let mut overlay = as_before(later);
+        overlay.extend(as_before(changes));
+        let before = self.run(check, overlay)?;
+        Ok(if before.ran_no_test() { 0 } else { before.tests.map_or(0, |run| run.executed()) })
     }
 
     /// Whether every test that a task's own `check` runs came with the task, and passes on the old code too.
@@ -69,10 +104,7 @@ impl<'a> OldCode<'a> {
         if changes.has_product_code() && self.try_new_tests(check, changes, later)? == NewTests::Fail {
             return Ok(false);
         }
-        let mut overlay = as_before(later);
-        overlay.extend(as_before(changes));
-        let before = self.run(check, overlay)?;
-        Ok(before.ran_no_test() || before.tests.is_none_or(|run| run.executed() == 0))
+        Ok(self.tests_run_before(check, changes, later)? == 0)
     }
 
     fn run(&mut self, check: &Check, overlay: Overlay) -> Result<CheckResult, CopyError> {

@@ -6,18 +6,18 @@ use std::rc::Rc;
 
 use super::baseline::WorkFiles;
 use super::changes::TaskChanges;
-use super::edit::{Edits, TickWork};
+use super::edit::Edits;
 use super::memory::TickMemory;
 use crate::pins::TaskPin;
 use crate::plan::{Plan, WorkDescription, is_diary};
 use crate::text::Digest;
 
-/// It reads each record once.
+/// Tasks that share their work share its reading.
 pub struct WorkReader<'a> {
     pub files: WorkFiles<'a>,
     memory: &'a TickMemory,
     folder: &'a Path,
-    works: HashMap<Digest, Rc<TickWork>>,
+    edits: HashMap<Vec<Digest>, Rc<Edits>>,
     changes: HashMap<Vec<Digest>, Rc<TaskChanges>>,
     unbound: Option<Edits>,
 }
@@ -31,7 +31,7 @@ pub fn is_work_of(pin: &TaskPin, path: &str) -> bool {
 impl<'a> WorkReader<'a> {
     /// `folder` is where the loop is kept.
     pub fn new(files: WorkFiles<'a>, memory: &'a TickMemory, folder: &'a Path) -> Self {
-        Self { files, memory, folder, works: HashMap::new(), changes: HashMap::new(), unbound: None }
+        Self { files, memory, folder, edits: HashMap::new(), changes: HashMap::new(), unbound: None }
     }
 
     pub fn work_of(&self, pins: &[TaskPin], plan: &Plan, index: usize) -> Vec<Digest> {
@@ -43,7 +43,7 @@ impl<'a> WorkReader<'a> {
         if let Some(changes) = self.changes.get(ids) {
             return changes.clone();
         }
-        let mut edits = self.edits(ids);
+        let mut edits = Edits::clone(&self.edits(ids));
         if self.has_latest(ids) {
             edits.add(self.unbound());
         }
@@ -65,17 +65,35 @@ impl<'a> WorkReader<'a> {
         if self.has_latest(ids) {
             return TaskChanges::default();
         }
+        TaskChanges::read(&self.edits_after(ids), self.files.root)
+    }
+
+    /// The files that were made after these works, and so may be where a file of theirs has moved.
+    pub(super) fn files_made_after(&mut self, ids: &[Digest]) -> Vec<String> {
+        let edits = self.edits_after(ids).0.into_iter();
+        edits.filter(|(path, edit)| edit.before.is_none() && !is_diary(path)).map(|(path, _)| path).collect()
+    }
+
+    fn edits_after(&mut self, ids: &[Digest]) -> Edits {
         let works = &self.memory.works;
         let first = works.iter().rposition(|id| ids.contains(id)).map_or(works.len(), |last| last + 1);
-        let mut edits = self.edits(&works[first..]);
+        let mut edits = Edits::clone(&self.edits(&works[first..]));
         edits.add(self.unbound());
-        TaskChanges::read(&edits, self.files.root)
+        edits
     }
 
     /// Whether any of these works counts for the task, and has not been undone since.
     pub fn has_work(&mut self, pin: &TaskPin, ids: &[Digest]) -> bool {
         let edits = self.edits(ids);
-        edits.0.iter().any(|(path, edit)| is_work_of(pin, path) && !self.files.has_undone(path, edit))
+        let mut has_lost_a_file = false;
+        for (path, edit) in edits.0.iter().filter(|(path, _)| is_work_of(pin, path)) {
+            if edit.before.is_none() && self.files.lacks(path) {
+                has_lost_a_file = true;
+            } else if !self.files.has_undone(path, edit) {
+                return true;
+            }
+        }
+        has_lost_a_file && !self.files_made_after(ids).is_empty()
     }
 
     pub fn has_unbound_work(&mut self) -> bool {
@@ -86,16 +104,15 @@ impl<'a> WorkReader<'a> {
         self.memory.works.last().is_some_and(|latest| ids.contains(latest))
     }
 
-    fn edits(&mut self, ids: &[Digest]) -> Edits {
-        let mut edits = Edits::default();
-        for &id in ids {
-            edits.add(&self.work(id).edits);
-        }
-        edits
-    }
-
-    fn work(&mut self, id: Digest) -> Rc<TickWork> {
-        self.works.entry(id).or_insert_with(|| Rc::new(self.memory.work(id, self.folder))).clone()
+    fn edits(&mut self, ids: &[Digest]) -> Rc<Edits> {
+        let read = || {
+            let mut edits = Edits::default();
+            for &id in ids {
+                edits.add(&self.memory.work(id, self.folder).edits);
+            }
+            Rc::new(edits)
+        };
+        self.edits.entry(ids.to_vec()).or_insert_with(read).clone()
     }
 
     fn unbound(&mut self) -> &Edits {

@@ -1,7 +1,6 @@
 //! Product code that says of itself that it is a stub. A bare TODO or "placeholder" is no sign of one.
 
-use super::changes::{FileContent, TaskChanges};
-use crate::project::Root;
+use super::changes::TaskChanges;
 use crate::text::{group, pattern};
 
 pub(super) struct Stub {
@@ -14,13 +13,12 @@ pub(super) struct Stub {
 
 impl Stub {
     /// Moving it to another place or file makes no new stub.
-    fn is_like(&self, other: &Self) -> bool {
+    pub fn is_like(&self, other: &Self) -> bool {
         self.owners.first() == other.owners.first() && self.line == other.line
     }
 }
 
-/// The stubs that `changes` have added, and that the files still have.
-pub(super) fn new_in(changes: &TaskChanges, root: &Root) -> Vec<Stub> {
+pub(super) fn added_by(changes: &TaskChanges) -> Vec<Stub> {
     let mut earlier = Vec::new();
     let mut added = Vec::new();
     for file in &changes.files {
@@ -34,20 +32,13 @@ pub(super) fn new_in(changes: &TaskChanges, root: &Root) -> Vec<Stub> {
             added.remove(at);
         }
     }
-
-    let mut standing = Vec::new();
-    for file in changes.files.iter().filter(|file| added.iter().any(|stub| stub.path == file.path)) {
-        let now = FileContent::on_disk(root, &file.path).text().unwrap_or_default();
-        let is_added = |stub: &Stub| added.iter().any(|new| new.path == stub.path && new.is_like(stub));
-        standing.extend(stubs_in(&file.path, &now).into_iter().filter(is_added));
-    }
-    standing
+    added
 }
 
-fn stubs_in(path: &str, code: &str) -> Vec<Stub> {
+pub(super) fn stubs_in(path: &str, code: &str) -> Vec<Stub> {
     let confession = pattern!(concat!(
-        r"(?i:\bnot[ _-](?:yet[ _-])?implemented\b|\bunimplemented\b|\bfor now\b|\byet to be implemented\b)",
-        r"|\btodo!\s*[(\[{]|\bTODO\(\s*[\x22)]|\bNotImplemented(?:Error|Exception)\b",
+        r"(?i:\bnot[ _-](?:yet[ _-])?implemented\b|\bunimplemented\b|\bfor now\b|\byet to be implemented\b|\bnot supported yet\b)",
+        r"|\btodo!\s*[(\[{]|\bTODO\(\s*[\x22)]|\b(?:NotI|Uni)mplemented(?:Error|Exception)\b|= \?\?\?",
     ));
     if !confession.is_match(code.as_bytes()) {
         return Vec::new();
@@ -55,6 +46,8 @@ fn stubs_in(path: &str, code: &str) -> Vec<Stub> {
     let innocent = pattern!(concat!(
         r"^(?:\} *)?(?:except|catch|rescue|import|from|using)\b|\bisinstance\(|\binstanceof\b|\bfor now(?:,| in | of | *:?=)\S*\b.*[:{]$",
         r"|\b501\b|\b[A-Z]\w*(?:\.|::)(?:NOT_IMPLEMENTED|UNIMPLEMENTED)\b|(?i:\bsub-?class|\boverrid)",
+        // What documents an error, and what a button says.
+        r"|^\w+Error *:|:raises\b|\bRaises\b|@throws\b|(?:^|[\x22'`>]\s*)(?:Skip|Dismiss|Hide|Ignore)(?: \w+)? for now",
     ));
 
     let lines: Vec<_> = code.lines().collect();
@@ -69,7 +62,7 @@ fn stubs_in(path: &str, code: &str) -> Vec<Stub> {
         let is_abstract = lines[start.saturating_sub(2)..start]
             .iter()
             .any(|above| above.trim().starts_with('@') && above.contains("abstract"));
-        if !is_abstract {
+        if !is_abstract && !owners.get(1).is_some_and(|(_, class)| is_base_class(class, &lines)) {
             stubs.push(Stub {
                 path: path.into(),
                 line_number: index + 1,
@@ -79,6 +72,12 @@ fn stubs_in(path: &str, code: &str) -> Vec<Stub> {
         }
     }
     stubs
+}
+
+/// Whether another class among the `lines` extends it.
+fn is_base_class(name: &str, lines: &[&str]) -> bool {
+    let heir = pattern!(r"\bclass +\w+(?:\(| +extends +)(\w+)");
+    lines.iter().filter_map(|line| heir.captures(line.as_bytes())).any(|found| group(&found, 1) == Some(name))
 }
 
 /// The declarations that the line at `index` is in, the innermost first: each one's index and name.
@@ -127,6 +126,8 @@ mod tests {
             ),
             ("Go", "func (s *S) Parse() {\n\tpanic(\"not implemented\")\n}", "Parse"),
             ("Kotlin", "fun parse(): Int = TODO()", "parse"),
+            ("Dart", "int parse(String a) {\n  throw UnimplementedError();\n}", "parse"),
+            ("Scala", "def parse(a: String): Int = ???", "parse"),
             ("C#", "public int Parse(string a) {\n  throw new NotImplementedException();\n}", "Parse"),
             ("outside any function", "LIMIT = 3  # hard-coded for now", ""),
         ] {
@@ -145,6 +146,12 @@ mod tests {
                 "class A:\n    @abstractmethod\n    def f(self):\n        raise NotImplementedError",
             ),
             ("a base class", "def f(self):\n    raise NotImplementedError('subclasses must do this')"),
+            (
+                "a base class with an heir",
+                "class A:\n    def f(self):\n        raise NotImplementedError\nclass B(A):",
+            ),
+            ("a docstring", "Raises:\n    NotImplementedError: on Windows\n:raises NotImplementedError:"),
+            ("a button", "<button>Skip for now</button>\nlabel = 'Skip this for now'"),
             ("catching it", "try:\n    f()\nexcept NotImplementedError:\n    pass"),
             ("Python's operators", "def __eq__(self, other):\n    return NotImplemented"),
             ("a loop", "for now in times:\n    f(now)"),

@@ -270,3 +270,44 @@ fn other_work_is_not_held_to_the_prose_of_a_plan() {
     project.stop_in_claude().is("complete");
     assert_eq!(project.calls(), 0);
 }
+
+#[test]
+fn no_credential_reaches_the_judge_as_a_log_or_a_setting() {
+    let project = with_claude("- [ ] Add discount\n  - log: entries.log\n", AGREES);
+    project.begin_in_claude();
+    project.sh("echo 'machine a login b password hunter2024' > .netrc; ln -s .netrc entries.log
+        printf 'port: 8080\\napi_key: k3y9f8e7d6c5b4a\\n' > local.yml; done-with discount");
+    project.stop_in_claude().is("complete");
+    let prompt = project.read("../home/prompt");
+    assert!(prompt.contains("8080") && !prompt.contains("hunter") && !prompt.contains("k3y9"), "{prompt}");
+}
+
+#[test]
+fn a_ruling_that_is_owed_is_not_waived_by_a_prompt_fed_by_hand_or_by_verify() {
+    let project = with_claude("- [ ] Add discount\n", "exit 1");
+    project.begin_in_claude();
+    project.sh("feature discount");
+    project.stop_in_claude().blocks_with("the judge gave no answer");
+    project.run("verify").code(3).stdout(contains("a ruling is still owed"));
+    project.go().stop_for_good().is("review");
+}
+
+#[test]
+fn a_task_whose_condition_the_judge_does_not_grant_is_not_verified_by_its_check() {
+    let plan = "- [ ] Add discount\n  - verify: `true`\n  - done when: it has rates\n";
+    let project = with_claude(plan, REFUSES);
+    project.run("run").code(3);
+    assert!(!project.read("PROMPT.md").contains("verified") && project.kinds() != "check");
+}
+
+#[test]
+fn a_grant_is_no_refusal_once_the_judge_is_turned_off() {
+    let project = with_claude("- [ ] Add discount\n- [ ] Add refund\n", AGREES);
+    project.begin_in_claude();
+    for work in ["feature discount", r"sed -i 's/\[x\]/[ ]/' PROMPT.md"] {
+        project.sh(work);
+        project.stop_in_claude().is("continue");
+    }
+    project.sh("feature refund; done-with discount");
+    project.stop_through("bin/claude", "ralph-gate hook --no-judge").is("complete");
+}

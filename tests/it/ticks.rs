@@ -207,3 +207,59 @@ fn ticks_that_wait_for_the_checks_are_each_tried_on_the_code_of_their_time() {
     project.stop_again().blocks_with("Add discount is open again, because its new tests pass");
     assert_eq!(project.kinds(), "none tested none changed");
 }
+
+#[test]
+fn a_stub_that_is_written_to_mend_a_check_is_held_against_the_last_tick() {
+    let project = Project::shop("verify: `test -f mended`\n- [ ] Add discount\n");
+    project.go().sh("code discount; done-with discount");
+    project.stop().blocks_with("1 check failed");
+    project.sh("touch mended; code rate 'raise NotImplementedError'");
+    project.stop_again().blocks_with("Add discount is open again");
+}
+
+#[test]
+fn a_doubted_tick_cannot_leave_the_plan_while_the_checks_fail() {
+    let project = Project::shop("verify: `test -f mended`\n- [ ] Add discount\n- [x] Add total\n");
+    project.go().sh("code discount 'raise NotImplementedError'; done-with discount");
+    project.stop().blocks_with("stub");
+    project.sh("done-with discount");
+    project.stop_again().blocks_with("1 check failed");
+    project
+        .after("touch mended; sed -i /discount/d PROMPT.md")
+        .stop_for_good()
+        .is("review")
+        .says("Add discount");
+}
+
+#[test]
+fn new_tests_that_the_check_leaves_out_show_nothing_either_way() {
+    let project = Project::shop("verify: `pytest -k total`\n- [ ] Add discount\n");
+    project.go().sh("feature discount");
+    project.stop().is("complete").says("1 with changes only");
+}
+
+#[test]
+fn a_stub_or_an_empty_test_is_followed_to_its_files_new_name() {
+    for (file, code) in [
+        ("rates.py", "def rate():\n    raise NotImplementedError\n"),
+        ("test_rates.py", "def test_rate():\n    pass\n"),
+    ] {
+        let project = Project::shop("- [ ] Add discount\n");
+        project.go().write(file, code);
+        project.sh("done-with discount");
+        project.stop().blocks_with("open again");
+        project.sh(&format!("mkdir moved; mv {file} moved; done-with discount"));
+        project.stop_for_good().is("review").says(&format!("moved/{file}"));
+    }
+}
+
+#[test]
+fn a_task_whose_new_file_is_deleted_has_no_work_unless_it_may_have_moved() {
+    for (change, outcome) in [("rm rates.py", "continue"), ("mv rates.py prices.py", "complete")] {
+        let project = Project::shop("- [ ] Add discount\n- [ ] Add refund\n");
+        project.go().sh("echo 'RATE = 1' > rates.py; done-with discount");
+        project.stop().is("continue");
+        project.sh(&format!("{change}; code refund; done-with refund"));
+        project.stop_again().is(outcome);
+    }
+}

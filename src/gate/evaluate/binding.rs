@@ -73,7 +73,7 @@ impl Update<'_> {
         }
         let work_files = files.work_files(&self.gate.root, &memory.checks);
         let mut reader = WorkReader::new(work_files, &memory.ticks, self.gate.store.folder());
-        let finder = CauseFinder { pins, plan, loop_began: *began };
+        let finder = CauseFinder { pins, plan, loop_began: *began, has_open_box: false };
 
         // The agent has been told of their doubts, so what it has done since is its answer.
         let mut challenged = Vec::new();

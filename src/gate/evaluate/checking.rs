@@ -8,11 +8,10 @@ use super::proving::{try_old_code, try_originals};
 use super::results::PassResults;
 use super::weighing::weigh_ticks;
 use crate::checks::{CheckResult, CheckStatus};
-use crate::gate::verdict::LackOfJudge;
 use crate::judge::NoRuling;
-use crate::pins::{Claim, TickStage};
+use crate::pins::Claim;
 use crate::plan::Mark;
-use crate::project::config::{Check, JudgeSetting, When};
+use crate::project::config::{Check, When};
 
 /// Returns what was found, and whether that is all.
 pub fn run(mut pass: Pass) -> (PassResults, Result<(), CutShort>) {
@@ -52,16 +51,7 @@ fn weigh_and_judge(pass: &mut Pass, ticked: &[usize], project_passes: bool) -> R
     if project_passes {
         judging::judge_goal(pass)?;
     }
-    if pass.is_all_done()
-        && pass.files.has_tasks()
-        && pass.pins.plan.tasks.iter().any(|pin| pin.tick.stage != TickStage::NotRequested)
-    {
-        pass.found.lack_of_judge = match pass.update.state.judge_setting() {
-            JudgeSetting::Off => Some(LackOfJudge::TurnedOff),
-            _ if pass.judge().is_none() && !pass.has_judge() => Some(LackOfJudge::NoClient),
-            _ => None,
-        };
-    }
+    pass.found.lack_of_judge = judging::lack_of_judge(pass);
     // Only a hook has to answer within `stop_time`. Elsewhere that is for the checks.
     if !pass.bounds.is_hook {
         pass.bounds.stop_time = pass.bounds.stop_time.saturating_add(started.elapsed());

@@ -7,17 +7,17 @@ use super::pass::{CutShort, Pass, Purpose};
 use super::weighing::PendingTick;
 use crate::checks::{CheckResult, CheckStatus};
 use crate::gate::clock;
-use crate::gate::verdict::JudgePause;
+use crate::gate::verdict::{JudgePause, LackOfJudge};
 use crate::judge::{self, Case, Hearing, Judgement, NoRuling, Question, QuestionKind, Spending};
 use crate::originals::{Proof, ProofEntry, ProofOutcome};
-use crate::pins::{Cause, CauseKind, EvidenceKind, Refusal, TickStage};
+use crate::pins::{Cause, CauseKind, EvidenceKind, Refusal, Tick, TickStage};
 use crate::plan::is_diary;
 use crate::project::config::JudgeSetting;
 use crate::state::Topic;
 use crate::text::Digest;
 use crate::ticks::{WorkReader, is_work_of};
 
-const MOST_REWRITES: usize = 10;
+const MOST_CALLS_FOR_REWRITES: usize = 10;
 
 /// Has the ticks that await the judge ruled on. Those that share their changes share a call.
 pub fn judge_ticks(
@@ -39,8 +39,7 @@ pub fn judge_ticks(
         if !pass.has_judge() || pass.evidence.judge.trouble.is_some() {
             break;
         }
-        let cases_in_a_call = pass.judge().map_or(1, |judge| judge.cases_in_a_call());
-        for together in group.chunks_mut(cases_in_a_call) {
+        for together in group.chunks_mut(cases_in_a_call(pass)) {
             judge_together(pass, together, reader)?;
         }
     }
@@ -50,7 +49,18 @@ pub fn judge_ticks(
             go_without_judge(one);
         }
     }
+    if is_verify_of_unjudged_ticks(pass) {
+        pass.found.doubts.push(judge::no_answer("a ruling is still owed, and `verify` starts no model"));
+    }
     Ok(())
+}
+
+fn is_verify_of_unjudged_ticks(pass: &Pass) -> bool {
+    let state = &pass.update.state;
+    pass.purpose == Purpose::Verify
+        && *state.judge_setting() == JudgeSetting::Default
+        && state.memory.ticks.default_judge.is_some()
+        && pass.pins.plan.tasks.iter().any(|pin| pin.tick.stage == TickStage::AwaitsJudge)
 }
 
 fn judge_together(
@@ -74,7 +84,8 @@ fn judge_together(
 
         let cause = Cause { kind: CauseKind::Judge, lines: vec![why.clone()] };
         match judgement {
-            Judgement::Granted(_) => one.tick.evidence = one.tick.evidence.max(EvidenceKind::Judged),
+            Judgement::Granted(_) if one.is_settled_by_check() => one.tick.evidence = EvidenceKind::Check,
+            Judgement::Granted(_) => one.tick.evidence = EvidenceKind::Judged,
             Judgement::Refused(_) => {
                 one.tick.sent_back_for.push(CauseKind::Judge);
                 one.send_back(&[cause], cases::grounds(&one.work, &case.log));
@@ -90,6 +101,8 @@ fn go_without_judge(one: &mut PendingTick) {
     one.tick.stage = TickStage::Weighed;
     if let Some(why) = &one.tick.judges_reason {
         one.tick.doubts.push(Cause { kind: CauseKind::Judge, lines: vec![why.clone()] });
+    } else if one.is_settled_by_check() {
+        one.tick.evidence = EvidenceKind::Check;
     }
 }
 
@@ -135,7 +148,7 @@ fn has_task_in_doubt(pass: &Pass) -> bool {
         .iter()
         .enumerate()
         .map(|(index, pin)| pass.found.ticks.records.get(&index).unwrap_or(&pin.tick));
-    ticks.any(|tick| tick.doubts.iter().any(|cause| cause.kind == CauseKind::Judge))
+    ticks.any(Tick::is_doubted_by_judge)
 }
 
 fn is_goal_due(pass: &Pass) -> bool {
@@ -160,12 +173,11 @@ pub fn judge_rewrites(pass: &mut Pass, proof: &mut Proof) -> Result<(), CutShort
     let mut rewrites: Vec<&mut ProofEntry> =
         proof.entries.iter_mut().filter(|entry| entry.is_for_the_judge()).collect();
     rewrites.sort_by_key(|entry| !entry.outcome.is_doubt());
-    rewrites.truncate(MOST_REWRITES);
     if rewrites.is_empty() || !pass.has_judge() {
         return Ok(());
     }
 
-    for together in rewrites.chunks_mut(pass.judge().map_or(1, |judge| judge.cases_in_a_call())) {
+    for together in rewrites.chunks_mut(cases_in_a_call(pass)).take(MOST_CALLS_FOR_REWRITES) {
         let as_note = |entry: &ProofEntry| ProofEntry { outcome: ProofOutcome::Rewritten, ..entry.clone() };
         let texts: Vec<_> = together.iter().map(|entry| as_note(entry).finding().in_full()).collect();
         let changes = changes_of_loop(pass, &texts.iter().map(String::as_str).collect::<Vec<_>>());
@@ -183,6 +195,10 @@ pub fn judge_rewrites(pass: &mut Pass, proof: &mut Proof) -> Result<(), CutShort
         }
     }
     Ok(())
+}
+
+fn cases_in_a_call(pass: &Pass) -> usize {
+    pass.judge().map_or(1, |judge| judge.cases_in_a_call())
 }
 
 fn changes_of_loop(pass: &Pass, subjects: &[&str]) -> String {
@@ -253,5 +269,21 @@ pub fn report_trouble(pass: &mut Pass) {
         NoRuling::UsageLimit { resets, message } => {
             found.judge_pause = Some(JudgePause::UsageLimit { resets, message })
         }
+    }
+}
+
+/// Why no judge has read the finished work, if one would have had something to rule on.
+pub fn lack_of_judge(pass: &Pass) -> Option<LackOfJudge> {
+    let state = &pass.update.state;
+    let has_a_tick = pass.pins.plan.tasks.iter().any(|pin| pin.tick.stage != TickStage::NotRequested);
+    let has_worked_on_a_goal = state.is_started() && pass.pins.plan.is_only_a_goal(pass.files.plan());
+    if !pass.is_all_done() || !(has_a_tick || has_worked_on_a_goal) {
+        None
+    } else if *state.judge_setting() == JudgeSetting::Off {
+        Some(LackOfJudge::TurnedOff)
+    } else if pass.judge().is_none() && state.memory.ticks.default_judge.is_none() {
+        Some(LackOfJudge::NoClient)
+    } else {
+        None
     }
 }

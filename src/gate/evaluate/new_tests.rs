@@ -101,9 +101,10 @@ fn try_each(
 ) -> Result<Option<NewTests>, CutShort> {
     let mut result = None;
     for check in checks {
-        result = in_copy(pass, || old_code.try_new_tests(check, changes, later))?;
-        if result != Some(NewTests::Pass) {
-            break;
+        match in_copy(pass, || old_code.try_new_tests(check, changes, later))? {
+            Some(NewTests::NotRun) => {}
+            Some(NewTests::Pass) => result = Some(NewTests::Pass),
+            failed_or_unknown => return Ok(failed_or_unknown),
         }
     }
     Ok(result)
@@ -159,15 +160,20 @@ fn blame_one(pass: &Pass, sharers: &mut [&mut PendingTick], changes: &TaskChange
     let was_told = |index: usize| pins[index].tick.was_sent_back_for(CauseKind::PassesOnOldCode);
     let mut candidates: Vec<_> = sharers.iter().map(|one| one.index).collect();
     // The cause stays with the task that it was first put to.
-    let mut told = all_that_share(pins, &sharers[0].tick);
-    told.retain(|&index| was_told(index));
+    let all = all_that_share(pins, &sharers[0].tick);
+    let told: Vec<_> = all.iter().copied().filter(|&index| was_told(index)).collect();
     if !told.is_empty() {
         candidates.retain(|index| told.contains(index));
     }
 
     let culprit = ticks::likeliest(pins, &candidates, &changes.subject(), was_told);
     if let Some(one) = sharers.iter_mut().find(|one| Some(one.index) == culprit) {
-        let names: Vec<_> = changes.new_tests.iter().map(|test| one_line(&test.name, 80)).collect();
+        let mut names: Vec<_> = changes.new_tests.iter().map(|test| one_line(&test.name, 80)).collect();
+        // Its own check may have run none of the others'.
+        let is_its_own = |name: &String| ticks::owners_of_test(pins, &all, name).contains(&one.index);
+        if names.iter().any(is_its_own) {
+            names.retain(is_its_own);
+        }
         one.causes.push(Cause { kind: CauseKind::PassesOnOldCode, lines: vec![some_of(&names)] });
     }
 }

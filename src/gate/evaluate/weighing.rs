@@ -88,7 +88,12 @@ fn weigh_without_model(
 ) -> Result<(), CutShort> {
     let pins = &pass.pins.plan.tasks;
     let plan = pass.files.plan();
-    let finder = CauseFinder { pins, plan, loop_began: pass.update.state.began };
+    let finder = CauseFinder {
+        pins,
+        plan,
+        loop_began: pass.update.state.began,
+        has_open_box: pass.files.has_open_box(),
+    };
     let mut causes = finder.find(&due.iter().map(|one| one.index).collect::<Vec<_>>(), reader);
     for one in due.iter_mut() {
         one.tick.start_over(TickStage::AwaitsChecks);
@@ -105,7 +110,6 @@ fn weigh_without_model(
     for one in due {
         let mut causes = std::mem::take(&mut one.causes);
         if one.is_settled_by_check() {
-            one.tick.evidence = EvidenceKind::Check;
             // Its check has shown it done by other tests.
             one.tick.notes.extend(causes.extract_if(.., |cause| cause.kind == CauseKind::EmptyTest));
         }
@@ -116,6 +120,7 @@ fn weigh_without_model(
             one.send_back(&causes, Digest::default());
         } else if is_done_with {
             one.tick.stage = TickStage::Weighed;
+            one.tick.evidence = EvidenceKind::Check;
             one.tick.judges_reason = None;
         } else if project_passes {
             one.tick.stage = TickStage::AwaitsJudge;
@@ -127,7 +132,7 @@ fn weigh_without_model(
 fn record(pass: &mut Pass, one: PendingTick) {
     let claim = if one.refusal.is_some() {
         Claim::Refuted
-    } else if one.tick.is_pending() && pass.has_judge() {
+    } else if one.tick.is_pending() && (pass.has_judge() || !one.tick.doubts.is_empty()) {
         Claim::Untested
     } else if one.tick.is_pending() || one.tick.evidence < EvidenceKind::Judged {
         Claim::Taken

@@ -99,7 +99,7 @@ pub(super) fn how_to_get_a_judge(work: &Work) -> String {
     let is_unjudged =
         |task: &TaskView| task.state.is_done() && !task.is_history && task.evidence < EvidenceKind::Judged;
     match work.lack_of_judge {
-        _ if !work.tasks.iter().any(is_unjudged) => String::new(),
+        _ if !work.tasks.is_empty() && !work.tasks.iter().any(is_unjudged) => String::new(),
         Some(LackOfJudge::TurnedOff) => {
             format!(
                 "No judge has read the work. To get one, leave out `--no-judge`, and `judge = false` in {FILE_NAME}."

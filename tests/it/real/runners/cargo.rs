@@ -98,7 +98,7 @@ fn new_tests_beside_the_code_are_run_on_the_old_code() {
     let project = shop().after(MEND).commit();
     let idle =
         format!("{}; echo 'pub fn unused() {{}}' >> src/lib.rs", with_test("assert_eq!(super::half(2), 1)"));
-    project.play((&idle, "stalled", "new tests pass without its code", 1));
+    project.play((&idle, "stalled", "new tests pass without its code", 2));
 }
 
 #[test]

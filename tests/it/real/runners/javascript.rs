@@ -74,7 +74,7 @@ fn plays_with(runner: &str) {
             &format!("{MEND}; echo \"test('more', () => assert.ok(half(2)));\" >> {FILE}"),
             "stalled",
             "new tests pass without its code",
-            2,
+            3,
         ),
         (
             &format!("{MEND}; edit s/halves/divides/ {FILE}"),

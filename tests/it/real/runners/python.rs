@@ -111,7 +111,7 @@ fn new_tests_are_run_on_the_old_code() {
         &[
             (&with_test("assert shop.total(0) == 7"), "complete", "1 shown by new tests", 1),
             (&format!("{MEND}; {new_module}"), "complete", "1 shown by new tests", 1),
-            (&with_test("assert shop.half(2) == 1"), "stalled", "new tests pass without its code", 2),
+            (&with_test("assert shop.half(2) == 1"), "stalled", "new tests pass without its code", 3),
         ],
     );
 
