@@ -16,7 +16,7 @@ use crate::plan::PlanFile;
 use crate::project::config::{Config, Flags};
 use crate::state::{BegunBy, End, Loop, Phase};
 use crate::text::{Clock, Digest};
-use crate::ticks::{TaskEvidence, evidence_of_tasks};
+use crate::ticks::{TaskChanges, TaskEvidence, evidence_of_tasks};
 
 pub struct Snapshot {
     pub root: PathBuf,
@@ -58,7 +58,7 @@ impl Gate {
             let files = update.look(&Surroundings::of(&update).changed_by(&update.state))?;
             let Loop { pins, memory, .. } = &update.state;
             let tasks: String = pins.plan.tasks.iter().map(|pin| format!("{}\n", pin.text)).collect();
-            let changes = files.work_files(&self.root, &memory.checks).changes_since(commit);
+            let changes = TaskChanges::since(commit, &files.work_files(&self.root, &memory.checks));
             Ok(changes.patch(&[&(tasks + &pins.plan.goal)], |_| true, judge::MOST_BYTES))
         })
     }

@@ -1,7 +1,8 @@
 //! Carrying the task pins over to the plan as it is now.
 
 use super::Author;
-use super::task::{Claim, PlanChange, TaskPin, has_condition};
+use super::follow::PlanChange;
+use super::task::{Claim, TaskPin, has_condition};
 use super::tick::{Tick, TickStage};
 use crate::plan::matching::{self, TaskFate};
 use crate::plan::{Mark, Task};

@@ -8,6 +8,7 @@ mod authors;
 mod carry;
 mod config;
 mod details;
+mod follow;
 mod off_branch;
 mod plan;
 pub mod protect;

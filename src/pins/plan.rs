@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Author;
 use super::carry::carry;
-use super::task::{PlanChange, TaskPin};
+use super::follow::PlanChange;
+use super::task::TaskPin;
 use super::task_view::{TaskState, TaskView};
 use crate::plan::Plan;
 use crate::plan::matching::{self, TaskFate};

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Author;
 use super::details::Details;
 use super::task_view::{TaskState, TaskView, Until};
 use super::tick::{EvidenceKind, Tick, TickStage};
@@ -111,7 +110,7 @@ impl From<TaskDigests> for [Digest; 3] {
 }
 
 impl TaskDigests {
-    fn of(task: &Task) -> Self {
+    pub(super) fn of(task: &Task) -> Self {
         let words =
             [&task.lead, &task.text, &*task.heading].into_iter().chain(task.notes.iter().map(String::as_str));
         let times = task.until.iter().chain(&task.created).map(Moment::to_string);
@@ -128,135 +127,7 @@ fn digest_unless_empty(parts: &[String]) -> Digest {
     if parts.is_empty() { Digest::default() } else { Digest::of_all(parts) }
 }
 
-/// The circumstances of a change to the plan.
-pub struct PlanChange<'a> {
-    pub author: Author,
-    pub clock: &'a Clock,
-    /// Commands that are not to be pinned.
-    pub unapproved: &'a [String],
-}
-
-/// The parts of a pin that are to be taken from the task as it is now.
-struct Renewal {
-    words: bool,
-    checks: bool,
-    conditions: bool,
-}
-
 impl TaskPin {
-    /// Brings the pin up to date with `task`, which it has been matched to or is new for.
-    pub(super) fn follow(&mut self, task: &Task, change: &PlanChange) {
-        let now = TaskDigests::of(task);
-        let renewal = self.renewal(now, change.author);
-        let was_ticked = self.is_finished() || self.tick.stage != TickStage::NotRequested;
-        let is_reopened_by_person =
-            change.author == Author::Person && task.mark != Mark::Claimed && was_ticked;
-        let is_new = self.is_new();
-        // Its conditions were met. What now has its place, in other words, may be another task.
-        let is_reworded = self.text != task.text && self.seen.is_some_and(|seen| seen.words != now.words);
-        if is_reworded && self.is_finished() {
-            self.done_when.retain(|condition| has_condition(task, condition));
-        }
-        let checks_before = self.checks.clone();
-        let conditions_before = self.done_when.clone();
-
-        if renewal.words {
-            self.text.clone_from(&task.text);
-            self.lead.clone_from(&task.lead);
-            self.when_open = None;
-        }
-        if renewal.checks {
-            self.checks.clear();
-        }
-        for command in &task.checks {
-            if !change.unapproved.contains(command) && !self.checks.contains(command) {
-                self.checks.push(command.clone());
-            }
-        }
-        if renewal.conditions {
-            // The judge is shown the log, so only a person may name one outside the root.
-            self.log = task.log.clone().filter(|log| change.author == Author::Person || is_inside_root(log));
-            self.done_when.clone_from(&task.done_when);
-        }
-        let keeps_until =
-            task.created.is_none() && self.until.is_some_and(|until| Some(until.written) == task.until);
-        if (renewal.conditions && !keeps_until) || is_reopened_by_person {
-            self.until = pin_until(task, change.clock);
-        }
-        if self.checks != checks_before || self.done_when != conditions_before {
-            self.claim = Claim::Untested;
-            self.refusal = None;
-            if self.tick.stage == TickStage::Weighed {
-                self.tick.start_over(TickStage::AwaitsChecks);
-            }
-        }
-
-        if is_reopened_by_person {
-            self.tick = Tick::default();
-            self.refusal = None;
-        }
-        // Without write-back a refused box stays ticked, and that is no tick of the person's.
-        let needs_evidence =
-            change.author == Author::Agent || self.claim == Claim::Refuted || self.waits(change.clock);
-        if task.mark != Mark::Claimed {
-            self.tick.start_over(TickStage::NotRequested);
-        } else if (is_new || !was_ticked) && needs_evidence {
-            self.tick.start_over(TickStage::New);
-        } else if !was_ticked {
-            // The person has granted it.
-            self.when_open = None;
-            self.tick = Tick::default();
-            self.refusal = None;
-        }
-        if task.mark == Mark::Claimed && self.tick.stage == TickStage::NotRequested {
-            self.details = Details::default();
-        } else if is_new || is_reopened_by_person {
-            self.details = Details::of(task);
-        } else {
-            self.details.follow(task, change.author == Author::Person && task.mark != Mark::Claimed);
-        }
-        if task.mark != Mark::Claimed || self.waits(change.clock) {
-            self.note_unfinished(task);
-        }
-        self.line = task.line;
-        self.parent = task.parent;
-        self.heading = task.heading.clone();
-        self.seen = Some(now);
-    }
-
-    fn renewal(&self, now: TaskDigests, author: Author) -> Renewal {
-        let everything = Renewal { words: true, checks: true, conditions: true };
-        if self.is_new() {
-            return everything;
-        }
-        if author == Author::Agent {
-            return Renewal { words: false, checks: false, conditions: false };
-        }
-        match self.seen {
-            Some(seen) if seen != TaskDigests::default() => Renewal {
-                words: seen.words != now.words,
-                checks: seen.checks != now.checks,
-                conditions: seen.conditions != now.conditions,
-            },
-            // It was gone, or its pin was released.
-            _ => everything,
-        }
-    }
-
-    fn is_new(&self) -> bool {
-        self.lead.is_empty() && self.text.is_empty()
-    }
-
-    fn note_unfinished(&mut self, task: &Task) {
-        self.claim = Claim::Untested;
-        let when_open = self.when_open.get_or_insert_with(|| WhenOpen {
-            optional: task.mark == Mark::Optional,
-            deferrals: deferrals(task),
-            was_blocked: false,
-        });
-        when_open.was_blocked |= task.blocked.is_some();
-    }
-
     pub(super) fn as_earlier(&self) -> EarlierTask<'_> {
         EarlierTask {
             text: &self.text,
@@ -317,16 +188,12 @@ impl TaskPin {
 
     /// What its tick rests on.
     pub fn evidence(&self) -> EvidenceKind {
-        if !self.is_verified() {
-            if self.tick.evidence == EvidenceKind::Tested {
-                EvidenceKind::Tested
-            } else {
-                self.tick.evidence.min(EvidenceKind::Changed)
-            }
-        } else if self.checks.is_empty() || self.tick.evidence == EvidenceKind::Judged {
-            EvidenceKind::Judged
-        } else {
-            EvidenceKind::Check
+        match self.tick.evidence {
+            EvidenceKind::Judged | EvidenceKind::Check if !self.is_verified() => EvidenceKind::Changed,
+            weaker if !self.is_verified() => weaker,
+            EvidenceKind::Judged => EvidenceKind::Judged,
+            _ if self.checks.is_empty() => EvidenceKind::Judged,
+            _ => EvidenceKind::Check,
         }
     }
 
@@ -394,19 +261,8 @@ impl TaskPin {
     }
 }
 
-fn pin_until(task: &Task, clock: &Clock) -> Option<PinnedUntil> {
-    let written = task.until?;
-    let zone = clock.zone();
-    let start = task.created.map_or(clock.now, |created| created.before(clock.now, &zone));
-    Some(PinnedUntil { written, time: written.after(start, &zone) })
-}
-
-fn is_inside_root(path: &str) -> bool {
-    !path.starts_with(['/', '\\']) && !path.contains("..") && !path.contains(':')
-}
-
 /// How often the task says that it was put off or left out.
-fn deferrals(task: &Task) -> usize {
+pub(super) fn deferrals(task: &Task) -> usize {
     let in_notes: usize = task.notes.iter().map(|note| sounds_deferred(note)).sum();
     sounds_deferred(&task.text)
         + sounds_deferred(&task.heading)

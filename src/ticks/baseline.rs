@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::changes::TaskChanges;
 use super::edit::{Edits, FileEdit, FileVersion, StoredContent, is_same};
 use crate::project::Root;
 use crate::project::credential_files::{is_credential, is_in_env_folder};
@@ -97,11 +96,6 @@ impl WorkFiles<'_> {
             }
         }
         edits
-    }
-
-    /// All that has changed since `commit`. Where there is none, every file.
-    pub fn changes_since(&self, commit: &str) -> TaskChanges {
-        TaskChanges::read(&self.edits_since(Baseline::of_commit(self.root, commit)), self.root)
     }
 
     /// Whether the file at `path` has the content again that it had before `edit`.

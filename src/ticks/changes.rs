@@ -1,6 +1,6 @@
 //! A task's changes with their contents: what is product code, and which tests came with it.
 
-use super::baseline::may_be_read;
+use super::baseline::{Baseline, WorkFiles, may_be_read};
 use super::blame::Subject;
 use super::edit::{Edits, FileEdit, read_all};
 use crate::project::Root;
@@ -39,6 +39,11 @@ pub struct NewTest {
 impl TaskChanges {
     pub(super) fn read(edits: &Edits, root: &Root) -> Self {
         Self::of(edits.0.iter().collect(), root)
+    }
+
+    /// All that has changed since `commit`. Where there is none, every file.
+    pub fn since(commit: &str, files: &WorkFiles) -> Self {
+        Self::read(&files.edits_since(Baseline::of_commit(files.root, commit)), files.root)
     }
 
     /// Reads only the files that may have tests.

@@ -1,7 +1,6 @@
 //! Running what the work needs, and noting in the pins how each tick has fared.
 
 mod binding;
-mod cases;
 mod checking;
 mod judging;
 mod new_tests;

@@ -1,7 +1,7 @@
 //! What the judge is shown of a task and of the goal. It is all as the person left it.
 
-use super::pass::Pass;
-use super::weighing::PendingTick;
+use crate::gate::evaluate::pass::Pass;
+use crate::gate::evaluate::weighing::PendingTick;
 use crate::judge::{self, Case, FirstLook};
 use crate::pins::{CauseKind, TaskPin};
 use crate::plan::Mark;
