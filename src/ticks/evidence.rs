@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
+use super::edit::Edits;
 use super::memory::TickMemory;
 use super::reader::is_work_of;
 use crate::pins::{EvidenceKind, TaskPin};
@@ -30,12 +31,14 @@ pub fn evidence_of_tasks(
     for (index, pin) in pins.iter().enumerate().take(plan.tasks.len()) {
         let reason = pin.tick.judges_reason.clone().or(pin.tick.answer.clone());
         let mut evidence = TaskEvidence { kind: pin.evidence(), reason, ..TaskEvidence::default() };
+        let mut edits = Edits::default();
         for id in memory.work_of(pins, plan, index) {
             let work = works.entry(id).or_insert_with(|| memory.work(id, folder));
-            evidence.files.extend(work.edits.0.keys().filter(|path| is_work_of(pin, path)).cloned());
+            edits.add(&work.edits);
             evidence.tests.extend(work.tests.iter().cloned());
             evidence.commits.extend(work.commits.iter().cloned());
         }
+        evidence.files = edits.0.into_keys().filter(|path| is_work_of(pin, path)).collect();
         all.push(evidence);
     }
     all

@@ -172,3 +172,17 @@ fn an_answer_lands_from_a_job_in_any_format() {
     let ran = project.run("run --plan tasks.yaml --jobs 2 --agent-command agent").success();
     ran.stdout(contains("The agent says: \"zero is right\"")).stdout(contains("2 iterations"));
 }
+
+#[test]
+fn work_that_takes_the_place_of_an_undone_shortcut_is_the_ticks() {
+    for shortcut in
+        ["sed -i 's/assert rate/assert total/' tests/test_shop.py", "echo '# tried' >> tests/test_shop.py"]
+    {
+        let project = Project::shop("verify: `pytest`\n- [ ] Add rate\n").after("new-test rate").commit();
+        project.go().sh(&format!("{shortcut}; done-with rate"));
+        project.stop().is("continue");
+        project.sh("git checkout tests; code rate");
+        project.stop_again().is("complete");
+        assert_eq!(project.evidence(0)["files"], json!(["shop.py"]), "{shortcut}");
+    }
+}

@@ -24,10 +24,8 @@ impl Update<'_> {
                 &mut memory.ticks,
             )?;
         }
-        if !files.has_open_box() {
-            for (index, stage) in self.ticks_to_weigh_again(files) {
-                self.state.pins.plan.tasks_mut()[index].weigh_again(stage);
-            }
+        for (index, stage) in self.ticks_to_weigh_again(files) {
+            self.state.pins.plan.tasks_mut()[index].weigh_again(stage);
         }
 
         let Loop { pins, memory, begun_by, .. } = &mut self.state;
@@ -66,27 +64,28 @@ impl Update<'_> {
         let Loop { pins, memory, began, .. } = &self.state;
         let pins = &pins.plan.tasks[..];
         let plan = files.plan();
-        let weighed: Vec<_> =
-            (0..plan.tasks.len()).filter(|&index| pins[index].tick.stage == TickStage::Weighed).collect();
-        if weighed.is_empty() {
+        let has_open_box = files.has_open_box();
+        let is_due = |index: &usize| match pins[*index].tick.stage {
+            TickStage::AwaitsChecks => true,
+            TickStage::Weighed => !has_open_box,
+            _ => false,
+        };
+        let due: Vec<_> = (0..plan.tasks.len()).filter(is_due).collect();
+        if due.is_empty() {
             return Vec::new();
         }
         let work_files = files.work_files(&self.gate.root, &memory.checks);
         let mut reader = WorkReader::new(work_files, &memory.ticks, self.gate.store.folder());
-        let finder = CauseFinder { pins, plan, loop_began: *began, has_open_box: false };
+        let finder = CauseFinder { pins, plan, loop_began: *began, has_open_box };
 
-        // The agent has been told of their doubts, so what it has done since is its answer.
-        let mut challenged = Vec::new();
-        if pins.iter().all(|pin| pin.tick.stage != TickStage::New) {
-            let mut doubts = ticks::findings(pins, true);
-            doubts.retain(|doubt| doubt.finding.is_among(&memory.stops.doubts_put));
-            if !doubts.is_empty() && reader.has_unbound_work() {
-                challenged.extend(doubts.into_iter().flat_map(|doubt| doubt.tasks));
-            }
-        }
+        // What the agent has done since it was told of a doubt is its answer, unless a new tick claims that.
+        let has_new_tick = pins.iter().any(|pin| pin.tick.stage == TickStage::New);
+        let mut doubts = ticks::findings(pins, true);
+        doubts.retain(|doubt| doubt.finding.is_among(&memory.stops.doubts_put));
+        let challenged: Vec<_> = doubts.into_iter().flat_map(|doubt| doubt.tasks).collect();
 
         let mut again = Vec::new();
-        for index in weighed {
+        for index in due {
             let pin = &pins[index];
             let standing: Vec<_> =
                 pin.tick.doubts.iter().chain(&pin.tick.notes).map(|cause| cause.kind).collect();
@@ -96,7 +95,7 @@ impl Update<'_> {
                 && !standing.contains(&CauseKind::NothingChanged)
                 && finder.lacks_work(index, &mut reader);
 
-            if challenged.contains(&index) {
+            if (challenged.contains(&index) || is_undone) && !has_new_tick && reader.has_unbound_work() {
                 again.push((index, TickStage::New));
             } else if has_new_answer
                 || is_undone
