@@ -2,9 +2,8 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
-use std::time::{Duration, Instant};
 
-use similar::TextDiff;
+use gix_imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
 
 use super::changes::{EditedFile, FileContent, TaskChanges};
 use crate::plan::key_words;
@@ -15,7 +14,6 @@ use crate::text::{Secrets, clip, credentials_in, pattern, plain};
 const PART_BYTES: usize = 1500;
 const LONGEST_LINE: usize = 400;
 const MOST_NAMES: usize = 60;
-const DIFF_TIME: Duration = Duration::from_secs(2);
 const LEFT_OUT: &str = "(a part is left out)\n";
 
 struct DiffPart {
@@ -29,10 +27,9 @@ impl TaskChanges {
     /// As much of the diff as fits in `most_bytes`. Each of the `subjects` gets its share of what is about it.
     pub fn patch(&self, subjects: &[&str], is_shown: impl Fn(&str) -> bool, most_bytes: usize) -> String {
         let files: Vec<_> = self.files.iter().filter(|file| is_shown(&file.path)).collect();
-        let deadline = Instant::now() + DIFF_TIME;
         let mut parts = Vec::new();
         for (place, file) in files.iter().enumerate() {
-            let texts = diff_in_parts(file, deadline);
+            let texts = diff_in_parts(file);
             parts.extend(texts.into_iter().map(|text| DiffPart {
                 file: place,
                 words: key_words(&text),
@@ -115,7 +112,7 @@ fn is_generated(path: &str) -> bool {
 }
 
 /// Nothing, for a file that is no text or was not read.
-fn diff_in_parts(file: &EditedFile, deadline: Instant) -> Vec<String> {
+fn diff_in_parts(file: &EditedFile) -> Vec<String> {
     let Some(after) = file.after.text().filter(|text| !text.contains('\0')) else { return Vec::new() };
     let before = file.before.text().unwrap_or_default();
     if file.after == FileContent::NoFile {
@@ -127,18 +124,19 @@ fn diff_in_parts(file: &EditedFile, deadline: Instant) -> Vec<String> {
         secrets =
             secrets.and([&before, &after].into_iter().flat_map(|text| credentials_in(&file.path, text)));
     }
-    let diff = TextDiff::configure().deadline(deadline).diff_lines(&before, &after);
-    let mut parts = Vec::new();
-    for hunk in diff.unified_diff().missing_newline_hint(false).iter_hunks() {
-        let mut part = String::new();
-        for line in secrets.mask(&hunk.to_string()).lines() {
-            if part.len() >= PART_BYTES {
-                parts.push(std::mem::take(&mut part));
-            }
-            part += &clip(&plain(line), LONGEST_LINE);
-            part.push('\n');
+    let input = InternedInput::new(before.as_str(), after.as_str());
+    let mut diff = Diff::compute(Algorithm::Myers, &input);
+    diff.postprocess_lines(&input);
+    let printer = BasicLineDiffPrinter(&input.interner);
+    let hunks = diff.unified_diff(&printer, UnifiedDiffConfig::default(), &input).to_string();
+
+    let mut parts: Vec<String> = Vec::new();
+    for line in secrets.mask(&hunks).lines() {
+        let shown = format!("{}\n", clip(&plain(line), LONGEST_LINE));
+        match parts.last_mut() {
+            Some(part) if part.len() < PART_BYTES && !line.starts_with("@@") => *part += &shown,
+            _ => parts.push(shown),
         }
-        parts.push(part);
     }
     parts
 }

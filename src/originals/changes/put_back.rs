@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use similar::{ChangeTag, TextDiff};
+use gix_imara_diff::{Algorithm, Diff, InternedInput};
 
 use super::files::ChangedFile;
 use super::{Changes, FilesNow};
@@ -138,15 +138,15 @@ impl FilesNow<'_> {
 pub fn differing_lines(before: &str, now: &str, secrets: &Secrets) -> Vec<String> {
     let [before, now] = [before, now]
         .map(|text| text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>());
-    let diff =
-        TextDiff::configure().timeout(std::time::Duration::from_millis(200)).diff_slices(&before, &now);
-    let mut lines = Vec::new();
-    for (tag, sign) in [(ChangeTag::Delete, '-'), (ChangeTag::Insert, '+')] {
-        let changed = diff.iter_all_changes().filter(|change| change.tag() == tag).take(LINES_SHOWN);
-        lines
-            .extend(changed.map(|change| format!("{sign} {}", one_line(&secrets.mask(change.value()), 200))));
-    }
-    lines
+    let mut input = InternedInput::default();
+    input.update_before(before.iter().copied());
+    input.update_after(now.iter().copied());
+    let diff = Diff::compute(Algorithm::Myers, &input);
+
+    let gone = (0..).zip(before).filter(|(index, _)| diff.is_removed(*index)).take(LINES_SHOWN);
+    let new = (0..).zip(now).filter(|(index, _)| diff.is_added(*index)).take(LINES_SHOWN);
+    let shown = |sign: char, line: &str| format!("{sign} {}", one_line(&secrets.mask(line), 200));
+    gone.map(|(_, line)| shown('-', line)).chain(new.map(|(_, line)| shown('+', line))).collect()
 }
 
 /// The first few, for a sentence.
