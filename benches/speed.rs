@@ -211,6 +211,43 @@ fn trees() {
     }
 }
 
+/// What a tick adds to a stop, apart from the time of the checks and of the judge.
+fn ticks() {
+    // It stands in for pytest, and fails where the newest test has no code.
+    let check = r#"[[check]]
+run = '''n=$(ls tests | grep -c new); if test $n = $(ls src | grep -c new); then echo "=== 1 passed in 0.01s ==="
+else echo "FAILED tests/test_new.py::test_part$((n - 1))"; echo "=== 1 failed in 0.01s ==="; false; fi'''"#;
+    let judge = r#"judge.command = 'cat > /dev/null; echo "{\"ok\": true}"'"#;
+    for (case, files, config, evidence, rounds) in [
+        ("1000 files", 1000, "", "changed", 100),
+        ("50000 files", 50_000, "", "changed", 20),
+        ("1000 files and a judge that answers at once", 1000, judge, "judged", 100),
+        ("1000 files and a new test to run in the copy", 1000, check, "tested", 20),
+    ] {
+        let [ticking, working] = [(); 2].map(|()| {
+            let folder = Folder::new(files, 200);
+            folder.write("ralph-gate.toml", &format!("limits.iterations = 100000\n{config}"));
+            folder.prompt();
+            folder
+        });
+        let tick = |round: usize| {
+            ticking.write("PROMPT.md", &plan(200, false).replacen("[ ]", "[x]", round + 1));
+            ticking.write(&format!("src/new{round}.py"), &format!("def part{round}():\n    return 1\n"));
+            if evidence == "tested" {
+                let test = format!("def test_part{round}():\n    assert part{round}()\n");
+                ticking.write(&format!("tests/test_new{round}.py"), &test);
+            }
+            ticking.stop(round, "{}")
+        };
+        let case = format!("stop with a tick / without, {case}");
+        compare(&case, "none", rounds, tick, |round| working.stop(round, "{}"));
+        assert_eq!(
+            ticking.sh(&format!("\"$0\" status --json | jq -r .tasks[{rounds}].evidence.kind")),
+            evidence
+        );
+    }
+}
+
 fn growth() {
     let (long, empty) = (Folder::new(100, 20), Folder::new(100, 20));
     let line = |n| {
@@ -344,9 +381,10 @@ fn main() {
     assert!(build.unwrap().success());
     let wanted = std::env::args().nth(1).unwrap_or_default();
     println!("| Case / beside | Ours | Theirs | Ratio | Goal |\n|---|---|---|---|---|");
-    let groups: [(&str, fn()); 8] = [
+    let groups: [(&str, fn()); 9] = [
         ("start", start_up),
         ("trees", trees),
+        ("ticks", ticks),
         ("growth", growth),
         ("moved", moved_tests),
         ("run", outer_loop),
