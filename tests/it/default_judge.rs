@@ -151,6 +151,45 @@ fn the_four_tasks_are_judged_under_run() {
 }
 
 #[test]
+fn the_four_tasks_are_weighed_under_the_hook_and_on_their_branch() {
+    let judge = format!("if grep -qE '^[+](.*return 1|Call)' ~/prompt; then {AGREES}; else {REFUSES}; fi");
+    for (way, setting, outcome, code, told) in [
+        ("work", "judge = false", "complete", 0, "3 shown by new tests, 1 with changes only"),
+        ("work", "", "complete", 0, "4 judged"),
+        ("shirk", "judge = false", "review", 3, "\"Add shipping\" is ticked, but its new code"),
+        ("shirk", "", "review", 1, "the judge did not find it done"),
+    ] {
+        let config = if setting.is_empty() { "judge.agent = 'claude'" } else { setting };
+        let project = with_claude(FOUR_TASKS, &judge).config(setting).commit().after("git switch -qc night");
+        let mut reply = project.begin_in_claude();
+        for task in ["Add discount", "Add shipping", "Add refund", "Write the guide"] {
+            project.sh(&format!("{way} '{task}'; git add -A; git commit -qm work"));
+            reply = project.stop_in_claude();
+            // Once for a stub, and once by the judge.
+            for _ in 0..2 {
+                if !reply.reason().contains("open again") {
+                    break;
+                }
+                assert_eq!(way, "shirk");
+                project.sh(&format!("{way} '{task}'"));
+                reply = project.stop_in_claude();
+            }
+        }
+        if reply.outcome() == "continue" {
+            reply = project.stop_in_claude();
+        }
+        reply.is(outcome).tells(told);
+
+        // `verify` starts a model only if the branch's base names one.
+        project.sh(&format!(
+            "ralph-gate clear; git commit -qam marks --allow-empty; git switch -q main
+            echo \"{config}\" > ralph-gate.toml; git commit -qam judge --allow-empty; git rebase -q main night"
+        ));
+        project.run("verify --since main").code(code).stdout(contains(told));
+    }
+}
+
+#[test]
 fn a_second_look_has_tools_and_the_agents_answer() {
     let unsure = r#"rule '{"ok":false,"unsure":true,"reason":"it is cut"}'"#;
     for (first, answer, second, outcome, calls) in [
