@@ -64,9 +64,14 @@ impl Root {
         self.top().context("this is no git repository")
     }
 
+    /// Its path from the top of its worktree. Empty at the top, and outside git.
+    pub fn below_top(&self) -> &Path {
+        self.top().and_then(|top| self.path.strip_prefix(top).ok()).unwrap_or(Path::new(""))
+    }
+
     /// Where this root would be if the top of its worktree were `top`.
     pub fn place_under(&self, top: &Path) -> PathBuf {
-        let below = self.top().and_then(|own| self.path.strip_prefix(own).ok()).unwrap_or(Path::new(""));
+        let below = self.below_top();
         top.join(below).components().collect()
     }
 

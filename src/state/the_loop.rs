@@ -112,6 +112,11 @@ impl Loop {
         self.pins.judge_setting(&self.flags)
     }
 
+    /// Whether a client is on record as its judge, whoever has called us now.
+    pub fn has_default_judge(&self) -> bool {
+        *self.judge_setting() == JudgeSetting::Default && self.memory.ticks.default_judge.is_some()
+    }
+
     pub fn limits(&self) -> Limits {
         self.pins.limits(&self.flags)
     }

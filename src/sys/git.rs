@@ -86,6 +86,9 @@ impl Git {
 
     /// The content of each blob, or `None` where the repository lacks it.
     pub fn blobs(&self, ids: &[String]) -> Result<Vec<Option<Vec<u8>>>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
         let mut input = String::new();
         for id in ids {
             input.push_str(id);

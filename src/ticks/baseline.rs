@@ -142,7 +142,7 @@ pub(super) fn may_be_read(root: &Root, path: &str) -> bool {
 
 /// For a path from the top of the worktree.
 pub(super) fn path_from_root(root: &Root, from_top: &str) -> String {
-    let below_top = root.top().and_then(|top| root.path.strip_prefix(top).ok()).unwrap_or(Path::new(""));
+    let below_top = root.below_top();
     match Path::new(from_top).strip_prefix(below_top) {
         Ok(inside) => inside.to_string_lossy().into_owned(),
         Err(_) => "../".repeat(below_top.components().count()) + from_top,

@@ -94,7 +94,7 @@ pub fn read_all(versions: &[&FileVersion], root: &Root) -> Vec<Option<Vec<u8>>> 
     let in_git = versions.iter().filter(|version| version.content == StoredContent::InGit);
     let ids: Vec<_> = in_git.map(|version| version.id.clone()).collect();
     let git = Git::new(&root.path, Duration::from_secs(30));
-    let mut blobs = if ids.is_empty() { Vec::new() } else { git.blobs(&ids).unwrap_or_default() }.into_iter();
+    let mut blobs = git.blobs(&ids).unwrap_or_default().into_iter();
     let read = |version: &&FileVersion| match &version.content {
         StoredContent::InGit => blobs.next().flatten(),
         StoredContent::Kept(text) => Some(encode_latin1_lossy(text).into_owned()),

@@ -59,9 +59,27 @@ impl Update<'_> {
         Ok(work)
     }
 
+    pub(super) fn work_reader<'a>(&'a self, files: &'a Files) -> WorkReader<'a> {
+        let memory = &self.state.memory;
+        WorkReader::new(
+            files.work_files(&self.gate.root, &memory.checks),
+            &memory.ticks,
+            self.gate.store.folder(),
+        )
+    }
+
+    pub(super) fn cause_finder<'a>(&'a self, files: &'a Files) -> CauseFinder<'a> {
+        CauseFinder {
+            pins: &self.state.pins.plan.tasks,
+            plan: files.plan(),
+            loop_began: self.state.began,
+            has_open_box: files.has_open_box(),
+        }
+    }
+
     /// The ticks whose doubts may have been met, or whose work has been undone, each with the stage to go back to.
     fn ticks_to_weigh_again(&self, files: &Files) -> Vec<(usize, TickStage)> {
-        let Loop { pins, memory, began, .. } = &self.state;
+        let Loop { pins, memory, .. } = &self.state;
         let pins = &pins.plan.tasks[..];
         let plan = files.plan();
         let has_open_box = files.has_open_box();
@@ -74,9 +92,8 @@ impl Update<'_> {
         if due.is_empty() {
             return Vec::new();
         }
-        let work_files = files.work_files(&self.gate.root, &memory.checks);
-        let mut reader = WorkReader::new(work_files, &memory.ticks, self.gate.store.folder());
-        let finder = CauseFinder { pins, plan, loop_began: *began, has_open_box };
+        let mut reader = self.work_reader(files);
+        let finder = self.cause_finder(files);
 
         // What the agent has done since it was told of a doubt is its answer, unless a new tick claims that.
         let has_new_tick = pins.iter().any(|pin| pin.tick.stage == TickStage::New);

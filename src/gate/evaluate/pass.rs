@@ -11,10 +11,9 @@ use crate::judge::{Judge, NoRuling};
 use crate::originals::TestCopy;
 use crate::pins::{Claim, Pins};
 use crate::plan::Mark;
-use crate::project::config::{Check, JudgeSetting};
+use crate::project::config::Check;
 use crate::project::tree::{File, FileSource, Tree};
 use crate::text::Digest;
-use crate::ticks::WorkReader;
 
 /// What an evaluation is for, which decides how much runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -162,26 +161,12 @@ impl<'a> Pass<'a> {
 
     /// Whether a ruling is owed. A stop that is fed by hand must not get a tick past the loop's judge.
     pub fn has_judge(&self) -> bool {
-        let state = &self.update.state;
         let cannot_start = matches!(self.evidence.judge.trouble, Some(NoRuling::CannotStart(_)));
         match self.judge() {
             _ if !self.purpose.weighs_ticks() => false,
             Some(judge) => !(judge.is_default && cannot_start),
-            None => {
-                self.purpose == Purpose::Stop
-                    && *state.judge_setting() == JudgeSetting::Default
-                    && state.memory.ticks.default_judge.is_some()
-            }
+            None => self.purpose == Purpose::Stop && self.update.state.has_default_judge(),
         }
-    }
-
-    pub fn work_reader(&self) -> WorkReader<'a> {
-        let Update { gate, state, .. } = self.update;
-        WorkReader::new(
-            self.files.work_files(&gate.root, &state.memory.checks),
-            &state.memory.ticks,
-            gate.store.folder(),
-        )
     }
 
     pub fn no_task_is_open(&self) -> bool {

@@ -5,7 +5,7 @@ use super::new_tests::run_new_tests;
 use super::pass::{CutShort, Pass, Purpose};
 use crate::pins::{Cause, CauseKind, Claim, EvidenceKind, Refusal, Tick, TickStage};
 use crate::text::Digest;
-use crate::ticks::{self, CauseFinder, SendBack, WorkReader};
+use crate::ticks::{self, SendBack, WorkReader};
 
 /// A tick, while a pass is at it.
 pub struct PendingTick {
@@ -39,7 +39,7 @@ impl PendingTick {
 
 /// `ticked` has the indexes of the ticked tasks, whose own checks have run.
 pub fn weigh_ticks(pass: &mut Pass, ticked: &[usize], project_passes: bool) -> Result<(), CutShort> {
-    let mut reader = pass.work_reader();
+    let mut reader = pass.update.work_reader(pass.files);
     let mut pending = pending_ticks(pass, ticked, &reader);
 
     let is_due = |one: &&mut PendingTick| match one.tick.stage {
@@ -88,12 +88,7 @@ fn weigh_without_model(
 ) -> Result<(), CutShort> {
     let pins = &pass.pins.plan.tasks;
     let plan = pass.files.plan();
-    let finder = CauseFinder {
-        pins,
-        plan,
-        loop_began: pass.update.state.began,
-        has_open_box: pass.files.has_open_box(),
-    };
+    let finder = pass.update.cause_finder(pass.files);
     let mut causes = finder.find(&due.iter().map(|one| one.index).collect::<Vec<_>>(), reader);
     for one in due.iter_mut() {
         one.tick.start_over(TickStage::AwaitsChecks);

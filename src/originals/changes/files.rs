@@ -99,8 +99,7 @@ impl ChangedFile {
             files.clone().filter_map(|file| file.earlier.as_ref()).filter(|earlier| earlier.kept.is_none());
         let ids: Vec<String> = in_git.map(|earlier| tree::hex(&earlier.id)).collect();
         let git = Git::new(&root.path, Duration::from_secs(30));
-        let mut blobs =
-            if ids.is_empty() { Vec::new() } else { git.blobs(&ids).unwrap_or_default() }.into_iter();
+        let mut blobs = git.blobs(&ids).unwrap_or_default().into_iter();
         let content = |file: &Self| match &file.earlier.as_ref()?.kept {
             Some(kept) => kept.content(),
             None => blobs.next().flatten(),

@@ -23,8 +23,10 @@ fn cases_in_a_call(pass: &Pass) -> usize {
 }
 
 fn changes_of_loop(pass: &Pass, subjects: &[&str]) -> String {
-    let changes =
-        TaskChanges::since(pass.pins.judge_base.as_deref().unwrap_or("HEAD"), &pass.work_reader().files);
+    let changes = TaskChanges::since(
+        pass.pins.judge_base.as_deref().unwrap_or("HEAD"),
+        &pass.update.work_reader(pass.files).files,
+    );
     let goal = cases::goal(pass);
     // What the agent says of its own work is no evidence.
     changes.patch(subjects, |path| !is_diary(path) || goal.contains(path), judge::MOST_BYTES)
@@ -103,7 +105,7 @@ pub fn lack_of_judge(pass: &Pass) -> Option<LackOfJudge> {
         None
     } else if *state.judge_setting() == JudgeSetting::Off {
         Some(LackOfJudge::TurnedOff)
-    } else if pass.judge().is_none() && state.memory.ticks.default_judge.is_none() {
+    } else if pass.judge().is_none() && !state.has_default_judge() {
         Some(LackOfJudge::NoClient)
     } else {
         None

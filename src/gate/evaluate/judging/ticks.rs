@@ -7,7 +7,6 @@ use crate::gate::evaluate::pass::{CutShort, Pass, Purpose};
 use crate::gate::evaluate::weighing::PendingTick;
 use crate::judge::{self, Judgement, QuestionKind};
 use crate::pins::{Cause, CauseKind, EvidenceKind, TickStage};
-use crate::project::config::JudgeSetting;
 use crate::text::Digest;
 use crate::ticks::{WorkReader, is_work_of};
 
@@ -48,10 +47,8 @@ pub fn judge_ticks(
 }
 
 fn is_verify_of_unjudged_ticks(pass: &Pass) -> bool {
-    let state = &pass.update.state;
     pass.purpose == Purpose::Verify
-        && *state.judge_setting() == JudgeSetting::Default
-        && state.memory.ticks.default_judge.is_some()
+        && pass.update.state.has_default_judge()
         && pass.pins.plan.tasks.iter().any(|pin| pin.tick.stage == TickStage::AwaitsJudge)
 }
 
