@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::bounds::{Bounds, Halt};
 use super::command;
 use super::excerpt::Excerpt;
+use super::failure_count::count_failures;
 use super::output_digest::output_digest;
 use super::reports::Reports;
 use super::result::{Caveat, CheckResult, CheckStatus};
@@ -98,6 +99,7 @@ pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Re
     if !result.status.passed() {
         let output = secrets.mask(&plain(&String::from_utf8_lossy(&output)));
         result.excerpt = Excerpt::of(&output);
+        result.failure_count = count_failures(result.tests.as_deref(), &output);
         result.output = output_digest(
             &output,
             &std::env::temp_dir().to_string_lossy(),

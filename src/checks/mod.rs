@@ -4,12 +4,14 @@ mod bounds;
 pub mod command;
 mod excerpt;
 pub mod execute;
+mod failure_count;
 mod memory;
 mod output_digest;
 mod record;
 mod reports;
 mod result;
 mod runners;
+mod score;
 mod scripts;
 mod weakness;
 
@@ -22,3 +24,5 @@ pub use runners::ResultReader;
 pub use runners::{FailedTest, TestRun, TestRunner, is_same_file};
 pub use scripts::{Scripts, scripts_reached_by};
 pub use weakness::Weakness;
+
+pub use score::CheckScore;

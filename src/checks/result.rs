@@ -25,6 +25,8 @@ pub struct CheckResult {
     /// Of its output, less what differs from run to run; `None` if there was none.
     pub output: Option<Digest>,
     pub log: Option<String>,
+    /// How many failures it reports, if it is a command that has failed.
+    pub failure_count: usize,
     /// What its runner has said, if that could be read.
     pub tests: Option<Arc<TestRun>>,
     /// The failing tests that `known_failures` excuses.
@@ -60,6 +62,7 @@ impl CheckResult {
             excerpt: Excerpt::default(),
             output: None,
             log: None,
+            failure_count: 0,
             tests: None,
             known_failures: Vec::new(),
             old_failures: Vec::new(),
@@ -120,20 +123,6 @@ impl CheckResult {
         self.tests.as_ref().is_some_and(|run| {
             !run.failures.is_empty() && run.unnamed_failures == 0 && run.unloaded.is_empty()
         })
-    }
-
-    /// Whether something fails that did not in the `earlier` result of the same check.
-    pub fn is_worse_than(&self, earlier: &Self) -> bool {
-        if self.status.passed() || earlier.status.passed() {
-            return !self.status.passed();
-        }
-        let Some(before) = &earlier.tests else { return false };
-        let has_new_name =
-            self.failing_tests().any(|test| before.failures.iter().all(|old| old.name != test.name));
-        let fewer_pass = self.tests.as_ref().map_or(0, |run| run.passed) < before.passed;
-        // Otherwise a test that fails now may merely not have run before.
-        let ran_all_before = earlier.names_all_failures() && !before.stopped_early;
-        (has_new_name && ran_all_before) || (fewer_pass && (has_new_name || !self.names_all_failures()))
     }
 
     /// The failure of something that is no command.

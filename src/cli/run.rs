@@ -57,6 +57,9 @@ struct LimitFlags {
     /// How often the same situation may come up [default: 5]
     #[arg(long, value_name = "N", value_parser = at_least_one)]
     repeats: Option<NonZeroU32>,
+    /// Iterations on one task before it is set aside for the others [default: 5]
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
+    tries: Option<NonZeroU32>,
     /// Time for one run of the agent [default: 1h]
     #[arg(long, value_name = "TIME")]
     iteration_timeout: Option<Period>,
@@ -74,6 +77,7 @@ impl From<&LimitFlags> for LimitSet {
             cost: flags.max_cost,
             idle: flags.idle,
             repeats: flags.repeats,
+            tries: flags.tries,
             ..Self::default()
         }
     }

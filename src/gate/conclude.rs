@@ -1,12 +1,13 @@
 //! From an evaluation to a verdict, and the loop moved on by it. The hook and `run` share all of this.
 
-use super::notices;
 use super::observe::{Files, WorkDigests};
+use super::queue::JobTry;
 use super::update::Update;
 use super::verdict::{
     Decision, Facts, History, JudgePause, Notice, StopFacts, Verdict, Wait, Work, decide, situation,
 };
 use super::write_back::WrittenBack;
+use super::{notices, queue};
 use crate::checks::CheckRecord;
 use crate::finding::Finding;
 use crate::state::{
@@ -26,6 +27,7 @@ pub struct Circumstances {
     pub prompt: Option<Digest>,
     /// False when `run` asks before an iteration, so that no try has been used.
     pub after_agent: bool,
+    pub job_try: Option<JobTry>,
 }
 
 /// Returns the verdict, and its entry in the journal unless it is no news.
@@ -36,14 +38,14 @@ pub fn conclude(
     circumstances: &Circumstances,
 ) -> (Verdict, Option<JournalEntry>) {
     let WrittenBack { work, before, write_fault } = checked;
-    let Update { state, clock, notices, .. } = update;
+    let Update { state, clock, .. } = update;
 
     let situation = situation(&work, before.progress_less_outputs);
     // The judge has got further, and the agent has nothing to do but to stop again.
     let is_for_the_judge = work.judge_pause == Some(JudgePause::OutOfTime) && work.counts().open == 0;
     let is_try = (circumstances.after_agent || state.memory.stops.situations.is_empty()) && !is_for_the_judge;
     let earlier = state.memory.stops.situations.iter().filter(|seen| **seen == situation).count();
-    let facts = Facts {
+    let mut facts = Facts {
         limits: state.limits(),
         used: state.used(clock),
         stop: circumstances.stop.clone(),
@@ -51,8 +53,16 @@ pub fn conclude(
         repeats: earlier as u32 + u32::from(is_try),
         doubts_put: work.doubts.iter().all(|doubt| doubt.is_among(&state.memory.stops.doubts_put)),
         has_only_old_failures: has_only_old_failures(state, &work),
+        has_moved_on: false,
         work,
     };
+    if let Some(tried) = &circumstances.job_try {
+        queue::count_jobs_try(update, files, &mut facts, tried);
+    } else if circumstances.after_agent && circumstances.stop.follows_block {
+        queue::count_own_try(update, files, &mut facts);
+    }
+
+    let Update { state, clock, notices, .. } = update;
     let decision = decide(&facts);
     if is_try && decision.outcome() != Outcome::Waiting {
         let situations = &mut state.memory.stops.situations;
@@ -111,6 +121,7 @@ fn advance(
         let idle_tries = idle_tries(*decision, facts, circumstances);
         state.memory.stops.last_block = Some(block_of(&record.reason, idle_tries, files, circumstances));
     }
+    queue::note_given_task(state, &facts.work);
     if *decision == Decision::Challenge {
         state.memory.stops.note_as_put(&facts.work.doubts);
     } else if *decision == Decision::Continue {

@@ -12,6 +12,7 @@ mod other_work;
 mod owner;
 mod place;
 mod prompt;
+mod queue;
 mod run_worktree;
 mod session;
 mod status;
@@ -48,14 +49,15 @@ pub use event::{BlockFlag, PlanMode, Prompt, PromptKind, Stop};
 pub use notices::{know_blocked_tasks, take_untold, weak_checks};
 pub use observe::{Files, NOTES, is_left_in_conflict};
 pub use place::{EventOrigin, Occasion};
+pub use queue::JobTry;
 pub use run_worktree::AboutRunUntil;
 pub use status::{Snapshot, Standing};
 pub use surroundings::Surroundings;
 pub use update::{Evidence, Update};
 pub use verdict::{
     Background, BackgroundKind, ClosingWords, Decision, Facts, HONEST_WORK, History, Jobs, JudgePause,
-    NothingToJudge, Notice, Reader, SpentLimit, StopFacts, StuckTask, Unchecked, Verdict, WhyOff, Work,
-    check_line, decide, done, failures, joined, quote_agent, rests_on, situation, spent, tidy, your_task,
+    NothingToJudge, Notice, Reader, SpentLimit, StopFacts, Unchecked, Verdict, WhyOff, Work, check_line,
+    done, end_of_round, failures, joined, quote_agent, rests_on, spent, tidy, your_task,
 };
 
 pub fn clock() -> Clock {

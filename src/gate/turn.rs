@@ -204,7 +204,7 @@ pub(super) fn circumstances(state: &Loop, stop: &Stop, secrets: &Secrets) -> Cir
         ..StopFacts::default()
     };
     let transcript_bytes = state.turn.as_ref().map(|turn| turn.transcript_bytes);
-    Circumstances { stop: facts, transcript_bytes, prompt: stop.prompt, after_agent: true }
+    Circumstances { stop: facts, transcript_bytes, prompt: stop.prompt, after_agent: true, job_try: None }
 }
 
 /// Notes what the next prompt and the next stop are told by.

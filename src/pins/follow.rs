@@ -4,6 +4,7 @@ use super::Author;
 use super::details::Details;
 use super::task::{Claim, PinnedUntil, TaskDigests, TaskPin, WhenOpen, deferrals, has_condition};
 use super::tick::{Tick, TickStage};
+use super::tries::Tries;
 use crate::plan::{Mark, Task};
 use crate::text::Clock;
 
@@ -83,6 +84,9 @@ impl TaskPin {
         let checks_before = self.checks.clone();
         let conditions_before = self.done_when.clone();
 
+        if renewal.words || renewal.checks || renewal.conditions {
+            self.tries = Tries::default();
+        }
         if renewal.words {
             self.text.clone_from(&task.text);
             self.lead.clone_from(&task.lead);

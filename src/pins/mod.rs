@@ -18,6 +18,7 @@ mod task_view;
 mod terms;
 mod test_pins;
 mod tick;
+mod tries;
 mod watch;
 
 use std::collections::BTreeMap;
@@ -37,6 +38,7 @@ pub use task_view::{Counts, TaskState, TaskView, Until};
 pub use terms::LimitOrigin;
 pub use test_pins::{SeenFailing, TestPins};
 pub use tick::{Cause, CauseKind, EvidenceKind, Tick, TickStage};
+pub use tries::{Round, RoundEnd, Tries, TryFailure};
 pub use watch::{WatchedChange, Watchlist};
 
 /// Whose work a change is.

@@ -10,6 +10,7 @@ use super::carry::carry;
 use super::follow::PlanChange;
 use super::task::TaskPin;
 use super::task_view::{TaskState, TaskView};
+use super::tries::Tries;
 use crate::plan::Plan;
 use crate::plan::matching::{self, TaskFate};
 use crate::plan::order::{self, Readiness, TaskProgress};
@@ -158,8 +159,17 @@ impl PlanPins {
     pub fn views(&self, plan: &Plan, clock: &Clock) -> Vec<TaskView> {
         let mut views: Vec<_> =
             self.tasks.iter().zip(&plan.tasks).map(|(pin, task)| pin.view(task, clock)).collect();
+        self.give_turns(plan, &mut views);
+        views
+    }
+
+    /// Tells each of the `views` of `plan` its tries, and when its turn comes.
+    pub fn give_turns(&self, plan: &Plan, views: &mut [TaskView]) {
         let mut progress = vec![TaskProgress::Settled; plan.tasks.len()];
-        for (progress, view) in progress.iter_mut().zip(&views) {
+        for ((progress, view), pin) in progress.iter_mut().zip(&mut *views).zip(self.tasks.iter()) {
+            if view.state == TaskState::Open {
+                view.tries.clone_from(&pin.tries);
+            }
             *progress = view.progress();
         }
         for (view, turn) in views.iter_mut().zip(order::turns(plan, &progress)) {
@@ -170,7 +180,23 @@ impl PlanPins {
                     Some(format!("it waits for a blocked task: {}", one_line(&plan.tasks[index].text, 80)));
             }
         }
-        views
+    }
+
+    /// Each task that was given up gets one more round.
+    pub fn renew_tries(&mut self) {
+        if self.tasks.iter().any(|pin| pin.tries.is_given_up()) {
+            for aside in self.tasks_mut().iter_mut().filter_map(|pin| pin.tries.set_aside.as_mut()) {
+                aside.has_round_left = true;
+            }
+        }
+    }
+
+    pub fn forget_tries(&mut self) {
+        if self.tasks.iter().any(|pin| pin.tries != Tries::default()) {
+            for pin in self.tasks_mut() {
+                pin.tries = Tries::default();
+            }
+        }
     }
 
     /// For each task, a name that outlasts ticks, notes and edits of other tasks.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::details::Details;
 use super::task_view::{TaskState, TaskView, Until};
 use super::tick::{EvidenceKind, Tick, TickStage};
+use super::tries::Tries;
 use crate::plan::matching::EarlierTask;
 use crate::plan::order::Readiness;
 use crate::plan::{Followed, Mark, Task, is_struck, mostly_remains, sounds_deferred};
@@ -45,6 +46,8 @@ pub struct TaskPin {
     pub refusal: Option<Refusal>,
     #[serde(skip_serializing_if = "is_default")]
     pub tick: Tick,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tries: Tries,
     /// `None` if the task was gone when the plan was last seen.
     pub seen: Option<TaskDigests>,
 }
@@ -242,6 +245,7 @@ impl TaskPin {
             is_history: self.tick.stage == TickStage::NotRequested,
             after: task.after.names.clone(),
             turn: Readiness::NotOpen,
+            tries: Tries::default(),
         }
     }
 

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::tick::EvidenceKind;
+use super::tries::Tries;
 use crate::plan::order::{Readiness, TaskProgress};
 
 #[derive(Clone, Debug, Default)]
@@ -27,12 +28,16 @@ pub struct TaskView {
     /// The ids or titles of the tasks that it waits for.
     pub after: Vec<String>,
     pub turn: Readiness,
+    /// Empty unless it is open.
+    pub tries: Tries,
 }
 
 impl TaskView {
     pub fn progress(&self) -> TaskProgress {
         match self.state {
             TaskState::Open if self.until.is_some() => TaskProgress::Timed,
+            TaskState::Open if self.tries.is_given_up() => TaskProgress::GivenUp,
+            TaskState::Open if self.tries.set_aside.is_some() => TaskProgress::SetAside,
             TaskState::Open => TaskProgress::Open,
             TaskState::Blocked => TaskProgress::Blocked,
             TaskState::Claimed | TaskState::Verified | TaskState::Optional => TaskProgress::Settled,

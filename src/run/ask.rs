@@ -9,7 +9,7 @@ use super::orders::{Order, Steering};
 use super::runner::Runner;
 use super::setup::failure_text;
 use super::state::{self, Judged, SavedAnswer};
-use crate::gate::{Evidence, Gate, Jobs, Verdict};
+use crate::gate::{Evidence, Gate, JobTry, Jobs, Verdict};
 
 const RETRIES: u32 = 5;
 pub const CHECKING: &str = "checking the work";
@@ -28,13 +28,13 @@ pub(super) struct Answer {
 
 /// `after` is the agent that has worked since the gate was last asked.
 pub fn ask_without_jobs(runner: &mut Runner, after: Option<&AgentRun>) -> Result<Answer> {
-    let inquiry = prepare(runner, Jobs::Idle)?;
+    let inquiry = prepare(runner, Jobs::Idle, None)?;
     runner.send(Event::Activity { progress: runner.progress(), action: CHECKING, seconds_left: None });
     Ok(take_in(runner, inquiry.put(after, None)?))
 }
 
 /// Puts the worktree in order, and gathers what the gate has to know.
-pub fn prepare(runner: &mut Runner, jobs: Jobs) -> Result<Inquiry> {
+pub fn prepare(runner: &mut Runner, jobs: Jobs, job_try: Option<JobTry>) -> Result<Inquiry> {
     let gate = runner.gate.at(runner.assignment.given_to(&runner.gate.root));
     look_after_agent(runner)?;
     keep_up_setup(runner, &gate)?;
@@ -45,6 +45,7 @@ pub fn prepare(runner: &mut Runner, jobs: Jobs) -> Result<Inquiry> {
         reviews: runner.settings.review,
         retries: runner.settings.retries.unwrap_or(RETRIES),
         jobs,
+        job_try,
         off_branch: off_branch(runner)?,
         checkpoint_fault: runner.checkpoint_fault.clone(),
     };

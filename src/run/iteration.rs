@@ -15,9 +15,10 @@ use super::event::Event;
 use super::jobs::{self, JobPool};
 use super::orders::Order;
 use super::progress::Progress;
+use super::repository::EarlierWork;
 use super::runner::{Runner, ensure_not_interrupted};
-use super::{prompt, rest};
-use crate::gate::{Facts, History, Jobs, Verdict, Work, quote_agent};
+use super::{own_task, prompt, rest};
+use crate::gate::{Facts, History, Verdict, Work, quote_agent};
 use crate::pins::TaskState;
 use crate::text::one_line;
 
@@ -32,10 +33,13 @@ pub fn iterate(
     runner.agent.ensure_installed()?;
     enter_branch(runner, before)?;
     runner.assignment = Assignment::alone(work.next_task());
-    let prompt = prompt_for(runner, kind, work, before)?;
     if let Some(repository) = &mut runner.repository {
         repository.before_agent()?;
     }
+    let prompt = match kind {
+        CallKind::Review => review_prompt(runner, work)?,
+        CallKind::Work | CallKind::Task => work_prompt(runner, work, before)?,
+    };
 
     let root = runner.assignment.given_to(&runner.gate.root);
     let call = runner.start_agent(Brief { kind, role: worker(&runner.state), root, prompt })?;
@@ -54,6 +58,7 @@ pub fn iterate(
 
     if let Some(facts) = answer.verdict.as_ref().and_then(Verdict::facts) {
         checkpoint(runner, &subject(kind, work, &facts.work))?;
+        own_task::after_try(runner)?;
         if run.was_a_try() {
             note_setbacks(runner, facts);
         }
@@ -64,18 +69,23 @@ pub fn iterate(
 /// Asks while no agent is at work. A run that has jobs keeps them up to date with the answer.
 pub fn ask_gate(runner: &mut Runner, pool: &mut Option<JobPool>, after: Option<&AgentRun>) -> Result<Answer> {
     match pool {
-        Some(pool) => jobs::ask_with_jobs(runner, pool, after, Jobs::Idle, None),
+        Some(pool) => jobs::ask_with_jobs(runner, pool, after, None, None),
         None => ask::ask_without_jobs(runner, after),
     }
 }
 
-fn prompt_for(runner: &Runner, kind: CallKind, work: &Work, verdict: &Verdict) -> Result<String> {
+fn work_prompt(runner: &mut Runner, work: &Work, verdict: &Verdict) -> Result<String> {
+    let earlier = own_task::before_try(runner, work).unwrap_or_else(|error| {
+        runner.note(format!("the task goes on without its earlier work: {error:#}"));
+        EarlierWork::None
+    });
     let file = prompt::prompt_file(runner.gate, &runner.state)?;
-    if kind == CallKind::Work {
-        let recent =
-            runner.repository.as_ref().map(|repository| repository.recent_commits()).unwrap_or_default();
-        return Ok(prompt::work(file, work, &verdict.reason(), &recent, &runner.setbacks));
-    }
+    let recent = runner.repository.as_ref().map(|repository| repository.recent_commits()).unwrap_or_default();
+    Ok(prompt::work(file, work, &verdict.reason(), &earlier, &recent, &runner.setbacks))
+}
+
+fn review_prompt(runner: &Runner, work: &Work) -> Result<String> {
+    let file = prompt::prompt_file(runner.gate, &runner.state)?;
     let base = runner.state.branch.as_ref().and_then(|branch| branch.base.as_deref());
     Ok(prompt::review(file, &work.plan, &runner.gate.changes_since(base.unwrap_or("HEAD"))?))
 }

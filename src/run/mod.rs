@@ -17,6 +17,7 @@ mod meter;
 mod notify;
 mod options;
 mod orders;
+mod own_task;
 mod plan_copies;
 mod preview;
 mod progress;

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::agent_run::{AgentRun, CallKind};
 use super::ending::{ReviewTrouble, RunEnding, UsageLimit};
 use crate::agents::Failure;
-use crate::gate::{Facts, History, Jobs, JudgePause, SpentLimit, Verdict, Work, spent};
+use crate::gate::{Facts, History, JobTry, Jobs, JudgePause, SpentLimit, Verdict, Work, spent};
 use crate::pins::{OffBranch, Until};
 use crate::plan::{Document, Format, Mark};
 use crate::state::{LeftAlone, Loop, Outcome, Phase, Topic, Used};
@@ -28,6 +28,7 @@ pub struct Steering {
     pub reviews: bool,
     pub retries: u32,
     pub jobs: Jobs,
+    pub job_try: Option<JobTry>,
     /// Each with whether an agent has made it since the gate was last asked.
     pub off_branch: Vec<(OffBranch, bool)>,
     /// Why the last checkpoint failed, if it did.
@@ -114,7 +115,7 @@ pub(super) fn after_verdict(
             Some(_) => unsettled(facts, ReviewTrouble::LimitRanOut),
         };
     }
-    let has_worked = after.is_some() && !matches!(steering.jobs, Jobs::AtWork);
+    let has_worked = after.is_some() && steering.jobs == Jobs::Idle;
     if steering.is_step {
         in_a_step(outcome, &facts.work, has_worked)
     } else if let Some(every) = steering.every {

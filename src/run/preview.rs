@@ -5,6 +5,7 @@ use anyhow::{Result, anyhow, bail};
 use super::event::{Event, Terms};
 use super::options::RunOptions;
 use super::prompt::{self, prompt_file};
+use super::repository::EarlierWork;
 use super::state;
 use super::task_end::one_task;
 use crate::agents::Agent;
@@ -27,9 +28,9 @@ pub(super) fn dry_run(gate: &Gate, options: RunOptions, emit: &mut dyn FnMut(Eve
     let work = &preview.work;
     let text = match work.next_task() {
         Some(task) if run.jobs() > 1 => {
-            prompt::task(file, &work.plan, &one_task(work, task, None), false, None)
+            prompt::task(file, &work.plan, &one_task(work, task, None), &EarlierWork::None)
         }
-        _ => prompt::work(file, work, &reason, "", &[]),
+        _ => prompt::work(file, work, &reason, &EarlierWork::None, "", &[]),
     };
     emit(Event::Prompt { text });
     Ok(())

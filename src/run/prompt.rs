@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::repository::EarlierWork;
 use crate::gate::{Gate, HONEST_WORK, NOTES, Work};
 use crate::plan::{STARTER, prompt_text};
 use crate::state::Loop;
@@ -9,19 +10,19 @@ use crate::text::{fence, head};
 
 const READ_NOTES: &str = "first, if it exists. Before you stop, append a few lines to it: what you did, what you learnt and what comes next.";
 
-/// The part of a task's earlier work that conflicts with what has landed since.
-pub struct Conflict {
-    /// Has all of that work.
-    pub branch: String,
-    pub diff: String,
-}
-
 fn section(title: &str, data: &str) -> String {
     if data.is_empty() { String::new() } else { format!("\n## {title}\n\n{}\n", fence(data)) }
 }
 
 /// The prompt file unchanged, then a bounded tail.
-pub fn work(file: Option<String>, work: &Work, reason: &str, recent: &str, setbacks: &[String]) -> String {
+pub fn work(
+    file: Option<String>,
+    work: &Work,
+    reason: &str,
+    earlier: &EarlierWork,
+    recent: &str,
+    setbacks: &[String],
+) -> String {
     let what_to_do = if work.has_goal() && work.tasks.is_empty() {
         "Work on the goal, check your work and stop".to_owned()
     } else {
@@ -33,33 +34,30 @@ pub fn work(file: Option<String>, work: &Work, reason: &str, recent: &str, setba
          A gate then runs the checks and decides whether the work is done. \
          Do not remove or weaken a task, a check or a test. {HONEST_WORK} \
          Stay on this branch; the loop commits for you.\n\n\
-         ## What the gate says\n\n{reason}\n{}{}\n\
+         ## What the gate says\n\n{reason}\n{}{}{}\n\
          ## Notes\n\nRead {NOTES} {READ_NOTES}\n",
         file.unwrap_or_default(),
+        where_to_find(earlier),
         section("Recent checkpoints", recent),
         section("What failed before", &setbacks.join("\n")),
     )
 }
 
-/// The same for one of several agents. `task` is the gate's words for its task.
-pub fn task(
-    file: Option<String>,
-    plan: &str,
-    task: &str,
-    has_earlier_work: bool,
-    conflict: Option<Conflict>,
-) -> String {
-    let earlier = match conflict {
-        Some(Conflict { branch, diff }) => format!(
+fn where_to_find(earlier: &EarlierWork) -> String {
+    match earlier {
+        EarlierWork::None => String::new(),
+        EarlierWork::Staged => "\nEarlier work on this task is staged here: see `git diff HEAD`.\n".into(),
+        EarlierWork::Conflict { branch, diff } => format!(
             "\nEarlier work on this task is staged here, except in the files below, which other tasks have changed too. \
              Make those changes again, and keep theirs. All of the earlier work is on the branch {branch}.\n{}",
-            section("What could not be merged", &diff)
+            section("What could not be merged", diff)
         ),
-        None if has_earlier_work => {
-            "\nEarlier work on this task is staged here: see `git diff HEAD`.\n".into()
-        }
-        None => String::new(),
-    };
+    }
+}
+
+/// The same for one of several agents. `task` is the gate's words for its task.
+pub fn task(file: Option<String>, plan: &str, task: &str, earlier: &EarlierWork) -> String {
+    let earlier = where_to_find(earlier);
     format!(
         "{}\n\n---\n\n# This iteration\n\n\
          You are one of several agents, each in its own copy of the project, and remember nothing from before. \

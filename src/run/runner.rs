@@ -81,7 +81,7 @@ impl Runner<'_> {
     pub fn pass_on(&mut self, notices: &[Notice]) {
         for notice in notices {
             let text = notice.text(&reader());
-            if let Notice::TaskBlocked { .. } = notice {
+            if notice.needs_the_person() {
                 self.notify("blocked", &format!("blocked: {text}"));
             }
             self.note(text);
@@ -172,8 +172,8 @@ impl Runner<'_> {
         checks
     }
 
-    pub fn repository_of_jobs(&mut self) -> Result<&mut Repository> {
-        self.repository.as_mut().context("a bug in ralph-gate: the jobs have no repository")
+    pub fn repository(&mut self) -> Result<&mut Repository> {
+        self.repository.as_mut().context("a bug in ralph-gate: the run has no repository")
     }
 }
 

@@ -65,6 +65,7 @@ fn begin(update: &mut Update, goal: Option<&str>, around: &Surroundings) -> Resu
         state.number = 0;
         state.memory.stops.last_block = None;
         state.memory.stops.situations.clear();
+        state.pins.plan.forget_tries();
     }
     state.begin(BegunBy::Run, clock);
     state.begun_by = BegunBy::Run;
@@ -197,10 +198,16 @@ fn circumstances(
         in_run: true,
         is_goal_untried: work.has_goal() && !state.memory.run.is_goal_tried,
         closing_words: after.and_then(|run| run.closing_words(secrets)),
-        jobs: steering.jobs.clone(),
+        jobs: steering.jobs,
         ..StopFacts::default()
     };
-    Circumstances { stop, transcript_bytes: None, prompt: None, after_agent }
+    Circumstances {
+        stop,
+        transcript_bytes: None,
+        prompt: None,
+        after_agent,
+        job_try: steering.job_try.clone(),
+    }
 }
 
 /// The work was found complete, but `status` and `log` must say how the run has ended.
@@ -352,6 +359,7 @@ fn reopen(state: &mut Loop) {
         *state = Loop { pins, phase: Phase::Resting, ..previous.was };
     }
     state.memory.stops.situations.clear();
+    state.pins.plan.forget_tries();
     state.memory.ticks.is_under_way = false;
     state.last = None;
     state.check_results.clear();

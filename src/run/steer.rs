@@ -10,10 +10,10 @@ use super::ending::{ReviewTrouble, RunEnding, interruption};
 use super::iteration::{ask_gate, iterate};
 use super::jobs::{self, JobPool};
 use super::orders::Order;
-use super::repository::Repository;
+use super::repository::{Repository, TaskBranches};
 use super::runner::{Runner, ensure_not_interrupted};
 use super::summary::{ClosedWorktree, Summary};
-use super::{rest, state};
+use super::{own_task, rest, state};
 use crate::gate::Verdict;
 use crate::state::Outcome;
 use crate::sys::signals;
@@ -46,6 +46,7 @@ pub fn drive(mut runner: Runner) -> Summary {
 fn steer(runner: &mut Runner, pool: &mut Option<JobPool>) -> Result<Verdict> {
     let mut answer = ask_between_iterations(runner, pool)?;
     loop {
+        answer = hand_on(runner, pool, answer)?;
         let Answer { verdict, order } = confirm(runner, pool, answer)?;
         answer = match (order, verdict) {
             (Order::End, Some(verdict)) => return Ok(verdict),
@@ -70,9 +71,8 @@ fn steer(runner: &mut Runner, pool: &mut Option<JobPool>) -> Result<Verdict> {
                 if rest::stay_up(runner, &stay, &verdict)?.is_break() {
                     return Ok(verdict);
                 }
-                if let Some(pool) = pool {
-                    pool.forget_tries();
-                }
+                // The person may have answered meanwhile.
+                runner.change(|state, _| state.pins.plan.renew_tries())?;
                 ask_between_iterations(runner, pool)?
             }
             (_, None) => bail!("a bug in ralph-gate: this order needs a verdict"),
@@ -87,6 +87,25 @@ fn ask_between_iterations(runner: &mut Runner, pool: &mut Option<JobPool>) -> Re
         checkpoint(runner, "work between iterations")?;
     }
     Ok(answer)
+}
+
+/// The next task must not inherit what one that was set aside has broken.
+fn hand_on(runner: &mut Runner, pool: &mut Option<JobPool>, answer: Answer) -> Result<Answer> {
+    let Some(facts) = answer.verdict.as_ref().and_then(Verdict::facts) else { return Ok(answer) };
+    let has_changed = own_task::hand_on(runner, &facts.work).unwrap_or_else(|error| {
+        runner.note(format!("the work of the task that was set aside stays on the branch: {error:#}"));
+        false
+    });
+    if !has_changed {
+        return Ok(answer);
+    }
+    let again = ask_gate(runner, pool, None)?;
+    // A rest or an ending was for the agent that has just worked, and still holds.
+    if matches!(answer.order, Order::Start(_)) || again.verdict.is_none() {
+        Ok(again)
+    } else {
+        Ok(Answer { order: answer.order, ..again })
+    }
 }
 
 /// The checkpoint comes after the verdict, and `complete` is about the branch.
@@ -117,6 +136,8 @@ fn finish(runner: &mut Runner, verdict: Verdict) -> Summary {
         runner.note(format!("{error:#}"));
     }
     let repository = runner.repository.as_ref();
+    let branches = TaskBranches::of(runner.state.began);
+    let unlanded = repository.map(|repository| repository.unlanded(&branches)).unwrap_or_default();
     Summary {
         verdict,
         closing_words: runner.closing_words.clone(),
@@ -134,7 +155,7 @@ fn finish(runner: &mut Runner, verdict: Verdict) -> Summary {
             .names,
         news: runner.news.clone(),
         last_checkpoint_failed: runner.checkpoint_fault.is_some(),
-        worktree: ClosedWorktree::default(),
+        worktree: ClosedWorktree { unlanded, ..ClosedWorktree::default() },
     }
 }
 

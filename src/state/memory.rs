@@ -48,6 +48,8 @@ impl Memory {
 pub struct StopMemory {
     pub last_block: Option<Block>,
     pub situations: Vec<Digest>,
+    /// The task that the last block has sent the agent to.
+    pub given: Option<GivenTask>,
     /// The keys of the doubts that the agent has been told of.
     pub doubts_put: Vec<Digest>,
     /// The ids of the background work that the last stop saw.
@@ -68,6 +70,7 @@ impl StopMemory {
 
     pub fn forget_last_stop(&mut self) {
         self.last_block = None;
+        self.given = None;
         self.was_woken = false;
         self.background.clear();
     }
@@ -91,6 +94,14 @@ pub struct Block {
     pub prompt: Option<Digest>,
     /// Some hosts send the reason back as if it were a prompt.
     pub reason: Digest,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GivenTask {
+    pub id: Digest,
+    /// How many of the tasks that its agent can tick were done by then.
+    pub done: usize,
 }
 
 /// The last stop, and the registrations that it has come through.

@@ -13,7 +13,7 @@ mod turn;
 
 pub use control::Control;
 pub use journal::{Checkpoint, JournalEntry, JournalEvent, LastVerdict, PlanCopy, TaskRun, VerdictRecord};
-pub use memory::{Block, Delivery};
+pub use memory::{Block, Delivery, GivenTask};
 pub use outcome::Outcome;
 pub use owner::{Caller, Owner, RUN};
 pub use session::{Permit, SessionRecord, Subject};

@@ -265,6 +265,7 @@ impl Loop {
         if !self.is_started() && is_persons_turn {
             self.count_afresh(began);
             self.memory.stops.situations.clear();
+            self.pins.plan.forget_tries();
         } else if self.phase == Phase::Active {
             self.enter(Phase::Active, clock);
         }
@@ -315,6 +316,7 @@ impl Loop {
     pub fn renew(&mut self, clock: &Clock) {
         self.tally.renew(&self.limits(), clock);
         self.memory.stops.forget_stall();
+        self.pins.plan.renew_tries();
     }
 
     /// How the loop has ended, if that was before its work was done.

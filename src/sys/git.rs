@@ -29,12 +29,14 @@ pub struct Git {
     time_limit: Duration,
     /// Each as `key=value`. They override git's config.
     pub settings: Vec<String>,
+    /// In the place of the worktree's own.
+    pub index: Option<PathBuf>,
 }
 
 impl Git {
     /// Runs commands in `folder`, each for at most `time_limit`.
     pub fn new(folder: &Path, time_limit: Duration) -> Self {
-        Self { folder: folder.to_owned(), time_limit, settings: Vec::new() }
+        Self { folder: folder.to_owned(), time_limit, settings: Vec::new(), index: None }
     }
 
     /// The same, in another folder.
@@ -53,6 +55,9 @@ impl Git {
         command.args(arguments);
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
+        }
+        if let Some(index) = &self.index {
+            command.env("GIT_INDEX_FILE", index);
         }
         let mut job = Subprocess::trusted(command, self.time_limit);
         if let Some(input) = input {

@@ -43,6 +43,7 @@ mod run_secrets;
 mod run_submodules;
 mod run_worktree;
 mod sessions;
+mod set_aside;
 mod setup;
 mod shortcuts;
 mod stories;

@@ -25,7 +25,7 @@ fn each_ending_has_its_exit_code_whatever_the_agent_says() {
         ("tick", "--max-iterations 3", 0, 3, "complete"),
         ("tick", "--step", 1, 1, "continue: 2 of 3 tasks open"),
         ("echo 'all done'; echo $n >> ralph-notes.md", "", 5, 2, "stalled"),
-        ("echo $((n % 2)) > f", "--repeats 3", 5, 5, "3 times"),
+        ("echo $((n % 2)) > f", "--repeats 2", 5, 13, "came up 2 times"),
         ("tick; sed -i /reset/d PROMPT.md", "", 3, 3, "Send the reset mail"),
         ("sed -i 's/\\[ \\]/[!]/' PROMPT.md", "", 4, 1, "blocked"),
         ("echo $n > f", "--max-iterations 2", 6, 2, "iterations limit (2)"),

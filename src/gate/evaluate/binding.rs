@@ -28,7 +28,7 @@ impl Update<'_> {
             self.state.pins.plan.tasks_mut()[index].weigh_again(stage);
         }
 
-        let Loop { pins, memory, begun_by, .. } = &mut self.state;
+        let Loop { pins, memory, .. } = &mut self.state;
         let is_new = |pin: &TaskPin| pin.tick.stage == TickStage::New && pin.is_present();
         let mut owners: Vec<_> =
             (0..pins.plan.tasks.len()).filter(|&index| is_new(&pins.plan.tasks[index])).collect();
@@ -42,13 +42,9 @@ impl Update<'_> {
             return Ok(earlier);
         }
 
-        let work_files = files.work_files(&self.gate.root, &memory.checks);
-        let work = memory.ticks.take_work(&work_files, self.gate.store.folder()).or(earlier);
-        if *begun_by == BegunBy::Run && work.is_some() {
-            memory.ticks.awaits_checkpoint = work;
-        }
+        let work = self.take_work(files).or(earlier);
         for index in owners {
-            let pin = &mut pins.plan.tasks_mut()[index];
+            let pin = &mut self.state.pins.plan.tasks_mut()[index];
             if let Some(work) = work.filter(|work| !pin.tick.work.contains(work)) {
                 pin.tick.work.push(work);
             }
@@ -57,6 +53,17 @@ impl Update<'_> {
             }
         }
         Ok(work)
+    }
+
+    /// Records what has changed since the last tick, and returns the id of that, if anything has.
+    pub(in crate::gate) fn take_work(&mut self, files: &Files) -> Option<Digest> {
+        let Loop { memory, begun_by, .. } = &mut self.state;
+        let work_files = files.work_files(&self.gate.root, &memory.checks);
+        let work = memory.ticks.take_work(&work_files, self.gate.store.folder())?;
+        if *begun_by == BegunBy::Run {
+            memory.ticks.awaits_checkpoint = Some(work);
+        }
+        Some(work)
     }
 
     pub(super) fn work_reader<'a>(&'a self, files: &'a Files) -> WorkReader<'a> {

@@ -59,7 +59,7 @@ pub enum Stall {
     Idle,
     Repeats,
     OldFailure,
-    /// See [`Jobs::Stuck`].
+    /// See [`Work::is_stuck`](super::work::Work::is_stuck).
     Tasks,
 }
 
@@ -83,7 +83,7 @@ pub fn decide(facts: &Facts) -> Decision {
         return Decision::Limit(SpentLimit::StopTime);
     }
     // An agent that has started may finish, and its work may land.
-    if let Jobs::AtWork = facts.stop.jobs {
+    if facts.stop.jobs == Jobs::AtWork {
         return Decision::Continue;
     }
     if let Some(JudgePause::UsageLimit { .. }) = work.judge_pause {
@@ -128,11 +128,11 @@ fn unfinished(facts: &Facts) -> Decision {
     if stop.running(BackgroundKind::Subagent).is_some() {
         return Decision::Waiting(Wait::Subagent);
     }
-    if let Jobs::Stuck(tasks) = &stop.jobs {
-        let all_ask = tasks.iter().all(|task| task.asks_the_person);
+    if work.is_stuck() && (stop.follows_block || stop.in_run) {
+        let all_ask = work.set_aside().all(|task| task.tries.question().is_some());
         return if all_ask { Decision::Asked } else { Decision::Stalled(Stall::Tasks) };
     }
-    if !stop.follows_block {
+    if !stop.follows_block || facts.has_moved_on {
         return Decision::Continue;
     }
     if matches!(facts.history, History::Unchanged { .. }) && stop.question().is_some() {
@@ -191,7 +191,8 @@ pub fn spent(limits: &Limits, used: &Used) -> Option<SpentLimit> {
 #[cfg(test)]
 pub mod tests {
     use crate::finding::{Finding, Key};
-    use crate::pins::{TaskState, TaskView, Until};
+    use crate::pins::{RoundEnd, TaskState, TaskView, Until};
+    use crate::plan::order::Readiness;
     use std::time::Duration;
 
     use super::{Decision::*, *};
@@ -214,6 +215,7 @@ pub mod tests {
             repeats: 1,
             doubts_put: false,
             has_only_old_failures: false,
+            has_moved_on: false,
         }
     }
 
@@ -244,7 +246,14 @@ pub mod tests {
     const IN_RUN: FactsChange = |f| f.stop.in_run = true;
     const JUDGE_AT_LIMIT: FactsChange =
         |f| f.work.judge_pause = Some(JudgePause::UsageLimit { resets: None, message: String::new() });
+    const GIVEN_UP: FactsChange = |f| give_up(f, RoundEnd::Idle);
+    const GIVEN_UP_ASKING: FactsChange = |f| give_up(f, RoundEnd::Question("Which?".into()));
     const OLD_FAILURE: FactsChange = |f| f.has_only_old_failures = true;
+
+    fn give_up(facts: &mut Facts, why: RoundEnd) {
+        facts.work.tasks[0].turn = Readiness::GivenUp;
+        facts.work.tasks[0].tries.end_round(why, false);
+    }
 
     fn background(facts: &mut Facts, kind: BackgroundKind) {
         facts.stop.background.push(Background { id: String::new(), kind, description: String::new() });
@@ -294,6 +303,10 @@ pub mod tests {
             ("a question about a doubt", &[DONE, DOUBT, FIRST_IDLE, QUESTION], Review),
             ("an old failure at the first stop", &[DONE, FAILED, OLD_FAILURE, FIRST_STOP], Continue),
             ("an old failure after a block", &[DONE, FAILED, OLD_FAILURE], Stalled(Stall::OldFailure)),
+            ("only a task that was given up", &[GIVEN_UP], Stalled(Stall::Tasks)),
+            ("the same, over a question", &[GIVEN_UP_ASKING], Asked),
+            ("the same at the first stop", &[GIVEN_UP, FIRST_STOP], Continue),
+            ("a stall that has set its task aside", &[REPEATED, |f| f.has_moved_on = true], Continue),
             ("four repeats", &[|f| f.repeats = 4], Continue),
             ("five repeats", &[REPEATED], Stalled(Stall::Repeats)),
             (

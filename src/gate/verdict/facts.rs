@@ -18,6 +18,8 @@ pub struct Facts {
     pub doubts_put: bool,
     /// Nobody asked this turn to mend what fails, and an earlier turn ended with all of it.
     pub has_only_old_failures: bool,
+    /// The task that the agent was stuck on has just been set aside.
+    pub has_moved_on: bool,
 }
 
 impl Facts {
@@ -32,6 +34,7 @@ impl Facts {
             repeats: 0,
             doubts_put: true,
             has_only_old_failures: false,
+            has_moved_on: false,
         }
     }
 }
@@ -52,21 +55,11 @@ pub struct StopFacts {
 }
 
 /// How the jobs of `run --jobs` stand.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Jobs {
     #[default]
     Idle,
     AtWork,
-    /// Nothing can start but these tasks.
-    Stuck(Vec<StuckTask>),
-}
-
-/// A task that has had its tries.
-#[derive(Clone, Debug)]
-pub struct StuckTask {
-    /// The task, and why it gets no more.
-    pub line: String,
-    pub asks_the_person: bool,
 }
 
 impl StopFacts {

@@ -13,9 +13,12 @@ mod work;
 pub use answer::Verdict;
 pub use closing_words::{ClosingWords, quote_agent};
 pub use decide::{Decision, SpentLimit, Stall, Wait, decide, spent};
-pub use facts::{Background, BackgroundKind, Facts, History, Jobs, StopFacts, StuckTask};
+pub use facts::{Background, BackgroundKind, Facts, History, Jobs, StopFacts};
 pub use notice::Notice;
 pub use situation::situation;
 pub use unchecked::{EmptyPlan, Holder, NothingToJudge, Unchecked, WhyOff, WorkLeft};
-pub use words::{HONEST_WORK, Reader, check_line, done, failures, joined, rests_on, tidy, your_task};
+pub use words::{
+    HONEST_WORK, Reader, check_line, done, end_of_round, failure_of_try, failures, joined, rests_on, tidy,
+    your_task,
+};
 pub use work::{JudgePause, LackOfJudge, Work};

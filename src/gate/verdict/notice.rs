@@ -18,6 +18,10 @@ pub enum Notice {
         plan: String,
         task: Box<TaskView>,
     },
+    TaskSetAside {
+        plan: String,
+        task: Box<TaskView>,
+    },
     /// The prompt named this task file, which is not the plan.
     NotWatched {
         file: String,
@@ -43,4 +47,14 @@ pub enum Notice {
     StateNotSaved {
         why: String,
     },
+}
+
+impl Notice {
+    pub fn needs_the_person(&self) -> bool {
+        match self {
+            Self::TaskBlocked { .. } => true,
+            Self::TaskSetAside { task, .. } => task.tries.question().is_some(),
+            _ => false,
+        }
+    }
 }

@@ -1,5 +1,7 @@
 //! How the work stands: its tasks, its checks and the doubts about it.
 
+use std::ops::Range;
+
 use jiff::Timestamp;
 
 use crate::checks::CheckResult;
@@ -78,7 +80,26 @@ impl Work {
     }
 
     pub fn next_task(&self) -> Option<&TaskView> {
-        self.in_state(TaskState::Open).min_by_key(|task| task.turn)
+        self.tasks.get(self.next_index()?)
+    }
+
+    pub fn next_index(&self) -> Option<usize> {
+        let open = self.tasks.iter().enumerate().filter(|(_, task)| task.state == TaskState::Open);
+        open.min_by_key(|(_, task)| task.turn).map(|(index, _)| index)
+    }
+
+    pub fn done_among(&self, indexes: Range<usize>) -> usize {
+        self.tasks[indexes].iter().filter(|task| task.state.is_done()).count()
+    }
+
+    /// The open tasks that have had a round of tries.
+    pub fn set_aside(&self) -> impl Iterator<Item = &TaskView> {
+        self.in_state(TaskState::Open).filter(|task| task.tries.set_aside.is_some())
+    }
+
+    /// Whether all that is open has been given up, or waits for what has.
+    pub fn is_stuck(&self) -> bool {
+        self.next_task().is_some_and(|task| task.turn == Readiness::GivenUp)
     }
 
     pub fn failed(&self) -> impl Iterator<Item = &CheckResult> {
@@ -106,7 +127,8 @@ impl Work {
 
     /// The earliest `until` time, if nothing else can be worked on.
     pub fn only_waits_until(&self) -> Option<&Until> {
-        if self.in_state(TaskState::Open).any(|task| task.until.is_none() && task.turn != Readiness::Waits) {
+        let can_go_on = |task: &TaskView| !matches!(task.turn, Readiness::Waits | Readiness::GivenUp);
+        if self.in_state(TaskState::Open).any(|task| task.until.is_none() && can_go_on(task)) {
             return None;
         }
         self.in_state(TaskState::Open).filter_map(|task| task.until.as_ref()).min_by_key(|until| until.time)

@@ -16,6 +16,10 @@ pub enum TaskProgress {
     Open,
     /// Open, and not done before a time that lies ahead.
     Timed,
+    /// Open, with a round of tries left for when the rest is done.
+    SetAside,
+    /// Open, with no round left.
+    GivenUp,
     Blocked,
     /// Done or optional: nothing waits for it.
     Settled,
@@ -28,8 +32,11 @@ pub enum Readiness {
     Ready(Priority),
     /// It waits for no task, but others come first.
     Later(Priority),
+    /// It comes when no other task can be worked on.
+    SetAside,
     /// Its time lies ahead.
     Timed,
+    GivenUp,
     /// It waits for an open task.
     Waits,
     /// It waits for the blocked task with this index.
@@ -40,6 +47,15 @@ pub enum Readiness {
 
 /// The turn of each task of `plan`, given the `progress` of each.
 pub fn turns(plan: &Plan, progress: &[TaskProgress]) -> Vec<Readiness> {
+    let turns = turns_as_they_stand(plan, progress);
+    if turns.iter().min() != Some(&Readiness::SetAside) {
+        return turns;
+    }
+    let taken_up = |&progress| if progress == TaskProgress::SetAside { TaskProgress::Open } else { progress };
+    turns_as_they_stand(plan, &progress.iter().map(taken_up).collect::<Vec<_>>())
+}
+
+fn turns_as_they_stand(plan: &Plan, progress: &[TaskProgress]) -> Vec<Readiness> {
     let tasks = &plan.tasks[..];
     let priorities = priorities(plan);
     let mut turns = Vec::new();
@@ -48,9 +64,12 @@ pub fn turns(plan: &Plan, progress: &[TaskProgress]) -> Vec<Readiness> {
             (TaskProgress::Blocked | TaskProgress::Settled, _) => Readiness::NotOpen,
             (_, Some(wait)) => wait,
             (TaskProgress::Timed, None) => Readiness::Timed,
+            (TaskProgress::SetAside, None) => Readiness::SetAside,
+            (TaskProgress::GivenUp, None) => Readiness::GivenUp,
             (TaskProgress::Open, None) => Readiness::Later(priorities[index]),
         });
     }
+    set_families_aside(plan, &mut turns);
 
     let is_free = |index: &usize| matches!(turns[*index], Readiness::Later(_));
     let Some(first) = (0..tasks.len()).find(is_free) else { return turns };
@@ -68,6 +87,26 @@ pub fn turns(plan: &Plan, progress: &[TaskProgress]) -> Vec<Readiness> {
         turns[index] = Readiness::Ready(priorities[index]);
     }
     turns
+}
+
+/// A task takes its subtasks aside with it, and the task that it is a part of waits for it.
+fn set_families_aside(plan: &Plan, turns: &mut [Readiness]) {
+    for index in 0..turns.len() {
+        let turn = turns[index];
+        if !matches!(turn, Readiness::SetAside | Readiness::GivenUp) {
+            continue;
+        }
+        for part in plan.family(index) {
+            if matches!(turns[part], Readiness::Later(_)) {
+                turns[part] = turn;
+            }
+        }
+        for whole in std::iter::successors(plan.tasks[index].parent, |&outer| plan.tasks[outer].parent) {
+            if matches!(turns[whole], Readiness::Later(_)) {
+                turns[whole] = Readiness::Waits;
+            }
+        }
+    }
 }
 
 /// Whether the plan says anything by which two tasks could be ready at once.
@@ -105,7 +144,9 @@ fn waits(plan: &Plan, progress: &[TaskProgress]) -> Vec<Option<Readiness>> {
             wait = wait.max(match progress[other] {
                 TaskProgress::Settled => None,
                 TaskProgress::Blocked => Some(Readiness::BlockedBy(other)),
-                TaskProgress::Open | TaskProgress::Timed => waits[other].max(Some(Readiness::Waits)),
+                TaskProgress::Open | TaskProgress::Timed | TaskProgress::SetAside | TaskProgress::GivenUp => {
+                    waits[other].max(Some(Readiness::Waits))
+                }
             });
         }
         waits[index] = wait;

@@ -14,11 +14,12 @@ fn read(text: &str, format: Format) -> (Plan, Vec<Readiness>) {
     (plan, turns)
 }
 
-/// A letter for each task: ready, later, waits, blocked with another, or `-` if it is not open.
+/// A letter for each task: ready, later, set aside, waits, blocked with another, or `-` if it is not open.
 fn letters(turns: &[Readiness]) -> String {
     let letter = |turn: &Readiness| match turn {
         Readiness::Ready(_) => 'R',
         Readiness::Later(_) | Readiness::Timed => 'l',
+        Readiness::SetAside | Readiness::GivenUp => 's',
         Readiness::Waits => 'w',
         Readiness::BlockedBy(_) => 'b',
         Readiness::NotOpen => '-',
@@ -109,4 +110,21 @@ fn a_long_chain_is_blocked_to_its_end() {
     let chain: String = (1..5000).map(|n| format!("- [ ] T{n} a (after: T{})\n", n + 1)).collect();
     let (_, turns) = read(&(chain + "- [!] T5000 a"), Format::Markdown);
     assert_eq!(turns[0], Readiness::BlockedBy(4999));
+}
+
+#[test]
+fn a_task_that_is_set_aside_comes_when_no_other_can() {
+    use TaskProgress::{GivenUp, Open, SetAside, Settled, Timed};
+    for (name, text, progress, want) in [
+        ("the next takes its place", "- [ ] a\n- [ ] b", &[SetAside, Open][..], "sR"),
+        ("under another heading too", "# A\n- [ ] a\n# B\n- [ ] b", &[SetAside, Open], "sR"),
+        ("its parts go with it", "- [ ] a\n  - [ ] part\n- [ ] b", &[SetAside, Open, Open], "ssR"),
+        ("its whole waits", "- [ ] a\n  - [ ] part\n  - [ ] other", &[Open, SetAside, Open], "wsR"),
+        ("the rest is done", "- [ ] a\n- [x] b", &[SetAside, Settled], "R-"),
+        ("the rest waits for it", "- [ ] T1 a\n- [ ] b (after: T1)", &[SetAside, Open], "Rw"),
+        ("the rest waits for the clock", "- [ ] a\n- [ ] b", &[SetAside, Timed], "Rl"),
+        ("given up", "- [ ] T1 a\n- [ ] b (after: T1)\n- [ ] c", &[GivenUp, Open, SetAside], "swR"),
+    ] {
+        assert_eq!(letters(&turns(&read(text, Format::Markdown).0, progress)), want, "{name}");
+    }
 }

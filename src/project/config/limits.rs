@@ -18,6 +18,7 @@ pub struct LimitSet {
     pub cost: Option<f64>,
     pub idle: Option<u32>,
     pub repeats: Option<NonZeroU32>,
+    pub tries: Option<NonZeroU32>,
     pub stop_time: Option<Period>,
 }
 
@@ -32,6 +33,7 @@ impl LimitSet {
             cost: self.cost.or(base.cost),
             idle: self.idle.or(base.idle),
             repeats: self.repeats.or(base.repeats),
+            tries: self.tries.or(base.tries),
             stop_time: self.stop_time.or(base.stop_time),
         }
     }
@@ -45,6 +47,7 @@ impl LimitSet {
             cost: self.cost,
             idle: self.idle.unwrap_or(1),
             repeats: self.repeats.map_or(5, NonZeroU32::get),
+            tries: self.tries.map_or(5, NonZeroU32::get),
             stop_time: self.stop_time.unwrap_or(Period::seconds(9 * 60)),
         }
     }
@@ -59,6 +62,7 @@ impl LimitSet {
             ("cost", self.cost.map(|value| format!("${value:.2}"))),
             ("idle", self.idle.map(|value| value.to_string())),
             ("repeats", self.repeats.map(|value| value.to_string())),
+            ("tries", self.tries.map(|value| value.to_string())),
             ("stop_time", self.stop_time.map(|value| value.to_string())),
         ];
         all.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
@@ -75,6 +79,7 @@ pub struct Limits {
     pub cost: Option<f64>,
     pub idle: u32,
     pub repeats: u32,
+    pub tries: u32,
     pub stop_time: Period,
 }
 

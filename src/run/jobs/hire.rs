@@ -29,8 +29,8 @@ pub fn add_copies(runner: &mut Runner, pool: &mut JobPool, tip: &Tip) -> Result<
         record.save(&run.store)?;
         records.push(record);
     }
-    let commit = runner.repository_of_jobs()?.tip()?;
-    let outside_git = runner.repository_of_jobs()?.outside_git()?;
+    let commit = runner.repository()?.tip()?;
+    let outside_git = runner.repository()?.outside_git()?;
     let setup = Setup::new(runner.settings.setup.clone());
     let fill = |record| JobCopy::make(checkout, run, record, &commit, &outside_git, setup.clone());
     let copies = meanwhile(runner, pool, "making the jobs' worktrees", || in_parallel(records, fill));
@@ -40,7 +40,7 @@ pub fn add_copies(runner: &mut Runner, pool: &mut JobPool, tip: &Tip) -> Result<
     for (job, copy) in (first_job..).zip(copies) {
         let mut copy = copy?;
         copy.shared = pool.shared.len();
-        copy.repository.take_list_from(runner.repository_of_jobs()?);
+        copy.repository.take_list_from(runner.repository()?);
         new.push((Assignment::new(job, tasks.next()), copy));
     }
     let at_tip = runner.checks_at_tip();
@@ -76,7 +76,7 @@ fn try_copy(
     let gate = copy.gate(run, assignment);
     for (check, at_tip) in at_tip {
         let result = gate.run_alone(check, &format!("-job-{}", assignment.job))?;
-        if result.is_worse_than(at_tip) {
+        if result.is_worse_than(&at_tip.score()) {
             return Ok(Some(result));
         }
     }

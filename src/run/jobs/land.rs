@@ -7,12 +7,11 @@ use anyhow::{Context, Result, anyhow};
 use super::copy::PlanAndNotes;
 use super::outside;
 use super::pool::{AtWork, FinishedJob, JobPool, document_of};
-use super::queue::TaskTry;
 use super::record::files_of_branch;
 use super::start::{plan_paths, write_plan};
 use super::watch::meanwhile;
 use crate::checks::{CheckResult, Halt};
-use crate::gate::{Evidence, NOTES, Work};
+use crate::gate::{Evidence, JobTry, NOTES, Work};
 use crate::plan::{Mark, TakenOver, merged_diary};
 use crate::project::workcopy;
 use crate::run::agent_run::AgentRun;
@@ -20,13 +19,15 @@ use crate::run::event::Event;
 use crate::run::repository::SavedWork;
 use crate::run::runner::Runner;
 use crate::run::task_end::TaskEnd;
-use crate::state::{JournalEvent, TaskRun};
+use crate::state::{GivenTask, JournalEvent, TaskRun};
 use crate::sys::{self, signals};
 use crate::text::{one_line, some_of};
 
 /// What the gate is to be told, once a job is free again.
 pub(super) struct TakenBack {
     pub run: AgentRun,
+    /// `None` for an agent that could not work, and so has used no try.
+    pub tried: Option<JobTry>,
     /// Of the files that the run's worktree now has.
     pub evidence: Evidence,
     /// For the checkpoint.
@@ -59,8 +60,8 @@ pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob)
         }
     };
     let has_changed_plan = write_back(runner, &at_work, written, &end)?;
-    let taken_over = plan_paths(runner.gate, &at_work.plan)?;
-    runner.repository_of_jobs()?.add_made(&taken_over);
+    let taken_over = plan_paths(runner.gate, &at_work.plan.name)?;
+    runner.repository()?.add_made(&taken_over);
     let copy = &mut pool.copies[returned.job - 1];
     if end.has_landed() {
         copy.repository.delete_task_branch(&copy.record.branch)?;
@@ -76,8 +77,26 @@ pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob)
     let subject =
         if end.has_landed() { one_line(text, 55) } else { format!("notes on {}", one_line(text, 46)) };
     let has_changed = has_changed_plan || returned.before != returned.after;
-    let run = count(runner, pool, &at_work, returned, end, has_changed)?;
-    Ok(TakenBack { run, evidence, subject })
+    pool.queue.finish(at_work.id, &end);
+    let tried = as_try(&at_work, &returned, end, has_changed);
+    let mut run = returned.run;
+    if has_changed {
+        run.denied_tool = None;
+    }
+    Ok(TakenBack { run, tried, evidence, subject })
+}
+
+fn as_try(at_work: &AtWork, returned: &FinishedJob, end: TaskEnd, has_changed: bool) -> Option<JobTry> {
+    if returned.run.failure.is_some() && !end.has_landed() {
+        return None;
+    }
+    Some(JobTry {
+        task: GivenTask { id: at_work.id, done: at_work.done },
+        has_changed,
+        tree: returned.after,
+        failures: if let TaskEnd::Failed(merged) = end { merged.checks } else { Vec::new() },
+        closing_words: returned.run.closing_words(&sys::secrets()),
+    })
 }
 
 /// Keeps the notes of an agent that the end of the run has cut short.
@@ -136,14 +155,17 @@ fn land(
 ) -> Result<TaskEnd> {
     let run = runner.gate;
     let job = at_work.assignment.job;
-    let tip = runner.repository_of_jobs()?.tip()?;
+    let tip = runner.repository()?.tip()?;
     let landing = pool.queue.landing(&*pool.tip()?, at_work.id);
     let copy = &mut pool.copies[job - 1];
     let clashes = outside::clashes(&copy.record, &pool.shared[copy.shared..]);
     copy.catch_up(run, &pool.shared)?;
-    let conflicts = copy.repository.put_on(&tip, saved.commit.as_deref())?;
-    if !conflicts.is_empty() {
-        return Ok(TaskEnd::Conflict(conflicts));
+    copy.repository.put_on(&tip)?;
+    if let Some(work) = &saved.commit {
+        let conflicts = copy.repository.add_work(work)?;
+        if !conflicts.is_empty() {
+            return Ok(TaskEnd::Conflict(conflicts));
+        }
     }
     let staged = copy.repository.commit_staged(&tip)?;
     write_plan(
@@ -210,34 +232,6 @@ fn announce(runner: &mut Runner, at_work: &AtWork, returned: &FinishedJob, end: 
         has_landed: end.has_landed(),
         result: end.to_string(),
     }));
-}
-
-/// Counts the try, and returns the agent's run as the gate is to see it.
-fn count(
-    runner: &mut Runner,
-    pool: &mut JobPool,
-    at_work: &AtWork,
-    returned: FinishedJob,
-    end: TaskEnd,
-    has_changed: bool,
-) -> Result<AgentRun> {
-    let mut run = returned.run;
-    if has_changed {
-        run.denied_tool = None;
-    }
-    if run.failure.is_some() && !end.has_landed() {
-        pool.queue.put_back(at_work.id);
-        return Ok(run);
-    }
-    let tip = pool.tip()?;
-    let tried =
-        TaskTry { end, has_changed, tree: returned.after, closing_words: run.closing_words(&sys::secrets()) };
-    if let Some(verdict) = pool.queue.count(&tip, at_work.id, &at_work.task, tried, runner.state.limits()) {
-        let text =
-            format!("no more tries for \"{}\": {}", one_line(&at_work.task.text, 80), verdict.headline());
-        runner.note(text);
-    }
-    Ok(run)
 }
 
 fn failed(check: CheckResult) -> TaskEnd {

@@ -41,7 +41,7 @@ impl Landing {
         let is_same_check =
             |other: &&CheckResult| other.name == result.name && other.command == result.command;
         match self.at_tip.iter().find(is_same_check) {
-            Some(at_tip) if result.task.is_none() => result.is_worse_than(at_tip),
+            Some(at_tip) if result.task.is_none() => result.is_worse_than(&at_tip.score()),
             _ => !result.status.passed(),
         }
     }

@@ -38,6 +38,8 @@ pub struct AtWork {
     pub assignment: Assignment,
     pub id: Digest,
     pub task: TaskView,
+    /// How many of its subtasks were done.
+    pub done: usize,
     /// The plan that the agent was given, and the task's index in it.
     pub plan: PlanFile,
     pub index: usize,
@@ -84,9 +86,7 @@ impl JobPool {
 
     /// Whatever is no task, such as a failing check after the last one, is for an agent that works alone.
     pub fn has_work(&self) -> bool {
-        self.seen
-            .as_ref()
-            .is_some_and(|(tip, _)| self.queue.next(tip).is_some() || !self.queue.stuck(tip).is_empty())
+        self.seen.as_ref().is_some_and(|(tip, _)| self.queue.next(tip).is_some())
     }
 
     /// How many of the run's `jobs` the open tasks could keep busy.
@@ -120,11 +120,6 @@ impl JobPool {
         if is_in_step {
             self.seen = Some((Arc::new(tip), plan));
         }
-    }
-
-    /// After a wait, in which the person may have answered, every task gets new tries.
-    pub fn forget_tries(&mut self) {
-        self.queue = Queue::default();
     }
 
     pub fn tip(&self) -> Result<Arc<Tip>> {

@@ -1,16 +1,12 @@
-//! Which task a free job gets, and when a task has had its tries.
+//! Which of the tasks that the gate calls ready a free job gets.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::landing::Landing;
-use crate::gate::{
-    ClosingWords, Decision, Facts, History, StopFacts, StuckTask, Verdict, Work, decide, situation,
-};
-use crate::pins::{TaskState, TaskView};
+use crate::gate::Work;
 use crate::plan::Plan;
-use crate::plan::order::{self, Readiness, TaskProgress};
-use crate::project::config::Limits;
+use crate::plan::order::Readiness;
 use crate::run::task_end::TaskEnd;
 use crate::text::Digest;
 
@@ -22,16 +18,6 @@ pub struct Tip {
     pub work: Work,
     pub plan: Arc<Plan>,
     pub ids: Vec<Digest>,
-}
-
-/// One run of an agent on one task.
-pub struct TaskTry {
-    pub end: TaskEnd,
-    /// Whether it changed the work or its task.
-    pub has_changed: bool,
-    /// Of the work that it left.
-    pub tree: Digest,
-    pub closing_words: Option<ClosingWords>,
 }
 
 #[derive(Default)]
@@ -46,10 +32,6 @@ struct TaskHistory {
     done_before: Option<HashSet<Digest>>,
     refusals: u32,
     last_refusal: Option<TaskEnd>,
-    idle_tries: u32,
-    situations: Vec<Digest>,
-    /// The verdict that has ended its tries.
-    stuck: Option<Verdict>,
 }
 
 impl Queue {
@@ -71,19 +53,9 @@ impl Queue {
 
     /// A task goes to one agent with all its subtasks, unless one of those has to wait.
     fn startable(&self, tip: &Tip) -> Vec<usize> {
-        let past = |index: usize| self.tasks.get(&tip.ids[index]);
-        let is_running = |index: usize| past(index).is_some_and(|past| past.is_running);
-        let is_stuck = |index: usize| {
-            tip.work.tasks[index].state == TaskState::Open
-                && past(index).is_some_and(|past| past.stuck.is_some())
-        };
-        let mut progress: Vec<_> = tip.work.tasks.iter().map(TaskView::progress).collect();
-        for index in (0..progress.len()).filter(|&index| is_stuck(index)) {
-            progress[tip.plan.family(index)].fill(TaskProgress::Blocked);
-        }
-        let turns = order::turns(&tip.plan, &progress);
-        let holds_up =
-            |index: usize| is_running(index) || is_stuck(index) || turns[index] == Readiness::Waits;
+        let is_running = |index: usize| self.tasks.get(&tip.ids[index]).is_some_and(|past| past.is_running);
+        let turns: Vec<_> = tip.work.tasks.iter().map(|task| task.turn).collect();
+        let holds_up = |index: usize| is_running(index) || turns[index] == Readiness::Waits;
 
         let mut startable = Vec::new();
         let mut index = 0;
@@ -123,68 +95,15 @@ impl Queue {
         self.tasks.get(&id)?.last_refusal.as_ref()
     }
 
-    /// For an agent that could not work, and so has used no try.
-    pub fn put_back(&mut self, id: Digest) {
-        self.tasks.entry(id).or_default().is_running = false;
-    }
-
-    /// Counts a try by the rules of a loop whose plan has only this `task`. Returns the verdict if it was the last.
-    pub fn count(
-        &mut self,
-        tip: &Tip,
-        id: Digest,
-        task: &TaskView,
-        tried: TaskTry,
-        limits: Limits,
-    ) -> Option<&Verdict> {
+    pub fn finish(&mut self, id: Digest, end: &TaskEnd) {
         let past = self.tasks.entry(id).or_default();
         past.is_running = false;
-        if tried.end.has_landed() {
-            past.done_before = None;
-            past.refusals = 0;
-            past.last_refusal = None;
-        } else if tried.end.is_refusal() {
+        if end.has_landed() {
+            *past = TaskHistory::default();
+        } else if end.is_refusal() {
             past.refusals += 1;
-            past.last_refusal = Some(tried.end.clone());
+            past.last_refusal = Some(end.clone());
         }
-
-        let mut work = Work { plan: tip.work.plan.clone(), tasks: vec![task.clone()], ..Work::default() };
-        if let TaskEnd::Failed(merged) = &tried.end {
-            work.checks.extend(merged.checks.iter().cloned());
-            for check in &mut work.checks {
-                check.task = Some(task.line);
-            }
-        }
-        let situation = situation(&work, tried.tree);
-        past.situations.push(situation);
-        let history = if tried.has_changed {
-            History::Changed
-        } else {
-            History::Unchanged { took_turn: true, idle_tries: past.idle_tries }
-        };
-        past.idle_tries = if tried.has_changed { 0 } else { past.idle_tries + 1 };
-        let facts = Facts {
-            stop: StopFacts {
-                follows_block: true,
-                in_run: true,
-                closing_words: tried.closing_words,
-                ..StopFacts::default()
-            },
-            history,
-            repeats: past.situations.iter().filter(|seen| **seen == situation).count() as u32,
-            ..Facts::at_first_sight(work, limits)
-        };
-        let decision = decide(&facts);
-        if decision != Decision::Continue {
-            past.stuck = Some(Verdict::Decided(decision, Box::new(facts)));
-        }
-        past.stuck.as_ref()
-    }
-
-    /// The open tasks that have had their tries.
-    pub fn stuck(&self, tip: &Tip) -> Vec<StuckTask> {
-        let open = tip.work.tasks.iter().zip(&tip.ids).filter(|(task, _)| task.state == TaskState::Open);
-        open.filter_map(|(_, id)| self.tasks.get(id)?.stuck.as_ref()).map(Verdict::stuck_task).collect()
     }
 }
 
@@ -194,17 +113,21 @@ mod tests {
     use jiff::tz::TimeZone;
 
     use super::*;
-    use crate::pins::{Author, Pins, PlanNow};
+    use crate::pins::{Author, Pins, PlanNow, RoundEnd, Tries};
     use crate::plan::{Document, Format};
-    use crate::project::config::Flags;
     use crate::text::Clock;
 
     fn tip(text: &str) -> Tip {
+        tip_with(text, |_| {})
+    }
+
+    fn tip_with(text: &str, change_first: impl Fn(&mut Tries)) -> Tip {
         let plan = Document::read(text.into(), Format::Markdown, None).unwrap().plan;
         let clock = Clock { now: Timestamp::UNIX_EPOCH, find_zone: || TimeZone::UTC };
         let mut pins = Pins::default().plan;
         let now = PlanNow { name: "PROMPT.md", plan: &plan, exists: true, iterations: None, trusted: &[] };
         pins.observe(&now, Author::Person, &clock);
+        change_first(&mut pins.tasks_mut()[0].tries);
         Tip { work: Work { tasks: pins.views(&plan, &clock), ..Work::default() }, ids: pins.ids(), plan }
     }
 
@@ -215,12 +138,6 @@ mod tests {
             started += &tip.work.tasks[index].text[..1];
         }
         started
-    }
-
-    fn end(queue: &mut Queue, tip: &Tip, index: usize, end: TaskEnd, has_changed: bool) -> bool {
-        let tried = TaskTry { end, has_changed, tree: Digest::default(), closing_words: None };
-        let limits = Pins::default().limits(&Flags::default());
-        queue.count(tip, tip.ids[index], &tip.work.tasks[index], tried, limits).is_some()
     }
 
     #[test]
@@ -246,23 +163,24 @@ mod tests {
         let tip = tip("- [ ] A [P]\n- [ ] B [P]");
         let mut queue = Queue::default();
         assert_eq!(start_all(&mut queue, &tip), "AB");
-        end(&mut queue, &tip, 0, TaskEnd::Conflict(Vec::new()), true);
+        queue.finish(tip.ids[0], &TaskEnd::Conflict(Vec::new()));
         assert_eq!(start_all(&mut queue, &tip), "A");
-        end(&mut queue, &tip, 0, TaskEnd::Conflict(Vec::new()), true);
+        queue.finish(tip.ids[0], &TaskEnd::Conflict(Vec::new()));
         assert_eq!(start_all(&mut queue, &tip), "");
-        end(&mut queue, &tip, 1, TaskEnd::Unfinished, true);
+        queue.finish(tip.ids[1], &TaskEnd::Unfinished);
         assert_eq!(start_all(&mut queue, &tip), "A");
     }
 
     #[test]
-    fn a_stalled_task_holds_back_only_what_waits_for_it() {
-        let tip = tip("# 1\n- [ ] A\n  - [ ] a\n- [ ] B\n  - after: A\n# 2\n- [ ] C");
-        let mut queue = Queue::default();
-        for is_last in [false, true] {
-            assert_eq!(start_all(&mut queue, &tip), "A");
-            assert_eq!(end(&mut queue, &tip, 0, TaskEnd::Unfinished, false), is_last);
+    fn a_task_that_is_set_aside_holds_back_only_what_waits_for_it() {
+        let plan = "# 1\n- [ ] A\n  - [ ] a\n- [ ] B\n  - after: A\n# 2\n- [ ] C";
+        for (name, plan, has_round_left, wanted) in [
+            ("the rest comes first", plan, true, "C"),
+            ("its last round", &plan.replace("[ ] C", "[x] C"), true, "A"),
+            ("given up", &plan.replace("[ ] C", "[x] C"), false, ""),
+        ] {
+            let tip = tip_with(plan, |first| first.end_round(RoundEnd::Idle, has_round_left));
+            assert_eq!(start_all(&mut Queue::default(), &tip), wanted, "{name}");
         }
-        assert_eq!(start_all(&mut queue, &tip), "C");
-        assert_eq!(queue.stuck(&tip).len(), 1);
     }
 }

@@ -11,7 +11,7 @@ use super::pool::{FinishedJob, JobPool};
 use super::queue::Tip;
 use super::start::hand_out;
 use super::watch::{meanwhile, show};
-use crate::gate::{Evidence, Jobs, Verdict};
+use crate::gate::{Evidence, JobTry, Jobs, Verdict};
 use crate::run::agent_run::AgentRun;
 use crate::run::ask::{self, Answer};
 use crate::run::call::POLL;
@@ -35,18 +35,16 @@ enum Hold {
 pub fn work_side_by_side(runner: &mut Runner, pool: &mut JobPool, verdict: &Verdict) -> Result<Answer> {
     runner.agent.ensure_installed()?;
     enter_branch(runner, verdict)?;
-    pool.show_branch(runner.repository_of_jobs()?);
+    pool.show_branch(runner.repository()?);
     hand_out(runner, pool)?;
     if !pool.is_busy() {
-        let stuck = pool.queue.stuck(&*pool.tip()?);
-        let jobs = if stuck.is_empty() { Jobs::Idle } else { Jobs::Stuck(stuck) };
         let known = runner.evidence.clone();
-        return ask_with_jobs(runner, pool, None, jobs, Some(&known));
+        return ask_with_jobs(runner, pool, None, None, Some(&known));
     }
     let mut hold = None;
     loop {
         let answer = next_answer(runner, pool, &mut hold)?;
-        pool.show_branch(runner.repository_of_jobs()?);
+        pool.show_branch(runner.repository()?);
         if !pool.is_busy() {
             return Ok(last_word(answer, hold));
         }
@@ -74,15 +72,14 @@ fn next_answer(runner: &mut Runner, pool: &mut JobPool, hold: &mut Option<Hold>)
     }
     let Some(returned) = returned else {
         // The person may have used a pause to edit the files.
-        let answer = ask_with_jobs(runner, pool, None, Jobs::AtWork, None)?;
+        let answer = ask_with_jobs(runner, pool, None, None, None)?;
         checkpoint(runner, "work between iterations")?;
         return Ok(answer);
     };
     let back = take_back(runner, pool, returned)?;
     // The agents that were at work have all met the same trouble, which counts once.
     let after = if back.run.failure.is_some() && hold.is_some() { None } else { Some(&back.run) };
-    let jobs = if pool.is_busy() { Jobs::AtWork } else { Jobs::Idle };
-    let answer = ask_with_jobs(runner, pool, after, jobs, Some(&back.evidence))?;
+    let answer = ask_with_jobs(runner, pool, after, back.tried, Some(&back.evidence))?;
     checkpoint(runner, &back.subject)?;
     Ok(answer)
 }
@@ -144,10 +141,11 @@ pub fn ask_with_jobs(
     runner: &mut Runner,
     pool: &mut JobPool,
     after: Option<&AgentRun>,
-    jobs: Jobs,
+    job_try: Option<JobTry>,
     known: Option<&Evidence>,
 ) -> Result<Answer> {
-    let inquiry = ask::prepare(runner, jobs)?;
+    let jobs = if pool.is_busy() { Jobs::AtWork } else { Jobs::Idle };
+    let inquiry = ask::prepare(runner, jobs, job_try)?;
     let asked = meanwhile(runner, pool, ask::CHECKING, || inquiry.put(after, known))?;
     if let Some(Judged { verdict, plan_file, .. }) = &asked.judged
         && let Some(facts) = verdict.facts()

@@ -15,20 +15,19 @@ use super::queue::Tip;
 use super::record::UnsavedWork;
 use crate::agents::AgentRole;
 use crate::gate::{Gate, NOTES, clock, spent};
-use crate::plan::PlanFile;
 use crate::project::config::Flags;
 use crate::project::folders::is_in_tools_folder;
 use crate::project::{Root, workcopy};
 use crate::run::agent_run::CallKind;
 use crate::run::assignment::Assignment;
 use crate::run::call::{AgentCall, Brief, LiveProgress};
-use crate::run::prompt::{self, Conflict, prompt_file};
-use crate::run::repository::TaskBranches;
+use crate::run::prompt::{self, prompt_file};
+use crate::run::repository::{EarlierWork, TaskBranches};
 use crate::run::runner::{Runner, ensure_not_interrupted};
 use crate::run::setup;
 use crate::run::task_end::one_task;
 use crate::sys::files;
-use crate::text::{Digest, one_line};
+use crate::text::Digest;
 
 pub fn hand_out(runner: &mut Runner, pool: &mut JobPool) -> Result<()> {
     let tip = pool.tip()?;
@@ -57,9 +56,8 @@ fn start_task(runner: &mut Runner, pool: &mut JobPool, tip: &Tip, index: usize) 
     let job = pool.free_job()?;
     runner.assignment = Assignment::new(job, Some(task));
     let branch = TaskBranches::of(runner.state.began).name(&task.text, id);
-    let base = runner.repository_of_jobs()?.tip()?;
-    let earlier = runner.repository_of_jobs()?.tip_of(&branch);
-    let conflict = put_copy_on(runner, pool, &base, &branch, earlier.as_deref())?;
+    let base = runner.repository()?.tip()?;
+    let earlier = put_copy_on(runner, pool, &base, &branch)?;
 
     let plan = pool.seen.as_ref().map(|(_, plan)| plan.clone()).context("there is no plan")?;
     let notes = run.root.read_plan(NOTES)?.unwrap_or_default();
@@ -73,30 +71,29 @@ fn start_task(runner: &mut Runner, pool: &mut JobPool, tip: &Tip, index: usize) 
     let started = Timestamp::now();
     let copy = &mut pool.copies[job - 1];
     copy.repository.before_task(&base)?;
-    let subject = format!("ralph-task: {}", one_line(&task.text, 55));
     let work = UnsavedWork {
-        subject,
+        subject: TaskBranches::subject(&task.text),
         base,
         notes_bytes: notes.len(),
-        not_its_own: plan_paths(run, &plan)?,
+        not_its_own: plan_paths(run, &plan.name)?,
         started,
     };
     copy.record.work = Some(work.clone());
     copy.record.save(&run.store)?;
 
     let words = one_task(&tip.work, task, pool.queue.last_refusal(id));
-    let prompt =
-        prompt::task(prompt_file(run, &runner.state)?, &plan.name, &words, earlier.is_some(), conflict);
+    let prompt = prompt::task(prompt_file(run, &runner.state)?, &plan.name, &words, &earlier);
     let dollars = share_of_dollars(runner, pool, tip);
     let role = AgentRole::Worker { dollars_left: dollars };
     let call = runner.start_agent(Brief { kind: CallKind::Task, role, root, prompt })?;
-    pool.queue.start(tip, index, earlier.is_some());
+    pool.queue.start(tip, index, earlier != EarlierWork::None);
     let live = spawn(runner, pool, call, work, plan.name.clone())?;
     let assignment = runner.assignment.clone();
     pool.at_work.push(AtWork {
         assignment,
         id,
         task: task.clone(),
+        done: tip.work.done_among(tip.plan.family(index)),
         plan,
         index,
         notes,
@@ -107,14 +104,8 @@ fn start_task(runner: &mut Runner, pool: &mut JobPool, tip: &Tip, index: usize) 
     Ok(())
 }
 
-/// Gives the job's copy the files of `base`, and as much of the `earlier` work as fits on them.
-fn put_copy_on(
-    runner: &mut Runner,
-    pool: &mut JobPool,
-    base: &str,
-    branch: &str,
-    earlier: Option<&str>,
-) -> Result<Option<Conflict>> {
+/// Gives the job's copy the files of `base`, and as much of the work on `branch` as fits on them.
+fn put_copy_on(runner: &mut Runner, pool: &mut JobPool, base: &str, branch: &str) -> Result<EarlierWork> {
     let copy = &mut pool.copies[runner.assignment.job - 1];
     if let Some(of_run) = &runner.repository {
         copy.repository.take_list_from(of_run);
@@ -125,14 +116,8 @@ fn put_copy_on(
     outside::take_out(&mut copy.record, runner.gate)?;
     let top = &copy.record.top;
     copy.repository.add_made(copy.record.own_files.iter().filter(|path| !is_in_tools_folder(top, path)));
-    let conflicts = copy.repository.put_on(base, earlier)?;
-    let Some(earlier) = earlier else { return Ok(None) };
-    if conflicts.is_empty() {
-        return Ok(None);
-    }
-    let branch = TaskBranches::before_conflict(branch);
-    copy.repository.set_branch(&branch, earlier)?;
-    Ok(Some(Conflict { branch, diff: copy.repository.changes_in(earlier, &conflicts) }))
+    copy.repository.put_on(base)?;
+    copy.repository.add_earlier_work(branch)
 }
 
 /// The agents together may spend no more than the loop has left.
@@ -180,9 +165,9 @@ fn progress_of(gate: &Gate) -> Digest {
 }
 
 /// The files that hold the plan and the notes, from the top of the worktree.
-pub(super) fn plan_paths(run: &Gate, plan: &PlanFile) -> Result<Vec<PathBuf>> {
+pub fn plan_paths(run: &Gate, plan: &str) -> Result<Vec<PathBuf>> {
     let top = run.root.git_top()?;
-    let paths = [&plan.name, NOTES].map(|name| run.root.path.join(name));
+    let paths = [plan, NOTES].map(|name| run.root.path.join(name));
     let real = paths.into_iter().map(|path| files::real_path(&path).unwrap_or(path));
     Ok(real.filter_map(|path| Some(path.strip_prefix(top).ok()?.to_owned())).collect())
 }

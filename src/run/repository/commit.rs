@@ -18,11 +18,11 @@ pub enum Committed {
 }
 
 /// One record of `git diff-tree --raw`.
-struct Difference {
-    path: PathBuf,
-    old_mode: String,
-    new_mode: String,
-    old_id: String,
+pub(super) struct Difference {
+    pub path: PathBuf,
+    pub old_mode: String,
+    pub new_mode: String,
+    pub old_id: String,
 }
 
 impl Repository {
@@ -218,7 +218,7 @@ impl Repository {
         Ok(())
     }
 
-    fn differences(&self, old: &str, new: &str) -> Result<Vec<Difference>> {
+    pub(super) fn differences(&self, old: &str, new: &str) -> Result<Vec<Difference>> {
         let arguments = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", old, new];
         Ok(parse_differences(&self.git.bytes(&arguments, None, usize::MAX)?))
     }
@@ -247,7 +247,7 @@ fn parse_differences(output: &[u8]) -> Vec<Difference> {
 }
 
 /// For `update-index --index-info`. The mode [`NO_FILE`] removes the entry.
-fn index_entry(mode: &str, id: &str, path: &Path) -> Vec<u8> {
+pub(super) fn index_entry(mode: &str, id: &str, path: &Path) -> Vec<u8> {
     [format!("{mode} {id}\t").into_bytes(), with_end(path)].concat()
 }
 

@@ -8,6 +8,7 @@ mod branch;
 mod built;
 mod clash;
 mod commit;
+mod earlier_work;
 mod ignored;
 mod left_out;
 mod lost;
@@ -19,6 +20,7 @@ mod secrets;
 mod side_work;
 mod status;
 mod submodules;
+mod take_off;
 mod task;
 mod unfit;
 mod unheld;
@@ -39,6 +41,7 @@ use record::{LeftOut, replaced_secrets};
 
 pub use branch::{date_of, kept_stem, slug};
 pub use commit::Committed;
+pub use earlier_work::EarlierWork;
 pub use lost::Lost;
 pub use omission::{Omission, WhyLeftOut};
 pub use record::spare_secrets;
@@ -130,7 +133,7 @@ impl Repository {
         change(&self.git, arguments, input)
     }
 
-    fn is_ancestor(&self, commit: &str, of: &str) -> bool {
+    pub fn is_ancestor(&self, commit: &str, of: &str) -> bool {
         self.git.text(&["merge-base", "--is-ancestor", commit, of]).is_ok()
     }
 

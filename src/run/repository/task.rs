@@ -1,4 +1,4 @@
-//! What git is asked for `run --jobs`. A task's work is one commit, on a branch of its own until it lands.
+//! A task's work is one commit, on a branch of its own while the run's branch cannot take it.
 
 use std::path::{Path, PathBuf};
 
@@ -12,11 +12,10 @@ use super::original::fetch;
 use super::status::WorktreeStatus;
 use super::{Repository, change, content_of};
 use crate::gate::is_left_in_conflict;
-use crate::plan::{is_diary, merged_diary};
 use crate::project::walk;
 use crate::run::jobs::UnsavedWork;
-use crate::sys::files::{self, path_from};
-use crate::text::{Digest, head};
+use crate::sys::files::path_from;
+use crate::text::{Digest, one_line};
 
 /// The branches of one loop's tasks.
 pub struct TaskBranches {
@@ -30,6 +29,10 @@ impl TaskBranches {
 
     pub fn name(&self, text: &str, id: Digest) -> String {
         format!("{}/{:.6}{}", self.folder, id.to_string(), slug(text))
+    }
+
+    pub fn subject(text: &str) -> String {
+        format!("ralph-task: {}", one_line(text, 55))
     }
 
     /// Where the work of `branch` stays whole, when it goes on without what conflicts.
@@ -67,42 +70,14 @@ impl Repository {
         change(self.branches(), &["update-ref", "--stdin"], Some(commands.as_bytes())).map(drop)
     }
 
+    pub fn delete_branch(&self, branch: &str) -> Result<()> {
+        change(self.branches(), &["update-ref", "-d", &format!("refs/heads/{branch}")], None).map(drop)
+    }
+
     pub fn unlanded(&self, branches: &TaskBranches) -> Vec<String> {
         let folder = format!("refs/heads/{}", branches.folder);
         let names = self.git.text(&["for-each-ref", "--format=%(refname:lstrip=2)", &folder]);
         names.unwrap_or_default().lines().map(str::to_owned).collect()
-    }
-
-    /// Makes the files those of `tip`, with the commit `work` on top and staged.
-    /// Returns the files in which the two conflict. Those are as in `tip`.
-    pub fn put_on(&self, tip: &str, work: Option<&str>) -> Result<Vec<String>> {
-        let conflicts = self.put_files_on(tip, work)?;
-        self.follow_submodules()?;
-        Ok(conflicts)
-    }
-
-    fn put_files_on(&self, tip: &str, work: Option<&str>) -> Result<Vec<String>> {
-        self.change(&["checkout", "--quiet", "--force", "--detach", tip], None)?;
-        let Some(work) = work else { return Ok(Vec::new()) };
-        let Err(error) = self.git.text(&["cherry-pick", "--no-commit", work]) else { return Ok(Vec::new()) };
-
-        let unmerged = self.items(&["diff", "--name-only", "-z", "--diff-filter=U"])?;
-        if unmerged.is_empty() {
-            bail!("cannot put the task's work on the branch: {error}");
-        }
-        let changed = self.items(&["diff-tree", "--no-commit-id", "-r", "-z", "--name-only", work])?;
-        // Git has given a file another name, as where one has become a folder. No part of that is safe to keep.
-        if unmerged.iter().any(|path| !changed.contains(path)) {
-            self.change(&["reset", "--quiet", "--hard", tip], None)?;
-            return Ok(changed.iter().map(|path| name_of(&path_from(path))).collect());
-        }
-        let mut conflicts = Vec::new();
-        for path in unmerged.iter().map(|path| path_from(path)) {
-            if !self.settle(&path)? {
-                conflicts.push(name_of(&path));
-            }
-        }
-        Ok(conflicts)
     }
 
     /// For a copy whose work has been saved: its new files were written by checks.
@@ -114,42 +89,14 @@ impl Repository {
         Ok(())
     }
 
-    /// Gives a file with a conflict the tip's version, and says if that could take in the task's too.
-    fn settle(&self, path: &Path) -> Result<bool> {
-        let name = name_of(path);
-        let versions = self.git.blobs(&[1, 2, 3].map(|stage| format!(":{stage}:{name}")))?;
-        if let [base, Some(at_tip), Some(own)] = &versions[..]
-            && is_diary(&name)
-            && !self.on_disk(path).is_symlink()
-        {
-            files::replace(
-                &self.on_disk(path),
-                &merged_diary(at_tip, base.as_deref().unwrap_or_default(), own),
-            )?;
-            self.update_index(&[], &[path])?;
-            return Ok(true);
-        }
-        self.change(&["reset", "--quiet", "HEAD", "--", &format!(":(literal){name}")], None)?;
-        self.restore(&[path.to_owned()]);
-        Ok(false)
-    }
-
     /// Makes each file as it is in the index, or removes it if it is not there.
-    fn restore(&self, paths: &[PathBuf]) {
+    pub(super) fn restore(&self, paths: &[PathBuf]) {
         for path in paths.iter().filter(|path| walk::first_gap(&self.top, path).is_none()) {
             let _ = std::fs::remove_file(self.on_disk(path));
         }
         let input = paths.iter().flat_map(|path| with_end(path)).collect();
         // It fails for a file that is not in the index, and goes on with the others.
         let _ = self.git.bytes(&["checkout-index", "-q", "-u", "-z", "--stdin"], Some(input), 0);
-    }
-
-    /// What the commit `work` has changed in `paths`, for an agent to read.
-    pub fn changes_in(&self, work: &str, paths: &[String]) -> String {
-        let paths: Vec<_> = paths.iter().take(50).map(|path| format!(":(literal){path}")).collect();
-        let mut arguments = vec!["diff-tree", "--no-commit-id", "--patch", work, "--"];
-        arguments.extend(paths.iter().map(String::as_str));
-        head(&self.git.text(&arguments).unwrap_or_default(), 8000).to_owned()
     }
 
     /// From here on, what differs from `base` is an agent's work.
@@ -178,7 +125,7 @@ impl Repository {
         self.stage_again(&forced)?;
         self.left_out.before_agent = Some(base.clone());
         let Committed::New(commit) = self.commit(&work.subject)? else {
-            change(self.branches(), &["update-ref", "-d", &format!("refs/heads/{branch}")], None)?;
+            self.delete_branch(branch)?;
             return Ok(SavedWork { commit: None, with_markers: Vec::new() });
         };
         self.set_branch(branch, &commit)?;
@@ -226,7 +173,7 @@ impl Repository {
         self.follow_submodules()
     }
 
-    fn move_files(&self, tip: &str, tree: &str) -> Result<()> {
+    pub(super) fn move_files(&self, tip: &str, tree: &str) -> Result<()> {
         let arguments = ["read-tree", "-m", "-u", tip, tree];
         if self.git.text(&arguments).is_ok() {
             return Ok(());

@@ -6,7 +6,7 @@ use super::switch::OnOrOff;
 use super::{ShownCheck, checks, the_loop};
 use crate::cli::view::terminal::{BAD, BOLD, DIM, GOOD, NONE, WARN, bar, row, wrapped};
 use crate::finding::Finding;
-use crate::gate::{Snapshot, quote_agent, rests_on};
+use crate::gate::{Snapshot, end_of_round, quote_agent, rests_on};
 use crate::pins::{TaskState, TaskView};
 use crate::text::{Period, one_line};
 
@@ -104,6 +104,9 @@ fn task_line(task: &TaskView, width: usize) -> String {
     let mut remark = if task.state.is_done() { format!(" ({})", rests_on(task)) } else { String::new() };
     if let Some(until) = &task.until {
         remark += &format!(" (until {})", until.local_time);
+    }
+    if let Some(why) = end_of_round(task) {
+        remark += &format!(" (set aside: {why})");
     }
     if let Some(why) = &task.why {
         remark += &format!(" ({why})");

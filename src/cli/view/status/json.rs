@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::switch::OnOrOff;
 use super::{ShownCheck, checks};
 use crate::finding::Finding;
-use crate::gate::Snapshot;
+use crate::gate::{Snapshot, end_of_round};
 use crate::pins::{Counts, TaskView};
 use crate::state::Uncounted;
 use crate::ticks::TaskEvidence;
@@ -53,6 +53,7 @@ fn task((task, evidence): (&TaskView, &TaskEvidence)) -> Value {
         "reason": task.why,
         "after": task.after,
         "ready": task.is_ready(),
+        "set_aside": end_of_round(task),
         "evidence": {
             "kind": evidence.kind.to_string(),
             "files": evidence.files,

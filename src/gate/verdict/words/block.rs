@@ -2,7 +2,7 @@
 
 use super::failures::{failures, newly_broken};
 use super::parts::{Audience, doubts, joined, later_tasks, place, repeating, since, standing};
-use super::{MOST_CHARS, ticks};
+use super::{MOST_CHARS, ticks, tries};
 use crate::finding::{Finding, SettledBy};
 use crate::gate::verdict::facts::{Facts, History};
 use crate::gate::verdict::work::Work;
@@ -24,6 +24,8 @@ pub(super) fn keep_going(facts: &Facts) -> String {
     let opening = joined([
         newly_broken(work),
         what_is_next(work),
+        tries::leave_alone(facts),
+        work.next_task().map(|task| tries::last_round(work, task)).unwrap_or_default(),
         ticks::sent_back(work),
         offer_to_answer(work, work.tasks_sent_back().chain(work.next_task())),
     ]);
@@ -160,7 +162,7 @@ fn pressure(facts: &Facts) -> String {
     if let History::Unchanged { .. } = facts.history {
         lines.push(format!("No file and no task changed {}. Without progress the loop ends.", since(facts)));
     }
-    if facts.repeats + 1 == facts.limits.repeats && facts.repeats > 1 {
+    if facts.repeats + 1 == facts.limits.repeats && facts.repeats > 1 && !facts.has_moved_on {
         lines.push(format!("{}. This is the last try: take another approach.", repeating(facts)));
     }
     joined(lines)
@@ -204,6 +206,7 @@ pub fn your_task(work: &Work, task: &TaskView) -> String {
     if work.sent_back.contains(&task.line) {
         lines.push(ticks::open_again(work, task));
     }
+    lines.push(tries::last_round(work, task));
     lines.push(offer_to_answer(work, [task].into_iter()));
     lines.push(way_out(work));
     joined(lines)

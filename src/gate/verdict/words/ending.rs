@@ -3,7 +3,7 @@
 use super::block::challenge_headline;
 use super::failures::{failing_check, how_to_excuse};
 use super::parts::{Audience, about, joined, later_tasks, list, place, repeating, since, standing};
-use super::ticks;
+use super::{ticks, tries};
 use crate::gate::verdict::decide::{Decision, SpentLimit, Stall, Wait};
 use crate::gate::verdict::facts::{BackgroundKind, Facts, History, Jobs};
 use crate::gate::verdict::work::{JudgePause, Work};
@@ -15,11 +15,8 @@ pub(super) fn of(decision: Decision, facts: &Facts, audience: Audience) -> Strin
     let work = &facts.work;
     let doubts = count(work.doubts.len(), "doubt");
     let why = match decision {
-        Decision::Asked | Decision::Stalled(_) if let Jobs::Stuck(tasks) = &facts.stop.jobs => joined([
-            stalled(Stall::Tasks, facts),
-            list("Task", tasks.iter().map(|task| task.line.clone()), audience),
-        ]),
-        Decision::Continue if let Jobs::AtWork = facts.stop.jobs => {
+        Decision::Asked | Decision::Stalled(_) if work.is_stuck() => stalled(Stall::Tasks, facts),
+        Decision::Continue if facts.stop.jobs == Jobs::AtWork => {
             let counts = work.counts();
             return format!("{} of {} tasks open, and jobs are at work", counts.open, counts.total());
         }
@@ -68,9 +65,12 @@ pub fn done(work: &Work) -> String {
 
 /// The tasks and checks that an ending leaves undone.
 fn left(work: &Work, audience: Audience) -> String {
+    let has_only_set_aside = work.next_task().is_some_and(|task| task.tries.set_aside.is_some());
+    let next =
+        if has_only_set_aside { what_is_done(work) } else { joined([standing(work), later_tasks(work)]) };
     joined([
-        standing(work),
-        later_tasks(work),
+        next,
+        tries::all_set_aside(work, audience),
         ticks::sent_back(work),
         ticks::sent_back_earlier(work),
         list("Blocked", work.in_state(TaskState::Blocked).map(|task| blocked_task(work, task)), audience),
@@ -78,6 +78,12 @@ fn left(work: &Work, audience: Audience) -> String {
         known_failures(work),
         how_to_excuse(work),
     ])
+}
+
+fn what_is_done(work: &Work) -> String {
+    let counts = work.counts();
+    let evidence = if counts.done() > 0 { format!(": {}", ticks::tally(work)) } else { String::new() };
+    format!("{} of {} done{evidence}{}", counts.done(), count(counts.total(), "task"), about(work))
 }
 
 fn known_failures(work: &Work) -> String {

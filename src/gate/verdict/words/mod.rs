@@ -7,23 +7,23 @@ mod nothing_to_judge;
 mod notice;
 mod parts;
 mod ticks;
+mod tries;
 mod unchecked;
 
 use super::answer::Verdict;
 use super::closing_words::quote_agent;
 use super::decide::{Decision, SpentLimit};
-use super::facts::{Facts, StuckTask};
 use crate::originals::ProofEntry;
 use crate::state::Outcome;
 use crate::text::{Secrets, clip, plain};
-use failures::failing_check;
-use parts::{Audience, doubts, notes, place};
+use parts::{Audience, doubts, notes};
 
 pub use block::{HONEST_WORK, your_task};
 pub use ending::done;
 pub use failures::failures;
 pub use parts::{check_line, joined};
 pub use ticks::rests_on;
+pub use tries::{end_of_round, failure_of_try};
 
 /// What a reason may never exceed.
 const MOST_CHARS: usize = 8000;
@@ -94,17 +94,6 @@ impl Verdict {
     /// The summary's first line, which is a whole sentence.
     pub fn headline(&self) -> String {
         self.summary().lines().next().unwrap_or_default().to_owned()
-    }
-
-    /// For a verdict that has ended the tries of one task.
-    pub fn stuck_task(&self) -> StuckTask {
-        let mut line = self.headline();
-        if let Some(Facts { work, .. }) = self.facts() {
-            let task = work.tasks.first().map(|task| place(work, task, 120)).unwrap_or_default();
-            let failure = work.failed().next().map(|check| format!(" {}", failing_check(work, check)));
-            line = format!("{task}: {line}{}", failure.unwrap_or_default());
-        }
-        StuckTask { line, asks_the_person: self.outcome() == Outcome::Blocked }
     }
 
     /// The first check that failed, or else the first tick that was sent back, in one line.

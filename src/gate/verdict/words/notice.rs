@@ -1,6 +1,6 @@
 //! The notices' sentences.
 
-use super::Reader;
+use super::{Reader, tries};
 use crate::gate::verdict::notice::Notice;
 use crate::judge;
 use crate::state::Control;
@@ -23,6 +23,13 @@ impl Notice {
                 one_line(&task.text, 120),
                 one_line(task.why.as_deref().unwrap_or("no reason given"), 400)
             ),
+            Self::TaskSetAside { plan, task } => {
+                format!(
+                    "the agent goes on with other tasks, and this is set aside: {plan}:{} {}",
+                    task.line,
+                    tries::why_set_aside(task)
+                )
+            }
             Self::NotWatched { file, has_started_loop } => not_watched(file, *has_started_loop, reader),
             Self::CheckCannotStart(check) => format!(
                 "the check `{}` {}: {}. Unless writing it is the task, correct the command.",

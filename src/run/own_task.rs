@@ -1,0 +1,167 @@
+//! The task of an agent that works alone. When the loop moves on from it, work that
+//! has broken something goes to the task's branch, and comes back with the task.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::checkpoint::checkpoint;
+use super::jobs::plan_paths;
+use super::repository::{EarlierWork, TaskBranches};
+use super::runner::Runner;
+use crate::checks::{CheckResult, CheckScore};
+use crate::gate::Work;
+use crate::pins::{TaskState, TaskView};
+use crate::plan::is_diary;
+use crate::text::{Digest, one_line};
+
+const FILE: &str = "own-task.json";
+
+/// How things stood when the task was taken up, or when a task was last done. What came before that stays.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct TaskStart {
+    id: Digest,
+    branch: String,
+    done: usize,
+    commit: String,
+    /// By name.
+    checks: BTreeMap<String, CheckScore>,
+    /// The checkpoint of its latest try.
+    latest: String,
+    /// What the person has changed between its tries.
+    persons_files: BTreeSet<String>,
+    has_earlier_work: bool,
+}
+
+impl TaskStart {
+    fn load(runner: &Runner) -> Option<Self> {
+        let of_this_loop = TaskBranches::of(runner.state.began).folder;
+        runner
+            .gate
+            .store
+            .read_json::<Option<Self>>(FILE)
+            .filter(|start| start.branch.starts_with(&of_this_loop))
+    }
+}
+
+/// Before an agent starts on the next task of `work`. A task that comes back gets its earlier work.
+pub fn before_try(runner: &mut Runner, work: &Work) -> Result<EarlierWork> {
+    let ids = runner.state.pins.plan.ids();
+    let Some((task, &id)) = work.next_task().zip(work.next_index().and_then(|index| ids.get(index))) else {
+        return Ok(EarlierWork::None);
+    };
+    let branch = TaskBranches::of(runner.state.began).name(&task.text, id);
+    let earlier_start = TaskStart::load(runner).filter(|start| start.branch == branch);
+    let checks =
+        project_checks(runner, work).iter().map(|check| (check.name.clone(), check.score())).collect();
+    let Some(repository) = &mut runner.repository else { return Ok(EarlierWork::None) };
+    let Ok(tip) = repository.tip() else { return Ok(EarlierWork::None) };
+
+    let done = work.counts().done();
+    let mut start = TaskStart { id, branch, done, commit: tip.clone(), checks, ..TaskStart::default() };
+    let mut earlier_work = EarlierWork::None;
+    match earlier_start {
+        // A rollback or a reset may have gone back before it.
+        Some(same) if same.done == done && repository.is_ancestor(&same.commit, &tip) => {
+            start = same;
+            if start.latest != tip {
+                start.persons_files.extend(repository.changed_between(&start.latest, &tip)?);
+            }
+        }
+        Some(same) => start.has_earlier_work = same.has_earlier_work,
+        None => {
+            if let Some(saved) = repository.tip_of(&start.branch) {
+                repository.ensure_nothing_in_the_way(&saved, &start.branch)?;
+                earlier_work = repository.add_earlier_work(&start.branch)?;
+                start.has_earlier_work = true;
+            }
+        }
+    }
+    start.latest = tip;
+    runner.gate.store.write_json(FILE, &start)?;
+    Ok(earlier_work)
+}
+
+/// After the checkpoint of an agent's work.
+pub fn after_try(runner: &Runner) -> Result<()> {
+    let (Some(mut start), Some(repository)) = (TaskStart::load(runner), &runner.repository) else {
+        return Ok(());
+    };
+    let Ok(tip) = repository.tip() else { return Ok(()) };
+    if start.has_earlier_work {
+        repository.delete_branch(&start.branch)?;
+    }
+    start.latest = tip;
+    runner.gate.store.write_json(FILE, &start)
+}
+
+/// After each verdict, which has found `work`. Says if the files have changed, so that the verdict is outdated.
+pub fn hand_on(runner: &mut Runner, work: &Work) -> Result<bool> {
+    let Some(start) = TaskStart::load(runner) else { return Ok(false) };
+    let index = runner.state.pins.plan.ids().iter().position(|id| *id == start.id);
+    let Some(task) = index.and_then(|index| work.tasks.get(index)) else { return Ok(false) };
+    if task.state == TaskState::Open && work.next_index() == index && !work.is_stuck() {
+        return Ok(false);
+    }
+    runner.gate.store.write_json(FILE, &None::<TaskStart>)?;
+
+    let Some(repository) = &runner.repository else { return Ok(false) };
+    if task.state.is_done() && start.has_earlier_work {
+        repository.delete_task_branch(&start.branch)?;
+    }
+    let is_passed_over =
+        task.tries.set_aside.is_some() || (task.state == TaskState::Blocked && work.next_task().is_some());
+    // Another task's tick may rest on the same changes.
+    if !is_passed_over || work.counts().done() != start.done {
+        return Ok(false);
+    }
+    let is_new = |check: &CheckResult| {
+        check.is_worse_than(&start.checks.get(&check.name).cloned().unwrap_or_default())
+    };
+    match project_checks(runner, work).into_iter().find(is_new) {
+        Some(broken) => take_off_branch(runner, start, task, &work.plan, &broken),
+        None => Ok(false),
+    }
+}
+
+/// The results that any task would inherit.
+fn project_checks(runner: &Runner, work: &Work) -> Vec<CheckResult> {
+    let mut results: Vec<_> = runner.checks_at_tip().into_iter().map(|(_, result)| result).collect();
+    results.extend(work.failed().filter(|check| check.command.is_none() && check.task.is_none()).cloned());
+    results
+}
+
+fn take_off_branch(
+    runner: &mut Runner,
+    mut start: TaskStart,
+    task: &TaskView,
+    plan: &str,
+    broken: &CheckResult,
+) -> Result<bool> {
+    let plan_and_notes = plan_paths(runner.gate, plan)?;
+    let repository = runner.repository()?;
+    let with_work = repository.tip()?;
+    start.persons_files.extend(repository.changed_between(&start.latest, &with_work)?);
+    let is_own = |name: &str| {
+        !start.persons_files.contains(name)
+            && !is_diary(name)
+            && plan_and_notes.iter().all(|path| path != name)
+    };
+    if !repository.undo_since(&start.commit, is_own)? {
+        return Ok(false);
+    }
+    // This change is no work of the next task's.
+    runner.change(|state, _| state.memory.ticks.landing = Some(start.id))?;
+    checkpoint(runner, &format!("set aside {}", one_line(&task.text, 45)))?;
+    runner.repository()?.keep_as_task(&with_work, &TaskBranches::subject(&task.text), &start.branch)?;
+    runner.setbacks.clear();
+    runner.note(format!(
+        "the work on \"{}\" makes `{}` fail, so it is now on {}",
+        one_line(&task.text, 80),
+        one_line(&broken.name, 80),
+        start.branch
+    ));
+    Ok(true)
+}
