@@ -1,9 +1,9 @@
-//! Being asked to stop: Ctrl-C, TERM or a closed terminal.
+//! Being asked to stop: Ctrl-C, TERM or a hang-up that is not ignored.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use super::platform::STOP_SIGNALS;
+use super::platform;
 
 static INTERRUPTED: OnceLock<Arc<AtomicBool>> = OnceLock::new();
 
@@ -11,7 +11,7 @@ static INTERRUPTED: OnceLock<Arc<AtomicBool>> = OnceLock::new();
 pub fn catch() {
     INTERRUPTED.get_or_init(|| {
         let flag = Arc::new(AtomicBool::new(false));
-        for &signal in STOP_SIGNALS {
+        for &signal in platform::stop_signals() {
             // If this fails, the signal ends us and the watchdog ends the children.
             let _ = signal_hook::flag::register(signal, Arc::clone(&flag));
         }

@@ -16,7 +16,19 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use super::WindowsShell;
 
-pub const STOP_SIGNALS: &[i32] = &[SIGTERM, SIGINT, SIGHUP];
+pub fn stop_signals() -> &'static [i32] {
+    // A handler would undo `nohup`, for us and for every child.
+    if is_ignored(SIGHUP) { &[SIGTERM, SIGINT] } else { &[SIGTERM, SIGINT, SIGHUP] }
+}
+
+#[expect(unsafe_code, reason = "neither rustix nor signal-hook has a safe way to ask")]
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and without a new action the call only fills in `current`.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
+    }
+}
 
 /// A command line for the system's shell.
 pub fn shell(line: &str) -> Command {

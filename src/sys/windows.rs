@@ -13,12 +13,15 @@ use win32job::{ExtendedLimitInfo, Job};
 
 use super::WindowsShell;
 
-pub const STOP_SIGNALS: &[i32] = &[signal_hook::consts::SIGTERM, signal_hook::consts::SIGINT];
 /// PowerShell 5 has no `||`, and a missing command is exit code 1 there anyway.
 pub const OR_EXIT_1: &str = "";
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 /// What `cmd` gives for a command that it cannot find. Other shells give 127.
 const CMD_NOT_FOUND: i32 = 9009;
+
+pub fn stop_signals() -> &'static [i32] {
+    &[signal_hook::consts::SIGTERM, signal_hook::consts::SIGINT]
+}
 
 /// A command line for Git Bash, or for `cmd` where there is none.
 pub fn shell(line: &str) -> Command {

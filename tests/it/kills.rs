@@ -1,4 +1,4 @@
-//! `kill -9` at seeded moments: each file is whole, old or new, and the next call works.
+//! `kill -9` at seeded moments: each file is whole, old or new, and the next call works. And hang-ups.
 
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -79,5 +79,143 @@ fn in_run() {
             "- [x] Add login (verify: `true`) ✅ verified\n- [x] Add logout",
             "round {round}"
         );
+    }
+}
+
+/// These need Linux's `setsid` program.
+#[cfg(target_os = "linux")]
+mod hang_ups {
+    use std::fs::File;
+    use std::os::fd::OwnedFd;
+    use std::process::{Command, Stdio};
+
+    use assert_cmd::assert::OutputAssertExt;
+    use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+
+    use crate::run::{RUN, scripted};
+    use crate::support::{BINARY, Project, fixture};
+
+    const IGNORED: &str = "env --ignore-signal=HUP";
+    /// The tests may themselves run under `nohup`.
+    const NOT_IGNORED: &str = "env --default-signal=HUP";
+    const NOTIFY: &str = "--notify 'echo $RALPH_GATE_OUTCOME >> ../told'";
+
+    fn command(project: &Project, line: &str) -> Command {
+        let words = shlex::split(line).unwrap();
+        let mut command = project.command(&words[0]);
+        command.args(&words[1..]).env("TERM", "xterm");
+        command
+    }
+
+    /// The end that a terminal's window holds, and the end that programs use.
+    fn open_terminal() -> (OwnedFd, File) {
+        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+        let window = openpt(flags).unwrap();
+        unlockpt(&window).unwrap();
+        let terminal = ioctl_tiocgptpeer(&window, flags).unwrap();
+        (window, terminal.into())
+    }
+
+    /// Its first agent waits for `../go`, and each works long enough for the live line to be drawn.
+    fn waiting_project() -> Project {
+        let script =
+            "echo $n > work; echo $$ > ../pid; until test -f ../go; do sleep 0.02; done; sleep 0.3; tick";
+        scripted("agent", script)
+    }
+
+    /// The launcher of the npm package, with the binary where npm would put it.
+    fn npm_launcher(project: &Project) -> String {
+        let launcher = fixture("../packaging/launcher.js");
+        project.sh(&format!(
+            "cd ..; package=node_modules/ralph-gate-$(node -p 'process.platform + \"-\" + process.arch')
+             mkdir -p $package; ln -s '{BINARY}' $package/ralph-gate; cp '{}' .",
+            launcher.display()
+        ));
+        "node ../launcher.js".into()
+    }
+
+    /// Runs `line` in a terminal that closes while the first agent works, and returns the exit code.
+    fn lose_terminal(project: &Project, line: &str) -> Option<i32> {
+        let (window, terminal) = open_terminal();
+        let mut running = command(project, line)
+            .stdin(terminal.try_clone().unwrap())
+            .stdout(terminal.try_clone().unwrap())
+            .stderr(terminal)
+            .spawn()
+            .unwrap();
+        project.wait_for("../pid");
+        drop(window);
+        project.write("../go", "");
+        running.wait().unwrap().code()
+    }
+
+    #[test]
+    fn an_ignored_one_ends_nothing_that_the_run_starts() {
+        let hang_up = r#"kill -s HUP -- $(cat "$HOME/run") -$(cat "$HOME/run") $(pgrep -P $(cat "$HOME/run")) $$
+                         echo $1 >> "$HOME/survived""#;
+        let project = Project::new()
+            .program("hang-up", hang_up)
+            .program("agent", "hang-up agent; tick")
+            .program("judge", r#"hang-up judge; echo '{"complete": true}'"#)
+            .program("start", r#"echo $$ > "$HOME/run"; exec ralph-gate "$@""#)
+            .plan("verify: `hang-up check`\n- [ ] Add login\n")
+            .config("[judge]\ncommand = 'judge'\n")
+            .commit();
+        let flags = "--worktree --setup 'hang-up setup' --notify 'hang-up notify'";
+        command(&project, &format!("setsid nohup start {RUN} {flags}")).assert().success();
+        assert_eq!(project.sh("sort -u ../home/survived"), "agent\ncheck\njudge\nnotify\nsetup");
+    }
+
+    #[test]
+    fn a_run_goes_on_without_its_terminal() {
+        for (case, before, flags, code, outcome) in [
+            ("ignored", format!("setsid --ctty {IGNORED}"), "", 0, "complete\n"),
+            ("ignored, JSON", format!("setsid --ctty {IGNORED}"), "--json --max-iterations 2", 6, "limit\n"),
+            ("nohup", "setsid --ctty nohup".into(), "--allow-dirty", 0, "complete\n"),
+            ("never sent", format!("setsid {NOT_IGNORED}"), "--max-iterations 2", 6, "limit\n"),
+        ] {
+            let project = waiting_project();
+            let ended = lose_terminal(&project, &format!("{before} ralph-gate {RUN} {NOTIFY} {flags}"));
+            assert_eq!((ended, project.read("../told").as_str()), (Some(code), outcome), "{case}");
+            assert_eq!(project.sh("git show HEAD:work"), project.lines("../calls").to_string(), "{case}");
+        }
+    }
+
+    #[test]
+    fn one_that_is_not_ignored_ends_the_agent_and_keeps_its_work() {
+        for through_npm in [false, true] {
+            let project = scripted("agent", "echo half > work; echo $$ > ../pid; exec sleep 300");
+            let program = if through_npm { npm_launcher(&project) } else { "ralph-gate".into() };
+            let ended =
+                lose_terminal(&project, &format!("setsid --ctty {NOT_IGNORED} {program} {RUN} {NOTIFY}"));
+            assert_eq!((ended, project.read("../told").as_str()), (Some(130), "interrupted\n"), "{program}");
+            assert_eq!(project.sh("git show HEAD:work"), "half");
+            project.assert_ended("../pid");
+        }
+    }
+
+    #[test]
+    fn a_run_from_npm_goes_on_without_its_terminal() {
+        for before in ["setsid --ctty nohup", "setsid"] {
+            let project = waiting_project();
+            let launcher = npm_launcher(&project);
+            let ended = lose_terminal(&project, &format!("{before} {launcher} {RUN} {NOTIFY} --allow-dirty"));
+            assert_eq!((ended, project.read("../told").as_str()), (Some(0), "complete\n"), "{before}");
+        }
+    }
+
+    #[test]
+    fn a_run_goes_on_when_nobody_reads_its_pipes() {
+        for (flags, code, outcome) in [("--max-iterations 2", 6, "limit\n"), ("--json", 0, "complete\n")] {
+            let project = waiting_project();
+            let mut command = project.gate(&format!("{RUN} {NOTIFY} {flags}"));
+            let mut running = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+            project.wait_for("../pid");
+            drop((running.stdout.take(), running.stderr.take()));
+            project.write("../go", "");
+            let ended = running.wait().unwrap().code();
+            assert_eq!((ended, project.read("../told").as_str()), (Some(code), outcome), "{flags}");
+            assert_eq!(project.sh("git status --porcelain"), "", "{flags}");
+        }
     }
 }
