@@ -17,6 +17,7 @@ use super::summary::ending_text;
 use crate::gate::{Verdict, clock};
 use crate::project::config::Flags;
 use crate::state::Phase;
+use crate::sys::awake;
 use crate::text::{Digest, time_between};
 
 const NAP: Duration = Duration::from_millis(50);
@@ -57,6 +58,7 @@ pub fn await_resume(runner: &mut Runner) -> Result<()> {
     if runner.state.phase == Phase::Paused {
         runner.notify("waiting", reason);
         runner.send(Event::Waiting { reason, until: None });
+        awake::release();
         sleep(runner, reason, None)?;
     }
     Ok(())
@@ -70,6 +72,10 @@ pub fn stay_up(runner: &mut Runner, stay: &StayUp, verdict: &Verdict) -> Result<
     let reason = announce_stay(runner, stay, verdict);
     let until = stay.until.as_ref().map(|until| until.time);
     runner.send(Event::Waiting { reason: &reason, until });
+    // An `until` task waits for the clock, and anything else for the person.
+    if until.is_none() {
+        awake::release();
+    }
     loop {
         let length = until.map_or(stay.every, |time| time_between(Timestamp::now(), time).min(stay.every));
         let has_news = match sleep(runner, &reason, Some(length))? {

@@ -16,7 +16,7 @@ use super::summary::{ClosedWorktree, Summary};
 use super::{own_task, rest, state};
 use crate::gate::Verdict;
 use crate::state::Outcome;
-use crate::sys::signals;
+use crate::sys::{awake, signals};
 
 /// Drives the loop to an ending.
 pub fn drive(mut runner: Runner) -> Summary {
@@ -40,6 +40,7 @@ pub fn drive(mut runner: Runner) -> Summary {
     if !(runner.is_step && is_repeat) {
         runner.notify(&summary.outcome_name(), &summary.notification());
     }
+    awake::release();
     summary
 }
 
@@ -82,6 +83,7 @@ fn steer(runner: &mut Runner, pool: &mut Option<JobPool>) -> Result<Verdict> {
 
 fn ask_between_iterations(runner: &mut Runner, pool: &mut Option<JobPool>) -> Result<Answer> {
     ensure_not_interrupted()?;
+    awake::hold();
     let answer = ask_gate(runner, pool, None)?;
     if answer.verdict.is_some() {
         checkpoint(runner, "work between iterations")?;

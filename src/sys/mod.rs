@@ -13,6 +13,8 @@ mod scratch;
 pub mod signals;
 mod worktree;
 
+pub mod awake;
+
 use std::env;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};

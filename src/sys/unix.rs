@@ -162,6 +162,52 @@ impl Drop for Watchdog {
     }
 }
 
+#[cfg(target_os = "macos")]
+const BLOCK_SLEEP: &str = "caffeinate -i cat";
+
+// Before version 257, systemd lets a user's desktop pass over that user's locks, so GNOME is asked too.
+// From then on it may ask for a password, and has a flag against that, which older ones refuse.
+// An `idle` lock may keep the screen on and unlocked, but over SSH it is the only one to be had.
+#[cfg(not(target_os = "macos"))]
+const BLOCK_SLEEP: &str = r#"
+    exec 3<&0
+    gnome-session-inhibit --app-id ralph-gate --reason "Agents are at work" --inhibit suspend cat <&3 &
+    no_prompt=--no-ask-password
+    systemd-inhibit $no_prompt --version || no_prompt=
+    for what in sleep idle; do
+        systemd-inhibit $no_prompt --what=$what --who=ralph-gate --why="Agents are at work" cat && break
+    done
+    wait
+"#;
+
+/// The system's program that keeps the machine awake for as long as a command runs.
+/// The command is `cat`, which ends when we die. The watchdog is for a program that hangs.
+pub struct SleepBlocker {
+    shell: Child,
+    _watchdog: Option<Watchdog>,
+}
+
+impl SleepBlocker {
+    pub fn start() -> Option<Self> {
+        let mut command = shell(BLOCK_SLEEP);
+        command.current_dir("/").stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        in_own_group(&mut command);
+        let mut watchdog = Watchdog::start();
+        let shell = command.spawn().ok()?;
+        if let Some(watchdog) = &mut watchdog {
+            watchdog.watch(&shell);
+        }
+        Some(Self { shell, _watchdog: watchdog })
+    }
+}
+
+impl Drop for SleepBlocker {
+    fn drop(&mut self) {
+        kill_group(self.shell.id());
+        let _ = self.shell.wait();
+    }
+}
+
 /// Starts a shell that removes `folder` once its input closes, which happens when we die.
 pub fn start_remover(folder: &Path) -> Option<Child> {
     // A check may go on writing there for a second, until its watchdog has ended it.

@@ -16,6 +16,8 @@ use super::WindowsShell;
 /// PowerShell 5 has no `||`, and a missing command is exit code 1 there anyway.
 pub const OR_EXIT_1: &str = "";
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+const ES_CONTINUOUS: u32 = 0x8000_0000;
+const ES_SYSTEM_REQUIRED: u32 = 0x1;
 /// What `cmd` gives for a command that it cannot find. Other shells give 127.
 const CMD_NOT_FOUND: i32 = 9009;
 
@@ -119,6 +121,31 @@ impl Watchdog {
     pub fn watch(&mut self, leader: &Child) {
         // This fails only for a child that has ended already.
         let _ = self.0.assign_process(leader.as_raw_handle() as isize);
+    }
+}
+
+// SAFETY: this is the function's signature, and it takes only a number.
+#[expect(unsafe_code, reason = "std has no such call")]
+#[link(name = "kernel32")]
+unsafe extern "system" {
+    safe fn SetThreadExecutionState(flags: u32) -> u32;
+}
+
+/// Keeps the machine awake. Windows ties that to the thread, and so ends it when we die.
+pub struct SleepBlocker(());
+
+impl SleepBlocker {
+    pub fn start() -> Option<Self> {
+        if SetThreadExecutionState(ES_CONTINUOUS | ES_SYSTEM_REQUIRED) == 0 {
+            return None;
+        }
+        Some(Self(()))
+    }
+}
+
+impl Drop for SleepBlocker {
+    fn drop(&mut self) {
+        SetThreadExecutionState(ES_CONTINUOUS);
     }
 }
 

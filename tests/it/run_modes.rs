@@ -1,4 +1,4 @@
-//! The heartbeat, the controls from another terminal, `--review` and `plan`.
+//! The heartbeat, the controls from another terminal, `--review`, `plan`, and keeping the machine awake.
 
 use std::process::{Child, Stdio};
 
@@ -142,4 +142,108 @@ fn plan_says_what_else_its_agent_did() {
         ["also wrote README", "already ticked", "exited with 1"].iter().all(|text| said.contains(text)),
         "{said}"
     );
+}
+
+#[cfg(unix)]
+mod staying_awake {
+    use predicates::prelude::PredicateBooleanExt;
+
+    use super::*;
+
+    const PROGRAM: &str = if cfg!(target_os = "macos") { "caffeinate" } else { "systemd-inhibit" };
+    /// Notes its process, and runs the command in its last argument.
+    const HOLDS: &str = r#"echo $$ >> "$HOME/holders"; for command; do :; done; exec $command"#;
+    const HANGS: &str = r#"trap '' TERM; echo $$ >> "$HOME/holders"; exec sleep 300"#;
+    const HOLDERS: &str = "../home/holders";
+    /// Waits until the machine is held awake.
+    const AWAIT_HOLD: &str = r#"until kill -0 "$(tail -n 1 "$HOME/holders")"; do sleep 0.02; done"#;
+
+    fn with_stand_in(agent: &str, stand_in: &str) -> Project {
+        scripted("agent", &format!("await-hold; {agent}"))
+            .program("await-hold", AWAIT_HOLD)
+            .program(PROGRAM, &format!("case $* in *--version) exit;; esac; {stand_in}"))
+            .plan("verify: `await-hold`\n- [ ] Add login\n- [ ] Add logout\n")
+            .config("[limits]\ntime = '2m'\n")
+    }
+
+    #[test]
+    fn one_hold_lasts_through_agents_checks_a_retry_and_a_beat() {
+        let overloaded = crate::support::fixture("agents/claude-error-529.jsonl");
+        let claude = format!(
+            r#"agent; if test $(wc -l < ../calls) = 1; then cat '{}'; exit 1; fi
+               tick; echo '{{"type":"result","is_error":false}}'"#,
+            overloaded.display()
+        );
+        let project = with_stand_in("", HOLDS).program("claude", &claude);
+        let ran = project.run("run --no-judge --every 100ms --max-iterations 2").success();
+        ran.stdout(contains("retry 1 after")).stdout(contains("resting until the next beat"));
+        assert_eq!(project.lines(HOLDERS), 1);
+        project.assert_ended(HOLDERS);
+    }
+
+    #[test]
+    fn the_machine_may_sleep_during_a_pause_and_while_nothing_is_open() {
+        let agent = "echo $$ > ../pid; until test -f ../go; do sleep 0.02; done; tick";
+        let project = with_stand_in(agent, HOLDS);
+        let running = start(&project, "--every 100ms");
+        project.wait_for("../pid");
+        for (told, action) in [
+            (1, "ralph-gate pause; touch ../go"),
+            (2, "ralph-gate resume"),
+            (3, "echo '- [ ] c' >> PROMPT.md"),
+        ] {
+            project.sh(action);
+            eventually(action, || project.lines("../told") == told);
+            project.assert_ended(HOLDERS);
+            assert_eq!(project.lines(HOLDERS), told, "{action}");
+        }
+        signal(&running, "INT");
+        running.wait_with_output().unwrap().assert().code(130);
+        assert_eq!(project.read("../told"), "waiting\ncomplete\ncomplete\ninterrupted\n");
+    }
+
+    #[test]
+    fn a_kill_lets_go_even_of_a_program_that_hangs() {
+        for stand_in in [HOLDS, HANGS] {
+            let project = with_stand_in("echo $$ > ../pid; exec sleep 300", stand_in);
+            let mut running = start(&project, "");
+            project.wait_for("../pid");
+            running.kill().unwrap();
+            running.wait().unwrap();
+            project.assert_ended(HOLDERS);
+        }
+    }
+
+    #[test]
+    fn a_program_that_hangs_or_refuses_is_passed_over_in_silence() {
+        let refuses = r#"echo denied; echo denied >&2; echo $$ >> "$HOME/holders"; exit 1"#;
+        for stand_in in [HANGS, refuses] {
+            let project = with_stand_in("tick", stand_in)
+                .program("await-hold", r#"until test -s "$HOME/holders"; do sleep 0.02; done"#);
+            project.run(RUN).success().stdout(contains("denied").not()).stderr("");
+            project.assert_ended(HOLDERS);
+        }
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn linux_is_asked_for_the_best_lock_that_needs_no_password() {
+        for (system, refused, wanted) in [
+            ("systemd 257", "never", "--no-ask-password --what=sleep"),
+            ("systemd 257 over SSH", "*=sleep*", "--no-ask-password --what=idle"),
+            ("systemd 252", "--no-ask-password*", "--what=sleep"),
+        ] {
+            let stand_in = format!(
+                r#"case $* in {refused}) exit 1;; *--version) exit;; esac; echo "$*" > "$HOME/systemd"; {HOLDS}"#
+            );
+            let project = with_stand_in("tick", HOLDS)
+                .program(PROGRAM, &stand_in)
+                .program("gnome-session-inhibit", &format!(r#"echo "$*" > "$HOME/gnome"; {HOLDS}"#))
+                .program("await-hold", r#"until test $(wc -l < "$HOME/holders") = 2; do sleep 0.02; done"#);
+            project.run(RUN).success();
+            assert!(project.read("../home/systemd").starts_with(wanted), "{system}");
+            assert!(project.read("../home/gnome").contains("--inhibit suspend"), "{system}");
+            project.assert_ended(HOLDERS);
+        }
+    }
 }
