@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 const TOOLS: &str = "sh bash env git awk sed cat cp mv rm ln ls mkdir touch chmod grep head tail wc sleep seq yes find date \
-                     true false gzip setsid mkfifo tr sort node uname id dirname basename readlink ps pgrep nohup";
+                     true false gzip setsid mkfifo tr sort node uname id dirname basename readlink ps pgrep nohup tee cut";
 
 /// The only programs that tests can reach by name, so that no installed agent is ever started.
 pub fn tools() -> Vec<PathBuf> {
