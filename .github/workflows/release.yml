@@ -22,7 +22,7 @@ jobs:
       TARGET: ${{ matrix.target }}
       SYSTEM: ${{ matrix.system }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - name: The tag must be the crate's version
         run: grep -x "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - if: runner.os == 'Linux'
@@ -49,7 +49,7 @@ jobs:
           cp "$binary" "out/binaries/$SYSTEM"
           cp dist/*.whl out/wheels
           tar -czf "out/archives/ralph-gate-$TARGET.tar.gz" "$binary" LICENSE README.md
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: built-${{ matrix.system }}
           path: out
@@ -57,15 +57,15 @@ jobs:
     needs: build
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           path: out
           merge-multiple: true
       - run: |
           packaging/pack out/binaries out
           mv out/ralph-gate-plugin.tar.gz out/archives
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: packed
           path: out
@@ -76,7 +76,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           name: packed
       - run: |
@@ -90,7 +90,7 @@ jobs:
     runs-on: ubuntu-latest
     environment: release
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - run: cargo publish --locked
         env:
           CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN }}
@@ -101,7 +101,7 @@ jobs:
     permissions:
       id-token: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           name: packed
       - uses: pypa/gh-action-pypi-publish@release/v1
@@ -111,16 +111,19 @@ jobs:
     needs: pack
     runs-on: ubuntu-latest
     environment: release
+    permissions:
+      id-token: write
     steps:
-      - uses: actions/download-artifact@v5
+      # Trusted publishing needs Node 22.14 and npm 11.5.1. Node 22 comes with an older npm.
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 24
+      - uses: actions/download-artifact@v8
         with:
           name: packed
       - name: Publish the binaries first, and then the package that needs them
         run: |
-          npm config set "$(npm config get registry | cut -d: -f2-):_authToken" "$NPM_TOKEN"
           for tarball in ./npm/ralph-gate-[a-z]*.tgz ./npm/ralph-gate-[0-9]*.tgz; do
             package=$(tar -xOzf "$tarball" package/package.json | jq -r '.name + "@" + .version')
             [ -n "$(npm view "$package" version 2>/dev/null)" ] || npm publish "$tarball"
           done
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
