@@ -93,12 +93,13 @@ mod hang_ups {
     use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
 
     use crate::run::{RUN, scripted};
-    use crate::support::{BINARY, Project, fixture};
+    use crate::support::Project;
 
     const IGNORED: &str = "env --ignore-signal=HUP";
     /// The tests may themselves run under `nohup`.
     const NOT_IGNORED: &str = "env --default-signal=HUP";
     const NOTIFY: &str = "--notify 'echo $RALPH_GATE_OUTCOME >> ../told'";
+    const HALF_DONE: &str = "echo half > work; echo $$ > ../pid; exec sleep 300";
 
     fn command(project: &Project, line: &str) -> Command {
         let words = shlex::split(line).unwrap();
@@ -121,17 +122,6 @@ mod hang_ups {
         let script =
             "echo $n > work; echo $$ > ../pid; until test -f ../go; do sleep 0.02; done; sleep 0.3; tick";
         scripted("agent", script)
-    }
-
-    /// The launcher of the npm package, with the binary where npm would put it.
-    fn npm_launcher(project: &Project) -> String {
-        let launcher = fixture("../packaging/launcher.js");
-        project.sh(&format!(
-            "cd ..; package=node_modules/ralph-gate-$(node -p 'process.platform + \"-\" + process.arch')
-             mkdir -p $package; ln -s '{BINARY}' $package/ralph-gate; cp '{}' .",
-            launcher.display()
-        ));
-        "node ../launcher.js".into()
     }
 
     /// Runs `line` in a terminal that closes while the first agent works, and returns the exit code.
@@ -182,29 +172,6 @@ mod hang_ups {
     }
 
     #[test]
-    fn one_that_is_not_ignored_ends_the_agent_and_keeps_its_work() {
-        for through_npm in [false, true] {
-            let project = scripted("agent", "echo half > work; echo $$ > ../pid; exec sleep 300");
-            let program = if through_npm { npm_launcher(&project) } else { "ralph-gate".into() };
-            let ended =
-                lose_terminal(&project, &format!("setsid --ctty {NOT_IGNORED} {program} {RUN} {NOTIFY}"));
-            assert_eq!((ended, project.read("../told").as_str()), (Some(130), "interrupted\n"), "{program}");
-            assert_eq!(project.sh("git show HEAD:work"), "half");
-            project.assert_ended("../pid");
-        }
-    }
-
-    #[test]
-    fn a_run_from_npm_goes_on_without_its_terminal() {
-        for before in ["setsid --ctty nohup", "setsid"] {
-            let project = waiting_project();
-            let launcher = npm_launcher(&project);
-            let ended = lose_terminal(&project, &format!("{before} {launcher} {RUN} {NOTIFY} --allow-dirty"));
-            assert_eq!((ended, project.read("../told").as_str()), (Some(0), "complete\n"), "{before}");
-        }
-    }
-
-    #[test]
     fn a_run_goes_on_when_nobody_reads_its_pipes() {
         for (flags, code, outcome) in [("--max-iterations 2", 6, "limit\n"), ("--json", 0, "complete\n")] {
             let project = waiting_project();
@@ -216,6 +183,52 @@ mod hang_ups {
             let ended = running.wait().unwrap().code();
             assert_eq!((ended, project.read("../told").as_str()), (Some(code), outcome), "{flags}");
             assert_eq!(project.sh("git status --porcelain"), "", "{flags}");
+        }
+    }
+
+    #[test]
+    fn one_that_is_not_ignored_ends_the_agent_and_keeps_its_work() {
+        assert_hang_up_interrupts(&scripted("agent", HALF_DONE), "ralph-gate");
+    }
+
+    fn assert_hang_up_interrupts(project: &Project, program: &str) {
+        let ended = lose_terminal(project, &format!("setsid --ctty {NOT_IGNORED} {program} {RUN} {NOTIFY}"));
+        assert_eq!((ended, project.read("../told").as_str()), (Some(130), "interrupted\n"));
+        assert_eq!(project.sh("git show HEAD:work"), "half");
+        project.assert_ended("../pid");
+    }
+
+    /// Named so that these run with the tests of the real runners, which have Node.
+    mod runners {
+        use super::*;
+        use crate::support::{BINARY, fixture};
+
+        const LAUNCHER: &str = "node ../launcher.js";
+
+        /// Puts the launcher and the binary where npm would.
+        fn from_npm(project: Project) -> Project {
+            project.after(&format!(
+                "cd ..; package=node_modules/ralph-gate-$(node -p 'process.platform + \"-\" + process.arch')
+                 mkdir -p $package; ln -s '{BINARY}' $package/ralph-gate; cp '{}' .",
+                fixture("../packaging/launcher.js").display()
+            ))
+        }
+
+        #[test]
+        #[ignore = "needs Node"]
+        fn a_run_from_npm_goes_on_without_its_terminal() {
+            for before in ["setsid --ctty nohup", "setsid"] {
+                let project = from_npm(waiting_project());
+                let ended =
+                    lose_terminal(&project, &format!("{before} {LAUNCHER} {RUN} {NOTIFY} --allow-dirty"));
+                assert_eq!((ended, project.read("../told").as_str()), (Some(0), "complete\n"), "{before}");
+            }
+        }
+
+        #[test]
+        #[ignore = "needs Node"]
+        fn a_run_from_npm_is_interrupted_by_one_that_is_not_ignored() {
+            assert_hang_up_interrupts(&from_npm(scripted("agent", HALF_DONE)), LAUNCHER);
         }
     }
 }
