@@ -161,13 +161,14 @@ mod hang_ups {
         for (case, before, flags, code, outcome) in [
             ("ignored", format!("setsid --ctty {IGNORED}"), "", 0, "complete\n"),
             ("ignored, JSON", format!("setsid --ctty {IGNORED}"), "--json --max-iterations 2", 6, "limit\n"),
-            ("nohup", "setsid --ctty nohup".into(), "--allow-dirty", 0, "complete\n"),
+            ("nohup", "setsid --ctty nohup".into(), "", 0, "complete\n"),
             ("never sent", format!("setsid {NOT_IGNORED}"), "--max-iterations 2", 6, "limit\n"),
         ] {
             let project = waiting_project();
             let ended = lose_terminal(&project, &format!("{before} ralph-gate {RUN} {NOTIFY} {flags}"));
             assert_eq!((ended, project.read("../told").as_str()), (Some(code), outcome), "{case}");
             assert_eq!(project.sh("git show HEAD:work"), project.lines("../calls").to_string(), "{case}");
+            assert_eq!(project.sh("git ls-files nohup.out"), "", "{case}");
         }
     }
 
@@ -219,8 +220,7 @@ mod hang_ups {
         fn a_run_from_npm_goes_on_without_its_terminal() {
             for before in ["setsid --ctty nohup", "setsid"] {
                 let project = from_npm(waiting_project());
-                let ended =
-                    lose_terminal(&project, &format!("{before} {LAUNCHER} {RUN} {NOTIFY} --allow-dirty"));
+                let ended = lose_terminal(&project, &format!("{before} {LAUNCHER} {RUN} {NOTIFY}"));
                 assert_eq!((ended, project.read("../told").as_str()), (Some(0), "complete\n"), "{before}");
             }
         }

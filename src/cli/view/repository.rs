@@ -36,6 +36,7 @@ fn why(why: WhyLeftOut) -> &'static str {
         WhyLeftOut::Secret => "holds a secret from a file that git ignores",
         WhyLeftOut::Dependencies => "dependencies",
         WhyLeftOut::Large => "over 50 MB",
+        WhyLeftOut::NohupOutput => "the output of nohup",
     }
 }
 

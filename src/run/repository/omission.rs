@@ -19,6 +19,7 @@ pub enum WhyLeftOut {
     Secret,
     Dependencies,
     Large,
+    NohupOutput,
 }
 
 impl Omission {

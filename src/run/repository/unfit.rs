@@ -1,4 +1,4 @@
-//! Telling a new file that does not belong in a commit: a credential, a dependency, or a very large one.
+//! Telling a new file that does not belong in a commit: a credential, a dependency, a log of nohup's or a very large one.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -23,6 +23,10 @@ impl<'a> Unfit<'a> {
     pub fn test(&mut self, path: &Path) -> Option<Omission> {
         if let Some(folder) = self.dependency_folder(path) {
             return Some(Omission::new(folder, WhyLeftOut::Dependencies));
+        }
+        // It is there before the run starts, so it would have the run refused.
+        if path.ends_with("nohup.out") {
+            return Some(Omission::new(path, WhyLeftOut::NohupOutput));
         }
         let file = self.top.join(path);
         let metadata = file.symlink_metadata().ok();
