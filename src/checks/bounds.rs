@@ -3,9 +3,10 @@
 use std::fmt;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::project::Root;
+use crate::sys::AwakeInstant;
 
 /// What all that one evaluation runs works within.
 #[derive(Clone, Copy)]
@@ -13,7 +14,7 @@ pub struct Bounds<'a> {
     pub root: &'a Root,
     /// Where to write the log of this name, if logs can be written.
     pub log_path: &'a dyn Fn(&str) -> Option<PathBuf>,
-    pub started: Instant,
+    pub started: AwakeInstant,
     pub stop_time: Duration,
     /// Then `stop_time` is all that the host waits for.
     pub is_hook: bool,

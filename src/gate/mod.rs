@@ -26,7 +26,7 @@ mod work_left;
 mod write_back;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -39,7 +39,7 @@ use crate::project::Root;
 use crate::project::config::{Check, Flags};
 use crate::project::workcopy::WorkCopy;
 use crate::state::{Loop, Store};
-use crate::sys::{self, Lock, files};
+use crate::sys::{self, AwakeInstant, Lock, files};
 use crate::text::Clock;
 
 pub use conclude::{Circumstances, conclude, record_of};
@@ -157,7 +157,7 @@ impl Gate {
         let bounds = Bounds {
             root: &self.root,
             log_path: &|name| self.store.log_path(name),
-            started: Instant::now(),
+            started: AwakeInstant::now(),
             stop_time: Duration::MAX,
             is_hook: false,
             is_cancelled: &|| false,

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 
@@ -16,7 +16,7 @@ use crate::originals::Proof;
 use crate::pins::{ChangedBy, Succession, TickStage};
 use crate::project::config::JudgeSetting;
 use crate::state::{Caller, JournalEntry, LoadedFile, LockKind, Loop};
-use crate::sys::{Lock, signals};
+use crate::sys::{AwakeInstant, Lock, signals};
 use crate::text::Clock;
 
 /// How often an update begins again because someone else has changed the loop.
@@ -38,7 +38,7 @@ pub struct Update<'a> {
     /// An earlier attempt was cancelled.
     pub is_retry: bool,
     /// When the first attempt began.
-    pub started: Instant,
+    pub started: AwakeInstant,
     source: Cell<LoadedFile>,
     /// The lock that stops take turns by. It is kept from one attempt to the next.
     queue: &'a mut Option<Lock>,
@@ -75,7 +75,7 @@ impl std::error::Error for OtherStop {}
 impl Gate {
     /// Loads the loop and calls `body`. Calls it again, on the new state, if a control or a prompt has saved first.
     pub fn update<T>(&self, mut body: impl FnMut(Update) -> Result<T>) -> Result<T> {
-        let started = Instant::now();
+        let started = AwakeInstant::now();
         let mut queue = None;
         let mut attempts = 1;
         loop {

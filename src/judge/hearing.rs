@@ -1,7 +1,7 @@
 //! Putting a question to the judge: a first look, and a second where that is not enough.
 
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::call::{NoRuling, Spending};
 use super::choice::Judge;
@@ -9,6 +9,7 @@ use super::prompt::{self, Look};
 use super::question::{Case, FirstLook, Question};
 use super::ruling::Ruling;
 use crate::checks::{Bounds, Halt};
+use crate::sys::AwakeInstant;
 use crate::text::Digest;
 
 /// Each has the judge's reason.
@@ -105,7 +106,7 @@ impl Hearing<'_> {
 
         let prompt = prompt::write(question, &cases, look, &self.local_time);
         let tools = self.judge.tools || look == Look::Second;
-        let started = Instant::now();
+        let started = AwakeInstant::now();
         let result = self.judge.call(&prompt, cases.len(), tools, limit, &self.bounds)?;
 
         self.log.calls += 1;

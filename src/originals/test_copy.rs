@@ -2,13 +2,13 @@
 
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::checks::{Bounds, CheckResult, CheckStatus, Halt, command, execute};
 use crate::project::Root;
 use crate::project::config::Check;
 use crate::project::workcopy::{Overlay, WorkCopy};
-use crate::sys;
+use crate::sys::{self, AwakeInstant};
 
 const MORE_TIME: &str = "hint: raise `stop_time` under [limits]";
 
@@ -32,7 +32,7 @@ impl KeptCopy {
 pub struct TestCopy<'a> {
     bounds: Bounds<'a>,
     /// The copying has `time`, and then the runs have it, each from `started`.
-    started: Instant,
+    started: AwakeInstant,
     time: Duration,
     /// Made when it is first needed.
     copy: Option<Result<WorkCopy, CopyError>>,
@@ -50,7 +50,13 @@ impl Drop for TestCopy<'_> {
 impl<'a> TestCopy<'a> {
     /// It may take this `share` of the time that is left.
     pub fn new(bounds: Bounds<'a>, share: f32, kept: &'a KeptCopy) -> Self {
-        Self { bounds, started: Instant::now(), time: bounds.time_left().mul_f32(share), copy: None, kept }
+        Self {
+            bounds,
+            started: AwakeInstant::now(),
+            time: bounds.time_left().mul_f32(share),
+            copy: None,
+            kept,
+        }
     }
 
     /// Of the project, and not of the copy.
@@ -65,7 +71,7 @@ impl<'a> TestCopy<'a> {
             let copy = make_copy(&self.bounds, self.kept.replace(None), self.started, self.time);
             // A hook that outlasts `stop_time` is killed by its host.
             if !self.bounds.is_hook {
-                self.started = Instant::now();
+                self.started = AwakeInstant::now();
             }
             copy
         });
@@ -89,7 +95,7 @@ impl<'a> TestCopy<'a> {
 fn make_copy(
     bounds: &Bounds,
     earlier: Option<WorkCopy>,
-    started: Instant,
+    started: AwakeInstant,
     time: Duration,
 ) -> Result<WorkCopy, CopyError> {
     // From here on a signal must leave time to remove the copy.

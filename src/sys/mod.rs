@@ -20,7 +20,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 pub use lock::Lock;
-pub use platform::{OR_EXIT_1, check_shell, hook_shell, is_running, program_word, shell};
+pub use platform::{AwakeInstant, OR_EXIT_1, check_shell, hook_shell, is_running, program_word, shell};
 pub use scratch::Scratch;
 pub use worktree::Worktree;
 

@@ -16,6 +16,9 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use super::WindowsShell;
 
+/// For timeouts. Here std's clock stands still while the machine sleeps.
+pub type AwakeInstant = std::time::Instant;
+
 pub fn stop_signals() -> &'static [i32] {
     // A handler would undo `nohup`, for us and for every child.
     if is_ignored(SIGHUP) { &[SIGTERM, SIGINT] } else { &[SIGTERM, SIGINT, SIGHUP] }

@@ -8,6 +8,7 @@ use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use win32job::{ExtendedLimitInfo, Job};
 
@@ -124,11 +125,30 @@ impl Watchdog {
     }
 }
 
-// SAFETY: this is the function's signature, and it takes only a number.
-#[expect(unsafe_code, reason = "std has no such call")]
+// SAFETY: these are the functions' signatures, and any value of these types is valid for them.
+#[expect(unsafe_code, reason = "std has no such calls")]
 #[link(name = "kernel32")]
 unsafe extern "system" {
     safe fn SetThreadExecutionState(flags: u32) -> u32;
+    safe fn QueryUnbiasedInterruptTime(ticks: &mut u64) -> i32;
+}
+
+/// For timeouts. Here std's clock goes on while the machine sleeps, and this one does not.
+#[derive(Clone, Copy)]
+pub struct AwakeInstant(Duration);
+
+impl AwakeInstant {
+    pub fn now() -> Self {
+        const NANOSECONDS_PER_TICK: u64 = 100;
+        let mut ticks = 0;
+        // It fails only for a null pointer.
+        QueryUnbiasedInterruptTime(&mut ticks);
+        Self(Duration::from_nanos(ticks * NANOSECONDS_PER_TICK))
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        Self::now().0.saturating_sub(self.0)
+    }
 }
 
 /// Keeps the machine awake. Windows ties that to the thread, and so ends it when we die.

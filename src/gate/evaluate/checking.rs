@@ -1,7 +1,5 @@
 //! The order of a pass: the project's checks, the ticks' own, the weighing of the ticks, and then the original tests.
 
-use std::time::Instant;
-
 use super::judging;
 use super::pass::{CutShort, Pass, Purpose};
 use super::proving::{try_old_code, try_originals};
@@ -12,6 +10,7 @@ use crate::judge::NoRuling;
 use crate::pins::Claim;
 use crate::plan::Mark;
 use crate::project::config::{Check, When};
+use crate::sys::AwakeInstant;
 
 /// Returns what was found, and whether that is all.
 pub fn run(mut pass: Pass) -> (PassResults, Result<(), CutShort>) {
@@ -45,7 +44,7 @@ fn in_order(pass: &mut Pass) -> Result<(), CutShort> {
 }
 
 fn weigh_and_judge(pass: &mut Pass, ticked: &[usize], project_passes: bool) -> Result<(), CutShort> {
-    let started = Instant::now();
+    let started = AwakeInstant::now();
     weigh_ticks(pass, ticked, project_passes)?;
     pass.ensure_same_plan()?;
     if project_passes {

@@ -6,9 +6,9 @@ mod running;
 use std::io;
 use std::ops::ControlFlow;
 use std::process::{Command, ExitStatus};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::platform::{self, Watchdog};
+use super::platform::{self, AwakeInstant, Watchdog};
 use super::signals;
 use command::Kind;
 use running::{Running, ThreadMessage};
@@ -80,7 +80,7 @@ impl Subprocess {
 
     /// Runs the job and passes its output to `listen`, which can cancel it by returning `Break`.
     pub fn run(self, mut listen: impl FnMut(ProcessEvent) -> ControlFlow<()>) -> io::Result<Ending> {
-        let started = Instant::now();
+        let started = AwakeInstant::now();
         let kind = self.kind;
         let limit = self.limit;
 
@@ -109,7 +109,7 @@ impl Subprocess {
 fn wait_for_ending(
     running: &Running,
     kind: Kind,
-    started: Instant,
+    started: AwakeInstant,
     limit: Duration,
     listen: &mut impl FnMut(ProcessEvent) -> ControlFlow<()>,
 ) -> io::Result<Ending> {
@@ -123,7 +123,7 @@ fn wait_for_ending(
             None => ControlFlow::Continue(()),
         };
         if flow.is_continue() && last_tick.elapsed() >= TICK {
-            last_tick = Instant::now();
+            last_tick = AwakeInstant::now();
             flow = listen(ProcessEvent::Tick);
         }
 
