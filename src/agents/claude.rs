@@ -5,6 +5,7 @@ use std::process::Command;
 use jiff::Timestamp;
 use serde_json::Value;
 
+use super::claude_sandbox::{SANDBOX, confine};
 use super::dialect::{Dialect, UserChoices};
 use super::json::{list, sum, text};
 use super::report::AgentReport;
@@ -18,7 +19,10 @@ pub(super) const DIALECT: Dialect = Dialect {
     folders: &["/@anthropic-ai/claude-code", "/claude/versions/"],
     small_model: Some(SMALL_MODEL),
     prepare_command,
-    rights: "edit files and run any shell command (acceptEdits; Edit, Write, Read, Grep, Glob, Bash)",
+    confine,
+    sandbox: Some(SANDBOX),
+    rights: "edit files in the project, and run shell commands that can write anywhere; not push",
+    widest_rights: "edit files and run shell commands anywhere; not push",
     permission_flags: &[
         "--permission-mode",
         "--dangerously-skip-permissions",
@@ -40,13 +44,13 @@ fn prepare_command(command: &mut Command, role: AgentRole, user: &UserChoices) {
             add_judge_arguments(command, "Read,Grep,Glob", schema, user)
         }
         AgentRole::Judge { tools: false, schema } => add_judge_arguments(command, "", schema, user),
-        AgentRole::Drafter => add_editing_arguments(command, "Write,Read,Grep,Glob", user),
+        AgentRole::Drafter => add_editing_arguments(command, "Read,Grep,Glob", user),
         AgentRole::Worker { dollars_left } => {
             if let Some(dollars) = dollars_left {
                 let rounded_up = (dollars * 10_000.0).ceil() / 10_000.0;
                 command.args(["--max-budget-usd", &rounded_up.to_string()]);
             }
-            add_editing_arguments(command, "Edit,Write,Read,Grep,Glob,Bash", user);
+            add_editing_arguments(command, "Read,Grep,Glob,Bash", user);
         }
     }
 }
@@ -64,6 +68,7 @@ fn add_judge_arguments(command: &mut Command, tools: &str, schema: &str, user: &
     }
 }
 
+/// The mode lets it edit in the project. Edit or Write among the `tools` would let it edit anywhere.
 fn add_editing_arguments(command: &mut Command, tools: &str, user: &UserChoices) {
     if !user.sets_permissions {
         command.args(["--permission-mode", "acceptEdits", "--allowedTools", tools]);
@@ -87,6 +92,7 @@ pub fn transcript_of(session: &str) -> Option<String> {
 fn read_event(event: &Value, report: &mut AgentReport) {
     match text(&event["type"]) {
         "assistant" => read_message(&event["message"], report),
+        "user" => read_tool_results(&event["message"], report),
         "system" if event["subtype"] == "init" => {
             report.finished = false;
             report.session = event["session_id"].as_str().map(str::to_owned);
@@ -109,6 +115,16 @@ fn read_message(message: &Value, report: &mut AgentReport) {
     let blocks = list(&message["content"]);
     if let Some(call) = blocks.iter().find(|block| block["type"] == "tool_use") {
         report.record_tool_call(&call["name"], &call["input"]);
+    }
+}
+
+fn read_tool_results(message: &Value, report: &mut AgentReport) {
+    for result in list(&message["content"]) {
+        let output = text(&result["content"]);
+        // The sandbox adds what it has refused, whatever the command's exit code.
+        if result["is_error"] == true || output.trim_end().ends_with("</sandbox_violations>") {
+            report.record_failed_call(output);
+        }
     }
 }
 

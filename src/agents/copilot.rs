@@ -4,17 +4,23 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use super::copilot_sandbox::{SANDBOX, confine};
 use super::dialect::{Dialect, UsageFile, UserChoices};
 use super::json::{number, sum, text};
 use super::report::AgentReport;
 use super::role::AgentRole;
+
+const RIGHTS: &str = "edit files in the project, and run shell commands that can write anywhere; not push";
 
 pub(super) const DIALECT: Dialect = Dialect {
     program: "copilot",
     folders: &["/@github/copilot"],
     small_model: None,
     prepare_command,
-    rights: "edit files and run shell commands, on paths in the project (write, shell)",
+    confine,
+    sandbox: Some(SANDBOX),
+    rights: RIGHTS,
+    widest_rights: RIGHTS,
     permission_flags: &["--allow-tool", "--allow-all-tools", "--allow-all", "--yolo", "--assisted-approval"],
     reports_cost: false,
     read_event,
@@ -45,6 +51,12 @@ fn read_event(event: &Value, report: &mut AgentReport) {
         "tool.execution_start" => report.record_tool_call(&data["toolName"], &data["arguments"]),
         "tool.execution_complete" if data["error"]["code"] == "denied" => {
             report.denied.extend(report.action.split(' ').next().map(str::to_owned));
+        }
+        "tool.execution_complete" if data["success"] == false => {
+            report.record_failed_call(text(&data["error"]["message"]))
+        }
+        "tool.execution_complete" if number(&data["shellExecution"]["exitCode"]) > 0 => {
+            report.record_failed_call(text(&data["result"]["content"]))
         }
         "session.error" if !is_subagents => {
             report.record_error(data["statusCode"].as_u64(), text(&data["message"]))

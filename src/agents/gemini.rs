@@ -10,12 +10,18 @@ use super::json::{number, sum, text};
 use super::report::AgentReport;
 use super::role::AgentRole;
 
+const RIGHTS: &str =
+    "edit files in the project, but run no command (`-- --approval-mode yolo` adds the shell)";
+
 pub(super) const DIALECT: Dialect = Dialect {
     program: "gemini",
     folders: &["/@google/gemini-cli/"],
     small_model: Some("flash"),
     prepare_command,
-    rights: "edit files, but run no command (auto_edit; `-- --approval-mode yolo` adds the shell)",
+    confine: |_, _| Ok(()),
+    sandbox: None,
+    rights: RIGHTS,
+    widest_rights: RIGHTS,
     permission_flags: &["--approval-mode", "--yolo", "-y"],
     reports_cost: false,
     read_event,

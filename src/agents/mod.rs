@@ -2,8 +2,13 @@
 
 mod caller;
 mod claude;
+mod claude_sandbox;
 mod codex;
+mod codex_sandbox;
+mod confinement;
 mod copilot;
+mod copilot_sandbox;
+mod denial;
 mod dialect;
 mod error;
 mod failure;
@@ -24,17 +29,21 @@ pub mod transcript;
 
 use std::ffi::OsString;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, bail};
 
+use crate::project::Root;
 use crate::project::config::AgentName;
 use crate::sys;
-use dialect::{Dialect, UserChoices};
+use confinement::Confinement;
+use dialect::{Dialect, UserChoices, has_flag};
 use known::dialect_of;
 
 pub use claude::transcript_of;
+pub use confinement::{Sandbox, SandboxWish, remove_left_placeholders};
+pub use denial::Denial;
 pub use failure::Failure;
 pub use report::AgentReport;
 pub use role::AgentRole;
@@ -48,6 +57,8 @@ pub enum Agent {
         args: Vec<String>,
         /// Its file, after its interpreter if it has one. Empty for the one on PATH.
         program: Vec<OsString>,
+        /// `None` for a judge, and where a permission flag in `args` decides.
+        confinement: Option<Box<Confinement>>,
     },
     /// A shell command, of which nothing is known but its output.
     Custom(String),
@@ -62,6 +73,7 @@ impl Agent {
                 model: model.map(str::to_owned),
                 args: args.to_vec(),
                 program: Vec::new(),
+                confinement: None,
             };
         };
         let mut line = command.to_owned();
@@ -80,7 +92,31 @@ impl Agent {
     pub fn that_called_hook(name: AgentName) -> Option<Self> {
         let dialect = dialect_of(name);
         let model = dialect.small_model.map(str::to_owned);
-        Some(Self::Known { name, model, args: Vec::new(), program: caller::program_of(dialect)? })
+        let program = caller::program_of(dialect)?;
+        Some(Self::Known { name, model, args: Vec::new(), program, confinement: None })
+    }
+
+    /// For work in `root` and its copies, on the loop whose state is in the folder `state`.
+    pub fn confined(mut self, wish: SandboxWish, root: &Root, state: &Path) -> Self {
+        if let Self::Known { name, args, confinement, .. } = &mut self {
+            *confinement = Confinement::new(dialect_of(*name), args, wish, root, state).map(Box::new);
+        }
+        self
+    }
+
+    fn confinement(&self) -> Option<&Confinement> {
+        match self {
+            Self::Known { confinement, .. } => confinement.as_deref(),
+            Self::Custom(_) => None,
+        }
+    }
+
+    pub fn sandbox(&self) -> &Sandbox {
+        match (self.confinement(), self) {
+            (Some(confinement), _) => &confinement.sandbox,
+            (None, Self::Known { .. }) => &Sandbox::Replaced,
+            (None, Self::Custom(_)) => &Sandbox::NotOffered,
+        }
     }
 
     pub fn name(&self) -> Option<AgentName> {
@@ -105,13 +141,13 @@ impl Agent {
     fn command(&self, role: AgentRole) -> Command {
         match self {
             Self::Custom(line) => sys::shell(line),
-            Self::Known { name, model, args, program } => {
+            Self::Known { name, model, args, program, .. } => {
                 known_command(dialect_of(*name), program, role, model.as_deref(), args)
             }
         }
     }
 
-    /// The command, as one could type it.
+    /// The command, as one could type it, without the long settings that confine it.
     pub fn command_line(&self, role: AgentRole) -> String {
         let Some(dialect) = self.dialect() else { return self.to_string() };
         let mut line = dialect.program.to_owned();
@@ -123,14 +159,31 @@ impl Agent {
 
     /// What it may do as a worker.
     pub fn rights(&self) -> &'static str {
-        let Self::Known { name, args, .. } = self else {
+        let Some(dialect) = self.dialect() else {
             return "whatever that command does, with your rights";
         };
-        let dialect = dialect_of(*name);
-        if dialect.has_permission_flag(args) {
-            return "what your own arguments allow";
+        let Some(confinement) = self.confinement() else {
+            return "what your own arguments allow, pushing included";
+        };
+        match (&confinement.sandbox, &dialect.sandbox) {
+            (Sandbox::On, Some(sandbox)) => sandbox.rights,
+            (Sandbox::Off, _) => dialect.widest_rights,
+            _ => dialect.rights,
         }
-        dialect.rights
+    }
+
+    /// What it was kept from in the run that `report` is of. A sandbox comes first, as it has a switch.
+    pub fn denial_in(&self, report: &AgentReport) -> Option<Denial> {
+        if let Some(line) = &report.sandbox_complaint
+            && *self.sandbox() == Sandbox::On
+        {
+            return Some(Denial::Sandbox(line.clone()));
+        }
+        if report.was_refused_push {
+            return Some(Denial::Push);
+        }
+        let may_be_ours = self.confinement().is_some_and(|confinement| confinement.sandbox != Sandbox::Off);
+        Some(Denial::Tool { name: report.denied.first()?.clone(), may_be_ours })
     }
 
     pub fn reports_tokens(&self) -> bool {
@@ -163,8 +216,10 @@ fn known_command(
     let mut command = Command::new(program.first().cloned().unwrap_or_else(on_path));
     command.args(program.iter().skip(1));
 
-    let user =
-        UserChoices { sets_model: model.is_some(), sets_permissions: dialect.has_permission_flag(args) };
+    let user = UserChoices {
+        sets_model: model.is_some(),
+        sets_permissions: has_flag(args, dialect.permission_flags),
+    };
     (dialect.prepare_command)(&mut command, role, &user);
     if let Some(model) = model {
         command.args(["--model", model]);

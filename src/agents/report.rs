@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use serde_json::Value;
 
+use super::denial::{sandbox_complaint_in, shows_refused_push};
 use super::error::ApiError;
 use super::failure::Failure;
 use super::json::text;
@@ -28,7 +29,12 @@ pub struct AgentReport {
     /// What it is doing now.
     pub action: String,
     /// Tools that it was not allowed to use.
-    pub denied: Vec<String>,
+    pub(super) denied: Vec<String>,
+    pub(super) was_refused_push: bool,
+    /// The latest. It counts only where a sandbox is on.
+    pub(super) sandbox_complaint: Option<String>,
+    /// Codex's id for the session.
+    pub(super) thread: Option<String>,
     pub failure: Option<Failure>,
     /// Why it ended early, if that is not a failure. The gate then judges the work as usual.
     pub remark: Option<String>,
@@ -59,6 +65,13 @@ impl AgentReport {
             self.remark = Some(error.summary());
         } else {
             self.failure = Some(error.to_failure(self.limit_resets));
+        }
+    }
+
+    pub(super) fn record_failed_call(&mut self, output: &str) {
+        self.was_refused_push |= shows_refused_push(output);
+        if let Some(line) = sandbox_complaint_in(output) {
+            self.sandbox_complaint = Some(line);
         }
     }
 

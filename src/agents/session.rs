@@ -2,10 +2,15 @@
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
+use anyhow::Result;
+
 use super::Agent;
+use super::confinement::{Enclosure, Sandbox};
 use super::dialect::UsageFile;
+use super::failure::Failure;
 use super::output::{EXIT_NOT_FOUND, OutputReader};
 use super::report::AgentReport;
 use super::role::AgentRole;
@@ -33,9 +38,39 @@ impl AgentSession<'_> {
     pub fn run(
         &self,
         prompt: &str,
-        mut watch: impl FnMut(&AgentReport) -> ControlFlow<()>,
+        watch: impl FnMut(&AgentReport) -> ControlFlow<()>,
     ) -> (Ending, AgentReport) {
         let mut command = self.root.adopt(self.agent.command(self.role));
+        let _enclosure = match self.enclose(&mut command) {
+            Ok(enclosure) => enclosure,
+            Err(error) => {
+                let failure = Some(Failure::Fatal(format!("it could not be confined: {error:#}")));
+                return (Ending::Exited(EXIT_NOT_FOUND), AgentReport { failure, ..AgentReport::default() });
+            }
+        };
+        let (ending, mut report) = self.run_command(command, prompt, watch);
+        if *self.agent.sandbox() == Sandbox::On
+            && let Some(sandbox) = self.agent.dialect().and_then(|dialect| dialect.sandbox.as_ref())
+            && let Some(read_unreported_failures) = sandbox.read_unreported_failures
+        {
+            read_unreported_failures(&mut report);
+        }
+        (ending, report)
+    }
+
+    fn enclose(&self, command: &mut Command) -> Result<Option<Enclosure<'_>>> {
+        let (Some(dialect), Some(confinement)) = (self.agent.dialect(), self.agent.confinement()) else {
+            return Ok(None);
+        };
+        Enclosure::around(command, dialect, confinement, self.role, self.root).map(Some)
+    }
+
+    fn run_command(
+        &self,
+        mut command: Command,
+        prompt: &str,
+        mut watch: impl FnMut(&AgentReport) -> ControlFlow<()>,
+    ) -> (Ending, AgentReport) {
         if let Some((usage, path)) = self.usage_file() {
             let _ = std::fs::remove_file(&path);
             command.arg(usage.flag).arg(path);

@@ -25,14 +25,17 @@ struct AgentFlags {
     /// The agent's model
     #[arg(long)]
     model: Option<String>,
+    /// Start the agent without its client's sandbox; pushes stay refused
+    #[arg(long)]
+    no_sandbox: bool,
     /// Further arguments for the agent
     #[arg(last = true)]
     args: Vec<String>,
 }
 
 impl From<AgentFlags> for config::RunSettings {
-    fn from(AgentFlags { agent, agent_command, model, args }: AgentFlags) -> Self {
-        Self { agent, agent_command, model, args, ..Self::default() }
+    fn from(AgentFlags { agent, agent_command, model, no_sandbox, args }: AgentFlags) -> Self {
+        Self { agent, agent_command, model, args, sandbox: OnByDefault(!no_sandbox), ..Self::default() }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What an agent is started for, and how that went.
 
-use crate::agents::Failure;
+use crate::agents::{Denial, Failure};
 use crate::gate::ClosingWords;
 use crate::state::Uncounted;
 use crate::text::Secrets;
@@ -26,7 +26,7 @@ pub struct AgentRun {
     pub failure: Option<Failure>,
     /// Why it ended early, where that is no failure.
     pub remark: Option<String>,
-    pub denied_tool: Option<String>,
+    pub denied_tool: Option<Denial>,
 }
 
 impl AgentRun {

@@ -59,6 +59,7 @@ impl AgentCall {
         });
         AgentRun {
             kind,
+            denied_tool: self.agent.denial_in(&report),
             tokens: meter.read(&report),
             cost: report.cost,
             uncounted: meter.uncounted(&self.agent, &report),
@@ -66,7 +67,6 @@ impl AgentCall {
             was_cancelled: ending == Ending::Cancelled,
             failure: report.failure,
             remark: report.remark,
-            denied_tool: report.denied.into_iter().next(),
         }
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::archive::{Archived, archive};
 use super::prompt;
-use crate::agents::{Agent, AgentRole, AgentSession};
+use crate::agents::{Agent, AgentRole, AgentSession, SandboxWish};
 use crate::gate::Gate;
 use crate::plan::{Document, Format, Mark, PlanFile, STARTER, WantedPlan};
 use crate::project::PROMPT;
@@ -45,6 +45,8 @@ pub fn draft(
         .unwrap_or_else(|| PROMPT.into());
     let run = flags.over(config.run);
     let agent = Agent::new(run.agent, run.agent_command.as_deref(), run.model.as_deref(), &run.args);
+    let wish = if run.sandbox.0 { SandboxWish::Always } else { SandboxWish::Off };
+    let agent = agent.confined(wish, root, gate.store.folder());
     let is_taken =
         root.read_plan(&name)?.is_some_and(|bytes| bytes != STARTER.as_bytes() && !bytes.is_empty());
     // From here on Ctrl-C must not end us before the old plan is back.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::agents::Denial;
 use crate::gate::{Verdict, Work, done};
 use crate::pins::Counts;
 use crate::state::Outcome;
@@ -32,9 +33,7 @@ pub enum RunEnding {
         times: u32,
         cause: String,
     },
-    ToolDenied {
-        tool: String,
-    },
+    ToolDenied(Denial),
     Paused,
     Dismissed,
     Cleared,
@@ -54,7 +53,7 @@ impl RunEnding {
             Self::UsageLimitDoesNotLift { .. }
             | Self::AgentCannotWork { .. }
             | Self::AgentKeptFailing { .. }
-            | Self::ToolDenied { .. } => Outcome::Error,
+            | Self::ToolDenied(_) => Outcome::Error,
             Self::Paused | Self::Dismissed | Self::Cleared => Outcome::Inactive,
         }
     }
@@ -111,16 +110,34 @@ fn reason(ending: &RunEnding) -> String {
             "the agent failed {} in a row: {cause}\nhint: the same command carries on later",
             count(*times as usize, "time")
         ),
-        RunEnding::ToolDenied { tool } => format!(
-            "the agent was denied the tool {} and made no progress\n\
-             hint: allow it in the agent's settings, or pass the agent's own flag after `--`",
-            one_line(tool, 60)
-        ),
+        RunEnding::ToolDenied(denial) => denied(denial),
         RunEnding::Paused => {
             "The loop is paused. `ralph-gate resume` and then `ralph-gate run` carry on.".into()
         }
         RunEnding::Dismissed => "The agent let itself out of the loop. `ralph-gate run` carries on.".into(),
         RunEnding::Cleared => "The loop was cleared.".into(),
+    }
+}
+
+fn denied(denial: &Denial) -> String {
+    match denial {
+        Denial::Sandbox(line) => format!(
+            "the agent's sandbox refused it something, and it made no progress: {line}\n\
+             hint: if the work needs that, run with `--no-sandbox`"
+        ),
+        Denial::Push => "the agent was refused a push and made no progress\n\
+             hint: push the branch yourself, or pass the agent's own permission flag after `--`; \
+             `--no-sandbox` allows no push"
+            .into(),
+        Denial::Tool { name, may_be_ours } => {
+            let ours =
+                if *may_be_ours { "; `--no-sandbox` lifts our limits, but allows no push" } else { "" };
+            format!(
+                "the agent was denied the tool {} and made no progress\n\
+                 hint: allow it in the agent's settings, or pass the agent's own flag after `--`{ours}",
+                one_line(name, 60)
+            )
+        }
     }
 }
 

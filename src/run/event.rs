@@ -8,7 +8,7 @@ use super::progress::Progress;
 use super::repository::Omission;
 use super::summary::Summary;
 use super::task_end::TaskEnd;
-use crate::agents::Agent;
+use crate::agents::{Agent, Sandbox};
 use crate::gate::{Snapshot, Verdict};
 use crate::judge::Judge;
 
@@ -83,6 +83,7 @@ pub struct JobAtWork {
 pub struct Terms {
     pub agent: String,
     pub rights: &'static str,
+    pub sandbox: Sandbox,
     pub goal: Option<String>,
     pub plan: String,
     pub has_plan_file: bool,
@@ -98,6 +99,7 @@ impl Terms {
         Self {
             agent: agent.command_line(worker(state)),
             rights: agent.rights(),
+            sandbox: agent.sandbox().clone(),
             goal: state.goal.clone(),
             plan: snapshot.work.plan.clone(),
             has_plan_file: snapshot.work.has_plan_file,

@@ -36,6 +36,7 @@ pub mod worktree;
 
 use anyhow::Result;
 
+use crate::agents::remove_left_placeholders;
 use crate::gate::{Evidence, Gate};
 use crate::sys::signals;
 use preview::{agent_for, dry_run, preview, with_config, with_default_judge};
@@ -102,6 +103,7 @@ fn run_here(
     options: RunOptions,
     emit: &mut dyn FnMut(Event),
 ) -> Result<Summary> {
+    remove_left_placeholders(gate.store.folder());
     let mut repository = Repository::open(gate);
     if let (Ok(repository), Some(checkout)) = (&mut repository, checkout) {
         repository.checkout_branch = Some(Repository::open(checkout)?.current_branch());
@@ -117,7 +119,7 @@ fn run_here(
     let mut run = with_config(options.run, &preview);
     // The branch is all that stays of such a worktree.
     run.branch.0 |= checkout.is_some();
-    let agent = agent_for(&run, &preview)?;
+    let agent = agent_for(gate, &run, &preview)?;
     if let Ok(repository) = &mut repository
         && let Err(refusal) = repository.admit(&preview.state, &gate.root, run.allow_dirty)
     {

@@ -193,11 +193,11 @@ fn after_trouble(
     }
     state.memory.run.retries = 0;
     state.memory.run.usage_waits = 0;
-    if let Some(tool) = &run.denied_tool
+    if let Some(denial) = &run.denied_tool
         && (facts.history != History::Changed || run.kind == CallKind::Task)
         && matches!(outcome, Outcome::Continue | Outcome::Stalled)
     {
-        return Some(Order::EndWith(RunEnding::ToolDenied { tool: tool.clone() }));
+        return Some(Order::EndWith(RunEnding::ToolDenied(denial.clone())));
     }
     if run.kind == CallKind::Review && outcome == Outcome::Complete {
         return review_trouble(run).map(|trouble| unsettled(facts, trouble));

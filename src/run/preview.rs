@@ -8,7 +8,7 @@ use super::prompt::{self, prompt_file};
 use super::repository::EarlierWork;
 use super::state;
 use super::task_end::one_task;
-use crate::agents::Agent;
+use crate::agents::{Agent, SandboxWish};
 use crate::gate::{Decision, Facts, Gate, NothingToJudge, Snapshot, Verdict};
 use crate::judge::DefaultJudge;
 use crate::project;
@@ -19,7 +19,7 @@ pub(super) fn dry_run(gate: &Gate, options: RunOptions, emit: &mut dyn FnMut(Eve
     let gate = &with_default_judge(gate, &options.run);
     let preview = preview(gate, options.goal.as_deref())?;
     let run = with_config(options.run, &preview);
-    let agent = agent_for(&run, &preview)?;
+    let agent = agent_for(gate, &run, &preview)?;
     emit(Event::Started(Terms::of(&preview, &agent)));
     // What the agent would be told, as far as that is known without running a check.
     let facts = Facts::at_first_sight(preview.work.clone(), preview.state.limits());
@@ -92,7 +92,7 @@ pub(super) fn with_config(flags: RunSettings, preview: &Snapshot) -> RunSettings
     flags.over(preview.state.pins.config.pinned.run.clone())
 }
 
-pub(super) fn agent_for(run: &RunSettings, preview: &Snapshot) -> Result<Agent> {
+pub(super) fn agent_for(gate: &Gate, run: &RunSettings, preview: &Snapshot) -> Result<Agent> {
     let agent = Agent::new(run.agent, run.agent_command.as_deref(), run.model.as_deref(), &run.args);
     let limits = preview.state.limits();
     let unreported = if limits.tokens.is_some() && !agent.reports_tokens() {
@@ -100,7 +100,8 @@ pub(super) fn agent_for(run: &RunSettings, preview: &Snapshot) -> Result<Agent> 
     } else if limits.cost.is_some() && !agent.reports_cost() {
         "cost"
     } else {
-        return Ok(agent);
+        let wish = if run.sandbox.0 { SandboxWish::WhereItWorks } else { SandboxWish::Off };
+        return Ok(agent.confined(wish, &gate.root, gate.store.folder()));
     };
     bail!(
         "there is a {unreported} limit, but `{agent}` does not report its {unreported}\nhint: take that limit out, and limit the iterations or the time"

@@ -9,6 +9,7 @@ pub mod log;
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
 pub mod process;
+pub mod sandbox;
 mod scratch;
 pub mod signals;
 mod worktree;

@@ -29,6 +29,7 @@ mod roots;
 mod run;
 mod run_branch;
 mod run_budget;
+mod run_confinement;
 mod run_copies;
 mod run_failures;
 mod run_git;

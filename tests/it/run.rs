@@ -84,7 +84,7 @@ fn a_migration_with_no_boxes_ends_when_its_check_passes() {
 #[cfg_attr(windows, ignore = "has a script stand in for a program")]
 fn a_dry_run_shows_the_terms_and_the_prompt_and_does_nothing() {
     let project = scripted("claude", "").config("[run]\nmodel = 'opus'\n[[check]]\nrun = 'touch ran'");
-    let shown = contains("--permission-mode acceptEdits --allowedTools 'Edit,Write,Read,Grep,Glob,Bash'")
+    let shown = contains("--permission-mode acceptEdits --allowedTools 'Read,Grep,Glob,Bash'")
         .and(contains("--model opus --x"));
     let shown = shown
         .and(contains("Check:   touch ran"))

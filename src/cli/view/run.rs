@@ -163,6 +163,7 @@ fn field(name: &str, value: &str) -> String {
 fn started(terms: &Terms) -> String {
     let carrying_on = if terms.carries_on { " (carrying on)" } else { "" };
     let mut lines = vec![field("Agent:", &terms.agent), field("It may:", terms.rights)];
+    lines.push(field("Sandbox:", &terms.sandbox.to_string()));
     lines.extend(terms.goal.iter().map(|goal| field("Goal:", &one_line(goal, 200))));
     let plan = if terms.has_plan_file { &terms.plan } else { "none" };
     lines.push(field("Plan:", &format!("{plan}{carrying_on}")));

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::next_steps::next_steps;
 use super::status::{counts_json, uncounted_json};
+use crate::agents::Sandbox;
 use crate::run::{Event, Progress};
 use crate::state::Outcome;
 
@@ -13,6 +14,8 @@ pub fn event(event: &Event) -> Value {
             "event": "started",
             "agent": terms.agent,
             "rights": terms.rights,
+            "sandbox": terms.sandbox.to_string(),
+            "sandboxed": terms.sandbox == Sandbox::On,
             "goal": terms.goal,
             "plan": terms.plan,
             "checks": terms.checks,
