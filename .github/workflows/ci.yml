@@ -12,6 +12,9 @@ jobs:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0
+      - uses: mamba-org/setup-micromamba@v2
+      # The clients' sandboxes need user namespaces.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
   rest:
     runs-on: ubuntu-latest
@@ -20,7 +23,7 @@ jobs:
         with:
           fetch-depth: 0
       - uses: mamba-org/setup-micromamba@v2
-      # Codex's sandbox needs user namespaces.
+      # The clients' sandboxes need user namespaces.
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/rest
   other-systems:

@@ -4,8 +4,10 @@
 //! cleared environment, a scratch home and a dummy key.
 
 mod claude;
+mod confinement;
 mod judge;
 mod model;
+mod network;
 mod others;
 mod outer_loop;
 mod plugin;
