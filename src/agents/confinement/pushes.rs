@@ -26,13 +26,21 @@ pub(super) fn rules_in_project(remotes: &Remotes) -> String {
     }
     // `pushInsteadOf` passes over a `pushurl`. `insteadOf` does not, but it would turn fetches away too.
     for push_url in &remotes.push_urls {
-        if !remotes.urls.iter().any(|url| url.starts_with(push_url)) {
+        let is_fetched_from = remotes.urls.iter().any(|url| url.starts_with(push_url));
+        let is_the_only_way = !remotes.can_drop_push_urls && push_url.starts_with("http");
+        if !is_fetched_from || is_the_only_way {
             rules += &format!("insteadOf = {}\n", quoted(push_url));
         }
     }
-    // From git 2.46 on, an empty value drops the earlier ones.
     for name in &remotes.names {
-        rules += &format!("[remote {}]\npushurl =\npushurl = {NO_PUSH}://\n", quoted(name));
+        rules += &format!("[remote {}]\n", quoted(name));
+        if remotes.can_drop_push_urls {
+            rules += "pushurl =\n";
+        } else if remotes.with_push_url.contains(name) {
+            // No program has this name. HTTP asks for none.
+            rules += &format!("receivepack = {NO_PUSH}\n");
+        }
+        rules += &format!("pushurl = {NO_PUSH}://\n");
     }
     rules
 }

@@ -11,6 +11,10 @@ use crate::sys::git::{Git, items};
 #[derive(Default)]
 pub(super) struct Remotes {
     pub names: BTreeSet<String>,
+    /// The names of those that have a `pushurl`.
+    pub with_push_url: BTreeSet<String>,
+    /// Whether an empty `pushurl` drops the earlier ones, as from git 2.46 on.
+    pub can_drop_push_urls: bool,
     /// Each `url`, as it is written.
     pub urls: BTreeSet<String>,
     /// Each `pushurl`, as it is written.
@@ -35,6 +39,10 @@ impl Remotes {
         if remotes.names.is_empty() {
             return remotes;
         }
+        if !remotes.with_push_url.is_empty() {
+            remotes.can_drop_push_urls =
+                version_in(&git.text(&["version"]).unwrap_or_default()) >= Some((2, 46));
+        }
         let lines = git.text(&["remote", "--verbose"]).unwrap_or_default();
         remotes.rewritten = lines.lines().filter_map(url_in_line).map(str::to_owned).collect();
         // A clone that is made from a relative path joins it to the current folder as it is.
@@ -52,8 +60,12 @@ impl Remotes {
             return;
         };
         self.names.insert(name.to_owned());
-        let urls = if kind == "url" { &mut self.urls } else { &mut self.push_urls };
-        urls.insert(url.to_owned());
+        if kind == "url" {
+            self.urls.insert(url.to_owned());
+        } else {
+            self.push_urls.insert(url.to_owned());
+            self.with_push_url.insert(name.to_owned());
+        }
     }
 
     pub fn spellings(&self) -> BTreeSet<String> {
@@ -71,6 +83,12 @@ impl Remotes {
         }
         spellings
     }
+}
+
+/// The 2 and 39 in "git version 2.39.5".
+fn version_in(text: &str) -> Option<(u32, u32)> {
+    let mut numbers = text.strip_prefix("git version ")?.split('.');
+    Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
 }
 
 /// The URL in "origin\tURL (fetch)".
