@@ -4,20 +4,17 @@ use std::path::PathBuf;
 
 use crate::sys;
 
-/// Each program, with a folder of its own in the home folder. None of these holds a setting or a login.
-const IN_HOME: [(&str, &str); 12] = [
+/// Each program, with a folder of its own in the home folder.
+const IN_HOME: [(&str, &str); 9] = [
     ("npm", ".npm"),
     ("pnpm", ".local/share/pnpm/store"),
     ("yarn", ".yarn/berry"),
     ("bun", ".bun/install/cache"),
     ("bundle", ".bundle/cache"),
     ("dotnet", ".nuget/packages"),
-    ("java", ".m2/repository"),
-    ("java", ".m2/wrapper"),
-    ("java", ".gradle/caches"),
-    ("java", ".gradle/wrapper"),
-    ("java", ".gradle/daemon"),
-    ("java", ".gradle/native"),
+    ("mvn", ".m2/repository"),
+    ("mvn", ".m2/wrapper"),
+    ("gradle", ".gradle"),
 ];
 /// Each of these names a cache.
 const VARIABLES: [&str; 11] = [
