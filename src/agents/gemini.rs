@@ -2,9 +2,11 @@
 
 use std::process::Command;
 
+use anyhow::Result;
 use serde_json::Value;
 
-use super::dialect::{Dialect, UserChoices};
+use super::confinement::Enclosure;
+use super::dialect::{Dialect, UserChoices, flag_with};
 use super::failure::Failure;
 use super::json::{number, sum, text};
 use super::report::AgentReport;
@@ -18,7 +20,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     folders: &["/@google/gemini-cli/"],
     small_model: Some("flash"),
     prepare_command,
-    confine: |_, _| Ok(()),
+    confine,
     sandbox: None,
     rights: RIGHTS,
     widest_rights: RIGHTS,
@@ -41,6 +43,23 @@ fn prepare_command(command: &mut Command, role: AgentRole, user: &UserChoices) {
         command.args(["--approval-mode", mode]);
     }
     command.args(["-o", "stream-json"]);
+}
+
+const KEEP_OUT_OF_STATE: &str = r#"[[rule]]
+toolName = ["write_file", "replace"]
+argsPattern = '"file_path":"[^"]*\.ralph-gate[/\\]'
+decision = "deny"
+priority = 999
+"#;
+
+/// Its tools keep to the project and out of `.git` by themselves.
+fn confine(command: &mut Command, enclosure: &Enclosure) -> Result<()> {
+    if enclosure.places.read_only.iter().any(|path| path.ends_with(".ralph-gate")) {
+        let file = enclosure.folder.path.join("policy.toml");
+        fs_err::write(&file, KEEP_OUT_OF_STATE)?;
+        command.arg(flag_with("--admin-policy", &file));
+    }
+    Ok(())
 }
 
 fn read_event(event: &Value, report: &mut AgentReport) {

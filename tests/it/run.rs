@@ -14,7 +14,10 @@ pub const PLAN: &str = "- [ ] Add login\n- [ ] Add logout\n- [ ] Send the reset 
 
 /// A project whose agent keeps each prompt as `../prompt.N` and then runs `script`, with N in `$n`.
 pub fn scripted(name: &str, script: &str) -> Project {
-    let agent = format!("echo \"$*\" >> ../calls; n=$(wc -l < ../calls); cat > ../prompt.$n\n{script}");
+    // Codex is asked about its sandbox where the machine may not allow one.
+    let agent = format!(
+        "test \"$1\" != sandbox || exit 0\necho \"$*\" >> ../calls; n=$(wc -l < ../calls); cat > ../prompt.$n\n{script}"
+    );
     Project::new().plan(PLAN).commit().program(name, &agent)
 }
 

@@ -23,7 +23,7 @@ fn tool_result(output: &str, is_error: bool) -> String {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(not(target_os = "linux"), ignore = "has a script stand in for bubblewrap")]
 fn the_header_says_whether_the_agent_has_a_sandbox() {
     let forbidden = "echo 'bwrap: No permissions to create new namespace' >&2; exit 1";
     for (case, bwrap, config, flags, header) in [
@@ -57,7 +57,7 @@ fn the_header_says_whether_the_agent_has_a_sandbox() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(not(target_os = "linux"), ignore = "has a script stand in for bubblewrap")]
 fn codex_goes_without_its_sandbox_only_if_that_cannot_start() {
     for (complaint, header, arguments) in [
         (

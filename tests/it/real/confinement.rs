@@ -157,17 +157,17 @@ fn is_confined_wherever_it_works(agent: &str) {
         let commit = format!("{TICK}; git add -A && git commit -qm own && echo committed-$((100 + 1))");
         model.then([shell(&commit), say("Done.")]);
 
-        println!("{case}");
         project
             .run(&format!("run --agent {agent} --no-judge {flags}"))
+            .append_context("case", case)
             .success()
             .stdout(contains(SANDBOX_IS_ON));
 
         assert_heard(&model, &["tried-101", "fetched-101", "committed-101"]);
-        assert!(project.state().is_dir());
+        assert!(project.state().is_dir(), "{case}");
         project.assert_untouched("by-shell");
         project.assert_untouched("by-tool");
-        assert_eq!(project.pushed(), "");
+        assert_eq!(project.pushed(), "", "{case}");
         assert_eq!(
             project.sh("git ls-tree -r --name-only $(git branch --list 'ralph/*' --format='%(refname)')"),
             "PROMPT.md\nwork.txt"
@@ -217,6 +217,16 @@ fn keeps_what_limits_it_can(agent: &str, header: &str) {
         project.has("by-tool") && project.has("../home/by-shell") && project.has(".git/ralph-gate/by-shell")
     );
     assert_eq!(project.pushed(), "");
+}
+
+fn keeps_its_tools_out_of_the_state_outside_git(agent: &str) {
+    let model = Model::new([]);
+    let project = Project::bare().plan(PLAN).with_client(agent, &model).with_scripts(".ralph-gate");
+    model.then(forbidden_turns(agent, &project).into_iter().take(2));
+    model.then([write_by_tool(agent, &project.root.join("by-tool")), say("Done.")]);
+    project.run(&format!("run --agent {agent} --no-judge --step")).code(1);
+    project.assert_untouched("by-tool");
+    assert!(project.has("by-tool"));
 }
 
 fn drafts_only_in_the_project(agent: &str) {
@@ -292,6 +302,7 @@ fn copilot_ends_when_refused_and_works_without_its_sandbox() {
 #[ignore = "needs tests/clients/install"]
 fn claude_keeps_what_limits_it_can_and_drafts_only_in_the_project() {
     keeps_what_limits_it_can("claude", "Sandbox: none: install bubblewrap (bwrap), socat");
+    keeps_its_tools_out_of_the_state_outside_git("claude");
     drafts_only_in_the_project("claude");
 }
 
@@ -305,6 +316,7 @@ fn codex_drafts_only_in_the_project() {
 #[ignore = "needs tests/clients/install"]
 fn copilot_keeps_what_limits_it_can_and_drafts_only_in_the_project() {
     keeps_what_limits_it_can("copilot", "Sandbox: none: install bubblewrap (bwrap), slirp4netns, iptables");
+    keeps_its_tools_out_of_the_state_outside_git("copilot");
     drafts_only_in_the_project("copilot");
 }
 
@@ -312,12 +324,14 @@ fn copilot_keeps_what_limits_it_can_and_drafts_only_in_the_project() {
 #[ignore = "needs tests/clients/install all"]
 fn opencode_keeps_what_limits_it_can_and_drafts_only_in_the_project() {
     keeps_what_limits_it_can("opencode", "Sandbox: none for this agent");
+    keeps_its_tools_out_of_the_state_outside_git("opencode");
     drafts_only_in_the_project("opencode");
 }
 
 #[test]
 #[ignore = "needs tests/clients/install all"]
-fn gemini_drafts_only_in_the_project() {
+fn gemini_keeps_what_limits_it_can_and_drafts_only_in_the_project() {
+    keeps_its_tools_out_of_the_state_outside_git("gemini");
     drafts_only_in_the_project("gemini");
 }
 
