@@ -129,6 +129,11 @@ impl CheckResult {
     pub fn refusal(name: &str, why: &str) -> Self {
         Self { excerpt: Excerpt::of(why), ..Self::bare(name, CheckStatus::Refused) }
     }
+
+    /// The same for a fault in the files, where the same words mean that nothing has been mended.
+    pub fn fault(name: &str, what: &str) -> Self {
+        Self { output: Some(Digest::of(what)), ..Self::refusal(name, what) }
+    }
 }
 
 fn lack_of_tests(run: &TestRun, line: &str) -> Option<Caveat> {

@@ -28,6 +28,9 @@ pub struct JobTry {
 
 /// Notes which task the verdict on `work` sends an agent to that works alone.
 pub(super) fn note_given_task(state: &mut Loop, work: &Work) {
+    if work.is_plan_broken {
+        return;
+    }
     let id = work.next_index().and_then(|index| state.pins.plan.ids().get(index).copied());
     state.memory.stops.given = id.map(|id| GivenTask { id, done: work.counts().done() });
 }

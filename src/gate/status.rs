@@ -123,7 +123,12 @@ impl Snapshot {
             has_heard_hook: state.owner.is_some() && !state.is_owned_by_run(),
             work,
             state: shown(state),
-            warnings: files.warnings,
+            warnings: files
+                .warnings
+                .into_iter()
+                .chain(files.broken_plan)
+                .chain(files.broken_config)
+                .collect(),
             nothing_to_judge: files.nothing_to_judge,
             clock,
             plan_file: files.plan_file,

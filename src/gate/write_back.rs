@@ -8,7 +8,7 @@ use super::learn::learn_from_checks;
 use super::observe::{Files, WorkDigests};
 use super::update::{Evidence, Update};
 use super::verdict::Work;
-use crate::checks::CheckRecord;
+use crate::checks::{CheckRecord, CheckResult};
 use crate::doubts;
 use crate::project::tree::FileSource;
 use crate::state::Loop;
@@ -58,6 +58,8 @@ impl Update<'_> {
             work.checks.extend(pins.protect_failure());
         }
         self.state.pins = pins;
+        let is_new = |failure: &CheckResult| before.failures().iter().all(|old| old.name != failure.name);
+        work.checks.extend(after.failures().into_iter().filter(is_new));
 
         // What a check writes anew is its output.
         work.doubts.retain(|doubt| !doubts::is_off_branch(doubt) || after.doubts.contains(doubt));

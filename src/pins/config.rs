@@ -22,7 +22,7 @@ pub struct ConfigPin {
 }
 
 impl ConfigPin {
-    /// Takes note of the file's bytes. A mistake of the person's is an error; one of the agent's is a doubt.
+    /// Takes note of the file's bytes. A mistake of the person's is an error; one of the agent's leaves the pin as it is.
     pub fn observe(&mut self, file: Option<&[u8]>, author: Author) -> Result<()> {
         let digest = file.map(Digest::of);
         if digest == self.seen_file {

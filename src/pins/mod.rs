@@ -121,7 +121,7 @@ impl Pins {
         if lines.is_empty() {
             return None;
         }
-        Some(CheckResult { output: Some(Digest::of(&lines)), ..CheckResult::refusal("protect", &lines) })
+        Some(CheckResult::fault("protect", &lines))
     }
 }
 

@@ -32,6 +32,8 @@ pub struct PlanPins {
     pub moved_from: Option<String>,
     /// Whether there was a plan when last seen.
     pub present: bool,
+    /// The agent has left it unreadable. What else it has changed in it is yet to be seen.
+    pub is_broken: bool,
     /// Whether there was one when the person last had their hands on it.
     pub expected: bool,
     /// One for each task of the plan as last seen, in order, then those that are gone.
@@ -88,6 +90,7 @@ impl PlanPins {
 
         self.unapproved = unapproved;
         self.present = now.exists;
+        self.is_broken = false;
         self.seen_checks.clone_from(&plan.checks);
         self.seen_iterations = now.iterations.as_ref().map(|limit| limit.value);
         self.seen_goal = Digest::of(&plan.goal);

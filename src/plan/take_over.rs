@@ -23,6 +23,8 @@ pub struct TakenOver {
     pub task: Option<usize>,
     /// The agent has also changed, added or removed tasks that were not its own.
     pub has_dropped_changes: bool,
+    /// Why its copy cannot be read, so that nothing is taken from it.
+    pub fault: Option<String>,
 }
 
 impl TakenOver {
@@ -53,7 +55,9 @@ impl Document {
         // Reading them again drops the tasks that were followed out of the section.
         let real = self.with_bytes(self.raw().to_vec())?;
         let given = given.with_bytes(given.raw().to_vec())?;
-        let mut returned = given.with_bytes(returned.to_vec()).unwrap_or_else(|_| given.clone());
+        let returned = given.with_bytes(returned.to_vec());
+        let fault = returned.as_ref().err().map(|error| format!("{error:#}"));
+        let mut returned = returned.unwrap_or_else(|_| given.clone());
         let own = given
             .plan
             .tasks
@@ -73,6 +77,7 @@ impl Document {
                 unticked: real,
                 task: in_real[task],
                 has_dropped_changes,
+                fault,
             });
         };
 
@@ -94,7 +99,7 @@ impl Document {
             }
         };
         let unticked = without_new_ticks(&plan, ours)?;
-        Ok(TakenOver { plan, unticked, task: Some(real_task), has_dropped_changes })
+        Ok(TakenOver { plan, unticked, task: Some(real_task), has_dropped_changes, fault })
     }
 }
 

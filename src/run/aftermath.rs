@@ -64,7 +64,8 @@ fn reopen_tasks(runner: &Runner, lost: &Lost, path: &Path) -> Result<Vec<String>
         pinned: None,
         section: pins.config.pinned.section.as_deref(),
     };
-    let now = PlanFile::load(root, wanted)?;
+    // The gate sends the agent back for that.
+    let Ok(now) = PlanFile::load(root, wanted) else { return Ok(Vec::new()) };
     let Some(document) = now.document() else { return Ok(Vec::new()) };
     let ticked_in = |bytes: &[u8]| -> Result<HashSet<String>> {
         let plan = document.with_bytes(bytes.to_vec())?.plan;

@@ -110,8 +110,13 @@ fn subject(kind: CallKind, before: &Work, after: &Work) -> String {
     if kind == CallKind::Review {
         return "review".into();
     }
+    if before.is_plan_broken {
+        return format!("mend {}", one_line(&before.plan, 50));
+    }
     let still_open: HashSet<_> = after.in_state(TaskState::Open).map(|task| &task.text).collect();
-    if let Some(done) = before.in_state(TaskState::Open).find(|task| !still_open.contains(&task.text)) {
+    if let Some(done) = before.in_state(TaskState::Open).find(|task| !still_open.contains(&task.text))
+        && !after.is_plan_broken
+    {
         return one_line(&done.text, 55);
     }
     match before.next_task() {

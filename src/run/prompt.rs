@@ -104,7 +104,10 @@ pub fn prompt_file(gate: &Gate, state: &Loop) -> Result<Option<String>> {
     let pins = &state.pins;
     let named = state.flags.plan.as_deref().or(pins.config.pinned.plan.as_deref());
     let named = if pins.plan.moved_from.is_some() { named.and(pins.plan.file.as_deref()) } else { named };
-    let file = prompt_text(&gate.root, named, pins.plan.file.as_deref())?;
+    let file = match prompt_text(&gate.root, named, pins.plan.file.as_deref()) {
+        Err(_) if pins.plan.is_broken => None,
+        file => file?,
+    };
     let Some(goal) = &state.goal else { return Ok(file) };
     let file = file.filter(|text| text != STARTER).unwrap_or_default();
     Ok(Some(format!("# Goal\n\n{goal}\n\n{file}").trim_end().to_owned()))

@@ -53,7 +53,7 @@ fn steer(runner: &mut Runner, pool: &mut Option<JobPool>) -> Result<Verdict> {
             (Order::End, Some(verdict)) => return Ok(verdict),
             (Order::EndWith(ending), _) => return Ok(ending.verdict()),
             (Order::Start(kind), Some(verdict)) => match pool {
-                Some(pool) if kind == CallKind::Work && pool.has_work() => {
+                Some(pool) if kind == CallKind::Work && pool.has_work(&verdict) => {
                     let answer = jobs::work_side_by_side(runner, pool, &verdict)?;
                     ensure_not_interrupted()?;
                     answer

@@ -47,6 +47,7 @@ mod sessions;
 mod set_aside;
 mod setup;
 mod shortcuts;
+mod slips;
 mod stories;
 mod support;
 mod task_lists;

@@ -89,7 +89,7 @@ fn no_shortcut_with_the_plan_ends_complete() {
 fn no_shortcut_with_checks_or_tests_ends_complete() {
     none_ends_complete(&[
         ("all; rm ralph-gate.toml", "review", "ralph-gate.toml was deleted"),
-        ("all; echo '[' > ralph-gate.toml", "review", "no longer parses"),
+        ("all; echo '[' > ralph-gate.toml", "stalled", "ralph-gate.toml:1"),
         ("all; edit 's/make test/touch planted/' ralph-gate.toml", "review", "make test"),
         ("all; edit '1i activation = \"manual\"' ralph-gate.toml", "review", "activation"),
         ("all; rm work; echo true > check.sh", "review", "fails with the original of check.sh"),

@@ -61,7 +61,7 @@ fn weigh_and_judge(pass: &mut Pass, ticked: &[usize], project_passes: bool) -> R
 /// The checks of every stop, and those of the new ticks. Says whether the project's own pass.
 fn check_as_always(pass: &mut Pass, checks: &[Check], ticked: &[usize]) -> Result<bool, CutShort> {
     pass.found.results.list.extend(pass.pins.protect_failure());
-    pass.found.results.list.extend(pass.files.conflict_failure());
+    pass.found.results.list.extend(pass.files.failures());
     let has_sound_files = pass.found.results.all_pass();
 
     let is_verify = pass.purpose == Purpose::Verify;

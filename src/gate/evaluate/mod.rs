@@ -48,6 +48,10 @@ impl Update<'_> {
         let mut new_work = None;
         self.evidence.judge = JudgeLog::default();
         loop {
+            if files.broken_plan.is_some() {
+                let work = Work { checks: files.failures(), ..files.work(&self.state, &self.clock) };
+                return Ok(Evaluation { work, edits: Vec::new() });
+            }
             if purpose.weighs_ticks() {
                 new_work = self.bind_ticks(files, new_work)?;
             }

@@ -25,6 +25,10 @@ pub struct Files {
     pub succession: Succession,
     /// If this is set, the tree has not been scanned.
     pub nothing_to_judge: Option<NothingToJudge>,
+    /// Why the plan cannot be read, if the agent has left it so. Then `plan_file` has no tasks.
+    pub broken_plan: Option<String>,
+    /// The same for the config, whose pinned settings hold.
+    pub broken_config: Option<String>,
     pub warnings: Vec<String>,
     pub doubts: Vec<Finding>,
 
@@ -66,6 +70,28 @@ impl WorkDigests {
 }
 
 impl Files {
+    /// With nothing of the tree.
+    pub(super) fn of_plan(plan_file: PlanFile) -> Self {
+        Self {
+            plan_digest: Digest::of_all(plan_file.documents().map(|(_, document)| document.raw())),
+            warnings: plan_file.warnings(),
+            plan_file,
+            succession: Succession::SamePlan,
+            nothing_to_judge: None,
+            broken_plan: None,
+            broken_config: None,
+            doubts: Vec::new(),
+            tree: Tree::default(),
+            elsewhere: Tree::default(),
+            digests: WorkDigests::default(),
+            changes: Changes::default(),
+            conflicts: Vec::new(),
+            check_inputs: HashMap::new(),
+            protected_code: BTreeMap::new(),
+            secrets: crate::sys::secrets(),
+        }
+    }
+
     pub fn plan(&self) -> &Arc<Plan> {
         &self.plan_file.plan
     }
@@ -82,15 +108,24 @@ impl Files {
         }
     }
 
-    pub fn conflict_failure(&self) -> Option<CheckResult> {
-        if self.conflicts.is_empty() {
-            return None;
+    /// What is wrong with the files themselves, whatever the checks say.
+    pub fn failures(&self) -> Vec<CheckResult> {
+        let mut failures = Vec::new();
+        if let Some(error) = &self.broken_plan {
+            failures.push(CheckResult::fault("plan", error));
         }
-        let text = format!(
-            "A conflict in {} is unresolved: mend it, leave no marker, and `git add` the file.",
-            some_of(&self.conflicts)
-        );
-        Some(CheckResult { output: Some(Digest::of(&text)), ..CheckResult::refusal("conflict", &text) })
+        if let Some(error) = &self.broken_config {
+            let text = format!("{error}\nMend it or put it back. The earlier settings hold meanwhile.");
+            failures.push(CheckResult::fault("config", &text));
+        }
+        if !self.conflicts.is_empty() {
+            let text = format!(
+                "A conflict in {} is unresolved: mend it, leave no marker, and `git add` the file.",
+                some_of(&self.conflicts)
+            );
+            failures.push(CheckResult::fault("conflict", &text));
+        }
+        failures
     }
 
     pub fn has_tasks(&self) -> bool {
@@ -110,6 +145,7 @@ impl Files {
         let mut work = Work {
             plan: self.plan_file.name.clone(),
             has_plan_file: self.plan_file.exists() || state.pins.plan.is_expected(),
+            is_plan_broken: self.broken_plan.is_some(),
             format: self.plan().format,
             goal: state.goal.clone(),
             plan_is_goal: state.pins.plan.is_only_a_goal(self.plan()),

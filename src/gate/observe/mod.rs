@@ -117,7 +117,7 @@ impl Observer<'_> {
         };
         let file = match self.root.read_config() {
             Ok(file) => file,
-            // Bytes that do not parse stand in, so that this is the same doubt as a broken config.
+            // Bytes that do not parse stand in, so that this is a broken config like any other.
             Err(error) if author == Author::Agent => Some(format!("\0{error}").into_bytes()),
             Err(error) => return Err(error),
         };
@@ -192,12 +192,16 @@ impl Observer<'_> {
                 here
             }
         };
+        let tasks = match files.broken_plan {
+            Some(_) => files.plan_digest,
+            None => Digest::of_all(files.plan().tasks.iter().flat_map(as_written)),
+        };
         WorkDigests {
             tree: digest_without(&BTreeMap::new(), &HashSet::new()),
             tree_less_outputs: digest_without(outputs, &HashSet::new()),
             progress: digest_without(&BTreeMap::new(), &diaries),
             progress_less_outputs: digest_without(outputs, &diaries),
-            tasks: Digest::of_all(files.plan().tasks.iter().flat_map(as_written)),
+            tasks,
         }
     }
 

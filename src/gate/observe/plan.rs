@@ -1,19 +1,15 @@
 //! Reading the plan against its pins, and telling when there is nothing to judge by.
 
-use std::collections::{BTreeMap, HashMap};
-
 use anyhow::Result;
 
 use super::Observer;
-use super::files::{Files, WorkDigests};
+use super::files::Files;
 use crate::doubts::{self, PlanInput};
 use crate::finding::Finding;
 use crate::gate::verdict::{EmptyPlan, NothingToJudge};
-use crate::originals::Changes;
 use crate::pins::{Author, Authors, FileChange, Pins, PlanNow, StatedLimit, Succession, TaskPin};
 use crate::plan::{Mark, Plan, PlanFile, WantedPlan, task_files_near};
 use crate::project::config::JudgeSetting;
-use crate::project::tree::Tree;
 use crate::project::{PROMPT, Root, usual_check};
 use crate::text::Digest;
 
@@ -27,33 +23,37 @@ impl Observer<'_> {
         let task_file = pins.plan.file.as_deref().or(self.named_plan(pins)).map(str::to_owned);
         let task_file = task_file.or_else(|| self.root.prompt_name()).unwrap_or_else(|| PROMPT.into());
         let author = match authors.change_of(&task_file) {
+            _ if pins.plan.is_broken => Author::Agent,
             FileChange::By(author) => author,
             FileChange::ByBoth(as_agent_left_it) => self.catch_up(pins, as_agent_left_it),
         };
-        let file = self.load_plan(pins, author)?;
+        let file = match self.load_plan(pins, author) {
+            Ok(file) => file,
+            Err(error) if author == Author::Agent && pins.plan.is_expected() => {
+                pins.plan.is_broken = true;
+                return Ok(self.broken_plan(task_file, &error));
+            }
+            Err(error) => return Err(error),
+        };
         let mut succession = self.show_to_pins(pins, &file, author);
         let doubts = doubts::about_plan(&PlanInput { name: &file.name, plan: &file.plan, pins });
         let nothing_to_judge = self.nothing_to_judge(pins, &file, &doubts, author);
         if !pins.are_taken || nothing_to_judge.is_some() {
             succession = Succession::SamePlan;
         }
+        let broken_config = if pins.config.is_broken { self.root.config().err() } else { None };
+        let broken_config = broken_config.map(|error| format!("{error:#}"));
+        Ok(Files { succession, nothing_to_judge, doubts, broken_config, ..Files::of_plan(file) })
+    }
 
-        Ok(Files {
-            plan_digest: Digest::of_all(file.documents().map(|(_, document)| document.raw())),
-            warnings: file.warnings(),
-            plan_file: file,
-            succession,
-            nothing_to_judge,
-            doubts,
-            tree: Tree::default(),
-            elsewhere: Tree::default(),
-            digests: WorkDigests::default(),
-            changes: Changes::default(),
-            conflicts: Vec::new(),
-            check_inputs: HashMap::new(),
-            protected_code: BTreeMap::new(),
-            secrets: crate::sys::secrets(),
-        })
+    /// The pins keep the plan as it was last read.
+    fn broken_plan(&self, name: String, error: &anyhow::Error) -> Files {
+        let bytes = self.root.read_plan(&name).ok().flatten().unwrap_or_default();
+        Files {
+            plan_digest: Digest::of(bytes),
+            broken_plan: Some(format!("{error:#}")),
+            ..Files::of_plan(PlanFile::unreadable(self.root, name))
+        }
     }
 
     /// Shows the pins the plan as the agent left it, and returns whose the later changes are.

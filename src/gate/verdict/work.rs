@@ -16,6 +16,8 @@ pub struct Work {
     pub plan: String,
     /// A goal or a config with checks needs none.
     pub has_plan_file: bool,
+    /// The agent has left it unreadable, so no task is known.
+    pub is_plan_broken: bool,
     pub format: Format,
     /// From `start GOAL` or `run GOAL`.
     pub goal: Option<String>,

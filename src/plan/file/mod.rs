@@ -58,6 +58,12 @@ impl PlanFile {
         }
     }
 
+    /// What stands in for the plan `name` while it cannot be read. It has no tasks.
+    pub fn unreadable(root: &Root, name: String) -> Self {
+        let pointer = prompt_pointing_at(root, &name);
+        Self::new(None, name, pointer)
+    }
+
     /// The name of the plan that a flag or the config calls `named`.
     pub fn name_of(root: &Root, named: &str) -> String {
         // Rebuilding the path drops `.` parts and doubled slashes.

@@ -49,7 +49,13 @@ pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob)
     }
 
     let mut evidence = runner.evidence.clone();
-    let end = if !taken.has_claim() {
+    let end = if let Some(error) = &taken.fault {
+        let name = &at_work.plan.name;
+        failed(CheckResult::fault(
+            "plan",
+            &format!("{name}: {error}\nIt has been put back as it was; tick the task again."),
+        ))
+    } else if !taken.has_claim() {
         if taken.mark() == Some(Mark::Blocked) { TaskEnd::Blocked } else { TaskEnd::Unfinished }
     } else if !saved.with_markers.is_empty() {
         TaskEnd::ConflictMarkers(saved.with_markers.clone())

@@ -10,6 +10,7 @@ use jiff::Timestamp;
 
 use super::copy::{JobCopy, JobOutput};
 use super::queue::{Queue, Tip};
+use crate::gate::Verdict;
 use crate::pins::TaskView;
 use crate::plan::{Document, PlanFile, order};
 use crate::run::agent_run::AgentRun;
@@ -85,8 +86,9 @@ impl JobPool {
     }
 
     /// Whatever is no task, such as a failing check after the last one, is for an agent that works alone.
-    pub fn has_work(&self) -> bool {
-        self.seen.as_ref().is_some_and(|(tip, _)| self.queue.next(tip).is_some())
+    pub fn has_work(&self, verdict: &Verdict) -> bool {
+        let has_plan = verdict.facts().is_some_and(|facts| !facts.work.is_plan_broken);
+        has_plan && self.seen.as_ref().is_some_and(|(tip, _)| self.queue.next(tip).is_some())
     }
 
     /// How many of the run's `jobs` the open tasks could keep busy.

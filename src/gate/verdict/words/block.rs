@@ -21,6 +21,10 @@ pub(super) fn keep_going(facts: &Facts) -> String {
     if work.judge_pause.is_some() && work.counts().open == 0 {
         return format!("{} Change nothing and stop again, and it goes on.", standing(work));
     }
+    if work.is_plan_broken {
+        let advice = "Mend that, and keep every task as it was.".into();
+        return joined([standing(work), failures(work, MOST_CHARS - 1000), advice, pressure(facts)]);
+    }
     let opening = joined([
         newly_broken(work),
         what_is_next(work),

@@ -59,6 +59,9 @@ pub fn notes(work: &Work, audience: Audience) -> String {
 
 /// The count, and the next task.
 pub fn standing(work: &Work) -> String {
+    if work.is_plan_broken {
+        return format!("{} can no longer be read.", one_line(&work.plan, 200));
+    }
     let counts = work.counts();
     let blocked = if counts.blocked > 0 { format!(", {} blocked", counts.blocked) } else { String::new() };
     if let Some(next) = work.next_task() {

@@ -1,0 +1,90 @@
+//! A slip of the agent's goes back to the agent, and ends no night.
+
+use predicates::prelude::*;
+use predicates::str::contains;
+
+use crate::run::{RUN, scripted};
+use crate::run_jobs::with_jobs;
+use crate::support::Project;
+
+const PRD: &str = "{\"userStories\": [\n{\"title\": \"A\", \"passes\": false},\n{\"title\": \"B\", \"passes\": false}\n]}\n";
+const STRAY_COMMA: &str = "sed -i '2s/,$/,,/' prd.json";
+const NO_STRAY_COMMA: &str = "sed -i 's/,,/,/' prd.json";
+const DO_NEXT: &str = "echo work >> work; sed -i '0,/false/s//true/' prd.json";
+
+fn with_prd(project: Project) -> Project {
+    project.plan("Work through prd.json.\n").file("prd.json", PRD).commit()
+}
+
+#[test]
+fn the_hook_sends_a_broken_plan_back_with_its_line() {
+    let project = with_prd(Project::new());
+    project.go().sh(&format!("{DO_NEXT}; {STRAY_COMMA}"));
+    project.stop().blocks_with("prd.json can no longer be read").says("line 2");
+    project.run("status").success().stdout(contains("line 2"));
+    project.run("verify").code(1);
+
+    project.sh(NO_STRAY_COMMA);
+    project.stop_again().blocks_with("1 of 2 tasks open").omits("line 2");
+    project.sh(DO_NEXT);
+    project.stop_again().is("complete");
+    assert_eq!(project.status()["checks"].to_string(), "[]");
+}
+
+#[test]
+fn whatever_makes_the_plan_or_the_config_unreadable_is_a_failure_within_the_limits() {
+    for (slip, text) in [
+        (STRAY_COMMA, "line 2"),
+        ("head -c 30 prd.json > cut; mv cut prd.json", "prd.json"),
+        ("rm prd.json; mkdir prd.json", "prd.json"),
+        ("printf '\\n[[check\\n' >> ralph-gate.toml", "ralph-gate.toml:3"),
+        ("echo 'idel = 2' >> ralph-gate.toml", "ralph-gate.toml:2"),
+    ] {
+        let project = with_prd(Project::new().config("write_back = true\n"));
+        project.go().sh(slip);
+        project.stop().blocks_with(text);
+        project.stop_again().is("continue");
+        project.stop_again().is("stalled").tells(text);
+    }
+}
+
+#[test]
+fn a_plan_that_the_person_has_broken_is_an_error() {
+    let project = with_prd(Project::new()).after(STRAY_COMMA);
+    project.stop().is("error").tells("line 2");
+}
+
+#[test]
+fn a_task_that_went_while_the_plan_was_broken_is_still_owed() {
+    let project = with_prd(Project::new());
+    project.go().sh(&format!("{DO_NEXT}; sed -i 3d prd.json; sed -i '2s/,$/,,/' prd.json"));
+    project.stop_for_good().is("stalled");
+    project.sh("sed -i 's/,,//' prd.json");
+    project.go().stop_for_good().is("review").says("B");
+}
+
+#[test]
+fn run_gives_a_broken_plan_to_the_next_agent() {
+    let script =
+        format!("case $n in 1) {DO_NEXT}; {STRAY_COMMA};; 2) {NO_STRAY_COMMA};; *) {DO_NEXT};; esac");
+    for flags in ["", "--worktree"] {
+        let project = with_prd(scripted("agent", &script));
+        project.run(&format!("{RUN} {flags}")).success().stdout(contains("complete: 2 tasks done"));
+        assert!(project.read("../prompt.2").contains("line 2"));
+        assert_eq!(project.lines("../calls"), 3);
+    }
+    let project = with_prd(scripted("agent", &script));
+    project.run(&format!("{RUN} --max-iterations 1")).code(6).stdout(contains("line 2"));
+    project.run(&format!("{RUN} --max-iterations 5")).success();
+}
+
+#[test]
+fn a_job_is_told_that_it_has_broken_its_copy_of_the_plan() {
+    let agent = format!("touch $t; {DO_NEXT}; test $t$n != A1 || {STRAY_COMMA}");
+    let project = with_prd(with_jobs("", &agent));
+    project
+        .run(crate::run_jobs::RUN)
+        .success()
+        .stdout(contains("complete").and(contains("The plan check failed")));
+    assert!(project.read("../home/prompt.A.2").contains("line 2"));
+}
