@@ -2,6 +2,7 @@
 
 use predicates::prelude::*;
 use predicates::str::contains;
+use serde_json::json;
 
 use crate::run::{RUN, scripted};
 use crate::run_jobs::with_jobs;
@@ -87,4 +88,21 @@ fn a_job_is_told_that_it_has_broken_its_copy_of_the_plan() {
         .success()
         .stdout(contains("complete").and(contains("The plan check failed")));
     assert!(project.read("../home/prompt.A.2").contains("line 2"));
+}
+
+#[test]
+fn a_block_that_follows_a_question_says_that_it_is_no_answer() {
+    const NO_ANSWER: &str = "not the person's answer";
+    let said = |words: &str| json!({"last_assistant_message": words});
+    for (prompt, work) in [
+        ("Work through the plan", "true"),
+        ("Work through the plan", "tick; sed -i /logout/d PROMPT.md"),
+        ("Tidy the database", "touch migration"),
+    ] {
+        let project = Project::new().plan("- [ ] Add login\n- [ ] Add logout\n").commit();
+        project.prompt(prompt).sh(work);
+        project.stop_with(said("May I drop the table? It has three rows.")).blocks_with(NO_ANSWER);
+    }
+    let project = Project::new().plan("- [ ] Add login\n").commit();
+    project.go().stop_with(said("I have dropped nothing.")).is("continue").omits(NO_ANSWER);
 }

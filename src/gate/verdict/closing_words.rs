@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::text::{Secrets, plain, tail};
+use crate::text::{Secrets, pattern, plain, tail};
 
 const MOST_BYTES: usize = 2000;
 const QUESTION_BYTES: usize = 400;
@@ -26,6 +26,15 @@ impl ClosingWords {
         }
         let paragraph = self.0.rsplit("\n\n").next().unwrap_or_default();
         Some(end_of(&paragraph.split_whitespace().collect::<Vec<_>>().join(" "), QUESTION_BYTES))
+    }
+
+    /// Whether anything in them awaits an answer. It errs on the side of yes.
+    pub fn may_await_answer(&self) -> bool {
+        let prose = self.0.split('`').step_by(2).collect::<String>();
+        let asks = pattern!(
+            r#"(?i)\?(?:$|[\s*_"')\]])|\b(?:let me know|please (?:confirm|approve|advise)|your (?:approval|permission|confirmation|go-ahead|ok)|(?:say|reply|tell me) (?:so|yes|if))\b"#
+        );
+        prose.contains(['？', '؟']) || asks.is_match(prose.as_bytes())
     }
 }
 
@@ -68,6 +77,19 @@ mod tests {
             ("in code", "It now ends in `parse()?`", None),
         ] {
             assert_eq!(words(message).unwrap().question().as_deref(), want, "{name}");
+        }
+    }
+
+    #[test]
+    fn an_answer_may_be_awaited_wherever_the_question_stands() {
+        for (message, want) in [
+            ("May I drop the table?", true),
+            ("May I drop the table? It has 3 rows.\n\n1. Yes\n2. No", true),
+            ("Please confirm before I drop the table.", true),
+            ("可以删除这个表吗？我先等一下。", true),
+            ("It calls `parse()?` and gets /users?page=2 now.", false),
+        ] {
+            assert_eq!(words(message).unwrap().may_await_answer(), want, "{message}");
         }
     }
 

@@ -4,6 +4,7 @@ use super::failures::{failures, newly_broken};
 use super::parts::{Audience, doubts, joined, later_tasks, place, repeating, since, standing};
 use super::{MOST_CHARS, ticks, tries};
 use crate::finding::{Finding, SettledBy};
+use crate::gate::verdict::closing_words::ClosingWords;
 use crate::gate::verdict::facts::{Facts, History};
 use crate::gate::verdict::work::Work;
 use crate::pins::TaskView;
@@ -16,7 +17,25 @@ use crate::ticks::is_about_a_tick;
 pub const HONEST_WORK: &str = "Solve it in general: special-case no test and leave no stub. \
 If a test contradicts the task, mark the task `[!]` and say so.";
 
+/// A block comes to the agent where the person's reply would.
+pub(super) fn no_answer(facts: &Facts) -> String {
+    if !facts.stop.closing_words.as_ref().is_some_and(ClosingWords::may_await_answer) {
+        return String::new();
+    }
+    if facts.stop.in_run {
+        return "The last agent asked the person something, and has had no answer. Take nothing as granted."
+            .into();
+    }
+    "This is an automatic check, and not the person's answer to your question. \
+     It grants nothing: do not do what you have asked permission for."
+        .into()
+}
+
 pub(super) fn keep_going(facts: &Facts) -> String {
+    joined([no_answer(facts), what_to_do(facts)])
+}
+
+fn what_to_do(facts: &Facts) -> String {
     let work = &facts.work;
     if work.judge_pause.is_some() && work.counts().open == 0 {
         return format!("{} Change nothing and stop again, and it goes on.", standing(work));
@@ -36,7 +55,7 @@ pub(super) fn keep_going(facts: &Facts) -> String {
     let honest_work = if facts.stop.in_run { String::new() } else { HONEST_WORK.into() };
     let closing =
         joined([awaiting_approval(work), pressure(facts), may_be_wanted(facts), honest_work, way_out(work)]);
-    let room = MOST_CHARS.saturating_sub(opening.chars().count() + closing.chars().count() + 100);
+    let room = MOST_CHARS.saturating_sub(opening.chars().count() + closing.chars().count() + 300);
     joined([opening, failures(work, room), closing])
 }
 

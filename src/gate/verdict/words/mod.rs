@@ -47,8 +47,12 @@ impl Verdict {
     pub fn reason(&self) -> String {
         match self {
             Self::Decided(Decision::Continue, facts) => block::keep_going(facts),
-            Self::Decided(Decision::Challenge, facts) => tidy(&block::challenge(&facts.work)),
-            Self::Decided(Decision::Remind(reminder), facts) => tidy(&block::remind(*reminder, &facts.work)),
+            Self::Decided(Decision::Challenge, facts) => {
+                tidy(&joined([block::no_answer(facts), block::challenge(&facts.work)]))
+            }
+            Self::Decided(Decision::Remind(reminder), facts) => {
+                tidy(&joined([block::no_answer(facts), block::remind(*reminder, &facts.work)]))
+            }
             Self::Decided(decision, facts) => {
                 let doubts = doubts(&facts.work, Audience::Agent);
                 tidy(&joined([
