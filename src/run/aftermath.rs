@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::plan_copies;
 use super::repository::{Lost, Repository, spare_secrets};
 use super::runner::Runner;
+use super::{plan_copies, state};
 use crate::gate::Gate;
 use crate::pins::OffBranch;
 use crate::plan::{Edit, Mark, PlanFile, WantedPlan};
@@ -19,8 +19,12 @@ pub fn look_after_agent(runner: &mut Runner) -> Result<()> {
     let Some(repository) = &mut runner.repository else { return Ok(()) };
     let plan = runner.state.pins.plan.file.as_ref().map(|name| runner.gate.root.file(name));
     let lost = repository.after_agent(plan.as_deref());
+    let branch = repository.branch.clone();
     for text in repository.take_news() {
         runner.announce_twice(text);
+    }
+    if branch.is_some() && branch != runner.state.branch {
+        runner.change(|state, _| state::latest(state).branch.clone_from(&branch))?;
     }
     if let (Some(lost), Some(plan)) = (lost?.filter(|lost| !lost.was_amended), plan) {
         let reopened = reopen_tasks(runner, &lost, &plan)?;

@@ -266,7 +266,7 @@ fn ensure_there(state: &Loop) -> Result<()> {
 }
 
 /// The run's loop, even if the person has just cleared it.
-fn latest(state: &mut Loop) -> &mut Loop {
+pub fn latest(state: &mut Loop) -> &mut Loop {
     match state.previous {
         Some(ref mut previous) => &mut previous.was,
         None => state,

@@ -1,5 +1,6 @@
 //! A slip of the agent's goes back to the agent, and ends no night.
 
+use assert_cmd::assert::OutputAssertExt;
 use predicates::prelude::*;
 use predicates::str::contains;
 use serde_json::json;
@@ -105,4 +106,47 @@ fn a_block_that_follows_a_question_says_that_it_is_no_answer() {
     }
     let project = Project::new().plan("- [ ] Add login\n").commit();
     project.go().stop_with(said("I have dropped nothing.")).is("continue").omits(NO_ANSWER);
+}
+
+#[test]
+fn a_new_branch_of_the_agents_that_continues_ours_is_followed() {
+    for (flags, makes_it) in [
+        ("", "git switch -qc feature"),
+        ("", "git branch -m feature"),
+        ("--no-branch", "git checkout -qb feature"),
+        ("--worktree", "git switch -qc feature; echo own > own; git add own; git commit -qm own"),
+    ] {
+        let project = scripted("agent", &format!("if test $n = 2; then {makes_it}; fi; tick"));
+        let said = contains("the agent has made the branch feature").and(contains("git merge feature"));
+        project.run(&format!("{RUN} {flags}")).success().stdout(said);
+        assert_eq!(project.sh("git show feature:PROMPT.md | grep -c x]"), "3", "{makes_it}");
+        assert_eq!(project.status()["loop"]["branch"], "feature");
+    }
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
+fn the_agents_branch_is_followed_after_a_kill_too() {
+    let project =
+        scripted("agent", "tick; if test $n = 2; then git switch -qc feature; kill -9 $(cat ../gate); fi");
+    project
+        .command("sh")
+        .args(["-c", &format!("echo $$ > ../gate; exec ralph-gate {RUN}")])
+        .assert()
+        .interrupted();
+    project.run(RUN).success().stdout(contains("git merge feature"));
+    assert_eq!(project.sh("git show feature:PROMPT.md | grep -c x]"), "3");
+}
+
+#[test]
+fn a_branch_that_is_the_persons_or_lacks_our_work_is_not_followed() {
+    for (flags, switch) in [
+        ("", "git switch -qc feature main"),
+        ("", "git switch -qC mine"),
+        ("--worktree", "git switch -qC mine"),
+    ] {
+        let project =
+            scripted("agent", &format!("if test $n = 2; then {switch}; fi; tick")).after("git branch mine");
+        project.run(&format!("{RUN} {flags}")).code(2).stdout(contains("HEAD is no longer on ralph/"));
+    }
 }

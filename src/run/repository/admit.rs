@@ -43,7 +43,8 @@ impl Repository {
     /// Takes up the branch of a loop under way, and refuses a tree that is not fit to start in.
     pub fn admit(&mut self, state: &Loop, root: &Root, allow_dirty: bool) -> Result<()> {
         let here = self.current_branch();
-        self.branch = state.branch.clone().filter(|branch| state.number > 0 && branch.name == here);
+        let is_here = |branch: &Branch| branch.name == here || self.agents_branch(branch).is_some();
+        self.branch = state.branch.clone().filter(|branch| state.number > 0 && is_here(branch));
         let status = self.status()?;
         if self.branch.is_none() {
             self.begin_list_anew(&status)?;

@@ -1,5 +1,6 @@
 //! The branch that the checkpoints go to.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
@@ -60,6 +61,40 @@ impl Repository {
 
     pub fn tip_of(&self, branch: &str) -> Option<String> {
         self.branches().commit_of(&format!("refs/heads/{branch}"))
+    }
+
+    pub(super) fn branch_names(&self) -> Result<BTreeSet<String>> {
+        let names = self.git.text(&["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])?;
+        Ok(names.lines().map(str::to_owned).collect())
+    }
+
+    /// The branch that an agent has made and is on, if it continues `ours`. Many prompts ask for one.
+    pub(super) fn agents_branch(&self, ours: &Branch) -> Option<Branch> {
+        let earlier = self.left_out.agent_start.as_ref()?.branches.as_ref()?;
+        let here = self.current_branch();
+        let is_persons = self.original.is_some() && self.tip_of(&here).is_some();
+        if here == ours.name || here == DETACHED || earlier.contains(&here) || is_persons {
+            return None;
+        }
+        // Ours may have moved on, or been renamed.
+        let tips = [self.left_out.before_agent.clone()?, format!("refs/heads/{}", ours.name)];
+        if tips.iter().filter_map(|tip| self.git.commit_of(tip)).any(|tip| !self.is_ancestor(&tip, "HEAD")) {
+            return None;
+        }
+        let has_grown_from_ours =
+            ours.origin.is_none() && ours.name != DETACHED && self.tip_of(&ours.name).is_some();
+        let origin = if has_grown_from_ours { Some(ours.name.clone()) } else { ours.origin.clone() };
+        Some(Branch { name: here, origin, base: ours.base.clone() })
+    }
+
+    pub(super) fn follow_agents_branch(&mut self) {
+        if let Some(branch) = self.branch.as_ref().and_then(|ours| self.agents_branch(ours)) {
+            self.news.push(format!(
+                "the agent has made the branch {}, so the checkpoints go there now",
+                branch.name
+            ));
+            self.branch = Some(branch);
+        }
     }
 
     pub fn ensure_on_branch(&mut self) -> Result<()> {

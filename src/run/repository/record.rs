@@ -41,6 +41,8 @@ pub struct AgentStart {
     /// What the branch did not hold even then.
     pub paths: BTreeSet<String>,
     pub commits: BTreeSet<String>,
+    /// The names of all that there were. An earlier version has not noted them.
+    pub branches: Option<BTreeSet<String>>,
 }
 
 impl LeftOut {

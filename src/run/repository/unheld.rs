@@ -38,7 +38,8 @@ impl Repository {
         let outside = self.outside_commits(status)?;
         let mut commits: BTreeSet<_> = outside.submodule_commits.into_values().collect();
         commits.extend(side_commits(&self.git).into_iter().map(|commit| commit.id));
-        Ok(AgentStart { time, paths: outside.paths.keys().map(|path| name_of(path)).collect(), commits })
+        let paths = outside.paths.keys().map(|path| name_of(path)).collect();
+        Ok(AgentStart { time, paths, commits, branches: Some(self.branch_names()?) })
     }
 
     /// Notes what the agent has written outside the commits. `committed` is what it has added to them by itself.

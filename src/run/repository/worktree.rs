@@ -129,7 +129,7 @@ impl Repository {
         let here = self.current_branch();
         let status = self.status()?;
         self.ensure_no_merge(&status)?;
-        self.branch = branch.filter(|branch| branch.name == here);
+        self.branch = branch.filter(|branch| branch.name == here || self.agents_branch(branch).is_some());
         if self.branch.is_some() {
             self.commit("ralph-end: work so far")?;
             self.hand_over()?;
