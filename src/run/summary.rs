@@ -84,6 +84,8 @@ pub struct ClosedWorktree {
     pub kept: Option<PathBuf>,
     /// Where the worktree still is, and why.
     pub left: Option<(PathBuf, String)>,
+    /// A note for each job's worktree that stays.
+    pub left_jobs: Vec<String>,
     pub in_the_way: Option<InTheWay>,
     /// The checkout's files outside git that a merge would write over.
     pub lost_by_merging: Vec<PathBuf>,
@@ -103,6 +105,7 @@ impl ClosedWorktree {
         if let Some((top, why)) = &self.left {
             notes.push(format!("The worktree {} stays: {}", top.display(), crate::text::one_line(why, 300)));
         }
+        notes.extend(self.left_jobs.iter().map(|note| format!("Note: {note}")));
         if !self.changed_in_checkout.is_empty() {
             notes.push(format!(
                 "Changed in your checkout during the run, by you or by an agent, and not on the branch: {}",

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::gate::{Work, check_line, failures, joined, tidy, your_task};
 use crate::pins::TaskView;
-use crate::text::some_of;
+use crate::text::{one_line, some_of};
 
 const FAILURE_CHARS: usize = 4000;
 
@@ -21,6 +21,8 @@ pub enum TaskEnd {
     ConflictMarkers(Vec<String>),
     /// The work on the tip of the branch, with only the failures that hold it back.
     Failed(Box<Work>),
+    /// Something was wrong with the job's worktree.
+    Error(String),
     /// The run ended first.
     Interrupted,
 }
@@ -43,6 +45,7 @@ impl fmt::Display for TaskEnd {
             Self::Unfinished => write!(f, "is not done yet"),
             Self::Blocked => write!(f, "is blocked"),
             Self::Interrupted => write!(f, "was cut short"),
+            Self::Error(why) => write!(f, "did not land: {}", one_line(why, 400)),
             Self::Conflict(files) => write!(f, "did not land: a conflict in {}", some_of(files)),
             Self::ConflictMarkers(files) => write!(f, "did not land: conflict markers in {}", some_of(files)),
             Self::Failed(work) => match work.failed().next() {

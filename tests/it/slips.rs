@@ -6,7 +6,8 @@ use predicates::str::contains;
 use serde_json::json;
 
 use crate::run::{RUN, scripted};
-use crate::run_jobs::with_jobs;
+use crate::run_jobs::{TWO, calls, with_jobs};
+use crate::run_worktree::{assert_no_worktree, on_branch};
 use crate::support::Project;
 
 const PRD: &str = "{\"userStories\": [\n{\"title\": \"A\", \"passes\": false},\n{\"title\": \"B\", \"passes\": false}\n]}\n";
@@ -148,5 +149,49 @@ fn a_branch_that_is_the_persons_or_lacks_our_work_is_not_followed() {
         let project =
             scripted("agent", &format!("if test $n = 2; then {switch}; fi; tick")).after("git branch mine");
         project.run(&format!("{RUN} {flags}")).code(2).stdout(contains("HEAD is no longer on ralph/"));
+    }
+}
+
+#[test]
+fn a_stale_lock_in_a_copy_costs_nothing() {
+    for flags in ["--jobs 2", "--worktree"] {
+        let agent = "touch $t; claim; touch .git/index.lock .git/HEAD.lock";
+        let project = with_jobs(TWO, agent);
+        project.run(&format!("{RUN} {flags}")).success();
+        assert_eq!(calls(&project), "AB");
+        assert_no_worktree(&project);
+    }
+}
+
+#[test]
+fn a_job_that_wrecks_its_copy_loses_that_try_only() {
+    for wreck in
+        ["rm -rf .git", "echo junk > .git/index", "echo [ > .git/config", "cd ..; rm -rf \"$OLDPWD\""]
+    {
+        let project = with_jobs(TWO, &format!("echo $n > $t; claim; if test $t$n = A1; then {wreck}; fi"));
+        let ran = project.run(crate::run_jobs::RUN).success();
+        assert_eq!((calls(&project).as_str(), on_branch(&project, "A").as_str()), ("AAB", "2"), "{wreck}");
+        if !wreck.starts_with("cd") {
+            ran.stdout(contains("Note: git could not save a job's work, so its files stay in"));
+            assert_eq!(project.sh("cat ../*.ralph-gate-job-1/A"), "1");
+        }
+    }
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
+fn what_a_killed_run_has_left_in_a_copy_does_not_stop_the_next() {
+    for trouble in ["touch .git/index.lock", "echo junk > .git/index"] {
+        let project = with_jobs(
+            TWO,
+            &format!("touch $t; if test $t$n = A1; then {trouble}; kill -9 $(cat ~/gate); fi; claim"),
+        );
+        let run = crate::run_jobs::RUN;
+        project
+            .command("sh")
+            .args(["-c", &format!("echo $$ > ~/gate; exec ralph-gate {run}")])
+            .assert()
+            .interrupted();
+        project.run(run).success();
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::outside;
 use super::record::{JobRecord, UnsavedWork};
@@ -35,6 +35,14 @@ pub struct JobOutput {
 pub struct PlanAndNotes {
     pub plan: Vec<u8>,
     pub notes: Vec<u8>,
+}
+
+/// A task's work on the branch's tip.
+pub enum Merged {
+    /// As this commit.
+    Staged(String),
+    /// In these files.
+    Conflict(Vec<String>),
 }
 
 impl JobCopy {
@@ -79,6 +87,29 @@ impl JobCopy {
         Ok(())
     }
 
+    /// Puts the `saved` work on `tip`, with the run's notes, and `plan` in the file called `name`.
+    pub fn merge(
+        &mut self,
+        run: &Gate,
+        shared: &[PathBuf],
+        tip: &str,
+        saved: &SavedWork,
+        name: &str,
+        plan: &[u8],
+    ) -> Result<Merged> {
+        self.catch_up(run, shared)?;
+        self.repository.put_on(tip)?;
+        if let Some(work) = &saved.commit {
+            let conflicts = self.repository.add_work(work)?;
+            if !conflicts.is_empty() {
+                return Ok(Merged::Conflict(conflicts));
+            }
+        }
+        let staged = self.repository.commit_staged(tip)?;
+        write_plan(&self.root, name, plan, &run.root.read_plan(NOTES)?.unwrap_or_default())?;
+        Ok(Merged::Staged(staged))
+    }
+
     /// Takes what an agent has left. A plan or notes that cannot be read have nothing to take over.
     pub fn collect(&mut self, work: &UnsavedWork, plan: &str, run_top: &Path) -> JobOutput {
         let read = |name: &str| self.root.read_plan(name).ok().flatten().unwrap_or_default();
@@ -103,29 +134,36 @@ fn save(
 }
 
 /// Saves what is in the jobs' worktrees, also those of a run that was killed, and removes them.
-pub fn remove_copies(run: &Gate) -> Result<()> {
-    let records = JobRecord::all_in(&run.store);
-    if records.is_empty() {
-        return Ok(());
+/// Returns a note for each that has to stay.
+pub fn remove_copies(run: &Gate) -> Result<Vec<String>> {
+    let mut notes = Vec::new();
+    for mut record in JobRecord::all_in(&run.store) {
+        if let Some(work) = record.work.clone()
+            && Worktree::at(&record.top).is_some()
+        {
+            // If this fails, the record still says that the work is unsaved.
+            let _ = rescue(&mut record, &work, run);
+        }
+        notes.extend(remove_copy(record, run)?);
     }
-    let of_run = Repository::open(run)?;
-    for mut record in records {
-        let top = record.top.clone();
-        if Worktree::at(&top).is_some() {
-            if let Some(work) = record.work.clone() {
-                rescue(&mut record, &work, run)
-                    .with_context(|| format!("cannot save the work in {}", top.display()))?;
-            }
-            // From here on its record says that it holds nothing of value.
-            outside::put_away(&mut record, run)?;
-        }
-        if top.exists() {
-            fs_err::remove_dir_all(&top)?;
-        }
-        of_run.forget_worktree(&top);
+    Ok(notes)
+}
+
+/// One that has unsaved work is left to the person, who is told by the note that is returned.
+pub fn remove_copy(mut record: JobRecord, run: &Gate) -> Result<Option<String>> {
+    let top = record.top.clone();
+    if record.work.is_some() && top.exists() {
         record.forget(&run.store)?;
+        return Ok(Some(format!("git could not save a job's work, so its files stay in {}", top.display())));
     }
-    Ok(())
+    if top.exists() {
+        // From here on its record says that it holds nothing of value.
+        outside::put_away(&mut record, run)?;
+        fs_err::remove_dir_all(&top)?;
+    }
+    Repository::open(run)?.forget_worktree(&top);
+    record.forget(&run.store)?;
+    Ok(None)
 }
 
 /// Saves the notes and the `work` of an agent whose run was killed.
@@ -137,4 +175,14 @@ fn rescue(record: &mut JobRecord, work: &UnsavedWork, run: &Gate) -> Result<()> 
         workcopy::write_inside(&run.root, NOTES, &merged_diary(&real, given, &returned))?;
     }
     save(record, &mut Repository::open(&run.at(root))?, work, run.root.git_top()?).map(drop)
+}
+
+/// Writes the notes, and then the plan, where they differ.
+pub fn write_plan(root: &Root, name: &str, plan: &[u8], notes: &[u8]) -> Result<()> {
+    for (name, bytes) in [(NOTES, notes), (name, plan)] {
+        if root.read_plan(name).ok().flatten().unwrap_or_default() != bytes {
+            workcopy::write_inside(root, name, bytes)?;
+        }
+    }
+    Ok(())
 }

@@ -1,8 +1,10 @@
 //! Making the jobs' worktrees, and trying the checks in them.
 
+use std::ops::RangeInclusive;
+
 use anyhow::{Context, Result};
 
-use super::copy::JobCopy;
+use super::copy::{JobCopy, remove_copy};
 use super::pool::JobPool;
 use super::queue::Tip;
 use super::record::JobRecord;
@@ -20,27 +22,10 @@ use crate::run::worktree::unused_beside;
 pub fn add_copies(runner: &mut Runner, pool: &mut JobPool, tip: &Tip) -> Result<()> {
     let run = runner.gate;
     let first_job = pool.copies.len() + 1;
-    let checkout =
-        runner.checkout.context("a bug in ralph-gate: the jobs have no checkout")?.root.git_top()?;
-    let mut records = Vec::new();
-    for job in first_job..=pool.useful_jobs(tip, runner.settings.jobs()) {
-        let record =
-            JobRecord { top: unused_beside(checkout, &format!("job-{job}"))?, ..JobRecord::default() };
-        record.save(&run.store)?;
-        records.push(record);
-    }
-    let commit = runner.repository()?.tip()?;
-    let outside_git = runner.repository()?.outside_git()?;
-    let setup = Setup::new(runner.settings.setup.clone());
-    let fill = |record| JobCopy::make(checkout, run, record, &commit, &outside_git, setup.clone());
-    let copies = meanwhile(runner, pool, "making the jobs' worktrees", || in_parallel(records, fill));
-
+    let jobs = first_job..=pool.useful_jobs(tip, runner.settings.jobs());
     let mut tasks = tip.work.open_in_order().into_iter().skip(pool.at_work.len());
     let mut new = Vec::new();
-    for (job, copy) in (first_job..).zip(copies) {
-        let mut copy = copy?;
-        copy.shared = pool.shared.len();
-        copy.repository.take_list_from(runner.repository()?);
+    for (job, copy) in jobs.clone().zip(make_copies(runner, pool, jobs)?) {
         new.push((Assignment::new(job, tasks.next()), copy));
     }
     let at_tip = runner.checks_at_tip();
@@ -61,6 +46,41 @@ pub fn add_copies(runner: &mut Runner, pool: &mut JobPool, tip: &Tip) -> Result<
         pool.copies.push(copy);
     }
     Ok(())
+}
+
+/// Gives `job` a new worktree in the place of one that something is wrong with.
+pub fn replace_copy(runner: &mut Runner, pool: &mut JobPool, job: usize) -> Result<()> {
+    if let Some(note) = remove_copy(pool.copies[job - 1].record.clone(), runner.gate)? {
+        runner.announce_twice(note);
+    }
+    let new = make_copies(runner, pool, job..=job)?;
+    pool.copies.splice(job - 1..job, new);
+    Ok(())
+}
+
+fn make_copies(runner: &mut Runner, pool: &mut JobPool, jobs: RangeInclusive<usize>) -> Result<Vec<JobCopy>> {
+    let run = runner.gate;
+    let checkout =
+        runner.checkout.context("a bug in ralph-gate: the jobs have no checkout")?.root.git_top()?;
+    let mut records = Vec::new();
+    for job in jobs {
+        let record =
+            JobRecord { top: unused_beside(checkout, &format!("job-{job}"))?, ..JobRecord::default() };
+        record.save(&run.store)?;
+        records.push(record);
+    }
+    let commit = runner.repository()?.tip()?;
+    let outside_git = runner.repository()?.outside_git()?;
+    let setup = Setup::new(runner.settings.setup.clone());
+    let fill = |record| JobCopy::make(checkout, run, record, &commit, &outside_git, setup.clone());
+    let made = meanwhile(runner, pool, "making the jobs' worktrees", || in_parallel(records, fill));
+
+    let mut copies = made.into_iter().collect::<Result<Vec<_>>>()?;
+    for copy in &mut copies {
+        copy.shared = pool.shared.len();
+        copy.repository.take_list_from(runner.repository()?);
+    }
+    Ok(copies)
 }
 
 /// Sets up a new copy, and returns the first check that does worse there than `at_tip`.

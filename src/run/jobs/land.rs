@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 
-use super::copy::PlanAndNotes;
+use super::copy::{Merged, PlanAndNotes, write_plan};
 use super::outside;
 use super::pool::{AtWork, FinishedJob, JobPool, document_of};
 use super::record::files_of_branch;
-use super::start::{plan_paths, write_plan};
+use super::start::plan_paths;
 use super::watch::meanwhile;
 use crate::checks::{CheckResult, Halt};
 use crate::gate::{Evidence, JobTry, NOTES, Work};
@@ -37,11 +37,6 @@ pub(super) struct TakenBack {
 pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob) -> Result<TakenBack> {
     let at_work = relieve(runner, pool, &returned)?;
     let written = &returned.left.written;
-    let saved = returned
-        .left
-        .saved
-        .as_ref()
-        .map_err(|error| anyhow!("cannot save the work of job {}: {error:#}", returned.job))?;
     let taken = take_over(runner, &at_work, written)?;
     if taken.has_dropped_changes {
         let job = returned.job;
@@ -49,31 +44,22 @@ pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob)
     }
 
     let mut evidence = runner.evidence.clone();
-    let end = if let Some(error) = &taken.fault {
-        let name = &at_work.plan.name;
-        failed(CheckResult::fault(
-            "plan",
-            &format!("{name}: {error}\nIt has been put back as it was; tick the task again."),
-        ))
-    } else if !taken.has_claim() {
-        if taken.mark() == Some(Mark::Blocked) { TaskEnd::Blocked } else { TaskEnd::Unfinished }
-    } else if !saved.with_markers.is_empty() {
-        TaskEnd::ConflictMarkers(saved.with_markers.clone())
-    } else {
-        match land(runner, pool, &at_work, &taken, saved, &mut evidence) {
+    let end = match &returned.left.saved {
+        Ok(saved) => match try_to_land(runner, pool, &at_work, &taken, saved, &mut evidence) {
             Err(_) if signals::interrupted() => TaskEnd::Interrupted,
             tried => tried?,
-        }
+        },
+        Err(error) => TaskEnd::Error(format!("its work cannot be saved: {error:#}")),
     };
+    let record = &mut pool.copies[returned.job - 1].record;
+    if end.has_landed() {
+        runner.repository()?.delete_task_branch(&record.branch)?;
+    } else if record.work.is_none() {
+        outside::put_away(record, runner.gate)?;
+    }
     let has_changed_plan = write_back(runner, &at_work, written, &end)?;
     let taken_over = plan_paths(runner.gate, &at_work.plan.name)?;
     runner.repository()?.add_made(&taken_over);
-    let copy = &mut pool.copies[returned.job - 1];
-    if end.has_landed() {
-        copy.repository.delete_task_branch(&copy.record.branch)?;
-    } else {
-        outside::put_away(&mut copy.record, runner.gate)?;
-    }
     announce(runner, &at_work, &returned, &end);
     if let TaskEnd::Interrupted = end {
         return Err(Halt::Cancelled.into());
@@ -96,11 +82,16 @@ fn as_try(at_work: &AtWork, returned: &FinishedJob, end: TaskEnd, has_changed: b
     if returned.run.failure.is_some() && !end.has_landed() {
         return None;
     }
+    let failures = match end {
+        TaskEnd::Failed(merged) => merged.checks,
+        TaskEnd::Error(why) => vec![CheckResult::refusal("job's worktree", &why)],
+        _ => Vec::new(),
+    };
     Some(JobTry {
         task: GivenTask { id: at_work.id, done: at_work.done },
         has_changed,
         tree: returned.after,
-        failures: if let TaskEnd::Failed(merged) = end { merged.checks } else { Vec::new() },
+        failures,
         closing_words: returned.run.closing_words(&sys::secrets()),
     })
 }
@@ -150,8 +141,7 @@ fn write_back(runner: &Runner, at_work: &AtWork, written: &PlanAndNotes, end: &T
     Ok(has_changed)
 }
 
-/// Tries the work on the tip, in the job's copy. If it passes, the run's worktree gets it, and `evidence` is of that.
-fn land(
+fn try_to_land(
     runner: &mut Runner,
     pool: &mut JobPool,
     at_work: &AtWork,
@@ -159,28 +149,42 @@ fn land(
     saved: &SavedWork,
     evidence: &mut Evidence,
 ) -> Result<TaskEnd> {
+    if let Some(error) = &taken.fault {
+        let text = format!("{}: {error}\nIt has been put back as it was.", at_work.plan.name);
+        return Ok(failed(CheckResult::fault("plan", &text)));
+    }
+    if !taken.has_claim() {
+        return Ok(if taken.mark() == Some(Mark::Blocked) { TaskEnd::Blocked } else { TaskEnd::Unfinished });
+    }
+    if !saved.with_markers.is_empty() {
+        return Ok(TaskEnd::ConflictMarkers(saved.with_markers.clone()));
+    }
+
+    let tip = runner.repository()?.tip()?;
+    let copy = &mut pool.copies[at_work.assignment.job - 1];
+    let clashes = outside::clashes(&copy.record, &pool.shared[copy.shared..]);
+    let merged = copy.merge(runner.gate, &pool.shared, &tip, saved, &at_work.plan.name, taken.plan.raw());
+    match merged {
+        Ok(Merged::Staged(commit)) => land(runner, pool, at_work, &commit, &clashes, evidence),
+        Ok(Merged::Conflict(files)) => Ok(TaskEnd::Conflict(files)),
+        Err(error) => Ok(TaskEnd::Error(format!("{error:#}"))),
+    }
+}
+
+/// Checks the `staged` work in the job's copy. If it passes, the run's worktree gets it, and `evidence` is of that.
+fn land(
+    runner: &mut Runner,
+    pool: &mut JobPool,
+    at_work: &AtWork,
+    staged: &str,
+    clashes: &[PathBuf],
+    evidence: &mut Evidence,
+) -> Result<TaskEnd> {
     let run = runner.gate;
     let job = at_work.assignment.job;
     let tip = runner.repository()?.tip()?;
     let landing = pool.queue.landing(&*pool.tip()?, at_work.id);
     let copy = &mut pool.copies[job - 1];
-    let clashes = outside::clashes(&copy.record, &pool.shared[copy.shared..]);
-    copy.catch_up(run, &pool.shared)?;
-    copy.repository.put_on(&tip)?;
-    if let Some(work) = &saved.commit {
-        let conflicts = copy.repository.add_work(work)?;
-        if !conflicts.is_empty() {
-            return Ok(TaskEnd::Conflict(conflicts));
-        }
-    }
-    let staged = copy.repository.commit_staged(&tip)?;
-    write_plan(
-        &copy.root,
-        &at_work.plan.name,
-        taken.plan.raw(),
-        &run.root.read_plan(NOTES)?.unwrap_or_default(),
-    )?;
-
     let gate = copy.gate(run, &at_work.assignment);
     if let Some(failure) = copy.keep_up_setup(run, &at_work.assignment)? {
         return Ok(failed(failure));
@@ -194,10 +198,10 @@ fn land(
         };
     if end.has_landed() {
         runner.change(|state, _| state.memory.ticks.landing = Some(at_work.id))?;
-        land_files_outside_git(runner, pool, job, &clashes)?;
+        land_files_outside_git(runner, pool, job, clashes)?;
         let of_run =
             runner.repository.as_mut().context("a bug in ralph-gate: the jobs have no repository")?;
-        of_run.take_in(&tip, &pool.copies[job - 1].repository, &staged)?;
+        of_run.take_in(&tip, &pool.copies[job - 1].repository, staged)?;
         *evidence = found;
     }
     Ok(end)

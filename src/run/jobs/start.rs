@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
-use super::hire::add_copies;
+use super::copy::write_plan;
+use super::hire::{add_copies, replace_copy};
 use super::outside;
 use super::pool::{AtWork, FinishedJob, JobPool, document_of};
 use super::queue::Tip;
@@ -17,7 +18,6 @@ use crate::agents::AgentRole;
 use crate::gate::{Gate, NOTES, clock, spent};
 use crate::project::config::Flags;
 use crate::project::folders::is_in_tools_folder;
-use crate::project::{Root, workcopy};
 use crate::run::agent_run::CallKind;
 use crate::run::assignment::Assignment;
 use crate::run::call::{AgentCall, Brief, LiveProgress};
@@ -57,7 +57,14 @@ fn start_task(runner: &mut Runner, pool: &mut JobPool, tip: &Tip, index: usize) 
     runner.assignment = Assignment::new(job, Some(task));
     let branch = TaskBranches::of(runner.state.began).name(&task.text, id);
     let base = runner.repository()?.tip()?;
-    let earlier = put_copy_on(runner, pool, &base, &branch)?;
+    let earlier = match put_copy_on(runner, pool, &base, &branch) {
+        Ok(earlier) => earlier,
+        // Its last task may have spoilt it.
+        Err(_) => {
+            replace_copy(runner, pool, job)?;
+            put_copy_on(runner, pool, &base, &branch)?
+        }
+    };
 
     let plan = pool.seen.as_ref().map(|(_, plan)| plan.clone()).context("there is no plan")?;
     let notes = run.root.read_plan(NOTES)?.unwrap_or_default();
@@ -107,6 +114,7 @@ fn start_task(runner: &mut Runner, pool: &mut JobPool, tip: &Tip, index: usize) 
 /// Gives the job's copy the files of `base`, and as much of the work on `branch` as fits on them.
 fn put_copy_on(runner: &mut Runner, pool: &mut JobPool, base: &str, branch: &str) -> Result<EarlierWork> {
     let copy = &mut pool.copies[runner.assignment.job - 1];
+    ensure!(copy.record.work.is_none(), "the last work in {} is unsaved", copy.record.top.display());
     if let Some(of_run) = &runner.repository {
         copy.repository.take_list_from(of_run);
     }
@@ -170,14 +178,4 @@ pub fn plan_paths(run: &Gate, plan: &str) -> Result<Vec<PathBuf>> {
     let paths = [plan, NOTES].map(|name| run.root.path.join(name));
     let real = paths.into_iter().map(|path| files::real_path(&path).unwrap_or(path));
     Ok(real.filter_map(|path| Some(path.strip_prefix(top).ok()?.to_owned())).collect())
-}
-
-/// Writes the notes, and then the plan, where they differ.
-pub(super) fn write_plan(root: &Root, name: &str, plan: &[u8], notes: &[u8]) -> Result<()> {
-    for (name, bytes) in [(NOTES, notes), (name, plan)] {
-        if root.read_plan(name).ok().flatten().unwrap_or_default() != bytes {
-            workcopy::write_inside(root, name, bytes)?;
-        }
-    }
-    Ok(())
 }

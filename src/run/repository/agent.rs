@@ -36,6 +36,7 @@ impl Repository {
         else {
             return self.restore_secrets().map(|()| None);
         };
+        self.remove_stale_locks();
         self.follow_agents_branch();
         let mut status = self.status()?;
         let mut lost = None;

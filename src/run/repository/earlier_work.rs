@@ -27,6 +27,7 @@ pub enum EarlierWork {
 impl Repository {
     /// Makes the files of a copy those of `tip`.
     pub fn put_on(&self, tip: &str) -> Result<()> {
+        self.take_copy_back()?;
         self.change(&["checkout", "--quiet", "--force", "--detach", tip], None)?;
         self.follow_submodules()
     }

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::Repository;
+use crate::project::walk;
 use crate::sys::git::Git;
+use crate::sys::{Worktree, files};
 use crate::text::quoted;
 
 /// Where the run's branch was when the person's repository last got it.
@@ -15,6 +17,29 @@ impl Repository {
     /// Where lasting branches are.
     pub(super) fn branches(&self) -> &Git {
         self.original.as_ref().unwrap_or(&self.git)
+    }
+
+    /// For a job's copy in which an agent or a check has been.
+    pub(super) fn take_copy_back(&self) -> Result<()> {
+        // Git would go on in any repository around it.
+        ensure!(Worktree::at(&self.top).is_some(), "{} is no longer a git repository", self.top.display());
+        self.remove_stale_locks();
+        Ok(())
+    }
+
+    /// Nothing runs in a copy between its agents, so a lock there is of a command that was ended.
+    /// In the person's own repository it may be theirs.
+    pub(super) fn remove_stale_locks(&self) {
+        if self.original.is_none() {
+            return;
+        }
+        let git_dir = self.top.join(".git");
+        let of_refs = walk::all_files(&git_dir, Path::new("refs")).map(|file| git_dir.join(file.path));
+        for path in files::paths_in(&git_dir).into_iter().chain(of_refs) {
+            if path.extension().is_some_and(|extension| extension == "lock") {
+                let _ = std::fs::remove_file(path);
+            }
+        }
     }
 
     pub fn set_branch(&self, branch: &str, commit: &str) -> Result<()> {

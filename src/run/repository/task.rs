@@ -82,6 +82,7 @@ impl Repository {
 
     /// For a copy whose work has been saved: its new files were written by checks.
     pub fn remove_new_files(&self) -> Result<()> {
+        self.take_copy_back()?;
         let mut rules = self.rules();
         for path in self.untracked()?.iter().filter(|path| rules.of_new(path).is_none()) {
             let _ = std::fs::remove_file(self.on_disk(path));
@@ -107,6 +108,7 @@ impl Repository {
 
     /// Makes one commit of all that an agent has left here, whatever it has done with git.
     pub fn save_work(&mut self, work: &UnsavedWork, branch: &str) -> Result<SavedWork> {
+        self.take_copy_back()?;
         if self.is_rebasing()? {
             self.change(&["rebase", "--quit"], None)?;
         }

@@ -30,6 +30,7 @@ pub struct RunWorktree<'a> {
     /// The checkout's HEAD when the run began, and the files that differed from it.
     at_start: Option<(String, BTreeMap<String, Option<Timestamp>>)>,
     side_work: Vec<String>,
+    left_jobs: Vec<String>,
     _lock: Lock,
 }
 
@@ -65,6 +66,7 @@ impl<'a> RunWorktree<'a> {
             record,
             at_start: None,
             side_work: Vec::new(),
+            left_jobs: Vec::new(),
             _lock: lock,
         })
     }
@@ -77,7 +79,7 @@ impl<'a> RunWorktree<'a> {
         let branch = self.branch_to_go_on_with()?;
         let was_there = self.record.live_top().is_some();
         let mut gate = self.open(branch.as_deref())?;
-        jobs::remove_copies(&gate)?;
+        notes.extend(jobs::remove_copies(&gate)?);
         notes.push(format!("the work is done in {}", gate.root.path.display()));
         if was_there || branch.is_some() {
             notes.extend(bring::later_edits(self.checkout, &gate, &mut self.record)?);
@@ -171,6 +173,7 @@ impl<'a> RunWorktree<'a> {
             left,
             changed_in_checkout: self.changed_in_checkout(),
             side_work: std::mem::take(&mut self.side_work),
+            left_jobs: std::mem::take(&mut self.left_jobs),
             ..ClosedWorktree::default()
         };
         if let Some(store) = Store::beside(&self.checkout.root)
@@ -217,7 +220,7 @@ impl<'a> RunWorktree<'a> {
 
     fn empty(&mut self, top: &Path) -> Result<()> {
         let gate = self.checkout.beside_at(top)?;
-        jobs::remove_copies(&gate)?;
+        self.left_jobs = jobs::remove_copies(&gate)?;
         let (state, _) = gate.store.load()?;
         let mut own = Vec::new();
         let mut repository = Repository::open(&gate)?;
