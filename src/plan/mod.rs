@@ -7,6 +7,7 @@ mod data;
 mod deferral;
 mod diary;
 mod document;
+mod entry;
 mod fence;
 mod file;
 mod file_names;
