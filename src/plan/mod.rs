@@ -21,6 +21,7 @@ mod line;
 mod markdown;
 mod marker;
 pub mod matching;
+mod merge;
 mod near_miss;
 pub mod order;
 mod prose;
@@ -43,6 +44,7 @@ pub use file::{PlanFile, WantedPlan, prompt_text, task_files_named_in, task_file
 pub use file_names::mentioned_files;
 pub use format::Format;
 pub use marker::is_struck;
+pub use merge::MergedPlan;
 pub use take_over::TakenOver;
 pub use task::{Mark, Task};
 pub use words::{has_lost_words, key_words, mostly_remains};

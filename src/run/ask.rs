@@ -9,7 +9,9 @@ use super::orders::{Order, Steering};
 use super::runner::Runner;
 use super::setup::failure_text;
 use super::state::{self, Judged, SavedAnswer};
+use super::worktree::edits;
 use crate::gate::{Evidence, Gate, JobTry, Jobs, Verdict};
+use crate::project::config::Flags;
 
 const RETRIES: u32 = 5;
 pub const CHECKING: &str = "checking the work";
@@ -37,6 +39,7 @@ pub fn ask_without_jobs(runner: &mut Runner, after: Option<&AgentRun>) -> Result
 pub fn prepare(runner: &mut Runner, jobs: Jobs, job_try: Option<JobTry>) -> Result<Inquiry> {
     let gate = runner.gate.at(runner.assignment.given_to(&runner.gate.root));
     look_after_agent(runner)?;
+    take_up_edits(runner)?;
     keep_up_setup(runner, &gate)?;
     let steering = Steering {
         agent: runner.agent.to_string(),
@@ -82,6 +85,20 @@ fn keep_up_setup(runner: &mut Runner, gate: &Gate) -> Result<()> {
     if let Some(failure) = runner.setup.keep_up(gate, repository, "")? {
         runner.note(failure_text(&failure));
         runner.setback(&failure_text(&failure));
+    }
+    Ok(())
+}
+
+fn take_up_edits(runner: &mut Runner) -> Result<()> {
+    let Some(checkout) = runner.checkout.filter(|_| runner.has_new_edits()) else { return Ok(()) };
+    // The agent that has just ended may have broken the run's plan, and has to mend that first.
+    if runner.gate.status_with(&Flags::default()).is_ok_and(|status| status.work.is_plan_broken) {
+        return Ok(());
+    }
+    runner.checkout_as_seen = Some(edits::glance(checkout));
+    let home = runner.repository()?.checkout_branch.clone();
+    for note in edits::take_up(checkout, runner.gate, home.as_deref())? {
+        runner.announce_twice(note);
     }
     Ok(())
 }

@@ -51,7 +51,7 @@ pub use event::{Event, JobAtWork, Terms};
 pub use options::RunOptions;
 pub use progress::Progress;
 pub use repository::{Omission, WhyLeftOut};
-pub use summary::{InTheWay, Summary};
+pub use summary::{InTheWay, Outdated, Summary};
 pub use task_end::TaskEnd;
 
 /// Drives the loop to an ending and returns the exit code.
@@ -104,6 +104,7 @@ fn run_here(
     emit: &mut dyn FnMut(Event),
 ) -> Result<Summary> {
     remove_left_placeholders(gate.store.folder());
+    let checkout_as_seen = checkout.map(worktree::edits::glance);
     let mut repository = Repository::open(gate);
     if let (Ok(repository), Some(checkout)) = (&mut repository, checkout) {
         repository.checkout_branch = Some(Repository::open(checkout)?.current_branch());
@@ -165,6 +166,7 @@ fn run_here(
         closing_words: None,
         news: Vec::new(),
         checkpoint_fault: None,
+        checkout_as_seen,
     };
     Ok(steer::drive(runner))
 }

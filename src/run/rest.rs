@@ -83,7 +83,10 @@ pub fn stay_up(runner: &mut Runner, stay: &StayUp, verdict: &Verdict) -> Result<
             Waking::Limit | Waking::Control => true,
             Waking::Time => {
                 let is_due = until.is_some_and(|time| time <= Timestamp::now());
-                stay.has_work_each_beat || is_due || glance(runner).ok() != Some(before)
+                stay.has_work_each_beat
+                    || is_due
+                    || runner.has_new_edits()
+                    || glance(runner).ok() != Some(before)
             }
         };
         if has_news {
@@ -98,10 +101,7 @@ fn announce_stay(runner: &mut Runner, stay: &StayUp, verdict: &Verdict) -> Strin
         let outcome = verdict.outcome().to_string();
         runner
             .notify(&outcome, &format!("{outcome}: {}", ending_text(verdict, runner.closing_words.as_ref())));
-        let plan = match (runner.checkout, &runner.state.pins.plan.file) {
-            (Some(_), Some(name)) => runner.gate.root.file(name).display().to_string(),
-            _ => "the plan".into(),
-        };
+        let plan = runner.state.pins.plan.file.as_deref().unwrap_or("the plan");
         return if runner.counts.open > 0 {
             format!("watching {plan} for an answer")
         } else {

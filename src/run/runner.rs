@@ -12,6 +12,7 @@ use super::event::Event;
 use super::progress::Progress;
 use super::repository::Repository;
 use super::setup::Setup;
+use super::worktree::edits;
 use super::{notify, state};
 use crate::agents::Agent;
 use crate::checks::{CheckResult, CheckStatus, Halt};
@@ -20,7 +21,7 @@ use crate::pins::Counts;
 use crate::project::config::{Check, RunSettings, When};
 use crate::state::{BegunBy, End, JournalEvent, Loop, StateCondition, Uncounted};
 use crate::sys::signals;
-use crate::text::{Clock, one_line};
+use crate::text::{Clock, Digest, one_line};
 
 const ITERATION_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 const MOST_SETBACKS: usize = 6;
@@ -50,6 +51,8 @@ pub struct Runner<'a> {
     pub news: Vec<String>,
     /// Why the last checkpoint failed, if it did.
     pub checkpoint_fault: Option<String>,
+    /// Of the checkout's plan and config, when their edits were last taken up.
+    pub checkout_as_seen: Option<Digest>,
 }
 
 impl Runner<'_> {
@@ -118,6 +121,11 @@ impl Runner<'_> {
     pub fn was_controlled(&self) -> Result<bool> {
         let (saved, _) = self.gate.store.load()?;
         Ok(saved.begun_by != BegunBy::Run || saved.phase != self.state.phase)
+    }
+
+    /// Whether the person has edited the checkout's plan or config, and the run could take that up now.
+    pub fn has_new_edits(&self) -> bool {
+        self.checkout.map(edits::glance) != self.checkout_as_seen && !self.state.pins.plan.is_broken
     }
 
     /// Counts an agent as started.

@@ -9,7 +9,7 @@ use crate::gate::{
     Circumstances, Evidence, Facts, Files, Gate, Notice, Purpose, Snapshot, StopFacts, Surroundings, Update,
     Verdict, Work, conclude, know_blocked_tasks, record_of, take_untold,
 };
-use crate::pins::{Incident, OffBranch};
+use crate::pins::{ChangedBy, Incident, OffBranch};
 use crate::plan::PlanFile;
 use crate::state::{
     BegunBy, Caller, End, JournalEntry, JournalEvent, LastVerdict, Loop, Outcome, Phase, PlanWork, RUN,
@@ -237,6 +237,21 @@ pub fn end_turn(gate: &Gate) -> Result<Loop> {
         update.state.turn = None;
         update.save(None)?;
         Ok(update.state)
+    })
+}
+
+/// Has `write` change the files on the person's behalf, although an agent's turn may be open.
+pub fn change_as_person(gate: &Gate, write: impl FnOnce() -> Result<()>) -> Result<()> {
+    let (Loop { turn, .. }, _) = gate.store.load()?;
+    if turn.is_none() {
+        return write();
+    }
+    end_turn(gate)?;
+    write()?;
+    gate.update(|mut update| {
+        update.observe(&ChangedBy::Person)?;
+        update.state.turn.clone_from(&turn);
+        update.save(None)
     })
 }
 

@@ -50,6 +50,9 @@ fn steer(runner: &mut Runner, pool: &mut Option<JobPool>) -> Result<Verdict> {
         answer = hand_on(runner, pool, answer)?;
         let Answer { verdict, order } = confirm(runner, pool, answer)?;
         answer = match (order, verdict) {
+            (Order::End, _) if runner.has_new_edits() && !runner.is_step => {
+                ask_between_iterations(runner, pool)?
+            }
             (Order::End, Some(verdict)) => return Ok(verdict),
             (Order::EndWith(ending), _) => return Ok(ending.verdict()),
             (Order::Start(kind), Some(verdict)) => match pool {

@@ -87,6 +87,7 @@ pub struct ClosedWorktree {
     /// A note for each job's worktree that stays.
     pub left_jobs: Vec<String>,
     pub in_the_way: Option<InTheWay>,
+    pub outdated: Option<Outdated>,
     /// The checkout's files outside git that a merge would write over.
     pub lost_by_merging: Vec<PathBuf>,
     /// The tracked files of the checkout that have changed while the run was at work.
@@ -147,6 +148,14 @@ pub struct InTheWay {
     pub files: Vec<String>,
     /// The run's first commit, which has them as they were when it began.
     pub first_commit: String,
-    /// A commit of the run that has them as they are now, unless the person has edited them since.
+    /// A commit or a tree that has them as they are now, unless they have edits that the run has not taken up.
     pub same_in: Option<String>,
+}
+
+/// The checkout's plan and config, where the run has taken up edits that the person has committed.
+pub struct Outdated {
+    /// From the root.
+    pub files: Vec<String>,
+    /// It has those edits.
+    pub commit: String,
 }

@@ -41,6 +41,7 @@ mod run_modes;
 mod run_random;
 mod run_repositories;
 mod run_secrets;
+mod run_steering;
 mod run_submodules;
 mod run_worktree;
 mod sessions;

@@ -1,7 +1,7 @@
 //! What the person may do when a run has ended.
 
 use super::repository;
-use crate::run::{InTheWay, Summary};
+use crate::run::{InTheWay, Outdated, Summary};
 use crate::state::{Branch, Outcome};
 use crate::text::{head, quoted, some_of};
 
@@ -44,6 +44,7 @@ pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
         let mut commands: Vec<_> =
             at_risk.map(|file| format!("test ! -e {}", quoted(&file.to_string_lossy()))).collect();
         commands.push(format!("git switch {}", quoted(origin)));
+        commands.extend(summary.worktree.outdated.iter().flat_map(|outdated| take_from(name, outdated)));
         commands.extend(summary.worktree.in_the_way.iter().flat_map(make_way));
         commands.push(format!("git merge {}", quoted(name)));
         steps.push(format!("Merge:   {}", commands.join(" && ")));
@@ -68,4 +69,14 @@ fn make_way(in_the_way: &InTheWay) -> Vec<String> {
             format!("git merge --no-edit -X ours {:.12}", in_the_way.first_commit),
         ],
     }
+}
+
+/// The `branch` has these with the person's edits and with its ticks.
+fn take_from(branch: &str, outdated: &Outdated) -> Vec<String> {
+    let files = outdated.files.iter().map(|file| quoted(file)).collect::<Vec<_>>().join(" ");
+    vec![
+        format!("git diff --exit-code {:.12} -- {files}", outdated.commit),
+        format!("git restore -s {} -- {files}", quoted(branch)),
+        format!("git commit -m \"Take the plan from the run\" -- {files}"),
+    ]
 }

@@ -33,7 +33,8 @@ impl Repository {
     }
 
     /// The tree of `commit` with these index `entries`. It is built apart, so that a failure changes nothing.
-    fn tree_with(&self, commit: &str, entries: Vec<u8>) -> Result<String> {
+    pub(super) fn tree_with(&self, commit: &str, entries: Vec<u8>) -> Result<String> {
+        self.store.create()?;
         let index = self.store.folder().join("index");
         let mut git = self.git.clone();
         git.index = Some(index.clone());

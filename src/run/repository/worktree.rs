@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::Repository;
+use super::commit::index_entry;
 use super::omission::{Omission, WhyLeftOut, name_of};
 use crate::project::{Root, workcopy};
 use crate::run::archive;
@@ -121,6 +122,16 @@ impl Repository {
             files.iter().zip(&ids).all(|(file, id)| id.is_some() && id_of(file) == *id)
         };
         Some((commits.lines().next()?.to_owned(), commits.lines().take(100).find(has_all).map(str::to_owned)))
+    }
+
+    /// The tree of HEAD with `files` as they are here.
+    pub fn snapshot(&self, files: &[PathBuf]) -> Result<String> {
+        let mut entries = Vec::new();
+        for file in files {
+            let id = self.git.text(&["hash-object", "-w", "--", &file.to_string_lossy()])?;
+            entries.extend(index_entry("100644", &id, file.strip_prefix(&self.top)?));
+        }
+        self.tree_with("HEAD", entries)
     }
 
     /// Puts all that may be committed on the run's `branch`.

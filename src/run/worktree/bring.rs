@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::edits::keep_as_base;
 use crate::gate::{Gate, NOTES};
 use crate::plan::{PlanFile, WantedPlan};
 use crate::project::{Root, config, walk, workcopy};
@@ -17,6 +18,9 @@ pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut WorktreeRecord)
     let config = root.config()?;
     let named = checkout.flags.plan.as_deref().or(config.plan.as_deref());
     let plan = PlanFile::load(root, WantedPlan { named, pinned: None, section: config.section.as_deref() })?;
+    if let Some(document) = plan.document() {
+        keep_as_base(checkout, document.raw())?;
+    }
     let mut names = vec![plan.name, config::FILE_NAME.into(), NOTES.into()];
     names.extend(root.prompt_name());
 
@@ -69,33 +73,6 @@ pub fn is_as_brought(checkout: &Gate, record: &WorktreeRecord) -> bool {
     is_same_plan && record.brought.iter().all(|(name, brought)| digest(checkout, name) == Some(*brought))
 }
 
-/// Takes over what the person has changed since, in the files that the run has left as they were.
-/// Returns a note for each of the others.
-pub fn later_edits(checkout: &Gate, beside: &Gate, record: &mut WorktreeRecord) -> Result<Vec<String>> {
-    let mut notes = Vec::new();
-    let mut names: Vec<String> = record.brought.keys().cloned().collect();
-    if !record.brought.contains_key(config::FILE_NAME) {
-        names.push(config::FILE_NAME.into());
-    }
-    for name in names {
-        let brought = record.brought.get(&name).copied();
-        let Some(bytes) = checkout.root.read_plan(&name)? else { continue };
-        let now = Some(Digest::of(&bytes));
-        if now == brought || now == digest(beside, &name) {
-            continue;
-        }
-        if digest(beside, &name) == brought {
-            workcopy::write_inside(&beside.root, &name, &bytes)?;
-            record.brought.insert(name, Digest::of(&bytes));
-        } else {
-            notes.push(format!(
-                "your later edits to {name} are not used, since the run has changed it too; merge the run's branch and make them there"
-            ));
-        }
-    }
-    Ok(notes)
-}
-
-fn digest(gate: &Gate, name: &str) -> Option<Digest> {
+pub(super) fn digest(gate: &Gate, name: &str) -> Option<Digest> {
     Some(Digest::of(gate.root.read_plan(name).ok()??))
 }

@@ -1,6 +1,7 @@
 //! A worktree beside the project, in which a whole run leaves the person's checkout alone.
 
 mod bring;
+pub(super) mod edits;
 mod keep;
 
 use std::collections::BTreeMap;
@@ -12,13 +13,13 @@ use jiff::Timestamp;
 
 use super::jobs::{self, files_of_branch};
 use super::repository::{Repository, TaskBranches};
-use super::summary::{ClosedWorktree, InTheWay};
+use super::summary::{ClosedWorktree, InTheWay, Outdated};
 use crate::gate::Gate;
 use crate::plan::PlanFile;
 use crate::project::{Root, workcopy};
 use crate::state::{Branch, LockKind, Store, WorktreeRecord};
 use crate::sys::{Lock, Worktree};
-use crate::text::{some_of, unused_name};
+use crate::text::{Digest, some_of, unused_name};
 
 /// The right to make, use and remove the worktree of one checkout.
 pub struct RunWorktree<'a> {
@@ -81,17 +82,18 @@ impl<'a> RunWorktree<'a> {
         let mut gate = self.open(branch.as_deref())?;
         notes.extend(jobs::remove_copies(&gate)?);
         notes.push(format!("the work is done in {}", gate.root.path.display()));
+        // A path into the checkout would have the gate write there.
+        gate.flags.plan = gate.flags.plan.map(|plan| PlanFile::name_of(&self.checkout.root, &plan));
+        self.save()?;
         if was_there || branch.is_some() {
-            notes.extend(bring::later_edits(self.checkout, &gate, &mut self.record)?);
+            let home = gate.store.load()?.0.latest_branch().and_then(|branch| branch.origin);
+            notes.extend(edits::take_up(self.checkout, &gate, home.as_deref())?);
         } else {
             notes.extend(
                 self.repository.note_on_what_stays_behind(&self.checkout.root, &self.record.brought)?,
             );
         }
         notes.extend(gate.root.top().and_then(note_on_links));
-        self.save()?;
-        // A path into the checkout would have the gate write there.
-        gate.flags.plan = gate.flags.plan.map(|plan| PlanFile::name_of(&self.checkout.root, &plan));
         Ok((gate, notes))
     }
 
@@ -165,6 +167,8 @@ impl<'a> RunWorktree<'a> {
     /// Removes the worktree, if all its work is on a branch or has been moved out.
     pub fn close(&mut self) -> ClosedWorktree {
         let Some(top) = self.record.live_top().cloned() else { return ClosedWorktree::default() };
+        // The run has kept this up to date.
+        self.record.brought = self.store.beside_record().brought;
         let left =
             self.empty(&top).and_then(|()| self.remove()).err().map(|error| (top, format!("{error:#}")));
         let mut closed = ClosedWorktree {
@@ -181,6 +185,7 @@ impl<'a> RunWorktree<'a> {
         {
             if let Some(branch) = state.latest_branch() {
                 closed.in_the_way = self.in_the_way_of(&branch);
+                closed.outdated = self.outdated_by(&branch);
                 closed.lost_by_merging = self.repository.lost_by_merging(&branch.name).unwrap_or_default();
             }
             let branches = TaskBranches::of(state.into_latest().began);
@@ -204,7 +209,18 @@ impl<'a> RunWorktree<'a> {
             .collect();
         names.sort();
         names.dedup();
+        let root = &self.checkout.root;
+        let taken_up: Vec<_> = self.taken_up().map(|name| root.path.join(name)).collect();
+        names.retain(|name| !taken_up.contains(&self.checkout_top().join(name)));
         names
+    }
+
+    /// The checkout's plan and config, where the run has had all that they now say.
+    fn taken_up(&self) -> impl Iterator<Item = &String> {
+        let brought = self.record.brought.iter();
+        brought
+            .filter(|(name, digest)| bring::digest(self.checkout, name) == Some(**digest))
+            .map(|(name, _)| name)
     }
 
     fn in_the_way_of(&self, branch: &Branch) -> Option<InTheWay> {
@@ -214,8 +230,27 @@ impl<'a> RunWorktree<'a> {
             return None;
         }
         let paths: Vec<_> = files.iter().map(|name| root.path.join(name)).collect();
-        let (first_commit, same_in) = self.repository.commits_with(branch, &paths)?;
+        let (first_commit, mut same_in) = self.repository.commits_with(branch, &paths)?;
+        if same_in.is_none() && files.iter().all(|name| self.taken_up().any(|other| other == name)) {
+            same_in = self.repository.snapshot(&paths).ok();
+        }
         Some(InTheWay { files, first_commit, same_in })
+    }
+
+    /// Git would find a conflict between an edit that the person has committed and the ticks beside it.
+    fn outdated_by(&self, branch: &Branch) -> Option<Outdated> {
+        let head = self.repository.head()?;
+        let base = branch.base.as_ref()?;
+        let tip = self.repository.tip_of(&branch.name)?;
+        let is_outdated = |name: &&String| {
+            let path = self.checkout.root.path.join(name);
+            let [at_base, at_head, at_tip] =
+                [base, &head, &tip].map(|commit| self.repository.file_in(commit, &path));
+            let is_committed = at_head.as_ref().map(Digest::of) == bring::digest(self.checkout, name);
+            is_committed && at_head != at_base && at_head != at_tip && at_tip.is_some()
+        };
+        let files: Vec<_> = self.taken_up().filter(is_outdated).cloned().collect();
+        if files.is_empty() { None } else { Some(Outdated { files, commit: head }) }
     }
 
     fn empty(&mut self, top: &Path) -> Result<()> {
