@@ -43,6 +43,7 @@ pub(super) fn count_own_try(update: &mut Update, files: &Files, facts: &mut Fact
     // The further try after an idle iteration goes to another task. Only an agent that is idle there too stalls.
     let may_pass_on = facts.stop.in_run
         && has_other_work
+        && !facts.stop.was_refused
         && matches!(facts.history, History::Unchanged { idle_tries, .. } if idle_tries < facts.limits.idle);
     let stall = match decide(facts) {
         Decision::Continue if may_pass_on => Some(RoundEnd::Idle),

@@ -199,6 +199,7 @@ fn circumstances(
         is_goal_untried: work.has_goal() && !state.memory.run.is_goal_tried,
         closing_words: after.and_then(|run| run.closing_words(secrets)),
         jobs: steering.jobs,
+        was_refused: after.is_some_and(|run| run.denied_tool.is_some()),
         ..StopFacts::default()
     };
     Circumstances {

@@ -191,3 +191,12 @@ fn the_hook_moves_on_too() {
 
     project.go().stop().blocks_with("Next: PROMPT.md:1 Hard").omits("last round");
 }
+
+#[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
+fn a_task_is_not_set_aside_for_a_tool_that_the_agent_was_refused() {
+    let refused = r#"echo '{"type":"result","permission_denials":[{"tool_name":"Bash"}]}'"#;
+    let project = with_jobs(THREE, "").program("claude", refused);
+    project.run("run --no-judge").code(2).stdout(contains("set aside").not());
+    assert!(project.status()["tasks"][0]["set_aside"].is_null());
+}

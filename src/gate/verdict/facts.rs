@@ -50,6 +50,8 @@ pub struct StopFacts {
     pub closing_words: Option<ClosingWords>,
     pub background: Vec<Background>,
     pub jobs: Jobs,
+    /// The agent was refused a tool or a write, so that it is no fault of its task if nothing has changed.
+    pub was_refused: bool,
     /// `run` has a goal, and no agent has worked on it to its end. Checks that pass already say nothing of it.
     pub is_goal_untried: bool,
 }
