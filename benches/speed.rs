@@ -52,6 +52,8 @@ impl Folder {
             .env("PATH", "/usr/bin:/bin");
         command
             .env("HOME", self.0.path())
+            // A benchmark must not keep the machine awake.
+            .env("DBUS_SYSTEM_BUS_ADDRESS", format!("unix:path={}", self.0.path().join("no-bus").display()))
             .env("GIT_AUTHOR_NAME", "b")
             .env("GIT_COMMITTER_NAME", "b")
             .env("EMAIL", "b@localhost");
