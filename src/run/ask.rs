@@ -12,6 +12,7 @@ use super::state::{self, Judged, SavedAnswer};
 use super::worktree::edits;
 use crate::gate::{Evidence, Gate, JobTry, Jobs, Verdict};
 use crate::project::config::Flags;
+use crate::sys::awake;
 
 const RETRIES: u32 = 5;
 pub const CHECKING: &str = "checking the work";
@@ -37,6 +38,7 @@ pub fn ask_without_jobs(runner: &mut Runner, after: Option<&AgentRun>) -> Result
 
 /// Puts the worktree in order, and gathers what the gate has to know.
 pub fn prepare(runner: &mut Runner, jobs: Jobs, job_try: Option<JobTry>) -> Result<Inquiry> {
+    awake::hold();
     let gate = runner.gate.at(runner.assignment.given_to(&runner.gate.root));
     look_after_agent(runner)?;
     take_up_edits(runner)?;

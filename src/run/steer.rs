@@ -86,7 +86,6 @@ fn steer(runner: &mut Runner, pool: &mut Option<JobPool>) -> Result<Verdict> {
 
 fn ask_between_iterations(runner: &mut Runner, pool: &mut Option<JobPool>) -> Result<Answer> {
     ensure_not_interrupted()?;
-    awake::hold();
     let answer = ask_gate(runner, pool, None)?;
     if answer.verdict.is_some() {
         checkpoint(runner, "work between iterations")?;

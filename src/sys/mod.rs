@@ -1,6 +1,7 @@
 //! The operating system: processes, signals, git, files and the environment.
 
 pub mod ancestors;
+pub mod awake;
 pub mod files;
 pub mod git;
 mod lock;
@@ -13,8 +14,6 @@ pub mod sandbox;
 mod scratch;
 pub mod signals;
 mod worktree;
-
-pub mod awake;
 
 use std::env;
 use std::path::PathBuf;
