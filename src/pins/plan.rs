@@ -30,6 +30,8 @@ pub struct PlanPins {
     pub file: Option<String>,
     /// Where the plan was, if it has been followed to another file.
     pub moved_from: Option<String>,
+    /// Of the PROMPT.md that pointed at it when last seen.
+    pub seen_pointer: Option<Digest>,
     /// Whether there was a plan when last seen.
     pub present: bool,
     /// The agent has left it unreadable. What else it has changed in it is yet to be seen.

@@ -148,8 +148,9 @@ fn credentials_are_known_by_name_and_their_look_alikes_are_not() {
 #[test]
 fn what_the_agent_commits_on_another_branch_is_named_too() {
     let project = with_private_files(
-        "test $n != 1 || { git switch -qc other; git add -f .; git commit -qm own; }; tick",
+        "test $n != 1 || { git switch -qC other; git add -f .; git commit -qm own; }; tick",
     );
+    project.sh("git branch other");
     project.run(RUN).code(2).stdout(contains("itself committed .claude").and(contains("git rm -r --cached")));
     project.run(&format!("{RUN} --allow-dirty")).success();
     assert_eq!(project.sh("git ls-files | grep -v ^work-; cat secret.cfg"), ".gitignore\nPROMPT.md\nprivate");

@@ -97,3 +97,10 @@ fn a_heartbeat_wakes_for_a_task_in_the_checkout() {
     child.wait().unwrap();
     assert_eq!(calls(&project), "ABC");
 }
+
+#[test]
+fn a_pointer_that_the_agent_has_turned_does_not_become_the_persons() {
+    let agent = "echo '- [x] Own' > PLAN.md; echo 'Work through PLAN.md.' > PROMPT.md";
+    let project = with_jobs("Work through TODO.md.\n", agent).file("TODO.md", "- [ ] A\n").commit();
+    project.run(&format!("{RUN} --every 10ms --max-time 1m")).code(5).stdout(contains("Next: TODO.md:1 A"));
+}

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::run::{RUN, scripted};
 use crate::run_jobs::{TWO, calls, with_jobs};
 use crate::run_worktree::{assert_no_worktree, on_branch};
-use crate::support::Project;
+use crate::support::{Project, eventually};
 
 const PRD: &str = "{\"userStories\": [\n{\"title\": \"A\", \"passes\": false},\n{\"title\": \"B\", \"passes\": false}\n]}\n";
 const STRAY_COMMA: &str = "sed -i '2s/,$/,,/' prd.json";
@@ -192,6 +192,8 @@ fn what_a_killed_run_has_left_in_a_copy_does_not_stop_the_next() {
             .args(["-c", &format!("echo $$ > ~/gate; exec ralph-gate {run}")])
             .assert()
             .interrupted();
-        project.run(run).success();
+        // A git command that it had started runs to its end.
+        eventually("the next run", || !project.gate(run).output().unwrap().stdout.is_empty());
+        assert_eq!(project.status()["loop"]["outcome"], "complete");
     }
 }

@@ -11,6 +11,7 @@ use crate::pins::{Author, Authors, FileChange, Pins, PlanNow, StatedLimit, Succe
 use crate::plan::{Mark, Plan, PlanFile, WantedPlan, task_files_near};
 use crate::project::config::JudgeSetting;
 use crate::project::{PROMPT, Root, usual_check};
+use crate::state::BegunBy;
 use crate::text::Digest;
 
 pub fn no_plan(root: &Root) -> NothingToJudge {
@@ -77,6 +78,7 @@ impl Observer<'_> {
             trusted: &pins.trusted_commands(&self.state.flags),
         };
         pins.plan.moved_from.clone_from(&file.moved_from);
+        pins.plan.seen_pointer = file.pointer.as_ref().map(|(_, prompt)| Digest::of(prompt.raw()));
         pins.plan.observe(&now, author, self.clock)
     }
 
@@ -88,7 +90,9 @@ impl Observer<'_> {
         // A pointer to a task file is followed anew only once the person could have changed it.
         let has_lost_tasks = pins.plan.tasks.iter().any(|pin| !pin.is_present());
         let was_deleted = |file: &str| has_lost_tasks && !self.root.file(file).exists();
-        let pinned = pins.plan.file.as_deref().filter(|file| author == Author::Agent || was_deleted(file));
+        let pinned = pins.plan.file.as_deref().filter(|file| {
+            author == Author::Agent || was_deleted(file) || self.is_pointer_as_seen_by_run(pins)
+        });
         let wanted = WantedPlan {
             named: self.named_plan(pins),
             pinned,
@@ -99,6 +103,15 @@ impl Observer<'_> {
         let followed = pins.plan.tasks.iter().map(TaskPin::as_followed);
         file.follow(followed.filter(|task| author == Author::Agent || task.was_sent_back));
         Ok(file)
+    }
+
+    /// `run` passes the files to the person and back all night, and that is no word of theirs on the pointer.
+    fn is_pointer_as_seen_by_run(&self, pins: &Pins) -> bool {
+        if self.state.begun_by != BegunBy::Run || pins.plan.seen_pointer.is_none() {
+            return false;
+        }
+        let prompt = self.root.prompt_name().and_then(|name| self.root.read_plan(&name).ok()?);
+        prompt.map(Digest::of) == pins.plan.seen_pointer
     }
 
     fn has_case_for_judge(&self, pins: &Pins, plan: &Plan) -> bool {
