@@ -64,6 +64,14 @@ impl Root {
         self.top().context("this is no git repository")
     }
 
+    /// Where the files with these `names` really are, from the top of the worktree. Any outside it is left out.
+    pub fn paths_from_top(&self, names: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
+        let top = self.git_top()?;
+        let real =
+            names.iter().map(|name| self.path.join(name)).map(|path| files::real_path(&path).unwrap_or(path));
+        Ok(real.filter_map(|path| Some(path.strip_prefix(top).ok()?.to_owned())).collect())
+    }
+
     /// Its path from the top of its worktree. Empty at the top, and outside git.
     pub fn below_top(&self) -> &Path {
         self.top().and_then(|top| self.path.strip_prefix(top).ok()).unwrap_or(Path::new(""))

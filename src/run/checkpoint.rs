@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::event::Event;
-use super::plan_copies;
 use super::repository::{Committed, Repository};
 use super::runner::Runner;
 use super::trust::note_failures_in_fresh_copy;
+use super::{own_task, plan_copies};
 use crate::gate::Verdict;
 use crate::state::{Checkpoint, JournalEvent, PlanCopy};
 
@@ -76,7 +76,7 @@ pub fn checkpoint(runner: &mut Runner, subject: &str) -> Result<()> {
         Ok(Committed::NothingYet) => {}
         Err(error) => runner.note(format!("no checkpoint, so the work is not committed: {error:#}")),
     }
-    Ok(())
+    own_task::after_checkpoint(runner)
 }
 
 fn name_omissions(runner: &mut Runner) {

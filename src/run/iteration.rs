@@ -58,7 +58,6 @@ pub fn iterate(
 
     if let Some(facts) = answer.verdict.as_ref().and_then(Verdict::facts) {
         checkpoint(runner, &subject(kind, work, &facts.work))?;
-        own_task::after_try(runner)?;
         if run.was_a_try() {
             note_setbacks(runner, facts);
         }

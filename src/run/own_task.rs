@@ -7,13 +7,14 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::checkpoint;
-use super::jobs::plan_paths;
-use super::repository::{EarlierWork, TaskBranches};
+use super::repository::{EarlierWork, Repository, TaskBranches};
 use super::runner::Runner;
 use crate::checks::{CheckResult, CheckScore};
-use crate::gate::Work;
+use crate::gate::{NOTES, Work};
 use crate::pins::{TaskState, TaskView};
 use crate::plan::is_diary;
+use crate::plan::order::Readiness;
+use crate::project::config;
 use crate::text::{Digest, one_line};
 
 const FILE: &str = "own-task.json";
@@ -28,8 +29,8 @@ struct TaskStart {
     commit: String,
     /// By name.
     checks: BTreeMap<String, CheckScore>,
-    /// The checkpoint of its latest try.
-    latest: String,
+    /// The checkpoint of its latest try. `None` from an agent's start until its work is committed.
+    latest: Option<String>,
     /// What the person has changed between its tries.
     persons_files: BTreeSet<String>,
     has_earlier_work: bool,
@@ -43,6 +44,13 @@ impl TaskStart {
             .store
             .read_json::<Option<Self>>(FILE)
             .filter(|start| start.branch.starts_with(&of_this_loop))
+    }
+
+    fn note_persons_changes(&mut self, repository: &Repository, tip: &str) -> Result<()> {
+        if let Some(latest) = self.latest.as_ref().filter(|latest| *latest != tip) {
+            self.persons_files.extend(repository.changed_between(latest, tip)?);
+        }
+        Ok(())
     }
 }
 
@@ -66,9 +74,7 @@ pub fn before_try(runner: &mut Runner, work: &Work) -> Result<EarlierWork> {
         // A rollback or a reset may have gone back before it.
         Some(same) if same.done == done && repository.is_ancestor(&same.commit, &tip) => {
             start = same;
-            if start.latest != tip {
-                start.persons_files.extend(repository.changed_between(&start.latest, &tip)?);
-            }
+            start.note_persons_changes(repository, &tip)?;
         }
         Some(same) => start.has_earlier_work = same.has_earlier_work,
         None => {
@@ -79,21 +85,22 @@ pub fn before_try(runner: &mut Runner, work: &Work) -> Result<EarlierWork> {
             }
         }
     }
-    start.latest = tip;
+    start.latest = None;
     runner.gate.store.write_json(FILE, &start)?;
     Ok(earlier_work)
 }
 
-/// After the checkpoint of an agent's work.
-pub fn after_try(runner: &Runner) -> Result<()> {
-    let (Some(mut start), Some(repository)) = (TaskStart::load(runner), &runner.repository) else {
+/// The first checkpoint after an agent's start has its work, however that agent has ended.
+pub fn after_checkpoint(runner: &Runner) -> Result<()> {
+    let Some(mut start) = TaskStart::load(runner).filter(|start| start.latest.is_none()) else {
         return Ok(());
     };
+    let Some(repository) = &runner.repository else { return Ok(()) };
     let Ok(tip) = repository.tip() else { return Ok(()) };
     if start.has_earlier_work {
         repository.delete_branch(&start.branch)?;
     }
-    start.latest = tip;
+    start.latest = Some(tip);
     runner.gate.store.write_json(FILE, &start)
 }
 
@@ -102,17 +109,23 @@ pub fn hand_on(runner: &mut Runner, work: &Work) -> Result<bool> {
     let Some(start) = TaskStart::load(runner) else { return Ok(false) };
     let index = runner.state.pins.plan.ids().iter().position(|id| *id == start.id);
     let Some(task) = index.and_then(|index| work.tasks.get(index)) else { return Ok(false) };
-    if task.state == TaskState::Open && work.next_index() == index && !work.is_stuck() {
+    if work.next_index() == index && !work.is_stuck() {
         return Ok(false);
     }
+    let has_changed = leave(runner, start, task, work);
+    // Only now, so that the next run finishes what a kill has cut short.
     runner.gate.store.write_json(FILE, &None::<TaskStart>)?;
+    has_changed
+}
 
-    let Some(repository) = &runner.repository else { return Ok(false) };
+fn leave(runner: &mut Runner, start: TaskStart, task: &TaskView, work: &Work) -> Result<bool> {
     if task.state.is_done() && start.has_earlier_work {
-        repository.delete_task_branch(&start.branch)?;
+        runner.repository()?.delete_task_branch(&start.branch)?;
     }
-    let is_passed_over =
-        task.tries.set_aside.is_some() || (task.state == TaskState::Blocked && work.next_task().is_some());
+    // It waits if a part of it has been set aside.
+    let is_passed_over = task.turn == Readiness::Waits
+        || task.tries.set_aside.is_some()
+        || (task.state == TaskState::Blocked && work.next_task().is_some());
     // Another task's tick may rest on the same changes.
     if !is_passed_over || work.counts().done() != start.done {
         return Ok(false);
@@ -140,22 +153,34 @@ fn take_off_branch(
     plan: &str,
     broken: &CheckResult,
 ) -> Result<bool> {
-    let plan_and_notes = plan_paths(runner.gate, plan)?;
+    // The person may have written these from the checkout at any time.
+    let root = &runner.gate.root;
+    let mut names = vec![plan.to_owned(), NOTES.to_owned()];
+    names.extend(root.prompt_name());
+    if !runner.state.pins.config.is_broken {
+        names.push(config::FILE_NAME.into());
+    }
+    let not_its_own = root.paths_from_top(&names)?;
+
     let repository = runner.repository()?;
     let with_work = repository.tip()?;
-    start.persons_files.extend(repository.changed_between(&start.latest, &with_work)?);
+    start.note_persons_changes(repository, &with_work)?;
     let is_own = |name: &str| {
-        !start.persons_files.contains(name)
-            && !is_diary(name)
-            && plan_and_notes.iter().all(|path| path != name)
+        !start.persons_files.contains(name) && !is_diary(name) && not_its_own.iter().all(|path| path != name)
     };
-    if !repository.undo_since(&start.commit, is_own)? {
-        return Ok(false);
-    }
+    let Some(without_work) = repository.commit_without(&start.commit, is_own)? else { return Ok(false) };
+
+    let subject = TaskBranches::subject(&task.text);
+    repository.keep_as_task(&with_work, &without_work, &subject, &start.branch)?;
+    repository.take_files_of(&without_work)?;
     // This change is no work of the next task's.
     runner.change(|state, _| state.memory.ticks.landing = Some(start.id))?;
     checkpoint(runner, &format!("set aside {}", one_line(&task.text, 45)))?;
-    runner.repository()?.keep_as_task(&with_work, &TaskBranches::subject(&task.text), &start.branch)?;
+    // Git can merge the task's branch only if that has grown from this checkpoint.
+    let repository = runner.repository()?;
+    if let Ok(tip) = repository.tip() {
+        repository.keep_as_task(&with_work, &tip, &subject, &start.branch)?;
+    }
     runner.setbacks.clear();
     runner.note(format!(
         "the work on \"{}\" makes `{}` fail, so it is now on {}",

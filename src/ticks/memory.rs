@@ -38,7 +38,7 @@ pub struct TickMemory {
     pub(super) works: Vec<Digest>,
     /// The work that `run` has yet to commit.
     pub awaits_checkpoint: Option<Digest>,
-    /// The id of the task whose job's work is landing, until the gate has seen that work.
+    /// The id of the task whose work `run` is putting on the branch or taking off it, until the gate has seen that.
     pub landing: Option<Digest>,
     /// The client that judges this loop by default.
     pub default_judge: Option<AgentName>,

@@ -104,3 +104,16 @@ fn a_pointer_that_the_agent_has_turned_does_not_become_the_persons() {
     let project = with_jobs("Work through TODO.md.\n", agent).file("TODO.md", "- [ ] A\n").commit();
     project.run(&format!("{RUN} --every 10ms --max-time 1m")).code(5).stdout(contains("Next: TODO.md:1 A"));
 }
+
+#[test]
+fn an_edit_stays_when_the_task_beside_it_is_set_aside() {
+    let agent =
+        "if test $t = B; then touch B; claim; else echo $n > broken; echo > ~/began; await edited; fi";
+    let project =
+        with_jobs("- [ ] A\n- [ ] B\n", agent).config("[[check]]\nrun = 'test ! -e broken'\n").commit();
+    let child = project.gate(&format!("{RUN} --worktree --tries 1")).stdout(Stdio::piped()).spawn().unwrap();
+    project.wait_for("../home/began");
+    project.sh("echo 'name = \"mine\"' >> ralph-gate.toml; touch ~/edited");
+    child.wait_with_output().unwrap().assert().code(5).stdout(contains("Doubt").not());
+    assert!(on_branch(&project, "ralph-gate.toml").contains("mine"));
+}

@@ -1,11 +1,13 @@
 //! One hard task does not eat the night: under the hook, under `run` and with jobs.
 
+use std::process::Stdio;
+
 use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::run_jobs::{task_branches, with_jobs};
 use crate::run_worktree::on_branch;
-use crate::support::Project;
+use crate::support::{Project, signal};
 
 const ALONE: &str = "run --agent-command agent";
 const THREE: &str = "- [ ] A\n- [ ] B\n- [ ] C\n";
@@ -199,4 +201,27 @@ fn a_task_is_not_set_aside_for_a_tool_that_the_agent_was_refused() {
     let project = with_jobs(THREE, "").program("claude", refused);
     project.run("run --no-judge").code(2).stdout(contains("set aside").not());
     assert!(project.status()["tasks"][0]["set_aside"].is_null());
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs signals, links or file modes")]
+fn whose_a_file_is_outlasts_a_pause_and_an_interruption() {
+    for way in ["pause", "TERM", "KILL"] {
+        let on_a = "echo $n > A; if test $n = 1; then echo broken > lib; echo > ~/began; await go; fi";
+        let project = hard_a(THREE, on_a).config(NOTHING_IS_BROKEN).commit();
+        let run = format!("{ALONE} --tries 2 --notify 'echo >> ~/told'");
+        let mut child = project.gate(&run).stdout(Stdio::null()).spawn().unwrap();
+        project.wait_for("../home/began");
+        if way == "pause" {
+            project.sh("ralph-gate pause; touch ~/go");
+            project.wait_for("../home/told");
+            project.sh("echo mine > own; ralph-gate resume");
+            assert_eq!((child.wait().unwrap().code(), project.has("own")), (Some(5), true));
+        } else {
+            signal(&child, way);
+            child.wait().unwrap();
+            project.run(&run).code(5);
+        }
+        assert!(!project.has("lib") && !project.read("../home/prompt.B.1").contains("Check tests"), "{way}");
+    }
 }

@@ -8,7 +8,6 @@ use super::copy::{Merged, PlanAndNotes, write_plan};
 use super::outside;
 use super::pool::{AtWork, FinishedJob, JobPool, document_of};
 use super::record::files_of_branch;
-use super::start::plan_paths;
 use super::watch::meanwhile;
 use crate::checks::{CheckResult, Halt};
 use crate::gate::{Evidence, JobTry, NOTES, Work};
@@ -58,7 +57,7 @@ pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob)
         outside::put_away(record, runner.gate)?;
     }
     let has_changed_plan = write_back(runner, &at_work, written, &end)?;
-    let taken_over = plan_paths(runner.gate, &at_work.plan.name)?;
+    let taken_over = runner.gate.root.paths_from_top(&[&at_work.plan.name, NOTES])?;
     runner.repository()?.add_made(&taken_over);
     announce(runner, &at_work, &returned, &end);
     if let TaskEnd::Interrupted = end {

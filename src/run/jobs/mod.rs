@@ -23,7 +23,6 @@ pub use copy::remove_copies;
 pub use pool::JobPool;
 pub use record::{UnsavedWork, files_of_branch};
 pub use side_by_side::{ask_with_jobs, dismiss, work_side_by_side};
-pub use start::plan_paths;
 
 /// For the first lines of a run that has several jobs and can use only one.
 pub(super) fn note_on_order(run: &RunSettings, is_step: bool, plan: &Plan) -> Option<String> {

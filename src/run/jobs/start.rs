@@ -1,7 +1,6 @@
 //! Giving the free jobs their tasks.
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
@@ -26,7 +25,6 @@ use crate::run::repository::{EarlierWork, TaskBranches};
 use crate::run::runner::{Runner, ensure_not_interrupted};
 use crate::run::setup;
 use crate::run::task_end::one_task;
-use crate::sys::files;
 use crate::text::Digest;
 
 pub fn hand_out(runner: &mut Runner, pool: &mut JobPool) -> Result<()> {
@@ -82,7 +80,7 @@ fn start_task(runner: &mut Runner, pool: &mut JobPool, tip: &Tip, index: usize) 
         subject: TaskBranches::subject(&task.text),
         base,
         notes_bytes: notes.len(),
-        not_its_own: plan_paths(run, &plan.name)?,
+        not_its_own: run.root.paths_from_top(&[&plan.name, NOTES])?,
         started,
     };
     copy.record.work = Some(work.clone());
@@ -170,12 +168,4 @@ fn spawn(
 
 fn progress_of(gate: &Gate) -> Digest {
     gate.status_with(&Flags::default()).map(|status| status.digests.progress).unwrap_or_default()
-}
-
-/// The files that hold the plan and the notes, from the top of the worktree.
-pub fn plan_paths(run: &Gate, plan: &str) -> Result<Vec<PathBuf>> {
-    let top = run.root.git_top()?;
-    let paths = [plan, NOTES].map(|name| run.root.path.join(name));
-    let real = paths.into_iter().map(|path| files::real_path(&path).unwrap_or(path));
-    Ok(real.filter_map(|path| Some(path.strip_prefix(top).ok()?.to_owned())).collect())
 }

@@ -13,9 +13,9 @@ impl Repository {
         Ok(self.differences(old, new)?.iter().map(|change| name_of(&change.path)).collect())
     }
 
-    /// Makes each file that `is_own` as it was at `base`, for the next checkpoint to commit.
-    /// Says if there was any.
-    pub fn undo_since(&mut self, base: &str, is_own: impl Fn(&str) -> bool) -> Result<bool> {
+    /// A commit on the last checkpoint, in which each file that `is_own` is as it was at `base`.
+    /// No branch has it. `None` if no such file has changed.
+    pub fn commit_without(&self, base: &str, is_own: impl Fn(&str) -> bool) -> Result<Option<String>> {
         let tip = self.tip()?;
         let mut entries = Vec::new();
         for Difference { path, old_mode, new_mode, old_id } in self.differences(base, &tip)? {
@@ -24,12 +24,16 @@ impl Repository {
             }
         }
         if entries.is_empty() {
-            return Ok(false);
+            return Ok(None);
         }
         let tree = self.tree_with(&tip, entries)?;
-        self.ensure_nothing_in_the_way(&tree, "the branch without that work")?;
-        self.move_files(&tip, &tree)?;
-        Ok(true)
+        self.commit_tree(&tree, &tip, "ralph-task: the branch without this task's work").map(Some)
+    }
+
+    /// Moves the index and the files to `commit`, for the next checkpoint.
+    pub fn take_files_of(&mut self, commit: &str) -> Result<()> {
+        self.ensure_nothing_in_the_way(commit, "the branch without that work")?;
+        self.move_files(&self.tip()?, commit)
     }
 
     /// The tree of `commit` with these index `entries`. It is built apart, so that a failure changes nothing.
@@ -45,11 +49,12 @@ impl Repository {
         tree
     }
 
-    /// Makes `branch` one commit on the last checkpoint, which leads to the files of `commit` again.
-    pub fn keep_as_task(&self, commit: &str, subject: &str, branch: &str) -> Result<()> {
-        let tree = format!("{commit}^{{tree}}");
-        let work =
-            self.git.text(&["commit-tree", "--no-gpg-sign", "-m", subject, "-p", &self.tip()?, &tree])?;
-        self.set_branch(branch, &work)
+    /// Makes `branch` one commit on `parent`, with the files of `commit`.
+    pub fn keep_as_task(&self, commit: &str, parent: &str, subject: &str, branch: &str) -> Result<()> {
+        self.set_branch(branch, &self.commit_tree(&format!("{commit}^{{tree}}"), parent, subject)?)
+    }
+
+    pub(super) fn commit_tree(&self, tree: &str, parent: &str, subject: &str) -> Result<String> {
+        self.git.text(&["commit-tree", "--no-gpg-sign", "-m", subject, "-p", parent, tree])
     }
 }

@@ -162,7 +162,7 @@ impl Repository {
     /// A commit of the index on `tip`, which no branch has.
     pub fn commit_staged(&self, tip: &str) -> Result<String> {
         let tree = self.change(&["write-tree"], None)?;
-        self.git.text(&["commit-tree", "--no-gpg-sign", "-m", "ralph-landing", "-p", tip, &tree])
+        self.commit_tree(&tree, tip, "ralph-landing")
     }
 
     /// Moves the index and the files from `tip` to the `commit` that `job` has. The next checkpoint commits that.
