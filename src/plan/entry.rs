@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use super::document::Document;
 use super::format::Format;
 use super::line::PlanLine;
-use super::task::Mark;
+use super::task::{Mark, Task};
 use crate::text::Splice;
 
 /// A version of the plan, and the index of the task in it.
@@ -110,4 +110,14 @@ pub fn with_marks_of(
         }
     }
     ours.with_bytes(ours.spliced(splices)?)
+}
+
+/// Whether they ask for the same, and have the same mark.
+pub fn is_same(one: &Task, other: &Task) -> bool {
+    one.text == other.text
+        && one.mark == other.mark
+        && one.notes == other.notes
+        && one.checks == other.checks
+        && one.done_when == other.done_when
+        && one.description == other.description
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use gix_imara_diff::{Algorithm, Diff, Hunk, InternedInput};
 
 use super::document::Document;
-use super::entry::{PlanVersion, with_entry_of, with_marks_of};
+use super::entry::{PlanVersion, is_same, with_entry_of, with_marks_of};
 use super::matching::places;
 use super::task::Task;
 use crate::text::Splice;
@@ -107,15 +107,6 @@ fn with_progress(mut plan: Document, base: &Document, of_run: &Document) -> Resu
 fn have_same_words(one: PlanVersion, other: PlanVersion) -> bool {
     let both = one.entry_text().zip(other.entry_text());
     both.is_some_and(|(one, other)| one.split_whitespace().eq(other.split_whitespace()))
-}
-
-fn is_same(one: &Task, other: &Task) -> bool {
-    one.text == other.text
-        && one.mark == other.mark
-        && one.notes == other.notes
-        && one.checks == other.checks
-        && one.done_when == other.done_when
-        && one.description == other.description
 }
 
 /// The tasks of `document` that `other` lacks.

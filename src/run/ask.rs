@@ -11,7 +11,6 @@ use super::setup::failure_text;
 use super::state::{self, Judged, SavedAnswer};
 use super::worktree::edits;
 use crate::gate::{Evidence, Gate, JobTry, Jobs, Verdict};
-use crate::project::config::Flags;
 use crate::sys::awake;
 
 const RETRIES: u32 = 5;
@@ -92,14 +91,16 @@ fn keep_up_setup(runner: &mut Runner, gate: &Gate) -> Result<()> {
 }
 
 fn take_up_edits(runner: &mut Runner) -> Result<()> {
-    let Some(checkout) = runner.checkout.filter(|_| runner.has_new_edits()) else { return Ok(()) };
-    // The agent that has just ended may have broken the run's plan, and has to mend that first.
-    if runner.gate.status_with(&Flags::default()).is_ok_and(|status| status.work.is_plan_broken) {
+    let Some(checkout) = runner.checkout else { return Ok(()) };
+    let now = Some(edits::glance(checkout));
+    if now == runner.checkout_as_seen {
         return Ok(());
     }
-    runner.checkout_as_seen = Some(edits::glance(checkout));
-    let home = runner.repository()?.checkout_branch.clone();
-    for note in edits::take_up(checkout, runner.gate, home.as_deref())? {
+    let origin = runner.state.branch.as_ref().and_then(|branch| branch.origin.clone());
+    let home = origin.or(runner.repository()?.checkout_branch.clone());
+    let Some(notes) = edits::take_up(checkout, runner.gate, home.as_deref())? else { return Ok(()) };
+    runner.checkout_as_seen = now;
+    for note in [notes.taken, notes.refused].concat() {
         runner.announce_twice(note);
     }
     Ok(())

@@ -104,7 +104,6 @@ fn run_here(
     emit: &mut dyn FnMut(Event),
 ) -> Result<Summary> {
     remove_left_placeholders(gate.store.folder());
-    let checkout_as_seen = checkout.map(worktree::edits::glance);
     let mut repository = Repository::open(gate);
     if let (Ok(repository), Some(checkout)) = (&mut repository, checkout) {
         repository.checkout_branch = Some(Repository::open(checkout)?.current_branch());
@@ -166,7 +165,7 @@ fn run_here(
         closing_words: None,
         news: Vec::new(),
         checkpoint_fault: None,
-        checkout_as_seen,
+        checkout_as_seen: None,
     };
     Ok(steer::drive(runner))
 }

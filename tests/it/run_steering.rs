@@ -7,7 +7,7 @@ use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::run::RUN;
-use crate::run_jobs::{calls, with_jobs};
+use crate::run_jobs::{TWO, calls, with_jobs};
 use crate::run_worktree::on_branch;
 use crate::support::{Project, eventually, signal};
 
@@ -116,4 +116,28 @@ fn an_edit_stays_when_the_task_beside_it_is_set_aside() {
     project.sh("echo 'name = \"mine\"' >> ralph-gate.toml; touch ~/edited");
     child.wait_with_output().unwrap().assert().code(5).stdout(contains("Doubt").not());
     assert!(on_branch(&project, "ralph-gate.toml").contains("mine"));
+}
+
+#[test]
+fn a_job_cannot_tick_a_task_that_has_changed_since_it_began() {
+    let agent = "case $t$n in A1) landed B;; B1) echo > ~/began; await edited;; esac; echo $n > $t; claim";
+    let project = with_jobs(TWO, agent);
+    let child = project.gate(&format!("{RUN} --jobs 2")).stdout(Stdio::piped()).spawn().unwrap();
+    project.wait_for("../home/began");
+    project.sh("sed -i '1a\\  - use OAuth' PROMPT.md; touch ~/edited");
+    child.wait_with_output().unwrap().assert().success();
+    assert_eq!(calls(&project), "AAB");
+    assert!(project.read("../home/prompt.A.2").contains("use OAuth"));
+}
+
+#[test]
+fn an_edit_waits_until_the_agent_has_mended_the_runs_plan() {
+    let agent = "echo $n >> work; if test $t = A; then echo , >> prd.json; else sed -i '/^,/d; 0,/false/s//true/' prd.json; fi";
+    let story = |title: &str| format!("{{\"title\": \"{title}\", \"passes\": false}}");
+    let project =
+        with_jobs("Work through prd.json.\n", agent).file("prd.json", format!("[{}]\n", story("A"))).commit();
+    project.run(&format!("{RUN} --worktree --max-iterations 1")).code(6);
+    project.write("prd.json", format!("[{}, {}]\n", story("A"), story("B")));
+    let said = contains("complete: 2 tasks done").and(contains("not used").not());
+    project.run(&format!("{RUN} --worktree --max-iterations 5")).success().stdout(said);
 }

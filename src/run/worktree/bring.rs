@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::edits::keep_as_base;
+use super::edits::{forget_bases, keep_as_base};
 use crate::gate::{Gate, NOTES};
 use crate::plan::{PlanFile, WantedPlan};
 use crate::project::{Root, config, walk, workcopy};
@@ -18,6 +18,7 @@ pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut WorktreeRecord)
     let config = root.config()?;
     let named = checkout.flags.plan.as_deref().or(config.plan.as_deref());
     let plan = PlanFile::load(root, WantedPlan { named, pinned: None, section: config.section.as_deref() })?;
+    forget_bases(checkout)?;
     if let Some(document) = plan.document() {
         keep_as_base(checkout, document.raw())?;
     }

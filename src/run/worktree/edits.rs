@@ -7,22 +7,36 @@ use anyhow::{Context, Result, bail};
 use super::bring::digest;
 use crate::gate::Gate;
 use crate::plan::{Mark, MergedPlan, PlanFile, WantedPlan};
-use crate::project::{config, workcopy};
+use crate::project::config::{self, Flags};
+use crate::project::workcopy;
 use crate::run::repository::Repository;
 use crate::run::state;
 use crate::state::{Loop, Store, WorktreeRecord};
 use crate::sys::files::{self, MIB};
 use crate::text::{Digest, one_line, some_of};
 
-/// The plan as the checkout had it when it was last taken up.
-const BASE: &str = "brought-plan";
+/// Has each version of the plan that the run has had from the checkout, by its digest.
+const BASES: &str = "brought";
 
-pub(super) fn keep_as_base(checkout: &Gate, plan: &[u8]) -> Result<()> {
-    files::replace_own(&base_path(checkout)?, plan)
+/// What the person is told.
+#[derive(Default)]
+pub struct EditNotes {
+    pub taken: Vec<String>,
+    pub refused: Vec<String>,
 }
 
-fn base_path(checkout: &Gate) -> Result<PathBuf> {
-    Ok(store_of(checkout)?.folder().join(BASE))
+pub(super) fn keep_as_base(checkout: &Gate, plan: &[u8]) -> Result<()> {
+    let folder = bases(checkout)?;
+    fs_err::create_dir_all(&folder)?;
+    files::replace_own(&folder.join(Digest::of(plan).to_string()), plan)
+}
+
+pub(super) fn forget_bases(checkout: &Gate) -> Result<()> {
+    Ok(files::remove(&bases(checkout)?)?)
+}
+
+fn bases(checkout: &Gate) -> Result<PathBuf> {
+    Ok(store_of(checkout)?.folder().join(BASES))
 }
 
 fn store_of(checkout: &Gate) -> Result<Store> {
@@ -44,30 +58,34 @@ pub fn glance(checkout: &Gate) -> Digest {
     names.iter().filter_map(|name| digest(checkout, name)).fold(Digest::default(), Digest::and)
 }
 
-/// `beside` is the run's gate, and `home` the branch that the checkout was on. Returns what to tell.
-pub fn take_up(checkout: &Gate, beside: &Gate, home: Option<&str>) -> Result<Vec<String>> {
+/// `beside` is the run's gate, and `home` the branch that the checkout was on.
+/// `None` if the edits have to wait until an agent has mended the run's plan.
+pub fn take_up(checkout: &Gate, beside: &Gate, home: Option<&str>) -> Result<Option<EditNotes>> {
     let store = store_of(checkout)?;
     let mut record = store.beside_record();
-    let mut notes = Vec::new();
+    let mut notes = EditNotes::default();
     for name in watched(checkout, &record) {
         let brought = record.brought.get(&name).copied();
         let Ok(Some(edited)) = checkout.root.read_plan(&name) else { continue };
         if brought == Some(Digest::of(&edited)) {
             continue;
         }
+        if beside.status_with(&Flags::default()).is_ok_and(|status| status.work.is_plan_broken) {
+            return Ok(None);
+        }
         match take_up_file(checkout, beside, home, &name, brought, &edited) {
             Ok(note) => {
                 record.brought.insert(name, Digest::of(&edited));
                 store.save_beside_record(&record)?;
-                notes.extend(note);
+                notes.taken.extend(note);
             }
-            Err(why) => notes.push(format!(
-                "your later edits to {name} are not used: {}",
-                one_line(&format!("{why:#}"), 400)
-            )),
+            Err(why) => {
+                let why = one_line(&format!("{why:#}"), 400);
+                notes.refused.push(format!("your later edits to {name} are not used: {why}"));
+            }
         }
     }
-    Ok(notes)
+    Ok(Some(notes))
 }
 
 fn take_up_file(
@@ -84,8 +102,8 @@ fn take_up_file(
     {
         bail!("your checkout has left {home}");
     }
-    let base =
-        files::try_read(&base_path(checkout)?, 16 * MIB).filter(|base| Some(Digest::of(base)) == brought);
+    let bases = bases(checkout)?;
+    let base = brought.and_then(|digest| files::try_read(&bases.join(digest.to_string()), 16 * MIB));
     let mut note = format!("your edits to {name} are taken up");
     let mut bytes = edited.to_vec();
     if let Some(base) = &base {

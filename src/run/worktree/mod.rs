@@ -87,7 +87,8 @@ impl<'a> RunWorktree<'a> {
         self.save()?;
         if was_there || branch.is_some() {
             let home = gate.store.load()?.0.latest_branch().and_then(|branch| branch.origin);
-            notes.extend(edits::take_up(self.checkout, &gate, home.as_deref())?);
+            // What is refused is tried again, and told, before the first verdict.
+            notes.extend(edits::take_up(self.checkout, &gate, home.as_deref())?.unwrap_or_default().taken);
         } else {
             notes.extend(
                 self.repository.note_on_what_stays_behind(&self.checkout.root, &self.record.brought)?,
