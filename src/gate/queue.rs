@@ -21,7 +21,7 @@ pub struct JobTry {
     pub has_changed: bool,
     /// Of the work that it left.
     pub tree: Digest,
-    /// What has held that work back.
+    /// What fails with that work.
     pub failures: Vec<CheckResult>,
     pub closing_words: Option<ClosingWords>,
 }
@@ -86,9 +86,7 @@ pub(super) fn count_jobs_try(update: &mut Update, files: &Files, facts: &mut Fac
 
 fn facts_of_job(round: &mut Round, of_loop: &Facts, task: &TaskView, tried: &JobTry) -> Facts {
     let task = TaskView { turn: Readiness::default(), ..task.clone() };
-    let line = task.line;
-    let mut work = Work { plan: of_loop.work.plan.clone(), tasks: vec![task], ..Work::default() };
-    work.checks.extend(tried.failures.iter().map(|check| CheckResult { task: Some(line), ..check.clone() }));
+    let work = Work { tasks: vec![task], checks: tried.failures.clone(), ..Work::default() };
     let situation = situation(&work, tried.tree);
     round.situations.push(situation);
 

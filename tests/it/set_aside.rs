@@ -225,3 +225,11 @@ fn whose_a_file_is_outlasts_a_pause_and_an_interruption() {
         assert!(!project.has("lib") && !project.read("../home/prompt.B.1").contains("Check tests"), "{way}");
     }
 }
+
+#[test]
+fn a_job_whose_failures_fall_keeps_its_task() {
+    let on_a = "echo Found $((5 - n)) broken errors > lib; test $n -lt 5 || { echo fine > lib; claim; }";
+    let project = hard_a(THREE, on_a).config(NOTHING_IS_BROKEN).commit();
+    project.run(&format!("{ALONE} --jobs 2 --tries 2")).success();
+    assert_eq!(order(&project), "AAAAABC");
+}

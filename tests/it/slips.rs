@@ -164,6 +164,16 @@ fn a_stale_lock_in_a_copy_costs_nothing() {
 }
 
 #[test]
+fn a_folder_in_the_place_of_a_jobs_plan_or_notes_does_not_land() {
+    for name in ["PROMPT.md", "ralph-notes.md"] {
+        let agent = format!(
+            "echo $n > $t; claim; test $t$n != A1 || {{ rm -f {name}; mkdir {name}; touch {name}/file; }}"
+        );
+        with_jobs(TWO, &agent).run(crate::run_jobs::RUN).success();
+    }
+}
+
+#[test]
 fn a_job_that_wrecks_its_copy_loses_that_try_only() {
     for wreck in
         ["rm -rf .git", "echo junk > .git/index", "echo [ > .git/config", "cd ..; rm -rf \"$OLDPWD\""]

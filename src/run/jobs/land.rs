@@ -50,6 +50,7 @@ pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob)
         },
         Err(error) => TaskEnd::Error(format!("its work cannot be saved: {error:#}")),
     };
+    let failures = failures_of(runner, pool, &at_work, &returned, &end);
     let record = &mut pool.copies[returned.job - 1].record;
     if end.has_landed() {
         runner.repository()?.delete_task_branch(&record.branch)?;
@@ -69,7 +70,7 @@ pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob)
         if end.has_landed() { one_line(text, 55) } else { format!("notes on {}", one_line(text, 46)) };
     let has_changed = has_changed_plan || returned.before != returned.after;
     pool.queue.finish(at_work.id, &end);
-    let tried = as_try(&at_work, &returned, end, has_changed);
+    let tried = as_try(&at_work, &returned, &end, has_changed, failures);
     let mut run = returned.run;
     if has_changed {
         run.denied_tool = None;
@@ -77,15 +78,42 @@ pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob)
     Ok(TakenBack { run, tried, evidence, subject })
 }
 
-fn as_try(at_work: &AtWork, returned: &FinishedJob, end: TaskEnd, has_changed: bool) -> Option<JobTry> {
+/// What fails with the work of a try. A failure that has held it back is marked as its task's.
+fn failures_of(
+    runner: &mut Runner,
+    pool: &mut JobPool,
+    at_work: &AtWork,
+    returned: &FinishedJob,
+    end: &TaskEnd,
+) -> Vec<CheckResult> {
+    let of_task = |check: &CheckResult| CheckResult { task: Some(at_work.task.line), ..check.clone() };
+    match end {
+        TaskEnd::Failed(merged) => merged.checks.iter().map(of_task).collect(),
+        TaskEnd::Error(why) => vec![CheckResult::refusal("job's worktree", why)],
+        // Without these, an agent that mends one failure after another would seem to get nowhere.
+        TaskEnd::Unfinished if returned.before != returned.after => {
+            let gate = returned.copy.gate(runner.gate, &at_work.assignment);
+            let checks = runner.checks_at_tip();
+            let label = format!("-job-{}", returned.job);
+            meanwhile(runner, pool, "checking its work", || {
+                let results = checks.iter().filter_map(|(check, _)| gate.run_alone(check, &label).ok());
+                results.filter(|result| !result.status.passed()).collect()
+            })
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn as_try(
+    at_work: &AtWork,
+    returned: &FinishedJob,
+    end: &TaskEnd,
+    has_changed: bool,
+    failures: Vec<CheckResult>,
+) -> Option<JobTry> {
     if returned.run.failure.is_some() && !end.has_landed() {
         return None;
     }
-    let failures = match end {
-        TaskEnd::Failed(merged) => merged.checks,
-        TaskEnd::Error(why) => vec![CheckResult::refusal("job's worktree", &why)],
-        _ => Vec::new(),
-    };
     Some(JobTry {
         task: GivenTask { id: at_work.id, done: at_work.done },
         has_changed,

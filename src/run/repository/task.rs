@@ -14,7 +14,7 @@ use super::{Repository, change, content_of};
 use crate::gate::is_left_in_conflict;
 use crate::project::walk;
 use crate::run::jobs::UnsavedWork;
-use crate::sys::files::path_from;
+use crate::sys::files::{self, path_from};
 use crate::text::{Digest, one_line};
 
 /// The branches of one loop's tasks.
@@ -119,6 +119,9 @@ impl Repository {
         let forced = self.items(&["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"])?;
         self.change(&["update-ref", "--no-deref", "HEAD", base], None)?;
         self.change(&["reset", "--quiet"], None)?;
+        for path in work.not_its_own.iter().filter(|path| walk::first_gap(&self.top, path).is_none()) {
+            files::remove(&self.on_disk(path))?;
+        }
         self.restore(&work.not_its_own);
         self.send_submodules()?;
         let status = self.status()?;
