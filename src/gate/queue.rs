@@ -39,7 +39,8 @@ pub(super) fn note_given_task(state: &mut Loop, work: &Work) {
 pub(super) fn count_own_try(update: &mut Update, files: &Files, facts: &mut Facts) {
     let Some(given) = update.state.memory.stops.given else { return };
     let Some(index) = open_task(&mut update.state, files.plan(), &facts.work, given.id) else { return };
-    let has_other_work = has_other_work(files.plan(), &facts.work, index);
+    let part = part_to_blame(files.plan(), &facts.work, index);
+    let has_other_work = has_other_work(files.plan(), &facts.work, part);
     // The further try after an idle iteration goes to another task. Only an agent that is idle there too stalls.
     let may_pass_on = facts.stop.in_run
         && has_other_work
@@ -56,10 +57,10 @@ pub(super) fn count_own_try(update: &mut Update, files: &Files, facts: &mut Fact
     let tries = &mut update.state.pins.plan.tasks_mut()[index].tries;
     count(tries, facts, &facts.work.tasks[index], facts.work.counts().done() > given.done);
     let Some(why) = stall.or_else(|| end_by_tries(&tries.round, facts)) else { return };
-    if !has_other_work && tries.set_aside.is_none() {
+    if !has_other_work && facts.work.tasks[part].tries.set_aside.is_none() {
         return;
     }
-    end_round(update, files, facts, index, why);
+    end_round(update, files, facts, index, part, why);
 
     // What it has left in the files is no work of the next task's.
     let work = update.take_work(files);
@@ -77,10 +78,12 @@ pub(super) fn count_jobs_try(update: &mut Update, files: &Files, facts: &mut Fac
     let own = facts_of_job(&mut tries.round, facts, task, tried);
     count(tries, &own, task, has_ticked);
 
-    let has_rounds = tries.set_aside.is_some() || has_other_work(files.plan(), &facts.work, index);
+    let part = part_to_blame(files.plan(), &facts.work, index);
+    let has_rounds =
+        facts.work.tasks[part].tries.set_aside.is_some() || has_other_work(files.plan(), &facts.work, part);
     let by_tries = end_by_tries(&tries.round, &own).filter(|_| has_rounds);
     if let Some(why) = end_by(decide(&own), &own).or(by_tries) {
-        end_round(update, files, facts, index, why);
+        end_round(update, files, facts, index, part, why);
     }
 }
 
@@ -142,6 +145,17 @@ fn end_by_tries(round: &Round, facts: &Facts) -> Option<RoundEnd> {
     if round.used >= facts.limits.tries { Some(RoundEnd::Tries(round.used)) } else { None }
 }
 
+/// What is set aside for the task at `index`. Of several open subtasks that is the first, so that the others get done.
+fn part_to_blame(plan: &Plan, work: &Work, index: usize) -> usize {
+    let is_due = |part: &usize| work.tasks[*part].turn < Readiness::SetAside;
+    let has_no_due_part = |part: &usize| !plan.family(*part).skip(1).any(|inner| is_due(&inner));
+    let parts: Vec<_> = plan.family(index).filter(is_due).filter(has_no_due_part).collect();
+    match parts[..] {
+        [only] if work.tasks[only].tries.set_aside.is_none() => index,
+        _ => parts.first().copied().unwrap_or(index),
+    }
+}
+
 /// Whether a task could be worked on that is neither a part of the one at `index`, nor has that as a part.
 fn has_other_work(plan: &Plan, work: &Work, index: usize) -> bool {
     let own = plan.family(index);
@@ -150,10 +164,22 @@ fn has_other_work(plan: &Plan, work: &Work, index: usize) -> bool {
     })
 }
 
-fn end_round(update: &mut Update, files: &Files, facts: &mut Facts, index: usize, why: RoundEnd) {
+/// Ends the round of the task at `tried`, and sets it aside, or its part at `index`.
+fn end_round(
+    update: &mut Update,
+    files: &Files,
+    facts: &mut Facts,
+    tried: usize,
+    index: usize,
+    why: RoundEnd,
+) {
     let work = &mut facts.work;
     let pins = &mut update.state.pins.plan;
+    let of_whole = &mut pins.tasks_mut()[tried].tries;
+    of_whole.round = Round::default();
+    let failure = of_whole.failure.take();
     let tries = &mut pins.tasks_mut()[index].tries;
+    tries.failure = failure.or(tries.failure.take());
     // Nobody will have answered by the next round.
     let is_question = matches!(why, RoundEnd::Question(_));
     let has_round_left =

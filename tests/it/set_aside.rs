@@ -233,3 +233,17 @@ fn a_job_whose_failures_fall_keeps_its_task() {
     project.run(&format!("{ALONE} --jobs 2 --tries 2")).success();
     assert_eq!(order(&project), "AAAAABC");
 }
+
+#[test]
+fn a_hard_subtask_is_set_aside_for_the_others() {
+    let plan = "- [ ] W\n  - [ ] A\n  - [ ] B\n  - [ ] C\n";
+    for flags in ["", "--jobs 2"] {
+        let project = with_jobs(plan, "case $t in W) echo broken $n >> lib;; *) touch $t; claim;; esac");
+        let project = project.config(NOTHING_IS_BROKEN).commit();
+        let ending = contains("2 of 4 tasks done").and(contains("Set aside: PROMPT.md:2 A"));
+        project.run(&format!("{ALONE} --tries 2 {flags}")).code(5).stdout(ending);
+        assert_eq!(order(&project), "WWBCWW", "{flags}");
+        assert!(project.read("../home/prompt.W.3").contains("\"A\" was set aside"));
+        assert_eq!(project.sh(&format!("git show {}:lib | wc -l", task_branches(&project))), "4");
+    }
+}

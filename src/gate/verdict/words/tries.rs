@@ -72,13 +72,17 @@ pub(super) fn leave_alone(facts: &Facts) -> String {
     text
 }
 
-/// For the agent that takes `task` up again. `work` has what fails now.
-pub(super) fn last_round(work: &Work, task: &TaskView) -> String {
+/// For an agent that is `given` a task that was set aside, or one with such a subtask. `work` has what fails now.
+pub(super) fn last_round(work: &Work, given: &TaskView) -> String {
+    let is_due = |task: &&TaskView| task.turn < Readiness::SetAside && task.line >= given.line;
+    let Some(task) = work.set_aside().find(is_due) else { return String::new() };
     let Some(why) = end_of_round(task) else { return String::new() };
-    let mut text =
-        format!("This task was set aside, since {why}. This is its last round: take another approach.");
+    let mut text = format!(
+        "\"{}\" was set aside, since {why}. This is its last round: take another approach.",
+        one_line(&task.text, 60)
+    );
     let fails_now =
-        work.sent_back.contains(&task.line) || (task.tries.round.used > 0 && work.failed().next().is_some());
+        work.sent_back.contains(&task.line) || (given.tries.round.used > 0 && work.failed().next().is_some());
     if let Some(failure) =
         task.tries.failure.as_ref().filter(|failure| !failure.in_full.is_empty() && !fails_now)
     {
