@@ -112,12 +112,15 @@ pub fn with_marks_of(
     ours.with_bytes(ours.spliced(splices)?)
 }
 
-/// Whether they ask for the same, and have the same mark.
+/// Whether they are written alike in all that bears on being done.
 pub fn is_same(one: &Task, other: &Task) -> bool {
+    asks_the_same(one, other) && one.mark == other.mark && one.checks == other.checks
+}
+
+/// Their checks may differ, since those are run whatever an agent has read.
+pub fn asks_the_same(one: &Task, other: &Task) -> bool {
     one.text == other.text
-        && one.mark == other.mark
         && one.notes == other.notes
-        && one.checks == other.checks
         && one.done_when == other.done_when
         && one.description == other.description
 }

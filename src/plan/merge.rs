@@ -11,7 +11,6 @@ use gix_imara_diff::{Algorithm, Diff, Hunk, InternedInput};
 use super::document::Document;
 use super::entry::{PlanVersion, is_same, with_entry_of, with_marks_of};
 use super::matching::places;
-use super::task::Task;
 use crate::text::Splice;
 
 /// Each list has the texts of tasks.
@@ -42,22 +41,20 @@ impl Document {
         let mut plan = with_other_lines(edited, base, &bare).unwrap_or_else(|| edited.clone());
         plan = with_progress(plan, base, self)?;
 
-        let in_edited = places(&base.plan.tasks, &edited.plan.tasks);
-        let is_changed = |(task, place): &(&Task, &Option<usize>)| {
-            place.is_some_and(|place| !is_same(task, &edited.plan.tasks[place]))
-        };
-        let changed =
-            base.plan.tasks.iter().zip(&in_edited).filter(is_changed).map(|(task, _)| task.text.clone());
-        let of_run = missing_from(base, self);
-        let mut dropped = missing_from(&plan, self);
+        let of_run = new_tasks(base, self);
+        let mut dropped = new_tasks(&plan, self);
         dropped.retain(|text| of_run.contains(text));
-        Ok(MergedPlan {
-            added: missing_from(base, edited),
-            changed: changed.collect(),
-            removed: missing_from(edited, base),
-            dropped,
-            plan,
-        })
+
+        let mut changed = Vec::new();
+        let mut removed = Vec::new();
+        for (task, place) in base.plan.tasks.iter().zip(places(&base.plan.tasks, &edited.plan.tasks)) {
+            match place {
+                None => removed.push(task.text.clone()),
+                Some(place) if !is_same(task, &edited.plan.tasks[place]) => changed.push(task.text.clone()),
+                Some(_) => {}
+            }
+        }
+        Ok(MergedPlan { plan, added: new_tasks(base, edited), changed, removed, dropped })
     }
 }
 
@@ -109,10 +106,11 @@ fn have_same_words(one: PlanVersion, other: PlanVersion) -> bool {
     both.is_some_and(|(one, other)| one.split_whitespace().eq(other.split_whitespace()))
 }
 
-/// The tasks of `document` that `other` lacks.
-fn missing_from(other: &Document, document: &Document) -> Vec<String> {
-    let tasks = document.plan.tasks.iter().zip(places(&document.plan.tasks, &other.plan.tasks));
-    tasks.filter(|(_, place)| place.is_none()).map(|(task, _)| task.text.clone()).collect()
+/// The tasks of `later` that none of `earlier` has become.
+fn new_tasks(earlier: &Document, later: &Document) -> Vec<String> {
+    let places = places(&earlier.plan.tasks, &later.plan.tasks);
+    let new = later.plan.tasks.iter().enumerate().filter(|(index, _)| !places.contains(&Some(*index)));
+    new.map(|(_, task)| task.text.clone()).collect()
 }
 
 /// `edited` with the lines that `of_run` has changed and the person has not, if their edits are then still whole.

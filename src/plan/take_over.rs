@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::contents::Followed;
 use super::document::{Document, Edit};
-use super::entry::{PlanVersion, is_same, outside, with_entry_of, with_marks_of};
+use super::entry::{PlanVersion, asks_the_same, outside, with_entry_of, with_marks_of};
 use super::matching::places;
 use super::task::{Mark, Task};
 
@@ -86,7 +86,7 @@ impl Document {
                 // The agent has not seen what the person has written meanwhile.
                 let is_as_given = |index: &usize| {
                     in_real[*index]
-                        .is_some_and(|now| is_same(&given.plan.tasks[*index], &real.plan.tasks[now]))
+                        .is_some_and(|now| asks_the_same(&given.plan.tasks[*index], &real.plan.tasks[now]))
                 };
                 let pairs =
                     family.filter(is_as_given).filter_map(|index| in_real[index].zip(in_returned[index]));

@@ -23,8 +23,10 @@ pub fn look_after_agent(runner: &mut Runner) -> Result<()> {
     for text in repository.take_news() {
         runner.announce_twice(text);
     }
-    if branch.is_some() && branch != runner.state.branch {
-        runner.change(|state, _| state::latest(state).branch.clone_from(&branch))?;
+    if let Some(branch) = branch.filter(|branch| runner.state.branch.as_ref() != Some(branch)) {
+        runner
+            .note(format!("the agent has made the branch {}, so the checkpoints go there now", branch.name));
+        runner.change(|state, _| state::latest(state).branch = Some(branch.clone()))?;
     }
     if let (Some(lost), Some(plan)) = (lost?.filter(|lost| !lost.was_amended), plan) {
         let reopened = reopen_tasks(runner, &lost, &plan)?;

@@ -177,7 +177,7 @@ fn try_to_land(
     evidence: &mut Evidence,
 ) -> Result<TaskEnd> {
     if let Some(error) = &taken.fault {
-        let text = format!("{}: {error}\nIt has been put back as it was.", at_work.plan.name);
+        let text = format!("{} could not be read, and has been put back: {error}", at_work.plan.name);
         return Ok(failed(CheckResult::fault("plan", &text)));
     }
     if !taken.has_claim() {

@@ -89,10 +89,6 @@ impl Repository {
 
     pub(super) fn follow_agents_branch(&mut self) {
         if let Some(branch) = self.branch.as_ref().and_then(|ours| self.agents_branch(ours)) {
-            self.news.push(format!(
-                "the agent has made the branch {}, so the checkpoints go there now",
-                branch.name
-            ));
             self.branch = Some(branch);
         }
     }
