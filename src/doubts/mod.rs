@@ -13,6 +13,7 @@ mod lint_switch;
 mod off_branch;
 mod plan_terms;
 mod skipped_test;
+mod tick_without_work;
 mod unread_test;
 
 use std::collections::HashSet;
@@ -31,6 +32,7 @@ const PLAN_RULES: &[fn(&PlanInput) -> Vec<Finding>] = &[
     gone_task::find,
     plan_terms::find,
     hidden_task::find,
+    tick_without_work::find,
     changed_config::find,
     incident::find,
 ];

@@ -48,6 +48,9 @@ pub struct TaskPin {
     pub tick: Tick,
     #[serde(skip_serializing_if = "is_default")]
     pub tries: Tries,
+    /// The branch that its work waits on, if `run` has taken that off its own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub work_branch: Option<String>,
     /// `None` if the task was gone when the plan was last seen.
     pub seen: Option<TaskDigests>,
 }
@@ -246,6 +249,7 @@ impl TaskPin {
             after: task.after.names.clone(),
             turn: Readiness::NotOpen,
             tries: Tries::default(),
+            work_branch: self.work_branch.clone(),
         }
     }
 

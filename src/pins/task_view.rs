@@ -30,6 +30,8 @@ pub struct TaskView {
     pub turn: Readiness,
     /// Empty unless it is open.
     pub tries: Tries,
+    /// The branch that its work waits on.
+    pub work_branch: Option<String>,
 }
 
 impl TaskView {

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::checkpoint;
@@ -11,11 +11,11 @@ use super::repository::{EarlierWork, Repository, TaskBranches};
 use super::runner::Runner;
 use crate::checks::{CheckResult, CheckScore};
 use crate::gate::{NOTES, Work};
-use crate::pins::{TaskState, TaskView};
+use crate::pins::{PlanPins, TaskPin, TaskView};
 use crate::plan::is_diary;
-use crate::plan::order::Readiness;
 use crate::project::config;
-use crate::text::{Digest, one_line};
+use crate::state::Store;
+use crate::text::{Digest, one_line, some_of};
 
 const FILE: &str = "own-task.json";
 
@@ -24,6 +24,8 @@ const FILE: &str = "own-task.json";
 #[serde(default)]
 struct TaskStart {
     id: Digest,
+    /// As it is pinned. The id changes if the task is moved under another heading.
+    text: String,
     branch: String,
     done: usize,
     commit: String,
@@ -46,6 +48,13 @@ impl TaskStart {
             .filter(|start| start.branch.starts_with(&of_this_loop))
     }
 
+    /// Its index, unless it has left the plan.
+    fn find(&self, pins: &PlanPins) -> Option<usize> {
+        let by_id = pins.ids().iter().position(|id| *id == self.id);
+        let index = by_id.or_else(|| pins.tasks.iter().position(|pin| pin.text == self.text))?;
+        if pins.tasks[index].is_present() { Some(index) } else { None }
+    }
+
     fn note_persons_changes(&mut self, repository: &Repository, tip: &str) -> Result<()> {
         if let Some(latest) = self.latest.as_ref().filter(|latest| *latest != tip) {
             self.persons_files.extend(repository.changed_between(latest, tip)?);
@@ -56,19 +65,22 @@ impl TaskStart {
 
 /// Before an agent starts on the next task of `work`. A task that comes back gets its earlier work.
 pub fn before_try(runner: &mut Runner, work: &Work) -> Result<EarlierWork> {
-    let ids = runner.state.pins.plan.ids();
-    let Some((task, &id)) = work.next_task().zip(work.next_index().and_then(|index| ids.get(index))) else {
+    let pins = &runner.state.pins.plan;
+    let Some(index) = work.next_index().filter(|index| *index < pins.tasks.len()) else {
         return Ok(EarlierWork::None);
     };
-    let branch = TaskBranches::of(runner.state.began).name(&task.text, id);
-    let earlier_start = TaskStart::load(runner).filter(|start| start.branch == branch);
+    let id = pins.ids()[index];
+    let TaskPin { text, work_branch, .. } = pins.tasks[index].clone();
+    let branch =
+        work_branch.unwrap_or_else(|| TaskBranches::of(runner.state.began).name(&work.tasks[index].text, id));
+    let earlier_start = TaskStart::load(runner).filter(|start| start.find(pins) == Some(index));
     let checks =
         project_checks(runner, work).iter().map(|check| (check.name.clone(), check.score())).collect();
     let Some(repository) = &mut runner.repository else { return Ok(EarlierWork::None) };
     let Ok(tip) = repository.tip() else { return Ok(EarlierWork::None) };
 
     let done = work.counts().done();
-    let mut start = TaskStart { id, branch, done, commit: tip.clone(), checks, ..TaskStart::default() };
+    let mut start = TaskStart { id, text, branch, done, commit: tip.clone(), checks, ..TaskStart::default() };
     let mut earlier_work = EarlierWork::None;
     match earlier_start {
         // A rollback or a reset may have gone back before it.
@@ -87,6 +99,9 @@ pub fn before_try(runner: &mut Runner, work: &Work) -> Result<EarlierWork> {
     }
     start.latest = None;
     runner.gate.store.write_json(FILE, &start)?;
+    if runner.state.pins.plan.tasks[index].work_branch.is_some() {
+        note_work_branch(runner, &start, None)?;
+    }
     Ok(earlier_work)
 }
 
@@ -107,34 +122,37 @@ pub fn after_checkpoint(runner: &Runner) -> Result<()> {
 /// After each verdict, which has found `work`. Says if the files have changed, so that the verdict is outdated.
 pub fn hand_on(runner: &mut Runner, work: &Work) -> Result<bool> {
     let Some(start) = TaskStart::load(runner) else { return Ok(false) };
-    let index = runner.state.pins.plan.ids().iter().position(|id| *id == start.id);
-    let Some(task) = index.and_then(|index| work.tasks.get(index)) else { return Ok(false) };
-    if work.next_index() == index && !work.is_stuck() {
+    let index = start.find(&runner.state.pins.plan);
+    let goes_on = index.is_some() && work.next_index() == index && !work.is_stuck();
+    if goes_on || work.is_plan_broken {
         return Ok(false);
     }
-    let has_changed = leave(runner, start, task, work);
+    let has_changed = leave(runner, start, index.and_then(|index| work.tasks.get(index)), work);
     // Only now, so that the next run finishes what a kill has cut short.
-    runner.gate.store.write_json(FILE, &None::<TaskStart>)?;
+    forget(&runner.gate.store)?;
     has_changed
 }
 
-fn leave(runner: &mut Runner, start: TaskStart, task: &TaskView, work: &Work) -> Result<bool> {
-    if task.state.is_done() && start.has_earlier_work {
+pub fn forget(store: &Store) -> Result<()> {
+    store.write_json(FILE, &None::<TaskStart>)
+}
+
+/// There is no `task` if it has left the plan.
+fn leave(runner: &mut Runner, start: TaskStart, task: Option<&TaskView>, work: &Work) -> Result<bool> {
+    if task.is_some_and(|task| task.state.is_done()) && start.has_earlier_work {
         runner.repository()?.delete_task_branch(&start.branch)?;
     }
-    // It waits if a part of it has been set aside.
-    let is_passed_over = task.turn == Readiness::Waits
-        || task.tries.set_aside.is_some()
-        || (task.state == TaskState::Blocked && work.next_task().is_some());
-    // Another task's tick may rest on the same changes.
-    if !is_passed_over || work.counts().done() != start.done {
+    // No task would inherit a failure. The agent is sent back for it, or the person looks at it.
+    let is_last = work.next_task().is_none();
+    // A tick may rest on the same changes.
+    if is_last || work.counts().done() != start.done {
         return Ok(false);
     }
     let is_new = |check: &CheckResult| {
         check.is_worse_than(&start.checks.get(&check.name).cloned().unwrap_or_default())
     };
     match project_checks(runner, work).into_iter().find(is_new) {
-        Some(broken) => take_off_branch(runner, start, task, &work.plan, &broken),
+        Some(broken) => take_off_branch(runner, start, &work.plan, &broken),
         None => Ok(false),
     }
 }
@@ -149,7 +167,6 @@ fn project_checks(runner: &Runner, work: &Work) -> Vec<CheckResult> {
 fn take_off_branch(
     runner: &mut Runner,
     mut start: TaskStart,
-    task: &TaskView,
     plan: &str,
     broken: &CheckResult,
 ) -> Result<bool> {
@@ -162,6 +179,9 @@ fn take_off_branch(
     }
     let not_its_own = root.paths_from_top(&names)?;
 
+    if let Some(why) = &runner.checkpoint_fault {
+        bail!("the last checkpoint failed: {why}");
+    }
     let repository = runner.repository()?;
     let with_work = repository.tip()?;
     start.note_persons_changes(repository, &with_work)?;
@@ -170,12 +190,12 @@ fn take_off_branch(
     };
     let Some(without_work) = repository.commit_without(&start.commit, is_own)? else { return Ok(false) };
 
-    let subject = TaskBranches::subject(&task.text);
+    let subject = TaskBranches::subject(&start.text);
     repository.keep_as_task(&with_work, &without_work, &subject, &start.branch)?;
     repository.take_files_of(&without_work)?;
-    // This change is no work of the next task's.
-    runner.change(|state, _| state.memory.ticks.landing = Some(start.id))?;
-    checkpoint(runner, &format!("set aside {}", one_line(&task.text, 45)))?;
+    let files = some_of(&repository.changed_between(&without_work, &with_work)?);
+    note_work_branch(runner, &start, Some(&start.branch))?;
+    checkpoint(runner, &format!("set aside {}", one_line(&start.text, 45)))?;
     // Git can merge the task's branch only if that has grown from this checkpoint.
     let repository = runner.repository()?;
     if let Ok(tip) = repository.tip() {
@@ -183,10 +203,21 @@ fn take_off_branch(
     }
     runner.setbacks.clear();
     runner.note(format!(
-        "the work on \"{}\" makes `{}` fail, so it is now on {}",
-        one_line(&task.text, 80),
+        "the work on \"{}\" makes `{}` fail, so it is now on {}: {files}",
+        one_line(&start.text, 80),
         one_line(&broken.name, 80),
         start.branch
     ));
     Ok(true)
+}
+
+fn note_work_branch(runner: &mut Runner, start: &TaskStart, branch: Option<&str>) -> Result<()> {
+    runner.change(|state, _| {
+        let Some(index) = start.find(&state.pins.plan) else { return };
+        state.pins.plan.tasks_mut()[index].work_branch = branch.map(str::to_owned);
+        // Taking its work off is no work of the next task's.
+        if branch.is_some() {
+            state.memory.ticks.landing = Some(state.pins.plan.ids()[index]);
+        }
+    })
 }

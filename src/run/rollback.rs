@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 
-use super::repository::{Omission, Repository, kept_stem};
+use super::repository::{Omission, Repository, TaskBranches, kept_stem};
 use super::summary::ClosedWorktree;
 use super::worktree::RunWorktree;
-use super::{plan_copies, state};
+use super::{own_task, plan_copies, state};
 use crate::gate::Gate;
 use crate::state::{Checkpoint, PlanCopy};
 use crate::sys::files;
@@ -68,6 +68,7 @@ fn go_back(gate: &Gate, iteration: u32, checkpoint: Checkpoint) -> Result<Rolled
         bail!("the checkpoints are on {name}, and this is {here}\nhint: `git switch {}` first", quoted(name));
     }
     repository.branch = state.latest_branch().filter(|branch| branch.name == here);
+    let began = state.clone().into_latest().began;
     let plan_name = match &copy {
         Some(copy) => Some(copy.name.clone()),
         None => state.into_latest().pins.plan.file,
@@ -82,6 +83,9 @@ fn go_back(gate: &Gate, iteration: u32, checkpoint: Checkpoint) -> Result<Rolled
             plan = restore_plan(gate, name, copy)?;
         }
     }
+    // The next run would take them up, with work from after that iteration.
+    let of_tasks = repository.keep_task_branches(&TaskBranches::of(began), &stem)?;
+    own_task::forget(&gate.store)?;
     state::note_rollback(gate, iteration)?;
 
     let mut repositories = repository.unheld_repositories();
@@ -89,6 +93,10 @@ fn go_back(gate: &Gate, iteration: u32, checkpoint: Checkpoint) -> Result<Rolled
     repositories.sort();
     repositories.dedup();
     let omissions = repository.take_omissions();
+    let mut news = repository.take_news();
+    news.extend(
+        of_tasks.iter().map(|branch| format!("a task's work that had not landed is kept on {branch}")),
+    );
     Ok(RolledBack {
         branch: here,
         iteration,
@@ -97,7 +105,7 @@ fn go_back(gate: &Gate, iteration: u32, checkpoint: Checkpoint) -> Result<Rolled
         plan,
         repositories,
         omissions,
-        news: repository.take_news(),
+        news,
         worktree: ClosedWorktree::default(),
     })
 }

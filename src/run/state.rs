@@ -376,6 +376,9 @@ fn reopen(state: &mut Loop) {
     }
     state.memory.stops.situations.clear();
     state.pins.plan.forget_tries();
+    for pin in state.pins.plan.tasks_mut() {
+        pin.work_branch = None;
+    }
     state.memory.ticks.is_under_way = false;
     state.last = None;
     state.check_results.clear();

@@ -97,7 +97,7 @@ fn ask_between_iterations(runner: &mut Runner, pool: &mut Option<JobPool>) -> Re
 fn hand_on(runner: &mut Runner, pool: &mut Option<JobPool>, answer: Answer) -> Result<Answer> {
     let Some(facts) = answer.verdict.as_ref().and_then(Verdict::facts) else { return Ok(answer) };
     let has_changed = own_task::hand_on(runner, &facts.work).unwrap_or_else(|error| {
-        runner.note(format!("the work of the task that was set aside stays on the branch: {error:#}"));
+        runner.note(format!("the last task's work breaks a check, and stays on the branch: {error:#}"));
         false
     });
     if !has_changed {

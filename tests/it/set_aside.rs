@@ -247,3 +247,51 @@ fn a_hard_subtask_is_set_aside_for_the_others() {
         assert_eq!(project.sh(&format!("git show {}:lib | wc -l", task_branches(&project))), "4");
     }
 }
+
+#[test]
+fn a_tick_on_a_task_whose_work_is_set_aside_is_a_doubt() {
+    let agent = "case $t in A) echo broken > lib;; B) touch B; tick; tick;; esac";
+    let project = with_jobs("- [ ] A\n- [ ] B\n", agent).config(NOTHING_IS_BROKEN).commit();
+    project
+        .run(&format!("{ALONE} --tries 1"))
+        .code(3)
+        .stdout(contains("A is ticked, but its work was set aside"));
+    project.sh("ralph-gate accept");
+    project.run(ALONE).success();
+}
+
+#[test]
+fn broken_work_goes_aside_whyever_the_loop_moves_on() {
+    for (edit, wanted) in [("/A/d", "ABC"), ("1i - [ ] U", "AUABCAA"), ("s/] A/] Z instead/", "AZBC")] {
+        let project = hard_a(THREE, "echo broken $n >> lib").config(NOTHING_IS_BROKEN).commit();
+        project.run(&format!("{ALONE} --step")).code(1);
+        project.sh(&format!("sed -i '{edit}' PROMPT.md"));
+        project
+            .run(&format!("{ALONE} --tries 2 --max-iterations 9"))
+            .stdout(contains("so it is now on ralph-task/"));
+        assert!(!project.has("lib"), "{edit}");
+        assert_eq!(project.sh(&format!("git show {}:lib | head -1", task_branches(&project))), "broken 1");
+        assert_eq!(order(&project), wanted);
+    }
+}
+
+#[test]
+fn a_task_that_the_agent_moves_under_another_heading_keeps_its_work() {
+    let on_a = "if test $n = 1; then echo broken > lib; sed -i '1i # In progress' PROMPT.md; else cp lib A; rm lib; claim; fi";
+    let project = hard_a(THREE, on_a).config(NOTHING_IS_BROKEN).commit();
+    project.run(ALONE).success().stdout(contains("ralph-task").not());
+    assert_eq!(project.read("A"), "broken\n");
+}
+
+#[test]
+fn after_a_rollback_no_later_work_comes_back() {
+    let project = hard_a(THREE, "echo broken $n >> lib").config(NOTHING_IS_BROKEN).commit();
+    project.run(&format!("{ALONE} --tries 1")).code(5);
+    project.run("status").stdout(contains("(its work is on"));
+    project
+        .run("rollback 0")
+        .success()
+        .stdout(contains("a task's work that had not landed is kept on ralph-kept/"));
+    project.run(&format!("{ALONE} --step --tries 2"));
+    assert_eq!((project.read("lib").as_str(), task_branches(&project).as_str()), ("broken 3\n", ""));
+}

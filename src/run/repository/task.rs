@@ -76,8 +76,19 @@ impl Repository {
 
     pub fn unlanded(&self, branches: &TaskBranches) -> Vec<String> {
         let folder = format!("refs/heads/{}", branches.folder);
-        let names = self.git.text(&["for-each-ref", "--format=%(refname:lstrip=2)", &folder]);
+        let names = self.branches().text(&["for-each-ref", "--format=%(refname:lstrip=2)", &folder]);
         names.unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
+    /// Gives each of the `branches` a name that is made from `stem`, and returns those.
+    pub fn keep_task_branches(&self, branches: &TaskBranches, stem: &str) -> Result<Vec<String>> {
+        let mut kept = Vec::new();
+        for branch in self.unlanded(branches) {
+            let name = self.unused(&format!("{stem}-{}", branch.rsplit('/').next().unwrap_or_default()));
+            change(self.branches(), &["branch", "--move", &branch, &name], None)?;
+            kept.push(name);
+        }
+        Ok(kept)
     }
 
     /// For a copy whose work has been saved: its new files were written by checks.
