@@ -58,11 +58,15 @@ impl Store {
     pub fn of(root: &Root) -> Self {
         let outside = root.path.join(OUTSIDE_GIT);
         let Some(worktree) = &root.worktree else { return Self { folder: outside } };
-        // A loop that began before `git init` stays where it is.
-        if outside.join(STATE).exists() {
+        let in_git = Self::below(run_worktree::base_of(worktree), root, worktree);
+        // A loop that began before `git init` stays where it is. Of two states the earlier counts,
+        // since a sandbox protects only the one that was there.
+        if outside.join(STATE).exists()
+            && (!in_git.folder.join(STATE).exists() || was_made_before(&outside, &in_git.folder))
+        {
             return Self { folder: outside };
         }
-        Self::below(run_worktree::base_of(worktree), root, worktree)
+        in_git
     }
 
     /// `folder` is the store for the top of the worktree.
@@ -140,6 +144,12 @@ impl Store {
         remove_oldest(&folder, MOST_LOGS);
         Some(folder.join(format!("{name}.log")))
     }
+}
+
+/// False if the file system does not tell.
+fn was_made_before(path: &Path, other: &Path) -> bool {
+    let made = |path: &Path| path.symlink_metadata().and_then(|metadata| metadata.created()).ok();
+    made(path).zip(made(other)).is_some_and(|(one, other)| one < other)
 }
 
 /// Removes a quarter of the files in `folder` once it has `most`.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{IN_GIT, Store};
+use super::{IN_GIT, Store, was_made_before};
 use crate::project::Root;
 use crate::sys::Worktree;
 use crate::sys::files::{self, MIB};
@@ -42,10 +42,14 @@ impl WorktreeRecord {
 
 /// The folder with the loops of `worktree`.
 pub(super) fn base_of(worktree: &Worktree) -> PathBuf {
-    if let Ok(Some(path)) = files::read(&worktree.git_dir.join(POINTER), MIB, "state") {
+    let (own, pointer) = (worktree.git_dir.join(IN_GIT), worktree.git_dir.join(POINTER));
+    // A run's worktree has its pointer from the start, so a later one is not ours.
+    if let Ok(Some(path)) = files::read(&pointer, MIB, "state")
+        && !was_made_before(&own, &pointer)
+    {
         return files::path_from(&path);
     }
-    worktree.git_dir.join(IN_GIT)
+    own
 }
 
 impl Store {
