@@ -6,7 +6,8 @@ use clap::Parser;
 use super::flags::{GateFlags, expecting_hook, session};
 use super::tell;
 use super::view::control as view;
-use crate::gate::{AboutRunUntil, ControlCall};
+use crate::agents::remove_left_placeholders;
+use crate::gate::{AboutRunUntil, ControlCall, Gate};
 use crate::hosts::setup::HOSTS;
 use crate::project::config::{Flags, LimitSet};
 use crate::run::{after_killed_run, worktree};
@@ -42,8 +43,19 @@ pub fn run(control: Control) -> Result<u8> {
     let mut lines = vec![view::done(done, before.as_ref())];
     if control == Control::Clear {
         let checkout = GateFlags::default().gate()?;
+        remove_placeholders(&gate);
+        remove_placeholders(&checkout);
         lines.extend(after_killed_run(&checkout));
         lines.extend(worktree::tidy(&checkout).notes());
     }
     tell(&lines.join("\n"))
+}
+
+/// Those of a killed run. A live one holds the lock, and removes its own.
+fn remove_placeholders(gate: &Gate) {
+    if gate.store.folder().is_dir()
+        && let Ok(_lock) = gate.lock_for_run()
+    {
+        remove_left_placeholders(gate.store.folder());
+    }
 }
