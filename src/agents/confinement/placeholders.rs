@@ -24,11 +24,7 @@ pub(super) struct Placeholders {
 impl Placeholders {
     /// The record is called `id`, and kept in `folder`.
     pub fn expect(names: &[&str], root: &Root, folder: &Path, id: &str) -> Result<Self> {
-        let top = root.top().unwrap_or(&root.path);
-        let mut paths = Vec::new();
-        for parent in root.path.ancestors().take_while(|parent| parent.starts_with(top)) {
-            paths.extend(names.iter().chain(&FOLDERS).map(|name| parent.join(name)));
-        }
+        let mut paths = places_of(&[names, &FOLDERS].concat(), root);
         // While this one stays, git can change no setting.
         paths.extend(root.worktree.as_ref().map(|worktree| worktree.common_dir().join("config.lock")));
         paths.retain(|path| path.symlink_metadata().is_err());
@@ -44,6 +40,13 @@ impl Drop for Placeholders {
     fn drop(&mut self) {
         remove_listed(&self.record);
     }
+}
+
+/// In the root, and in each folder of the repository above it.
+fn places_of(names: &[&str], root: &Root) -> Vec<PathBuf> {
+    let top = root.top().unwrap_or(&root.path);
+    let folders = root.path.ancestors().take_while(|folder| folder.starts_with(top));
+    folders.flat_map(|folder| names.iter().map(|name| folder.join(name))).collect()
 }
 
 /// After a run that was killed. No agent of the loop at `state` may be at work.
@@ -73,8 +76,9 @@ fn remove_listed(record: &Path) {
 /// person's own list and so begins with that.
 pub(super) fn hide_from_git(names: &[&str], root: &Root, folder: &Path) -> Result<String> {
     let mut patterns = own_ignore_file(root).and_then(|file| files::try_read(&file, MIB)).unwrap_or_default();
-    for name in names {
-        patterns.extend(format!("\n**/{name}").bytes());
+    let top = root.top().unwrap_or(&root.path);
+    for path in places_of(names, root).iter().filter_map(|path| path.strip_prefix(top).ok()) {
+        patterns.extend(format!("\n/{}", pushes::as_pattern(path)).bytes());
     }
     let file = folder.join("ignore");
     fs_err::write(&file, patterns)?;

@@ -47,16 +47,22 @@ pub(super) fn rules_in_project(remotes: &Remotes) -> String {
 
 /// Has git read `file` in the repository at `git_dir`, in its worktrees and in its submodules.
 pub(super) fn include_in(git_dir: &Path, file: &Path) -> String {
-    let mut pattern = String::from("gitdir:");
-    for letter in git_dir.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").chars() {
+    let pattern = format!("gitdir:{}", as_pattern(git_dir));
+    let file = quoted(&file.to_string_lossy());
+    let include = |pattern: &str| format!("[includeIf {}]\npath = {file}\n", quoted(pattern));
+    include(&pattern) + &include(&format!("{pattern}/"))
+}
+
+/// The pattern of git's that matches `path` alone.
+pub(super) fn as_pattern(path: &Path) -> String {
+    let mut pattern = String::new();
+    for letter in path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").chars() {
         if matches!(letter, '*' | '?' | '[' | '\\') {
             pattern.push('\\');
         }
         pattern.push(letter);
     }
-    let file = quoted(&file.to_string_lossy());
-    let include = |pattern: &str| format!("[includeIf {}]\npath = {file}\n", quoted(pattern));
-    include(&pattern) + &include(&format!("{pattern}/"))
+    pattern
 }
 
 /// Whether it is a path that means another place in another repository.
