@@ -174,10 +174,15 @@ impl Agent {
 
     /// What it was kept from in the run that `report` is of. A sandbox comes first, as it has a switch.
     pub fn denial_in(&self, report: &AgentReport) -> Option<Denial> {
-        if let Some(line) = &report.sandbox_complaint
-            && *self.sandbox() == Sandbox::On
-        {
-            return Some(Denial::Sandbox(line.clone()));
+        if *self.sandbox() == Sandbox::On {
+            if let Some(line) = &report.sandbox_complaint {
+                return Some(Denial::Sandbox(line.clone()));
+            }
+            if let Some(connection) = &report.failed_connection
+                && connection.has_server_outside()
+            {
+                return Some(Denial::Sandbox(connection.line.clone()));
+            }
         }
         if report.was_refused_push {
             return Some(Denial::Push);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::denial::{sandbox_complaint_in, shows_refused_push};
+use super::denial::{FailedConnection, sandbox_complaint_in, shows_refused_push};
 use super::error::ApiError;
 use super::failure::Failure;
 use super::json::text;
@@ -33,6 +33,8 @@ pub struct AgentReport {
     pub(super) was_refused_push: bool,
     /// The latest. It counts only where a sandbox is on.
     pub(super) sandbox_complaint: Option<String>,
+    /// The same.
+    pub(super) failed_connection: Option<FailedConnection>,
     /// Codex's id for the session.
     pub(super) thread: Option<String>,
     pub failure: Option<Failure>,
@@ -72,6 +74,9 @@ impl AgentReport {
         self.was_refused_push |= shows_refused_push(output);
         if let Some(line) = sandbox_complaint_in(output) {
             self.sandbox_complaint = Some(line);
+        }
+        if let Some(connection) = FailedConnection::first_in(output) {
+            self.failed_connection = Some(connection);
         }
     }
 

@@ -122,7 +122,7 @@ fn reason(ending: &RunEnding) -> String {
 fn denied(denial: &Denial) -> String {
     match denial {
         Denial::Sandbox(line) => format!(
-            "the agent's sandbox refused it something, and it made no progress: {line}\n\
+            "the agent made no progress, and its sandbox may be why: {line}\n\
              hint: if the work needs that, run with `--no-sandbox`"
         ),
         Denial::Push => "the agent was refused a push and made no progress\n\

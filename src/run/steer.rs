@@ -14,6 +14,7 @@ use super::repository::{Repository, TaskBranches};
 use super::runner::{Runner, ensure_not_interrupted};
 use super::summary::{ClosedWorktree, Summary};
 use super::{own_task, rest, state};
+use crate::agents::Sandbox;
 use crate::gate::Verdict;
 use crate::state::Outcome;
 use crate::sys::{awake, signals};
@@ -145,6 +146,7 @@ fn finish(runner: &mut Runner, verdict: Verdict) -> Summary {
     Summary {
         verdict,
         closing_words: runner.closing_words.clone(),
+        was_sandboxed: *runner.agent.sandbox() == Sandbox::On,
         plan: runner.state.pins.plan.file.clone(),
         progress: runner.progress(),
         branch: repository.and_then(|repository| repository.branch.clone()),

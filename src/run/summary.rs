@@ -14,6 +14,7 @@ pub struct Summary {
     pub verdict: Verdict,
     /// The last agent's.
     pub closing_words: Option<ClosingWords>,
+    pub was_sandboxed: bool,
     pub plan: Option<String>,
     pub progress: Progress,
     pub branch: Option<Branch>,

@@ -165,3 +165,43 @@ fn only_a_refusal_with_no_progress_ends_the_run() {
         assert_eq!(project.lines("../calls"), calls, "{case}");
     }
 }
+
+#[test]
+fn an_ordinary_failure_is_not_blamed_on_the_sandbox() {
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let refused = |port: u16| tool_result(&format!("Error: connect ECONNREFUSED 127.0.0.1:{port}"), true);
+    let hidden = refused(server.local_addr().unwrap().port());
+    let (may_be_why, note) = ("its sandbox may be why", "Note: if the work needs Docker");
+    for (case, script, flags, code, said) in [
+        ("a server outside", hidden.clone(), "", 2, may_be_why),
+        ("it may be either", tool_result("kill: Operation not permitted", true), "", 2, may_be_why),
+        ("no server", refused(0), "", 5, note),
+        ("a file's mode", tool_result("FAILED test_save - Permission denied", true), "", 5, note),
+        ("progress", hidden.clone() + "\ntick", "", 0, "complete"),
+        ("no sandbox", hidden, "--no-sandbox", 5, "stalled"),
+    ] {
+        let project = with_sandbox(scripted("claude", &script));
+        let run = project.run(&format!("{RUN} {flags}")).append_context("case", case).code(code);
+        let run = run.stdout(contains(said));
+        let names_the_flag = String::from_utf8_lossy(&run.get_output().stdout).contains("`--no-sandbox`");
+        assert_eq!(names_the_flag, said == may_be_why || said == note, "{case}");
+    }
+}
+
+#[test]
+fn a_state_that_an_agent_makes_does_not_replace_the_gates() {
+    for (case, project, plant) in [
+        ("in the project", Project::new(), "mkdir .ralph-gate; echo {} > .ralph-gate/state.json"),
+        ("by a pointer", Project::new(), "printf %s \"$PWD/.git/mine\" > .git/ralph-gate-store"),
+        (
+            "in a new git folder",
+            Project::bare(),
+            "git init -q; mkdir .git/ralph-gate; echo {} > .git/ralph-gate/state.json",
+        ),
+    ] {
+        let project =
+            project.plan("- [ ] a\n- [ ] b\n").program("agent", &format!("tick; sleep 0.05; {plant}"));
+        project.run(&format!("{RUN} --step --allow-dirty --agent-command agent")).code(1);
+        assert_eq!(project.status()["loop"]["iteration"], 1, "{case}");
+    }
+}

@@ -23,6 +23,12 @@ pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
     if !summary.unheld_repositories.is_empty() {
         steps.push(repository::unheld(&summary.unheld_repositories));
     }
+    if outcome == Outcome::Stalled && summary.was_sandboxed {
+        steps.push(
+            "Note: if the work needs Docker, your localhost or a write outside the project, run with `--no-sandbox`."
+                .into(),
+        );
+    }
     if outcome == Outcome::Review {
         steps.extend(summary.verdict.next_step(&crate::gate::reader()));
     } else if outcome.is_early_ending() {
