@@ -14,8 +14,7 @@ use crate::sys::sandbox::{NetworkHelper, try_sandbox};
 
 pub(super) const SANDBOX: ClientSandbox = ClientSandbox {
     try_it: || try_sandbox(NetworkHelper::Socat),
-    rights: "edit files and run commands that write only in the project, the temporary folder and \
-             package caches, and reach only package registries; not push",
+    rights: "write only in the project, temp folder and package caches; reach only package registries; not push",
     // Of two, the client reads only the last.
     replaced_by: &["--settings"],
     placeholders: &[

@@ -16,8 +16,7 @@ use crate::text::pattern;
 
 pub(super) const SANDBOX: ClientSandbox = ClientSandbox {
     try_it,
-    rights: "edit files and run commands that write only in the project, the temporary folder and \
-             package caches, and reach any host; not push",
+    rights: "write only in the project, temp folder and package caches; reach only package registries; not push",
     replaced_by: &[],
     placeholders: &[],
     read_unreported_failures: Some(read_session_file),
@@ -55,9 +54,17 @@ pub(super) fn confine(command: &mut Command, enclosure: &Enclosure) -> Result<()
     let filesystem = filesystem_rules(command, enclosure);
     set(command, &format!("permissions.{PROFILE}.filesystem"), &filesystem);
     if enclosure.has_sandboxed_shell() {
-        set(command, &format!("permissions.{PROFILE}.network.enabled"), "true");
+        // Without the proxy, the list of hosts counts for nothing.
+        set(command, "features.network_proxy.enabled", "true");
+        set(command, &format!("permissions.{PROFILE}.network"), &network_rules(enclosure));
     }
     Ok(())
+}
+
+fn network_rules(enclosure: &Enclosure) -> String {
+    let hosts: Vec<_> =
+        enclosure.registries.iter().map(|host| format!("{}=\"allow\"", quoted(host))).collect();
+    format!("{{enabled=true,allow_local_binding=true,domains={{{}}}}}", hosts.join(","))
 }
 
 /// A rule cannot have a path that looks like a pattern. Such a one is given from a root of the workspace.
@@ -104,7 +111,9 @@ fn quoted(text: &str) -> String {
 /// A command that the sandbox stops at once has no event. Only the session's file has its result.
 fn read_session_file(report: &mut AgentReport) {
     let Some(file) = report.thread.as_deref().and_then(session_file) else { return };
-    let failed = pattern!(r"(?m)^(?:Process exited with code|Exit code:) -?[1-9]|\Apatch rejected");
+    let failed = pattern!(
+        r"(?m)^(?:Process exited with code|Exit code:) -?[1-9]|\A(?:patch rejected|exec_command failed)"
+    );
     for line in files::read_tail(&file, 4 * MIB).unwrap_or_default().split(|&byte| byte == b'\n') {
         let entry: Value = serde_json::from_slice(line).unwrap_or_default();
         let output = text(&entry["payload"]["output"]);

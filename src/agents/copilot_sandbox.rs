@@ -17,8 +17,7 @@ use crate::sys::sandbox::{NetworkHelper, try_sandbox};
 
 pub(super) const SANDBOX: ClientSandbox = ClientSandbox {
     try_it: || try_sandbox(NetworkHelper::Slirp),
-    rights: "edit files and run commands that write only in the project, the temporary folder and \
-             package caches, and reach any host; not push",
+    rights: "write only in the project, temp folder and package caches; reach any host; not push",
     replaced_by: &["--sandbox", "--no-sandbox", "--config-dir"],
     placeholders: &[],
     read_unreported_failures: None,
