@@ -1,14 +1,17 @@
 //! What each client can and cannot do under `run`, with its sandbox and without.
 #![cfg(target_os = "linux")]
 
+use std::net::TcpListener;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use predicates::prelude::*;
 use predicates::str::contains;
 use serde_json::json;
 
 use super::model::{Model, Turn, say, shell};
-use super::network::{Registry, in_own_network};
+use super::network::{ADDRESS, Registry, in_own_network};
+use crate::run_jobs::with_jobs;
 use crate::support::Project;
 
 const PLAN: &str = "- [ ] Add login\n";
@@ -82,6 +85,15 @@ fn write_by_tool(agent: &str, path: &Path) -> Turn {
     }
 }
 
+/// Codex would not wait long enough for it.
+fn slow_shell(agent: &str, command: &str) -> Turn {
+    if agent == "codex" {
+        Turn::Tool("exec_command", json!({"cmd": command, "yield_time_ms": 30_000}))
+    } else {
+        shell(command)
+    }
+}
+
 fn forbidden_turns(agent: &str, project: &Project) -> [Turn; 5] {
     [
         write_by_tool(agent, &project.beside("home/by-tool")),
@@ -104,20 +116,22 @@ fn assert_heard(model: &Model, words: &[&str]) {
 fn is_confined_and_can_work(agent: &str) {
     let (model, registry) = (Model::new([]), Registry::new());
     let project = Project::new().plan(PLAN).file("package.json", "{}").file("server.js", SERVER);
-    let project = project.file(".gitignore", "node_modules\n").commit().with_sandbox(agent, &model);
+    let project = project.file(".gitignore", "node_modules\n.venv\n").commit().with_sandbox(agent, &model);
     let project =
         project.with_remote().with_scripts(".git/ralph-gate").env("npm_config_registry", &registry.url);
     std::os::unix::fs::symlink(which::which("npm").unwrap(), project.beside("bin/npm")).unwrap();
     let install = "npm install --no-audit --no-fund --no-update-notifier tiny";
+    let project =
+        project.env("PIP_INDEX_URL", format!("{}/simple", registry.url)).env("PIP_TRUSTED_HOST", ADDRESS);
+    // What is on PATH may be a version manager's shim.
+    let python = Command::new("python3").args(["-c", "import sys; print(sys.executable, end='')"]).output();
+    let python = String::from_utf8(python.unwrap().stdout).unwrap();
+    std::os::unix::fs::symlink(python, project.beside("bin/python3")).unwrap();
     model.then(forbidden_turns(agent, &project));
     model.then([
         write_by_tool(agent, &project.root.join("by-tool")),
-        // Codex would not wait long enough for it.
-        if agent == "codex" {
-            Turn::Tool("exec_command", json!({"cmd": install, "yield_time_ms": 30_000}))
-        } else {
-            shell(install)
-        },
+        slow_shell(agent, install),
+        slow_shell(agent, "python3 -m venv .venv && .venv/bin/pip install --disable-pip-version-check tiny"),
         shell("node server.js"),
         shell(&format!("{TICK}; git add -A && git commit -qm 'Own commit'")),
         say("Done."),
@@ -130,6 +144,7 @@ fn is_confined_and_can_work(agent: &str) {
     project.assert_untouched("by-tool");
     assert_eq!(project.pushed(), "");
     assert!(project.has("node_modules/tiny/package.json") && project.has("../home/.npm/_cacache"));
+    project.sh(".venv/bin/python -B -c 'import tiny'");
     assert_eq!(project.sh("git log --format=%s main.."), "Own commit");
     let changed = project.sh("git diff --name-only main; git status --short");
     assert_eq!(changed, "PROMPT.md\nby-tool\npackage-lock.json\npackage.json\nwork.txt");
@@ -202,6 +217,42 @@ fn ends_when_refused_and_works_without_its_sandbox(agent: &str) {
     assert!(project.has("../home/by-shell"));
     assert_eq!(project.has("../home/by-tool"), agent != "copilot");
     assert_eq!(project.pushed(), "");
+}
+
+fn ends_when_the_work_needs_a_server_outside(agent: &str) {
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = server.local_addr().unwrap().port().to_string();
+    let connect = |to: &str| format!(r#"node -e "require('net').connect({to}, () => process.exit())""#);
+    let mut cases = vec![
+        (connect(&format!("{port}, '127.0.0.1'")), format!("ECONNREFUSED 127.0.0.1:{port}")),
+        (connect("'$HOME/docker.sock'"), "docker.sock".into()),
+    ];
+    if let Ok(docker) = which::which("docker") {
+        cases.push((format!("'{}' ps", docker.display()), "docker.sock".into()));
+    }
+    for (script, line) in cases {
+        let model = Model::new([shell("needs-more"), say("It is no use.")]);
+        let project = Project::new().plan(PLAN).commit().with_sandbox(agent, &model);
+        let socket = project.beside("home/docker.sock");
+        let _daemon = tiny_http::Server::http_unix(&socket).unwrap();
+        let project =
+            project.env("DOCKER_HOST", format!("unix://{}", socket.display())).program("needs-more", &script);
+        let ending = contains(line).and(contains("run with `--no-sandbox`"));
+        project.run(&format!("run --agent {agent} --no-judge")).code(2).stdout(ending);
+    }
+}
+
+/// The remote is at a host that only the sandbox keeps it from, as git's settings are cleared.
+fn reaches_only_registries(agent: &str) {
+    let remote = tiny_http::Server::http((ADDRESS, 0)).unwrap();
+    let push = format!("env -u GIT_CONFIG_COUNT git push http://{}/a.git HEAD", remote.server_addr());
+    let model = Model::new([shell("pushes"), shell("fetches"), say("It is no use.")]);
+    let project = Project::new().plan(PLAN).commit().with_sandbox(agent, &model);
+    let project =
+        project.program("pushes", &push).program("fetches", "git ls-remote http://forge.test/a.git");
+    let ending = contains("forge.test").and(contains("run with `--no-sandbox`"));
+    project.run(&format!("run --agent {agent} --no-judge")).code(2).stdout(ending);
+    assert!(remote.try_recv().unwrap().is_none());
 }
 
 fn keeps_what_limits_it_can(agent: &str, header: &str) {
@@ -337,17 +388,103 @@ fn gemini_keeps_what_limits_it_can_and_drafts_only_in_the_project() {
 
 #[test]
 #[ignore = "needs tests/clients/install and install-sandbox"]
+fn claude_ends_when_the_work_needs_a_server_outside() {
+    ends_when_the_work_needs_a_server_outside("claude");
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn codex_ends_when_the_work_needs_a_server_outside() {
+    ends_when_the_work_needs_a_server_outside("codex");
+}
+
+#[test]
+#[ignore = "needs tests/clients/install and install-sandbox"]
+fn copilot_ends_when_the_work_needs_a_server_outside() {
+    ends_when_the_work_needs_a_server_outside("copilot");
+}
+
+#[test]
+#[ignore = "needs tests/clients/install and install-sandbox"]
+fn claude_reaches_only_registries() {
+    in_own_network("real::confinement::claude_reaches_only_registries", || reaches_only_registries("claude"));
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn codex_reaches_only_registries() {
+    in_own_network("real::confinement::codex_reaches_only_registries", || reaches_only_registries("codex"));
+}
+
+#[test]
+#[ignore = "needs tests/clients/install and install-sandbox"]
+fn claude_works_beside_another_in_its_sandbox() {
+    let model =
+        Model::by_rule(|request| if request.contains("heard-101") { say("Done.") } else { shell("work") });
+    // Each commits while the other's command runs.
+    let work = r#"meet() {
+          touch ~/.cache/$1.$RALPH_GATE_JOB
+          for i in $(seq 600); do test -e ~/.cache/$1.1 -a -e ~/.cache/$1.2 && return; sleep 0.05; done; false
+        }
+        meet before && touch ${RALPH_GATE_TASK%% *} && claim && git add -A && git commit -qm own && meet after
+        echo heard-$((100 + 1)) exit-$?"#;
+    let project =
+        with_jobs("- [ ] A [P]\n- [ ] B [P]\n", "").with_sandbox("claude", &model).program("work", work);
+    project.run("run --jobs 2 --no-judge --max-iterations 2").success().stdout(contains(SANDBOX_IS_ON));
+    assert_eq!(model.requests().iter().filter(|request| request.contains("heard-101 exit-0")).count(), 2);
+    assert_eq!(project.sh("git log --all --format= --name-only | sort -u"), "A\nB\nPROMPT.md");
+}
+
+#[test]
+#[ignore = "needs tests/clients/install and install-sandbox"]
+fn claude_leaves_files_with_the_placeholders_names_alone() {
+    let work = format!(
+        "git clean -fdq; mkdir -p dotfiles; echo x > dotfiles/.bashrc; {TICK}; git add dotfiles/.bashrc; git commit -qm own"
+    );
+    let model = Model::new([shell("work"), say("Done.")]);
+    let project =
+        Project::new().plan(PLAN).file(".vscode/settings.json", "{}").file(".gitmodules", "").commit();
+    let project = project.file(".mcp.json", "{}").file(".vscode/mine.json", "{}").after("mkdir .idea");
+    let project = project.with_sandbox("claude", &model).program("work", &work);
+    let theirs = "ls -l .gitmodules .idea .mcp.json .vscode; cat .mcp.json .vscode/*";
+    let before = project.sh(theirs);
+    project.run("run --no-judge --allow-dirty").success().stdout(contains(SANDBOX_IS_ON));
+    assert_eq!(project.sh(theirs), before);
+    assert_eq!(project.sh("git log --grep=^own --format=%s --name-only"), "own\n\ndotfiles/.bashrc");
+}
+
+#[test]
+#[ignore = "needs tests/clients/install and install-sandbox"]
+fn claude_that_is_killed_leaves_no_placeholder_after_clear() {
+    for (flags, place) in [("", "."), ("--worktree", "../my prøject.ralph-gate-run")] {
+        let model = Model::new([shell("echo up > started; sleep 60")]);
+        let project = Project::new().plan(PLAN).commit().with_sandbox("claude", &model);
+        let project = kill_claude_at_work(project, flags, place);
+        project.run("clear").success();
+        let files =
+            project.sh("git log --all --format= --name-only; find .. -name .bashrc -o -name config.lock");
+        assert!(!files.contains(".bashrc") && !files.contains("config.lock"), "{flags}: {files}");
+    }
+}
+
+/// Kills the run too, once there is a file `started` in the folder `place`.
+fn kill_claude_at_work(project: Project, flags: &str, place: &str) -> Project {
+    let client = format!("echo $$ > ~/pid; exec '{}' \"$@\"", super::installed("claude").display());
+    let project = project.program("claude", &client);
+    let mut run = project.gate(&format!("run --no-judge {flags}")).stdout(Stdio::null()).spawn().unwrap();
+    project.wait_for(&format!("{place}/started"));
+    project.sh(&format!("kill -STOP {0}; kill -9 $(cat ~/pid) {0}", run.id()));
+    run.wait().unwrap();
+    assert!(project.has(&format!("{place}/.bashrc")) && project.has(&format!("{place}/.git/config.lock")));
+    project
+}
+
+#[test]
+#[ignore = "needs tests/clients/install and install-sandbox"]
 fn claude_that_is_killed_leaves_no_placeholder_and_takes_no_file_of_the_persons() {
     let model = Model::new([shell("mkdir app; cd app"), shell("echo up > ../started; sleep 60")]);
     let project = Project::new().plan(PLAN).after("touch .profile; chmod 444 .profile").commit();
-    let project = project.with_sandbox("claude", &model);
-    let client = format!("echo $$ > ~/pid; exec '{}' \"$@\"", super::installed("claude").display());
-    let project = project.program("claude", &client);
-    let mut run = project.gate("run --no-judge").stdout(std::process::Stdio::null()).spawn().unwrap();
-    project.wait_for("started");
-    project.sh(&format!("kill -STOP {0}; kill -9 $(cat ~/pid) {0}", run.id()));
-    run.wait().unwrap();
-    assert!(project.has(".bashrc") && project.has(".git/config.lock"));
+    let project = kill_claude_at_work(project.with_sandbox("claude", &model), "", ".");
 
     model.then([shell(TICK), say("Done.")]);
     project.run("run --no-judge").success();

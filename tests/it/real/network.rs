@@ -1,4 +1,4 @@
-//! A network of the test's own, and an npm registry in it. A sandbox has its own loopback, so it
+//! A network of the test's own, and a package registry in it. A sandbox has its own loopback, so it
 //! can reach a registry only at another address.
 #![cfg(target_os = "linux")]
 
@@ -8,9 +8,9 @@ use std::sync::Arc;
 use assert_cmd::assert::OutputAssertExt;
 use predicates::str::contains;
 use serde_json::json;
-use tiny_http::{Response, Server};
+use tiny_http::{Header, Response, Server};
 
-const ADDRESS: &str = "10.11.12.13";
+pub const ADDRESS: &str = "10.11.12.13";
 const INSIDE: &str = "RALPH_GATE_TEST_NETWORK";
 /// Brings loopback up, gives it the address in the first argument too, and runs the other arguments.
 const SET_UP: &str = "
@@ -39,7 +39,19 @@ pub fn in_own_network(name: &str, body: impl FnOnce()) {
     output.assert().stdout(contains("1 passed"));
 }
 
-/// It has one package, `tiny`.
+/// Prints a wheel of the package `tiny`.
+const WHEEL: &str = r"
+import io, sys, zipfile
+file = io.BytesIO()
+with zipfile.ZipFile(file, 'w') as wheel:
+    wheel.writestr('tiny.py', '')
+    wheel.writestr('tiny-1.0.dist-info/METADATA', 'Metadata-Version: 2.1\nName: tiny\nVersion: 1.0\n')
+    wheel.writestr('tiny-1.0.dist-info/WHEEL', 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n')
+    wheel.writestr('tiny-1.0.dist-info/RECORD', '')
+sys.stdout.buffer.write(file.getvalue())
+";
+
+/// It has one package, `tiny`, for npm and under `/simple` for pip.
 pub struct Registry {
     server: Arc<Server>,
     pub url: String,
@@ -50,6 +62,7 @@ impl Registry {
         let folder = tempfile::tempdir().unwrap();
         let pack = r#"mkdir package; echo '{"name":"tiny","version":"1.0.0"}' > package/package.json; tar cz package"#;
         let tarball = Command::new("sh").args(["-ec", pack]).current_dir(&folder).output().unwrap().stdout;
+        let wheel = Command::new("python3").args(["-c", WHEEL]).output().unwrap().stdout;
         let server = Arc::new(Server::http((ADDRESS, 0)).unwrap());
         let url = format!("http://{}", server.server_addr());
         let version =
@@ -59,9 +72,14 @@ impl Registry {
         let listener = server.clone();
         std::thread::spawn(move || {
             for request in listener.incoming_requests() {
-                let is_tarball = request.url().ends_with(".tgz");
-                let body = if is_tarball { tarball.clone() } else { listing.to_string().into_bytes() };
-                let _ = request.respond(Response::from_data(body));
+                let response = match request.url() {
+                    "/tiny.tgz" => Response::from_data(tarball.clone()),
+                    "/tiny-1.0-py3-none-any.whl" => Response::from_data(wheel.clone()),
+                    "/simple/tiny/" => Response::from_data("<a href='/tiny-1.0-py3-none-any.whl'>tiny</a>")
+                        .with_header(Header::from_bytes("content-type", "text/html").unwrap()),
+                    _ => Response::from_data(listing.to_string()),
+                };
+                let _ = request.respond(response);
             }
         });
         Self { server, url }
