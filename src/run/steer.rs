@@ -147,6 +147,7 @@ fn finish(runner: &mut Runner, verdict: Verdict) -> Summary {
         verdict,
         closing_words: runner.closing_words.clone(),
         was_sandboxed: *runner.agent.sandbox() == Sandbox::On,
+        jobs: runner.settings.jobs(),
         plan: runner.state.pins.plan.file.clone(),
         progress: runner.progress(),
         branch: repository.and_then(|repository| repository.branch.clone()),

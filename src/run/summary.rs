@@ -15,6 +15,7 @@ pub struct Summary {
     /// The last agent's.
     pub closing_words: Option<ClosingWords>,
     pub was_sandboxed: bool,
+    pub jobs: usize,
     pub plan: Option<String>,
     pub progress: Progress,
     pub branch: Option<Branch>,

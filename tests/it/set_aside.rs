@@ -32,6 +32,7 @@ fn two_impossible_tasks_of_twenty_leave_time_for_the_rest() {
         let ending = contains("stalled: No task that is left can go on.\n18 of 20 tasks done")
             .and(contains("Set aside: PROMPT.md:1 T1 part"))
             .and(contains("Set aside: PROMPT.md:10 T10 part"))
+            .and(contains(format!("`{}` carries on", format!("ralph-gate run {flags}").trim_end())))
             .and(contains("38 iterations"));
         project.run(&format!("{ALONE} {flags}")).code(5).stdout(ending);
         assert_eq!(on_branch(&project, "PROMPT.md").matches("[x]").count(), 18, "{flags}");

@@ -32,7 +32,11 @@ pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
     if outcome == Outcome::Review {
         steps.extend(summary.verdict.next_step(&crate::gate::reader()));
     } else if outcome.is_early_ending() {
-        let flag = if summary.worktree.was_used { " --worktree" } else { "" };
+        let flag = match summary.jobs {
+            1 if summary.worktree.was_used => " --worktree".into(),
+            1 => String::new(),
+            jobs => format!(" --jobs {jobs}"),
+        };
         steps.push(format!(
             "Look:    ralph-gate log, or ralph-gate report; `ralph-gate run{flag}` carries on"
         ));

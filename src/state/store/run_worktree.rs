@@ -42,7 +42,8 @@ impl WorktreeRecord {
 
 /// The folder with the loops of `worktree`.
 pub(super) fn base_of(worktree: &Worktree) -> PathBuf {
-    let (own, pointer) = (worktree.git_dir.join(IN_GIT), worktree.git_dir.join(POINTER));
+    let own = worktree.git_dir.join(IN_GIT);
+    let pointer = worktree.git_dir.join(POINTER);
     // A run's worktree has its pointer from the start, so a later one is not ours.
     if let Ok(Some(path)) = files::read(&pointer, MIB, "state")
         && !was_made_before(&own, &pointer)
