@@ -71,8 +71,10 @@ fn work_that_breaks_a_check_waits_on_the_tasks_branch_and_comes_back() {
         assert_eq!(project.sh(&format!("git diff --name-status {run}...{task}")), "M\tlib\nA\tnew\nD\told");
         assert_eq!(project.sh(&format!("git show {task}:lib | wc -l; git status --short")), "5");
         ran.stdout(
-            contains("Set aside: PROMPT.md:1 A: 2 iterations did not finish it. Check tests")
-                .and(contains(format!("Work that did not land is on {task}"))),
+            contains(
+                "Set aside: PROMPT.md:1 A: a further round of 2 iterations did not finish it. Check tests",
+            )
+            .and(contains(format!("Work that did not land is on {task}"))),
         );
     }
 }
@@ -125,7 +127,7 @@ fn each_way_of_getting_nowhere_moves_on() {
     let with_check = "- [ ] A\n  - verify: `echo no; false`\n- [ ] B\n";
     let blocks = "echo broken > lib; sed -i 's/\\[ \\] A/[!] A/' PROMPT.md";
     for (plan, on_a, flags, code, wanted, text) in [
-        (THREE, "echo $n > A", "", 5, "AAAAABCAAAAA", "A: 5 iterations did not finish it"),
+        (THREE, "echo $n > A", "", 5, "AAAAABCAAAAA", "A: a further round of 5 iterations did not finish it"),
         (THREE, "true", "", 5, "ABCAA", "A: the agent changed nothing"),
         (THREE, "echo 'Which key?'", "", 4, "ABC", "A: the agent asks \"Which key?\""),
         (THREE, blocks, "", 4, "ABC", "Work that did not land is on"),
@@ -169,7 +171,7 @@ fn an_agent_that_does_nothing_is_not_sent_through_the_whole_plan() {
 fn the_next_run_gives_one_more_round() {
     let project = hard_a(THREE, "echo $n > A; test $n -lt 3 || claim");
     project.run(&format!("{ALONE} --tries 1")).code(5);
-    assert_eq!(project.status()["tasks"][0]["set_aside"], "1 iteration did not finish it");
+    assert_eq!(project.status()["tasks"][0]["set_aside"], "a further round of 1 iteration did not finish it");
     project.run(ALONE).success();
     assert_eq!(order(&project), "ABCAA");
 }

@@ -30,6 +30,9 @@ pub fn failure_of_try(work: &Work, task: &TaskView) -> Option<TryFailure> {
 /// A few words, for a task that has been set aside.
 pub fn end_of_round(task: &TaskView) -> Option<String> {
     Some(match &task.tries.set_aside.as_ref()?.why {
+        RoundEnd::Tries(tries) if task.tries.is_given_up() => {
+            format!("a further round of {} did not finish it", count(*tries as usize, "iteration"))
+        }
         RoundEnd::Tries(tries) => format!("{} did not finish it", count(*tries as usize, "iteration")),
         RoundEnd::Repeats(times) => format!("the same situation came up {times} times"),
         RoundEnd::Idle => "the agent changed nothing".into(),
