@@ -8,6 +8,7 @@ use super::copy::{Merged, PlanAndNotes, write_plan};
 use super::outside;
 use super::pool::{AtWork, FinishedJob, JobPool, document_of};
 use super::record::files_of_branch;
+use super::tried::{as_try, failures_of};
 use super::watch::meanwhile;
 use crate::checks::{CheckResult, Halt};
 use crate::gate::{Evidence, JobTry, NOTES, Work};
@@ -18,8 +19,8 @@ use crate::run::event::Event;
 use crate::run::repository::SavedWork;
 use crate::run::runner::Runner;
 use crate::run::task_end::TaskEnd;
-use crate::state::{GivenTask, JournalEvent, TaskRun};
-use crate::sys::{self, signals};
+use crate::state::{JournalEvent, TaskRun};
+use crate::sys::signals;
 use crate::text::{one_line, some_of};
 
 /// What the gate is to be told, once a job is free again.
@@ -76,51 +77,6 @@ pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob)
         run.denied_tool = None;
     }
     Ok(TakenBack { run, tried, evidence, subject })
-}
-
-/// What fails with the work of a try. A failure that has held it back is marked as its task's.
-fn failures_of(
-    runner: &mut Runner,
-    pool: &mut JobPool,
-    at_work: &AtWork,
-    returned: &FinishedJob,
-    end: &TaskEnd,
-) -> Vec<CheckResult> {
-    let of_task = |check: &CheckResult| CheckResult { task: Some(at_work.task.line), ..check.clone() };
-    match end {
-        TaskEnd::Failed(merged) => merged.checks.iter().map(of_task).collect(),
-        TaskEnd::Error(why) => vec![CheckResult::refusal("job's worktree", why)],
-        // Without these, an agent that mends one failure after another would seem to get nowhere.
-        TaskEnd::Unfinished if returned.before != returned.after => {
-            let gate = returned.copy.gate(runner.gate, &at_work.assignment);
-            let checks = runner.checks_at_tip();
-            let label = format!("-job-{}", returned.job);
-            meanwhile(runner, pool, "checking its work", || {
-                let results = checks.iter().filter_map(|(check, _)| gate.run_alone(check, &label).ok());
-                results.filter(|result| !result.status.passed()).collect()
-            })
-        }
-        _ => Vec::new(),
-    }
-}
-
-fn as_try(
-    at_work: &AtWork,
-    returned: &FinishedJob,
-    end: &TaskEnd,
-    has_changed: bool,
-    failures: Vec<CheckResult>,
-) -> Option<JobTry> {
-    if returned.run.failure.is_some() && !end.has_landed() {
-        return None;
-    }
-    Some(JobTry {
-        task: GivenTask { id: at_work.id, done: at_work.done },
-        has_changed,
-        tree: returned.after,
-        failures,
-        closing_words: returned.run.closing_words(&sys::secrets()),
-    })
 }
 
 /// Keeps the notes of an agent that the end of the run has cut short.

@@ -13,6 +13,7 @@ mod queue;
 mod record;
 mod side_by_side;
 mod start;
+mod tried;
 mod watch;
 
 use crate::plan::Plan;
