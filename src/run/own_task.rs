@@ -39,6 +39,30 @@ struct TaskStart {
 }
 
 impl TaskStart {
+    /// Of the task at `index`, with the branch at `commit`.
+    fn now(runner: &Runner, work: &Work, index: usize, commit: String) -> Self {
+        let pins = &runner.state.pins.plan;
+        let id = pins.ids()[index];
+        let TaskPin { text, work_branch, .. } = pins.tasks[index].clone();
+        let new_branch = || TaskBranches::of(runner.state.began).name(&work.tasks[index].text, id);
+        Self {
+            id,
+            text,
+            branch: work_branch.unwrap_or_else(new_branch),
+            done: work.counts().done(),
+            commit,
+            checks: project_checks(runner, work)
+                .iter()
+                .map(|check| (check.name.clone(), check.score()))
+                .collect(),
+            ..Self::default()
+        }
+    }
+
+    fn save(&self, store: &Store) -> Result<()> {
+        store.write_json(FILE, self)
+    }
+
     fn load(runner: &Runner) -> Option<Self> {
         let of_this_loop = TaskBranches::of(runner.state.began).folder;
         runner
@@ -69,37 +93,37 @@ pub fn before_try(runner: &mut Runner, work: &Work) -> Result<EarlierWork> {
     let Some(index) = work.next_index().filter(|index| *index < pins.tasks.len()) else {
         return Ok(EarlierWork::None);
     };
-    let id = pins.ids()[index];
-    let TaskPin { text, work_branch, .. } = pins.tasks[index].clone();
-    let branch =
-        work_branch.unwrap_or_else(|| TaskBranches::of(runner.state.began).name(&work.tasks[index].text, id));
+    let Some(repository) = runner.repository.as_ref().filter(|repository| repository.tip().is_ok()) else {
+        return Ok(EarlierWork::None);
+    };
+    let mut start = TaskStart::now(runner, work, index, repository.tip()?);
     let earlier_start = TaskStart::load(runner).filter(|start| start.find(pins) == Some(index));
-    let checks =
-        project_checks(runner, work).iter().map(|check| (check.name.clone(), check.score())).collect();
-    let Some(repository) = &mut runner.repository else { return Ok(EarlierWork::None) };
-    let Ok(tip) = repository.tip() else { return Ok(EarlierWork::None) };
-
-    let done = work.counts().done();
-    let mut start = TaskStart { id, text, branch, done, commit: tip.clone(), checks, ..TaskStart::default() };
-    let mut earlier_work = EarlierWork::None;
+    let may_have_earlier_work = earlier_start.is_none() || pins.tasks[index].work_branch.is_some();
     match earlier_start {
-        // A rollback or a reset may have gone back before it.
-        Some(same) if same.done == done && repository.is_ancestor(&same.commit, &tip) => {
-            start = same;
-            start.note_persons_changes(repository, &tip)?;
+        // An agent's reset may have gone back before it.
+        Some(mut same) if same.done == start.done && repository.is_ancestor(&same.commit, &start.commit) => {
+            same.note_persons_changes(repository, &start.commit)?;
+            start = TaskStart { latest: None, ..same };
         }
         Some(same) => start.has_earlier_work = same.has_earlier_work,
-        None => {
-            if let Some(saved) = repository.tip_of(&start.branch) {
-                repository.ensure_nothing_in_the_way(&saved, &start.branch)?;
-                earlier_work = repository.add_earlier_work(&start.branch)?;
-                start.has_earlier_work = true;
-            }
-        }
+        None => {}
     }
-    start.latest = None;
-    runner.gate.store.write_json(FILE, &start)?;
-    if runner.state.pins.plan.tasks[index].work_branch.is_some() {
+    // First, so that after a kill the earlier work is still known to be the task's.
+    start.save(&runner.gate.store)?;
+    if may_have_earlier_work { bring_back(runner, start) } else { Ok(EarlierWork::None) }
+}
+
+fn bring_back(runner: &mut Runner, mut start: TaskStart) -> Result<EarlierWork> {
+    let repository = runner.repository()?;
+    let mut earlier_work = EarlierWork::None;
+    if let Some(saved) = repository.tip_of(&start.branch) {
+        repository.ensure_nothing_in_the_way(&saved, &start.branch)?;
+        earlier_work = repository.add_earlier_work(&start.branch)?;
+        start.has_earlier_work = true;
+        start.save(&runner.gate.store)?;
+    }
+    let pins = &runner.state.pins.plan;
+    if start.find(pins).is_some_and(|index| pins.tasks[index].work_branch.is_some()) {
         note_work_branch(runner, &start, None)?;
     }
     Ok(earlier_work)
@@ -116,18 +140,21 @@ pub fn after_checkpoint(runner: &Runner) -> Result<()> {
         repository.delete_branch(&start.branch)?;
     }
     start.latest = Some(tip);
-    runner.gate.store.write_json(FILE, &start)
+    start.save(&runner.gate.store)
 }
 
 /// After each verdict, which has found `work`. Says if the files have changed, so that the verdict is outdated.
 pub fn hand_on(runner: &mut Runner, work: &Work) -> Result<bool> {
     let Some(start) = TaskStart::load(runner) else { return Ok(false) };
     let index = start.find(&runner.state.pins.plan);
-    let goes_on = index.is_some() && work.next_index() == index && !work.is_stuck();
+    let task = index.and_then(|index| work.tasks.get(index));
+    // Its work has a branch already if a kill has come in the middle of moving that.
+    let goes_on =
+        task.is_some_and(|task| task.work_branch.is_none()) && work.next_index() == index && !work.is_stuck();
     if goes_on || work.is_plan_broken {
         return Ok(false);
     }
-    let has_changed = leave(runner, start, index.and_then(|index| work.tasks.get(index)), work);
+    let has_changed = leave(runner, start, task, work);
     // Only now, so that the next run finishes what a kill has cut short.
     forget(&runner.gate.store)?;
     has_changed
@@ -192,9 +219,9 @@ fn take_off_branch(
 
     let subject = TaskBranches::subject(&start.text);
     repository.keep_as_task(&with_work, &without_work, &subject, &start.branch)?;
-    repository.take_files_of(&without_work)?;
     let files = some_of(&repository.changed_between(&without_work, &with_work)?);
     note_work_branch(runner, &start, Some(&start.branch))?;
+    runner.repository()?.take_files_of(&without_work)?;
     checkpoint(runner, &format!("set aside {}", one_line(&start.text, 45)))?;
     // Git can merge the task's branch only if that has grown from this checkpoint.
     let repository = runner.repository()?;

@@ -298,3 +298,29 @@ fn after_a_rollback_no_later_work_comes_back() {
     project.run(&format!("{ALONE} --step --tries 2"));
     assert_eq!((project.read("lib").as_str(), task_branches(&project).as_str()), ("broken 3\n", ""));
 }
+
+#[test]
+#[cfg_attr(windows, ignore = "has a script stand in for a program")]
+fn a_kill_while_work_moves_neither_loses_it_nor_leaves_it_behind() {
+    for (step, nth, tries) in [
+        ("update-ref refs/heads/ralph-task", 1, 2),
+        ("read-tree -m", 1, 2),
+        ("cherry-pick --quit", 1, 2),
+        // At the end of the last round, so that the next run gives one more.
+        ("read-tree -m", 2, 3),
+        ("update-ref refs/heads/ralph-task", 4, 3),
+    ] {
+        let git = format!(
+            r#"PATH=${{PATH#*:}} git "$@" || exit
+            case "$*" in *'{step}'*) echo >> ~/steps; test $(wc -l < ~/steps) != {nth} || kill -9 $PPID;; esac"#
+        );
+        let project =
+            hard_a(THREE, "echo broken $n >> lib").config(NOTHING_IS_BROKEN).commit().program("git", &git);
+        let run = format!("{ALONE} --tries 1");
+        project.run(&run).interrupted();
+        project.run(&run).code(5);
+        assert!(!project.has("lib"), "{step} {nth}");
+        let kept = project.sh(&format!("git show {}:lib", task_branches(&project)));
+        assert_eq!(kept.lines().count(), tries, "{step} {nth}");
+    }
+}
