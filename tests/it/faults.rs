@@ -152,14 +152,11 @@ fn a_clock_that_jumps_back_gives_no_time_back() {
     project.stop().is("continue");
     let mut state: serde_json::Value = serde_json::from_str(&project.read(STATE)).unwrap();
     let tally = &mut state["loop"]["tally"];
-    (tally["since"], tally["ticked"], tally["time"]) = (
-        json!("2999-01-01T00:00:00Z"),
-        json!("2999-01-01T00:00:00Z"),
-        json!({"secs": 3599, "nanos": 999_000_000}),
-    );
+    (tally["since"], tally["ticked"], tally["time"]) =
+        (json!("2999-01-01T00:00:00Z"), json!("2999-01-01T00:00:00Z"), json!({"secs": 3599, "nanos": 0}));
     project.write(STATE, state.to_string());
     project.stop().is("continue");
-    project.after("sleep 0.01").stop().is("limit").says("time limit");
+    project.after("sleep 1").stop().is("limit").says("time limit");
 }
 
 #[test]
