@@ -5,9 +5,10 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::plan_copies::PlanCopies;
 use super::repository::{Lost, Repository, spare_secrets};
 use super::runner::Runner;
-use super::{plan_copies, state};
+use super::state;
 use crate::gate::Gate;
 use crate::pins::OffBranch;
 use crate::plan::{Edit, Mark, PlanFile, WantedPlan};
@@ -111,7 +112,7 @@ fn plans_at_checkpoints(runner: &Runner) -> Result<Vec<(String, Vec<u8>)>> {
     let store = &runner.gate.store;
     let mut plans = Vec::new();
     for (_, Checkpoint { commit, plan, .. }) in store.checkpoints()? {
-        if let Some(plan) = plan.and_then(|copy| plan_copies::read(store, copy.digest)) {
+        if let Some(plan) = plan.and_then(|copy| PlanCopies::at_checkpoints(store).read(copy.digest)) {
             plans.push((commit, plan));
         }
     }

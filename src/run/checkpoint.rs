@@ -3,10 +3,11 @@
 use anyhow::Result;
 
 use super::event::Event;
+use super::own_task;
+use super::plan_copies::PlanCopies;
 use super::repository::{Committed, Repository};
 use super::runner::Runner;
 use super::trust::note_failures_in_fresh_copy;
-use super::{own_task, plan_copies};
 use crate::gate::Verdict;
 use crate::state::{Checkpoint, JournalEvent, PlanCopy};
 
@@ -27,7 +28,7 @@ pub fn enter_branch(runner: &mut Runner, verdict: &Verdict) -> Result<()> {
     runner.note(format!("checkpoints go to {}", branch.name));
     runner.change(|state, _| state.branch = Some(branch.clone()))?;
     if runner.state.number == 0 {
-        plan_copies::remove_all(&runner.gate.store);
+        PlanCopies::at_checkpoints(&runner.gate.store).remove_all();
     }
     checkpoint(runner, "the plan and the tree before the first iteration")
 }
@@ -93,5 +94,5 @@ fn journal_checkpoint(runner: &Runner, commit: String, subject: String) {
 fn copy_plan(runner: &Runner) -> Option<PlanCopy> {
     let name = runner.state.pins.plan.file.clone()?;
     let bytes = runner.gate.root.read_plan(&name).ok()??;
-    Some(PlanCopy { name, digest: plan_copies::save(&runner.gate.store, &bytes).ok()? })
+    Some(PlanCopy { name, digest: PlanCopies::at_checkpoints(&runner.gate.store).save(&bytes).ok()? })
 }

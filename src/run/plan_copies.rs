@@ -1,4 +1,4 @@
-//! Copies of the plan, for a rollback in a project whose git does not hold it.
+//! Copies of the plan, for where git does not hold it.
 
 use std::path::{Path, PathBuf};
 
@@ -8,28 +8,42 @@ use crate::state::Store;
 use crate::sys::files::{self, MIB};
 use crate::text::Digest;
 
-const COPIES: &str = "plans";
 const KEPT: &str = "kept";
 
-pub fn save(store: &Store, bytes: &[u8]) -> Result<Digest> {
-    let digest = Digest::of(bytes);
-    let folder = store.folder().join(COPIES);
-    let path = folder.join(digest.to_string());
-    if !path.exists() {
-        fs_err::create_dir_all(&folder)?;
-        files::replace_own(&path, bytes)?;
+/// Versions of the plan, each by its digest.
+pub struct PlanCopies {
+    folder: PathBuf,
+}
+
+impl PlanCopies {
+    /// For a rollback, which reaches only the latest run.
+    pub fn at_checkpoints(store: &Store) -> Self {
+        Self { folder: store.folder().join("plans") }
     }
-    Ok(digest)
-}
 
-pub fn read(store: &Store, digest: Digest) -> Option<Vec<u8>> {
-    let bytes = files::try_read(&store.folder().join(COPIES).join(digest.to_string()), 16 * MIB)?;
-    if Digest::of(&bytes) == digest { Some(bytes) } else { None }
-}
+    /// As the checkout has had them, to tell what the person has changed since.
+    pub fn brought(store: &Store) -> Self {
+        Self { folder: store.folder().join("brought") }
+    }
 
-/// A rollback reaches only the latest run.
-pub fn remove_all(store: &Store) {
-    let _ = std::fs::remove_dir_all(store.folder().join(COPIES));
+    pub fn save(&self, bytes: &[u8]) -> Result<Digest> {
+        let digest = Digest::of(bytes);
+        let path = self.folder.join(digest.to_string());
+        if !path.exists() {
+            fs_err::create_dir_all(&self.folder)?;
+            files::replace_own(&path, bytes)?;
+        }
+        Ok(digest)
+    }
+
+    pub fn read(&self, digest: Digest) -> Option<Vec<u8>> {
+        let bytes = files::try_read(&self.folder.join(digest.to_string()), 16 * MIB)?;
+        if Digest::of(&bytes) == digest { Some(bytes) } else { None }
+    }
+
+    pub fn remove_all(&self) {
+        let _ = std::fs::remove_dir_all(&self.folder);
+    }
 }
 
 /// Keeps a version of the plan `name` for good, and says where.

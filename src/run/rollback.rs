@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 
+use super::plan_copies::{self, PlanCopies};
 use super::repository::{Omission, Repository, TaskBranches, kept_stem};
 use super::summary::ClosedWorktree;
 use super::worktree::RunWorktree;
-use super::{own_task, plan_copies, state};
+use super::{own_task, state};
 use crate::gate::Gate;
 use crate::state::{Checkpoint, PlanCopy};
 use crate::sys::files;
@@ -112,7 +113,8 @@ fn go_back(gate: &Gate, iteration: u32, checkpoint: Checkpoint) -> Result<Rolled
 
 /// Left as it is, the plan would have ticks for work that is gone.
 fn restore_plan(gate: &Gate, name: String, copy: Option<PlanCopy>) -> Result<Option<PlanOutsideGit>> {
-    let Some(earlier) = copy.and_then(|copy| plan_copies::read(&gate.store, copy.digest)) else {
+    let Some(earlier) = copy.and_then(|copy| PlanCopies::at_checkpoints(&gate.store).read(copy.digest))
+    else {
         return Ok(Some(PlanOutsideGit::NoCopy { name }));
     };
     let mut later_version = None;

@@ -4,23 +4,29 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::edits::{forget_bases, keep_as_base};
 use crate::gate::{Gate, NOTES};
 use crate::plan::{PlanFile, WantedPlan};
 use crate::project::{Root, config, walk, workcopy};
 use crate::run::archive::ARCHIVE;
+use crate::run::plan_copies::PlanCopies;
 use crate::run::repository::Repository;
-use crate::state::WorktreeRecord;
+use crate::state::{Store, WorktreeRecord};
 use crate::text::Digest;
 
-pub fn plan_and_config(checkout: &Gate, top: &Path, record: &mut WorktreeRecord) -> Result<()> {
+pub fn plan_and_config(
+    checkout: &Gate,
+    top: &Path,
+    store: &Store,
+    record: &mut WorktreeRecord,
+) -> Result<()> {
     let root = &checkout.root;
     let config = root.config()?;
     let named = checkout.flags.plan.as_deref().or(config.plan.as_deref());
     let plan = PlanFile::load(root, WantedPlan { named, pinned: None, section: config.section.as_deref() })?;
-    forget_bases(checkout)?;
+    let bases = PlanCopies::brought(store);
+    bases.remove_all();
     if let Some(document) = plan.document() {
-        keep_as_base(checkout, document.raw())?;
+        bases.save(document.raw())?;
     }
     let mut names = vec![plan.name, config::FILE_NAME.into(), NOTES.into()];
     names.extend(root.prompt_name());

@@ -1,7 +1,5 @@
 //! Taking up what the person changes in the checkout's plan and config, while the run has its own.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result, bail};
 
 use super::bring::digest;
@@ -9,34 +7,17 @@ use crate::gate::Gate;
 use crate::plan::{Mark, MergedPlan, PlanFile, WantedPlan};
 use crate::project::config::{self, Flags};
 use crate::project::workcopy;
+use crate::run::plan_copies::PlanCopies;
 use crate::run::repository::Repository;
 use crate::run::state;
 use crate::state::{Loop, Store, WorktreeRecord};
-use crate::sys::files::{self, MIB};
 use crate::text::{Digest, one_line, some_of};
-
-/// Has each version of the plan that the run has had from the checkout, by its digest.
-const BASES: &str = "brought";
 
 /// What the person is told.
 #[derive(Default)]
 pub struct EditNotes {
     pub taken: Vec<String>,
     pub refused: Vec<String>,
-}
-
-pub(super) fn keep_as_base(checkout: &Gate, plan: &[u8]) -> Result<()> {
-    let folder = bases(checkout)?;
-    fs_err::create_dir_all(&folder)?;
-    files::replace_own(&folder.join(Digest::of(plan).to_string()), plan)
-}
-
-pub(super) fn forget_bases(checkout: &Gate) -> Result<()> {
-    Ok(files::remove(&bases(checkout)?)?)
-}
-
-fn bases(checkout: &Gate) -> Result<PathBuf> {
-    Ok(store_of(checkout)?.folder().join(BASES))
 }
 
 fn store_of(checkout: &Gate) -> Result<Store> {
@@ -102,8 +83,8 @@ fn take_up_file(
     {
         bail!("your checkout has left {home}");
     }
-    let bases = bases(checkout)?;
-    let base = brought.and_then(|digest| files::try_read(&bases.join(digest.to_string()), 16 * MIB));
+    let bases = PlanCopies::brought(&store_of(checkout)?);
+    let base = brought.and_then(|digest| bases.read(digest));
     let mut note = format!("your edits to {name} are taken up");
     let mut bytes = edited.to_vec();
     if let Some(base) = &base {
@@ -119,7 +100,7 @@ fn take_up_file(
     }
     state::change_as_person(beside, || workcopy::write_inside(&beside.root, name, &bytes))?;
     if base.is_some() {
-        keep_as_base(checkout, edited)?;
+        bases.save(edited)?;
     }
     Ok(Some(note))
 }

@@ -158,7 +158,7 @@ impl<'a> RunWorktree<'a> {
         if branch.is_none() {
             // An earlier run's files stay where its ending said that they are.
             self.record.kept = None;
-            bring::plan_and_config(self.checkout, top, &mut self.record)?;
+            bring::plan_and_config(self.checkout, top, &self.store, &mut self.record)?;
         } else {
             bring::ignored_plan_and_config(self.checkout, top, &self.record, &self.repository)?;
         }
