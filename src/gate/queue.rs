@@ -40,12 +40,11 @@ pub(super) fn count_own_try(update: &mut Update, files: &Files, facts: &mut Fact
     let Some(given) = update.state.memory.stops.given else { return };
     let Some(index) = open_task(&mut update.state, files.plan(), &facts.work, given.id) else { return };
     let part = part_to_blame(files.plan(), &facts.work, index);
-    let has_other_work = has_other_work(files.plan(), &facts.work, part);
     // The further try after an idle iteration goes to another task. Only an agent that is idle there too stalls.
     let may_pass_on = facts.stop.in_run
-        && has_other_work
         && !facts.stop.was_refused
-        && matches!(facts.history, History::Unchanged { idle_tries, .. } if idle_tries < facts.limits.idle);
+        && matches!(facts.history, History::Unchanged { idle_tries, .. } if idle_tries < facts.limits.idle)
+        && has_other_work(files.plan(), &facts.work, part);
     let stall = match decide(facts) {
         Decision::Continue if may_pass_on => Some(RoundEnd::Idle),
         Decision::Continue | Decision::Limit(_) => None,
@@ -57,7 +56,7 @@ pub(super) fn count_own_try(update: &mut Update, files: &Files, facts: &mut Fact
     let tries = &mut update.state.pins.plan.tasks_mut()[index].tries;
     count(tries, facts, &facts.work.tasks[index], facts.work.counts().done() > given.done);
     let Some(why) = stall.or_else(|| end_by_tries(&tries.round, facts)) else { return };
-    if !has_other_work && facts.work.tasks[part].tries.set_aside.is_none() {
+    if !has_rounds(files.plan(), &facts.work, part) {
         return;
     }
     end_round(update, files, facts, index, part, why);
@@ -79,10 +78,11 @@ pub(super) fn count_jobs_try(update: &mut Update, files: &Files, facts: &mut Fac
     count(tries, &own, task, has_ticked);
 
     let part = part_to_blame(files.plan(), &facts.work, index);
-    let has_rounds =
-        facts.work.tasks[part].tries.set_aside.is_some() || has_other_work(files.plan(), &facts.work, part);
-    let by_tries = end_by_tries(&tries.round, &own).filter(|_| has_rounds);
-    if let Some(why) = end_by(decide(&own), &own).or(by_tries) {
+    let mut why = end_by(decide(&own), &own);
+    if why.is_none() && has_rounds(files.plan(), &facts.work, part) {
+        why = end_by_tries(&tries.round, &own);
+    }
+    if let Some(why) = why {
         end_round(update, files, facts, index, part, why);
     }
 }
@@ -115,7 +115,7 @@ fn open_task(state: &mut Loop, plan: &Plan, work: &Work, id: Digest) -> Option<u
     if work.tasks.len() != plan.tasks.len() {
         return None;
     }
-    let index = state.pins.plan.ids().iter().position(|other| *other == id)?;
+    let index = state.pins.plan.index_of(id)?;
     let task = work.tasks.get(index)?;
     if task.state.is_done() && state.pins.plan.tasks[index].tries != Tries::default() {
         state.pins.plan.tasks_mut()[index].tries = Tries::default();
@@ -147,7 +147,7 @@ fn end_by_tries(round: &Round, facts: &Facts) -> Option<RoundEnd> {
 
 /// What is set aside for the task at `index`. Of several open subtasks that is the first, so that the others get done.
 fn part_to_blame(plan: &Plan, work: &Work, index: usize) -> usize {
-    let is_due = |part: &usize| work.tasks[*part].turn < Readiness::SetAside;
+    let is_due = |part: &usize| work.tasks[*part].turn.is_due();
     let has_no_due_part = |part: &usize| !plan.family(*part).skip(1).any(|inner| is_due(&inner));
     let parts: Vec<_> = plan.family(index).filter(is_due).filter(has_no_due_part).collect();
     match parts[..] {
@@ -156,11 +156,17 @@ fn part_to_blame(plan: &Plan, work: &Work, index: usize) -> usize {
     }
 }
 
+/// A task that was never set aside keeps the loop's usual limits, unless it holds up another.
+fn has_rounds(plan: &Plan, work: &Work, index: usize) -> bool {
+    work.tasks[index].tries.set_aside.is_some() || has_other_work(plan, work, index)
+}
+
 /// Whether a task could be worked on that is neither a part of the one at `index`, nor has that as a part.
 fn has_other_work(plan: &Plan, work: &Work, index: usize) -> bool {
     let own = plan.family(index);
     work.tasks.iter().enumerate().any(|(other, task)| {
-        task.turn <= Readiness::SetAside && !own.contains(&other) && !plan.family(other).contains(&index)
+        let has_round_to_come = task.turn.is_due() || task.turn == Readiness::SetAside;
+        has_round_to_come && !own.contains(&other) && !plan.family(other).contains(&index)
     })
 }
 

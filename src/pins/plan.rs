@@ -218,6 +218,10 @@ impl PlanPins {
         ids
     }
 
+    pub fn index_of(&self, id: Digest) -> Option<usize> {
+        self.ids().iter().position(|other| *other == id)
+    }
+
     /// Every pinned command of the plan.
     pub fn commands(&self) -> impl Iterator<Item = &str> {
         self.checks.iter().chain(self.tasks.iter().flat_map(|pin| &pin.checks)).map(String::as_str)

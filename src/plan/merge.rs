@@ -63,7 +63,9 @@ impl Document {
 fn top_tasks_from_the_end(base: &Document, later: &Document) -> Vec<(usize, usize)> {
     let mut pairs = Vec::new();
     for (index, place) in places(&base.plan.tasks, &later.plan.tasks).into_iter().enumerate() {
-        if let Some(place) = place.filter(|_| base.plan.tasks[index].parent.is_none()) {
+        if let Some(place) = place
+            && base.plan.tasks[index].parent.is_none()
+        {
             pairs.push((index, place));
         }
     }

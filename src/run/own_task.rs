@@ -74,8 +74,8 @@ impl TaskStart {
 
     /// Its index, unless it has left the plan.
     fn find(&self, pins: &PlanPins) -> Option<usize> {
-        let by_id = pins.ids().iter().position(|id| *id == self.id);
-        let index = by_id.or_else(|| pins.tasks.iter().position(|pin| pin.text == self.text))?;
+        let index =
+            pins.index_of(self.id).or_else(|| pins.tasks.iter().position(|pin| pin.text == self.text))?;
         if pins.tasks[index].is_present() { Some(index) } else { None }
     }
 
@@ -93,10 +93,9 @@ pub fn before_try(runner: &mut Runner, work: &Work) -> Result<EarlierWork> {
     let Some(index) = work.next_index().filter(|index| *index < pins.tasks.len()) else {
         return Ok(EarlierWork::None);
     };
-    let Some(repository) = runner.repository.as_ref().filter(|repository| repository.tip().is_ok()) else {
-        return Ok(EarlierWork::None);
-    };
-    let mut start = TaskStart::now(runner, work, index, repository.tip()?);
+    let Some(repository) = &runner.repository else { return Ok(EarlierWork::None) };
+    let Ok(tip) = repository.tip() else { return Ok(EarlierWork::None) };
+    let mut start = TaskStart::now(runner, work, index, tip);
     let earlier_start = TaskStart::load(runner).filter(|start| start.find(pins) == Some(index));
     let may_have_earlier_work = earlier_start.is_none() || pins.tasks[index].work_branch.is_some();
     match earlier_start {

@@ -64,7 +64,7 @@ pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
 
 /// The branch has later versions, which git would refuse to write over these. No edit is ever put aside or dropped.
 fn make_way(in_the_way: &InTheWay) -> Vec<String> {
-    let files = in_the_way.files.iter().map(|file| quoted(file)).collect::<Vec<_>>().join(" ");
+    let files = as_arguments(&in_the_way.files);
     let add = format!("git add -- {files}");
     match &in_the_way.same_in {
         // The line may be run long after it was printed, so it looks again.
@@ -83,10 +83,14 @@ fn make_way(in_the_way: &InTheWay) -> Vec<String> {
 
 /// The `branch` has these with the person's edits and with its ticks.
 fn take_from(branch: &str, outdated: &Outdated) -> Vec<String> {
-    let files = outdated.files.iter().map(|file| quoted(file)).collect::<Vec<_>>().join(" ");
+    let files = as_arguments(&outdated.files);
     vec![
         format!("git diff --exit-code {:.12} -- {files}", outdated.commit),
         format!("git restore -s {} -- {files}", quoted(branch)),
         format!("git commit -m \"Take the plan from the run\" -- {files}"),
     ]
+}
+
+fn as_arguments(files: &[String]) -> String {
+    files.iter().map(|file| quoted(file)).collect::<Vec<_>>().join(" ")
 }

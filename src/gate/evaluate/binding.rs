@@ -36,7 +36,7 @@ impl Update<'_> {
         if let Some(id) = memory.ticks.landing.take()
             && owners.is_empty()
         {
-            owners.extend(pins.plan.ids().iter().position(|other| *other == id));
+            owners.extend(pins.plan.index_of(id));
         }
         if owners.is_empty() {
             return Ok(earlier);

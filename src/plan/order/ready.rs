@@ -45,6 +45,17 @@ pub enum Readiness {
     NotOpen,
 }
 
+impl Readiness {
+    /// Whether an agent could be given it now.
+    pub fn is_due(self) -> bool {
+        matches!(self, Self::Ready(_) | Self::Later(_))
+    }
+
+    pub fn is_aside(self) -> bool {
+        matches!(self, Self::SetAside | Self::GivenUp)
+    }
+}
+
 /// The turn of each task of `plan`, given the `progress` of each.
 pub fn turns(plan: &Plan, progress: &[TaskProgress]) -> Vec<Readiness> {
     let turns = turns_as_they_stand(plan, progress);
@@ -93,7 +104,7 @@ fn turns_as_they_stand(plan: &Plan, progress: &[TaskProgress]) -> Vec<Readiness>
 fn set_families_aside(plan: &Plan, turns: &mut [Readiness]) {
     for index in 0..turns.len() {
         let turn = turns[index];
-        if !matches!(turn, Readiness::SetAside | Readiness::GivenUp) {
+        if !turn.is_aside() {
             continue;
         }
         for part in plan.family(index) {

@@ -182,9 +182,7 @@ fn land(
     if end.has_landed() {
         runner.change(|state, _| state.memory.ticks.landing = Some(at_work.id))?;
         land_files_outside_git(runner, pool, job, clashes)?;
-        let of_run =
-            runner.repository.as_mut().context("a bug in ralph-gate: the jobs have no repository")?;
-        of_run.take_in(&tip, &pool.copies[job - 1].repository, staged)?;
+        runner.repository()?.take_in(&tip, &pool.copies[job - 1].repository, staged)?;
         *evidence = found;
     }
     Ok(end)

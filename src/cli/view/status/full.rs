@@ -108,7 +108,9 @@ fn task_line(task: &TaskView, width: usize) -> String {
     if let Some(why) = end_of_round(task) {
         remark += &format!(" (set aside: {why})");
     }
-    if let Some(branch) = task.work_branch.as_ref().filter(|_| !task.state.is_done()) {
+    if let Some(branch) = &task.work_branch
+        && !task.state.is_done()
+    {
         remark += &format!(" (its work is on {branch})");
     }
     if let Some(why) = &task.why {

@@ -5,7 +5,6 @@ use crate::finding::Finding;
 use crate::gate::verdict::facts::Facts;
 use crate::gate::verdict::work::Work;
 use crate::pins::TaskView;
-use crate::plan::order::Readiness;
 use crate::text::{count, one_line};
 
 const MOST_LISTED: usize = 8;
@@ -85,8 +84,7 @@ pub fn standing(work: &Work) -> String {
 }
 
 pub fn later_tasks(work: &Work) -> String {
-    let is_aside = |task: &TaskView| matches!(task.turn, Readiness::SetAside | Readiness::GivenUp);
-    let later = work.open_in_order().into_iter().skip(1).filter(|task| !is_aside(task));
+    let later = work.open_in_order().into_iter().skip(1).filter(|task| !task.turn.is_aside());
     let titles: Vec<_> = later.take(4).map(|task| one_line(&task.text, 50)).collect();
     if titles.is_empty() { String::new() } else { format!("Then: {}", titles.join("; ")) }
 }

@@ -61,9 +61,12 @@ pub(super) fn all_set_aside(work: &Work, audience: Audience) -> String {
 /// For a block, since the plan still shows these as open.
 pub(super) fn leave_alone(facts: &Facts) -> String {
     let work = &facts.work;
-    let is_not_due = |task: &&TaskView| matches!(task.turn, Readiness::SetAside | Readiness::GivenUp);
-    let tasks: Vec<_> =
-        work.set_aside().filter(is_not_due).take(MOST_NAMED).map(|task| place(work, task, 50)).collect();
+    let tasks: Vec<_> = work
+        .set_aside()
+        .filter(|task| task.turn.is_aside())
+        .take(MOST_NAMED)
+        .map(|task| place(work, task, 50))
+        .collect();
     if tasks.is_empty() || work.is_stuck() {
         return String::new();
     }
@@ -77,7 +80,7 @@ pub(super) fn leave_alone(facts: &Facts) -> String {
 
 /// For an agent that is `given` a task that was set aside, or one with such a subtask. `work` has what fails now.
 pub(super) fn last_round(work: &Work, given: &TaskView) -> String {
-    let is_due = |task: &&TaskView| task.turn < Readiness::SetAside && task.line >= given.line;
+    let is_due = |task: &&TaskView| task.turn.is_due() && task.line >= given.line;
     let Some(task) = work.set_aside().find(is_due) else { return String::new() };
     let Some(why) = end_of_round(task) else { return String::new() };
     let mut text = format!(
@@ -86,8 +89,9 @@ pub(super) fn last_round(work: &Work, given: &TaskView) -> String {
     );
     let fails_now =
         work.sent_back.contains(&task.line) || (given.tries.round.used > 0 && work.failed().next().is_some());
-    if let Some(failure) =
-        task.tries.failure.as_ref().filter(|failure| !failure.in_full.is_empty() && !fails_now)
+    if let Some(failure) = &task.tries.failure
+        && !failure.in_full.is_empty()
+        && !fails_now
     {
         text += &format!(" What failed then:\n{}", failure.in_full);
     }
