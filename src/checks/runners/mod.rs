@@ -15,8 +15,6 @@ mod vitest;
 
 use std::collections::HashSet;
 
-use crate::text::Digest;
-
 pub use junit::read_junit;
 pub use reader::ResultReader;
 
@@ -55,8 +53,12 @@ pub struct TestRun {
     pub unloaded: Vec<Unloaded>,
     /// The runner gave up at a failure, with tests still to run.
     pub stopped_early: bool,
-    /// Of the functions that were seen to pass.
-    passes: HashSet<Digest>,
+    /// A runner began and gave no summary, or one of fewer tests than it had announced.
+    pub is_cut_short: bool,
+    /// The functions or titles that were seen to pass.
+    passes: HashSet<String>,
+    /// How many of `passed` were named. Several may share a function.
+    named_passes: usize,
     /// The files, and Go's packages, whose every test was seen to pass.
     clean_files: HashSet<String>,
 }
@@ -91,9 +93,14 @@ impl TestRun {
         self.failures.iter().map(|test| test.name.clone()).collect()
     }
 
+    /// The function or title of each test that passed. `None` if the runner has only counted some.
+    pub fn passed_functions(&self) -> Option<&HashSet<String>> {
+        if self.named_passes >= self.passed { Some(&self.passes) } else { None }
+    }
+
     /// Whether the output shows that the test `function` in the file at `path` ran and passed.
     pub fn shows_pass(&self, path: &str, function: &str) -> bool {
-        if self.passes.contains(&Digest::of(function)) {
+        if self.passes.contains(function) {
             return true;
         }
         if self.runner == TestRunner::Go {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{FailedTest, TestRun, TestRunner, Unloaded};
-use crate::text::{Digest, one_line, pattern};
+use crate::text::{one_line, pattern};
 
 const MOST_FAILURES: usize = 500;
 const MOST_PASSES: usize = 100_000;
@@ -61,7 +61,8 @@ impl PartialRun {
 
     pub fn pass(&mut self, function: &str) {
         if self.run.passes.len() < MOST_PASSES {
-            self.run.passes.insert(Digest::of(function));
+            self.run.passes.insert(function.to_owned());
+            self.run.named_passes += 1;
         }
     }
 
