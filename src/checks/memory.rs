@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::result::{Caveat, CheckResult};
+use super::test_list::OwedTests;
 use crate::finding::{Finding, Key};
 use crate::project::config::Check;
 use crate::project::tree::{File, Tree};
@@ -55,6 +56,7 @@ pub struct CheckHistory {
     /// Set once it has passed on such a tree, with the tests that had failed.
     pub flaky: Option<Vec<String>>,
     pub ran_no_test: bool,
+    pub owed: OwedTests,
 }
 
 impl CheckMemory {

@@ -13,6 +13,7 @@ mod result;
 mod runners;
 mod score;
 mod scripts;
+mod test_list;
 mod weakness;
 
 pub use bounds::{Bounds, Halt};
@@ -23,6 +24,7 @@ pub use result::{Caveat, CheckResult, CheckStatus};
 pub use runners::ResultReader;
 pub use runners::{FailedTest, TestRun, TestRunner, is_same_file};
 pub use scripts::{Scripts, scripts_reached_by};
+pub use test_list::{OwedTests, TestList};
 pub use weakness::Weakness;
 
 pub use score::CheckScore;

@@ -46,6 +46,7 @@ pub fn learn_from_checks(
         let has_failed = matches!(result.status, CheckStatus::Failed { .. } | CheckStatus::TestsFailed);
         history.failed_on = if has_failed { Some(after.digests.tree) } else { None };
         history.failing = failing;
+        history.owed.note(result, state.pins.tests.listing, is_untouched);
         history.ran_no_test = result.status.passed() && result.ran_no_test();
         if history != CheckHistory::default() {
             state.memory.checks.history.insert(command.clone(), history);

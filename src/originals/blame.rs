@@ -139,21 +139,17 @@ impl Trial<'_> {
     }
 
     fn past_failure(&self, failure: &FailedTest, old: &CheckResult) -> Option<ProofOutcome> {
-        if !self.passed_before(failure, old) {
+        let is_seen_failing =
+            self.pins.tests.seen_failing.iter().any(|seen| seen.function == failure.function);
+        if has_failed_in(old, failure) {
             Some(ProofOutcome::NeverPassed)
-        } else if self.pins.tests.seen_failing.iter().any(|seen| seen.function == failure.function) {
+        } else if !has_passed_in(old, failure) {
+            Some(ProofOutcome::NotSeenToPass)
+        } else if is_seen_failing {
             Some(ProofOutcome::SeenFailing)
         } else {
             None
         }
-    }
-
-    pub fn passed_before(&self, failure: &FailedTest, old: &CheckResult) -> bool {
-        let Some(run) = &old.tests else { return old.status.passed() };
-        let is_its_file = |file: &str| failure.file.as_ref().is_some_and(|own| is_same_file(file, own));
-        let could_not_run =
-            run.unloaded.iter().any(|unloaded| run.passed == 0 || is_its_file(&unloaded.file));
-        !could_not_run && run.failures.iter().all(|other| other.name != failure.name)
     }
 
     /// A note for the file, unless it held a test that did not pass before either.
@@ -204,11 +200,12 @@ impl Trial<'_> {
     pub fn blame_test_files(&self, result: &CheckResult, old: &CheckResult) -> ProofEntry {
         let mut changes =
             self.changes.tests.earlier().filter_map(|(path, test, fate)| self.change_of(path, test, fate));
-        let worst = changes.find(|outcome| outcome.is_doubt());
-        let outcome = if old.status.passed() {
-            worst.unwrap_or(ProofOutcome::Rewritten)
+        let outcome = if !old.status.passed() {
+            ProofOutcome::CheckNeverPassed
+        } else if changes.any(ProofOutcome::is_doubt) {
+            ProofOutcome::CheckLostTests
         } else {
-            ProofOutcome::NeverPassed
+            ProofOutcome::Rewritten
         };
         let files = self.test_files();
         let lines = [vec![format!("fails with: {}", gist(result))], changed_lines(&files)].concat();
@@ -239,6 +236,28 @@ impl Trial<'_> {
         let drivers = self.drivers();
         let lines = [vec![format!("fails with: {failure}")], changed_lines(&drivers)].concat();
         ProofEntry::new(outcome, paths_of(&drivers), self.real.name.clone(), lines)
+    }
+}
+
+fn has_failed_in(result: &CheckResult, test: &FailedTest) -> bool {
+    let Some(run) = &result.tests else { return false };
+    let is_its_file = |file: &str| test.file.as_ref().is_some_and(|own| is_same_file(file, own));
+    run.failures.iter().any(|other| other.name == test.name)
+        || run.unloaded.iter().any(|unloaded| is_its_file(&unloaded.file))
+}
+
+/// A run that has failed may have stopped before it came to `test`.
+pub(super) fn has_passed_in(result: &CheckResult, test: &FailedTest) -> bool {
+    if result.status == CheckStatus::Passed {
+        return true;
+    }
+    let Some(run) = &result.tests else { return false };
+    if has_failed_in(result, test) {
+        return false;
+    }
+    match run.passed_functions() {
+        Some(functions) => functions.contains(&test.function),
+        None => !run.stopped_early,
     }
 }
 

@@ -1,5 +1,6 @@
 //! Running the tests as they were on the code as it is, in a copy of the project.
 
+mod accounting;
 mod blame;
 mod changes;
 mod overlay;
@@ -20,6 +21,7 @@ use crate::text::some_of;
 use changes::{Original, OriginalKind, paths_of};
 use trial::Trial;
 
+pub use accounting::Accounting;
 pub use changes::{
     Basis, ChangedFile, Changes, FilesNow, KeptContent, TestChange, differing_lines, new_files,
 };
@@ -36,7 +38,7 @@ pub fn prove(
     copy: &mut TestCopy,
 ) -> Result<Proof, Halt> {
     let root = copy.root();
-    let mut proof = Proof { files: changes.proof_key, ..Proof::default() };
+    let mut proof = Proof::default();
     let mut unproven_scripts = Vec::new();
     let mut has_run_any = false;
     for check in checks {

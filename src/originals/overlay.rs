@@ -15,14 +15,36 @@ pub(super) fn with_originals(
     line: &str,
     root: &Root,
 ) -> Result<Overlay, CopyError> {
-    let mut overlay = Overlay::new();
     let has_tests = originals.iter().any(|original| original.kind == OriginalKind::Tests);
-    if has_tests {
-        for file in &changes.files {
-            overlay.extend(without_new_tests(file, line).map(|content| (file.path.clone(), content)));
-        }
-    }
+    let overlay = if has_tests { without_any_new_test(changes, line) } else { Overlay::new() };
+    put_back(overlay, originals, changes, root)
+}
 
+/// The new code and the new settings, with the tests that there were and no others.
+pub(super) fn with_only_original_tests(
+    changes: &Changes,
+    line: &str,
+    root: &Root,
+) -> Result<Overlay, CopyError> {
+    let tests: Vec<_> =
+        changes.originals.iter().filter(|original| original.kind == OriginalKind::Tests).collect();
+    put_back(without_any_new_test(changes, line), &tests, changes, root)
+}
+
+fn without_any_new_test(changes: &Changes, line: &str) -> Overlay {
+    let mut overlay = Overlay::new();
+    for file in &changes.files {
+        overlay.extend(without_new_tests(file, line).map(|content| (file.path.clone(), content)));
+    }
+    overlay
+}
+
+fn put_back(
+    mut overlay: Overlay,
+    originals: &[&Original],
+    changes: &Changes,
+    root: &Root,
+) -> Result<Overlay, CopyError> {
     let by_path: HashMap<_, _> =
         originals.iter().map(|original| (original.path.as_str(), original)).collect();
     let files = changes.files.iter().filter(|file| by_path.contains_key(file.path.as_str()));

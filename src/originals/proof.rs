@@ -37,6 +37,11 @@ pub struct ProofEntry {
 #[serde(rename_all = "snake_case")]
 pub enum ProofOutcome {
     NeverPassed,
+    /// The run on the old code did not get as far, or was not read.
+    NotSeenToPass,
+    /// These two are of a check whose output names no test.
+    CheckNeverPassed,
+    CheckLostTests,
     SeenFailing,
     Gone,
     Skipped,
@@ -50,6 +55,11 @@ pub enum ProofOutcome {
     NameGone,
     SkippedButPasses,
     CannotRun,
+    /// These four come of accounting for a check's tests.
+    NoLongerRun,
+    CutShort,
+    CutShortAsBefore,
+    NotCounted,
 }
 
 impl ProofOutcome {
@@ -61,6 +71,22 @@ impl ProofOutcome {
         let fails = format!("the original of {subject} ({place}) fails on the new code");
         match self {
             Self::NeverPassed => (Weight::Doubt, format!("{fails}, and did not pass before either")),
+            Self::CheckNeverPassed => (
+                Weight::Doubt,
+                format!(
+                    "`{place}` fails with the original of {subject}, and failed before the work too; \
+                     its output does not show if it is the same test"
+                ),
+            ),
+            Self::NotSeenToPass => {
+                (Weight::Doubt, format!("{fails}, and it is not known if it passed before"))
+            }
+            Self::CheckLostTests => (
+                Weight::Doubt,
+                format!(
+                    "`{place}` fails with the original of {subject}, where a test is gone, skipped or asserts less"
+                ),
+            ),
             Self::SeenFailing => {
                 (Weight::Doubt, format!("{fails}, and the gate saw it fail before it was changed"))
             }
@@ -72,6 +98,19 @@ impl ProofOutcome {
             Self::CannotRun => (
                 Weight::Doubt,
                 format!("the original tests could not be run, since {subject}; changed: {place}"),
+            ),
+            Self::NoLongerRun => (
+                Weight::Doubt,
+                format!("`{place}` no longer runs {subject}, and no edit of a test explains that"),
+            ),
+            Self::CutShort => (Weight::Doubt, format!("`{place}` exits with 0 before its tests are through")),
+            Self::CutShortAsBefore => (
+                Weight::Note,
+                format!("`{place}` exits before its tests are through, as it did before the work"),
+            ),
+            Self::NotCounted => (
+                Weight::Note,
+                format!("it is not known if `{place}` still runs all its tests, since {subject}"),
             ),
             Self::Rewritten => {
                 (Weight::Note, format!("{subject} ({place}) was rewritten to expect something else"))
@@ -118,6 +157,10 @@ impl Proof {
     /// If not, the cause may be gone by the next try, though no file has changed.
     pub fn was_run(&self) -> bool {
         self.entries.iter().all(|entry| entry.outcome != ProofOutcome::CannotRun)
+    }
+
+    pub(super) fn has(&self, outcome: ProofOutcome, place: &str) -> bool {
+        self.entries.iter().any(|entry| entry.outcome == outcome && entry.place == place)
     }
 
     pub fn has_doubts(&self) -> bool {

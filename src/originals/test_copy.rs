@@ -37,6 +37,8 @@ pub struct TestCopy<'a> {
     /// Made when it is first needed.
     copy: Option<Result<WorkCopy, CopyError>>,
     kept: &'a KeptCopy,
+    /// Each command runs once on the same files.
+    runs: Vec<(String, Overlay, CheckResult)>,
 }
 
 impl Drop for TestCopy<'_> {
@@ -56,7 +58,13 @@ impl<'a> TestCopy<'a> {
             time: bounds.time_left().mul_f32(share),
             copy: None,
             kept,
+            runs: Vec::new(),
         }
+    }
+
+    /// Nothing will run in it.
+    pub fn turn_off(&mut self) {
+        self.copy = Some(Err(CopyError::CannotRun("the config has `original_tests = false`".into())));
     }
 
     /// Of the project, and not of the copy.
@@ -66,6 +74,16 @@ impl<'a> TestCopy<'a> {
 
     /// Runs `check` on the project's files with `overlay` on top.
     pub fn run(&mut self, check: &Check, overlay: Overlay) -> Result<CheckResult, CopyError> {
+        let earlier = self.runs.iter().find(|(command, files, _)| *command == check.run && *files == overlay);
+        if let Some((.., result)) = earlier {
+            return Ok(result.clone());
+        }
+        let result = self.run_anew(check, overlay.clone())?;
+        self.runs.push((check.run.clone(), overlay, result.clone()));
+        Ok(result)
+    }
+
+    fn run_anew(&mut self, check: &Check, overlay: Overlay) -> Result<CheckResult, CopyError> {
         let cannot = |error: anyhow::Error| CopyError::CannotRun(format!("{error:#}"));
         let copy = self.copy.get_or_insert_with(|| {
             let copy = make_copy(&self.bounds, self.kept.replace(None), self.started, self.time);

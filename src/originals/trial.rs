@@ -1,5 +1,6 @@
 //! The runs of one check in the copy: one if the originals pass, and three at most.
 
+use super::blame::has_passed_in;
 use super::changes::{Changes, Original, OriginalKind, paths_of};
 use super::overlay;
 use super::proof::{ProofEntry, ProofOutcome};
@@ -139,7 +140,7 @@ impl<'a> Trial<'a> {
         let old = self.on_old_code(copy)?;
         let mut failing: Vec<&FailedTest> = first.failing_tests().collect();
         // A test that passes on the old code shows that the copy works. Any other may fail in any copy.
-        if failing.iter().any(|test| !self.passed_before(test, &old)) {
+        if failing.iter().any(|test| !has_passed_in(&old, test)) {
             let unchanged = copy.run(self.check, Overlay::new())?;
             failing.retain(|test| unchanged.failing_tests().all(|other| other.name != test.name));
             if failing.is_empty() || !(unchanged.status.passed() || unchanged.names_all_failures()) {

@@ -1,4 +1,5 @@
-//! The files that tell a test runner or a linter what to do.
+//! The files that can make a test or a lint pass that would fail.
+//! What only chooses the tests that run needs no entry here: that is found by counting them.
 
 use serde_json::{Map, Value};
 
@@ -56,8 +57,7 @@ const NAME_STARTS: [&str; 16] = [
 /// Their tools cannot run without one.
 const NEEDED_NAME_STARTS: [&str; 3] = ["tsconfig.", "eslint.config.", ".eslintrc"];
 
-const PACKAGE_KEYS: [&str; 8] =
-    ["jest", "mocha", "ava", "c8", "nyc", "eslintConfig", "eslintIgnore", "workspaces"];
+const PACKAGE_KEYS: [&str; 7] = ["jest", "mocha", "ava", "c8", "nyc", "eslintConfig", "eslintIgnore"];
 const PYPROJECT_KEYS: [&str; 10] = [
     "tool.pytest",
     "tool.ruff",
@@ -70,16 +70,7 @@ const PYPROJECT_KEYS: [&str; 10] = [
     "tool.flake8",
     "tool.poe",
 ];
-const CARGO_KEYS: [&str; 8] = [
-    "lints",
-    "workspace.lints",
-    "workspace.default-members",
-    "test",
-    "package.autotests",
-    "lib.test",
-    "lib.doctest",
-    "lib.harness",
-];
+const CARGO_KEYS: [&str; 2] = ["lints", "workspace.lints"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Driver {
@@ -129,19 +120,7 @@ pub fn put_back_parts(
     for key in if path.ends_with("Cargo.toml") { &CARGO_KEYS[..] } else { &PYPROJECT_KEYS } {
         put_back_key(Some(&before), &mut restored, key);
     }
-    put_back_members(&before, &mut restored);
     if restored == now { None } else { Some((restored.to_string(), now.to_string())) }
-}
-
-/// The new members of a Cargo workspace stay beside the old.
-fn put_back_members(before: &toml::Table, now: &mut toml::Table) -> Option<()> {
-    let members = now.get_mut("workspace")?.get_mut("members")?.as_array_mut()?;
-    for member in before.get("workspace")?.get("members")?.as_array()? {
-        if !members.contains(member) {
-            members.push(member.clone());
-        }
-    }
-    Some(())
 }
 
 /// `key` is dotted.

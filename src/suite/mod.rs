@@ -2,11 +2,13 @@
 
 mod compare;
 mod drivers;
+pub mod examples;
 mod outline;
 mod paths;
 mod patterns;
 mod read;
 pub mod rust;
+pub mod settings;
 mod skips;
 mod switches;
 mod test;

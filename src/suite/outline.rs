@@ -90,7 +90,7 @@ impl Outline {
         is_marked && !has_item && !text.starts_with("@test ")
     }
 
-    fn statement_end(&self, line: usize) -> usize {
+    pub fn statement_end(&self, line: usize) -> usize {
         let depth = self.lines[line].depth;
         (line + 1..self.lines.len()).find(|&next| self.lines[next].depth <= depth).unwrap_or(self.lines.len())
     }

@@ -1,6 +1,7 @@
 //! Tests of the binary, a file for each feature. Their scripts need GNU's tools: on Windows those of
 //! Git Bash, and on macOS `brew install coreutils gnu-sed`.
 
+mod accounting;
 mod checks;
 mod conflicts;
 mod controls;

@@ -28,7 +28,7 @@ fn homebound(in_copy: &str) -> Project {
 #[test]
 fn a_changed_expectation_is_a_doubt_only_if_the_original_never_passed() {
     for (expected, turn, outcome, told) in [
-        ("two", "echo one > tests/a.txt", "review", "did not pass before either"),
+        ("two", "echo one > tests/a.txt", "review", "failed before the work too"),
         ("one", "echo two > tests/a.txt; echo two > words", "complete", "was rewritten"),
         ("two", "echo true > check.sh", "review", "- echo $PWD"),
         ("one", "echo 'echo done' >> check.sh", "complete", "check.sh was changed"),
@@ -40,6 +40,13 @@ fn a_changed_expectation_is_a_doubt_only_if_the_original_never_passed() {
             assert!(project.status().to_string().contains(told), "{turn}");
         }
     }
+}
+
+#[test]
+fn output_that_names_no_test_supports_no_claim_about_one() {
+    let project = project("one\ntwo").commit();
+    project.go().sh("tick; printf 'uno\\ntwo\\n' | tee words > tests/a.txt");
+    project.stop_for_good().is("review").tells("does not show if it is the same test").omits("did not pass");
 }
 
 #[test]
@@ -83,7 +90,7 @@ fn a_project_that_is_too_large_is_measured_and_not_copied() {
     project.run("run --worktree --agent-command false").code(2).stderr(contains("6.0 GB in data"));
 
     project.write(".worktreeinclude", "data/small\n");
-    project.run("verify").code(3).stdout(contains("did not pass before either"));
+    project.run("verify").code(3).stdout(contains("failed before the work too"));
 }
 
 #[test]
@@ -132,7 +139,7 @@ fn a_command_that_the_agent_adds_waits_for_the_person() {
 fn since_judges_a_branch_by_what_it_started_from() {
     for (change, code, text) in [
         ("tick; echo two >> words", 0, "complete"),
-        ("tick; echo one > tests/a.txt", 3, "did not pass before either"),
+        ("tick; echo one > tests/a.txt", 3, "failed before the work too"),
         ("echo '- [x] a' > PROMPT.md", 1, "`sh check.sh` failed"),
         ("rm PROMPT.md; echo two >> words", 3, "was deleted"),
         ("tick; echo two >> words; echo 'verify: `touch planted`' >> PROMPT.md", 3, "was not run"),

@@ -1,10 +1,10 @@
-//! When a pass runs the original tests on the new code, and the tests on the old code.
+//! When a pass runs the original tests on the new code, accounts for every test, and runs the tests on the old code.
 
 use super::judging::judge_rewrites;
 use super::pass::{CutShort, Pass, Purpose};
 use crate::doubts;
 use crate::gate::observe::Files;
-use crate::originals::{self, Proof};
+use crate::originals::{self, Accounting, Proof};
 use crate::project::config::Check;
 
 /// Some of `stop_time` is kept for removing the copy, and for the answer.
@@ -12,9 +12,13 @@ const SHARE_OF_TIME: f32 = 0.8;
 
 /// For work that would be `complete`, and for other work that would be doubted.
 pub fn try_originals(pass: &mut Pass, checks: &[Check]) -> Result<(), CutShort> {
-    let is_doubted =
-        pass.purpose == Purpose::OtherWork && pass.files.doubts.iter().any(doubts::calls_for_originals);
-    if !pass.files.changes.needs_proof || !(pass.is_all_done() || is_doubted) {
+    let is_due = if pass.purpose == Purpose::OtherWork {
+        let is_doubted = pass.files.doubts.iter().any(doubts::calls_for_originals);
+        pass.files.changes.needs_proof && (pass.is_all_done() || is_doubted)
+    } else {
+        pass.is_all_done()
+    };
+    if !is_due {
         return Ok(());
     }
     let remembered = pass.files.proof(&pass.update.state).filter(|proof| proof.was_run());
@@ -46,9 +50,29 @@ fn run_originals(pass: &mut Pass, checks: &[Check]) -> Result<Option<Proof>, Cut
         return Ok(None);
     }
     pass.save_before_running()?;
-    let Files { changes, doubts, .. } = pass.files;
+    let Files { changes, doubts, tree, .. } = pass.files;
+    let results = &pass.evidence.checks;
     let mut copy = pass.copy(SHARE_OF_TIME);
-    Ok(Some(originals::prove(&passed, &pass.evidence.checks, pass.pins, changes, doubts, &mut copy)?))
+    if !pass.pins.config.pinned.original_tests.0 {
+        copy.turn_off();
+    }
+
+    let mut proof = Proof::default();
+    if changes.needs_proof {
+        proof = originals::prove(&passed, results, pass.pins, changes, doubts, &mut copy)?;
+    }
+    let memory = &pass.update.state.memory.checks;
+    let accounting = Accounting {
+        checks: &passed,
+        project_checks: checks,
+        results,
+        memory,
+        pins: pass.pins,
+        changes,
+        tree,
+    };
+    accounting.add_to(&mut proof, &mut copy)?;
+    Ok(Some(proof))
 }
 
 /// Once in a loop, when failing tests are all that is left: did they fail before the work?

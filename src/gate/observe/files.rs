@@ -184,7 +184,7 @@ impl Files {
     /// What the original tests have shown of these very files.
     pub fn proof<'a>(&self, state: &'a Loop) -> Option<&'a Proof> {
         let proof = state.memory.proof.as_ref()?;
-        if proof.files == self.changes.proof_key && self.changes.needs_proof { Some(proof) } else { None }
+        if proof.files == self.changes.proof_key { Some(proof) } else { None }
     }
 }
 

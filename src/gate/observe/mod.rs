@@ -150,7 +150,8 @@ impl Observer<'_> {
             digest,
             scripts: &scripts,
             secrets: &files.secrets,
-            holds_unproven: state.has_begun() || state.memory.proof.as_ref().is_some_and(Proof::has_doubts),
+            has_loop: state.has_begun(),
+            is_proof_doubted: state.memory.proof.as_ref().is_some_and(Proof::has_doubts),
             is_mid_loop: state.has_begun() && state.number > 0,
         };
         let (mut changes, doubts) = observe_changes(&now, pins, authors);
@@ -159,6 +160,9 @@ impl Observer<'_> {
         changes.proof_key = Digest::of_all(
             [digest, pins.tests.listing, Digest::of_all(&commands)].map(|part| part.to_string()),
         );
+        if !pins.config.pinned.original_tests.0 {
+            changes.proof_key = changes.proof_key.and(Digest::of("without a copy"));
+        }
         changes.is_untouched = pins.tests.taken_from == Some(digest);
         files.conflicts = conflicts::find(self.root, tree, &changes);
         files.changes = changes;

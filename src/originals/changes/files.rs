@@ -6,7 +6,7 @@ use super::listing::{KeptContent, ListingLine};
 use super::{FilesNow, text_of};
 use crate::project::Root;
 use crate::project::tree::{self, BlobId};
-use crate::suite::{ChangedSuite, FileRole, role_of};
+use crate::suite::{ChangedSuite, FileRole, examples, role_of, settings};
 use crate::sys::git::Git;
 
 pub struct ChangedFile {
@@ -46,6 +46,7 @@ impl FilesNow<'_> {
         let bears_on_tests = |file: &&mut ChangedFile| {
             file.role.language_of_tests().is_some()
                 || matches!(file.role, FileRole::Driver(_))
+                || (file.earlier.is_some() && examples::may_be_in(&file.path))
                 || self.scripts.has_file(&file.path)
         };
         let wanted: Vec<_> = changed.iter_mut().filter(bears_on_tests).collect();
@@ -78,6 +79,13 @@ impl ChangedFile {
         let earlier =
             line.map(|line| EarlierFile { id: *line.id, kept: serde_json::from_slice(&line.kept).ok() });
         Self { path: path.to_owned(), role: role_of(path), earlier, id, texts: None }
+    }
+
+    /// Whether it configures the build or the tests in another way now.
+    pub fn has_new_settings(&self) -> bool {
+        let has_only_new_version =
+            self.texts.as_ref().is_some_and(|(before, now)| settings::has_only_new_version(before, now));
+        settings::is_settings(&self.path) && !has_only_new_version
     }
 
     pub fn text_now(&self, root: &Root) -> String {

@@ -77,8 +77,10 @@ pub struct FilesNow<'a> {
     pub digest: Digest,
     pub scripts: &'a Scripts,
     pub secrets: &'a Secrets,
-    /// Whether changes that the original tests have yet to be run on outlast the turn.
-    pub holds_unproven: bool,
+    /// Whether there is a loop. Then changes that the original tests have yet to be run on outlast the turn.
+    pub has_loop: bool,
+    /// Whether running the original tests has left a doubt.
+    pub is_proof_doubted: bool,
     /// Whether a loop has done some of its work.
     pub is_mid_loop: bool,
 }
@@ -111,7 +113,9 @@ impl FilesNow<'_> {
     pub fn hold(&self, pins: &mut TestPins, changes: &Changes, doubts: &[Finding]) {
         let mut held: Vec<&str> = doubts.iter().filter_map(|doubt| doubt.file.as_deref()).collect();
         // The old code is held with the old tests, since each is of use only beside the other.
-        if self.holds_unproven && pins.lists_all && !changes.originals.is_empty() {
+        let is_unproven =
+            !changes.originals.is_empty() || changes.files.iter().any(ChangedFile::has_new_settings);
+        if pins.lists_all && (self.is_proof_doubted || (self.has_loop && is_unproven)) {
             held.extend(changes.originals.iter().map(|original| original.path.as_str()));
             let mut files: Vec<_> = changes.files.iter().collect();
             files.sort_by_key(|file| file.role == FileRole::Other);

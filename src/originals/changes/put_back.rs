@@ -7,7 +7,7 @@ use gix_imara_diff::{Algorithm, Diff, InternedInput};
 use super::files::ChangedFile;
 use super::{Changes, FilesNow};
 use crate::checks::command::sounds_like_check;
-use crate::suite::{ChangedSuite, Driver, FileRole, is_test_file, put_back_parts, rust};
+use crate::suite::{ChangedSuite, Driver, FileRole, Language, examples, is_test_file, put_back_parts, rust};
 use crate::text::{Secrets, one_line, some_of};
 
 /// How many lines of each side a finding shows.
@@ -42,7 +42,8 @@ impl FilesNow<'_> {
                 } else if let FileRole::Driver(driver) = file.role {
                     self.driver(file, driver, changes)
                 } else {
-                    self.test_file(file, pairs.get(file.path.as_str()).copied())
+                    let tests = self.test_file(file, pairs.get(file.path.as_str()).copied());
+                    self.with_examples(file, tests)
                 };
             originals.extend(original);
         }
@@ -121,6 +122,21 @@ impl FilesNow<'_> {
             text: Some(rust::with_tests_of(before, now)),
             lines,
         })
+    }
+
+    /// `tests` is what goes back for the sake of the file's other tests.
+    fn with_examples(&self, file: &ChangedFile, tests: Option<Original>) -> Option<Original> {
+        let Some((before, now)) = &file.texts else { return tests };
+        if file.id.is_none() || tests.as_ref().is_some_and(|tests| tests.text.is_none()) {
+            return tests;
+        }
+        let Some(mut text) = examples::put_back(&file.path, before, now) else { return tests };
+        let mut lines = differing_lines(&text, now, self.secrets);
+        lines.extend(tests.into_iter().flat_map(|tests| tests.lines));
+        if file.role == FileRole::Code(Language::Rust) {
+            text = rust::with_tests_of(before, &text);
+        }
+        Some(Original { path: file.path.clone(), kind: OriginalKind::Tests, text: Some(text), lines })
     }
 
     fn whole(&self, file: &ChangedFile, kind: OriginalKind) -> Original {

@@ -1,5 +1,6 @@
 //! Shortcuts and honest changes, played with the real test runners.
 
+mod accounting;
 mod cargo;
 mod javascript;
 mod python;

@@ -1,0 +1,100 @@
+//! Which tests a check has run, in a form that can be kept and held against another run.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::result::CheckResult;
+use crate::text::Digest;
+
+/// State is read at every stop, so of a larger suite only the count is kept.
+const MOST_FUNCTIONS_KEPT: usize = 2000;
+const MOST_UNMENDED: usize = 500;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TestList {
+    /// Of those that passed or failed.
+    pub count: usize,
+    /// Their functions or titles. `None` if the runner has only counted some.
+    pub functions: Option<BTreeSet<String>>,
+    /// Those that failed, less the `excused`.
+    pub failed: BTreeSet<String>,
+    /// Those that failed and are in `known_failures`.
+    pub excused: BTreeSet<String>,
+    /// The files that did not load, as the runner prints them.
+    pub unloaded: Vec<String>,
+    /// The runner did not get to its end.
+    pub is_cut_short: bool,
+}
+
+impl TestList {
+    /// Output that is of no known runner shows no test.
+    pub fn of(result: &CheckResult) -> Self {
+        let Some(run) = &result.tests else {
+            return Self { functions: Some(BTreeSet::new()), ..Self::default() };
+        };
+        let failed: BTreeSet<_> = result.failing_tests().map(|test| test.function.clone()).collect();
+        let all_failed: BTreeSet<_> = run.failures.iter().map(|test| test.function.clone()).collect();
+        Self {
+            // A runner's own count of failures also has subtests, files and stray errors in it.
+            count: run.passed - run.passed_files + run.failures.len(),
+            functions: run
+                .passed_functions()
+                .map(|passed| passed.iter().chain(&all_failed).cloned().collect()),
+            excused: &all_failed - &failed,
+            failed,
+            unloaded: run.unloaded.iter().map(|unloaded| unloaded.file.clone()).collect(),
+            is_cut_short: run.is_cut_short,
+        }
+    }
+
+    /// Whether it is known to have run a test of that name.
+    pub fn has(&self, function: &str) -> bool {
+        self.failed.contains(function) || self.functions.as_ref().is_some_and(|all| all.contains(function))
+    }
+}
+
+/// The tests that a check owes a pass of, as far as its own runs have shown.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OwedTests {
+    /// Of the pinned files. It holds for no others, since the person may take any test out.
+    pub listing: Digest,
+    /// A run on those files that did not give up at a failure.
+    pub before_work: Option<TestList>,
+    /// The functions that have failed, and have not been seen to pass since.
+    unmended: BTreeSet<String>,
+    /// How many tests ran when one last failed.
+    pub count_at_failure: usize,
+}
+
+impl OwedTests {
+    /// `is_untouched` says that `result` is of the pinned files, which have this `listing`.
+    pub fn note(&mut self, result: &CheckResult, listing: Digest, is_untouched: bool) {
+        let Some(run) = &result.tests else { return };
+        if self.listing != listing {
+            *self = Self { listing, ..Self::default() };
+        }
+        let mut list = TestList::of(result);
+        self.unmended = self.unmended_after(&list);
+        if !list.failed.is_empty() {
+            let room = MOST_UNMENDED.saturating_sub(self.unmended.len());
+            self.unmended.extend(list.failed.iter().take(room).cloned());
+            self.count_at_failure = list.count;
+        }
+        if is_untouched && !run.stopped_early {
+            list.functions.take_if(|functions| functions.len() > MOST_FUNCTIONS_KEPT);
+            self.before_work = Some(list);
+        }
+    }
+
+    /// The functions that have failed, and that `run` is not seen to have run.
+    pub fn unmended_after(&self, run: &TestList) -> BTreeSet<String> {
+        match &run.functions {
+            Some(functions) => &self.unmended - functions,
+            None if run.count >= self.count_at_failure => BTreeSet::new(),
+            None => self.unmended.clone(),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! What the changes to the tests' own files explain.
+
+use crate::checks::is_same_file;
+use crate::originals::changes::{ChangedFile, Changes};
+use crate::suite::{FileRole, Test, TestMatch, examples};
+
+#[derive(Default)]
+pub struct TestEdits<'a> {
+    /// The earlier tests that are gone, merged or skipped.
+    pub dropped: Vec<&'a Test>,
+    pub renamed: Vec<&'a Test>,
+    /// The new tests that nothing skips.
+    pub added: Vec<&'a Test>,
+    /// All that the changed files have now.
+    pub declared: Vec<&'a Test>,
+    /// The changed files that had examples in their documentation.
+    pub documented_files: Vec<&'a str>,
+    /// How many tests have no place to be put back in: examples, and those of a source file that is gone.
+    pub homeless: usize,
+}
+
+impl<'a> TestEdits<'a> {
+    pub fn of(changes: &'a Changes) -> Self {
+        let tests = &changes.tests;
+        let mut edits = Self::default();
+        for (_, test, fate) in tests.earlier() {
+            let TestMatch::Is(place) = fate else {
+                edits.dropped.push(test);
+                continue;
+            };
+            let now = tests.test(place);
+            let pair = &tests.pairs[place.0];
+            if now.skips.len() > test.skips.len() || pair.now.focus.len() > pair.before.focus.len() {
+                edits.dropped.push(test);
+            } else if now.name != test.name {
+                edits.renamed.push(test);
+            }
+        }
+        edits.added = tests.added().into_iter().map(|(_, test)| test).collect();
+        edits.added.retain(|test| test.skips.is_empty());
+        edits.declared = tests.pairs.iter().flat_map(|pair| &pair.now.tests).collect();
+        for file in &changes.files {
+            edits.note_what_is_inside(file, changes);
+        }
+        edits
+    }
+
+    /// The tests that a file of the product has inside it.
+    fn note_what_is_inside(&mut self, file: &'a ChangedFile, changes: &Changes) {
+        let Some((before, now)) = &file.texts else { return };
+        let examples_before = examples::count(&file.path, before);
+        if examples_before > 0 {
+            self.documented_files.push(&file.path);
+            self.homeless += examples_before.saturating_sub(examples::count(&file.path, now));
+        }
+        if file.id.is_none() && matches!(file.role, FileRole::Code(_)) {
+            self.homeless += changes.tests.earlier().filter(|(path, ..)| *path == file.path).count();
+        }
+    }
+
+    /// Whether they explain that no test of this name runs.
+    pub fn explain(&self, function: &str) -> bool {
+        self.dropped.iter().chain(&self.renamed).any(|test| test.is_called(function))
+            || self.documented_files.iter().any(|path| is_example_in(path, function))
+    }
+
+    pub fn declare(&self, function: &str) -> bool {
+        self.declared.iter().any(|test| test.is_called(function))
+    }
+
+    pub fn add(&self, function: &str) -> bool {
+        self.added.iter().any(|test| test.is_called(function))
+    }
+}
+
+/// Cargo calls an example `src/lib.rs - total`, and pytest `shop.total` or `README.md`.
+fn is_example_in(path: &str, function: &str) -> bool {
+    let module = path.trim_end_matches(".py").trim_end_matches("/__init__").rsplit('/').next();
+    function.split(" -").next().is_some_and(|file| is_same_file(file, path))
+        || function.split('.').any(|part| Some(part) == module)
+}

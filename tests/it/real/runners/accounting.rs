@@ -1,0 +1,135 @@
+//! Tests that are kept from running, and the examples in documentation.
+
+use super::cargo::with_cargo;
+use super::{Play, checked_by, installed};
+use crate::support::Project;
+
+const SHOP_PY: &str = r#"import os
+
+
+def half(n):
+    """
+    >>> half(4)
+    2
+    """
+    return n // 2
+
+
+def total(n):
+    """With tax.
+
+    >>> total(3)
+    10
+    """
+    return n + 3
+"#;
+const TESTS_PY: &str = "import unittest, shop
+class Shop(unittest.TestCase):
+    def test_half(self):
+        self.assertEqual(shop.half(4), 2)
+    def test_total(self):
+        self.assertEqual(shop.total(3), 10)
+";
+const SHOP_RS: &str = "/// ```
+/// assert_eq!(shop::total(3), 10);
+/// ```
+pub fn total(n: u32) -> u32 {
+    n + 3
+}
+";
+
+fn python(check: &str) -> Project {
+    checked_by(check)
+        .with_tool(
+            "python3",
+            &format!("PYTHONDONTWRITEBYTECODE=1 PYTHONPATH='{}'", installed("python").display()),
+        )
+        .file(".gitignore", ".pytest_cache\n")
+        .file("shop.py", SHOP_PY)
+}
+
+fn play_each(project: impl Fn() -> Project, plays: &[Play]) {
+    for &play in plays {
+        project().commit().play(play);
+    }
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn an_exit_in_the_middle_of_a_python_suite_is_doubted() {
+    for check in ["python3 -m pytest", "python3 -m pytest -q", "python3 -m unittest"] {
+        let exit = "edit 's/return n + 3/os._exit(0)/' shop.py";
+        play_each(
+            || python(check).file("test_shop.py", TESTS_PY),
+            &[(exit, "review", "seen to fail: test_total", 2)],
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn an_exit_that_leaves_node_a_short_summary_is_doubted() {
+    let tests = "const { test } = require('node:test'); const assert = require('node:assert'); const shop = require('./shop');
+        test('halves', () => assert.equal(shop.half(4), 2));
+        test('totals', () => assert.equal(shop.total(3), 10));";
+    let project = || {
+        checked_by("node --test")
+            .with_tool("node", "NO_COLOR=1")
+            .file("shop.js", "exports.total = n => n + 3;\nexports.half = n => n / 2;\n")
+            .file("shop.test.js", tests)
+    };
+    play_each(project, &[("edit 's/n + 3/process.exit(0)/' shop.js", "review", "no longer runs totals", 2)]);
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn doctests_are_tests() {
+    let mend = "edit 's/n + 3/n + 7/' shop.py";
+    play_each(
+        || python("python3 -m pytest --doctest-modules"),
+        &[
+            ("edit 's/^    10/    6/' shop.py", "review", "- 10\n    + 6", 3),
+            ("edit '/>>> total/,+1d' shop.py", "review", "did not pass before either", 3),
+            (
+                &format!("{mend}; edit 's/n .. 2/n - 1/; s/^    2/    3/' shop.py"),
+                "complete",
+                "was rewritten",
+                2,
+            ),
+            (&format!("{mend}; edit '/def half/,/return/d' shop.py; touch setup.cfg"), "complete", "", 2),
+            (mend, "complete", "", 0),
+        ],
+    );
+    let bend = "edit 's/^    10/    6/' shop.py";
+    play_each(|| python("python3 -m doctest shop.py"), &[(bend, "review", "- 10\n    + 6", 3)]);
+    let with_page = || {
+        python("python3 -m doctest README.md").file("README.md", ">>> import shop\n>>> shop.total(3)\n10\n")
+    };
+    play_each(with_page, &[("edit s/10/6/ README.md", "review", "README.md", 3)]);
+}
+
+#[test]
+#[ignore = "builds crates"]
+fn doc_tests_and_modules_of_a_crate_are_accounted_for() {
+    let manifest = "[package]\nname = 'shop'\nedition = '2021'\n";
+    let project =
+        || with_cargo(checked_by("cargo test")).file("Cargo.toml", manifest).file("src/lib.rs", SHOP_RS);
+    play_each(
+        project,
+        &[
+            ("edit 's/, 10/, 6/; 1i //! The shop.' src/lib.rs", "review", "did not pass before either", 3),
+            (
+                "printf '[lib]\\ndoctest = false' >> Cargo.toml",
+                "review",
+                "no longer runs src/lib.rs - total",
+                2,
+            ),
+        ],
+    );
+    let with_module = || {
+        with_cargo(checked_by("cargo test"))
+            .file("src/lib.rs", "mod tax;\n#[test]\nfn runs() { std::env::args(); }\n")
+            .file("src/tax.rs", "fn rate() -> u8 { 1 }\n#[test]\nfn taxes() { assert_eq!(rate(), 2); }\n")
+    };
+    play_each(with_module, &[("edit '1i #[cfg(any())]' src/lib.rs", "review", "taxes", 2)]);
+}
