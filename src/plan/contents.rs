@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::format::Format;
 use super::task::{Mark, Task};
+use super::warning::Warning;
 
 /// What `init` writes where there is no plan.
 pub const STARTER: &str = include_str!("starter.md");
@@ -86,12 +87,6 @@ fn is_same_but_for_a_note(text: &str, original: &str) -> bool {
 pub struct IterationLimit {
     pub value: u32,
     pub line: usize,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Warning {
-    pub line: usize,
-    pub message: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use super::contents::{Plan, Warning};
+use super::contents::Plan;
 use super::format::Format;
 use super::task::Task;
+use super::warning::Warning;
 use super::{data, limits, markdown, marker, order};
 use crate::text::{Decoded, Splice};
 
@@ -38,7 +39,8 @@ impl Document {
         let mut plan = read_text(text, format, section)?;
         order::resolve(&mut plan);
         if let Some(caveat) = decoded.caveat() {
-            plan.warnings.insert(0, Warning { line: 1, message: format!("{caveat}; save it as UTF-8") });
+            let message = format!("{caveat}; save it as UTF-8");
+            plan.warnings.insert(0, Warning { line: 1, other_lines: Vec::new(), message });
         }
         Ok(Self { plan: Arc::new(plan), raw, decoded, format, section: section.map(str::to_owned) })
     }

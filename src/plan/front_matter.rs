@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::Result;
 use granit_parser::{Event, Parser, ScalarStyle};
 
-use super::contents::{IterationLimit, Plan, Warning};
+use super::contents::{IterationLimit, Plan};
 use super::iteration_limit::NO_ENDLESS_LOOP;
 use super::{data, line};
 use crate::text::span_of;
@@ -40,8 +40,7 @@ pub fn read(text: &str, plan: &mut Plan) -> Result<Extent> {
 
 fn read_test_command(entry: FrontMatterEntry, plan: &mut Plan) {
     let Some(command) = entry.value else {
-        let message = "`test_command` is not run: it is not a YAML string; put it in quotes".into();
-        plan.warnings.push(Warning { line: entry.line, message });
+        plan.warn(entry.line, "`test_command` is not run: it is not a YAML string; put it in quotes");
         return;
     };
     if !command.is_empty() {
@@ -51,7 +50,7 @@ fn read_test_command(entry: FrontMatterEntry, plan: &mut Plan) {
 
 fn read_max_iterations(entry: FrontMatterEntry, plan: &mut Plan) {
     match entry.value.unwrap_or_default().parse() {
-        Ok(0) | Err(_) => plan.warnings.push(Warning { line: entry.line, message: NO_ENDLESS_LOOP.into() }),
+        Ok(0) | Err(_) => plan.warn(entry.line, NO_ENDLESS_LOOP),
         Ok(value) => plan.iterations = Some(IterationLimit { value, line: entry.line }),
     }
 }

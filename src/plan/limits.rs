@@ -27,4 +27,3 @@ pub fn check_signs(text: &str) -> Result<()> {
 
 /// Roughly how much of a plan's prose is kept as its goal.
 pub(super) const GOAL_BYTES: usize = 8000;
-pub(super) const MOST_WARNINGS: usize = 200;

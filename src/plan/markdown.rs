@@ -8,11 +8,11 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::attribute::{self, Attribute, AttributeKey, NOT_A_COMMAND};
-use super::contents::{IterationLimit, Plan, Warning};
+use super::contents::{IterationLimit, Plan};
 use super::format::Format;
 use super::iteration_limit::{self, NO_ENDLESS_LOOP};
 use super::layout::{Heading, Layout, RegionKind};
-use super::limits::{self, GOAL_BYTES, MOST_WARNINGS};
+use super::limits::{self, GOAL_BYTES};
 use super::line::{self, PlanLine};
 use super::marker::{self, Checkbox};
 use super::section::Section;
@@ -32,8 +32,8 @@ pub fn read(text: &str, section_title: Option<&str>) -> Result<Plan> {
     let front_matter = front_matter::read(text, &mut plan)?;
     let tasks_in_front_matter = plan.tasks.len();
     let nested = fence::find_nested(text);
-    for &line in nested.line_numbers.iter().take(MOST_WARNINGS) {
-        plan.warnings.push(Warning { line, message: NESTED_FENCE.into() });
+    for &line in &nested.line_numbers {
+        plan.warn(line, NESTED_FENCE);
     }
     let layout = Layout::new(text, front_matter.end, &nested.marks);
     let section = Section::find(&layout.headings, section_title)?;
@@ -315,10 +315,7 @@ impl<'t> MarkdownReader<'t> {
     }
 
     fn warn(&mut self, message: &str) {
-        let warning = Warning { line: self.line_number, message: message.into() };
-        if self.plan.warnings.len() < MOST_WARNINGS && self.plan.warnings.last() != Some(&warning) {
-            self.plan.warnings.push(warning);
-        }
+        self.plan.warn(self.line_number, message);
     }
 
     fn finish(mut self) -> Plan {

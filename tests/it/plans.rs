@@ -161,3 +161,25 @@ fn a_time_that_is_not_read_whole_is_refused() {
             .stderr(predicates::str::contains("is not a time"));
     }
 }
+
+#[test]
+fn a_warning_is_said_once_with_its_count() {
+    let prose = "- [x] a\n  - **Verify**: open the page\n".repeat(350);
+    let project = Project::new().plan(&format!("{prose}\n[ ] b\n\n[ ] c"));
+    let said = [
+        "PROMPT.md:2: this `verify:` is not run: its whole value must be one `code span` (350 times: lines 2, 4, 6, 8, 10, …)",
+        "PROMPT.md:702: this box is not in a list, so it is not a task; write `- [ ]` or `- [x]` (2 times: lines 702, 704)",
+    ];
+    assert_eq!(project.status()["warnings"], json!(said));
+    for command in ["status", "verify", "doctor"] {
+        let printed = project.sh(&format!("ralph-gate {command} 2>&1 || true"));
+        assert_eq!(printed.matches("is not run").count(), 1, "{printed}");
+    }
+    project.stop().is("complete").tells(said[0]);
+
+    let list = Project::new().file("prd.json", "[{\"passes\": false},\n{\"id\": 1},\n{\"id\": 2}]");
+    assert_eq!(
+        list.config("plan = 'prd.json'").status()["warnings"],
+        json!(["prd.json:2: this entry has no `passes`, so it is not a task (2 times: lines 2, 3)"])
+    );
+}

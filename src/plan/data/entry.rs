@@ -2,7 +2,7 @@
 
 use super::node::DataNode;
 use crate::plan::attribute::{Attribute, AttributeKey};
-use crate::plan::contents::Warning;
+use crate::plan::contents::Plan;
 use crate::plan::task::{Editable, Mark, Task};
 
 const CLAIMED: [&str; 9] =
@@ -40,8 +40,8 @@ pub fn is_tombstone(entry: &DataNode) -> bool {
     lowercase(entry, "status") == "tombstone"
 }
 
-/// `text` is the whole file.
-pub fn read(text: &str, entry: &DataNode, key: StateKey, line: usize, warnings: &mut Vec<Warning>) -> Task {
+/// `text` is the whole file. `plan` gets the warnings.
+pub fn read(text: &str, entry: &DataNode, key: StateKey, line: usize, plan: &mut Plan) -> Task {
     let mut task = Task {
         line,
         text: title(entry),
@@ -65,7 +65,7 @@ pub fn read(text: &str, entry: &DataNode, key: StateKey, line: usize, warnings: 
         if attribute.key == AttributeKey::After {
             task.declared.after.get_or_insert_default().extend(waited_for(value));
         } else if let Err(message) = attribute.apply(&mut task) {
-            warnings.push(Warning { line, message: message.into() });
+            plan.warn(line, message);
         }
     }
     task

@@ -14,9 +14,9 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::attribute::{Attribute, AttributeKey};
-use super::contents::{Plan, Warning};
+use super::contents::Plan;
 use super::format::Format;
-use super::limits::{self, GOAL_BYTES, MOST_WARNINGS};
+use super::limits::{self, GOAL_BYTES};
 use super::task::Mark;
 use crate::text::head;
 use entry::StateKey;
@@ -47,7 +47,7 @@ pub fn read(text: &str, format: Format, section: Option<&str>) -> Result<Plan> {
     let tags = tags::names(&root);
     if plan.tasks.is_empty() && tags.len() > 1 {
         let message = format!("only one tag is read; `section` picks one of {}", tags.join(", "));
-        plan.warnings.push(Warning { line: 1, message });
+        plan.warn(1, &message);
     }
     Ok(plan)
 }
@@ -147,10 +147,10 @@ impl DataReader<'_> {
         if item.is_map() && (may_be_left_out || item.has("<<")) {
             return Some(usual_key);
         }
-        if (item.is_map() || item.text().is_some()) && self.plan.warnings.len() < MOST_WARNINGS {
+        if item.is_map() || item.text().is_some() {
             let message = format!("this entry has no `{}`, so it is not a task", usual_key.name());
             let line = self.line_at(item.start);
-            self.plan.warnings.push(Warning { line, message });
+            self.plan.warn(line, &message);
         }
         None
     }
@@ -158,8 +158,7 @@ impl DataReader<'_> {
     fn add_task(&mut self, node: &DataNode, key: StateKey, parent: Option<usize>) -> Result<usize> {
         limits::check_tasks(self.plan.tasks.len() + 1)?;
         let line = self.line_at(node.start);
-        let mut task = entry::read(self.text, node, key, line, &mut self.plan.warnings);
-        self.plan.warnings.truncate(MOST_WARNINGS);
+        let mut task = entry::read(self.text, node, key, line, self.plan);
         task.parent = parent;
         let is_part_of_optional = parent.is_some_and(|parent| self.plan.tasks[parent].mark == Mark::Optional);
         if is_part_of_optional && task.mark != Mark::Claimed {

@@ -167,7 +167,7 @@ impl PlanFile {
         }
         for (name, document) in self.documents() {
             for warning in &document.plan.warnings {
-                warnings.push(format!("{name}:{}: {}", warning.line, warning.message));
+                warnings.push(format!("{name}:{warning}"));
             }
         }
         warnings

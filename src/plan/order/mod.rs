@@ -5,8 +5,7 @@ mod ready;
 #[cfg(test)]
 mod tests;
 
-use super::contents::{Dependencies, Plan, Warning};
-use super::limits::MOST_WARNINGS;
+use super::contents::{Dependencies, Plan};
 use super::task::Task;
 use crate::text::one_line;
 use names::Directory;
@@ -29,7 +28,7 @@ pub fn resolve(plan: &mut Plan) {
         });
         if let Some(name) = unknown.first() {
             let message = format!("this task waits for \"{}\", which names no one task", one_line(name, 60));
-            faults.push(Warning { line: task.line, message });
+            faults.push((task.line, message));
         }
         resolved.push(after);
     }
@@ -38,13 +37,12 @@ pub fn resolve(plan: &mut Plan) {
     }
     for index in break_cycles(&mut plan.tasks) {
         let message = "this task's dependencies lead into a cycle".into();
-        faults.push(Warning { line: plan.tasks[index].line, message });
+        faults.push((plan.tasks[index].line, message));
     }
 
     plan.dependencies = if faults.is_empty() { Dependencies::Declared } else { Dependencies::Faulty };
-    for mut fault in faults.into_iter().take(MOST_WARNINGS) {
-        fault.message += ", so the file's order holds";
-        plan.warnings.push(fault);
+    for (line, message) in faults {
+        plan.warn(line, &format!("{message}, so the file's order holds"));
     }
 }
 
