@@ -24,7 +24,7 @@ pub fn find(input: &PlanInput) -> Vec<Finding> {
     if pins.is_finished_and_deleted() {
         return Vec::new();
     }
-    let gone = pins.tasks.get(input.plan.tasks.len()..).unwrap_or_default();
+    let gone = pins.tasks.get(input.plan.tasks.len() + input.plan.unknown.len()..).unwrap_or_default();
     let (finished, mut unfinished): (Vec<_>, Vec<_>) = gone.iter().partition(|pin| pin.is_finished());
     unfinished.sort_by_key(|pin| (&pin.heading, pin.line));
     let mut sections: Vec<_> = unfinished.chunk_by(|one, other| one.heading == other.heading).collect();

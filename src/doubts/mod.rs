@@ -14,6 +14,7 @@ mod off_branch;
 mod plan_terms;
 mod skipped_test;
 mod tick_without_work;
+mod unknown_marker;
 mod unread_test;
 
 use std::collections::HashSet;
@@ -32,6 +33,7 @@ const PLAN_RULES: &[fn(&PlanInput) -> Vec<Finding>] = &[
     gone_task::find,
     plan_terms::find,
     hidden_task::find,
+    unknown_marker::find,
     tick_without_work::find,
     changed_config::find,
     incident::find,

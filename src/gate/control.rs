@@ -199,7 +199,7 @@ fn accept(update: &mut Update) -> Result<ControlResult> {
     }
     let files = update.observe(&ChangedBy::Person)?;
     let state = &mut update.state;
-    state.pins.plan.tolerated = files.plan().swallowed.iter().map(|(_, text)| text.clone()).collect();
+    state.pins.plan.tolerated = files.plan().lines_not_counted();
     if is_in_review {
         state.last = state.previous.as_ref().and_then(|previous| previous.was.last.clone());
         if !files.has_open_box() && !files.has_blocked_box() && !state.is_started() {

@@ -38,7 +38,7 @@ pub struct PlanPins {
     pub is_broken: bool,
     /// Whether there was one when the person last had their hands on it.
     pub expected: bool,
-    /// One for each task of the plan as last seen, in order, then those that are gone.
+    /// One for each task of the plan as last seen, in order; then those with an unknown marker; then those that are gone.
     /// There may be thousands, so copies of the pins share them until one changes.
     pub tasks: Arc<Vec<TaskPin>>,
     pub checks: Vec<String>,
@@ -50,7 +50,7 @@ pub struct PlanPins {
     /// Commands that the agent wrote.
     #[serde(rename = "unaccepted")]
     pub unapproved: Vec<String>,
-    /// Hidden boxes that the person has accepted as they are.
+    /// Hidden boxes and unknown markers that the person has accepted as they are.
     pub tolerated: Vec<String>,
 }
 
@@ -82,7 +82,7 @@ impl PlanPins {
         let had_tasks =
             !self.tasks.is_empty() && (!self.present || self.tasks.iter().any(TaskPin::is_present));
         let change = PlanChange { author, clock, unapproved: &unapproved };
-        let carried = carry(&self.tasks, &plan.tasks, &change);
+        let carried = carry(&self.tasks, &plan.with_unknown(), &change);
         self.tasks = Arc::new(carried.pins);
         for command in &plan.checks {
             if !unapproved.contains(command) && !self.checks.contains(command) {
@@ -125,7 +125,7 @@ impl PlanPins {
     /// The plan's commands that no person has written or accepted, sorted.
     fn find_unapproved(&self, now: &PlanNow, author: Author) -> Vec<String> {
         let approved: HashSet<&str> = self.commands().chain(now.trusted.iter().map(String::as_str)).collect();
-        let of_tasks = now.plan.tasks.iter().flat_map(|task| &task.checks);
+        let of_tasks = now.plan.tasks.iter().chain(&now.plan.unknown).flat_map(|task| &task.checks);
         let mut unapproved = Vec::new();
         for command in now.plan.checks.iter().chain(of_tasks) {
             let is_agents = author == Author::Agent || self.unapproved.contains(command);
@@ -156,7 +156,7 @@ impl PlanPins {
     /// Whether `plan` has most of the pinned tasks.
     pub fn lives_on_in(&self, plan: &Plan) -> bool {
         let earlier: Vec<_> = self.tasks.iter().map(TaskPin::as_earlier).collect();
-        let fates = matching::fates(&earlier, &plan.tasks);
+        let fates = matching::fates(&earlier, &plan.with_unknown());
         fates.iter().filter(|fate| **fate != TaskFate::Lost).count() * 2 > fates.len()
     }
 

@@ -1,5 +1,6 @@
 //! What a plan holds.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -17,6 +18,8 @@ pub struct Plan {
     /// How its tasks are written: YAML, if they are all in a Markdown file's front matter.
     pub format: Format,
     pub tasks: Vec<Task>,
+    /// The tasks whose marker is not known. They are neither waited for nor counted.
+    pub unknown: Vec<Task>,
     pub dependencies: Dependencies,
     /// Of entries that are marked as deleted. Other tasks may still name them.
     pub(super) deleted_ids: Vec<String>,
@@ -45,11 +48,44 @@ impl Plan {
                 (task.mark == Mark::Claimed || was_sent_back) && is_same_but_for_a_note(&task.text, text)
             });
             if let Some(index) = moved {
-                let mut task = self.elsewhere.swap_remove(index);
-                task.parent = None;
-                self.tasks.push(task);
+                self.tasks.push(self.elsewhere.swap_remove(index));
             }
         }
+    }
+
+    /// The tasks, and after them those with an unknown marker.
+    pub fn with_unknown(&self) -> Cow<'_, [Task]> {
+        if self.unknown.is_empty() {
+            return Cow::Borrowed(&self.tasks);
+        }
+        Cow::Owned([&self.tasks[..], &self.unknown].concat())
+    }
+
+    /// The lines that may be unfinished tasks and are not among `tasks`.
+    pub fn lines_not_counted(&self) -> Vec<String> {
+        let swallowed = self.swallowed.iter().map(|(_, line)| line.clone());
+        swallowed.chain(self.unknown.iter().map(Task::as_written)).collect()
+    }
+
+    /// Takes tasks out. Their subtasks go to the nearest task above them that stays.
+    pub(super) fn take_tasks(&mut self, is_taken: impl Fn(&Task) -> bool) -> Vec<Task> {
+        if !self.tasks.iter().any(&is_taken) {
+            return Vec::new();
+        }
+        let mut taken = Vec::new();
+        // For each task so far, the new index of the parent that its subtasks get.
+        let mut parents: Vec<Option<usize>> = Vec::new();
+        for mut task in std::mem::take(&mut self.tasks) {
+            let parent = task.parent.take().and_then(|old| parents[old]);
+            if is_taken(&task) {
+                parents.push(parent);
+                taken.push(task);
+            } else {
+                parents.push(Some(self.tasks.len()));
+                self.tasks.push(Task { parent, ..task });
+            }
+        }
+        taken
     }
 
     /// The indexes of a task and of all its subtasks.
@@ -60,7 +96,7 @@ impl Plan {
 
     /// Whether this is the starter plan with nothing filled in.
     pub fn is_unfilled(&self) -> bool {
-        self.tasks.is_empty() && self.checks.is_empty() && self.has_starters_goal()
+        self.tasks.is_empty() && self.unknown.is_empty() && self.checks.is_empty() && self.has_starters_goal()
     }
 
     pub fn has_starters_goal(&self) -> bool {

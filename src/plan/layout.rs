@@ -32,13 +32,15 @@ pub struct Layout<'t> {
     /// In order, and not overlapping.
     regions: Vec<Region>,
     pub headings: Vec<Heading<'t>>,
+    /// Where each link begins, in order.
+    links: Vec<usize>,
 }
 
 impl<'t> Layout<'t> {
     /// `inner_fences` are slices of `text` that end no fence.
     pub fn new(text: &'t str, front_matter_end: usize, inner_fences: &[&str]) -> Self {
         let input = parser_input(text, inner_fences);
-        let mut layout = Self { regions: Vec::new(), headings: Vec::new() };
+        let mut layout = Self { regions: Vec::new(), headings: Vec::new(), links: Vec::new() };
         for (event, range) in Parser::new_ext(&input, Options::ENABLE_TABLES).into_offset_iter() {
             let Some(source) = text.get(range.clone()) else { continue };
             if let Event::Start(Tag::Heading { level, .. }) = event {
@@ -47,6 +49,8 @@ impl<'t> Layout<'t> {
                     let title = heading_title(source);
                     layout.headings.push(Heading { start: range.start, level: level as usize, title });
                 }
+            } else if let Event::Start(Tag::Link { .. }) = event {
+                layout.links.push(range.start);
             } else if let Some(kind) = region_kind(&event, source) {
                 layout.add_region(Region { range, kind });
             }
@@ -59,6 +63,11 @@ impl<'t> Layout<'t> {
         if !is_nested {
             self.regions.push(region);
         }
+    }
+
+    /// It may be `[text][name]` or `[name]`, where the plan defines that name.
+    pub fn has_link_at(&self, offset: usize) -> bool {
+        self.links.binary_search(&offset).is_ok()
     }
 
     pub fn region_at(&self, offset: usize) -> Option<RegionKind> {

@@ -36,7 +36,8 @@ pub fn is_title(line: &str) -> bool {
         return false;
     }
     let title = line.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    title.ends_with("legend") || title.ends_with("图例") || matches!(&*title, "key" | "status key")
+    ["legend", "markers", "symbols", "图例"].iter().any(|word| title.ends_with(word))
+        || matches!(&*title, "key" | "status key")
 }
 
 /// Whether `text`, which follows a box, says what that box means. "Done" alone may well be
@@ -46,12 +47,19 @@ pub fn is_entry(text: &str, is_under_title: bool) -> bool {
         return false;
     }
     let text = text.trim();
-    if text.starts_with(['=', '＝']) || text.starts_with("means ") {
+    if is_definition(text) {
         let meaning = format!(" {} ", plain(text));
         return STATES.iter().any(|state| meaning.contains(&format!(" {state} ")));
     }
-    let has_sign = text.starts_with(['-', '–', '—', ':', '：', '→']);
-    (has_sign || is_under_title) && is_state(Wording::of(text).subject)
+    (has_sign(text) || is_under_title) && is_state(Wording::of(text).subject)
+}
+
+pub fn is_definition(text: &str) -> bool {
+    text.starts_with(['=', '＝']) || text.starts_with("means ")
+}
+
+pub fn has_sign(text: &str) -> bool {
+    text.starts_with(['-', '–', '—', ':', '：', '→'])
 }
 
 /// Whether `text` is nothing but the name of a state.

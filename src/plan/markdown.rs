@@ -3,6 +3,7 @@
 //! Boxes are read from the source, not from the parser's events, because people
 //! write many that GitHub's Markdown does not know and a missed task ends a loop early.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -14,12 +15,12 @@ use super::iteration_limit::{self, NO_ENDLESS_LOOP};
 use super::layout::{Heading, Layout, RegionKind};
 use super::limits::{self, GOAL_BYTES};
 use super::line::{self, PlanLine};
-use super::marker::{self, Checkbox};
+use super::marker::{self, Brackets, Checkbox};
 use super::section::Section;
 use super::table::TableRow;
 use super::task::{Editable, Mark, Task};
 use super::wording::id_of;
-use super::{fence, front_matter, legend, near_miss};
+use super::{fence, front_matter, legend, near_miss, unknown_marker};
 use crate::text::{head, one_line, span_of};
 
 const NESTED_FENCE: &str =
@@ -38,7 +39,8 @@ pub fn read(text: &str, section_title: Option<&str>) -> Result<Plan> {
     let layout = Layout::new(text, front_matter.end, &nested.marks);
     let section = Section::find(&layout.headings, section_title)?;
 
-    let mut reader = MarkdownReader::new(text, section, plan);
+    let mut reader = MarkdownReader::new(text, &layout, section, plan);
+    reader.unknown_markers = unknown_marker::find(text, front_matter.end, &layout);
     let mut headings = layout.headings.iter().peekable();
     for source in line::split(text) {
         reader.line_number += 1;
@@ -62,8 +64,11 @@ pub fn read(text: &str, section_title: Option<&str>) -> Result<Plan> {
 
 struct MarkdownReader<'t> {
     text: &'t str,
+    layout: &'t Layout<'t>,
     section: Section,
-    /// Until `finish`, it holds the tasks of all sections.
+    /// The offset of each.
+    unknown_markers: HashSet<usize>,
+    /// Until `finish`, its tasks include those of other sections and those with an unknown marker.
     plan: Plan,
     line_number: usize,
     heading: Arc<str>,
@@ -83,10 +88,12 @@ struct EnclosingTask {
 }
 
 impl<'t> MarkdownReader<'t> {
-    fn new(text: &'t str, section: Section, plan: Plan) -> Self {
+    fn new(text: &'t str, layout: &'t Layout<'t>, section: Section, plan: Plan) -> Self {
         Self {
             text,
+            layout,
             section,
+            unknown_markers: HashSet::new(),
             plan,
             line_number: 0,
             heading: Arc::default(),
@@ -95,6 +102,24 @@ impl<'t> MarkdownReader<'t> {
             listing: None,
             is_in_legend: false,
         }
+    }
+
+    fn box_of_list_item<'l>(&self, line: &PlanLine<'l>) -> Option<Checkbox<'l>> {
+        if line.is_list_item { self.box_at_start_of(line.content) } else { None }
+    }
+
+    /// `part` is a slice of the plan's text.
+    fn box_at_start_of<'l>(&self, part: &'l str) -> Option<Checkbox<'l>> {
+        let brackets = Brackets::at_start_of(part)?;
+        if self.unknown_markers.contains(&span_of(self.text, brackets.inside).start) {
+            return Some(Checkbox { brackets, mark: Mark::Open });
+        }
+        // As in `[TODO][list]`. In `[x][1]` a link follows the box.
+        let is_link = brackets.inside.chars().filter(char::is_ascii_alphabetic).count() > 1
+            && brackets.after.starts_with('[')
+            && self.layout.has_link_at(span_of(self.text, part).start);
+        let mark = brackets.mark()?;
+        if is_link { None } else { Some(Checkbox { brackets, mark }) }
     }
 
     fn enter_heading(&mut self, heading: &Heading) {
@@ -115,7 +140,7 @@ impl<'t> MarkdownReader<'t> {
     }
 
     fn read_unclosed_line(&mut self, line: &PlanLine) {
-        let Some(checkbox) = Checkbox::of_list_item(line) else { return };
+        let Some(checkbox) = self.box_of_list_item(line) else { return };
         if !self.in_section(line.source) {
             return;
         }
@@ -126,7 +151,7 @@ impl<'t> MarkdownReader<'t> {
     }
 
     fn read_indented_code(&mut self, line: &PlanLine) {
-        if Checkbox::of_list_item(line).is_some() && self.in_section(line.source) {
+        if self.box_of_list_item(line).is_some() && self.in_section(line.source) {
             self.warn("this box is indented as code, so it is not a task");
         }
     }
@@ -134,7 +159,7 @@ impl<'t> MarkdownReader<'t> {
     fn read_visible_line(&mut self, line: &PlanLine, region: Option<RegionKind>) {
         self.leave_blocks_ended_by(line);
 
-        if let Some(checkbox) = Checkbox::of_list_item(line) {
+        if let Some(checkbox) = self.box_of_list_item(line) {
             if !legend::is_entry(checkbox.text_after(), self.is_in_legend) {
                 self.is_in_legend = false;
                 self.add_list_task(line, &checkbox);
@@ -142,7 +167,7 @@ impl<'t> MarkdownReader<'t> {
             return;
         }
         if region == Some(RegionKind::Table) || line.content.starts_with('|') {
-            let row = TableRow::parse(line.content);
+            let row = TableRow::parse(line.content, |cell| self.box_at_start_of(cell));
             if !row.task_cells.is_empty() {
                 if !row.is_legend(self.is_in_legend) {
                     self.add_row_tasks(&row);
@@ -319,7 +344,16 @@ impl<'t> MarkdownReader<'t> {
     }
 
     fn finish(mut self) -> Plan {
-        self.remove_tasks_of_other_sections();
+        let is_unknown = |task: &Task| self.unknown_markers.contains(&task.editable.marker.start);
+        let is_elsewhere = |task: &Task| !self.section.range.contains(&task.editable.marker.start);
+        self.plan.elsewhere = self.plan.take_tasks(is_elsewhere);
+        self.plan.elsewhere.retain(|task| !is_unknown(task));
+        let unknown = self.plan.take_tasks(is_unknown);
+        for task in &unknown {
+            self.plan
+                .warn(task.line, &near_miss::of_unknown_marker(&self.text[task.editable.marker.clone()]));
+        }
+        self.plan.unknown = unknown;
         // A task's text may go on over several lines, so it is only complete now.
         for task in &mut self.plan.tasks {
             if task.mark == Mark::Open
@@ -329,20 +363,5 @@ impl<'t> MarkdownReader<'t> {
             }
         }
         self.plan
-    }
-
-    fn remove_tasks_of_other_sections(&mut self) {
-        let section = &self.section.range;
-        let tasks = &mut self.plan.tasks;
-        let tasks_before_section = tasks.partition_point(|task| task.editable.marker.start < section.start);
-        self.plan
-            .elsewhere
-            .extend(tasks.extract_if(.., |task| !section.contains(&task.editable.marker.start)));
-        // A parent is an index into the list, which has just lost its start.
-        for task in tasks {
-            if let Some(parent) = task.parent {
-                task.parent = parent.checked_sub(tasks_before_section);
-            }
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! What shows the state of a Markdown task: its box, its stamp, and signs that it is optional.
 
-use super::line::{PlanLine, is_space};
+use super::line::is_space;
 use super::prose::Prose;
 use super::task::Mark;
 use super::wording::has_only_labels;
@@ -11,7 +11,7 @@ pub const STAMP: &str = "✅ verified";
 pub const PLAIN_STAMP: &str = "(verified)";
 
 /// How far the closing bracket is looked for, in characters.
-const LONGEST_MARKER: usize = 20;
+const LONGEST_MARKER: usize = 40;
 /// An invisible character that often follows ✔ to draw it as an emoji.
 const EMOJI_SELECTOR: char = '\u{fe0f}';
 
@@ -61,7 +61,7 @@ impl<'t> Brackets<'t> {
     }
 }
 
-/// Brackets with a known marker in them.
+/// Brackets with a marker in them.
 pub struct Checkbox<'t> {
     pub brackets: Brackets<'t>,
     pub mark: Mark,
@@ -72,13 +72,6 @@ impl<'t> Checkbox<'t> {
         let brackets = Brackets::at_start_of(text)?;
         let mark = brackets.mark()?;
         Some(Self { brackets, mark })
-    }
-
-    pub fn of_list_item(line: &PlanLine<'t>) -> Option<Self> {
-        if !line.is_list_item {
-            return None;
-        }
-        Self::at_start_of(line.content)
     }
 
     /// Whether it is written `[ ]*`, which makes an open task optional.

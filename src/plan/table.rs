@@ -22,13 +22,17 @@ pub struct TaskCell<'t> {
 }
 
 impl<'t> TableRow<'t> {
-    pub fn parse(row: &'t str) -> Self {
+    /// `box_at_start_of` says what is a box.
+    pub fn parse(row: &'t str, box_at_start_of: impl Fn(&'t str) -> Option<Checkbox<'t>>) -> Self {
         let mut task_cells = Vec::new();
         let mut attributes = Vec::new();
         let mut label_parts = Vec::new();
-        for cell in split_cells(row) {
+        for cell in cells(row) {
             let text = cell.trim();
-            if let Some(checkbox) = checkbox_in(cell) {
+            // A bare `[]` in a table is an empty list far more often than a box.
+            if text != "[]"
+                && let Some(checkbox) = box_at_start_of(PlanLine::new(cell).content)
+            {
                 task_cells.push(TaskCell { source: cell, checkbox });
             } else if let Some(attribute) = Attribute::parse(text) {
                 attributes.push(attribute);
@@ -47,7 +51,7 @@ impl<'t> TableRow<'t> {
     }
 }
 
-fn split_cells(row: &str) -> Vec<&str> {
+pub fn cells(row: &str) -> Vec<&str> {
     let mut cells = Vec::new();
     let mut start = 0;
     for (at, c) in outside_code(row) {
@@ -58,12 +62,4 @@ fn split_cells(row: &str) -> Vec<&str> {
     }
     cells.push(&row[start..]);
     cells
-}
-
-fn checkbox_in(cell: &str) -> Option<Checkbox<'_>> {
-    // A bare `[]` in a table is an empty list far more often than a box.
-    if cell.trim() == "[]" {
-        return None;
-    }
-    Checkbox::at_start_of(PlanLine::new(cell).content)
 }

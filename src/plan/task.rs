@@ -34,6 +34,10 @@ pub struct Task {
 }
 
 impl Task {
+    pub fn as_written(&self) -> String {
+        format!("{} {}", self.lead, self.text)
+    }
+
     /// What a blocked task gives as its reason.
     pub fn why_blocked(&self) -> Option<&str> {
         self.blocked.as_deref().or(self.notes.first().map(String::as_str))

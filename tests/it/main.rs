@@ -59,5 +59,6 @@ mod ticks;
 mod ticks_since;
 mod transactions;
 mod turns;
+mod unknown_markers;
 mod views;
 mod wording;

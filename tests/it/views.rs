@@ -29,8 +29,14 @@ fn status_json_has_its_fields_before_any_loop_and_writes_nothing() {
     );
     let (task, state) = (&status["tasks"][1], &status["loop"]);
     assert_eq!(
-        json!([status["plan"], status["doubts"], task["line"], task["text"], task["state"]]),
-        json!(["PROMPT.md", [], 2, "b", "claimed"])
+        json!([
+            status["plan"],
+            status["doubts"].as_array().unwrap().len(),
+            task["line"],
+            task["text"],
+            task["state"]
+        ]),
+        json!(["PROMPT.md", 1, 2, "b", "claimed"])
     );
     assert_eq!(
         json!([state["iteration"], state["max_iterations"], state["tokens"], state["outcome"]]),

@@ -1,4 +1,5 @@
 mod properties;
+mod unknown_markers;
 
 use super::Mark::*;
 use super::*;
