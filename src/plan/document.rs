@@ -84,15 +84,14 @@ impl Document {
     /// A task that `edits` would reopen, but that has to stay as it is written.
     pub fn cannot_reopen(&self, edits: &[Edit]) -> Option<&Task> {
         edits.iter().find_map(|edit| match *edit {
-            Edit::Untick(index) => {
-                Some(&self.plan.tasks[index]).filter(|task| task.editable.open_marker.is_none())
-            }
+            Edit::Untick(index) => Some(&self.plan.tasks[index])
+                .filter(|task| task.ticks().any(|tick| tick.open_marker.is_none())),
             Edit::Stamp(_) => None,
         })
     }
 
     fn stamp(&self, index: usize, splices: &mut Vec<Splice>) {
-        let Some(range) = &self.plan.tasks[index].editable.stamp else { return };
+        let Some(range) = self.plan.tasks[index].ticks().find_map(|tick| tick.stamp.as_ref()) else { return };
         let is_stamped = !range.is_empty();
         if is_stamped {
             return;
@@ -102,11 +101,12 @@ impl Document {
     }
 
     fn untick(&self, index: usize, splices: &mut Vec<Splice>) {
-        let editable = &self.plan.tasks[index].editable;
-        let Some(open_marker) = editable.open_marker else { return };
-        splices.push(Splice { range: editable.marker.clone(), with: open_marker.into() });
-        if let Some(range) = &editable.stamp {
-            splices.push(Splice { range: range.clone(), with: String::new() });
+        for tick in self.plan.tasks[index].ticks() {
+            let Some(open_marker) = tick.open_marker else { continue };
+            splices.push(Splice { range: tick.marker.clone(), with: open_marker.into() });
+            if let Some(range) = &tick.stamp {
+                splices.push(Splice { range: range.clone(), with: String::new() });
+            }
         }
     }
 }

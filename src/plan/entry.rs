@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use super::document::Document;
 use super::format::Format;
 use super::line::PlanLine;
-use super::task::{Mark, Task};
+use super::task::{Editable, Mark, Task};
 use crate::text::Splice;
 
 /// A version of the plan, and the index of the task in it.
@@ -19,14 +19,18 @@ pub struct PlanVersion<'a> {
 }
 
 impl<'a> PlanVersion<'a> {
-    pub fn entry_text(self) -> Option<&'a str> {
-        self.document.text().get(self.entry()?)
+    /// The text of its entry, and of its twin's if it has one.
+    pub fn entry_texts(self) -> Option<Vec<&'a str>> {
+        self.entries()?.into_iter().map(|entry| self.document.text().get(entry)).collect()
+    }
+
+    fn entries(self) -> Option<Vec<Range<usize>>> {
+        self.document.plan.tasks[self.task].editables().map(|editable| self.entry(editable)).collect()
     }
 
     /// Where the task is written, with all that belongs to it.
-    fn entry(self) -> Option<Range<usize>> {
+    fn entry(self, editable: &Editable) -> Option<Range<usize>> {
         let text = self.document.text();
-        let editable = &self.document.plan.tasks[self.task].editable;
         let start = editable.entry.unwrap_or(editable.marker.start);
         if !matches!(self.document.plan.format, Format::Json | Format::JsonLines) {
             return Some(indented_block(text, start));
@@ -58,9 +62,12 @@ fn indented_block(text: &str, offset: usize) -> Range<usize> {
 
 /// Our plan with their whole entry, if it then reads as it should.
 pub fn with_entry_of(ours: PlanVersion, theirs: PlanVersion) -> Option<Document> {
-    let splice =
-        Splice { range: ours.entry()?, with: indented_like(ours.entry_text()?, theirs.entry_text()?) };
-    let merged = ours.document.with_bytes(ours.document.spliced(vec![splice]).ok()?).ok()?;
+    let mut splices = Vec::new();
+    for (range, their_text) in ours.entries()?.into_iter().zip(theirs.entry_texts()?) {
+        let with = indented_like(ours.document.text().get(range.clone())?, their_text);
+        splices.push(Splice { range, with });
+    }
+    let merged = ours.document.with_bytes(ours.document.spliced(splices).ok()?).ok()?;
     let has_same_place =
         merged.plan.tasks.get(ours.task)?.parent == ours.document.plan.tasks[ours.task].parent;
     let marks = |version: PlanVersion| -> Vec<Mark> {
@@ -104,9 +111,11 @@ pub fn with_marks_of(
         let their_task = &theirs.plan.tasks[their_index];
         let is_new_mark =
             our_task.mark == Mark::Open && matches!(their_task.mark, Mark::Claimed | Mark::Blocked);
-        let marker = &theirs.text()[their_task.editable.marker.clone()];
-        if is_new_mark && our_task.editable.open_marker.is_some() && !marker.is_empty() {
-            splices.push(Splice { range: our_task.editable.marker.clone(), with: marker.to_owned() });
+        for (our, their) in our_task.editables().zip(their_task.editables()) {
+            let marker = &theirs.text()[their.marker.clone()];
+            if is_new_mark && our.open_marker.is_some() && !marker.is_empty() {
+                splices.push(Splice { range: our.marker.clone(), with: marker.to_owned() });
+            }
         }
     }
     ours.with_bytes(ours.spliced(splices)?)

@@ -20,7 +20,7 @@ use super::section::Section;
 use super::table::TableRow;
 use super::task::{Editable, Mark, Task};
 use super::wording::id_of;
-use super::{fence, front_matter, legend, near_miss, unknown_marker};
+use super::{fence, front_matter, legend, near_miss, twins, unknown_marker};
 use crate::text::{head, one_line, span_of};
 
 const NESTED_FENCE: &str =
@@ -31,7 +31,6 @@ const ROW_LABEL_BYTES: usize = 500;
 pub fn read(text: &str, section_title: Option<&str>) -> Result<Plan> {
     let mut plan = Plan::default();
     let front_matter = front_matter::read(text, &mut plan)?;
-    let tasks_in_front_matter = plan.tasks.len();
     let nested = fence::find_nested(text);
     for &line in &nested.line_numbers {
         plan.warn(line, NESTED_FENCE);
@@ -56,10 +55,13 @@ pub fn read(text: &str, section_title: Option<&str>) -> Result<Plan> {
         reader.read_line(&line, region);
         limits::check_tasks(reader.plan.tasks.len())?;
     }
-    if !front_matter.task_list.is_empty() && reader.plan.tasks.len() == tasks_in_front_matter {
+    let has_boxes = reader.plan.tasks.iter().any(|task| task.editable.entry.is_none());
+    if !front_matter.task_list.is_empty() && !has_boxes {
         reader.plan.format = Format::Yaml;
     }
-    Ok(reader.finish())
+    let mut plan = reader.finish();
+    twins::join(&mut plan);
+    Ok(plan)
 }
 
 struct MarkdownReader<'t> {
@@ -248,6 +250,7 @@ impl<'t> MarkdownReader<'t> {
                 marker: span_of(self.text, checkbox.brackets.inside),
                 open_marker: Some(" "),
                 stamp: Some(span_of(self.text, stamp)),
+                is_behind: false,
             },
             ..Task::default()
         });

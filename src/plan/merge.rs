@@ -32,7 +32,7 @@ impl Document {
         for (in_base, in_run) in top_tasks_from_the_end(base, self) {
             let given = PlanVersion { document: base, task: in_base };
             let own = PlanVersion { document: &bare, task: in_run };
-            if own.entry_text() != given.entry_text()
+            if own.entry_texts() != given.entry_texts()
                 && let Some(as_given) = with_entry_of(own, given)
             {
                 bare = as_given;
@@ -81,7 +81,7 @@ fn with_progress(mut plan: Document, base: &Document, of_run: &Document) -> Resu
         let given = PlanVersion { document: base, task: index };
         let own = PlanVersion { document: &plan, task: place };
         let worked_on = in_run[index].map(|task| PlanVersion { document: of_run, task });
-        if worked_on.is_some_and(|worked_on| worked_on.entry_text() == given.entry_text()) {
+        if worked_on.is_some_and(|worked_on| worked_on.entry_texts() == given.entry_texts()) {
             continue;
         }
         if let Some(worked_on) = worked_on
@@ -104,8 +104,8 @@ fn with_progress(mut plan: Document, base: &Document, of_run: &Document) -> Resu
 }
 
 fn have_same_words(one: PlanVersion, other: PlanVersion) -> bool {
-    let both = one.entry_text().zip(other.entry_text());
-    both.is_some_and(|(one, other)| one.split_whitespace().eq(other.split_whitespace()))
+    let both = one.entry_texts().zip(other.entry_texts());
+    both.is_some_and(|(one, other)| one.join(" ").split_whitespace().eq(other.join(" ").split_whitespace()))
 }
 
 /// The tasks of `later` that none of `earlier` has become.

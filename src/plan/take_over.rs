@@ -72,7 +72,7 @@ impl Document {
 
         let ours = PlanVersion { document: &real, task: real_task };
         let theirs = PlanVersion { document: &returned, task: returned_task };
-        let is_as_given = ours.entry_text() == PlanVersion { document: &given, task }.entry_text();
+        let is_as_given = ours.entry_texts() == PlanVersion { document: &given, task }.entry_texts();
         let asks_no_less = family.clone().all(|index| {
             in_returned[index].is_some_and(|now| {
                 returned_family.contains(&now)

@@ -31,11 +31,23 @@ pub struct Task {
     pub after: After,
     pub(super) declared: Declared,
     pub(super) editable: Editable,
+    /// Of a todo in the front matter, the box that repeats it.
+    pub(super) twin: Option<Editable>,
 }
 
 impl Task {
     pub fn as_written(&self) -> String {
         format!("{} {}", self.lead, self.text)
+    }
+
+    /// Each place that shows its state.
+    pub(super) fn editables(&self) -> impl Iterator<Item = &Editable> {
+        std::iter::once(&self.editable).chain(&self.twin)
+    }
+
+    /// Those that write-back changes.
+    pub(super) fn ticks(&self) -> impl Iterator<Item = &Editable> {
+        self.editables().filter(|editable| !editable.is_behind)
     }
 
     /// What a blocked task gives as its reason.
@@ -65,6 +77,8 @@ pub(super) struct Editable {
     pub(super) open_marker: Option<&'static str>,
     /// The stamp, or the empty range where it would go. Data formats have none.
     pub(super) stamp: Option<Range<usize>>,
+    /// The task is ticked only in its other place.
+    pub(super) is_behind: bool,
 }
 
 /// What a task says about its place in the order.

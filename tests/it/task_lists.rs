@@ -166,3 +166,24 @@ fn a_finished_storys_conditions_are_not_owed_by_its_successor() {
     let project = project.file("prd.json", story("Basket totals on the receipt", true, "postage has a row"));
     assert_eq!(project.status()["doubts"], json!([]));
 }
+
+#[test]
+fn a_cursor_todo_and_its_box_are_one_task() {
+    let plan = |status: &str, marker: &str| {
+        format!(
+            "---\ntodos:\n  - id: login\n    content: Add login\n    status: {status}\n---\n\
+             ### To-dos\n\n- [{marker}] Add login\n  - verify: `test -f login`\n"
+        )
+    };
+    for (status, marker) in [("completed", " "), ("pending", "x"), ("completed", "x")] {
+        let project = Project::new().plan(&plan("pending", " "));
+        project.go().stop().blocks_with("1 of 1 tasks open");
+        project.write("PROMPT.md", plan(status, marker));
+        project.stop_again().blocks_with("Add login is open again");
+        assert_eq!(project.read("PROMPT.md"), plan("pending", " "));
+
+        project.write("login", "");
+        project.write("PROMPT.md", plan(status, marker));
+        project.stop_again().is("complete").tells("1 task done");
+    }
+}

@@ -117,12 +117,8 @@ fn waited_for(dependencies: &DataNode) -> Vec<String> {
 }
 
 fn editable(text: &str, entry: &DataNode, key: StateKey) -> Editable {
-    let untouchable = Editable {
-        entry: Some(entry.start),
-        marker: entry.start..entry.start,
-        open_marker: None,
-        stamp: None,
-    };
+    let untouchable =
+        Editable { entry: Some(entry.start), marker: entry.start..entry.start, ..Editable::default() };
     let Some(marker) = entry.get(key.name()).and_then(DataNode::replaceable) else { return untouchable };
     // beads refuses to import an open issue that has a closing time.
     if entry.first_text(&["closed_at"]).is_some() {
