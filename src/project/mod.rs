@@ -11,4 +11,4 @@ pub mod walk;
 pub mod workcopy;
 
 pub use root::{PROMPT, Root};
-pub use toolchain::usual_check;
+pub use toolchain::{Lack, MissingProgram, missing_program, usual_check};

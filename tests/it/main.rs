@@ -57,6 +57,7 @@ mod test_names;
 mod tick_work;
 mod ticks;
 mod ticks_since;
+mod toolchains;
 mod transactions;
 mod turns;
 mod unknown_markers;

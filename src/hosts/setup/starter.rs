@@ -15,7 +15,15 @@ pub fn write(root: &Root) -> Result<Vec<String>> {
 
     let mut done = Vec::new();
     if !had_config {
-        done.push(write_config(root, &candidates)?);
+        let check = project::usual_check(root);
+        done.push(write_config(root, &candidates, check.as_deref())?);
+        if let Some(missing) = check.and_then(|check| project::missing_program(root, &check)) {
+            done.push(format!(
+                "Warning: the check cannot start: {}; {}",
+                missing.problem(),
+                missing.fix(root)
+            ));
+        }
     }
     let new_config_names_plan = !had_config && candidates.len() == 1;
     if has_plan || new_config_names_plan {
@@ -50,9 +58,8 @@ fn plan_candidates(root: &Root) -> Vec<String> {
 }
 
 /// Writes the config and says what is in it.
-fn write_config(root: &Root, plans: &[String]) -> Result<String> {
-    let check = project::usual_check(root);
-    let text = config_text(plans, check.as_deref());
+fn write_config(root: &Root, plans: &[String], check: Option<&str>) -> Result<String> {
+    let text = config_text(plans, check);
     files::replace(&root.path.join(config::FILE_NAME), text.as_bytes())?;
 
     let mut summary = format!("Wrote {} with ", config::FILE_NAME);
@@ -74,7 +81,7 @@ fn config_text(plans: &[String], check: Option<&str>) -> String {
         plans => plans.iter().map(|plan| format!("# plan = {plan:?}\n")).collect(),
     };
     let check_lines = match check {
-        Some(check) => format!("[[check]]\nname = \"tests\"\nrun = \"{check}\"\n"),
+        Some(check) => format!("[[check]]\nname = \"tests\"\nrun = {check:?}\n"),
         None => "# [[check]]\n# name = \"tests\"\n# run = \"make test\"\n".to_owned(),
     };
     format!(

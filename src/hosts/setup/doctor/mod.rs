@@ -2,6 +2,7 @@
 
 mod hooks;
 mod probe;
+mod programs;
 mod project;
 
 use anyhow::Result;
@@ -40,7 +41,10 @@ pub fn examine(gate: &Gate, hosts: &[Host]) -> Result<Vec<Diagnosis>> {
         found.fine(note);
     }
     match config.and_then(|_| gate.status()) {
-        Ok(snapshot) => project::project(&snapshot, &mut found),
+        Ok(snapshot) => {
+            project::project(&snapshot, &mut found);
+            programs::examine(&gate.root, &snapshot, &mut found);
+        }
         Err(error) => found.error(&format!("{error:#}")),
     }
     Ok(found.0)
