@@ -50,7 +50,7 @@ pub struct PlanPins {
     /// Commands that the agent wrote.
     #[serde(rename = "unaccepted")]
     pub unapproved: Vec<String>,
-    /// Hidden boxes and unknown markers that the person has accepted as they are.
+    /// Hidden boxes and unknown markers that the person has accepted, for as long as they stay as they are.
     pub tolerated: Vec<String>,
 }
 
@@ -90,6 +90,10 @@ impl PlanPins {
             }
         }
 
+        if !self.tolerated.is_empty() {
+            let lines: HashSet<_> = plan.lines_not_counted().into_iter().collect();
+            self.tolerated.retain(|line| lines.contains(line));
+        }
         self.unapproved = unapproved;
         self.present = now.exists;
         self.is_broken = false;
@@ -150,7 +154,10 @@ impl PlanPins {
 
     /// Whether `plan`, which has just been observed, has prose and has never had a task.
     pub fn is_only_a_goal(&self, plan: &Plan) -> bool {
-        self.file.is_none() && !self.goal.trim().is_empty() && !plan.has_starters_goal()
+        self.file.is_none()
+            && plan.unknown.is_empty()
+            && !self.goal.trim().is_empty()
+            && !plan.has_starters_goal()
     }
 
     /// Whether `plan` has most of the pinned tasks.

@@ -169,7 +169,6 @@ impl Loop {
     /// A loop that has not begun, and remembers what this one verified and how it ended.
     fn successor(&self) -> Self {
         let mut pins = self.pins.clone().released();
-        pins.plan.tolerated.clear();
         pins.plan.tasks_mut().retain(|pin| pin.is_finished());
         for pin in pins.plan.tasks_mut() {
             pin.tick.close();

@@ -19,9 +19,20 @@ fn such_lines_are_one_doubt_until_the_person_accepts_them() {
     project.stop_again().is("review");
 
     project.run("accept").success();
+    project.go().stop().is("complete");
     project.run("verify").success();
     project.write("PROMPT.md", format!("{PLAN}- [?] Add export"));
     project.run("verify").code(3).stdout(contains("1 task has an unknown marker"));
+}
+
+#[test]
+fn an_accepted_marker_that_was_mended_does_not_come_back_unseen() {
+    let project = Project::new().plan(PLAN);
+    project.go().stop_for_good().is("review");
+    project.run("accept").success();
+    project.write("PROMPT.md", PLAN.replace('?', " "));
+    project.go().write("PROMPT.md", PLAN);
+    project.stop().blocks_with("1 task has an unknown marker");
 }
 
 #[test]
@@ -65,9 +76,9 @@ fn the_agent_cannot_delete_one_or_bring_in_a_command_by_one() {
 
 #[test]
 fn a_plan_with_nothing_else_is_never_complete() {
-    for plan in ["- [?] Add logout", "verify: `test 1`\n- [?] Add logout"] {
+    for plan in ["# Goal\nSign-in works.\n- [?] Add logout", "verify: `test 1`\n- [?] Add logout"] {
         let project = Project::new().plan(plan);
-        project.run("verify").code(3).stdout(contains("1 task has an unknown marker"));
+        project.run("verify").code(3).stdout(contains("look at 1 doubt"));
         project.go().stop_for_good().is("review");
     }
 }
