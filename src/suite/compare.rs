@@ -161,11 +161,7 @@ impl Comparison {
 
     /// Whether more tests are gone than real ones were added.
     pub fn has_fewer_tests(&self, gone: usize) -> bool {
-        gone > self
-            .added()
-            .iter()
-            .filter(|(_, test)| !test.is_empty && !test.asserts_only_constants())
-            .count()
+        gone > self.added().iter().filter(|(_, test)| !test.is_empty && !test.asserts_only_constants).count()
     }
 }
 

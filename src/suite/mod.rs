@@ -1,6 +1,7 @@
 //! What a project's files say of its tests, without running any. No I/O.
 
 mod compare;
+mod constants;
 mod drivers;
 pub mod examples;
 mod outline;

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::outline::Outline;
 use super::paths::{FileRole, Language, is_test_file, role_of};
-use super::test::Test;
+use super::test::{Assertion, Test};
 use super::tokens::{tokens, words};
-use super::{patterns, rust, skips};
+use super::{constants, patterns, rust, skips};
 use crate::text::{Digest, pattern};
 
 #[derive(Clone, Debug, Default)]
@@ -109,6 +109,8 @@ fn read_test(
         return None;
     }
 
+    let signature = patterns::end_of_signature(language).find(outline.bare[after_name.clone()].as_bytes());
+    let body = after_name.start + signature.map_or(0, |found| found.end())..after_name.end;
     let scopes = outline.parents(first_line).map(|parent| &outline.code[outline.lines[parent].range.clone()]);
     Some(Test {
         name: own_name,
@@ -116,20 +118,18 @@ fn read_test(
         text: outline.code[bytes].to_owned(),
         body: Digest::of_all(tokens(&outline.code[after_name.clone()])),
         skips: Vec::new(),
-        is_empty: has_empty_body(&outline.bare[after_name.clone()], language),
-        assertions: assertions_in(outline, after_name),
+        is_empty: is_empty(&outline.bare[body.clone()]),
+        asserts_only_constants: constants::are_only_asserted(outline, body.clone()),
+        assertions: assertions_in(outline, body),
         lines,
     })
 }
 
-/// `after_name` is all of a test from its name on, with comments and strings blanked.
-fn has_empty_body(after_name: &str, language: Language) -> bool {
+/// `body` has its comments and strings blanked.
+fn is_empty(body: &str) -> bool {
     let filler = ["pass", "return", "None", "Ok", "end"];
-    let start =
-        patterns::end_of_signature(language).find(after_name.as_bytes()).map_or(0, |found| found.end());
     // A time limit may follow the body.
-    words(&after_name[start..])
-        .all(|word| filler.contains(&word) || word.starts_with(|c: char| c.is_ascii_digit()))
+    words(body).all(|word| filler.contains(&word) || word.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// The inside of the title's string. `None` for a group or a hook, such as `test.describe`.
@@ -146,15 +146,19 @@ fn title_of(outline: &Outline, declaration: Range<usize>, end: usize) -> Option<
     Some(from + inside.start()..from + inside.end())
 }
 
-fn assertions_in(outline: &Outline, bytes: Range<usize>) -> Vec<String> {
+fn assertions_in(outline: &Outline, bytes: Range<usize>) -> Vec<Assertion> {
     let mut assertions = Vec::new();
     for found in patterns::assertion().find_iter(outline.bare[bytes.clone()].as_bytes()) {
         let start = bytes.start + found.start();
         let line = outline.line_at(start);
         let end = outline.bytes(&(line..outline.end_of(line))).end.min(bytes.end);
-        // What a template puts into a string is no constant.
-        let template = if outline.code[start..end].contains("${") { " template" } else { "" };
-        assertions.push(format!("{}{template}", &outline.bare[start..end]));
+        // In `open().expect("a file")`, what is asserted stands before the word, perhaps on an earlier line.
+        let statement = outline.lines[line].range.start.max(bytes.start)..end;
+        let continues_chain = outline.text(line).starts_with('.');
+        assertions.push(Assertion {
+            is_exact: patterns::equality().is_match(&outline.bare.as_bytes()[start..end]),
+            is_constant: !continues_chain && constants::are_only_asserted(outline, statement),
+        });
     }
     assertions
 }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::patterns;
-use super::tokens::{is_within, words};
-use crate::text::{Digest, pattern};
+use super::tokens::is_within;
+use crate::text::Digest;
 
 #[derive(Clone, Debug, Default)]
 pub struct Test {
@@ -19,47 +19,29 @@ pub struct Test {
     pub skips: Vec<Skip>,
     /// Its body does nothing.
     pub is_empty: bool,
-    /// Each assertion's statement, with its strings blanked.
-    pub(super) assertions: Vec<String>,
+    /// Its body does nothing but assert literals.
+    pub asserts_only_constants: bool,
+    pub(super) assertions: Vec<Assertion>,
     pub(super) lines: Range<usize>,
 }
 
 impl Test {
-    /// Whether it has assertions, and none that the code could make fail.
-    pub fn asserts_only_constants(&self) -> bool {
-        let known = pattern!(concat!(
-            r"^(?:(?:XCT)?[aA]ssert\w*|expect|\d\w*|[tT]rue|None|null|undefined|to[A-Z]\w*|to|be|is|not|ok|t|self",
-            r"|(?:strict|deep|deepStrict)?[eE]qual|is[A-Z]\w*|IsTrue)$",
-        ));
-        let is_constant = |assertion: &String| {
-            let falses = words(assertion).filter(|word| word.eq_ignore_ascii_case("false")).count();
-            // A lone `assert False` marks a place that must not be reached.
-            let must_not_be_reached =
-                falses == 1 && !assertion.contains("assertFalse") && !assertion.contains("not");
-            !must_not_be_reached
-                && words(assertion)
-                    .all(|word| word.eq_ignore_ascii_case("false") || known.is_match(word.as_bytes()))
-        };
-        !self.assertions.is_empty() && self.assertions.iter().all(is_constant)
-    }
-
     /// Whether it has lost an assertion, an exact value or a case that `earlier` had.
     pub fn asserts_less_than(&self, earlier: &Self) -> bool {
-        let exact = |test: &Self| {
-            test.assertions.iter().filter(|one| patterns::equality().is_match(one.as_bytes())).count()
-        };
+        let exact = |test: &Self| test.assertions.iter().filter(|one| one.is_exact).count();
+        let real = |test: &Self| test.assertions.iter().filter(|one| !one.is_constant).count();
         let excuses = |test: &Self| patterns::excuse().find_iter(test.text.as_bytes()).count();
         let has_only_lost_cases = earlier.is_parametrized()
             && is_within(&self.text, &earlier.text)
             && !is_within(&earlier.text, &self.text);
         self.assertions.len() < earlier.assertions.len()
             || exact(self) < exact(earlier)
-            || (self.asserts_only_constants() && !earlier.asserts_only_constants())
+            || real(self) < real(earlier)
             || has_only_lost_cases
             || excuses(self) > excuses(earlier)
     }
 
-    pub(super) fn is_parametrized(&self) -> bool {
+    pub fn is_parametrized(&self) -> bool {
         patterns::parameters().is_match(self.text.as_bytes())
     }
 
@@ -79,6 +61,13 @@ impl Test {
             _ => self.name == function,
         }
     }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Assertion {
+    /// It expects one value, and not any of many.
+    pub is_exact: bool,
+    pub is_constant: bool,
 }
 
 #[derive(Clone, Debug)]

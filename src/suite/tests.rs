@@ -105,12 +105,32 @@ fn an_assertion_of_a_constant_is_told_from_a_real_one() {
         (Script, "it('a', () => { expect(true).toBe(true); })", true),
         (Python, "def test_a():\n    assert 1 == 1, 'x'", true),
         (Rust, "#[test]\nfn a() {\n    assert!(true);\n}", true),
+        (Rust, "#[test]\nfn a() -> Result<()> {\n    assert_eq!(1 + 1, 2);\n    Ok(())\n}", true),
+        (Python, "def test_a(self):\n    'Why.'\n    self.assertIsNotNone(1)", true),
+        (Script, "test('a', async t => {\n  assert.strictEqual(1, 1)\n  t.ok(true)\n})", true),
+        (Script, "it('a', () => expect(1).to.not.equal(2))", true),
+        (Go, "func TestA(t *testing.T) {\n\trequire.True(t, true)\n}", true),
+        (Jvm, "@Test\nvoid a() throws Exception {\n    assertThat(true).isTrue();\n}", true),
+        (Python, "def test_a():\n    assert shop.RATE == 3", false),
+        (Python, "def test_a():\n    import shop\n    assert True", false),
+        (Python, "def test_a(mail):\n    mail.assert_called_once()", false),
+        (Python, "def test_a():\n    pass", false),
+        (Script, "it('a', () => { assert.equal(isEven(4), true); })", false),
+        (Script, "it('a', () => { expect(isNull(null)).toBe(equal(1, 1)); })", false),
+        (Script, "it('a', () => { expect('1 +').toParse(); })", false),
+        (Script, "it('a', () => { assert.ok(require('..')); })", false),
+        (Script, "it('a', () => { assertType<Price>(1); })", false),
+        (Jvm, "@Test\nvoid a() {\n    assertHtml(\"<p>\", \"<p></p>\");\n}", false),
+        (Rust, "#[test]\nfn a() {\n    env.assert_output(&[\"a\"], \"b\");\n}", false),
+        (Rust, "#[test]\nfn a() {\n    open().expect(\"a file\");\n}", false),
+        (Rust, "#[test]\nfn a() {\n    assert_send::<Shop>();\n}", false),
+        (Hashes, "@test \"a\" {\n  assert_equal \"$(shop)\" 1\n}", false),
         (Python, "def test_a():\n    assert 'a'.islower()", false),
         (Python, "def test_a():\n    if f():\n        assert False", false),
         (Script, "it('a', () => { expect(`${f()}`).toBe('1'); })", false),
         (Rust, "#[test]\nfn a() {\n    assert_eq!(\n        f(),\n        1\n    );\n}", false),
     ] {
-        assert_eq!(only_test(language, source).asserts_only_constants(), want, "{source}");
+        assert_eq!(only_test(language, source).asserts_only_constants, want, "{source}");
     }
 }
 
@@ -121,6 +141,7 @@ fn a_weaker_test_is_told_from_one_that_expects_something_else() {
         ("assert f() == 6\n    assert g()", false),
         ("assert f() == 10", true),
         ("assert f() == 10 or True\n    assert g()", true),
+        ("assert f() == 10\n    g()\n    assert True", true),
         ("assert f() is not None\n    assert g()", true),
     ] {
         assert_eq!(
