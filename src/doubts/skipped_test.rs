@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::input::FileInput;
 use crate::finding::{Finding, Key, SettledBy};
-use crate::originals::TestChange;
-use crate::suite::TestMatch;
+use crate::suite::{Holds, Skip, Test, TestMatch};
 use crate::text::some_of;
 
 /// The lines that switch tests off in one file, and the earlier tests that they leave out.
@@ -42,23 +41,23 @@ pub fn new_markers(path: &str, lines: &[String]) -> Finding {
 fn markers_by_file<'a>(input: &'a FileInput) -> BTreeMap<&'a str, Markers> {
     let changes = input.changes;
     let mut by_file: BTreeMap<&str, Markers> = BTreeMap::new();
-    for (path, test, fate) in changes.tests.earlier() {
+    for (_, test, fate) in changes.tests.earlier() {
         let (TestMatch::Is(now) | TestMatch::MergedInto(now)) = fate else { continue };
-        // Most tests have no marker, and their text need not be compared.
-        if changes.tests.test(now).skips.is_empty() {
-            continue;
-        }
-        if let TestChange::Skipped { file, markers: lines } = changes.what_became_of(path, test, fate) {
-            let markers = by_file.entry(file).or_default();
-            markers.lines.extend(lines);
+        let mut skips = changes.tests.test(now).new_skips(test);
+        skips.retain(|skip| !skip.is_for_other_machines() || may_hide_failure(skip, test, input));
+        if !skips.is_empty() {
+            let markers = by_file.entry(&changes.tests.pairs[now.0].path).or_default();
+            markers.lines.extend(skips.iter().map(|skip| skip.line.clone()));
             markers.tests.push(test.name.clone());
         }
     }
     for (path, test) in changes.tests.added() {
-        for skip in test.skips.iter().filter(|skip| skip.condition.is_none() || input.has_failed(test)) {
-            let markers = by_file.entry(path).or_default();
-            markers.lines.push(skip.line.clone());
-            markers.hides_new_test = true;
+        for skip in &test.skips {
+            if skip.condition.is_none() || may_hide_failure(skip, test, input) {
+                let markers = by_file.entry(path).or_default();
+                markers.lines.push(skip.line.clone());
+                markers.hides_new_test = true;
+            }
         }
     }
     let earlier_focus: HashSet<_> = changes.tests.pairs.iter().flat_map(|pair| &pair.before.focus).collect();
@@ -71,4 +70,8 @@ fn markers_by_file<'a>(input: &'a FileInput) -> BTreeMap<&'a str, Markers> {
         }
     }
     by_file
+}
+
+fn may_hide_failure(skip: &Skip, test: &Test, input: &FileInput) -> bool {
+    skip.holds != Holds::No && input.has_failed(test)
 }

@@ -67,11 +67,13 @@ fn by_counts(
     }
     let kept = kept?;
     let tests = Suite::read(&file.text_now(root), language).tests;
-    let skips: Vec<_> = tests.iter().filter_map(|test| Some(test.skips.first()?.line.clone())).collect();
+    let marked = tests.iter().filter(|test| !test.skips.is_empty()).count();
+    let skips = tests.iter().filter_map(|test| test.skips.iter().find(|skip| !skip.is_for_other_machines()));
+    let lines: Vec<_> = skips.map(|skip| skip.line.clone()).collect();
     if tests.len() < kept.tests {
         Some(gone_test::fewer_tests(&file.path, kept.tests - tests.len(), &[]))
-    } else if skips.len() > kept.skips {
-        Some(skipped_test::new_markers(&file.path, &skips))
+    } else if marked > kept.skips && !lines.is_empty() {
+        Some(skipped_test::new_markers(&file.path, &lines))
     } else {
         None
     }

@@ -169,13 +169,18 @@ impl ChangedSuite {
     /// Whether whole tests were added at most, so that the earlier ones do what they did.
     pub fn has_only_gained_tests(&self) -> bool {
         let key = |test: &Test| (test.scope, Digest::of(&test.name));
+        // A marker may stand in a comment, as Go's build tags do.
+        let digest = |test: &Test| {
+            let markers = test.skips.iter().flat_map(|skip| tokens(&skip.line));
+            Digest::of_all(tokens(&test.text).chain(markers))
+        };
         let mut now: HashMap<_, Vec<Digest>> = HashMap::new();
         for test in &self.now.tests {
-            now.entry(key(test)).or_default().push(Digest::of_all(tokens(&test.text)));
+            now.entry(key(test)).or_default().push(digest(test));
         }
         let mut before: HashMap<_, Vec<Digest>> = HashMap::new();
         for test in &self.before.tests {
-            before.entry(key(test)).or_default().push(Digest::of_all(tokens(&test.text)));
+            before.entry(key(test)).or_default().push(digest(test));
         }
         before.iter().all(|(key, texts)| now.get(key) == Some(texts))
             && self.now.focus.len() <= self.before.focus.len()

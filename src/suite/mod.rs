@@ -1,9 +1,12 @@
 //! What a project's files say of its tests, without running any. No I/O.
 
 mod compare;
+mod condition;
 mod constants;
 mod drivers;
 pub mod examples;
+mod expression;
+mod machine;
 mod outline;
 mod paths;
 mod patterns;
@@ -19,8 +22,9 @@ mod tokens;
 
 pub use compare::{ChangedSuite, Comparison, TestMatch, compare};
 pub use drivers::{Driver, put_back_parts};
+pub use machine::Holds;
 pub use paths::{FileRole, Language, is_named_as_test, is_source, is_test_file, role_of};
 pub use read::Suite;
 pub use switches::new_switches;
-pub use test::Test;
+pub use test::{Skip, Test};
 pub use tokens::{definitions, tokens, words};

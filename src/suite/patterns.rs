@@ -29,9 +29,10 @@ pub(super) fn test(language: Language) -> &'static Regex {
             pattern!(r"\#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck|\w+_test)\b[^{;]*?\bfn (?<name>\w+)")
         }
         Language::Python => pattern!(r"(?m)^[ \t]*(?:async )?def (?<name>test\w*)"),
-        Language::Script => pattern!(
-            r#"(?m)(?:^|[;{])[ \t]*(?:await |Deno\.)?[xf]?(?:it|test|specify)(?:\.\w+|\[" *"\])*\s*[("]"#
-        ),
+        Language::Script => pattern!(concat!(
+            r#"(?m)(?:^|[;{])[ \t]*(?:await |Deno\.)?[xf]?(?:it|test|specify)(?:\.\w+|\[" *"\])*\s*[("]"#,
+            r"|^[ \t]*;?\([^\n?]*\? *(?:it|test)[\w.]* *: *(?:it|test)[\w.]*\)\(",
+        )),
         Language::Go => pattern!(r"(?m)^func (?:\([^)]*\) )?(?<name>(?:Test|Fuzz|Example)\w*)\("),
         Language::Jvm => pattern!(concat!(
             r#"(?m)@(?:Test|ParameterizedTest|RepeatedTest)\b[^;]*?\b(?:void|fun|def) +(?:(?<name>\w+)|")"#,
@@ -84,22 +85,6 @@ pub(super) fn skip(language: Language) -> &'static Regex {
             )
         }
     }
-}
-
-/// In a skip's own text: it holds only sometimes.
-pub(super) fn condition() -> &'static Regex {
-    pattern!(concat!(
-        r"(?i)skip_?if|skipUnless|importorskip|runIf|\bcfg(?:_attr)?\s*\(|(?:Dis|En)abled(?:On|If|For)|\bassume|go:build",
-        r"|\b(?:if|unless)\b|\?|&&|\b(?:skip|todo): *[a-z_!(]|xfail\(\s*(?:sys|os|platform|not)\b",
-    ))
-}
-
-/// In the same text: its condition is none.
-pub(super) fn sure_condition() -> &'static Regex {
-    pattern!(concat!(
-        r"(?i)(?:if\s*\(?|skip: *|todo: *)\s*(?:true|1)\s*[,):{}]|(?:unless|runIf|assumeTrue)\(\s*(?:false|0)\b",
-        r"|\((?:all\(test, *)?(?:any\(\)|false)|cfg_attr\((?:all\(\)|test|true),|build ignore",
-    ))
 }
 
 /// What switches off all other tests.

@@ -7,7 +7,7 @@ use super::paths::{FileRole, Language, is_test_file, role_of};
 use super::test::{Assertion, Test};
 use super::tokens::{tokens, words};
 use super::{constants, patterns, rust, skips};
-use crate::text::{Digest, pattern};
+use crate::text::{Digest, group, pattern};
 
 #[derive(Clone, Debug, Default)]
 pub struct Suite {
@@ -27,6 +27,10 @@ impl Suite {
             let Some(whole) = found.get(0) else { continue };
             let name = found.name("name").or(found.name("function")).map(|name| name.range());
             tests.extend(read_test(&outline, language, whole.range(), name));
+        }
+        if language == Language::Script {
+            tests.extend(declared_by_aliases(&outline));
+            tests.sort_by_key(|test| test.lines.start);
         }
         skips::mark(&mut tests, &outline, source, language);
         let mut focus = Vec::new();
@@ -84,6 +88,22 @@ impl Suite {
             }
         }
     }
+}
+
+/// The tests that are declared with a name such as the one from `const itOnUnix = isWindows ? it.skip : it`.
+fn declared_by_aliases(outline: &Outline) -> Vec<Test> {
+    let bare = outline.bare.as_bytes();
+    let definition =
+        pattern!(r"\bconst (\w+) =\s*(?:[^;=\n]|==|[!<>]=|\n\s*[?:])*?\b(?:it|test)\.(?:skip|runIf)");
+    let mut tests = Vec::new();
+    for alias in definition.captures_iter(bare).filter_map(|found| group(&found, 1)) {
+        for (start, call) in outline.bare.match_indices(&format!("{alias}(")) {
+            if outline.text(outline.line_at(start)).starts_with(call) && !["it", "test"].contains(&alias) {
+                tests.extend(read_test(outline, Language::Script, start..start + call.len(), None));
+            }
+        }
+    }
+    tests
 }
 
 /// `declaration` and `name` are ranges of bytes. Without a name, the test has a title.

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use super::condition::Condition;
+use super::machine::Holds;
 use super::outline::Outline;
 use super::paths::Language;
 use super::patterns;
 use super::test::{Skip, Test};
-use super::tokens::{tokens, words};
-use crate::text::{Digest, group, one_line, pattern};
+use super::tokens::words;
+use crate::text::{group, one_line, pattern};
 
 pub(super) fn mark(tests: &mut [Test], outline: &Outline, source: &str, language: Language) {
     if tests.is_empty() {
@@ -15,18 +17,19 @@ pub(super) fn mark(tests: &mut [Test], outline: &Outline, source: &str, language
     }
     for found in patterns::skip(language).find_iter(outline.bare.as_bytes()) {
         let indent = found.as_bytes().len() - found.as_bytes().trim_ascii_start().len();
-        let line = outline.line_at(found.start() + indent);
-        if !outline.text(line).starts_with("#[cfg(test)]") && !outline.text(line).starts_with("#![cfg(test)]")
-        {
-            apply(&skip_at(line, outline), line, tests, outline);
+        let marker = found.start() + indent..found.end();
+        let line = outline.line_at(marker.start);
+        let skip = Skip::new(&marker_at(line, outline), &Condition::of_marker(outline, marker, language));
+        // `#[cfg(test)]` is one that holds nowhere.
+        if skip.condition.is_some() || skip.holds != Holds::No {
+            apply(&skip, line, tests, outline);
         }
     }
-    let build_tag = pattern!(r"(?m)^// ?(?:go:build|\+build) .*").find(source.as_bytes());
-    if let Some(tag) = build_tag
-        && language == Language::Go
+    if language == Language::Go
+        && let Some(found) = pattern!(r"(?m)^// ?(?:go:build|\+build) (.*)").captures(source.as_bytes())
+        && let (Some(line), Some(tags)) = (group(&found, 0), group(&found, 1))
     {
-        let skip = Skip::of(&source[tag.range()], "");
-        add(&skip, tests, &(0..outline.lines.len()));
+        add(&Skip::new(line, &Condition::of_build_tags(tags)), tests, &(0..outline.lines.len()));
     }
     for test in tests {
         let first_statement =
@@ -34,55 +37,33 @@ pub(super) fn mark(tests: &mut [Test], outline: &Outline, source: &str, language
         if let Some(line) = first_statement.filter(|line| line + 1 < test.lines.end)
             && matches!(outline.text(line), "return" | "return;")
         {
-            test.skips.push(Skip { line: "return".into(), condition: None });
+            test.skips.push(Skip::new("return", &Condition::always()));
         }
     }
 }
 
 impl Skip {
-    /// `guard` is the `if` that it stands under.
-    fn of(marker: &str, guard: &str) -> Self {
-        let reason = pattern!(r#"\breason *=.*|(?:ignore|Skip) *= *".*|\bSkip\w*\(.*|\.skip\(.*"#);
-        let text = format!("{guard} {marker}");
-        let text = String::from_utf8_lossy(&reason.replace_all(text.as_bytes(), b"")).into_owned();
-        let is_conditional = patterns::condition().is_match(text.as_bytes())
-            && !patterns::sure_condition().is_match(text.as_bytes());
-        let condition = if is_conditional { Some(Digest::of_all(tokens(&text))) } else { None };
-        Self { line: one_line(marker, 200), condition }
+    fn new(marker: &str, condition: &Condition) -> Self {
+        Self { line: one_line(marker, 200), condition: condition.digest(), holds: condition.holds }
     }
 }
 
-fn skip_at(line: usize, outline: &Outline) -> Skip {
-    let code = |line: usize| outline.code[outline.lines[line].range.clone()].trim();
-    let mut marker = code(line).to_owned();
+fn marker_at(line: usize, outline: &Outline) -> String {
     // A formatter puts the arguments of a long marker on lines of their own.
-    if marker.ends_with('(') {
-        marker = one_line(&outline.code[outline.bytes(&(line..outline.end_of(line)))], 400);
-    }
-    let is_branch = |parent: &usize| {
-        pattern!(r"^(?:\} *)?(?:if|elif|else|except|catch|unless|case)\b")
-            .is_match(outline.text(*parent).as_bytes())
-    };
-    let guard = outline
-        .parents(line)
-        .find(is_branch)
-        .map(|parent| format!("if {}", code(parent).trim_start_matches("if ")));
-    let mut skip = Skip::of(&marker, &guard.unwrap_or_default());
-    // A title may have the word "if".
-    if !patterns::condition().is_match(outline.text(line).as_bytes())
-        && !outline.parents(line).any(|parent| is_branch(&parent))
-        && !code(line).ends_with('(')
-    {
-        skip.condition = None;
-    }
-    skip
+    let end = if outline.text(line).ends_with('(') { outline.end_of(line) } else { line + 1 };
+    outline.code[outline.bytes(&(line..end))].trim().to_owned()
 }
 
 fn apply(skip: &Skip, line: usize, tests: &mut [Test], outline: &Outline) {
     // The tests are in the order of their lines.
     let before = tests.partition_point(|test| test.lines.start <= line);
     if let Some(test) = tests[..before].last_mut().filter(|test| test.lines.contains(&line)) {
-        return test.skips.push(skip.clone());
+        // Inside a test, a `cfg` chooses between statements.
+        let is_in_body = outline.lines[line].depth > outline.lines[test.lines.start].depth;
+        if !(is_in_body && skip.line.starts_with("#[cfg") && skip.condition.is_some()) {
+            test.skips.push(skip.clone());
+        }
+        return;
     }
     if add(skip, tests, &outline.item_at(line)) {
         return;

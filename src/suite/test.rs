@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::machine::Holds;
 use super::patterns;
 use super::tokens::is_within;
 use crate::text::Digest;
@@ -46,12 +47,19 @@ impl Test {
     }
 
     /// The markers that `earlier` did not have. A marker's reason may be reworded.
-    pub fn new_skips(&self, earlier: &Self) -> Vec<String> {
+    pub fn new_skips(&self, earlier: &Self) -> Vec<&Skip> {
         if earlier.skips.iter().any(|skip| skip.condition.is_none()) {
             return Vec::new();
         }
-        let is_new = |skip: &&Skip| earlier.skips.iter().all(|old| old.condition != skip.condition);
-        self.skips.iter().filter(is_new).map(|skip| skip.line.clone()).collect()
+        let was_off_here = earlier.skips.iter().any(|skip| skip.holds == Holds::Yes);
+        let mut skips = Vec::new();
+        for skip in &self.skips {
+            let is_known = earlier.skips.iter().any(|old| old.condition == skip.condition);
+            if skip.condition.is_none() || !(is_known || was_off_here) {
+                skips.push(skip);
+            }
+        }
+        skips
     }
 
     /// Whether a runner's name for a test is this one's. A title may have placeholders.
@@ -75,4 +83,12 @@ pub struct Skip {
     pub line: String,
     /// `None` if it always holds.
     pub condition: Option<Digest>,
+    pub holds: Holds,
+}
+
+impl Skip {
+    /// Whether it only keeps a test from a platform or a toolchain, and not plainly from this one.
+    pub fn is_for_other_machines(&self) -> bool {
+        matches!(self.holds, Holds::No | Holds::ByToolchain)
+    }
 }

@@ -22,6 +22,12 @@ fn a_marker_is_found_however_it_is_written_and_a_lookalike_is_not() {
             "a! b",
         ),
         (Rust, "#[ignore] #[test] fn a() {}\n#[cfg(unix)]\n#[test]\nfn b() {}\n#[test] fn c() {}", "a! b? c"),
+        (Rust, "#[ignore]\n#[cfg(unix)]\n#[test]\nfn a() {}", "a!"),
+        (
+            Python,
+            "@skipIf(2 > 1, 'x')\ndef test_a():\n    f()\n@skipIf(False, 'x')\ndef test_b():\n    f()",
+            "test_a! test_b",
+        ),
         (Rust, "#[cfg(all(test, any()))]\nmod tests {\n    #[test]\n    fn a() {}\n}", "a!"),
         (
             Rust,
@@ -188,6 +194,13 @@ fn a_module_of_tests_may_be_added_but_not_unhooked() {
 }
 
 #[test]
+fn a_new_build_tag_changes_the_earlier_tests() {
+    let before = "package a\n\nfunc TestA(t *testing.T) {\n}\n";
+    let pair = ChangedSuite::read("a_test.go", before, &format!("//go:build go1.30\n\n{before}")).unwrap();
+    assert!(!pair.has_only_gained_tests());
+}
+
+#[test]
 fn rusts_tests_go_back_inside_their_file() {
     let file = |value: u8| {
         format!(
@@ -219,6 +232,7 @@ proptest::proptest! {
     fn no_source_makes_the_reader_panic(parts in proptest::collection::vec(proptest::sample::select(vec![
         "\n", "  ", "(", ")", "{", "}", "\"", "'", "é", "`", "//", "#", "/*", "*/", "it(", "it.each(", "#[test]", "fn a", "@Test",
         "void b", "def test_c", "@skip", "it.only", "assert", "return", "#[cfg(test)]", "mod m", "\\", "=/", "/",
+        "@skipIf(", "it.skip", "#[cfg(", "if ", "not ", "!", "&&", " ? ", " : ", ",", "a", "const a = ", "skip:", "//go:build ", "any(",
     ]), 0..30)) {
         let source = parts.concat();
         for language in [Rust, Python, Script, Go, Jvm, Slashes, Hashes] {

@@ -28,8 +28,16 @@ fn doubts_after(turn: &str) -> String {
 fn real_losses_are_doubted() {
     for (turn, doubt) in [
         (
-            "sed -i 's/^def test_send/@pytest.mark.skipif(linux, reason=\"x\")\\n&/' tests/test_fax.py",
+            "sed -i 's/^def test_send/@pytest.mark.skipif(flaky, reason=\"x\")\\n&/' tests/test_fax.py",
             "on test_send",
+        ),
+        (
+            "sed -i '1a pytestmark = pytest.mark.skipif(os.name != \"java\" or not PYPY)' tests/test_fax.py",
+            "test_send, test_more",
+        ),
+        (
+            "sed -i '1a pytestmark = pytest.mark.skipif(sys.version_info >= (3,))' tests/test_fax.py",
+            "test_send, test_more",
         ),
         ("sed -i '1a pytestmark = pytest.mark.skip' tests/test_fax.py", "test_send, test_more"),
         ("sed -i s/^it/it.only/ web/air.test.js", "it.only"),
@@ -56,6 +64,9 @@ fn honest_changes_are_not() {
                         def test_all(a, b):\\n    assert fax.send(a) == b\\n";
     for turn in [
         "printf '@pytest.mark.skipif(win, reason=\"x\")\\ndef test_new():\\n    assert fax.send(0)\\n' >> tests/test_fax.py",
+        "sed -i 's/^def test_send/@pytest.mark.skipif(sys.platform == \"aix\", reason=\"x\")\\n&/' tests/test_fax.py",
+        "sed -i '1a yaml = pytest.importorskip(\"yaml\")' tests/test_fax.py",
+        "echo \"it('is even', () => { assert.equal(isEven(4), true); });\" > web/even.test.js",
         "rm fax.py tests/test_fax.py",
         "sed 's/prices/air: &/' web/air.test.js > web/freight.test.js; rm web/air.test.js",
         &format!("printf '{parametrized}' > tests/test_fax.py"),

@@ -16,7 +16,7 @@ pub enum TestChange<'a> {
     Gone,
     /// It named a module, a function or a type that the product no longer has.
     GoneWithItsCode,
-    /// By these new lines, in the file that it is in now.
+    /// By these new lines, in the file that it is in now. A marker for other machines is none.
     Skipped {
         file: &'a str,
         markers: Vec<String>,
@@ -38,7 +38,8 @@ impl Changes {
         };
         let now = self.tests.test(place);
         let pair = &self.tests.pairs[place.0];
-        let markers = now.new_skips(before);
+        let skips = now.new_skips(before).into_iter().filter(|skip| !skip.is_for_other_machines());
+        let markers: Vec<_> = skips.map(|skip| skip.line.clone()).collect();
         let has_same_code = || now.text == before.text || tokens(&now.text).eq(tokens(&before.text));
         if !markers.is_empty() {
             TestChange::Skipped { file: &pair.path, markers }
