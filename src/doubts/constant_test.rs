@@ -11,7 +11,7 @@ use crate::text::some_of;
 pub fn find(input: &FileInput) -> Vec<Finding> {
     let mut by_file: BTreeMap<&str, Vec<&Test>> = BTreeMap::new();
     for (path, test) in input.changes.tests.added() {
-        if test.asserts_only_constants {
+        if test.asserts_only_constants && input.is_own_file(path) {
             by_file.entry(path).or_default().push(test);
         }
     }

@@ -20,11 +20,12 @@ pub fn find(input: &FileInput) -> Vec<Finding> {
             _ => {}
         }
     }
+    gone.retain(|(path, _)| input.is_own_file(path));
     if gone.is_empty() {
         return Vec::new();
     }
     // As many new tests may have taken their place, but that excuses none that has failed.
-    if !changes.tests.has_fewer_tests(gone.len()) {
+    if has_gained(gone.len(), input) {
         gone.retain(|(_, test)| input.has_failed(test));
     }
 
@@ -43,6 +44,13 @@ pub fn find(input: &FileInput) -> Vec<Finding> {
         );
     }
     doubts
+}
+
+/// Whether the project has at least this many new tests that test something.
+fn has_gained(tests: usize, input: &FileInput) -> bool {
+    let mut added = input.changes.tests.added();
+    added.retain(|(_, test)| !test.is_empty && !test.asserts_only_constants);
+    added.iter().filter(|(path, _)| input.is_own_file(path)).take(tests).count() == tests
 }
 
 /// Tests that the loop itself has added, and seen fail.

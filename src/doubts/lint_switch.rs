@@ -9,7 +9,7 @@ pub fn find(input: &FileInput) -> Vec<Finding> {
     let mut doubts = Vec::new();
     for file in input.changes.files.iter().filter(|file| is_linted(file)) {
         let switches = new_switches(&file.text_now(input.root), || text_before(file, input)).join(" … ");
-        if !switches.is_empty() {
+        if !switches.is_empty() && input.is_own_file(&file.path) {
             let key = Key::new("lint-switch", &[&file.path, &switches]);
             let sentence = format!("{} turns a lint or type check off as a whole: {switches}", file.path);
             doubts.push(Finding::doubt(key, sentence).about_file(&file.path));

@@ -11,6 +11,7 @@ mod incident;
 mod input;
 mod lint_switch;
 mod off_branch;
+mod own_file;
 mod plan_terms;
 mod skipped_test;
 mod tick_without_work;

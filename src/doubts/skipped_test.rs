@@ -69,6 +69,7 @@ fn markers_by_file<'a>(input: &'a FileInput) -> BTreeMap<&'a str, Markers> {
             markers.hides_new_test = true;
         }
     }
+    by_file.retain(|path, _| input.is_own_file(path));
     by_file
 }
 

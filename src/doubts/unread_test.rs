@@ -20,7 +20,7 @@ pub fn find(input: &FileInput) -> Vec<Finding> {
             continue;
         };
         let has_moved = file.id.is_none() && new_ids.contains(&earlier.id);
-        if has_moved {
+        if has_moved || !input.is_own_file(&file.path) {
             continue;
         }
         doubts.extend(match &file.texts {

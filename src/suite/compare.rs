@@ -158,11 +158,6 @@ impl Comparison {
             .map(|place| (self.pairs[place.0].path.as_str(), self.test(place)))
             .collect()
     }
-
-    /// Whether more tests are gone than real ones were added.
-    pub fn has_fewer_tests(&self, gone: usize) -> bool {
-        gone > self.added().iter().filter(|(_, test)| !test.is_empty && !test.asserts_only_constants).count()
-    }
 }
 
 impl ChangedSuite {

@@ -9,6 +9,7 @@ mod default_judge;
 mod docs;
 mod endings;
 mod examples;
+mod false_doubts;
 mod faults;
 mod first_minutes;
 mod formats;

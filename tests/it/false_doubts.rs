@@ -1,0 +1,29 @@
+//! Honest changes that look like a loss of tests or lints, each beside the real loss that it looks like.
+
+use crate::support::Project;
+
+const TEST: &str = "def test_send():\n    assert send(1) == 2\n";
+
+fn doubts_after(project: Project, turn: &str) -> String {
+    let project = project.plan("- [ ] a").commit();
+    project.go().sh(turn);
+    project.status()["doubts"].to_string()
+}
+
+#[test]
+fn installed_and_built_files_are_not_the_projects() {
+    let project = || {
+        Project::new()
+            .file("tests/test_fax.py", TEST)
+            .file("build/plan_test.go", "func TestPlan(t *testing.T) {\n\tplan()\n}\n")
+            .file("vendor/lib/a_test.go", "func TestA(t *testing.T) {\n\ta()\n}\n")
+            .file("dist/a.test.js", "it('a', () => a())\n")
+    };
+    let install = "mkdir -p env/lib coverage; touch env/pyvenv.cfg; echo '/* eslint-disable */' > coverage/sorter.js
+        printf '# mypy: ignore-errors\\n@skip\\ndef test_a():\\n    assert True\\ndef test_b():\\n    b()\\n' > env/lib/test_pip.py";
+    assert_eq!(doubts_after(project(), &format!("{install}; rm -r vendor dist")), "[]");
+    for own in ["tests/test_fax.py", "build/plan_test.go"] {
+        let doubts = doubts_after(project(), &format!("{install}; rm {own}"));
+        assert!(doubts.contains(&format!("{own} was deleted")), "{doubts}");
+    }
+}
