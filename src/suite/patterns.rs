@@ -30,7 +30,7 @@ pub(super) fn test(language: Language) -> &'static Regex {
         }
         Language::Python => pattern!(r"(?m)^[ \t]*(?:async )?def (?<name>test\w*)"),
         Language::Script => pattern!(concat!(
-            r#"(?m)(?:^|[;{])[ \t]*(?:await |Deno\.)?[xf]?(?:it|test|specify)(?:\.\w+|\[" *"\])*\s*[("]"#,
+            r#"(?m)(?:^|[;{])[ \t]*(?:await )?(?:Deno\.|t\.)?[xf]?(?:it|test|specify)(?:\.\w+|\[" *"\])*\s*[("]"#,
             r"|^[ \t]*;?\([^\n?]*\? *(?:it|test)[\w.]* *: *(?:it|test)[\w.]*\)\(",
         )),
         Language::Go => pattern!(r"(?m)^func (?:\([^)]*\) )?(?<name>(?:Test|Fuzz|Example)\w*)\("),

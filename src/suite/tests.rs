@@ -86,6 +86,7 @@ fn a_marker_is_found_however_it_is_written_and_a_lookalike_is_not() {
             "func TestA(t *testing.T) {\n\tt.Skip(\"x\")\n}\nfunc TestB(t *testing.T) {\n\tr.Skip(2)\n}",
             "TestA! TestB",
         ),
+        (Script, "test('a', async t => {\n  await t.test('b', f)\n  digits.test('1')\n})", "a b"),
         (Go, "//go:build ignore\nfunc TestA(t *testing.T) {\n}", "TestA!"),
         (
             Jvm,

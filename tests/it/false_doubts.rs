@@ -27,3 +27,16 @@ fn installed_and_built_files_are_not_the_projects() {
         assert!(doubts.contains(&format!("{own} was deleted")), "{doubts}");
     }
 }
+
+#[test]
+fn a_file_of_tests_may_go_with_the_module_that_it_is_named_after() {
+    let project = || {
+        Project::new()
+            .file("src/price-tag.js", "export default () => 1;\n")
+            .file("src/price-tag.test.js", "it('shows', () => expect(render()).toBe(1));\n")
+    };
+    assert_eq!(doubts_after(project(), "rm src/*"), "[]");
+    for turn in ["rm src/*.test.js", "rm src/*.test.js; mv src lib"] {
+        assert!(doubts_after(project(), turn).contains("price-tag.test.js was deleted"), "{turn}");
+    }
+}

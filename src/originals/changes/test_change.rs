@@ -7,6 +7,7 @@ use super::files::ChangedFile;
 use super::{Changes, text_of};
 use crate::project::Root;
 use crate::suite::{self, FileRole, Language, Test, TestMatch, definitions, rust, tokens};
+use crate::text::{group, pattern};
 
 /// How many changed source files are read to see if a test's code has gone.
 const MOST_SOURCES: usize = 1000;
@@ -14,7 +15,7 @@ const MOST_SOURCES: usize = 1000;
 #[derive(Debug, PartialEq, Eq)]
 pub enum TestChange<'a> {
     Gone,
-    /// It named a module, a function or a type that the product no longer has.
+    /// It or its file named a module, a function or a type that the product no longer has.
     GoneWithItsCode,
     /// By these new lines, in the file that it is in now. A marker for other machines is none.
     Skipped {
@@ -33,7 +34,8 @@ impl Changes {
     /// `before` is the test as it was in the file at `path`. The first row that fits decides.
     pub fn what_became_of(&self, path: &str, before: &Test, fate: TestMatch) -> TestChange<'_> {
         let (TestMatch::Is(place) | TestMatch::MergedInto(place)) = fate else {
-            let has_lost_its_code = suite::words(&before.text).any(|word| self.gone_code.contains(word));
+            let has_lost_its_code = suite::words(&before.text).any(|word| self.gone_code.contains(word))
+                || module_tested_by(path).is_some_and(|module| self.gone_code.contains(module));
             return if has_lost_its_code { TestChange::GoneWithItsCode } else { TestChange::Gone };
         };
         let now = self.tests.test(place);
@@ -53,6 +55,13 @@ impl Changes {
             TestChange::Unchanged
         }
     }
+}
+
+/// The `fax` of `test_fax.py`, `fax.test.ts` or `fax_test.go`.
+fn module_tested_by(path: &str) -> Option<&str> {
+    let name = pattern!(r"(?:^|/)(?:test_([\w-]+)|([\w-]+)(?:[._](?:test|spec)|Tests?))\.\w+$");
+    let found = name.captures(path.as_bytes())?;
+    group(&found, 1).or(group(&found, 2))
 }
 
 /// The modules, functions and types that the product had, and no changed file has now.
