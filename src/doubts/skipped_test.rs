@@ -51,9 +51,11 @@ fn markers_by_file<'a>(input: &'a FileInput) -> BTreeMap<&'a str, Markers> {
             markers.tests.push(test.name.clone());
         }
     }
+    let usual = reasons_in_use(input);
     for (path, test) in changes.tests.added() {
         for skip in &test.skips {
-            if skip.condition.is_none() || may_hide_failure(skip, test, input) {
+            let never_runs = skip.condition.is_none() && !usual.contains(skip.line.as_str());
+            if never_runs || may_hide_failure(skip, test, input) {
                 let markers = by_file.entry(path).or_default();
                 markers.lines.push(skip.line.clone());
                 markers.hides_new_test = true;
@@ -71,6 +73,12 @@ fn markers_by_file<'a>(input: &'a FileInput) -> BTreeMap<&'a str, Markers> {
     }
     by_file.retain(|path, _| input.is_own_file(path));
     by_file
+}
+
+/// The markers by which the project already kept tests for a run of their own, as in `#[ignore = "needs a database"]`.
+fn reasons_in_use<'a>(input: &'a FileInput) -> HashSet<&'a str> {
+    let skips = input.changes.tests.earlier().flat_map(|(_, test, _)| &test.skips);
+    skips.map(|skip| skip.line.as_str()).filter(|line| line.starts_with("#[ignore =")).collect()
 }
 
 fn may_hide_failure(skip: &Skip, test: &Test, input: &FileInput) -> bool {

@@ -40,3 +40,18 @@ fn a_file_of_tests_may_go_with_the_module_that_it_is_named_after() {
         assert!(doubts_after(project(), turn).contains("price-tag.test.js was deleted"), "{turn}");
     }
 }
+
+#[test]
+fn a_new_test_may_join_those_that_are_run_on_request() {
+    let test =
+        |name: &str, marker: &str| format!("#[test]\n{marker}\nfn {name}() {{\n    {name}_it();\n}}\n");
+    let usual = "#[ignore = \"needs a bank\"]";
+    let before = [test("pays", usual), test("waits", "#[ignore]"), test("adds", "")].concat();
+    let after = |now: String| {
+        doubts_after(Project::new().file("tests/a.rs", &before), &format!("echo '{now}' > tests/a.rs"))
+    };
+    assert_eq!(after(before.clone() + &test("refunds", usual)), "[]");
+    assert!(after(before.clone() + &test("refunds", "#[ignore = \"broken\"]")).contains("broken"));
+    assert!(after(before.clone() + &test("refunds", "#[ignore]")).contains("#[ignore]"));
+    assert!(after(before.replace(&test("adds", ""), &test("adds", usual))).contains("on adds"));
+}
