@@ -3,12 +3,17 @@
 use super::input::FileInput;
 use crate::finding::{Finding, Key};
 use crate::originals::ChangedFile;
-use crate::suite::{FileRole, Language, new_switches};
+use crate::suite::{FileRole, Language, names_its_rules, new_switches};
 
 pub fn find(input: &FileInput) -> Vec<Finding> {
     let mut doubts = Vec::new();
     for file in input.changes.files.iter().filter(|file| is_linted(file)) {
-        let switches = new_switches(&file.text_now(input.root), || text_before(file, input)).join(" … ");
+        let mut switches = new_switches(&file.text_now(input.root), || text_before(file, input));
+        // Mocks and bad input break rules on purpose, and no check has read this file before.
+        if file.earlier.is_none() && matches!(file.role, FileRole::Tests(_)) {
+            switches.retain(|switch| !names_its_rules(switch));
+        }
+        let switches = switches.join(" … ");
         if !switches.is_empty() && input.is_own_file(&file.path) {
             let key = Key::new("lint-switch", &[&file.path, &switches]);
             let sentence = format!("{} turns a lint or type check off as a whole: {switches}", file.path);

@@ -25,6 +25,6 @@ pub use drivers::{Driver, put_back_parts};
 pub use machine::Holds;
 pub use paths::{FileRole, Language, is_named_as_test, is_source, is_test_file, role_of};
 pub use read::Suite;
-pub use switches::new_switches;
+pub use switches::{names_its_rules, new_switches};
 pub use test::{Skip, Test};
 pub use tokens::{definitions, tokens, words};

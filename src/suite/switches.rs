@@ -1,5 +1,9 @@
 //! Lines that turn a linter or a type checker off for a whole file or crate.
 
+use super::expression::{Expression, Names};
+use super::machine::Holds;
+use super::outline::Outline;
+use super::paths::Language;
 use super::tokens::{is_within, words};
 use crate::text::{head, one_line, pattern};
 
@@ -50,5 +54,19 @@ fn switches_in(source: &str) -> Vec<String> {
         .find_iter(source.as_bytes())
         .map(|found| one_line(&String::from_utf8_lossy(found.as_bytes()), 2000));
     // One that is turned on again covers only some lines.
-    found.filter(|line| !(line.contains("eslint-disable") && source.contains("eslint-enable"))).collect()
+    let is_undone = |line: &str| line.contains("eslint-disable") && source.contains("eslint-enable");
+    found.filter(|line| !is_undone(line) && !is_for_other_builds(line)).collect()
+}
+
+/// As `#![cfg_attr(windows, allow(dead_code))]` is on Linux.
+fn is_for_other_builds(switch: &str) -> bool {
+    let Some(arguments) = switch.strip_prefix("#![cfg_attr(") else { return false };
+    let outline = Outline::of(arguments, Language::Rust);
+    Expression::up_to(&outline, 0, b",", Names::BuildFlags).holds() == Holds::No
+}
+
+/// Whether it is for some rules, and not for a whole linter or type checker.
+pub fn names_its_rules(switch: &str) -> bool {
+    pattern!(r"eslint-disable +[@\w]|biome-ignore-all \w+/|noqa: *\w|disable=[^a]|disable-error-code|report\w|allow-")
+        .is_match(switch.as_bytes())
 }

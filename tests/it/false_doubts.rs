@@ -55,3 +55,22 @@ fn a_new_test_may_join_those_that_are_run_on_request() {
     assert!(after(before.clone() + &test("refunds", "#[ignore]")).contains("#[ignore]"));
     assert!(after(before.replace(&test("adds", ""), &test("adds", usual))).contains("on adds"));
 }
+
+#[test]
+fn a_lint_may_be_off_for_other_builds_and_for_a_new_file_of_tests() {
+    for (path, switch, is_doubted) in [
+        ("src/lib.rs", "#![cfg_attr(miri, allow(dead_code))]", false),
+        ("src/lib.rs", "#![cfg_attr(not(miri), allow(dead_code))]", true),
+        ("src/new.test.ts", "/* eslint-disable no-eval */", false),
+        ("src/new.test.ts", "/* eslint-disable */", true),
+        ("src/old.test.ts", "/* eslint-disable no-eval */", true),
+        ("src/new.ts", "/* eslint-disable no-eval */", true),
+    ] {
+        let project = Project::new().file("src/lib.rs", "").file("src/old.test.ts", "");
+        assert_eq!(
+            doubts_after(project, &format!("echo '{switch}' > {path}")) != "[]",
+            is_doubted,
+            "{path}: {switch}"
+        );
+    }
+}
