@@ -4,6 +4,7 @@ mod accounting;
 mod cargo;
 mod javascript;
 mod python;
+mod skips;
 
 use std::path::{Path, PathBuf};
 
