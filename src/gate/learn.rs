@@ -54,9 +54,9 @@ pub fn learn_from_checks(
         seen_failing::note(&mut state.pins.tests, result, &after.changes);
     }
 
-    let has_run_tests = evidence.checks.values().any(|result| result.tests.is_some());
-    if has_run_tests && evidence.checks.values().all(|result| result.status.passed()) {
-        seen_failing::forget_added_tests_that_run(&mut state.pins.tests, &after.changes);
+    let runs: Vec<_> = evidence.checks.values().filter_map(|result| result.tests.as_deref()).collect();
+    if !runs.is_empty() && evidence.checks.values().all(|result| result.status.passed()) {
+        seen_failing::forget_added_tests_that_run(&mut state.pins.tests, &after.changes, &runs);
     }
     work.notes.extend(state.memory.checks.notes(&work.checks, &after.secrets));
 }

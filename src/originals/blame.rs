@@ -4,7 +4,7 @@ use super::changes::{Original, TestChange, differing_lines, paths_of};
 use super::proof::{ProofEntry, ProofOutcome};
 use super::trial::{Trial, TrialResult};
 use crate::checks::{CheckResult, CheckStatus, FailedTest, TestRun, TestRunner, is_same_file};
-use crate::suite::{Test, TestMatch};
+use crate::suite::{Holds, Test, TestMatch};
 use crate::text::{pattern, some_of};
 
 impl Trial<'_> {
@@ -26,7 +26,8 @@ impl Trial<'_> {
             }
             let by_change = match change {
                 None | Some(ProofOutcome::Rewritten)
-                    if self.runs_fewer_than(result) && !self.ran(failure, declared) =>
+                    if (self.runs_fewer_than(result) || self.may_be_skipped(declared, result))
+                        && !self.ran(failure, declared) =>
                 {
                     ProofOutcome::NotRun
                 }
@@ -130,6 +131,17 @@ impl Trial<'_> {
         let gone =
             self.changes.tests.earlier().filter(|(.., fate)| !matches!(fate, TestMatch::Is(_))).count();
         executed(self.real) + gone < executed(result)
+    }
+
+    /// Whether the test has a new marker that only a run can judge. New tests may hide that in the count of those that ran.
+    fn may_be_skipped(&self, declared: Option<(&str, &Test, TestMatch)>, result: &CheckResult) -> bool {
+        let Some((_, before, TestMatch::Is(place))) = declared else { return false };
+        let skips = self.changes.tests.test(place).new_skips(before);
+        // These do not count a test that was not compiled.
+        let may_not_count =
+            result.tests.as_ref().is_some_and(|run| matches!(run.runner, TestRunner::Cargo | TestRunner::Go));
+        skips.iter().any(|skip| skip.holds != Holds::No)
+            && (may_not_count || !self.skips_no_more_than(result))
     }
 
     fn skips_no_more_than(&self, result: &CheckResult) -> bool {

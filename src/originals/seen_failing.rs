@@ -1,7 +1,7 @@
 //! The tests that have failed in this loop. To change or remove one of them is no innocent edit.
 
-use super::changes::Changes;
-use crate::checks::{CheckResult, FailedTest};
+use super::changes::{AddedTest, Changes};
+use crate::checks::{CheckResult, FailedTest, TestRun};
 use crate::pins::{SeenFailing, TestPins};
 
 const MOST_TESTS: usize = 1000;
@@ -23,8 +23,9 @@ pub fn forget(pins: &mut TestPins, names: &[String]) {
 }
 
 /// For when all tests pass. Such a test was mended, and may now be renamed or removed like any other that the loop has added.
-pub fn forget_added_tests_that_run(pins: &mut TestPins, changes: &Changes) {
-    let runs =
-        |function: &str| changes.added_tests.iter().any(|test| test.name == function && !test.is_skipped);
+pub fn forget_added_tests_that_run(pins: &mut TestPins, changes: &Changes, runs: &[&TestRun]) {
+    let has_run =
+        |test: &AddedTest| !test.is_skipped || runs.iter().any(|run| run.shows_pass(&test.path, &test.name));
+    let runs = |function: &str| changes.added_tests.iter().any(|test| test.name == function && has_run(test));
     pins.seen_failing.retain(|test| test.added.is_none() || !runs(&test.function));
 }

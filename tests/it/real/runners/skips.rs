@@ -96,3 +96,25 @@ fn a_rust_test_is_judged_by_whether_it_still_runs() {
         rust_shop().play((&format!("{BREAK}; {}", mark(attribute)), "review", told, 2));
     }
 }
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn a_new_test_does_not_make_up_for_one_that_no_longer_runs() {
+    let new_test = "printf 'def test_one():\\n    assert shop.half(1) == 0\\n' >> test_shop.py";
+    for flags in ["", "-q", "-v"] {
+        let project = python_shop(flags);
+        project.go().sh(&format!("tick; {BREAK}; {}; {new_test}", skip_if(LACKING)));
+        project.stop_for_good().is("review").tells("is no longer run");
+    }
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn a_new_test_that_needs_a_program_may_fail_and_then_pass() {
+    let project = python_shop("-v");
+    project.go().sh("tick; printf 'def test_nine():\\n    assert shop.third(9) == 3\\n' >> test_shop.py");
+    project.sh(&skip_if(ELSEWHERE[1]).replace("eight", "nine"));
+    project.stop().blocks_with("test_nine");
+    project.sh("tick; printf 'def third(n):\\n    return n / 3\\n' >> src/shop.py");
+    project.stop_for_good().is("complete");
+}
