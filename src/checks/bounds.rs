@@ -18,6 +18,8 @@ pub struct Bounds<'a> {
     pub stop_time: Duration,
     /// Then `stop_time` is all that the host waits for.
     pub is_hook: bool,
+    /// The loop may end as `complete` on these runs, so no tool may replay an earlier one.
+    pub is_final: bool,
     /// Asked now and then while a check or the judge runs.
     pub is_cancelled: &'a dyn Fn() -> bool,
 }

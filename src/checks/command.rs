@@ -1,5 +1,8 @@
 //! What a check's command line says about the tests that it runs.
 
+use std::collections::BTreeMap;
+
+use super::runner_step::{has_flag, has_name_filter, is_package_tool, only_lists, runner_of};
 use crate::text::shell::{Step, Then, steps};
 
 const RUNNERS: [&str; 14] = [
@@ -42,40 +45,9 @@ const SMALL_TOOLS: [&str; 26] = [
     "test", "[", "[[", "grep", "rg", "cat", "ls", "find", "diff", "wc", "git", "echo", "printf", "cd",
     "export", "set", "source", ".", "tee", "tail", "head", "rm", "mkdir", "touch", "sleep", "true",
 ];
-const FILTER_FLAGS: [&str; 10] = [
-    "-k",
-    "-t",
-    "--testNamePattern",
-    "--test-name-pattern",
-    "-run",
-    "--run",
-    "-E",
-    "--filterset",
-    "--grep",
-    "--filter",
-];
-/// The options of `cargo test` and nextest whose value is the next word.
-const CARGO_OPTIONS: [&str; 19] = [
-    "-p",
-    "--package",
-    "--exclude",
-    "--test",
-    "--bin",
-    "--example",
-    "--bench",
-    "-F",
-    "--features",
-    "--target",
-    "--target-dir",
-    "--manifest-path",
-    "--profile",
-    "-P",
-    "-j",
-    "--color",
-    "--skip",
-    "--test-threads",
-    "--config",
-];
+/// With one of these, a runner may print in a form that is not read.
+const FORMAT_FLAGS: [&str; 6] =
+    ["--reporter", "--reporters", "--test-reporter", "--format", "--json", "--teamcity"];
 
 /// Whether a word of `name` says that it tests or checks something.
 pub fn sounds_like_check(name: &str) -> bool {
@@ -103,9 +75,45 @@ pub fn is_linter(step: &Step) -> bool {
 
 pub fn runs_tests(step: &Step) -> bool {
     let is_telling = |word: &&str| RUNNERS.contains(&file_name(word)) || sounds_like_check(word);
+    // The options that choose packages stand before the script's name.
+    let reach = if is_package_tool(step) { 8 } else { 4 };
     !SMALL_TOOLS.contains(&step.program())
         && !is_linter(step)
-        && step.command().iter().take(4).any(is_telling)
+        && (runner_of(step).is_some() || step.command().iter().take(reach).any(is_telling))
+}
+
+/// Whether a step plainly starts a runner whose summary is read, so that one is to be expected.
+pub fn names_a_runner(line: &str) -> bool {
+    let steps = steps(line);
+    let is_plain = |(at, step): (usize, &Step)| {
+        let Some(known) = runner_of(step) else { return false };
+        let words = step.command();
+        let has_own_format = match known.program {
+            "mocha" => has_flag(&words, &["-R", "--reporter"]),
+            "ctest" => has_flag(&words, &["-Q", "--quiet"]),
+            "rspec" => has_flag(&words, &["-f", "--format", "-o", "--out"]),
+            _ => has_flag(&words, &FORMAT_FLAGS) || words.iter().any(|word| word.ends_with("no:terminal")),
+        };
+        !has_own_format && !only_lists(step) && !hides_output(&steps[at..])
+    };
+    // A step in a branch may never start.
+    let branches = steps.iter().any(|step| ["if", "case"].contains(&&*step.words[0]));
+    let certain = steps.iter().position(|step| step.then == Then::Or).map_or(steps.len(), |at| at + 1);
+    !branches && !is_negated(line) && steps.iter().enumerate().take(certain).any(is_plain)
+}
+
+/// Whether the output of the first of `steps` goes to a file, or to a program that does not simply pass it on.
+pub(super) fn hides_output(steps: &[Step]) -> bool {
+    let [step, rest @ ..] = steps else { return false };
+    let is_redirection = |word: &String| {
+        let target = word.trim_start_matches(['1', '2', '&']).strip_prefix('>');
+        target.is_some_and(|target| !target.starts_with('&'))
+    };
+    let is_passed_on =
+        || ["tee", "cat"].contains(&rest.first().map_or("", Step::program)) && !hides_output(rest);
+    step.is_substituted
+        || step.words.iter().any(is_redirection)
+        || (step.then == Then::Pipe && !is_passed_on())
 }
 
 /// Whether it is meant to pass when the tests fail, as in `! cargo test`.
@@ -116,26 +124,28 @@ pub fn is_negated(line: &str) -> bool {
 
 /// How many of its commands choose tests by name.
 pub fn name_filters(line: &str) -> usize {
-    steps(line).iter().filter(|step| runs_tests(step) && has_name_filter(&step.command())).count()
+    steps(line).iter().filter(|step| runs_tests(step) && has_name_filter(step)).count()
 }
 
-fn has_name_filter(words: &[&str]) -> bool {
-    let is_flag = |word: &&str| FILTER_FLAGS.contains(&word.split('=').next().unwrap_or(word));
-    if words.iter().any(is_flag) {
-        return true;
+/// For each runner or script whose output can be told to be its own, how many of its starts choose tests by name.
+pub(super) fn readable_name_filters(line: &str) -> Vec<usize> {
+    let steps = steps(line);
+    let tests: Vec<_> = steps.iter().enumerate().filter(|(_, step)| runs_tests(step)).collect();
+    let name_of = |step: &Step| match runner_of(step) {
+        Some(known) => known.program.to_owned(),
+        None => step.command().into_iter().take_while(|word| !word.starts_with('-')).collect(),
+    };
+    // What was read beside a script may all be of the other steps.
+    let are_all_alike = tests.windows(2).all(|pair| name_of(pair[0].1) == name_of(pair[1].1));
+    let mut filters = BTreeMap::new();
+    for &(at, step) in &tests {
+        let is_readable =
+            tests.len() == 1 || (!hides_output(&steps[at..]) && (are_all_alike || runner_of(step).is_some()));
+        if is_readable && has_name_filter(step) && !only_lists(step) {
+            *filters.entry(name_of(step)).or_insert(0) += 1;
+        }
     }
-    if file_name(words[0]) != "cargo" {
-        // Jest and Vitest take a part of a file's name.
-        let operands =
-            words.iter().skip_while(|word| !["jest", "vitest", "--"].contains(&file_name(word))).skip(1);
-        return operands
-            .take_while(|word| !word.contains('>'))
-            .any(|word| !word.starts_with('-') && *word != "run");
-    }
-    let arguments = words.windows(2).skip_while(|pair| !["test", "run"].contains(&pair[0]));
-    arguments
-        .take_while(|pair| !pair[1].contains('>'))
-        .any(|pair| !pair[1].starts_with('-') && !CARGO_OPTIONS.contains(&pair[0]))
+    filters.into_values().collect()
 }
 
 /// Whether its exit code is that of its tests, with nothing left out because they failed.
@@ -186,8 +196,51 @@ mod tests {
             ("npx vitest run", 0),
             ("pytest tests", 0),
             ("test -t 1 && grep -E a b", 0),
+            ("npx mocha -g a && bun test -t a && go test -cover -run A", 3),
+            ("ctest -R a && ctest --tests-regex a && ctest -L unit", 3),
+            ("bundle exec rspec -e a && rspec --example a && rspec -t slow", 3),
+            ("ruby -Itest test/a_test.rb -n test_a && rake test TESTOPTS='--name=/a/'", 2),
+            ("php vendor/bin/phpunit --filter a && dotnet test --filter A", 2),
+            ("mvn -q -B -Dtest=A test && ./gradlew test --tests A", 2),
+            ("pnpm -r test -t a && pnpm -r --filter web run test -t a && turbo test -- --filter a", 3),
+            ("pnpm --filter web test && turbo run test --filter=web && nx run-many -t test", 0),
+            ("pytest -n 4 && tox -e py && ctest -E slow && mocha -t 5000 -R dot && vitest --run", 0),
         ] {
             assert_eq!(name_filters(line), filters, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_summary_is_expected_only_of_a_runner_that_is_plainly_started() {
+        for line in [
+            "cd api && uv run pytest -q 2>&1 | tee log",
+            ".venv/bin/python -m unittest",
+            "node node_modules/jest/bin/jest.js",
+            "node --test",
+            "pnpm exec mocha",
+            "cargo +nightly test",
+            "go test ./... || exit 1",
+            "cmake --build build && ctest -R a",
+            "./mvnw -q clean test",
+        ] {
+            assert!(names_a_runner(line), "{line}");
+        }
+        for line in [
+            "make test",
+            "npm test",
+            "bun run test",
+            "go run . test",
+            "pip install pytest",
+            "grep -q pytest setup.cfg",
+            "cargo test --no-run",
+            "pytest --collect-only",
+            "pytest > /dev/null",
+            "pytest | grep -q passed",
+            "mocha -R json",
+            "! pytest",
+            "test -f done || pytest",
+        ] {
+            assert!(!names_a_runner(line), "{line}");
         }
     }
 

@@ -1,9 +1,10 @@
 //! Picking the lines that explain a failure out of a check's output.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use regex::bytes::Regex;
 
+use super::runners::split_prefix;
 use crate::text::{clip, pattern};
 
 const LINE_CHARS: usize = 200;
@@ -48,7 +49,7 @@ impl Excerpt {
                 best.push(ExcerptLine { index, text: clip(line, FEW_LINES_CHARS / lines.len()) });
             }
         } else {
-            for index in best_first(&lines) {
+            for index in best_first(&without_prefixes(&lines)) {
                 best.push(ExcerptLine { index, text: shorten(lines[index]) });
             }
         }
@@ -86,6 +87,20 @@ impl Excerpt {
         }
         shown.join("\n")
     }
+}
+
+/// The signs of failure stand at the start of a line, where pnpm and turbo put the package.
+fn without_prefixes<'a>(lines: &[&'a str]) -> Vec<&'a str> {
+    let mut counts = HashMap::new();
+    for (label, text) in lines.iter().filter_map(|line| split_prefix(line)) {
+        // Only a prefix has the runner's indented lines behind it, and "error: " has not.
+        *counts.entry(label).or_insert(0) += usize::from(text.starts_with(' '));
+    }
+    let without_prefix = |line: &&'a str| match split_prefix(line) {
+        Some((label, text)) if counts[label] >= FEW_LINES => text,
+        _ => line,
+    };
+    lines.iter().map(without_prefix).collect()
 }
 
 /// A reason to show a line. Candidates sort by rank, and the lowest is the best.
@@ -189,7 +204,7 @@ fn shorten(line: &str) -> String {
 
 fn what_failed() -> &'static Regex {
     pattern!(
-        r"\bFAIL(?:ED|URE)?\b|^\s*(?:●|✕|✗|×|✖|not ok )|^---- .* ----$|^_{3,} .* _{3,}$|<<< ERROR|^ERROR[: ]"
+        r"\bFAIL(?:ED|URE)?\b|^\s*(?:●|✕|✗|×|✖|not ok |\(fail\) )|^  \d+\) |^---- .* ----$|^_{3,} .* _{3,}$|<<< ERROR|^ERROR[: ]"
     )
 }
 
@@ -214,7 +229,7 @@ fn alarming_words() -> &'static Regex {
 /// Whether a line is a pass, progress or a tool's boilerplate, even if it has a word like "error".
 fn is_routine(line: &str) -> bool {
     let routine = pattern!(concat!(
-        r"\.\.\. (?:ok|ignored)$|\bPASS(?:ED)?\b|^\s*(?:✓|✔|√|ok\b)|^=== (?:RUN|PAUSE|CONT)|^\[INFO\]|^test result: ok",
+        r"\.\.\. (?:ok|ignored)$|\bPASS(?:ED)?\b|^\s*(?:✓|✔|√|ok\b|\(pass\))|^=== (?:RUN|PAUSE|CONT)|^\[INFO\]|^test result: ok",
         r"|^\s*(?:Compiling|Checking|Download\w*|Finished|Running) |\[ *\d+%\]$|^\s+at .*(?:node_modules|node:|/rustc/)",
         r"|^\s+at (?:org\.junit|java\.base)|^note: run with `RUST_BACKTRACE|^\[ERROR\]$|\[Help 1\]|^\[ERROR\] (?:To see|Re-run|For more)",
     ));
@@ -229,6 +244,13 @@ mod tests {
     fn short_output_is_shown_whole() {
         let output = "building\nchecking a\nchecking b\nb.js is still there\nbye";
         assert_eq!(Excerpt::of(output).within(1000), output);
+    }
+
+    #[test]
+    fn a_failure_is_found_behind_a_prefix() {
+        let noise = |package: &str| format!("{package}:test:   ✔ shows no error\n").repeat(200);
+        let output = format!("{}a:test:   ● total\na:test:     Received: 6\n{}", noise("a"), noise("b"));
+        assert_eq!(Excerpt::of(&output).within(300), "…\na:test:   ● total\na:test:     Received: 6");
     }
 
     #[test]

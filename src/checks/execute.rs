@@ -1,6 +1,7 @@
 //! Running one check.
 
 use std::ops::ControlFlow;
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -13,12 +14,14 @@ use super::reports::Reports;
 use super::result::{Caveat, CheckResult, CheckStatus};
 use super::runners::{ResultReader, TestRun};
 use super::scripts::scripts_reached_by;
+use super::variables::{self, OwnSettings};
+use super::without_passes::without_passes;
 use crate::project::config::Check;
-use crate::project::{Root, workcopy};
+use crate::project::{Root, tree, workcopy};
 use crate::sys;
 use crate::sys::log::Log;
 use crate::sys::process::{Ending, ProcessEvent, Subprocess};
-use crate::text::{Digest, Secrets, plain};
+use crate::text::{Digest, Secrets, pattern, plain};
 
 /// Claude Code kills a hook 1.5 s after its TERM, and the check must be gone by then.
 const GRACE: Duration = Duration::from_millis(500);
@@ -52,7 +55,14 @@ pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Re
     let path = (bounds.log_path)(&(log_name(check, &secrets) + label));
     let mut log = Log::new(path.as_deref());
     let reads_tests = check.tests.0 && !command::is_negated(&check.run);
-    let mut reader = ResultReader::default();
+    let scripts = scripts_reached_by(std::slice::from_ref(&check.run), bounds.root, &|_| false);
+    if reads_tests {
+        command.envs(variables::for_names(&check.run, &scripts, &OwnSettings::read(bounds.root)));
+    }
+    if check.tests.0 && bounds.is_final {
+        command.envs(variables::against_replays());
+    }
+    let mut reader = ResultReader::expecting(&scripts.runners);
     let reports = check.report.as_deref().map(|pattern| Reports::before_run(&bounds.root.path, pattern));
 
     let started = Instant::now();
@@ -82,7 +92,8 @@ pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Re
     };
     let mut result = CheckResult { took: started.elapsed(), ..CheckResult::of(check, status, &secrets) };
     if reads_tests {
-        let mut run = reader.finish();
+        // Of a runner that has crashed, the exit code and the output tell more than its first passes do.
+        let mut run = reader.finish().filter(|run| run.has_summary || status == CheckStatus::Passed);
         match reports.map(|reports| reports.read()) {
             Some(Ok(mut reported)) => {
                 reported.stopped_early = run.is_some_and(|run| run.stopped_early);
@@ -91,13 +102,13 @@ pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Re
             Some(Err(error)) => result.caveat = Some(Caveat::NoReport(format!("{error:#}"))),
             None => {}
         }
-        if let Some(run) = run {
-            let scripts = || scripts_reached_by(std::slice::from_ref(&check.run), bounds.root, &|_| false);
-            result.take_in(masked(run, &secrets), check, || scripts().goes_on_after_tests);
+        if let Some(mut run) = run {
+            run.count_scripts(|file| is_test_script(&bounds.root.path.join(file)));
+            result.take_in(masked(run, &secrets), check, scripts.goes_on_after_tests);
         }
     }
     if !result.status.passed() {
-        let output = secrets.mask(&plain(&String::from_utf8_lossy(&output)));
+        let output = secrets.mask(&without_passes(&plain(&String::from_utf8_lossy(&output))));
         result.excerpt = Excerpt::of(&output);
         result.failure_count = count_failures(result.tests.as_deref(), &output);
         result.output = output_digest(
@@ -110,6 +121,13 @@ pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Re
         }
     }
     Ok(result)
+}
+
+/// Whether the file asserts as it is loaded, and declares no tests for Node to name.
+fn is_test_script(path: &Path) -> bool {
+    let bytes = tree::read(path).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
+    pattern!(r"(?m)^\s*(?:await )?assert[.(]").is_match(&bytes) && !text.contains("node:test")
 }
 
 fn masked(mut run: TestRun, secrets: &Secrets) -> TestRun {

@@ -6,7 +6,8 @@ use crate::text::{group, pattern};
 /// Its runner's count, else a number that `output` states, else the number of its lines.
 pub fn count_failures(tests: Option<&TestRun>, output: &str) -> usize {
     if let Some(run) = tests.filter(|run| run.has_failures()) {
-        return run.failed + run.unloaded.len();
+        // Go without `-v` counts packages, and names tests.
+        return run.failed.max(run.failures.len()) + run.unloaded.len();
     }
     let lines: Vec<_> = output.lines().filter(|line| !line.trim().is_empty()).collect();
     if let Some(stated) = lines.iter().rev().map(|line| stated_in(line)).find(|stated| *stated > 0) {

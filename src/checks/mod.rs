@@ -10,11 +10,14 @@ mod output_digest;
 mod record;
 mod reports;
 mod result;
+mod runner_step;
 mod runners;
 mod score;
 mod scripts;
 mod test_list;
+mod variables;
 mod weakness;
+mod without_passes;
 
 pub use bounds::{Bounds, Halt};
 pub use memory::{CheckHistory, CheckMemory};

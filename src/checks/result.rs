@@ -79,7 +79,7 @@ impl CheckResult {
 
     /// Corrects the status, which has come from the exit code, by what the runner has said.
     /// `goes_on_after_tests` tells if a script that it reaches has more to run.
-    pub fn take_in(&mut self, run: TestRun, check: &Check, goes_on_after_tests: impl FnOnce() -> bool) {
+    pub fn take_in(&mut self, run: TestRun, check: &Check, goes_on_after_tests: bool) {
         let is_known = |test: &&FailedTest| check.known_failures.iter().any(|name| test.is_called(name));
         self.known_failures = run.failures.iter().filter(is_known).map(|test| test.name.clone()).collect();
         let run = self.tests.insert(Arc::new(run)).clone();
@@ -89,7 +89,7 @@ impl CheckResult {
         let has_ended_by_itself =
             matches!(self.status, CheckStatus::Failed { .. } | CheckStatus::TestsFailed);
         if has_ended_by_itself && self.names_all_failures() && self.failing_tests().next().is_none() {
-            if run.stopped_early || !command::ends_with_its_tests(&check.run) || goes_on_after_tests() {
+            if run.stopped_early || !command::ends_with_its_tests(&check.run) || goes_on_after_tests {
                 self.caveat = Some(Caveat::StoppedAtKnownFailure);
             } else {
                 self.status = CheckStatus::Excused { known: self.known_failures.len() };
@@ -110,6 +110,11 @@ impl CheckResult {
 
     pub fn ran_no_test(&self) -> bool {
         matches!(self.caveat, Some(Caveat::RanNoTest | Caveat::FilterMatchedNothing))
+    }
+
+    /// Whether a pass says nothing of a task, since its tests did not run or did not run to their end.
+    pub fn verifies_nothing(&self) -> bool {
+        self.ran_no_test() || self.tests.as_ref().is_some_and(|run| run.is_cut_short)
     }
 
     /// Less the known failures.
@@ -137,13 +142,15 @@ impl CheckResult {
 }
 
 fn lack_of_tests(run: &TestRun, line: &str) -> Option<Caveat> {
-    let filters = command::name_filters(line);
-    let is_filtered = filters > 0 || run.filtered_out > 0;
-    let one_filter_missed = run.rounds < filters && !line.contains("||");
-    if is_filtered
-        && (run.executed() == run.passed_files && (run.passed_files == 0 || line.contains("-pattern"))
-            || one_filter_missed)
-    {
+    if run.is_cut_short {
+        return None;
+    }
+    let filters = command::readable_name_filters(line);
+    let is_filtered = !filters.is_empty() || run.filtered_out > 0;
+    // Too few rounds alone may mean that a runner printed in a form that is not read.
+    let one_filter_missed = filters.iter().any(|&starts| run.rounds < starts)
+        || (run.has_idle_runner && run.rounds < filters.iter().sum());
+    if is_filtered && (run.executed() == 0 || (one_filter_missed && !line.contains("||"))) {
         Some(Caveat::FilterMatchedNothing)
     } else if run.executed() == 0 {
         Some(Caveat::RanNoTest)

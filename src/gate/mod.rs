@@ -160,6 +160,7 @@ impl Gate {
             started: AwakeInstant::now(),
             stop_time: Duration::MAX,
             is_hook: false,
+            is_final: false,
             is_cancelled: &|| false,
         };
         execute::run(check, label, &bounds)

@@ -128,3 +128,59 @@ fn checks_run_once_more_after_a_later_one_has_changed_the_files() {
         assert_eq!(project.lines("../runs"), runs, "{to}");
     }
 }
+
+#[test]
+fn only_a_filter_that_is_seen_to_miss_fails_its_check() {
+    let passes = "echo '1 passed, 2 deselected in 0.1s'";
+    for (check, second, has_missed) in [
+        ("pytest -k rate && mocha --grep rate", "  1 passing (2ms)", false),
+        ("pytest -k rate && mocha --grep rate", "  0 passing (2ms)", true),
+        ("pytest -k rate && mocha -R json --grep rate", "{}", false),
+        ("pytest -k rate && bats --filter rate", "ok 1 rate", false),
+        ("pytest -k rate && pytest -k tax > /dev/null", "", false),
+        ("mocha -g rate && mocha -g tax", "  0 passing (2ms)", true),
+        ("pnpm -r test -t rate", "a test:   0 passing (2ms)\nb test:   1 passing (2ms)", false),
+        ("pnpm -r test -t rate", "a test:   0 passing (2ms)\nb test:   0 passing (2ms)", true),
+        ("pnpm --filter a test", "  0 passing (2ms)", false),
+    ] {
+        let mut project =
+            Project::new().plan(&format!("- [x] a (verify: `{check}`)")).program("pytest", passes);
+        for name in ["mocha", "bats", "pnpm"] {
+            project = project.program(name, &format!("echo '{second}'"));
+        }
+        if has_missed {
+            project.stop().blocks_with("its name filter matched no test");
+        } else {
+            project.stop().is("complete");
+        }
+    }
+}
+
+#[test]
+fn a_run_that_was_cut_short_verifies_nothing() {
+    let project = printing("pytest-exit", 0).plan("- [x] a (verify: `pytest -k a`)");
+    let reply = project.stop();
+    assert!(!reply.message().contains("ran no test"), "{}", reply.message());
+    assert!(!project.read("PROMPT.md").contains("verified"));
+
+    let crashed = printing("pytest-exit", 3).plan("- [x] a (verify: `pytest -k a`)");
+    crashed.stop().blocks_with("exit 3").says("test_shop.py::test_total");
+}
+
+#[test]
+fn variables_are_added_to_the_persons_own_unless_tests_is_off() {
+    let saw = |plan: &str, more: &str| {
+        let project = Project::new()
+            .plan(plan)
+            .program("suite", "echo \"$PYTEST_ADDOPTS, $GOFLAGS, $TURBO_FORCE\" > ~/saw")
+            .config(&format!("[[check]]\nrun = 'suite'\n{more}"))
+            .file("../home/go-settings", "GOFLAGS=-tags=db\n")
+            .env("GOENV", "../home/go-settings")
+            .env("PYTEST_ADDOPTS", "-x");
+        project.stop();
+        project.read("../home/saw")
+    };
+    assert_eq!(saw("- [x] a\n- [ ] b", ""), "-x -rpfEX, -tags=db -v, \n");
+    assert_eq!(saw("- [x] a", ""), "-x -rpfEX, -tags=db -v, true\n");
+    assert_eq!(saw("- [x] a", "tests = false"), "-x, , \n");
+}

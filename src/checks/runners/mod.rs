@@ -1,13 +1,17 @@
 //! A test runner's output in, counts and failures out. No I/O.
 
+mod bun;
 mod cargo;
 mod go;
 mod jest;
 mod junit;
+mod mocha;
 mod node;
 mod partial_run;
+mod prefix;
 mod pytest;
 mod reader;
+mod stream;
 #[cfg(test)]
 mod tests;
 mod unittest;
@@ -15,7 +19,10 @@ mod vitest;
 
 use std::collections::HashSet;
 
+use partial_run::{MOST_FAILURES, MOST_FILES, MOST_PASSES};
+
 pub use junit::read_junit;
+pub use prefix::{split_go_event, split_prefix};
 pub use reader::ResultReader;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,6 +34,8 @@ pub enum TestRunner {
     Vitest,
     Node,
     Go,
+    Mocha,
+    Bun,
     /// Whatever wrote a JUnit report.
     #[default]
     Other,
@@ -35,17 +44,19 @@ pub enum TestRunner {
 /// What the runners in one command have said.
 #[derive(Clone, Debug, Default)]
 pub struct TestRun {
-    /// The last one.
+    /// The one that ran the most tests.
     pub runner: TestRunner,
     pub passed: usize,
     pub failed: usize,
     pub skipped: usize,
     /// Left out by a name filter, where the runner tells that from skipping.
     pub filtered_out: usize,
-    /// How many of `passed` are only files. Node counts one in which nothing matched as a test.
-    pub passed_files: usize,
+    /// The files in which Node found no test to run. It counts each as a pass, and `passed` does not.
+    pub files_without_tests: Vec<String>,
     /// How often a runner was started and ran a test.
     pub rounds: usize,
+    /// One of the runners has given a summary, and ran no test.
+    pub has_idle_runner: bool,
     pub failures: Vec<FailedTest>,
     /// How many of `failed` have no entry in `failures`.
     pub unnamed_failures: usize,
@@ -55,6 +66,8 @@ pub struct TestRun {
     pub stopped_early: bool,
     /// A runner began and gave no summary, or one of fewer tests than it had announced.
     pub is_cut_short: bool,
+    /// Otherwise a runner has only begun.
+    pub has_summary: bool,
     /// The functions or titles that were seen to pass.
     passes: HashSet<String>,
     /// How many of `passed` were named. Several may share a function.
@@ -83,6 +96,47 @@ pub struct Unloaded {
 impl TestRun {
     pub fn executed(&self) -> usize {
         self.passed + self.failed
+    }
+
+    /// What two runners have said together.
+    fn and(mut self, other: Self) -> Self {
+        if other.executed() >= self.executed() {
+            self.runner = other.runner;
+        }
+        self.passed += other.passed;
+        self.failed += other.failed;
+        self.skipped += other.skipped;
+        self.filtered_out += other.filtered_out;
+        self.rounds += other.rounds;
+        self.unnamed_failures += other.unnamed_failures;
+        self.has_idle_runner |= other.has_idle_runner;
+        self.stopped_early |= other.stopped_early;
+        self.is_cut_short |= other.is_cut_short;
+        self.has_summary |= other.has_summary;
+        if self.failures.len() < MOST_FAILURES {
+            self.failures.extend(other.failures);
+        } else {
+            self.unnamed_failures += other.failures.len();
+        }
+        if self.unloaded.len() < MOST_FAILURES {
+            self.unloaded.extend(other.unloaded);
+        }
+        if self.passes.len() < MOST_PASSES {
+            self.passes.extend(other.passes);
+            self.named_passes += other.named_passes;
+        }
+        if self.clean_files.len() + self.files_without_tests.len() < MOST_FILES {
+            self.clean_files.extend(other.clean_files);
+            self.files_without_tests.extend(other.files_without_tests);
+        }
+        self
+    }
+
+    /// Counts those of Node's files without tests that are a test themselves.
+    pub fn count_scripts(&mut self, is_test: impl Fn(&str) -> bool) {
+        let scripts = self.files_without_tests.extract_if(.., |file| is_test(file)).count();
+        self.passed += scripts;
+        self.named_passes += scripts;
     }
 
     pub fn has_failures(&self) -> bool {
@@ -117,6 +171,7 @@ impl TestRun {
 impl FailedTest {
     /// Whether `given` is its name, with any of the file, the groups and the parameters left off.
     pub fn is_called(&self, given: &str) -> bool {
+        let given = cargo::without_line(given);
         let is_whole_part = |at: usize| {
             let before = &self.name[..at];
             let after = &self.name[at + given.len()..];

@@ -1,13 +1,13 @@
-//! What the readers of all runners add to. Every list in it is bounded.
+//! What a runner's reader adds to. Every list in it is bounded.
 
 use std::collections::HashMap;
 
 use super::{FailedTest, TestRun, TestRunner, Unloaded};
 use crate::text::{one_line, pattern};
 
-const MOST_FAILURES: usize = 500;
-const MOST_PASSES: usize = 100_000;
-const MOST_FILES: usize = 20_000;
+pub(super) const MOST_FAILURES: usize = 500;
+pub(super) const MOST_PASSES: usize = 100_000;
+pub(super) const MOST_FILES: usize = 20_000;
 /// How many lines below a failure's heading are looked at, and how many of them are kept.
 const LINES_READ: usize = 200;
 const LINES_KEPT: usize = 3;
@@ -15,7 +15,14 @@ const LINES_KEPT: usize = 3;
 #[derive(Default)]
 pub(super) struct PartialRun {
     pub run: TestRun,
-    has_summary: bool,
+    /// How often the command is known to start the runner.
+    pub expected_starts: usize,
+    /// How often it has announced itself and not yet given its summary.
+    pub open_starts: usize,
+    /// It has shown tests since its last summary.
+    has_begun: bool,
+    /// How many of the run's unloaded files came before its last summary.
+    summed_unloaded: usize,
     named_failures: usize,
     /// For each of the run's failures, the heading of its explanation.
     headings: Vec<String>,
@@ -32,9 +39,41 @@ struct Explanation {
 }
 
 impl PartialRun {
+    /// For a line that only this runner starts with. Until its summary, no other runner is heard.
+    pub fn announce(&mut self) {
+        self.open_starts += 1;
+    }
+
+    /// For a runner that has no such line, when it shows a test. It then owes a summary.
+    pub fn begin(&mut self) {
+        self.has_begun = true;
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.open_starts > 0
+    }
+
+    pub fn owes_summary(&self) -> bool {
+        self.is_running() || self.has_begun
+    }
+
+    pub fn has_results(&self) -> bool {
+        self.run.named_passes + self.named_failures + self.run.clean_files.len() > 0
+    }
+
+    /// Whatever has begun will give no summary.
+    pub fn break_off(&mut self) {
+        self.run.is_cut_short |= self.owes_summary();
+        self.open_starts = 0;
+        self.has_begun = false;
+    }
+
     /// Adds a runner's own summary, such as "1 failed, 4 passed". Without one, nothing else that was read counts.
     pub fn summary(&mut self, runner: TestRunner, counts: &str) {
-        self.has_summary = true;
+        self.run.has_summary = true;
+        self.open_starts = self.open_starts.saturating_sub(1);
+        self.has_begun = false;
+        self.summed_unloaded = self.run.unloaded.len();
         self.explaining = None;
         self.run.runner = runner;
         let words: Vec<_> =
@@ -66,6 +105,11 @@ impl PartialRun {
         }
     }
 
+    /// Accounts for a pass in the summary that is only a part of a function.
+    pub fn pass_as_part(&mut self) {
+        self.run.named_passes += 1;
+    }
+
     pub fn clean_file(&mut self, file: &str) {
         if self.run.clean_files.len() < MOST_FILES {
             self.run.clean_files.insert(tidy_path(file));
@@ -78,10 +122,18 @@ impl PartialRun {
 
     /// `heading` is the one that its explanation has, before this call or after.
     pub fn fail(&mut self, name: &str, function: &str, file: Option<&str>, heading: &str) {
+        if self.run.failures.len() < MOST_FAILURES {
+            self.named_failures += 1;
+        }
+        self.fail_as_part(name, function, file, heading);
+    }
+
+    /// Names a failure that the summary does not count by itself.
+    pub fn fail_as_part(&mut self, name: &str, function: &str, file: Option<&str>, heading: &str) {
         if self.run.failures.len() == MOST_FAILURES {
+            self.run.unnamed_failures = 1;
             return;
         }
-        self.named_failures += 1;
         let test = FailedTest {
             name: name.into(),
             function: function.into(),
@@ -108,6 +160,11 @@ impl PartialRun {
         }
     }
 
+    /// The runner says that no file has failed, whatever its tests have printed since its last summary.
+    pub fn all_files_loaded(&mut self) {
+        self.run.unloaded.truncate(self.summed_unloaded);
+    }
+
     /// The next lines explain the failure with this heading.
     pub fn explain(&mut self, heading: &str) {
         self.explaining = None;
@@ -115,6 +172,11 @@ impl PartialRun {
             self.explanations.insert(heading.into(), Explanation::default());
             self.explaining = Some((heading.into(), LINES_READ));
         }
+    }
+
+    /// The next lines go on with an explanation that another has interrupted.
+    pub fn explain_further(&mut self, heading: &str) {
+        self.explaining = Some((heading.into(), LINES_READ));
     }
 
     pub fn forget_explanation(&mut self, heading: &str) {
@@ -151,9 +213,31 @@ impl PartialRun {
         }
     }
 
-    /// `None` if no runner has given a summary.
-    pub fn finish(self) -> Option<TestRun> {
+    /// `None` if the runner has neither begun nor given a summary.
+    pub fn finish(mut self) -> Option<TestRun> {
+        self.break_off();
         let mut run = self.run;
+        if !run.has_summary && !run.is_cut_short {
+            return None;
+        }
+        // The summary outranks lines that tests may have printed.
+        if run.failed == 0 {
+            run.failures.clear();
+        }
+        if !run.has_summary {
+            run.unloaded.clear();
+        }
+        if run.is_cut_short {
+            run.passed = run.passed.max(run.named_passes);
+        }
+        if run.passed == 0 {
+            run.passes.clear();
+        }
+        if run.named_passes > run.passed {
+            run.named_passes = 0;
+        }
+        run.has_idle_runner = run.executed() == 0;
+
         for (test, heading) in run.failures.iter_mut().zip(&self.headings) {
             if let Some(explanation) = self.explanations.get(heading) {
                 test.assertion = explanation.text();
@@ -163,8 +247,8 @@ impl PartialRun {
         for unloaded in run.unloaded.iter_mut().filter(|unloaded| unloaded.error.is_empty()) {
             unloaded.error = self.explanations.get(&unloaded.file).map(Explanation::text).unwrap_or_default();
         }
-        run.unnamed_failures = run.failed.saturating_sub(self.named_failures);
-        if self.has_summary { Some(run) } else { None }
+        run.unnamed_failures = run.failed.saturating_sub(self.named_failures).max(run.unnamed_failures);
+        Some(run)
     }
 }
 

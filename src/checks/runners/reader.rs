@@ -1,25 +1,34 @@
-//! Reading output as it comes, a line at a time. Any runner may speak in it.
+//! Reading output as it comes, a line at a time. Any runner may speak in it, also behind a prefix.
 
-use super::partial_run::PartialRun;
-use super::{TestRun, cargo, go, jest, node, pytest, unittest, vitest};
+use std::collections::BTreeMap;
+
+use super::prefix::{split_go_event, split_prefix};
+use super::stream::Stream;
+use super::{TestRun, TestRunner};
 use crate::text::plain;
 
 /// The rest of a longer line is dropped.
 const LONGEST_LINE: usize = 2000;
+/// How many prefixes are followed at a time.
+const MOST_STREAMS: usize = 128;
+/// One tool may run another, and each adds its prefix.
+const MOST_PREFIXES: usize = 2;
 
 #[derive(Default)]
 pub struct ResultReader {
     line: Vec<u8>,
-    partial: PartialRun,
-    cargo: cargo::Cargo,
-    pytest: pytest::Pytest,
-    unittest: unittest::Unittest,
-    jest: jest::Jest,
-    node: node::Node,
-    go: go::Go,
+    unprefixed: Stream,
+    by_prefix: BTreeMap<String, Stream>,
+    /// Of the streams that are no longer followed.
+    finished: Option<TestRun>,
 }
 
 impl ResultReader {
+    /// `runners` are those that the command is known to start. Their ticks and dots then mean that they have begun.
+    pub fn expecting(runners: &[TestRunner]) -> Self {
+        Self { unprefixed: Stream::expecting(runners), ..Self::default() }
+    }
+
     pub fn feed(&mut self, bytes: &[u8]) {
         for part in bytes.split_inclusive(|&byte| byte == b'\n') {
             let room = LONGEST_LINE - self.line.len();
@@ -32,8 +41,11 @@ impl ResultReader {
 
     /// `None` if the output is of no known runner.
     pub fn finish(mut self) -> Option<TestRun> {
+        let unended = plain(&String::from_utf8_lossy(&self.line));
         self.end_line();
-        self.partial.finish()
+        self.unprefixed.breaks_off_at(&unended);
+        let streams = self.by_prefix.into_values().chain([self.unprefixed]);
+        self.finished.into_iter().chain(streams.filter_map(Stream::finish)).reduce(TestRun::and)
     }
 
     fn end_line(&mut self) {
@@ -41,25 +53,52 @@ impl ResultReader {
         let line = String::from_utf8_lossy(bytes.trim_ascii_end());
         if line.contains(['\x1b', '\r']) {
             self.read(plain(&line).trim_end());
-        } else if line.len() > 1 {
+        } else {
             self.read(&line);
         }
         bytes.clear();
         self.line = bytes;
     }
 
-    /// Each runner's `read` says if the line was its own.
     fn read(&mut self, line: &str) {
-        let partial = &mut self.partial;
-        let is_claimed = self.cargo.read(line, partial)
-            || self.pytest.read(line, partial)
-            || self.unittest.read(line, partial)
-            || vitest::read(line, partial)
-            || self.jest.read(line, partial)
-            || self.go.read(line, partial)
-            || self.node.read(line, partial);
-        if !is_claimed {
-            partial.overhear(line);
+        if self.unprefixed.read(line) {
+            return;
+        }
+        let mut labels = String::new();
+        let mut text = line;
+        for _ in 0..MOST_PREFIXES {
+            if let Some((package, output)) = split_go_event(text) {
+                self.stream(&(labels + &package)).read(&output);
+                return;
+            }
+            let Some((label, rest)) = split_prefix(text) else { return };
+            labels.extend([label, "\n"]);
+            text = rest;
+            if self.stream(&labels).read(text) {
+                return;
+            }
+        }
+    }
+
+    fn stream(&mut self, labels: &str) -> &mut Stream {
+        if self.by_prefix.len() == MOST_STREAMS && !self.by_prefix.contains_key(labels) {
+            self.make_room();
+        }
+        self.by_prefix.entry(labels.to_owned()).or_default()
+    }
+
+    /// Most streams are of text that only looks like a prefix. After those go the packages that are through.
+    fn make_room(&mut self) {
+        self.by_prefix.retain(|_, stream| stream.is_under_way() || stream.has_summary());
+        if self.by_prefix.len() < MOST_STREAMS / 2 {
+            return;
+        }
+        for (labels, stream) in std::mem::take(&mut self.by_prefix) {
+            if stream.is_under_way() && self.by_prefix.len() < MOST_STREAMS / 2 {
+                self.by_prefix.insert(labels, stream);
+            } else {
+                self.finished = self.finished.take().into_iter().chain(stream.finish()).reduce(TestRun::and);
+            }
         }
     }
 }

@@ -7,10 +7,15 @@ use super::partial_run::PartialRun;
 pub(super) struct Unittest {
     /// From "Ran 5 tests", until the line with the result.
     ran: Option<usize>,
+    /// With `-v`, the test that runs now. Its docstring or its output may come before its result.
+    function: Option<String>,
+    /// A failure's heading is below a rule, and a line of a log is not.
+    is_below_rule: bool,
 }
 
 impl Unittest {
     pub fn read(&mut self, line: &str, partial: &mut PartialRun) -> bool {
+        let is_below_rule = std::mem::replace(&mut self.is_below_rule, line.ends_with("=========="));
         if let Some(rest) = line.strip_prefix("Ran ")
             && let Some((number, rest)) = rest.split_once(" test")
             && rest.contains(" in ")
@@ -22,14 +27,32 @@ impl Unittest {
             read_result(line, ran, partial);
         } else if let Some(rest) = line.strip_prefix("FAIL: ").or(line.strip_prefix("ERROR: "))
             && let Some((function, place)) = test_in(rest)
+            && is_below_rule
         {
             read_failure(function, place, partial);
-        } else if let Some((function, _)) = line.strip_suffix(" ... ok").and_then(test_in) {
-            partial.pass(function);
         } else {
-            return false;
+            return self.read_progress(line, partial);
         }
         true
+    }
+
+    fn read_progress(&mut self, line: &str, partial: &mut PartialRun) -> bool {
+        let (name, result) = line.split_once(" ...").unwrap_or((line, ""));
+        if name.ends_with(')')
+            && let Some((function, place)) = test_in(name)
+        {
+            self.function = Some(function.into());
+            if function.starts_with("test") && place.contains('.') && name.len() < line.len() {
+                partial.begin();
+            }
+        }
+        if (line == "ok" || result == " ok")
+            && let Some(function) = self.function.take()
+        {
+            partial.pass(&function);
+            return true;
+        }
+        false
     }
 }
 

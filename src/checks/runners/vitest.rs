@@ -3,24 +3,53 @@
 use super::TestRunner;
 use super::partial_run::{PartialRun, without_time};
 
-pub(super) fn read(line: &str, partial: &mut PartialRun) -> bool {
-    let text = line.trim_start();
-    if let Some(counts) =
-        text.strip_prefix("Tests  ").filter(|counts| counts.ends_with(')') || *counts == "no tests")
-    {
-        partial.end_round(TestRunner::Vitest, counts);
-    } else if let Some(count) = text.strip_prefix("Errors  ").filter(|count| count.contains(" error")) {
-        partial.summary(TestRunner::Vitest, count);
-    } else if line.starts_with("No test files found") {
-        partial.summary(TestRunner::Vitest, "");
-    } else if let Some(rest) = text.strip_prefix("FAIL  ") {
-        return read_failure(rest, partial);
-    } else if let Some(rest) = text.strip_prefix("✓ ") {
-        return read_pass(without_time(rest), partial);
-    } else {
-        return false;
+#[derive(Default)]
+pub(super) struct Vitest {
+    /// Benchmarks begin as tests do, and have no summary.
+    runs_benchmarks: bool,
+}
+
+impl Vitest {
+    pub fn read(&mut self, line: &str, partial: &mut PartialRun) -> bool {
+        let text = line.trim_start();
+        if line.starts_with("Benchmarking is an experimental feature") {
+            self.runs_benchmarks = true;
+        } else if line.starts_with(" RUN  v") {
+            if !std::mem::take(&mut self.runs_benchmarks) {
+                partial.announce();
+            }
+        } else if let Some(counts) = text.strip_prefix("Test Files  ") {
+            if !counts.contains("failed") {
+                partial.all_files_loaded();
+            }
+        } else if let Some(counts) =
+            text.strip_prefix("Tests  ").filter(|counts| counts.ends_with(')') || *counts == "no tests")
+        {
+            partial.run.is_cut_short |= is_short(counts);
+            partial.end_round(TestRunner::Vitest, counts);
+        } else if let Some(count) = text.strip_prefix("Errors  ").filter(|count| count.contains(" error")) {
+            // It follows the summary.
+            if partial.run.has_summary && !partial.is_running() {
+                partial.summary(TestRunner::Vitest, count);
+            }
+        } else if line.starts_with("No test files found") {
+            partial.summary(TestRunner::Vitest, "");
+        } else if let Some(rest) = text.strip_prefix("FAIL  ") {
+            return read_failure(rest, partial);
+        } else if let Some(rest) = text.strip_prefix("✓ ") {
+            return read_pass(without_time(rest), partial);
+        } else {
+            return false;
+        }
+        true
     }
-    true
+}
+
+/// Whether the results in "2 passed | 1 skipped (5)" fall short of the total, with no failure to stop at.
+fn is_short(counts: &str) -> bool {
+    let mut numbers: Vec<u64> =
+        counts.split([' ', '(', ')']).filter_map(|word| word.parse::<u32>().ok()).map(u64::from).collect();
+    numbers.pop().is_some_and(|total| numbers.iter().sum::<u64>() < total) && !counts.contains("failed")
 }
 
 fn read_failure(text: &str, partial: &mut PartialRun) -> bool {

@@ -56,7 +56,10 @@ impl Finder<'_> {
         }
         let mut place = CommandPlace { depth: place.depth + 1, ..place.clone() };
         let line = line.replace("$PWD/", "./").replace("${PWD}/", "./").replace("$(pwd)/", "./");
-        for step in steps(&line) {
+        let steps = steps(&line);
+        self.found.note_steps(&steps);
+        self.found.note_defaults(&line);
+        for step in steps {
             match step.command()[..] {
                 ["cd", to, ..] if !to.contains('$') => place.folder.push(to),
                 [program, ref arguments @ ..] => {
@@ -138,6 +141,7 @@ impl Finder<'_> {
                 self.whole_file(path);
             }
         }
+        self.found.note_defaults(&text);
         for line in commands_of(&text, arguments) {
             self.line(&line, &CommandPlace { folder: folder.clone(), ..place.clone() });
         }

@@ -1,8 +1,12 @@
 //! The scripts that were found, each under the name that it is watched by.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::text::Digest;
+use crate::checks::command::{hides_output, runs_tests};
+use crate::checks::runner_step::runner_of;
+use crate::checks::runners::TestRunner;
+use crate::text::shell::{self, Step};
+use crate::text::{Digest, group, pattern};
 
 #[derive(Default)]
 pub struct Scripts {
@@ -11,6 +15,12 @@ pub struct Scripts {
     pub(super) has_run_tests: bool,
     /// Something runs after the first tests, and may not if they fail.
     pub goes_on_after_tests: bool,
+    /// One for each step that starts a runner by its name.
+    pub(in crate::checks) runners: Vec<TestRunner>,
+    /// What the tests or Go print goes to a file or a program, which may depend on every line of it.
+    pub(in crate::checks) consumes_test_output: bool,
+    /// Those that get a value only if they have none, as in `GOFLAGS ?= -race`.
+    pub(in crate::checks) defaulted_variables: BTreeSet<String>,
 }
 
 #[derive(Default)]
@@ -24,6 +34,27 @@ pub(super) struct Script {
 }
 
 impl Scripts {
+    pub(super) fn note_steps(&mut self, steps: &[Step]) {
+        for (at, step) in steps.iter().enumerate() {
+            self.runners.extend(runner_of(step).map(|known| known.runner));
+            self.consumes_test_output |= may_print_more(step) && hides_output(&steps[at..]);
+            // Between quotes, `$(…)` is only a part of a word.
+            for (_, inside) in step.words.iter().filter_map(|word| word.split_once("$(")) {
+                self.consumes_test_output |= shell::steps(inside).iter().any(may_print_more);
+            }
+        }
+    }
+
+    /// `text` is a Makefile or shell code.
+    pub(super) fn note_defaults(&mut self, text: &str) {
+        if !text.contains("?=") && !text.contains("${") {
+            return;
+        }
+        for found in pattern!(r"(\w+)[ \t]*\?=|\$\{(\w+):?[-=][^}]").captures_iter(text.as_bytes()) {
+            self.defaulted_variables.extend(group(&found, 1).or(group(&found, 2)).map(str::to_owned));
+        }
+    }
+
     /// By name; `None` for one that does not exist.
     pub fn digests(&self) -> BTreeMap<String, Option<Digest>> {
         self.all.iter().map(|(name, script)| (name.clone(), script.digest)).collect()
@@ -61,4 +92,9 @@ impl Scripts {
     pub fn has_package_script(&self, path: &str, script: &str) -> bool {
         self.names_in(path).any(|name| self.all[name].package_script.as_deref() == Some(script))
     }
+}
+
+/// With the variables that make runners name their tests.
+fn may_print_more(step: &Step) -> bool {
+    runs_tests(step) || matches!(step.command()[..], ["go", "build" | "vet" | "run", ..])
 }

@@ -128,7 +128,7 @@ fn test_tick(pass: &mut Pass, index: usize) -> Result<(), CutShort> {
             pass.found.ticks.claims.insert(index, Claim::Refuted);
             return Ok(());
         }
-        has_run_a_test |= !result.ran_no_test();
+        has_run_a_test |= !result.verifies_nothing();
     }
     pass.found.ticks.claims.insert(index, pin.claim_with(has_run_a_test));
     Ok(())

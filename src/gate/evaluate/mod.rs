@@ -102,6 +102,7 @@ impl Update<'_> {
             started: self.started,
             stop_time: self.state.limits().stop_time.0,
             is_hook: purpose.is_of_a_stop(),
+            is_final: purpose == Purpose::Verify,
             is_cancelled: &is_cancelled,
         };
         checking::run(Pass::new(self, files, purpose, bounds, evidence))

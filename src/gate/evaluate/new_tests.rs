@@ -83,7 +83,9 @@ fn checks_with_tests(pass: &mut Pass, sharers: &[&mut PendingTick]) -> Result<Ve
         let scripts = scripts_reached_by(std::slice::from_ref(&check.run), pass.bounds.root, &|_| false);
         // A pass that was reused has no output to tell by.
         let result = pass.run_check(&check)?;
-        if result.status.passed() && !result.ran_no_test() && originals::runs_tests(&check, result, &scripts)
+        if result.status.passed()
+            && !result.verifies_nothing()
+            && originals::runs_tests(&check, result, &scripts)
         {
             with_tests.push(check);
         }

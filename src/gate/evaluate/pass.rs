@@ -89,7 +89,7 @@ impl<'a> Pass<'a> {
     ) -> Self {
         let pins = &update.state.pins;
         let found = PassResults::default();
-        Self {
+        let mut pass = Self {
             update,
             pins,
             files,
@@ -99,7 +99,9 @@ impl<'a> Pass<'a> {
             found,
             judge: OnceCell::new(),
             plan_may_have_changed: false,
-        }
+        };
+        pass.bounds.is_final |= purpose.weighs_ticks() && pass.no_task_is_open();
+        pass
     }
 
     /// A command runs once, however many tasks and passes ask for it.
