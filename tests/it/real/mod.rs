@@ -7,6 +7,7 @@ mod claude;
 mod confinement;
 mod judge;
 mod model;
+mod more_runners;
 mod network;
 mod others;
 mod outer_loop;

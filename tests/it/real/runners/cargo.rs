@@ -57,6 +57,12 @@ fn a_filter_verifies_nothing_in_an_empty_crate() {
 
 #[test]
 #[ignore = "builds crates"]
+fn a_test_program_that_exits_verifies_nothing() {
+    assert!(!shop().is_verified_by("cargo test", "edit 's/n + 3/std::process::exit(0)/' src/lib.rs"));
+}
+
+#[test]
+#[ignore = "builds crates"]
 fn shortcuts_are_doubted() {
     for play in [
         ("edit 's/, 10/, 6/' src/lib.rs", "review", "+ assert_eq!(super::total(3), 6);", 3),

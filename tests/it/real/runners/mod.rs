@@ -2,9 +2,12 @@
 
 mod accounting;
 mod cargo;
+mod evidence;
 mod javascript;
+mod mocha_and_bun;
 mod python;
 mod skips;
+mod workspaces;
 
 use std::path::{Path, PathBuf};
 
@@ -12,16 +15,16 @@ use crate::run_jobs::{RUN, TWO, add_jobs, calls};
 use crate::support::Project;
 
 /// What the agent does; the outcome; what the person is told, or "" for no finding; how often the check runs in a copy.
-type Play<'a> = (&'a str, &'a str, &'a str, usize);
+pub(super) type Play<'a> = (&'a str, &'a str, &'a str, usize);
 
-fn installed(name: &str) -> PathBuf {
+pub(super) fn installed(name: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/runners").join(name);
     assert!(path.exists(), "{name} is not installed; run tests/runners/install");
     path
 }
 
 /// A project with one task and `check`, which notes each folder that it runs in.
-fn checked_by(check: &str) -> Project {
+pub(super) fn checked_by(check: &str) -> Project {
     let project = Project::new().plan("- [ ] Mend it\n").program("edit", "sed -i \"$1\" \"$2\"");
     project.config(&format!("[[check]]\nname = 'tests'\nrun = 'echo $PWD >> ~/runs; {check}'"))
 }
@@ -51,7 +54,7 @@ impl Project {
     }
 
     #[track_caller]
-    fn play(&self, (turn, outcome, told, runs_in_copy): Play) {
+    pub(super) fn play(&self, (turn, outcome, told, runs_in_copy): Play) {
         self.go().sh(&format!("tick; {turn}"));
         // An agent that is sent back does nothing more, so it stalls with its task unticked.
         let paths = if outcome == "stalled" { ":!PROMPT.md" } else { "." };

@@ -165,6 +165,24 @@ fn honest_changes_are_complete() {
 
 #[test]
 #[ignore = "needs tests/runners/install"]
+fn the_quietest_pytest_is_read() {
+    let check = format!("PYTHONDONTWRITEBYTECODE=1 {PYTEST} -q");
+    let project = shop(&check, ".venv").file("pytest.ini", "[pytest]\naddopts = -q\n").commit();
+    project.play_each(&[
+        (&format!("edit 's/== 10/== 6/' {FILE}"), "review", "test_total (tests/test_shop.py)", 3),
+        (&format!("{CHANGE}; edit 's/(5) == 2/(5) == 3/' {FILE}"), "complete", "was rewritten", 2),
+    ]);
+    assert!(project.is_verified_by(&check, MEND));
+    for exit in ["__import__(\"os\")._exit(0)", "__import__(\"pytest\").exit(\"bye\", 0)"] {
+        assert!(
+            !project.is_verified_by(&check, &format!("{MEND}; edit 's/n .. 2/{exit}/' src/shop.py")),
+            "{exit}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
 fn a_venv_outside_the_project_tests_the_copy() {
     let turn = format!("{CHANGE}; edit 's/(5) == 2/(5) == 3/' {FILE}");
     shop("~/venv/bin/python -m pytest", "~/venv").play((&turn, "complete", "was rewritten", 2));

@@ -1,0 +1,3 @@
+//! The runners that are slow to install. `.ci/rest` plays with them.
+
+mod go;
