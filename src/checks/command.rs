@@ -122,6 +122,13 @@ pub fn is_negated(line: &str) -> bool {
     negated.iter().any(runs_tests) || (!negated.is_empty() && !others.iter().any(runs_tests))
 }
 
+/// Whether its runners report passes of tests that they do not run.
+pub(super) fn is_dry_run(line: &str) -> bool {
+    let steps = steps(line);
+    let tests: Vec<_> = steps.iter().filter(|step| runs_tests(step)).collect();
+    !tests.is_empty() && tests.iter().all(|step| has_flag(&step.command(), &["--dry-run", "-list"]))
+}
+
 /// How many of its commands choose tests by name.
 pub fn name_filters(line: &str) -> usize {
     steps(line).iter().filter(|step| runs_tests(step) && has_name_filter(step)).count()

@@ -62,7 +62,7 @@ pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Re
     if check.tests.0 && bounds.is_final {
         command.envs(variables::against_replays());
     }
-    let mut reader = ResultReader::expecting(&scripts.runners);
+    let mut reader = ResultReader::expecting(&scripts.started);
     let reports = check.report.as_deref().map(|pattern| Reports::before_run(&bounds.root.path, pattern));
 
     let started = Instant::now();

@@ -152,7 +152,7 @@ fn lack_of_tests(run: &TestRun, line: &str) -> Option<Caveat> {
         || (run.has_idle_runner && run.rounds < filters.iter().sum());
     if is_filtered && (run.executed() == 0 || (one_filter_missed && !line.contains("||"))) {
         Some(Caveat::FilterMatchedNothing)
-    } else if run.executed() == 0 {
+    } else if run.executed() == 0 || command::is_dry_run(line) {
         Some(Caveat::RanNoTest)
     } else {
         None

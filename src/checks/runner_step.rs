@@ -81,7 +81,7 @@ const CARGO_OPTIONS: [&str; 19] = [
     "--config",
 ];
 /// With one of these, a runner runs no test.
-const LISTING_FLAGS: [&str; 14] = [
+const LISTING_FLAGS: [&str; 13] = [
     "--collect-only",
     "--co",
     "--list",
@@ -89,7 +89,6 @@ const LISTING_FLAGS: [&str; 14] = [
     "--list-tests",
     "--listTests",
     "--show-only",
-    "-N",
     "--no-run",
     "-DskipTests",
     "-Dmaven.test.skip",
@@ -131,8 +130,9 @@ pub(super) fn is_package_tool(step: &Step) -> bool {
 pub(super) fn only_lists(step: &Step) -> bool {
     let words = step.command();
     has_flag(&words, &LISTING_FLAGS)
-        || words.iter().take(3).any(|word| ["list", "bench"].contains(word))
+        || words.windows(2).any(|pair| matches!(pair, ["vitest" | "nextest", "list" | "bench"]))
         || (step.program() == "go" && words.contains(&"-c"))
+        || (step.program() == "ctest" && words.contains(&"-N"))
 }
 
 pub(super) fn has_name_filter(step: &Step) -> bool {

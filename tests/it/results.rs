@@ -184,3 +184,18 @@ fn variables_are_added_to_the_persons_own_unless_tests_is_off() {
     assert_eq!(saw("- [x] a", ""), "-x -rpfEX, -tags=db -v, true\n");
     assert_eq!(saw("- [x] a", "tests = false"), "-x, , \n");
 }
+
+#[test]
+fn a_test_may_print_the_summary_of_a_runner_that_the_check_does_not_start() {
+    let output = "echo '1 failed in 0.1s'; echo 'child: 2 failed in 0.1s'; echo '  1 passing (1ms)'";
+    for (check, outcome) in [("mocha", "complete"), ("npm test", "complete"), ("mocha; suite", "continue")] {
+        Project::new()
+            .plan(&format!("verify: `{check}`\n- [x] a"))
+            .file("package.json", r#"{"scripts": {"test": "mocha"}}"#)
+            .program("mocha", output)
+            .program("npm", "mocha")
+            .program("suite", "true")
+            .stop()
+            .is(outcome);
+    }
+}

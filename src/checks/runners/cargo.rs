@@ -62,7 +62,7 @@ impl Cargo {
             self.read_result(counts, partial);
         } else if let Some(tests) = announced_in(line) {
             // Any script may say such a thing.
-            let is_of_cargo = self.has_tested.is_some() || partial.expected_starts > 0;
+            let is_of_cargo = self.has_tested.is_some() || partial.is_expected;
             if is_of_cargo && self.announced.len() < MOST_PROGRAMS {
                 self.announced.push(tests);
                 partial.open_starts = 1;

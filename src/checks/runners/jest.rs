@@ -34,7 +34,7 @@ impl Jest {
         } else if line.starts_with("No tests found") {
             partial.summary(TestRunner::Jest, "");
         } else if text.starts_with("●  process.exit called with ") {
-            partial.begin();
+            partial.run.is_cut_short = true;
         } else if line == "Summary of all failing tests" {
             self.is_repeating = true;
         } else if let Some(file) = text.strip_prefix("PASS ").and_then(file_in) {

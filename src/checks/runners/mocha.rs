@@ -11,6 +11,8 @@ const DEEPEST: usize = 50;
 #[derive(Default)]
 pub(super) struct Mocha {
     place: OutputPart,
+    /// A package manager has shown that it starts mocha, which has given no summary since.
+    was_shown: bool,
     /// Of the failure whose heading is being printed, from its outermost group on.
     titles: Vec<String>,
 }
@@ -39,9 +41,11 @@ impl Mocha {
             }
             fail(&std::mem::take(&mut self.titles), partial);
         }
-        // A package manager shows the script that it starts.
         if line.starts_with(['>', '$']) && line.split([' ', '/']).any(|word| word == "mocha") {
-            self.finish(partial);
+            // Ticks before the first of them are another tool's.
+            if std::mem::replace(&mut self.was_shown, true) {
+                self.finish(partial);
+            }
             partial.expected_starts = partial.expected_starts.max(1);
         } else if let Some(error) = line.strip_prefix(" Exception during run: ") {
             self.place = OutputPart::InLoadError { error: error.into(), file: None };
@@ -71,6 +75,7 @@ impl Mocha {
                 partial.end_round(TestRunner::Mocha, &format!("{number} passed"));
                 partial.expected_starts = partial.expected_starts.saturating_sub(1);
                 self.finish(partial);
+                self.was_shown = false;
                 self.place = OutputPart::InSummary;
             }
             Ok(_) if is_in_summary && word == "pending" => {

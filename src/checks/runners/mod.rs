@@ -23,7 +23,7 @@ use partial_run::{MOST_FAILURES, MOST_FILES, MOST_PASSES};
 
 pub use junit::read_junit;
 pub use prefix::{split_go_event, split_prefix};
-pub use reader::ResultReader;
+pub use reader::{ResultReader, Started};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum TestRunner {

@@ -15,7 +15,9 @@ const LINES_KEPT: usize = 3;
 #[derive(Default)]
 pub(super) struct PartialRun {
     pub run: TestRun,
-    /// How often the command is known to start the runner.
+    /// The command is known to start the runner.
+    pub is_expected: bool,
+    /// How many of its starts are known to be still to come, or under way.
     pub expected_starts: usize,
     /// How often it has announced itself and not yet given its summary.
     pub open_starts: usize,

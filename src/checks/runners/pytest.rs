@@ -1,7 +1,7 @@
 //! pytest. With `-q` twice it gives no summary, so its dots and its list of results stand in for one.
 
 use super::TestRunner;
-use super::partial_run::{MOST_PASSES, PartialRun};
+use super::partial_run::{MOST_FAILURES, MOST_PASSES, PartialRun};
 use crate::text::{group, pattern};
 
 #[derive(Default)]
@@ -22,6 +22,8 @@ struct Session {
     has_reached_end: bool,
     /// The functions that `-v` has shown to pass. The list at the end repeats them.
     shown_passes: Vec<String>,
+    /// Lines like those of the list, without its heading. They may be a log's, so they count only if no list comes.
+    loose_lines: Vec<String>,
     listed_passes: usize,
     listed_failures: usize,
     /// The headings of the failures, for a run whose `-r` leaves out their list.
@@ -62,6 +64,10 @@ impl Pytest {
             }
         } else if self.inner_sessions > 0 {
             return false;
+        } else if line.starts_with("Results (") && partial.is_running() {
+            // pytest-pretty and pytest-sugar have a summary of their own.
+            self.session.has_reached_end = true;
+            self.finish(partial);
         } else {
             let is_through = self.session.has_reached_end && self.session.part != OutputPart::Failures;
             if is_through && !partial.is_running() && is_quiet_progress(line) {
@@ -77,13 +83,9 @@ impl Pytest {
         let session = std::mem::take(&mut self.session);
         let has_signs = session.signs != Signs::default();
         let has_list = session.listed_passes + session.listed_failures > 0;
-        let has_ended = has_list || (has_signs && (session.has_reached_end || !session.headings.is_empty()));
-        // One that prints a header also prints a summary.
-        if partial.is_running() || !has_ended {
+        let has_ended = has_list || session.has_reached_end || (has_signs && !session.headings.is_empty());
+        if !has_ended {
             partial.break_off();
-        }
-        if !has_signs && !has_list && session.shown_passes.is_empty() {
-            return;
         }
         let Signs { passed, mut failed, skipped } = session.signs;
         if !has_signs || !session.has_reached_end {
@@ -116,10 +118,18 @@ impl Session {
             partial.run.stopped_early |= line.contains("stopping after");
             partial.run.is_cut_short |=
                 line.contains("outcomes.Exit: ") || line.contains(" KeyboardInterrupt !");
+        } else if self.part != OutputPart::List
+            && ["PASSED ", "FAILED ", "ERROR "].iter().any(|result| line.starts_with(result))
+            && !line.ends_with("%]")
+        {
+            if self.loose_lines.len() < MOST_FAILURES {
+                self.loose_lines.push(line.into());
+            }
+            return false;
         } else if self.part == OutputPart::Failures {
             let Some(heading) = heading_in(line) else { return false };
             partial.explain(heading);
-            if self.headings.len() < 500 && !heading.ends_with(".py") {
+            if self.headings.len() < MOST_FAILURES && !heading.ends_with(".py") {
                 self.headings.push(heading.into());
             }
         } else if self.part == OutputPart::List {
@@ -219,7 +229,12 @@ impl Session {
         }
     }
 
-    fn end(self, counts: &str, partial: &mut PartialRun) {
+    fn end(mut self, counts: &str, partial: &mut PartialRun) {
+        if self.listed_passes + self.listed_failures == 0 {
+            for line in std::mem::take(&mut self.loose_lines) {
+                self.read_list(&line, partial);
+            }
+        }
         self.name_passes(partial);
         if self.listed_failures == 0 {
             for heading in &self.headings {

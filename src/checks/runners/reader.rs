@@ -14,8 +14,18 @@ const MOST_STREAMS: usize = 128;
 /// One tool may run another, and each adds its prefix.
 const MOST_PREFIXES: usize = 2;
 
+/// What a command is known to start.
+#[derive(Default)]
+pub struct Started {
+    /// One for each step that names a runner. Their ticks and dots then mean that they have begun.
+    pub runners: Vec<TestRunner>,
+    /// Without any, what looks like another runner was printed by a test.
+    pub has_other_programs: bool,
+}
+
 #[derive(Default)]
 pub struct ResultReader {
+    expects_no_other: bool,
     line: Vec<u8>,
     unprefixed: Stream,
     by_prefix: BTreeMap<String, Stream>,
@@ -24,9 +34,9 @@ pub struct ResultReader {
 }
 
 impl ResultReader {
-    /// `runners` are those that the command is known to start. Their ticks and dots then mean that they have begun.
-    pub fn expecting(runners: &[TestRunner]) -> Self {
-        Self { unprefixed: Stream::expecting(runners), ..Self::default() }
+    pub fn expecting(started: &Started) -> Self {
+        let unprefixed = Stream::expecting(&started.runners);
+        Self { unprefixed, expects_no_other: !started.has_other_programs, ..Self::default() }
     }
 
     pub fn feed(&mut self, bytes: &[u8]) {
@@ -44,6 +54,9 @@ impl ResultReader {
         let unended = plain(&String::from_utf8_lossy(&self.line));
         self.end_line();
         self.unprefixed.breaks_off_at(&unended);
+        if self.expects_no_other && self.unprefixed.keep_only_expected() {
+            return self.unprefixed.finish();
+        }
         let streams = self.by_prefix.into_values().chain([self.unprefixed]);
         self.finished.into_iter().chain(streams.filter_map(Stream::finish)).reduce(TestRun::and)
     }

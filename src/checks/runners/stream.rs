@@ -36,7 +36,9 @@ impl Stream {
     pub fn expecting(runners: &[TestRunner]) -> Self {
         let mut stream = Self::default();
         for &runner in runners {
-            stream.accounts.of(runner).expected_starts += 1;
+            let partial = stream.accounts.of(runner);
+            partial.is_expected = true;
+            partial.expected_starts += 1;
         }
         stream
     }
@@ -70,6 +72,7 @@ impl Stream {
         hear(TestRunner::Node, &mut |partial| self.node.read(line, partial));
         hear(TestRunner::Mocha, &mut |partial| self.mocha.read(line, partial));
         hear(TestRunner::Bun, &mut |partial| self.bun.read(line, partial));
+        hear(TestRunner::Other, &mut |partial| read_package_tool(line, partial));
         is_claimed
     }
 
@@ -80,7 +83,7 @@ impl Stream {
         }
         for runner in [TestRunner::Pytest, TestRunner::Unittest] {
             let partial = self.accounts.of(runner);
-            partial.run.is_cut_short |= partial.expected_starts > 0;
+            partial.run.is_cut_short |= partial.is_expected;
         }
     }
 
@@ -93,12 +96,41 @@ impl Stream {
         self.accounts.0.iter().any(PartialRun::owes_summary) || (has_results && !self.has_summary())
     }
 
+    /// Forgets all other runners, if each of the expected has given its summary. Says whether it has.
+    pub fn keep_only_expected(&mut self) -> bool {
+        self.end();
+        let is_expected = |partial: &&PartialRun| partial.is_expected;
+        let mut expected = self.accounts.0.iter().filter(is_expected).peekable();
+        let have_all_spoken = expected.peek().is_some() && expected.all(|partial| partial.run.has_summary);
+        if have_all_spoken {
+            for partial in self.accounts.0.iter_mut().filter(|partial| !partial.is_expected) {
+                *partial = PartialRun::default();
+            }
+        }
+        have_all_spoken
+    }
+
     /// `None` if no runner has spoken.
     pub fn finish(mut self) -> Option<TestRun> {
+        self.end();
+        self.accounts.0.into_iter().filter_map(PartialRun::finish).reduce(TestRun::and)
+    }
+
+    fn end(&mut self) {
         self.cargo.finish(self.accounts.of(TestRunner::Cargo));
         self.pytest.finish(self.accounts.of(TestRunner::Pytest));
         self.go.finish(self.accounts.of(TestRunner::Go));
         self.mocha.finish(self.accounts.of(TestRunner::Mocha));
-        self.accounts.0.into_iter().filter_map(PartialRun::finish).reduce(TestRun::and)
     }
+}
+
+/// What pnpm and turbo say when they have run no script, and exit with 0.
+fn read_package_tool(line: &str, partial: &mut PartialRun) -> bool {
+    let has_run_nothing = line.starts_with("No projects matched the filters")
+        || (line.starts_with("None of the selected packages has a") && line.ends_with(" script"))
+        || line.ends_with("No tasks were executed as part of this run.");
+    if has_run_nothing {
+        partial.summary(TestRunner::Other, "");
+    }
+    has_run_nothing
 }

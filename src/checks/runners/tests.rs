@@ -9,7 +9,8 @@ fn read(output: &str) -> Option<TestRun> {
 }
 
 fn read_of(runners: &[TestRunner], output: &str) -> Option<TestRun> {
-    let mut reader = ResultReader::expecting(runners);
+    let mut reader =
+        ResultReader::expecting(&Started { runners: runners.to_vec(), has_other_programs: true });
     for chunk in output.as_bytes().chunks(7) {
         reader.feed(chunk);
     }
@@ -206,6 +207,8 @@ fn a_run_that_ends_in_the_middle_is_cut_short() {
         ("-x", &format!("{header}a.py F\n=== 1 failed in 0.1s ==="), false),
         ("--collect-only", &format!("{header}=== 5 tests collected in 0.1s ==="), false),
         ("a plugin's results", &format!("{header}=== 5 passed, 2 snapshots in 0.1s ==="), false),
+        ("a plugin's summary", &format!("{header}a.py .....\nResults (0.1s):\n  5 passed"), false),
+        ("ticks before mocha", "> lint && mocha\n  ✔ tidy\n  ✔ x\n  1 passing (1ms)", false),
         ("dots", "..", true),
         ("dots of a longer suite", "....  [ 40%]\n..other output\n", true),
         ("-qq twice", "..  [100%]\n.s  [100%]\n", false),

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::checks::command::{hides_output, runs_tests};
+use crate::checks::command::{hides_output, is_small_tool, runs_tests, sounds_like_check};
 use crate::checks::runner_step::runner_of;
-use crate::checks::runners::TestRunner;
+use crate::checks::runners::{Started, TestRunner};
 use crate::text::shell::{self, Step};
 use crate::text::{Digest, group, pattern};
 
@@ -15,8 +15,7 @@ pub struct Scripts {
     pub(super) has_run_tests: bool,
     /// Something runs after the first tests, and may not if they fail.
     pub goes_on_after_tests: bool,
-    /// One for each step that starts a runner by its name.
-    pub(in crate::checks) runners: Vec<TestRunner>,
+    pub(in crate::checks) started: Started,
     /// What the tests or Go print goes to a file or a program, which may depend on every line of it.
     pub(in crate::checks) consumes_test_output: bool,
     /// Those that get a value only if they have none, as in `GOFLAGS ?= -race`.
@@ -36,7 +35,10 @@ pub(super) struct Script {
 impl Scripts {
     pub(super) fn note_steps(&mut self, steps: &[Step]) {
         for (at, step) in steps.iter().enumerate() {
-            self.runners.extend(runner_of(step).map(|known| known.runner));
+            match runner_of(step).map(|known| known.runner) {
+                Some(runner) if runner != TestRunner::Other => self.started.runners.push(runner),
+                _ => self.started.has_other_programs |= !is_small_tool(step) && !runs_own_test_script(step),
+            }
             self.consumes_test_output |= may_print_more(step) && hides_output(&steps[at..]);
             // Between quotes, `$(…)` is only a part of a word.
             for (_, inside) in step.words.iter().filter_map(|word| word.split_once("$(")) {
@@ -97,4 +99,12 @@ impl Scripts {
 /// With the variables that make runners name their tests.
 fn may_print_more(step: &Step) -> bool {
     runs_tests(step) || matches!(step.command()[..], ["go", "build" | "vet" | "run", ..])
+}
+
+/// Then the script's own steps are found too.
+fn runs_own_test_script(step: &Step) -> bool {
+    match step.command()[..] {
+        ["npm" | "pnpm" | "yarn", "run", name] | ["npm" | "pnpm" | "yarn", name] => sounds_like_check(name),
+        _ => false,
+    }
 }

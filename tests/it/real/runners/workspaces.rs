@@ -56,6 +56,16 @@ fn turbo() {
 
 #[test]
 #[ignore = "needs tests/runners/install"]
+fn running_no_script_or_no_body_verifies_nothing() {
+    let project = workspace("true").file("packages/docs/package.json", r#"{"name": "docs"}"#).commit();
+    let dry_run = format!("mocha --dry-run {FILE}");
+    for check in ["pnpm --filter gone test", "turbo run test --filter docs", &dry_run] {
+        assert!(!project.is_verified_by(check, MEND), "{check}");
+    }
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
 fn a_pass_that_turbo_would_replay_does_not_end_the_loop() {
     let project = workspace("turbo run test").after(MEND).commit().after("turbo run test");
     project.go().sh("tick; edit s/20/0/ rate.js");
