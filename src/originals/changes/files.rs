@@ -1,11 +1,12 @@
 //! The files that differ from the listing, before and now.
 
+use std::path::Path;
 use std::time::Duration;
 
 use super::listing::{KeptContent, ListingLine};
 use super::{FilesNow, text_of};
-use crate::project::Root;
 use crate::project::tree::{self, BlobId};
+use crate::project::{Root, folders};
 use crate::suite::{ChangedSuite, FileRole, examples, role_of, settings};
 use crate::sys::git::Git;
 
@@ -42,6 +43,8 @@ impl FilesNow<'_> {
             }
         }
         changed.extend(listed.filter_map(|gone| self.missing(gone)));
+        // Installed packages have tests and settings of their own, and the old code needs them too.
+        changed.retain(|file| !folders::is_in_dependencies(&self.root.path, Path::new(&file.path)));
 
         let bears_on_tests = |file: &&mut ChangedFile| {
             file.role.language_of_tests().is_some()
