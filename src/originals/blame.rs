@@ -25,10 +25,7 @@ impl Trial<'_> {
                 continue;
             }
             let by_change = match change {
-                None | Some(ProofOutcome::Rewritten)
-                    if (self.runs_fewer_than(result) || self.may_be_skipped(declared, result))
-                        && !self.ran(failure, declared) =>
-                {
+                None | Some(ProofOutcome::Rewritten) if self.no_longer_runs(failure, declared, result) => {
                     ProofOutcome::NotRun
                 }
                 // Its own lines are the same, so a helper or a snapshot now expects something else.
@@ -112,6 +109,21 @@ impl Trial<'_> {
             TestMatch::Is(place) | TestMatch::MergedInto(place) => &self.changes.tests.test(place).text,
             TestMatch::Gone => "",
         }
+    }
+
+    /// By name where the project's own run names its passes, and else by counts.
+    fn no_longer_runs(
+        &self,
+        failure: &FailedTest,
+        declared: Option<(&str, &Test, TestMatch)>,
+        result: &CheckResult,
+    ) -> bool {
+        let passed = self.real.tests.as_ref().and_then(|run| run.passed_functions());
+        if let (Some(passed), Some((_, _, TestMatch::Is(place)))) = (passed, declared) {
+            return !passed.iter().any(|function| self.changes.tests.test(place).is_called(function));
+        }
+        (self.runs_fewer_than(result) || self.may_be_skipped(declared, result))
+            && !self.ran(failure, declared)
     }
 
     /// Whether the project's own run shows that it ran the test as it is now.

@@ -5,12 +5,13 @@ use super::changes::{Changes, Original, OriginalKind, paths_of};
 use super::overlay;
 use super::proof::{ProofEntry, ProofOutcome};
 use super::test_copy::{CopyError, TestCopy};
-use crate::checks::{CheckResult, CheckStatus, FailedTest, Scripts, is_same_file};
+use crate::checks::{CheckResult, CheckStatus, FailedTest, Scripts, command, is_same_file};
 use crate::finding::{Finding, SettledBy};
 use crate::pins::Pins;
 use crate::project::Root;
 use crate::project::config::Check;
 use crate::project::workcopy::Overlay;
+use crate::text::shell::steps;
 
 pub(super) struct Trial<'a> {
     pub check: &'a Check,
@@ -73,6 +74,10 @@ impl<'a> Trial<'a> {
         let has_failures = result.failing_tests().next().is_some()
             || run.unnamed_failures > run.unloaded.len()
             || !run.unloaded.iter().all(|unloaded| is_emptied(&unloaded.file) && self.drivers().is_empty());
+        // Then it may be a second runner that has failed, in words that are not read.
+        let has_more_runners =
+            steps(&self.check.run).iter().filter(|step| command::runs_tests(step)).count() > 1;
+        let has_failures = has_failures || (has_more_runners && run.executed() > 0);
         result.status.passed() || (!has_failures && (run.executed() == 0 || self.drivers().is_empty()))
     }
 

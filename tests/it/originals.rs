@@ -50,6 +50,14 @@ fn output_that_names_no_test_supports_no_claim_about_one() {
 }
 
 #[test]
+fn a_runner_that_is_read_does_not_speak_for_one_that_is_not() {
+    let project = project("two").program("pytest", "echo '=== 1 passed in 0.01s ==='");
+    let project = project.plan("verify: `pytest && sh check.sh`\n- [ ] a\n").commit();
+    project.go().sh("tick; echo one > tests/a.txt");
+    project.stop_for_good().is("review").tells("failed before the work too");
+}
+
+#[test]
 fn where_the_originals_cannot_run_the_doubts_stand_and_the_ending_says_why() {
     for (project, why) in [
         (
