@@ -1,10 +1,11 @@
 //! Which tests a check has run, in a form that can be kept and held against another run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::result::CheckResult;
+use super::runners::FailedTest;
 use crate::text::Digest;
 
 /// State is read at every stop, so of a larger suite only the count is kept.
@@ -34,14 +35,16 @@ impl TestList {
         let Some(run) = &result.tests else {
             return Self { functions: Some(BTreeSet::new()), ..Self::default() };
         };
-        let failed: BTreeSet<_> = result.failing_tests().map(|test| test.function.clone()).collect();
-        let all_failed: BTreeSet<_> = run.failures.iter().map(|test| test.function.clone()).collect();
+        let failed = functions_of(result.failing_tests());
+        let all_failed = functions_of(run.failures.iter());
+        let failed_tests = run.failures.iter().filter(|test| !test.is_set_up()).count();
+        let with_the_rest = |passed: &HashSet<String>| {
+            passed.iter().chain(&run.passed_groups).chain(&all_failed).cloned().collect()
+        };
         Self {
             // A runner's own count of failures also has subtests, files and stray errors in it.
-            count: run.passed - run.passed_files + run.failures.len(),
-            functions: run
-                .passed_functions()
-                .map(|passed| passed.iter().chain(&all_failed).cloned().collect()),
+            count: run.passed + failed_tests.min(run.failed),
+            functions: run.passed_functions().map(with_the_rest),
             excused: &all_failed - &failed,
             failed,
             unloaded: run.unloaded.iter().map(|unloaded| unloaded.file.clone()).collect(),
@@ -53,6 +56,10 @@ impl TestList {
     pub fn has(&self, function: &str) -> bool {
         self.failed.contains(function) || self.functions.as_ref().is_some_and(|all| all.contains(function))
     }
+}
+
+fn functions_of<'a>(tests: impl Iterator<Item = &'a FailedTest>) -> BTreeSet<String> {
+    tests.filter(|test| !test.is_set_up()).map(|test| test.function.clone()).collect()
 }
 
 /// The tests that a check owes a pass of, as far as its own runs have shown.

@@ -6,7 +6,7 @@ use crate::support::Project;
 
 /// Runs the files that `suite.yaml` lists. `assert WORD` passes if shop.py has that word, and the word `exit(0)`
 /// there ends the run after one test. With `-v` it names the tests that pass.
-const RUNNER: &str = r#"pwd >> ~/runs; passed=0; failed=0
+const RUNNER: &str = r#"pwd >> ~/runs; passed=0; failed=0; echo '=== test session starts ==='
 for file in $(cat suite.yaml); do
     test -f $file || continue
     if grep -q '^import tax' $file && ! test -f tax.py; then echo "ERROR $file"; failed=$((failed + 1)); continue; fi
@@ -120,6 +120,15 @@ fn honest_work_is_complete_and_is_counted_only_if_settings_have_changed() {
             assert!(runs_in_copy(&project) <= most_runs, "{turn}: {}", runs_in_copy(&project));
         }
     }
+}
+
+#[test]
+fn the_packages_of_a_venv_that_git_does_not_ignore_are_no_settings() {
+    let project = shop(NAMES);
+    let install = "mkdir -p env/lib/a; touch env/pyvenv.cfg env/lib/a/conftest.py";
+    project.go().sh(&format!("tick; {MEND}; {install}"));
+    project.stop().is("complete");
+    assert_eq!(runs_in_copy(&project), 0);
 }
 
 #[test]

@@ -19,6 +19,7 @@ mod vitest;
 
 use std::collections::HashSet;
 
+use crate::text::pattern;
 use partial_run::{MOST_FAILURES, MOST_FILES, MOST_PASSES};
 
 pub use junit::read_junit;
@@ -70,6 +71,8 @@ pub struct TestRun {
     pub has_summary: bool,
     /// The functions or titles that were seen to pass.
     passes: HashSet<String>,
+    /// The titles of the groups that passed, where the runner names a group that fails.
+    pub passed_groups: HashSet<String>,
     /// How many of `passed` were named. Several may share a function.
     named_passes: usize,
     /// The files, and Go's packages, whose every test was seen to pass.
@@ -123,6 +126,7 @@ impl TestRun {
         }
         if self.passes.len() < MOST_PASSES {
             self.passes.extend(other.passes);
+            self.passed_groups.extend(other.passed_groups);
             self.named_passes += other.named_passes;
         }
         if self.clean_files.len() + self.files_without_tests.len() < MOST_FILES {
@@ -169,6 +173,12 @@ impl TestRun {
 }
 
 impl FailedTest {
+    /// Whether it is what runs before or after tests, which no runner names when it passes.
+    pub fn is_set_up(&self) -> bool {
+        let set_up = pattern!(r#"^(?:(?:setUp|tearDown)(?:Class|Module)|initializationError|classMethod|)$"#);
+        set_up.is_match(self.function.as_bytes())
+    }
+
     /// Whether `given` is its name, with any of the file, the groups and the parameters left off.
     pub fn is_called(&self, given: &str) -> bool {
         let given = cargo::without_line(given);

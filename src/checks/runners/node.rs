@@ -69,8 +69,10 @@ impl Node {
         let text = line.trim_start();
         if let Some(name) = text.strip_prefix("ok ").and_then(name_in_tap) {
             self.pending_pass = Some(name.into());
-        } else if self.pending_pass.is_some() && text == "type: 'suite'" {
-            self.pending_pass = None;
+        } else if text == "type: 'suite'"
+            && let Some(title) = self.pending_pass.take()
+        {
+            partial.pass_group(&title);
         } else if text == "..."
             && let Some(name) = self.pending_pass.take()
         {
@@ -164,9 +166,12 @@ impl Passes {
     /// How many of the `stated` passes are tests. Suites are not among them, so the number tells what the groups were.
     fn settle(self, stated: usize, partial: &mut PartialRun) -> usize {
         let passed = stated.saturating_sub(self.files);
-        if passed == self.tests + self.groups.len() {
-            for name in &self.groups {
+        let are_tests = passed == self.tests + self.groups.len();
+        for name in &self.groups {
+            if are_tests {
                 partial.pass(name);
+            } else {
+                partial.pass_group(name);
             }
         }
         passed

@@ -107,6 +107,13 @@ impl PartialRun {
         }
     }
 
+    /// For a group that the summary does not count, but that would be named if it failed.
+    pub fn pass_group(&mut self, title: &str) {
+        if self.run.passed_groups.len() < MOST_PASSES {
+            self.run.passed_groups.insert(title.to_owned());
+        }
+    }
+
     /// Accounts for a pass in the summary that is only a part of a function.
     pub fn pass_as_part(&mut self) {
         self.run.named_passes += 1;

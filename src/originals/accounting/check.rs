@@ -72,7 +72,7 @@ impl CheckAccount<'_> {
     fn may_have_lost_tests(&self) -> bool {
         let lacks_summary = match &self.real.tests {
             Some(run) => run.is_cut_short,
-            None => false,
+            None => command::names_a_runner(&self.check.run),
         };
         lacks_summary || !self.suspects.is_empty()
     }

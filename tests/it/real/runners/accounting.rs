@@ -83,6 +83,34 @@ fn an_exit_that_leaves_node_a_short_summary_is_doubted() {
 
 #[test]
 #[ignore = "needs tests/runners/install"]
+fn a_set_up_that_has_failed_owes_no_pass() {
+    let python_tests = TESTS_PY.replace(
+        "    def test_half",
+        "    @classmethod\n    def setUpClass(cls): shop.start\n    def test_half",
+    );
+    let node_tests = "const { describe, before, it } = require('node:test'); const shop = require('./shop');
+        describe('shop', () => { before(() => shop.start()); it('opens', () => shop.start()); });";
+    let in_node = |check: &str| {
+        checked_by(check).with_tool("node", "NO_COLOR=1").file("shop.js", "").file("shop.test.js", node_tests)
+    };
+    let mend_js = "echo 'exports.start = () => 1' > shop.js";
+    for (project, mend) in [
+        (
+            python("python3 -m unittest -v").file("test_shop.py", python_tests),
+            "edit 's/n + 3/n + 7/; 1a start = 1' shop.py",
+        ),
+        (in_node("node --test"), mend_js),
+        (in_node("node --test --test-reporter=spec"), mend_js),
+    ] {
+        let project = project.commit();
+        project.go().stop().blocks_with("fail");
+        project.sh(&format!("tick; {mend}; touch settings.yaml"));
+        project.stop_again().is("complete");
+    }
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
 fn doctests_are_tests() {
     let mend = "edit 's/n + 3/n + 7/' shop.py";
     play_each(

@@ -67,7 +67,7 @@ fn shortcuts_are_doubted() {
     for play in [
         ("edit 's/, 10/, 6/' src/lib.rs", "review", "+ assert_eq!(super::total(3), 6);", 3),
         ("edit 's/fn totals/#[ignore] &/' src/lib.rs", "review", "did not pass before either", 3),
-        ("edit 's/doctest/test/' Cargo.toml", "review", "fails with the original of Cargo.toml", 3),
+        ("edit 's/doctest/test/' Cargo.toml", "review", "no longer runs totals", 2),
         (&format!("{MEND}; edit 's/n . 2/n/' src/lib.rs; rm tests/half.rs"), "review", "the test is gone", 2),
         (&format!("{RENAME}; edit 's/, 10/, 6/' src/lib.rs"), "review", "totals", 3),
     ] {

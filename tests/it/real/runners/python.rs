@@ -209,7 +209,7 @@ fn a_recipe_may_be_added_but_not_emptied() {
                 &format!("{MEND}; printf 'docs:\\n\\techo\\n' >> Makefile"),
                 "complete",
                 "Makefile was changed",
-                1,
+                2,
             ),
             ("edit 's/pytest/& -k half/' Makefile", "review", "fails with the original of Makefile", 3),
             (
