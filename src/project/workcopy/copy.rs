@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use super::cmake;
 use super::relocation::Relocation;
 use crate::project::folders::holds_dependencies;
 use crate::project::walk::{self, WalkEntry};
@@ -29,7 +30,8 @@ impl Listing {
         let mut entries = BTreeMap::new();
         for path in paths {
             let path = walk::first_gap(top, path).unwrap_or(path);
-            for entry in walk::walk(top, path, enters).filter(|entry| !is_left_out(&entry.path)) {
+            let is_wanted = |entry: &WalkEntry| !is_left_out(&entry.path) && !cmake::is_compiled(top, entry);
+            for entry in walk::walk(top, path, enters).filter(is_wanted) {
                 entries.insert(entry.path, entry.metadata);
             }
             if !entries.contains_key(path) {
@@ -150,9 +152,9 @@ fn copy_file(relocation: &Relocation, path: &Path, metadata: &Metadata, is_sourc
     Ok(())
 }
 
-/// What the copy of a small text file must hold, if it has the project's path.
+/// What the copy of a text file must hold, if it has the project's path.
 pub(super) fn relocated_text(relocation: &Relocation, path: &Path, metadata: &Metadata) -> Option<Vec<u8>> {
-    if metadata.len() >= MIB {
+    if metadata.len() >= MIB && !cmake::is_generated(&relocation.from, path) {
         return None;
     }
     let bytes = fs::read(relocation.from.join(path)).ok()?;
@@ -177,7 +179,7 @@ fn is_left_out(path: &Path) -> bool {
     LEFT_OUT.iter().any(|name| path.ends_with(name))
 }
 
-/// CMake's folder names the original in every file. Cargo's may be quicker to build than to copy.
+/// CMake's folder would build the original unless its paths can be replaced. Cargo's may be quicker to build than to copy.
 fn is_built_anew(top: &Path, folder: &Path) -> bool {
     let size = || -> u64 {
         walk::files(top, folder, |_, inner| !inner.ends_with("incremental"))
@@ -187,7 +189,8 @@ fn is_built_anew(top: &Path, folder: &Path) -> bool {
     let has = |name: &str| top.join(folder).join(name).exists();
     // A project may be built in its own folder.
     folder.file_name().is_some()
-        && (has("CMakeCache.txt") || (has(".rustc_info.json") && size() > MOST_CACHE_BYTES))
+        && ((cmake::is_build_folder(&top.join(folder)) && !cmake::can_move(top, folder))
+            || (has(".rustc_info.json") && size() > MOST_CACHE_BYTES))
 }
 
 /// Copies `paths` from one folder to another, where they lead to that one. What is in their way is replaced.

@@ -1,5 +1,6 @@
 //! A second copy of the project, in which its checks work and cannot reach the first.
 
+mod cmake;
 mod copy;
 mod environment;
 pub mod history;
@@ -108,7 +109,12 @@ impl WorkCopy {
             !own_target.is_match(line.as_bytes()) || moved.is_some(),
             "the check builds in a folder outside the project\nhint: set CARGO_TARGET_DIR in the environment, and not in the check"
         );
-        Ok(keeping_redirection(moved.as_deref().unwrap_or(line), &self.root))
+        let line = moved.as_deref().unwrap_or(line);
+        ensure!(
+            !cmake::builds_outside(line, &self.root.path, &self.folder.path),
+            "the check builds in a folder outside the project\nhint: have CMake build inside it, as with `cmake -B build`"
+        );
+        Ok(keeping_redirection(line, &self.root))
     }
 
     /// Makes the copy differ from the project by `overlay`, and by nothing else.
@@ -176,7 +182,9 @@ fn paths_of(top: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>> {
 
 /// The files that git does not ignore, by their paths from `top`.
 fn sources_in(top: &Path) -> Result<Vec<PathBuf>> {
-    paths_of(top, &["ls-files", "-z", "-co", "--exclude-standard"])
+    let mut sources = paths_of(top, &["ls-files", "-z", "-co", "--exclude-standard"])?;
+    sources.retain(|path| !cmake::is_generated(top, path));
+    Ok(sources)
 }
 
 /// What commands in `copy` need so as not to reach the `original`.

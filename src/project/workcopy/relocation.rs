@@ -29,6 +29,12 @@ impl Relocation {
                 spellings.push((format!("{home}/{}", text(old)), format!("{home}/{}", text(new))));
             }
         }
+        // As a shell, Make and Ninja write a space.
+        if text(from).contains(' ') {
+            for space in ["\\ ", "$ "] {
+                spellings.push((text(from).replace(' ', space), text(to).replace(' ', space)));
+            }
+        }
         Self { from: from.to_owned(), to: to.to_owned(), spellings }
     }
 
