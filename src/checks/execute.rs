@@ -3,17 +3,19 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::bounds::{Bounds, Halt};
 use super::command;
 use super::excerpt::Excerpt;
 use super::failure_count::count_failures;
+use super::jvm_reports::EndedCheck;
 use super::output_digest::output_digest;
 use super::reports::Reports;
 use super::result::{Caveat, CheckResult, CheckStatus};
 use super::runners::{ResultReader, TestRun};
 use super::scripts::scripts_reached_by;
+use super::titles::find_titles;
 use super::variables::{self, OwnSettings};
 use super::without_passes::without_passes;
 use crate::project::config::Check;
@@ -66,6 +68,7 @@ pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Re
     let reports = check.report.as_deref().map(|pattern| Reports::before_run(&bounds.root.path, pattern));
 
     let started = Instant::now();
+    let started_at = SystemTime::now();
     let ending = Subprocess::foreign(command, timeout.0.min(left), GRACE).merged().run(|event| match event {
         ProcessEvent::Out(bytes) | ProcessEvent::Err(bytes) => {
             log.push(bytes);
@@ -100,9 +103,20 @@ pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Re
                 run = Some(reported);
             }
             Some(Err(error)) => result.caveat = Some(Caveat::NoReport(format!("{error:#}"))),
-            None => {}
+            None => {
+                let ended = EndedCheck {
+                    root: &bounds.root.path,
+                    line: &check.run,
+                    scripts: &scripts,
+                    output: &output,
+                    started: started_at,
+                    has_passed: status == CheckStatus::Passed,
+                };
+                run = run.into_iter().chain(ended.jvm_tests()).reduce(TestRun::and);
+            }
         }
         if let Some(mut run) = run {
+            find_titles(&mut run, &bounds.root.path);
             run.count_scripts(|file| is_test_script(&bounds.root.path.join(file)));
             result.take_in(masked(run, &secrets), check, scripts.goes_on_after_tests);
         }

@@ -28,18 +28,23 @@ impl<'a> Reports<'a> {
     pub fn read(&self) -> Result<TestRun> {
         let mut written = matching(self.root, self.pattern);
         written.retain(|path, time| self.earlier.get(path) != Some(time));
-        let mut trouble = None;
-        let texts = written.keys().filter_map(|path| {
-            let bytes = files::read(&self.root.join(path), MAX_BYTES, "report").unwrap_or_else(|error| {
-                trouble = Some(error);
-                None
-            })?;
-            Some((path.display().to_string(), encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
-        });
-        let run = read_junit(texts)?;
-        trouble.map_or(Ok(()), Err)?;
+        let run = read_files(self.root, written.keys().map(PathBuf::as_path))?;
         run.with_context(|| format!("it wrote no file that matches {}", self.pattern))
     }
+}
+
+/// What the reports at `paths` say together. `None` if there are none.
+pub(super) fn read_files<'a>(root: &Path, paths: impl Iterator<Item = &'a Path>) -> Result<Option<TestRun>> {
+    let mut trouble = None;
+    let texts = paths.filter_map(|path| {
+        let bytes = files::read(&root.join(path), MAX_BYTES, "report").unwrap_or_else(|error| {
+            trouble = Some(error);
+            None
+        })?;
+        Some((path.display().to_string(), encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+    });
+    let run = read_junit(texts)?;
+    trouble.map_or(Ok(run), Err)
 }
 
 fn matching(root: &Path, pattern: &str) -> BTreeMap<PathBuf, (i64, i64)> {

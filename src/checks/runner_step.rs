@@ -36,15 +36,15 @@ const KNOWN_RUNNERS: &[KnownRunner] = &[
     known("go", &["test"], TestRunner::Go, &["-run", "--run", "-test.run"]),
     known("mocha", &[], TestRunner::Mocha, &["-g", "-f"]),
     known("bun", &["test"], TestRunner::Bun, &["-t"]),
-    known("ctest", &[], TestRunner::Other, &["-R", "--tests-regex", "-L", "--label-regex"]),
-    known("rspec", &[], TestRunner::Other, &["-e", "--example", "-E", "--example-matches", "-t", "--tag"]),
+    known("ctest", &[], TestRunner::Ctest, &["-R", "--tests-regex", "-L", "--label-regex"]),
+    known("rspec", &[], TestRunner::Rspec, &["-e", "--example", "-E", "--example-matches", "-t", "--tag"]),
     known("rails", &["test"], TestRunner::Other, MINITEST_FILTERS),
-    known("phpunit", &[], TestRunner::Other, &["--group"]),
-    known("dotnet", &["test"], TestRunner::Other, &[]),
-    known("mvn", &["test", "verify"], TestRunner::Other, &["-Dtest", "-Dit.test"]),
-    known("mvnw", &["test", "verify"], TestRunner::Other, &["-Dtest", "-Dit.test"]),
-    known("gradle", &["test", "check"], TestRunner::Other, &[]),
-    known("gradlew", &["test", "check"], TestRunner::Other, &[]),
+    known("phpunit", &[], TestRunner::Phpunit, &["--group"]),
+    known("dotnet", &["test"], TestRunner::Dotnet, &[]),
+    known("mvn", &["test", "verify"], TestRunner::Jvm, &["-Dtest", "-Dit.test"]),
+    known("mvnw", &["test", "verify"], TestRunner::Jvm, &["-Dtest", "-Dit.test"]),
+    known("gradle", &["test", "check"], TestRunner::Jvm, &[]),
+    known("gradlew", &["test", "check"], TestRunner::Jvm, &[]),
 ];
 /// What may stand before a runner's name, beside any Python.
 const LAUNCHERS: [&str; 14] = [
@@ -118,6 +118,7 @@ impl KnownRunner {
         let reach = if ["cargo", "go", "bun", "dotnet"].contains(&program) { 1 } else { arguments.len() };
         let mut subcommands = arguments.iter().filter(|word| !word.starts_with('+')).take(reach);
         self.program == program
+            && !arguments.contains(&"--version")
             && (self.subcommands.is_empty() || subcommands.any(|word| self.subcommands.contains(word)))
     }
 }

@@ -5,6 +5,7 @@ use roxmltree::{Document, Node, ParsingOptions};
 
 use super::partial_run::PartialRun;
 use super::{TestRun, TestRunner};
+use crate::text::{group, pattern};
 
 /// What `reports` say together. Each comes with its name, for an error.
 pub fn read_junit(reports: impl Iterator<Item = (String, String)>) -> Result<Option<TestRun>> {
@@ -24,15 +25,18 @@ pub fn read_junit(reports: impl Iterator<Item = (String, String)>) -> Result<Opt
 
 fn read_case(case: Node, partial: &mut PartialRun) {
     let title = case.attribute("name").unwrap_or_default();
-    let function = title.split('[').next().unwrap_or(title).trim_end_matches("()");
+    let class = case.attribute("classname").unwrap_or_default();
+    let function = function_of(title, class);
     let child = |tag: &str| case.children().find(|child| child.has_tag_name(tag));
     if let Some(failure) = child("failure").or_else(|| child("error")) {
-        let name = match case.attribute("classname") {
-            Some(class) if !class.is_empty() && class != title => format!("{class}.{title}"),
-            _ => title.to_owned(),
+        let name = if class.is_empty() || class == title {
+            title.to_owned()
+        } else {
+            format!("{class}.{}", title.trim_end_matches("()"))
         };
+        let file = case.attribute("file").or_else(|| file_of(class, failure.text()?));
         partial.run.failed += 1;
-        partial.fail(&name, function, case.attribute("file"), &name);
+        partial.fail(&name, function, file, &name);
         partial.explain(&name);
         for line in failure.attribute("message").or(failure.text()).unwrap_or_default().lines() {
             partial.overhear(line);
@@ -43,4 +47,18 @@ fn read_case(case: Node, partial: &mut PartialRun) {
         partial.run.passed += 1;
         partial.pass(function);
     }
+}
+
+/// `title` without its parameters. Gradle names a case of JUnit 5 by those alone, and its class then stands in.
+fn function_of<'a>(title: &'a str, class: &'a str) -> &'a str {
+    let method = pattern!(r"^(\w+)(?:\(.*\)|\{.*\})(?:\[.*)?$").captures(title.as_bytes());
+    let before_parameters = title.split('[').next().unwrap_or(title).trim_end_matches("()");
+    let function = method.and_then(|found| group(&found, 1)).unwrap_or(before_parameters);
+    if function.is_empty() { class } else { function }
+}
+
+/// The file that a JVM's stack `trace` gives for `class`.
+fn file_of<'a>(class: &str, trace: &'a str) -> Option<&'a str> {
+    let (_, frame) = trace.split_once(&format!("{class}."))?;
+    group(&pattern!(r"^[^(\n]*\((\w+\.\w+):\d+\)").captures(frame.as_bytes())?, 1)
 }

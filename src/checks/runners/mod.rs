@@ -2,15 +2,22 @@
 
 mod bun;
 mod cargo;
+mod ctest;
+mod dotnet;
+mod failures;
 mod go;
 mod jest;
 mod junit;
+pub mod jvm;
+mod minitest;
 mod mocha;
 mod node;
 mod partial_run;
+mod phpunit;
 mod prefix;
 mod pytest;
 mod reader;
+mod rspec;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -37,6 +44,13 @@ pub enum TestRunner {
     Go,
     Mocha,
     Bun,
+    Ctest,
+    Rspec,
+    Minitest,
+    Phpunit,
+    Dotnet,
+    /// Maven or Gradle.
+    Jvm,
     /// Whatever wrote a JUnit report.
     #[default]
     Other,
@@ -102,7 +116,7 @@ impl TestRun {
     }
 
     /// What two runners have said together.
-    fn and(mut self, other: Self) -> Self {
+    pub fn and(mut self, other: Self) -> Self {
         if other.executed() >= self.executed() {
             self.runner = other.runner;
         }

@@ -1,7 +1,10 @@
 //! The lines of one command or package. Each runner's reader hears them, and keeps an account of its own.
 
 use super::partial_run::PartialRun;
-use super::{TestRun, TestRunner, bun, cargo, go, jest, mocha, node, pytest, unittest, vitest};
+use super::{
+    TestRun, TestRunner, bun, cargo, ctest, dotnet, go, jest, minitest, mocha, node, phpunit, pytest, rspec,
+    unittest, vitest,
+};
 
 #[derive(Default)]
 pub(super) struct Stream {
@@ -15,6 +18,11 @@ pub(super) struct Stream {
     go: go::Go,
     mocha: mocha::Mocha,
     bun: bun::Bun,
+    ctest: ctest::Ctest,
+    rspec: rspec::Rspec,
+    minitest: minitest::Minitest,
+    phpunit: phpunit::Phpunit,
+    dotnet: dotnet::Dotnet,
 }
 
 /// By the number of the runner.
@@ -72,16 +80,21 @@ impl Stream {
         hear(TestRunner::Node, &mut |partial| self.node.read(line, partial));
         hear(TestRunner::Mocha, &mut |partial| self.mocha.read(line, partial));
         hear(TestRunner::Bun, &mut |partial| self.bun.read(line, partial));
+        hear(TestRunner::Ctest, &mut |partial| self.ctest.read(line, partial));
+        hear(TestRunner::Rspec, &mut |partial| self.rspec.read(line, partial));
+        hear(TestRunner::Minitest, &mut |partial| self.minitest.read(line, partial));
+        hear(TestRunner::Phpunit, &mut |partial| self.phpunit.read(line, partial));
+        hear(TestRunner::Dotnet, &mut |partial| self.dotnet.read(line, partial));
         hear(TestRunner::Other, &mut |partial| read_package_tool(line, partial));
         is_claimed
     }
 
-    /// `text` is what follows the last line end. Python's quiet runners show only dots until their summary.
+    /// `text` is what follows the last line end. RSpec and Python's quiet runners show only dots until their summary.
     pub fn breaks_off_at(&mut self, text: &str) {
         if text.is_empty() || !text.chars().all(|sign| ".sxXFE".contains(sign)) {
             return;
         }
-        for runner in [TestRunner::Pytest, TestRunner::Unittest] {
+        for runner in [TestRunner::Pytest, TestRunner::Unittest, TestRunner::Rspec] {
             let partial = self.accounts.of(runner);
             partial.run.is_cut_short |= partial.is_expected;
         }

@@ -1,3 +1,5 @@
+mod more;
+
 use super::*;
 
 fn captured(name: &str) -> String {
