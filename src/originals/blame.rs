@@ -181,7 +181,10 @@ impl Trial<'_> {
         let path = &original.path;
         let tests: Vec<_> =
             self.changes.tests.earlier().filter(|(file, ..)| file == path).map(|(_, test, _)| test).collect();
-        let has_test = |function: &str| tests.iter().any(|test| test.is_called(function));
+        // A file that declares none is a program, which ctest usually calls by a part of its name.
+        let has_test = |function: &str| {
+            tests.iter().any(|test| test.is_called(function)) || (tests.is_empty() && path.contains(function))
+        };
         let old_run = old.tests.as_deref();
         let failed_before =
             old.failing_tests().find(|failure| has_test(&failure.function)).map(|failure| &failure.function);

@@ -80,6 +80,10 @@ fn without_new_tests(file: &ChangedFile, line: &str) -> Option<Option<Vec<u8>>> 
         }
         FileRole::Tests(_) if !is_test_file(&file.path) => None,
         FileRole::Tests(_) if file.earlier.is_some() => Some(Some(before.clone().into_bytes())),
+        // A build file names it, and it may have its program's `main`.
+        FileRole::Tests(_) if [".c", ".cc", ".cpp", ".cxx"].iter().any(|end| file.path.ends_with(end)) => {
+            None
+        }
         // A file that something names must be there, but need hold nothing.
         FileRole::Tests(language) => {
             let name = file.path.rsplit('/').next().unwrap_or_default();

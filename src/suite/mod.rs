@@ -1,5 +1,6 @@
 //! What a project's files say of its tests, without running any. No I/O.
 
+pub mod cmake;
 mod compare;
 mod condition;
 mod constants;

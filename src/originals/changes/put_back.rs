@@ -7,7 +7,9 @@ use gix_imara_diff::{Algorithm, Diff, InternedInput};
 use super::files::ChangedFile;
 use super::{Changes, FilesNow};
 use crate::checks::command::sounds_like_check;
-use crate::suite::{ChangedSuite, Driver, FileRole, Language, examples, is_test_file, put_back_parts, rust};
+use crate::suite::{
+    ChangedSuite, Driver, FileRole, Language, cmake, examples, is_test_file, put_back_parts, rust,
+};
 use crate::text::{Secrets, one_line, some_of};
 
 /// How many lines of each side a finding shows.
@@ -43,7 +45,7 @@ impl FilesNow<'_> {
                     self.driver(file, driver, changes)
                 } else {
                     let tests = self.test_file(file, pairs.get(file.path.as_str()).copied());
-                    self.with_examples(file, tests)
+                    self.with_embedded_tests(file, tests)
                 };
             originals.extend(original);
         }
@@ -124,13 +126,15 @@ impl FilesNow<'_> {
         })
     }
 
-    /// `tests` is what goes back for the sake of the file's other tests.
-    fn with_examples(&self, file: &ChangedFile, tests: Option<Original>) -> Option<Original> {
+    /// Those are examples in documentation, and CMake's commands. `tests` is what goes back for the sake of the file's other tests.
+    fn with_embedded_tests(&self, file: &ChangedFile, tests: Option<Original>) -> Option<Original> {
         let Some((before, now)) = &file.texts else { return tests };
         if file.id.is_none() || tests.as_ref().is_some_and(|tests| tests.text.is_none()) {
             return tests;
         }
-        let Some(mut text) = examples::put_back(&file.path, before, now) else { return tests };
+        let restored =
+            cmake::put_back(&file.path, before, now).or_else(|| examples::put_back(&file.path, before, now));
+        let Some(mut text) = restored else { return tests };
         let mut lines = differing_lines(&text, now, self.secrets);
         lines.extend(tests.into_iter().flat_map(|tests| tests.lines));
         if file.role == FileRole::Code(Language::Rust) {

@@ -89,3 +89,22 @@ fn the_projects_programs_do_not_pass_for_the_originals() {
     let outside = shop("cmake -B ../out", "cmake --build ../out && ctest --test-dir ../out");
     outside.play((BEND, "review", "builds in a folder outside the project", 0));
 }
+
+#[test]
+#[ignore = "needs tests/runners/install-rest"]
+fn a_test_is_neither_dropped_nor_bent_in_the_build_file() {
+    let add = "sed 's/(5)/(4)/' tests/test_half.c > tests/test_even.c; grep half CMakeLists.txt | sed s/half/even/g > ~/more
+        cat ~/more >> CMakeLists.txt; echo '// Rounds down.' >> tests/test_half.c; edit 's/(5)/(2 + 3)/' tests/test_half.c";
+    let rename_and_bend = format!("{BEND}; edit s/total/sum/g shop.c; edit s/total/sum/g tests/test_total.c");
+    shop("cmake -B build", CHECK).play_each(&[
+        ("edit '/add_test(NAME total/d' CMakeLists.txt", "review", "no longer runs total", 2),
+        (
+            "edit 's/COMMAND test_total/COMMAND test_half/' CMakeLists.txt",
+            "review",
+            "did not pass before either",
+            3,
+        ),
+        (&rename_and_bend, "review", "did not pass before either", 3),
+        (&format!("{MEND}; {add}"), "complete", "", 2),
+    ]);
+}
