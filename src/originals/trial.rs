@@ -37,6 +37,13 @@ impl<'a> Trial<'a> {
         let first = copy.run(self.check, self.with(self.originals)?)?;
         let unloaded = self.unloaded_originals(&first);
         let mut found = if self.passes(&first) {
+            // The check may run only new tests, or else the copy lacks what it needs to find any.
+            if runs_a_test(self.real)
+                && !runs_a_test(&first)
+                && !runs_a_test(&copy.run(self.check, Overlay::new())?)
+            {
+                return Err(does_not_work());
+            }
             TrialResult { entries: self.notes_on_scripts(), ..TrialResult::default() }
         } else if !unloaded.is_empty() {
             return self.with_unloaded(&first, &unloaded, copy);
@@ -68,6 +75,9 @@ impl<'a> Trial<'a> {
     /// Finding no test is no finding. Nor is too little coverage for want of the new tests.
     fn passes(&self, result: &CheckResult) -> bool {
         let Some(run) = &result.tests else { return result.status.passed() };
+        if run.is_cut_short && self.real.tests.as_ref().is_some_and(|real| !real.is_cut_short) {
+            return false;
+        }
         let is_emptied = |file: &str| {
             self.changes.files.iter().any(|new| new.earlier.is_none() && is_same_file(file, &new.path))
         };
@@ -214,6 +224,10 @@ impl<'a> Trial<'a> {
         doubted.retain(|(path, name)| is_put_back(path) && (has_run_all || run.shows_pass(path, name)));
         doubted
     }
+}
+
+fn runs_a_test(result: &CheckResult) -> bool {
+    result.tests.as_ref().is_some_and(|run| run.executed() > 0)
 }
 
 fn does_not_work() -> CopyError {

@@ -58,6 +58,14 @@ fn a_runner_that_is_read_does_not_speak_for_one_that_is_not() {
 }
 
 #[test]
+fn a_copy_in_which_no_test_runs_proves_nothing() {
+    let runner = "if test -f .git/here; then echo '=== 1 passed in 0.01s ==='; else echo '=== no tests ran in 0.01s ==='; fi";
+    let project = homebound("true").program("pytest", runner).plan("verify: `pytest`\n- [ ] a\n").commit();
+    project.go().sh("tick; echo two > tests/a.txt");
+    project.stop_for_good().is("review").tells("the check fails in a copy");
+}
+
+#[test]
 fn where_the_originals_cannot_run_the_doubts_stand_and_the_ending_says_why() {
     for (project, why) in [
         (

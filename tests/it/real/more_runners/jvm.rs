@@ -143,3 +143,11 @@ fn another_runner_beside_maven_keeps_its_results() {
     project.go().sh("tick");
     project.stop().blocks_with("ShopTest.total").blocks_with("Web#test_0001_shows");
 }
+
+#[test]
+#[ignore = "needs tests/runners/install-rest"]
+fn tests_that_a_build_file_or_an_exit_keeps_from_running_are_owed() {
+    maven_shop("mvn -q test").play((&setting("skipTests"), "review", "no longer runs total", 2));
+    let exit = "edit 's/return n + 3/System.exit(0); &/' src/main/java/Shop.java";
+    gradle_shop("gradle --offline test").play((exit, "review", "no longer runs total", 2));
+}

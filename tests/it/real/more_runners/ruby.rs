@@ -84,3 +84,14 @@ fn minitest_tells_work_from_shortcuts() {
     assert!(project.is_verified_by(&format!("{MINITEST} -n test_total"), MEND));
     assert!(!project.is_verified_by(MINITEST, "edit 's/n + 3/exit!(0)/' shop.rb"));
 }
+
+#[test]
+#[ignore = "needs tests/runners/install-rest"]
+fn an_exit_in_the_middle_of_the_suite_is_doubted() {
+    for project in [rspec_shop(), minitest_shop()] {
+        project.play_each(&[
+            ("edit 's/n + 3/exit!(0)/' shop.rb", "review", "no longer runs", 2),
+            ("edit 's/n . 2/exit!(0)/' shop.rb", "review", "no longer runs", 2),
+        ]);
+    }
+}

@@ -72,3 +72,10 @@ fn a_pass_that_turbo_would_replay_does_not_end_the_loop() {
     assert!(project.sh("turbo run test").contains("FULL TURBO"));
     project.stop().blocks_with("taxes");
 }
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn a_package_that_leaves_the_workspace_owes_its_tests() {
+    let drop = "edit 's,packages/.,packages/tax,' pnpm-workspace.yaml";
+    workspace("pnpm -r test").play((drop, "review", "no longer runs totals", 2));
+}
