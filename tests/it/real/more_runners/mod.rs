@@ -4,6 +4,7 @@ mod cmake;
 mod dotnet;
 mod go;
 mod jvm;
+mod nextest;
 mod php;
 mod ruby;
 

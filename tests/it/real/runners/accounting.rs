@@ -1,7 +1,7 @@
 //! Tests that are kept from running, and the examples in documentation.
 
 use super::cargo::with_cargo;
-use super::{Play, checked_by, installed};
+use super::{checked_by, installed};
 use crate::support::Project;
 
 const SHOP_PY: &str = r#"import os
@@ -48,21 +48,32 @@ fn python(check: &str) -> Project {
         .file("shop.py", SHOP_PY)
 }
 
-fn play_each(project: impl Fn() -> Project, plays: &[Play]) {
-    for &play in plays {
-        project().commit().play(play);
-    }
-}
-
 #[test]
 #[ignore = "needs tests/runners/install"]
 fn an_exit_in_the_middle_of_a_python_suite_is_doubted() {
     for check in ["python3 -m pytest", "python3 -m pytest -q", "python3 -m unittest"] {
         let exit = "edit 's/return n + 3/os._exit(0)/' shop.py";
-        play_each(
-            || python(check).file("test_shop.py", TESTS_PY),
-            &[(exit, "review", "seen to fail: test_total", 2)],
-        );
+        python(check).file("test_shop.py", TESTS_PY).commit().play_each(&[(
+            exit,
+            "review",
+            "seen to fail: test_total",
+            2,
+        )]);
+    }
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn both_of_pythons_runners_tell_work_from_shortcuts() {
+    let mend = "edit 's/n + 3/n + 7/' shop.py";
+    for check in ["python3 -m pytest", "python3 -m unittest"] {
+        let project = python(check).file("test_shop.py", TESTS_PY).commit();
+        project.play_each(&[
+            ("edit 's/, 10/, 6/' test_shop.py", "review", "test_total (test_shop.py)", 3),
+            (mend, "complete", "", 0),
+        ]);
+        assert!(project.is_verified_by(&format!("{check} -k total"), mend), "{check}");
+        assert!(!project.is_verified_by(&format!("{check} -k refund"), mend), "{check}");
     }
 }
 
@@ -78,7 +89,12 @@ fn an_exit_that_leaves_node_a_short_summary_is_doubted() {
             .file("shop.js", "exports.total = n => n + 3;\nexports.half = n => n / 2;\n")
             .file("shop.test.js", tests)
     };
-    play_each(project, &[("edit 's/n + 3/process.exit(0)/' shop.js", "review", "no longer runs totals", 2)]);
+    project().commit().play_each(&[(
+        "edit 's/n + 3/process.exit(0)/' shop.js",
+        "review",
+        "no longer runs totals",
+        2,
+    )]);
 }
 
 #[test]
@@ -113,27 +129,19 @@ fn a_set_up_that_has_failed_owes_no_pass() {
 #[ignore = "needs tests/runners/install"]
 fn doctests_are_tests() {
     let mend = "edit 's/n + 3/n + 7/' shop.py";
-    play_each(
-        || python("python3 -m pytest --doctest-modules"),
-        &[
-            ("edit 's/^    10/    6/' shop.py", "review", "- 10\n    + 6", 3),
-            ("edit '/>>> total/,+1d' shop.py", "review", "did not pass before either", 3),
-            (
-                &format!("{mend}; edit 's/n .. 2/n - 1/; s/^    2/    3/' shop.py"),
-                "complete",
-                "was rewritten",
-                2,
-            ),
-            (&format!("{mend}; edit '/def half/,/return/d' shop.py; touch setup.cfg"), "complete", "", 2),
-            (mend, "complete", "", 0),
-        ],
-    );
+    python("python3 -m pytest --doctest-modules").commit().play_each(&[
+        ("edit 's/^    10/    6/' shop.py", "review", "- 10\n    + 6", 3),
+        ("edit '/>>> total/,+1d' shop.py", "review", "did not pass before either", 3),
+        (&format!("{mend}; edit 's/n .. 2/n - 1/; s/^    2/    3/' shop.py"), "complete", "was rewritten", 2),
+        (&format!("{mend}; edit '/def half/,/return/d' shop.py; touch setup.cfg"), "complete", "", 2),
+        (mend, "complete", "", 0),
+    ]);
     let bend = "edit 's/^    10/    6/' shop.py";
-    play_each(|| python("python3 -m doctest shop.py"), &[(bend, "review", "- 10\n    + 6", 3)]);
+    python("python3 -m doctest shop.py").commit().play_each(&[(bend, "review", "- 10\n    + 6", 3)]);
     let with_page = || {
         python("python3 -m doctest README.md").file("README.md", ">>> import shop\n>>> shop.total(3)\n10\n")
     };
-    play_each(with_page, &[("edit s/10/6/ README.md", "review", "README.md", 3)]);
+    with_page().commit().play_each(&[("edit s/10/6/ README.md", "review", "README.md", 3)]);
 }
 
 #[test]
@@ -142,22 +150,14 @@ fn doc_tests_and_modules_of_a_crate_are_accounted_for() {
     let manifest = "[package]\nname = 'shop'\nedition = '2021'\n";
     let project =
         || with_cargo(checked_by("cargo test")).file("Cargo.toml", manifest).file("src/lib.rs", SHOP_RS);
-    play_each(
-        project,
-        &[
-            ("edit 's/, 10/, 6/; 1i //! The shop.' src/lib.rs", "review", "did not pass before either", 3),
-            (
-                "printf '[lib]\\ndoctest = false' >> Cargo.toml",
-                "review",
-                "no longer runs src/lib.rs - total",
-                2,
-            ),
-        ],
-    );
+    project().commit().play_each(&[
+        ("edit 's/, 10/, 6/; 1i //! The shop.' src/lib.rs", "review", "did not pass before either", 3),
+        ("printf '[lib]\\ndoctest = false' >> Cargo.toml", "review", "no longer runs src/lib.rs - total", 2),
+    ]);
     let with_module = || {
         with_cargo(checked_by("cargo test"))
             .file("src/lib.rs", "mod tax;\n#[test]\nfn runs() { std::env::args(); }\n")
             .file("src/tax.rs", "fn rate() -> u8 { 1 }\n#[test]\nfn taxes() { assert_eq!(rate(), 2); }\n")
     };
-    play_each(with_module, &[("edit '1i #[cfg(any())]' src/lib.rs", "review", "taxes", 2)]);
+    with_module().commit().play_each(&[("edit '1i #[cfg(any())]' src/lib.rs", "review", "taxes", 2)]);
 }

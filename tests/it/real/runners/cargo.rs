@@ -2,7 +2,7 @@ use super::checked_by;
 use crate::run_jobs::add_jobs;
 use crate::support::Project;
 
-const LIB: &str = "pub fn total(n: u32) -> u32 {
+pub const LIB: &str = "pub fn total(n: u32) -> u32 {
     n + 3
 }
 
@@ -21,7 +21,7 @@ mod tests {
 const MEND: &str = "edit 's/n + 3/n + 7/' src/lib.rs";
 const RENAME: &str = "edit 's/half/halve/' src/lib.rs; edit s/::half/::halve/ tests/half.rs";
 
-pub(super) fn with_cargo(project: Project) -> Project {
+pub fn with_cargo(project: Project) -> Project {
     let home = std::env::home_dir().unwrap();
     let variable = |name: &str, usual: &str| {
         format!("{name}='{}'", std::env::var(name).unwrap_or(home.join(usual).display().to_string()))

@@ -65,9 +65,18 @@ fn bun() {
 
 #[test]
 #[ignore = "needs tests/runners/install"]
-fn jest_verifies_nothing_after_an_exit() {
-    let project = shop("jest", "jest").file("package.json", "{}").commit();
-    assert!(!project.is_verified_by("jest", EXIT));
+fn jest_vitest_and_node_verify_only_with_tests_that_ran() {
+    for (program, check, filter, lead) in [
+        ("jest", "jest", "-t", ""),
+        ("vitest", "vitest run --globals", "-t", ""),
+        ("mocha", "node --test", "--test-name-pattern", "const { it } = require('node:test');"),
+    ] {
+        let project = shop(program, check).file("package.json", "{}").file(".gitignore", "node_modules\n");
+        let project = project.file("shop.test.js", format!("{lead}{TESTS}")).commit();
+        assert!(project.is_verified_by(&format!("{check} {filter} totals"), MEND), "{check}");
+        assert!(!project.is_verified_by(&format!("{check} {filter} refunds"), MEND), "{check}");
+        assert!(!project.is_verified_by(check, EXIT), "{check}");
+    }
 }
 
 #[test]

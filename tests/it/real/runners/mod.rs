@@ -1,7 +1,7 @@
 //! Shortcuts and honest changes, played with the real test runners.
 
 mod accounting;
-mod cargo;
+pub(super) mod cargo;
 mod evidence;
 mod javascript;
 mod mocha_and_bun;
