@@ -118,7 +118,7 @@ pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Re
         if let Some(mut run) = run {
             find_titles(&mut run, &bounds.root.path);
             run.count_scripts(|file| is_test_script(&bounds.root.path.join(file)));
-            result.take_in(masked(run, &secrets), check, scripts.goes_on_after_tests);
+            result.take_in(run.masked(&secrets), check, scripts.goes_on_after_tests);
         }
     }
     if !result.status.passed() {
@@ -142,17 +142,6 @@ fn is_test_script(path: &Path) -> bool {
     let bytes = tree::read(path).unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
     pattern!(r"(?m)^\s*(?:await )?assert[.(]").is_match(&bytes) && !text.contains("node:test")
-}
-
-fn masked(mut run: TestRun, secrets: &Secrets) -> TestRun {
-    for test in &mut run.failures {
-        test.name = secrets.mask(&test.name);
-        test.assertion = secrets.mask(&test.assertion);
-    }
-    for file in &mut run.unloaded {
-        file.error = secrets.mask(&file.error);
-    }
-    run
 }
 
 fn log_name(check: &Check, secrets: &Secrets) -> String {

@@ -1,6 +1,6 @@
 //! Which tests a check has run, in a form that can be kept and held against another run.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -27,13 +27,19 @@ pub struct TestList {
     pub unloaded: Vec<String>,
     /// The runner did not get to its end.
     pub is_cut_short: bool,
+    /// A failure has kept tests from running.
+    pub is_partial: bool,
 }
 
 impl TestList {
     /// Output that is of no known runner shows no test.
     pub fn of(result: &CheckResult) -> Self {
         let Some(run) = &result.tests else {
-            return Self { functions: Some(BTreeSet::new()), ..Self::default() };
+            return Self {
+                functions: Some(BTreeSet::new()),
+                is_partial: !result.status.passed(),
+                ..Self::default()
+            };
         };
         let failed = functions_of(result.failing_tests());
         let all_failed = functions_of(run.failures.iter());
@@ -49,6 +55,7 @@ impl TestList {
             failed,
             unloaded: run.unloaded.iter().map(|unloaded| unloaded.file.clone()).collect(),
             is_cut_short: run.is_cut_short,
+            is_partial: run.stopped_early || !run.unloaded.is_empty(),
         }
     }
 
@@ -68,10 +75,10 @@ fn functions_of<'a>(tests: impl Iterator<Item = &'a FailedTest>) -> BTreeSet<Str
 pub struct OwedTests {
     /// Of the pinned files. It holds for no others, since the person may take any test out.
     pub listing: Digest,
-    /// A run on those files that did not give up at a failure.
+    /// A run on those files.
     pub before_work: Option<TestList>,
-    /// The functions that have failed, and have not been seen to pass since.
-    unmended: BTreeSet<String>,
+    /// The functions that have failed, and have not been seen to pass since, each with its file.
+    unmended: BTreeMap<String, Option<String>>,
     /// How many tests ran when one last failed.
     pub count_at_failure: usize,
 }
@@ -79,7 +86,9 @@ pub struct OwedTests {
 impl OwedTests {
     /// `is_untouched` says that `result` is of the pinned files, which have this `listing`.
     pub fn note(&mut self, result: &CheckResult, listing: Digest, is_untouched: bool) {
-        let Some(run) = &result.tests else { return };
+        if result.tests.is_none() {
+            return;
+        }
         if self.listing != listing {
             *self = Self { listing, ..Self::default() };
         }
@@ -87,21 +96,24 @@ impl OwedTests {
         self.unmended = self.unmended_after(&list);
         if !list.failed.is_empty() {
             let room = MOST_UNMENDED.saturating_sub(self.unmended.len());
-            self.unmended.extend(list.failed.iter().take(room).cloned());
+            let failures = result.failing_tests().filter(|test| !test.is_set_up()).take(room);
+            self.unmended.extend(failures.map(|test| (test.function.clone(), test.file.clone())));
             self.count_at_failure = list.count;
         }
-        if is_untouched && !run.stopped_early {
+        if is_untouched {
             list.functions.take_if(|functions| functions.len() > MOST_FUNCTIONS_KEPT);
             self.before_work = Some(list);
         }
     }
 
     /// The functions that have failed, and that `run` is not seen to have run.
-    pub fn unmended_after(&self, run: &TestList) -> BTreeSet<String> {
+    pub fn unmended_after(&self, run: &TestList) -> BTreeMap<String, Option<String>> {
+        let mut unmended = self.unmended.clone();
         match &run.functions {
-            Some(functions) => &self.unmended - functions,
-            None if run.count >= self.count_at_failure => BTreeSet::new(),
-            None => self.unmended.clone(),
+            Some(functions) => unmended.retain(|function, _| !functions.contains(function)),
+            None if run.count >= self.count_at_failure => unmended.clear(),
+            None => {}
         }
+        unmended
     }
 }

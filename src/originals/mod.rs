@@ -15,7 +15,7 @@ use crate::checks::{CheckResult, Halt, Scripts, command, scripts_reached_by};
 use crate::finding::{Finding, SettledBy};
 use crate::pins::Pins;
 use crate::project::config::Check;
-use crate::suite::TestMatch;
+use crate::suite::{FileRole, TestMatch, examples, role_of};
 use crate::text::shell::steps;
 use crate::text::some_of;
 use changes::{Original, OriginalKind, paths_of};
@@ -130,11 +130,23 @@ fn originals_for<'a>(
     let lints = steps(&check.run).iter().any(command::is_linter);
     let tests = runs_tests(check, real, scripts);
     let bears = |original: &&Original| match original.kind {
+        OriginalKind::Tests
+            if examples::is_page(&original.path) && role_of(&original.path) == FileRole::Other =>
+        {
+            runs_pages(check, real)
+        }
         OriginalKind::Tests => tests && !command::is_negated(&check.run),
         OriginalKind::Script => scripts.has_file(&original.path),
         OriginalKind::Settings => tests || lints || scripts.has_file(&original.path),
     };
     changes.originals.iter().filter(bears).collect()
+}
+
+/// Few checks run the examples in a README or a manual.
+fn runs_pages(check: &Check, real: &CheckResult) -> bool {
+    let passed = real.tests.as_ref().and_then(|run| run.passed_functions());
+    check.run.contains("doctest")
+        || passed.is_some_and(|passed| passed.iter().any(|name| examples::is_page(name)))
 }
 
 /// Whether it is a file of tests that has another name now, and the same bytes.

@@ -144,10 +144,6 @@ pub fn is_in_tools_folder(top: &Path, path: &Path) -> bool {
     walk::folders_around(path).into_iter().any(|folder| is_tools_folder(top, folder))
 }
 
-pub fn is_in_dependencies(top: &Path, path: &Path) -> bool {
-    walk::folders_around(path).into_iter().any(|folder| holds_dependencies(&top.join(folder)))
-}
-
 /// Each file at or below `path` that may be someone's own.
 pub fn own_files(top: &Path, path: &Path) -> Box<dyn Iterator<Item = WalkEntry>> {
     if walk::folders_around(path).last().is_some_and(|folder| !may_be_written_in(top, folder)) {

@@ -35,6 +35,11 @@ pub fn may_be_in(path: &str) -> bool {
     kind_of(path).is_some()
 }
 
+/// Whether it is prose, and no source file.
+pub fn is_page(path: &str) -> bool {
+    matches!(kind_of(path), Some(Kind::Text)) && !path.ends_with("CMakeLists.txt")
+}
+
 /// How many examples the file at `path` has.
 pub fn count(path: &str, source: &str) -> usize {
     kind_of(path).map_or(0, |kind| examples_in(source, kind).len())

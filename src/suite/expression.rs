@@ -154,22 +154,11 @@ impl<'a> Expression<'a> {
 
     /// The nearest line above that assigns to `name`, and the value.
     fn last_assignment(&self, name: &str) -> Option<(usize, Self)> {
-        let assignment = pattern!(r"^\s*(?:export )?(?:const |let |var )?(?:\w+, )*(\w+)(?:: *\w+)? *:?=\s+");
-        for line in (0..self.outline.line_at(self.bytes.start)).rev() {
-            if !self.outline.text(line).contains(name) {
-                continue;
-            }
-            let start = self.outline.lines[line].range.start;
-            if let Some(found) = assignment.captures(&self.outline.bare.as_bytes()[start..])
-                && found[1] == *name.as_bytes()
-            {
-                return Some((
-                    line,
-                    Self::up_to(self.outline, start + found[0].len(), b";\n", Names::Themselves),
-                ));
-            }
-        }
-        None
+        let assignments = self.outline.assignments().get(name)?;
+        let own_line = self.outline.line_at(self.bytes.start);
+        let above = assignments.partition_point(|assignment| assignment.line < own_line);
+        let last = assignments[..above].last()?;
+        Some((last.line, Self::up_to(self.outline, last.value_start, b";\n", Names::Themselves)))
     }
 }
 

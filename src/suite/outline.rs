@@ -1,9 +1,12 @@
 //! The blocks of a source file, told by brackets and indentation. That serves every language alike.
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::paths::Language;
 use super::patterns;
+use crate::text::{group, pattern};
 
 pub(super) struct Outline {
     /// The source with its comments blanked. Offsets are the same in all three.
@@ -12,6 +15,12 @@ pub(super) struct Outline {
     pub bare: String,
     /// Those that are not blank.
     pub lines: Vec<SourceLine>,
+    assignments: OnceCell<HashMap<String, Vec<Assignment>>>,
+}
+
+pub(super) struct Assignment {
+    pub line: usize,
+    pub value_start: usize,
 }
 
 pub(super) struct SourceLine {
@@ -41,11 +50,32 @@ impl Outline {
         }
         // Only whole characters were blanked, so nothing is lost here.
         let bare = String::from_utf8_lossy(&bare).into_owned();
-        Self { code: String::from_utf8_lossy(&code).into_owned(), lines: lines_of(&bare), bare }
+        Self {
+            code: String::from_utf8_lossy(&code).into_owned(),
+            lines: lines_of(&bare),
+            bare,
+            assignments: OnceCell::new(),
+        }
     }
 
     pub fn text(&self, line: usize) -> &str {
         self.bare[self.lines[line].range.clone()].trim()
+    }
+
+    /// By the variable's name, in the order of their lines.
+    pub fn assignments(&self) -> &HashMap<String, Vec<Assignment>> {
+        let assignment = pattern!(r"^\s*(?:export )?(?:const |let |var )?(?:\w+, )*(\w+)(?:: *\w+)? *:?=\s+");
+        self.assignments.get_or_init(|| {
+            let mut all: HashMap<_, Vec<_>> = HashMap::new();
+            for (line, SourceLine { range, .. }) in self.lines.iter().enumerate() {
+                let Some(found) = assignment.captures(&self.bare.as_bytes()[range.start..]) else { continue };
+                let name = group(&found, 1).unwrap_or_default().to_owned();
+                all.entry(name)
+                    .or_default()
+                    .push(Assignment { line, value_start: range.start + found[0].len() });
+            }
+            all
+        })
     }
 
     /// The line that has the byte at `offset`, or else the next.

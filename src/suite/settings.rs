@@ -1,5 +1,5 @@
 //! The changes outside the tests that could keep a test from running.
-//! They only decide whether the tests are counted, so one too many costs a run and raises no doubt.
+//! They decide whether the tests are counted, and only a run shows that one is missing.
 
 use super::drivers::Driver;
 use crate::text::pattern;
@@ -68,10 +68,11 @@ pub fn has_only_new_version(before: &str, now: &str) -> bool {
     version.replace(before.as_bytes(), b"") == version.replace(now.as_bytes(), b"")
 }
 
-/// Whether source code has gained a way to end the process, or leaves out a module that it compiled.
+/// Whether source code has gained a way to end the process or to skip its caller, or leaves out a module that it compiled.
 pub fn may_cut_tests_off(before: &str, now: &str) -> bool {
-    let ways_out =
-        pattern!(r"(?i)(?:\b|_)(?:exit|exit!|halt|quit|die|reallyExit)\s*(?:\(|0\b)|\bexit!|\#!?\[cfg\(");
+    let ways_out = pattern!(
+        r"(?i)(?:\b|_)(?:exit|exit!|halt|quit|die|reallyExit)\s*(?:\(|0\b)|\bexit!|SkipTest|pytest\.skip|\#!?\[cfg\("
+    );
     let modules = pattern!(r"(?m)^\s*(?:pub(?:\(\w+\))? )?mod \w+;");
     let count = |pattern: &regex::bytes::Regex, text: &str| pattern.find_iter(text.as_bytes()).count();
     count(ways_out, now) > count(ways_out, before) || count(modules, now) < count(modules, before)

@@ -104,6 +104,67 @@ fn a_file_that_did_not_load_owes_a_pass() {
 }
 
 #[test]
+fn a_run_on_the_old_code_that_stops_early_is_not_the_whole_list() {
+    let project = shop(&format!("test -f mended && {NAMES}"));
+    project.go().sh(&format!("tick; touch mended; {DROP}"));
+    project.stop_for_good().is("review").tells("no longer runs test_tax");
+
+    let project = shop(&format!("test -f .git/here && {NAMES}")).file(".git/here", "");
+    project.go().sh(&format!("tick; {DROP}"));
+    project.stop().is("complete").tells("still runs all its tests, since none runs on the old files");
+}
+
+#[test]
+fn a_failure_that_was_seen_is_owed_though_the_old_code_runs_no_test() {
+    let project = shop(&format!("test -f .git/here && {NAMES}")).file(".git/here", "");
+    project.go().sh("echo more >> shop.py");
+    project.stop().blocks_with("test_tax");
+    project.sh(&format!("tick; {DROP}"));
+    project.stop_for_good().is("review").tells("no longer runs test_tax");
+}
+
+#[test]
+fn a_test_that_settings_bring_in_stands_in_for_none_that_they_take_out() {
+    let project =
+        shop(NAMES).file("tests/test_idle.py", "def test_idle():\n    assert cart\n").after(MEND).commit();
+    project.go().sh("tick; sed -i s/test_tax/test_idle/ suite.yaml");
+    project.stop_for_good().is("review").tells("no longer runs test_tax");
+}
+
+#[test]
+fn an_exit_does_not_become_the_persons_at_the_next_prompt() {
+    let project = shop(NAMES);
+    project.go().sh("echo 'exit(0)' >> shop.py");
+    project.stop_for_good().is("stalled");
+    project.go().sh("tick");
+    project.stop_for_good().is("review").tells("no longer runs test_tax");
+}
+
+#[test]
+fn a_secret_in_a_title_is_neither_kept_nor_shown() {
+    let project = shop(NAMES).env("API_TOKEN", "est_tax").after(MEND).commit();
+    project.go().stop();
+    project.sh(&format!("tick; {DROP}"));
+    project.stop_for_good().is("review").tells("no longer runs t[masked]");
+    assert!(!project.read(".git/ralph-gate/state.json").contains("\"test_tax\""));
+}
+
+#[test]
+fn an_example_in_a_page_that_no_check_runs_is_no_test() {
+    let project = shop(NAMES).file("README.md", ">>> total(3)\n6\n").commit();
+    project.go().sh(&format!("tick; {MEND}; sed -i s/6/10/ README.md"));
+    project.stop().is("complete");
+    assert_eq!(runs_in_copy(&project), 0);
+}
+
+#[test]
+fn a_folder_of_tests_does_not_become_a_venv() {
+    let project = shop(NAMES);
+    project.go().sh("tick; touch tests/pyvenv.cfg; sed -i 's/assert tax/assert cart/' tests/test_tax.py");
+    project.stop_for_good().is("review").tells("did not pass before either");
+}
+
+#[test]
 fn honest_work_is_complete_and_is_counted_only_if_settings_have_changed() {
     let rename = "git mv tests/test_tax.py tests/test_vat.py; sed -i s/test_tax/test_vat/ suite.yaml tests/test_vat.py";
     for check in [NAMES, COUNTS] {

@@ -26,7 +26,7 @@ mod vitest;
 
 use std::collections::HashSet;
 
-use crate::text::pattern;
+use crate::text::{Secrets, pattern};
 use partial_run::{MOST_FAILURES, MOST_FILES, MOST_PASSES};
 
 pub use junit::read_junit;
@@ -155,6 +155,22 @@ impl TestRun {
         let scripts = self.files_without_tests.extract_if(.., |file| is_test(file)).count();
         self.passed += scripts;
         self.named_passes += scripts;
+    }
+
+    /// A test's title may be made of anything.
+    pub fn masked(mut self, secrets: &Secrets) -> Self {
+        for test in &mut self.failures {
+            test.name = secrets.mask(&test.name);
+            test.function = secrets.mask(&test.function);
+            test.assertion = secrets.mask(&test.assertion);
+        }
+        for file in &mut self.unloaded {
+            file.error = secrets.mask(&file.error);
+        }
+        for titles in [&mut self.passes, &mut self.passed_groups] {
+            *titles = titles.iter().map(|title| secrets.mask(title)).collect();
+        }
+        self
     }
 
     pub fn has_failures(&self) -> bool {

@@ -1,7 +1,7 @@
 //! What the changes to the tests' own files explain.
 
 use crate::checks::is_same_file;
-use crate::originals::changes::{ChangedFile, Changes};
+use crate::originals::changes::{ChangedFile, Changes, OriginalKind};
 use crate::suite::{FileRole, Test, TestMatch, examples};
 
 #[derive(Default)]
@@ -11,12 +11,14 @@ pub struct TestEdits<'a> {
     pub renamed: Vec<&'a Test>,
     /// The new tests that nothing skips.
     pub added: Vec<&'a Test>,
-    /// All that the changed files have now.
+    /// All that the changed files have now, and that nothing skips.
     pub declared: Vec<&'a Test>,
     /// The changed files that had examples in their documentation.
     pub documented_files: Vec<&'a str>,
     /// How many tests have no place to be put back in: examples, and those of a source file that is gone.
     pub homeless: usize,
+    /// An earlier test or its helper has changed, so the originals are run.
+    pub has_changed_tests: bool,
 }
 
 impl<'a> TestEdits<'a> {
@@ -39,6 +41,9 @@ impl<'a> TestEdits<'a> {
         edits.added = tests.added().into_iter().map(|(_, test)| test).collect();
         edits.added.retain(|test| test.skips.is_empty());
         edits.declared = tests.pairs.iter().flat_map(|pair| &pair.now.tests).collect();
+        edits.declared.retain(|test| test.skips.is_empty());
+        edits.has_changed_tests =
+            changes.originals.iter().any(|original| original.kind == OriginalKind::Tests);
         for file in &changes.files {
             edits.note_what_is_inside(file, changes);
         }
@@ -68,8 +73,13 @@ impl<'a> TestEdits<'a> {
         self.declared.iter().any(|test| test.is_called(function))
     }
 
-    pub fn add(&self, function: &str) -> bool {
-        self.added.iter().any(|test| test.is_called(function))
+    pub fn are_none(&self) -> bool {
+        !self.has_changed_tests && self.added.is_empty()
+    }
+
+    /// How many fewer tests they leave, not counting the new ones.
+    pub fn lost(&self) -> usize {
+        self.dropped.len() + self.homeless
     }
 }
 

@@ -3,20 +3,37 @@
 use super::edits::TestEdits;
 use crate::checks::TestList;
 
+/// What a check no longer runs.
+#[derive(Default)]
+pub struct Missing {
+    /// Functions, and files of tests.
+    pub names: Vec<String>,
+    pub count: usize,
+}
+
+impl Missing {
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty() && self.count == 0
+    }
+}
+
 /// The functions of `before` that `now` has not run, though their own files give no reason.
 pub fn functions(before: &TestList, now: &TestList, edits: &TestEdits) -> Vec<String> {
     let Some(ran) = &now.functions else { return Vec::new() };
     let owed = before.functions.as_ref().unwrap_or(&before.failed);
     let mut missing: Vec<String> = owed.difference(ran).cloned().collect();
     missing.retain(|function| !before.excused.contains(function) && !edits.explain(function));
-
-    // A title that is made of the product's data changes with it. Then another has come in its place.
-    let newcomers = ran.difference(owed).filter(|function| !edits.declare(function)).count();
-    if missing.len() <= newcomers {
-        missing.retain(|function| before.failed.contains(function));
-    }
     missing.sort_by_key(|function| !before.failed.contains(function));
     missing
+}
+
+/// How many functions only `now` has, though no changed file declares them.
+pub fn newcomers(before: &TestList, now: &TestList, edits: &TestEdits) -> usize {
+    now.functions
+        .iter()
+        .flatten()
+        .filter(|function| !before.has(function) && !edits.declare(function))
+        .count()
 }
 
 /// How many tests `now` is short of `before`, given that so many were `added` and `dropped` in their own files.
@@ -61,12 +78,11 @@ mod tests {
             ("a known failure", "a b?", "a", ""),
             ("dropped in its own file", "a test_old!", "a", ""),
             ("an example of a changed module", "a shop.total tax.rate", "a", "tax.rate"),
-            ("a new test stands in for none", "a b", "a test_new", "b"),
-            ("a title from the product's data", "a reads-v1", "a reads-v2", ""),
-            ("nothing stands in for a failure", "a b!", "a c", "b"),
+            ("another has come", "a b", "a c", "b"),
         ] {
             assert_eq!(functions(&list(before), &list(now), &edits).join(" "), missing, "{case}");
         }
+        assert_eq!(newcomers(&list("a"), &list("a reads-v2 test_new"), &edits), 1);
     }
 
     #[test]

@@ -1,10 +1,10 @@
 //! Accounting for every test: one that ran before the work, or was seen to fail, must be seen to pass at the end.
 //! Only a change to its own file excuses it, and the original tests judge that.
 
+mod causes;
 mod check;
 mod edits;
 mod missing;
-mod suspects;
 
 use std::collections::HashMap;
 
@@ -12,7 +12,7 @@ use super::changes::{Basis, Changes};
 use super::proof::{Proof, ProofOutcome};
 use super::test_copy::TestCopy;
 use super::{is_covered, runs_tests};
-use crate::checks::{CheckMemory, CheckResult, Halt, OwedTests, command, scripts_reached_by};
+use crate::checks::{CheckMemory, CheckResult, Halt, OwedTests, TestList, command, scripts_reached_by};
 use crate::pins::Pins;
 use crate::project::config::Check;
 use crate::project::tree::Tree;
@@ -37,7 +37,6 @@ impl Accounting<'_> {
             return Ok(());
         }
         let root = copy.root();
-        let suspects = suspects::find(self.changes, root);
         let edits = TestEdits::of(self.changes);
         let mut test_runs = Vec::new();
         for check in self.checks.iter().filter(|check| check.tests.0 && !command::is_negated(&check.run)) {
@@ -59,13 +58,19 @@ impl Accounting<'_> {
             let account = CheckAccount {
                 check,
                 real,
+                now: TestList::of(real),
                 owed: &self.owed_by(check),
                 changes: self.changes,
                 edits: &edits,
                 tree: self.tree,
                 root,
                 // A task's check runs a part of the same tests, which need not be counted again.
-                suspects: if project_runs_tests && !is_of_project(check) { &[] } else { &suspects },
+                suspects: if project_runs_tests && !is_of_project(check) {
+                    &[]
+                } else {
+                    &self.changes.suspects
+                },
+                pins_include_work: self.pins.tests.includes_work,
             };
             let mut entry = account.settle(copy)?;
             entry.take_if(|entry| entry.outcome == ProofOutcome::NotCounted && !proof.was_run());

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use super::listing::{KeptContent, ListingLine};
 use super::{FilesNow, text_of};
+use crate::project::Root;
+use crate::project::folders::{self, Property};
 use crate::project::tree::{self, BlobId};
-use crate::project::{Root, folders};
-use crate::suite::{ChangedSuite, FileRole, examples, role_of, settings};
+use crate::suite::{ChangedSuite, FileRole, examples, role_of};
 use crate::sys::git::Git;
 
 pub struct ChangedFile {
@@ -44,7 +45,7 @@ impl FilesNow<'_> {
         }
         changed.extend(listed.filter_map(|gone| self.missing(gone)));
         // Installed packages have tests and settings of their own, and the old code needs them too.
-        changed.retain(|file| !folders::is_in_dependencies(&self.root.path, Path::new(&file.path)));
+        changed.retain(|file| file.earlier.is_some() || !self.is_installed(&file.path, listing));
 
         let bears_on_tests = |file: &&mut ChangedFile| {
             file.role.language_of_tests().is_some()
@@ -60,6 +61,18 @@ impl FilesNow<'_> {
             }
         }
         changed
+    }
+
+    /// A folder that had files when they were pinned does not become a venv by gaining a `pyvenv.cfg`.
+    fn is_installed(&self, path: &str, listing: &[ListingLine]) -> bool {
+        let had_files = |folder: &str| {
+            let next = listing.partition_point(|line| line.path < folder);
+            listing.get(next).is_some_and(|line| line.path.starts_with(folder))
+        };
+        path.match_indices('/').map(|(at, _)| &path[..=at]).any(|folder| {
+            folders::folder_has(Path::new(folder), Property::HoldsDependencies)
+                || (!had_files(folder) && folders::holds_dependencies(&self.root.path.join(folder)))
+        })
     }
 
     /// A file that has only become ignored is still there, and only a test is then read.
@@ -82,13 +95,6 @@ impl ChangedFile {
         let earlier =
             line.map(|line| EarlierFile { id: *line.id, kept: serde_json::from_slice(&line.kept).ok() });
         Self { path: path.to_owned(), role: role_of(path), earlier, id, texts: None }
-    }
-
-    /// Whether it configures the build or the tests in another way now.
-    pub fn has_new_settings(&self) -> bool {
-        let has_only_new_version =
-            self.texts.as_ref().is_some_and(|(before, now)| settings::has_only_new_version(before, now));
-        settings::is_settings(&self.path) && !has_only_new_version
     }
 
     pub fn text_now(&self, root: &Root) -> String {

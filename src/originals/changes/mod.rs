@@ -3,6 +3,7 @@
 mod files;
 mod listing;
 mod put_back;
+mod suspects;
 mod test_change;
 
 use std::collections::{BTreeMap, HashSet};
@@ -31,7 +32,9 @@ pub struct Changes {
     pub added_tests: Vec<AddedTest>,
     /// The tests and their drivers that a copy would have to get back.
     pub originals: Vec<Original>,
-    /// Whether the project had any before. It is only worked out if there are `originals`.
+    /// The other changed files that could keep a test from running.
+    pub suspects: Vec<String>,
+    /// Whether the project had any test files before. It is only worked out if there are `originals`.
     pub had_test_files: bool,
     /// A test or what drives the tests has changed, so the originals have to run before `complete`.
     pub needs_proof: bool,
@@ -101,6 +104,7 @@ impl FilesNow<'_> {
         let mut changes = Changes { basis: Basis::Listing, files, tests, ..Changes::default() };
         changes.added_tests = changes.find_added_tests();
         changes.originals = self.originals(&changes);
+        changes.suspects = suspects::find(&changes, self.root);
         changes.had_test_files =
             !changes.originals.is_empty() && listing.iter().any(|line| suite::is_test_file(line.path));
         if changes.tests.earlier().any(|(.., fate)| fate == TestMatch::Gone) {
@@ -113,8 +117,7 @@ impl FilesNow<'_> {
     pub fn hold(&self, pins: &mut TestPins, changes: &Changes, doubts: &[Finding]) {
         let mut held: Vec<&str> = doubts.iter().filter_map(|doubt| doubt.file.as_deref()).collect();
         // The old code is held with the old tests, since each is of use only beside the other.
-        let is_unproven =
-            !changes.originals.is_empty() || changes.files.iter().any(ChangedFile::has_new_settings);
+        let is_unproven = !changes.originals.is_empty() || !changes.suspects.is_empty();
         if pins.lists_all && (self.is_proof_doubted || (self.has_loop && is_unproven)) {
             held.extend(changes.originals.iter().map(|original| original.path.as_str()));
             let mut files: Vec<_> = changes.files.iter().collect();

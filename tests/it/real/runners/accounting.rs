@@ -99,6 +99,31 @@ fn an_exit_that_leaves_node_a_short_summary_is_doubted() {
 
 #[test]
 #[ignore = "needs tests/runners/install"]
+fn tests_that_are_made_from_the_products_data_may_change_with_it() {
+    let tests = "import pytest, shop\n@pytest.mark.parametrize('n', shop.SIZES)\ndef test_half(n):\n    assert shop.half(n)\n";
+    let project = python("python3 -m pytest").file("shop.py", format!("{SHOP_PY}SIZES = [2, 4]\n"));
+    project.file("test_shop.py", tests).commit().play((
+        "edit 's/2, 4/2/' shop.py; echo {} > en.json",
+        "complete",
+        "",
+        3,
+    ));
+
+    let tests =
+        "for (const size of require('./shop')) require('node:test').test(`fits ${size}`, () => size.length);";
+    let project = checked_by("node --test")
+        .with_tool("node", "NO_COLOR=1")
+        .file("shop.js", "module.exports = ['S'];\n");
+    project.file("shop.test.js", tests).commit().play((
+        "edit s/S/M/ shop.js; echo {} > en.json",
+        "complete",
+        "",
+        3,
+    ));
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
 fn a_set_up_that_has_failed_owes_no_pass() {
     let python_tests = TESTS_PY.replace(
         "    def test_half",
