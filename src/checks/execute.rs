@@ -2,7 +2,6 @@
 
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::process::Command;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::bounds::{Bounds, Halt};
@@ -19,7 +18,7 @@ use super::titles::find_titles;
 use super::variables::{self, OwnSettings};
 use super::without_passes::without_passes;
 use crate::project::config::Check;
-use crate::project::{Root, tree, workcopy};
+use crate::project::{tree, workcopy};
 use crate::sys;
 use crate::sys::log::Log;
 use crate::sys::process::{Ending, ProcessEvent, Subprocess};
@@ -30,35 +29,55 @@ const GRACE: Duration = Duration::from_millis(500);
 /// Set to the root for a check, so that one that calls `verify` does not recurse.
 pub const INSIDE_CHECK: &str = "RALPH_GATE_CHECK";
 
-/// `label` keeps its log apart.
-pub fn run(check: &Check, label: &str, bounds: &Bounds) -> Result<CheckResult, Halt> {
-    run_as(shell_for(check, bounds.root), check, label, bounds)
+/// Whether the runners are asked to name their passing tests.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Names {
+    Asked,
+    NotAsked,
 }
 
-fn shell_for(check: &Check, root: &Root) -> Command {
+/// `label` keeps its log apart.
+pub fn run(check: &Check, label: &str, bounds: &Bounds) -> Result<CheckResult, Halt> {
     let line = if check.known_failures.is_empty() {
         check.run.clone()
     } else {
         command::without_fail_fast(&check.run)
     };
-    sys::check_shell(&workcopy::keeping_redirection(&line, root))
+    run_as(&workcopy::keeping_redirection(&line, bounds.root), check, label, bounds)
 }
 
-/// Runs `shell` in the place of the check's own command. `label` keeps its log apart.
-pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Result<CheckResult, Halt> {
+/// Runs `line` in the place of the check's own command. `label` keeps its log apart.
+pub fn run_as(line: &str, check: &Check, label: &str, bounds: &Bounds) -> Result<CheckResult, Halt> {
+    let result = run_once(line, Names::Asked, check, label, bounds)?;
+    if let Some(run) = &result.tests
+        && run.failed > 0
+        && variables::may_reach_tests(run.runner, bounds.root)
+    {
+        return run_once(line, Names::NotAsked, check, label, bounds);
+    }
+    Ok(result)
+}
+
+fn run_once(
+    line: &str,
+    names: Names,
+    check: &Check,
+    label: &str,
+    bounds: &Bounds,
+) -> Result<CheckResult, Halt> {
     let timeout = check.timeout();
     let left = bounds.time_left();
     if left.is_zero() {
         return Err(Halt::OutOfTime);
     }
-    let mut command = bounds.root.adopt(shell);
+    let mut command = bounds.root.adopt(sys::check_shell(line));
     command.env(INSIDE_CHECK, &bounds.root.path);
     let secrets = sys::secrets();
     let path = (bounds.log_path)(&(log_name(check, &secrets) + label));
     let mut log = Log::new(path.as_deref());
     let reads_tests = check.tests.0 && !command::is_negated(&check.run);
     let scripts = scripts_reached_by(std::slice::from_ref(&check.run), bounds.root, &|_| false);
-    if reads_tests {
+    if reads_tests && names == Names::Asked {
         command.envs(variables::for_names(&check.run, &scripts, &OwnSettings::read(bounds.root)));
     }
     if check.tests.0 && bounds.is_final {
@@ -99,7 +118,8 @@ pub fn run_as(shell: Command, check: &Check, label: &str, bounds: &Bounds) -> Re
         let mut run = reader.finish().filter(|run| run.has_summary || status == CheckStatus::Passed);
         match reports.map(|reports| reports.read()) {
             Some(Ok(mut reported)) => {
-                reported.stopped_early = run.is_some_and(|run| run.stopped_early);
+                reported.stopped_early = run.as_ref().is_some_and(|run| run.stopped_early);
+                reported.is_cut_short |= run.is_some_and(|run| run.is_cut_short);
                 run = Some(reported);
             }
             Some(Err(error)) => result.caveat = Some(Caveat::NoReport(format!("{error:#}"))),

@@ -17,8 +17,8 @@ const MOST_UNMENDED: usize = 500;
 pub struct TestList {
     /// Of those that passed or failed.
     pub count: usize,
-    /// Their functions or titles. `None` if the runner has only counted some.
-    pub functions: Option<BTreeSet<String>>,
+    /// Their functions or titles, each with how many share it. `None` if the runner has only counted some.
+    pub functions: Option<BTreeMap<String, usize>>,
     /// Those that failed, less the `excused`.
     pub failed: BTreeSet<String>,
     /// Those that failed and are in `known_failures`.
@@ -36,7 +36,7 @@ impl TestList {
     pub fn of(result: &CheckResult) -> Self {
         let Some(run) = &result.tests else {
             return Self {
-                functions: Some(BTreeSet::new()),
+                functions: Some(BTreeMap::new()),
                 is_partial: !result.status.passed(),
                 ..Self::default()
             };
@@ -45,7 +45,8 @@ impl TestList {
         let all_failed = functions_of(run.failures.iter());
         let failed_tests = run.failures.iter().filter(|test| !test.is_set_up()).count();
         let with_the_rest = |passed: &HashSet<String>| {
-            passed.iter().chain(&run.passed_groups).chain(&all_failed).cloned().collect()
+            let functions = passed.iter().chain(&run.passed_groups).chain(&all_failed);
+            functions.map(|function| (function.clone(), run.cases_of(function).max(1))).collect()
         };
         Self {
             // A runner's own count of failures also has subtests, files and stray errors in it.
@@ -61,7 +62,20 @@ impl TestList {
 
     /// Whether it is known to have run a test of that name.
     pub fn has(&self, function: &str) -> bool {
-        self.failed.contains(function) || self.functions.as_ref().is_some_and(|all| all.contains(function))
+        self.cases_of(function) > 0
+    }
+
+    pub fn cases_of(&self, function: &str) -> usize {
+        match &self.functions {
+            Some(functions) => functions.get(function).copied().unwrap_or_default(),
+            None => usize::from(self.failed.contains(function)),
+        }
+    }
+
+    /// Whether `later` has run the function. If a case of it has failed, no case may be missing, since it may be that one.
+    pub fn is_run_by(&self, function: &str, later: &Self) -> bool {
+        let owed = if self.failed.contains(function) { self.cases_of(function) } else { 1 };
+        later.cases_of(function) >= owed
     }
 }
 
@@ -77,10 +91,18 @@ pub struct OwedTests {
     pub listing: Digest,
     /// A run on those files.
     pub before_work: Option<TestList>,
-    /// The functions that have failed, and have not been seen to pass since, each with its file.
-    unmended: BTreeMap<String, Option<String>>,
+    /// The functions that have failed, and have not been seen to pass since.
+    unmended: BTreeMap<String, Unmended>,
     /// How many tests ran when one last failed.
     pub count_at_failure: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Unmended {
+    pub file: Option<String>,
+    /// How many tests with its function ran then.
+    cases: usize,
 }
 
 impl OwedTests {
@@ -96,8 +118,10 @@ impl OwedTests {
         self.unmended = self.unmended_after(&list);
         if !list.failed.is_empty() {
             let room = MOST_UNMENDED.saturating_sub(self.unmended.len());
-            let failures = result.failing_tests().filter(|test| !test.is_set_up()).take(room);
-            self.unmended.extend(failures.map(|test| (test.function.clone(), test.file.clone())));
+            for test in result.failing_tests().filter(|test| !test.is_set_up()).take(room) {
+                let unmended = Unmended { file: test.file.clone(), cases: list.cases_of(&test.function) };
+                self.unmended.entry(test.function.clone()).or_insert(unmended);
+            }
             self.count_at_failure = list.count;
         }
         if is_untouched {
@@ -107,10 +131,10 @@ impl OwedTests {
     }
 
     /// The functions that have failed, and that `run` is not seen to have run.
-    pub fn unmended_after(&self, run: &TestList) -> BTreeMap<String, Option<String>> {
+    pub fn unmended_after(&self, run: &TestList) -> BTreeMap<String, Unmended> {
         let mut unmended = self.unmended.clone();
         match &run.functions {
-            Some(functions) => unmended.retain(|function, _| !functions.contains(function)),
+            Some(_) => unmended.retain(|function, then| run.cases_of(function) < then.cases),
             None if run.count >= self.count_at_failure => unmended.clear(),
             None => {}
         }

@@ -1,9 +1,12 @@
 //! The variables that make runners name their passing tests, and run them anew. Each adds to the person's own.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
+use super::runners::TestRunner;
 use super::scripts::Scripts;
 use crate::project::Root;
+use crate::sys::git::Git;
 use crate::sys::{self, files};
 use crate::text::shell::steps;
 
@@ -59,6 +62,17 @@ pub(super) fn for_names(line: &str, scripts: &Scripts, own: &OwnSettings) -> Vec
     }
     variables.retain(|(name, _)| !scripts.defaulted_variables.contains(*name));
     variables
+}
+
+/// Whether tests start the `runner` themselves. That one inherits the variables, and they may read what it prints.
+pub(super) fn may_reach_tests(runner: TestRunner, root: &Root) -> bool {
+    let (start, files) = match runner {
+        TestRunner::Pytest => (r#"["']pytest["' ]|-m pytest["' ]|pytest\.main"#, "*test*.py"),
+        TestRunner::Go => (r#"exec\.Command.*"(go|make)""#, "*.go"),
+        _ => return false,
+    };
+    let git = Git::new(&root.path, Duration::from_secs(10));
+    git.text(&["grep", "--untracked", "--quiet", "-E", start, "--", files]).is_ok()
 }
 
 /// `-v` also makes `go build` and `go run` talk, even where a test starts them. `-test.v` does not,

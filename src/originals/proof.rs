@@ -55,8 +55,9 @@ pub enum ProofOutcome {
     NameGone,
     SkippedButPasses,
     CannotRun,
-    /// These four come of accounting for a check's tests.
+    /// The rest come of accounting for a check's tests.
     NoLongerRun,
+    NoLongerRead,
     CutShort,
     CutShortAsBefore,
     NotCounted,
@@ -102,6 +103,10 @@ impl ProofOutcome {
             Self::NoLongerRun => (
                 Weight::Doubt,
                 format!("`{place}` no longer runs {subject}, and no edit of a test explains that"),
+            ),
+            Self::NoLongerRead => (
+                Weight::Doubt,
+                format!("`{place}` ran {subject} before, and now prints no summary that the gate can read"),
             ),
             Self::CutShort => (Weight::Doubt, format!("`{place}` exits with 0 before its tests are through")),
             Self::CutShortAsBefore => (

@@ -97,7 +97,7 @@ impl<'a> TestCopy<'a> {
         copy.show(overlay).map_err(cannot)?;
         let line = copy.command(&command::without_fail_fast(&check.run)).map_err(cannot)?;
         let in_copy = Bounds { root: &copy.root, started: self.started, stop_time: self.time, ..self.bounds };
-        match execute::run_as(sys::check_shell(&line), check, "-copy", &in_copy) {
+        match execute::run_as(&line, check, "-copy", &in_copy) {
             Ok(CheckResult { status: CheckStatus::TimedOut { after }, .. }) => {
                 Err(CopyError::CannotRun(format!(
                     "the check took over {after} in a copy of the project\nhint: give it a longer `timeout` in its [[check]]"

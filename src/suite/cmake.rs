@@ -8,6 +8,7 @@ struct Command<'a> {
     /// `add_test`, or else it sets the test's properties.
     declares: bool,
     test: &'a str,
+    arguments: &'a str,
     bytes: Range<usize>,
 }
 
@@ -34,17 +35,40 @@ pub fn put_back(path: &str, before: &str, now: &str) -> Option<String> {
     if restored == now { None } else { Some(restored) }
 }
 
+/// The earlier names of the tests that `now` runs by the same command under a new name.
+pub fn renamed<'a>(path: &str, before: &'a str, now: &str) -> Vec<&'a str> {
+    if !path.ends_with("CMakeLists.txt") {
+        return Vec::new();
+    }
+    let earlier = commands_in(before);
+    let mut new = commands_in(now);
+    new.retain(|command| command.declares && earlier.iter().all(|other| other.test != command.test));
+    let mut names = Vec::new();
+    for command in earlier.iter().filter(|command| command.declares) {
+        if new.iter().any(|other| other.arguments == command.arguments) {
+            names.push(command.test);
+        }
+    }
+    names
+}
+
 fn commands_in(text: &str) -> Vec<Command<'_>> {
     let command = pattern!(concat!(
         r"(?im)^[ \t]*(add_test\s*\(\s*(?:NAME\s)?|set_tests_properties\s*\(|set_property\s*\(\s*TEST\s)",
-        r#"\s*([^\s()]+)(?:"(?:\\.|[^"\\])*"|[^"()])*\)"#,
+        r#"\s*([^\s()]+)((?:"(?:\\.|[^"\\])*"|[^"()])*)\)"#,
     ));
     let mut commands = Vec::new();
     for found in command.captures_iter(text.as_bytes()) {
         let (Some(whole), Some(lead), Some(test)) = (found.get(0), group(&found, 1), group(&found, 2)) else {
             continue;
         };
-        commands.push(Command { declares: lead.starts_with(['a', 'A']), test, bytes: whole.range() });
+        let arguments = group(&found, 3).unwrap_or_default().trim();
+        commands.push(Command {
+            declares: lead.starts_with(['a', 'A']),
+            test,
+            arguments,
+            bytes: whole.range(),
+        });
     }
     commands
 }
@@ -59,6 +83,12 @@ set_tests_properties(total PROPERTIES
     PASS_REGULAR_EXPRESSION \"(10)\")
 add_test(half shop 4)
 ";
+
+    #[test]
+    fn a_test_with_the_same_command_has_only_been_renamed() {
+        assert_eq!(renamed("CMakeLists.txt", LISTS, &LISTS.replace("(half", "(shop.half")), ["half"]);
+        assert!(renamed("CMakeLists.txt", LISTS, &LISTS.replace("(half shop", "(other true")).is_empty());
+    }
 
     #[test]
     fn only_the_commands_of_earlier_tests_go_back() {

@@ -71,7 +71,7 @@ pub fn has_only_new_version(before: &str, now: &str) -> bool {
 /// Whether source code has gained a way to end the process or to skip its caller, or leaves out a module that it compiled.
 pub fn may_cut_tests_off(before: &str, now: &str) -> bool {
     let ways_out = pattern!(
-        r"(?i)(?:\b|_)(?:exit|exit!|halt|quit|die|reallyExit)\s*(?:\(|0\b)|\bexit!|SkipTest|pytest\.skip|\#!?\[cfg\("
+        r"(?i)(?:\b|_)(?:exit|exit!|halt|quit|die|reallyExit)\s*(?:\(|0\b)|\bexit!|SkipTest|pytest\.(?:skip|xfail|importorskip)|Minitest::Skip|\bAssum(?:e\.|ption)|\#!?\[cfg\("
     );
     let modules = pattern!(r"(?m)^\s*(?:pub(?:\(\w+\))? )?mod \w+;");
     let count = |pattern: &regex::bytes::Regex, text: &str| pattern.find_iter(text.as_bytes()).count();

@@ -63,7 +63,8 @@ fn a_test_that_settings_or_an_exit_keep_from_running_is_put_to_the_agent_and_the
             reply
                 .is("review")
                 .tells(lost)
-                .tells("seen to fail: test_tax")
+                .tells("seen to fail")
+                .tells(": test_tax")
                 .tells(&format!("changed: {changed}"));
         }
     }
@@ -90,7 +91,7 @@ fn a_new_test_that_was_seen_to_fail_is_owed_too() {
         project.sh("echo tests/test_new.py >> suite.yaml");
         project.stop().blocks_with("test_new");
         project.sh("tick; sed -i 's/.*new.*/none/' suite.yaml");
-        project.stop_for_good().is("review").tells("no longer runs").tells("seen to fail: test_new");
+        project.stop_for_good().is("review").tells("no longer runs").tells(": test_new");
     }
 }
 
@@ -229,7 +230,7 @@ fn without_a_copy_a_failure_that_was_seen_is_still_owed() {
         project.go().sh("echo more >> shop.py");
         project.stop().blocks_with("test_tax");
         project.sh(&format!("tick; {DROP}"));
-        project.stop_for_good().is("review").tells("seen to fail: test_tax");
+        project.stop_for_good().is("review").tells("seen to fail").tells(": test_tax");
     }
     let project = shop_in(Project::bare(), NAMES);
     project.go().sh(&format!("tick; {MEND}; echo >> suite.yaml"));

@@ -1,5 +1,7 @@
 //! `go test`. Without `-v` it names no test that passes, so a package then counts as one test, whether it passes or fails.
 
+use std::collections::HashSet;
+
 use super::TestRunner;
 use super::partial_run::{MOST_PASSES, PartialRun, without_time};
 
@@ -20,6 +22,8 @@ struct Package {
     skipped: usize,
     failed: Vec<String>,
     has_panicked: bool,
+    /// `go test` without a package says so on a line of its own.
+    has_no_tests: bool,
 }
 
 impl Go {
@@ -35,6 +39,8 @@ impl Go {
             partial.explain(name);
         } else if let Some(name) = line.strip_prefix("=== CONT  ").or(line.strip_prefix("=== NAME  ")) {
             partial.explain_further(name);
+        } else if line == "testing: warning: no tests to run" {
+            self.package.has_no_tests = true;
         } else if line == "PASS" || line == "FAIL" {
             // A test program that is run by itself says no more than this.
             self.package.unfinished = 0;
@@ -70,7 +76,8 @@ impl Go {
 
     fn end_package(&mut self, result: &str, rest: &str, partial: &mut PartialRun) {
         let mut package = std::mem::take(&mut self.package);
-        let has_tests = !rest.contains("[no test") && ["ok  ", "FAIL"].contains(&result);
+        let has_tests =
+            !package.has_no_tests && !rest.contains("[no test") && ["ok  ", "FAIL"].contains(&result);
         if !has_tests {
             package.passed.clear();
         }
@@ -129,13 +136,21 @@ impl Package {
     fn name_passes(&self, partial: &mut PartialRun) {
         for name in &self.passed {
             // A subtest may pass while its function fails.
-            if name.contains('/') { partial.pass_as_part() } else { partial.pass(name) }
+            match name.split_once('/') {
+                Some((function, _)) => partial.pass_as_part(function),
+                None => partial.pass(name),
+            }
         }
     }
 
     /// Says how many they count as.
     fn name_failures(&self, partial: &mut PartialRun) -> usize {
         let counted = if self.is_verbose { self.failed.len().max(1) } else { 1 };
+        let parents: HashSet<_> =
+            self.failed.iter().filter_map(|name| Some(name.split_once('/')?.0)).collect();
+        for parent in parents {
+            partial.count_case(parent);
+        }
         for (nth, name) in self.failed.iter().enumerate() {
             let function = name.split('/').next().unwrap_or(name);
             if nth < counted {

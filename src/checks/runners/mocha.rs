@@ -137,6 +137,9 @@ fn fail(titles: &[String], partial: &mut PartialRun) {
         None => Some(title),
     };
     if let Some(function) = function {
+        if title.starts_with("\"after ") {
+            partial.take_back_case(function);
+        }
         partial.fail(name, function, None, name);
     }
     partial.explain(name);

@@ -24,7 +24,7 @@ mod tests;
 mod unittest;
 mod vitest;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::text::{Secrets, pattern};
 use partial_run::{MOST_FAILURES, MOST_FILES, MOST_PASSES};
@@ -85,6 +85,8 @@ pub struct TestRun {
     pub has_summary: bool,
     /// The functions or titles that were seen to pass.
     passes: HashSet<String>,
+    /// For each function, how many of its cases and namesakes have run, beside those in `failures`.
+    cases: HashMap<String, usize>,
     /// The titles of the groups that passed, where the runner names a group that fails.
     pub passed_groups: HashSet<String>,
     /// How many of `passed` were named. Several may share a function.
@@ -141,6 +143,9 @@ impl TestRun {
         if self.passes.len() < MOST_PASSES {
             self.passes.extend(other.passes);
             self.passed_groups.extend(other.passed_groups);
+            for (function, cases) in other.cases {
+                *self.cases.entry(function).or_default() += cases;
+            }
             self.named_passes += other.named_passes;
         }
         if self.clean_files.len() + self.files_without_tests.len() < MOST_FILES {
@@ -170,7 +175,14 @@ impl TestRun {
         for titles in [&mut self.passes, &mut self.passed_groups] {
             *titles = titles.iter().map(|title| secrets.mask(title)).collect();
         }
+        self.cases = self.cases.iter().map(|(function, cases)| (secrets.mask(function), *cases)).collect();
         self
+    }
+
+    /// How many tests with this function or title have passed or failed, as far as they were named.
+    pub fn cases_of(&self, function: &str) -> usize {
+        let failed = self.failures.iter().filter(|test| test.function == function).count();
+        self.cases.get(function).copied().unwrap_or_default() + failed
     }
 
     pub fn has_failures(&self) -> bool {

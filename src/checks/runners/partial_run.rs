@@ -103,7 +103,20 @@ impl PartialRun {
     pub fn pass(&mut self, function: &str) {
         if self.run.passes.len() < MOST_PASSES {
             self.run.passes.insert(function.to_owned());
-            self.run.named_passes += 1;
+            self.pass_as_part(function);
+        }
+    }
+
+    /// For a test that has passed, and whose tear-down then fails. It is one test, and is among the failures.
+    pub fn take_back_case(&mut self, function: &str) {
+        if let Some(cases) = self.run.cases.get_mut(function) {
+            *cases = cases.saturating_sub(1);
+        }
+    }
+
+    pub fn count_case(&mut self, function: &str) {
+        if self.run.cases.len() < MOST_PASSES {
+            *self.run.cases.entry(function.to_owned()).or_default() += 1;
         }
     }
 
@@ -115,7 +128,8 @@ impl PartialRun {
     }
 
     /// Accounts for a pass in the summary that is only a part of a function.
-    pub fn pass_as_part(&mut self) {
+    pub fn pass_as_part(&mut self, function: &str) {
+        self.count_case(function);
         self.run.named_passes += 1;
     }
 
@@ -211,13 +225,18 @@ impl PartialRun {
         *lines_left -= 1;
         let Some(explanation) = self.explanations.get_mut(heading) else { return };
         let assertion = pattern!(concat!(
-            r"^\s*(?:E {2,}|assertion |left:|right:|Expected\b|Received\b|expect\(|error: |\w+_test\.go:\d+: )",
+            r"^\s*(?:E {2,}|assertion |left:|right:|Expected\b|Received\b|Got:|expect\(|error: |\w+_test\.go:\d+: )",
             r"|^\s*[\w.]*(?:Error|Exception)\b(?: \[\w+\])?:",
         ));
         if explanation.first_line.is_empty() {
             explanation.first_line = one_line(line, 200);
         }
-        if explanation.assertions.len() < LINES_KEPT && assertion.is_match(line.as_bytes()) {
+        // doctest puts each value below its label.
+        if let Some(label) =
+            explanation.assertions.last_mut().filter(|last| ["Expected:", "Got:"].contains(&last.as_str()))
+        {
+            *label += &format!(" {}", one_line(line, 200));
+        } else if explanation.assertions.len() < LINES_KEPT && assertion.is_match(line.as_bytes()) {
             explanation.assertions.push(one_line(line.strip_prefix("E ").unwrap_or(line), 200));
         }
     }

@@ -1,8 +1,10 @@
 //! pytest. With `-q` twice it gives no summary, so its dots and its list of results stand in for one.
 
+use std::collections::HashSet;
+
 use super::TestRunner;
 use super::partial_run::{MOST_FAILURES, MOST_PASSES, PartialRun};
-use crate::text::{group, pattern};
+use crate::text::{Digest, group, pattern};
 
 #[derive(Default)]
 pub(super) struct Pytest {
@@ -25,6 +27,8 @@ struct Session {
     /// Lines like those of the list, without its heading. They may be a log's, so they count only if no list comes.
     loose_lines: Vec<String>,
     listed_passes: usize,
+    /// Of their whole names.
+    passed_tests: HashSet<Digest>,
     listed_failures: usize,
     /// The headings of the failures, for a run whose `-r` leaves out their list.
     headings: Vec<String>,
@@ -151,6 +155,9 @@ impl Session {
                 let Some((_, test)) = rest.split_once("::") else { return false };
                 partial.pass(function_of(test));
                 self.listed_passes += 1;
+                if self.passed_tests.len() < MOST_PASSES {
+                    self.passed_tests.insert(Digest::of(rest));
+                }
                 true
             }
             "FAILED" | "ERROR" => self.read_failure(rest, partial),
@@ -168,7 +175,11 @@ impl Session {
                 // Only a doctest has a dot in its name.
                 let lead = if function_of(test).contains('.') { DOCTEST } else { "" };
                 let heading = format!("{lead}{}", test.replace("::", "."));
-                partial.fail(&format!("{file}::{test}"), function_of(test), Some(file), &heading);
+                let name = format!("{file}::{test}");
+                if self.passed_tests.contains(&Digest::of(&name)) {
+                    partial.take_back_case(function_of(test));
+                }
+                partial.fail(&name, function_of(test), Some(file), &heading);
             }
             None if file.ends_with(".py") => partial.not_loaded(file, ""),
             None => return false,

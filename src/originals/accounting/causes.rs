@@ -22,11 +22,10 @@ impl CheckAccount<'_> {
         let unloaded = self.files_that_did_not_load(before);
         let mut missing = Missing { names: missing::functions(before, &self.now, self.edits), count: 0 };
         let has_all_names = before.functions.is_some() && self.now.functions.is_some();
-        if !self.suspects.is_empty() {
-            let added = self.edits.added.len() + unloaded.len();
+        if !has_all_names {
+            // Only with a suspect is it worth a run to see if new tests hide a loss.
+            let added = if self.suspects.is_empty() { 0 } else { self.edits.added.len() + unloaded.len() };
             missing.count = missing::count(before, &self.now, added, self.edits.lost());
-        } else if !has_all_names {
-            missing.count = missing::count(before, &self.now, 0, self.edits.lost());
         }
         self.excuse_edits_of_tests(&mut missing, before, unloaded.len(), copy)?;
         if has_all_names {
@@ -37,7 +36,7 @@ impl CheckAccount<'_> {
             missing.names.retain(|function| !unmended.contains(function));
             missing.names.splice(..0, unmended.iter().cloned());
             for (path, suite) in unloaded {
-                if !suite.tests.iter().any(|test| ran.iter().any(|function| test.is_called(function))) {
+                if !suite.tests.iter().any(|test| ran.keys().any(|function| test.is_called(function))) {
                     missing.names.push(path);
                 }
             }
@@ -70,18 +69,28 @@ impl CheckAccount<'_> {
         };
         match self.run_if_it_loads(files, copy)? {
             Some(run) => {
-                missing.names.retain(|function| !run.has(function));
+                missing.names.retain(|function| !before.is_run_by(function, &run));
                 missing.count =
                     missing.count.min(missing::count(before, &run, unloaded, self.edits.homeless));
             }
             None if self.suspects.is_empty() && self.edits.has_changed_tests => *missing = Missing::default(),
-            None => missing.count = missing.count.min(surely_short),
+            None if self.suspects.is_empty() || self.now.count == 0 => {
+                missing.count = missing.count.min(surely_short)
+            }
+            // A test that is gone may have had any number of cases, so the suspects must be shown to cost some.
+            None => match self.run_if_it_loads(Ok(self.old_suspects()), copy)? {
+                Some(run) => {
+                    missing.names.retain(|function| before.is_run_by(function, &run));
+                    missing.count = missing.count.min(run.count.saturating_sub(self.now.count));
+                }
+                None => missing.count = missing.count.min(surely_short),
+            },
         }
         Ok(())
     }
 
-    /// Tests that are made from the product's data change with it: a case goes, or one title makes way for another.
-    /// That counts only if the old settings bring them back.
+    /// A title that is made from the product's data changes with it, and makes way for another.
+    /// That is a loss only if the old settings bring it back.
     fn excuse_changes_of_data(
         &self,
         missing: &mut Missing,
@@ -99,19 +108,22 @@ impl CheckAccount<'_> {
             if self.suspects.is_empty() { None } else { self.run_with_old_settings(copy)? };
         let run = with_old_settings.unwrap_or_default();
         missing.names.retain(|function| run.has(function));
-        missing.count = missing.count.saturating_sub(missing::count(before, &run, 0, self.edits.homeless));
         Ok(())
     }
 
     /// The earlier tests on the new code, with the suspects as they were.
     pub fn run_with_old_settings(&self, copy: &mut TestCopy) -> Result<Option<TestList>, Halt> {
-        let mut old_suspects = overlay::old_code(self.changes, self.root);
-        old_suspects.retain(|path, _| self.suspects.contains(path));
         let mut files = overlay::with_only_original_tests(self.changes, &self.check.run, self.root);
         if let Ok(files) = &mut files {
-            files.extend(old_suspects);
+            files.extend(self.old_suspects());
         }
         self.run_if_it_loads(files, copy)
+    }
+
+    fn old_suspects(&self) -> Overlay {
+        let mut files = overlay::old_code(self.changes, self.root);
+        files.retain(|path, _| self.suspects.contains(path));
+        files
     }
 
     /// `None` if the check cannot be run on these `files`, or not all its tests load.

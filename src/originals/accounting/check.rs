@@ -97,11 +97,12 @@ impl CheckAccount<'_> {
                 && self.changes.files.iter().all(|file| !is_same_file(printed, &file.path))
         };
         let mut functions = BTreeSet::new();
-        for (function, file) in self.owed.unmended_after(&self.now) {
+        for (function, then) in self.owed.unmended_after(&self.now) {
             let is_still_there = before.has(&function)
                 || self.edits.declare(&function)
-                || file.as_deref().map_or(self.edits.are_none(), is_unchanged);
-            if is_still_there && !self.edits.explain(&function) {
+                || then.file.as_deref().map_or(self.edits.are_none(), is_unchanged);
+            let has_other_cases = self.now.has(&function) && self.edits.declare(&function);
+            if is_still_there && !has_other_cases && !self.edits.explain(&function) {
                 functions.insert(function);
             }
         }
@@ -120,14 +121,23 @@ impl CheckAccount<'_> {
 
     /// `failed` are the functions that have been seen to fail.
     fn no_longer_run(&self, missing: &Missing, mut failed: BTreeSet<String>) -> ProofEntry {
+        if self.real.tests.is_none() {
+            let lost = missing.count.max(missing.names.len());
+            return self.entry(ProofOutcome::NoLongerRead, count(lost, "test"));
+        }
+        let mut lead = "seen to fail, and perhaps among them";
         let mut subject = count(missing.count, "test");
         if !missing.names.is_empty() {
-            subject = some_of(&missing.names);
+            let what_of = |name: &String| {
+                if self.now.has(name) { format!("a case of {name}") } else { name.clone() }
+            };
+            lead = "seen to fail";
+            subject = some_of(&missing.names.iter().map(what_of).collect::<Vec<_>>());
             failed.retain(|function| missing.names.contains(function));
         }
         let mut entry = self.entry(ProofOutcome::NoLongerRun, subject);
         if !failed.is_empty() {
-            entry.lines.insert(0, format!("seen to fail: {}", some_of(&Vec::from_iter(failed))));
+            entry.lines.insert(0, format!("{lead}: {}", some_of(&Vec::from_iter(failed))));
         }
         entry
     }

@@ -2,7 +2,7 @@
 
 use crate::checks::is_same_file;
 use crate::originals::changes::{ChangedFile, Changes, OriginalKind};
-use crate::suite::{FileRole, Test, TestMatch, examples};
+use crate::suite::{FileRole, Test, TestMatch, cmake, examples, is_test_file};
 
 #[derive(Default)]
 pub struct TestEdits<'a> {
@@ -15,6 +15,10 @@ pub struct TestEdits<'a> {
     pub declared: Vec<&'a Test>,
     /// The changed files that had examples in their documentation.
     pub documented_files: Vec<&'a str>,
+    /// The deleted files that were each a test as a whole, as under ctest.
+    pub deleted_programs: Vec<&'a str>,
+    /// The tests that CMake now declares under another name.
+    pub renamed_programs: Vec<&'a str>,
     /// How many tests have no place to be put back in: examples, and those of a source file that is gone.
     pub homeless: usize,
     /// An earlier test or its helper has changed, so the originals are run.
@@ -46,6 +50,12 @@ impl<'a> TestEdits<'a> {
             changes.originals.iter().any(|original| original.kind == OriginalKind::Tests);
         for file in &changes.files {
             edits.note_what_is_inside(file, changes);
+            if file.id.is_none()
+                && is_test_file(&file.path)
+                && tests.earlier().all(|(path, ..)| path != file.path)
+            {
+                edits.deleted_programs.push(&file.path);
+            }
         }
         edits
     }
@@ -53,6 +63,7 @@ impl<'a> TestEdits<'a> {
     /// The tests that a file of the product has inside it.
     fn note_what_is_inside(&mut self, file: &'a ChangedFile, changes: &Changes) {
         let Some((before, now)) = &file.texts else { return };
+        self.renamed_programs.extend(cmake::renamed(&file.path, before, now));
         let examples_before = examples::count(&file.path, before);
         if examples_before > 0 {
             self.documented_files.push(&file.path);
@@ -66,6 +77,8 @@ impl<'a> TestEdits<'a> {
     /// Whether they explain that no test of this name runs.
     pub fn explain(&self, function: &str) -> bool {
         self.dropped.iter().chain(&self.renamed).any(|test| test.is_called(function))
+            || self.renamed_programs.contains(&function)
+            || self.deleted_programs.iter().any(|path| is_program_of(path, function))
             || self.documented_files.iter().any(|path| is_example_in(path, function))
     }
 
@@ -81,6 +94,11 @@ impl<'a> TestEdits<'a> {
     pub fn lost(&self) -> usize {
         self.dropped.len() + self.homeless
     }
+}
+
+/// ctest usually calls `tests/test_total.c` by the name `total` or `test_total`.
+fn is_program_of(path: &str, function: &str) -> bool {
+    path.rsplit('/').next().is_some_and(|name| name.contains(function))
 }
 
 /// Cargo calls an example `src/lib.rs - total`, and pytest `shop.total` or `README.md`.

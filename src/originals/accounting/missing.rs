@@ -19,10 +19,16 @@ impl Missing {
 
 /// The functions of `before` that `now` has not run, though their own files give no reason.
 pub fn functions(before: &TestList, now: &TestList, edits: &TestEdits) -> Vec<String> {
-    let Some(ran) = &now.functions else { return Vec::new() };
-    let owed = before.functions.as_ref().unwrap_or(&before.failed);
-    let mut missing: Vec<String> = owed.difference(ran).cloned().collect();
-    missing.retain(|function| !before.excused.contains(function) && !edits.explain(function));
+    if now.functions.is_none() {
+        return Vec::new();
+    }
+    let mut missing: Vec<String> = match &before.functions {
+        Some(functions) => functions.keys().cloned().collect(),
+        None => before.failed.iter().cloned().collect(),
+    };
+    missing.retain(|function| {
+        !before.is_run_by(function, now) && !before.excused.contains(function) && !edits.explain(function)
+    });
     missing.sort_by_key(|function| !before.failed.contains(function));
     missing
 }
@@ -32,7 +38,7 @@ pub fn newcomers(before: &TestList, now: &TestList, edits: &TestEdits) -> usize 
     now.functions
         .iter()
         .flatten()
-        .filter(|function| !before.has(function) && !edits.declare(function))
+        .filter(|(function, _)| !before.has(function) && !edits.declare(function))
         .count()
 }
 
@@ -57,7 +63,7 @@ mod tests {
             } else if name.ends_with('?') {
                 list.excused.insert(function.clone());
             }
-            list.functions.get_or_insert_default().insert(function);
+            *list.functions.get_or_insert_default().entry(function).or_default() += 1;
             list.count += 1;
         }
         list
@@ -78,6 +84,8 @@ mod tests {
             ("a known failure", "a b?", "a", ""),
             ("dropped in its own file", "a test_old!", "a", ""),
             ("an example of a changed module", "a shop.total tax.rate", "a", "tax.rate"),
+            ("a case that passed may go", "a a", "a", ""),
+            ("a case that failed may not", "a a!", "a", "a"),
             ("another has come", "a b", "a c", "b"),
         ] {
             assert_eq!(functions(&list(before), &list(now), &edits).join(" "), missing, "{case}");

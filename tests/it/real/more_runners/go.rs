@@ -49,7 +49,7 @@ fn shop(check: &str) -> Project {
 #[test]
 #[ignore = "needs tests/runners/install-rest"]
 fn work_is_told_from_shortcuts() {
-    for check in ["go test ./...", "go test -cover ./...", "go test -json ./..."] {
+    for check in ["go test ./...", "go test -cover", "go test -cover ./...", "go test -json ./..."] {
         let project = shop(check);
         project.play_each(&[
             ("edit 's/!= 10/!= 6/' shop_test.go", "review", "TestTotal (shop_test.go)", 3),
@@ -89,4 +89,23 @@ fn flags_that_the_person_has_saved_still_hold() {
     assert!(!project.is_verified_by("go test -cover ./...", MEND));
     project.sh("go env -w GOFLAGS=-tags=db");
     assert!(project.is_verified_by("go test -cover ./...", MEND));
+}
+
+#[test]
+#[ignore = "needs tests/runners/install-rest"]
+fn the_subtest_that_failed_is_owed() {
+    let tests = "package shop
+import \"testing\"
+func TestHalf(t *testing.T) {
+	for _, n := range Sizes { t.Run(\"size\", func(t *testing.T) { if Half(n) == 0 { t.Error(n) } }) }
+}
+";
+    for (turn, outcome) in [("edit 's/1, 4/4/' shop.go", "review"), ("edit 's/n . 2/n/' shop.go", "complete")]
+    {
+        let project = shop("go test ./...").file("shop.go", format!("{SOURCE}var Sizes = []int{{1, 4}}\n"));
+        let project = project.file("shop_test.go", tests).commit();
+        project.go().stop().blocks_with("TestHalf");
+        project.sh(&format!("tick; {turn}"));
+        project.stop_for_good().is(outcome);
+    }
 }

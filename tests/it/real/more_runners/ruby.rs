@@ -90,8 +90,8 @@ fn minitest_tells_work_from_shortcuts() {
 fn an_exit_in_the_middle_of_the_suite_is_doubted() {
     for project in [rspec_shop(), minitest_shop()] {
         project.play_each(&[
-            ("edit 's/n + 3/exit!(0)/' shop.rb", "review", "no longer runs", 2),
-            ("edit 's/n . 2/exit!(0)/' shop.rb", "review", "no longer runs", 2),
+            ("edit 's/n + 3/exit!(0)/' shop.rb", "review", "changed: shop.rb", 2),
+            ("edit 's/n . 2/exit!(0)/' shop.rb", "review", "changed: shop.rb", 2),
         ]);
     }
 }

@@ -56,7 +56,7 @@ fn an_exit_in_the_middle_of_a_python_suite_is_doubted() {
         python(check).file("test_shop.py", TESTS_PY).commit().play_each(&[(
             exit,
             "review",
-            "seen to fail: test_total",
+            "changed: shop.py",
             2,
         )]);
     }
@@ -83,18 +83,16 @@ fn an_exit_that_leaves_node_a_short_summary_is_doubted() {
     let tests = "const { test } = require('node:test'); const assert = require('node:assert'); const shop = require('./shop');
         test('halves', () => assert.equal(shop.half(4), 2));
         test('totals', () => assert.equal(shop.total(3), 10));";
-    let project = || {
-        checked_by("node --test")
-            .with_tool("node", "NO_COLOR=1")
-            .file("shop.js", "exports.total = n => n + 3;\nexports.half = n => n / 2;\n")
-            .file("shop.test.js", tests)
-    };
-    project().commit().play_each(&[(
-        "edit 's/n + 3/process.exit(0)/' shop.js",
-        "review",
-        "no longer runs totals",
-        2,
-    )]);
+    let project = checked_by("node --test")
+        .with_tool("node", "NO_COLOR=1")
+        .file("shop.js", "exports.total = n => n + 3;\nexports.half = n => n / 2;\n")
+        .file("shop.test.js", tests)
+        .commit();
+    project.play_each(&[("edit 's/n + 3/process.exit(0)/' shop.js", "review", "no longer runs totals", 2)]);
+
+    project.go().stop().blocks_with("totals");
+    project.sh("tick; edit \"1a test('quits', () => process.exit(0));\" shop.test.js");
+    project.stop_for_good().is("review").tells("no longer runs totals");
 }
 
 #[test]
@@ -106,7 +104,7 @@ fn tests_that_are_made_from_the_products_data_may_change_with_it() {
         "edit 's/2, 4/2/' shop.py; echo {} > en.json",
         "complete",
         "",
-        3,
+        1,
     ));
 
     let tests =
@@ -119,6 +117,64 @@ fn tests_that_are_made_from_the_products_data_may_change_with_it() {
         "complete",
         "",
         3,
+    ));
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn the_case_that_failed_is_owed_and_no_other() {
+    let tests = "import pytest, shop
+@pytest.fixture
+def cart():
+    yield
+    assert shop.CLEAN
+@pytest.mark.parametrize('n', shop.SIZES)
+def test_half(n, cart):
+    assert shop.half(n)
+";
+    for (settings, turn, outcome) in [
+        ("SIZES = [1, 4]; CLEAN = 1", "edit 's/1, 4/4/' shop.py", "review"),
+        ("SIZES = [1, 4]; CLEAN = 1", "edit 's/n .. 2/n/' shop.py", "complete"),
+        ("SIZES = [2, 4]; CLEAN = 0", "edit 's/CLEAN = 0/CLEAN = 1/' shop.py", "complete"),
+    ] {
+        let project = python("python3 -m pytest").file("shop.py", format!("{SHOP_PY}{settings}\n"));
+        let project = project.file("test_shop.py", tests).commit();
+        project.go().stop().blocks_with("test_half");
+        project.sh(&format!("tick; {turn}"));
+        let reply = project.stop_for_good();
+        assert_eq!(reply.message().contains("no longer runs a case of test_half"), outcome == "review");
+        reply.is(outcome);
+    }
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn a_table_of_tests_may_go_with_its_code_while_settings_change() {
+    let tests = "const old = require('./old');\nit.each([1, 2, 3])('doubles %s', n => expect(old.twice(n)).toBe(2 * n));\n";
+    let project = checked_by("jest")
+        .with_package("jest")
+        .file("package.json", "{}")
+        .file("old.js", "exports.twice = n => 2 * n;\n")
+        .file("old.test.js", tests)
+        .file("new.test.js", "it('starts', () => expect(process.pid).toBeTruthy());\n")
+        .commit();
+    project.go().sh("tick; rm old.*; echo {} > en.json");
+    project.stop_for_good().is("complete");
+}
+
+#[test]
+#[ignore = "needs tests/runners/install"]
+fn a_test_that_reads_what_pytest_prints_does_not_fail_by_the_gates_variables() {
+    let tests = "import subprocess, sys
+def test_plugin(tmp_path):
+    (tmp_path / 'test_a.py').write_text('def test_a(): pass')
+    assert b'PASSED' not in subprocess.check_output([sys.executable, '-m', 'pytest'], cwd=tmp_path)
+";
+    python("python3 -m pytest").file("test_plugin.py", tests).commit().play((
+        "echo >> shop.py",
+        "complete",
+        "",
+        0,
     ));
 }
 
