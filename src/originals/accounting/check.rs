@@ -79,7 +79,8 @@ impl CheckAccount<'_> {
             None => TestList::of(&copy.run(self.check, overlay::old_code(self.changes, self.root))?),
         };
         // The work may have mended what stopped that run, and then the old settings show more on the new code.
-        if before.is_partial && !self.suspects.is_empty() {
+        let has_only_new_tests = self.now.count > 0 && self.now.count <= self.edits.added.len();
+        if before.is_partial && !self.suspects.is_empty() && !has_only_new_tests {
             let with_old_settings = self.run_with_old_settings(copy).map_err(|_| CopyError::Cancelled)?;
             match with_old_settings {
                 Some(run) if run.count > before.count => before = run,
@@ -136,6 +137,9 @@ impl CheckAccount<'_> {
             failed.retain(|function| missing.names.contains(function));
         }
         let mut entry = self.entry(ProofOutcome::NoLongerRun, subject);
+        if self.now.is_cut_short {
+            entry.lines.insert(0, "it exits with 0 before its tests are through".into());
+        }
         if !failed.is_empty() {
             entry.lines.insert(0, format!("{lead}: {}", some_of(&Vec::from_iter(failed))));
         }

@@ -56,7 +56,7 @@ fn an_exit_in_the_middle_of_a_python_suite_is_doubted() {
         python(check).file("test_shop.py", TESTS_PY).commit().play_each(&[(
             exit,
             "review",
-            "changed: shop.py",
+            "before its tests are through\n    changed: shop.py",
             2,
         )]);
     }
