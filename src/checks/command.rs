@@ -129,6 +129,23 @@ pub(super) fn is_dry_run(line: &str) -> bool {
     !tests.is_empty() && tests.iter().all(|step| has_flag(&step.command(), &["--dry-run", "-list"]))
 }
 
+/// npm and pnpm show each script that they start, and may say nothing when no package has one for `test`.
+pub(super) fn started_no_test_script(line: &str, output: &[u8]) -> bool {
+    let steps = steps(line);
+    let shows_its_script = |&(at, step): &(usize, &Step)| {
+        let words = step.command();
+        ["npm", "pnpm"].contains(&step.program())
+            && words.iter().any(|word| *word == "test" || word.starts_with("test:"))
+            && !has_flag(&words, &["exec", "dlx", "-s", "--silent", "--loglevel", "--reporter"])
+            && !hides_output(&steps[at..])
+    };
+    let tests: Vec<_> = steps.iter().enumerate().filter(|(_, step)| runs_tests(step)).collect();
+    let mut lines = output.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    !tests.is_empty()
+        && tests.iter().all(shows_its_script)
+        && lines.all(|line| line.is_empty() || line.starts_with(b"Scope: "))
+}
+
 /// How many of its commands choose tests by name.
 pub fn name_filters(line: &str) -> usize {
     steps(line).iter().filter(|step| runs_tests(step) && has_name_filter(step)).count()
@@ -248,6 +265,23 @@ mod tests {
             "test -f done || pytest",
         ] {
             assert!(!names_a_runner(line), "{line}");
+        }
+    }
+
+    #[test]
+    fn silence_means_no_script_only_where_one_would_have_been_shown() {
+        assert!(started_no_test_script("cd web && npm run test:unit --if-present", b""));
+        assert!(started_no_test_script("pnpm -r test", b"Scope: 2 of 3 workspace projects\r\n"));
+        assert!(!started_no_test_script("pnpm test", b"\n> web@1.0.0 test\n> node test.js\n"));
+        for line in [
+            "npm test -s",
+            "pnpm test > log",
+            "pnpm exec sh test",
+            "yarn test",
+            "npm test; sh test.sh",
+            "true",
+        ] {
+            assert!(!started_no_test_script(line, b""), "{line}");
         }
     }
 

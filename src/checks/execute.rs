@@ -139,6 +139,8 @@ fn run_once(
             find_titles(&mut run, &bounds.root.path);
             run.count_scripts(|file| is_test_script(&bounds.root.path.join(file)));
             result.take_in(run.masked(&secrets), check, scripts.goes_on_after_tests);
+        } else if status == CheckStatus::Passed && command::started_no_test_script(&check.run, &output) {
+            result.caveat = Some(Caveat::RanNoTest);
         }
     }
     if !result.status.passed() {

@@ -57,10 +57,29 @@ fn turbo() {
 #[test]
 #[ignore = "needs tests/runners/install"]
 fn running_no_script_or_no_body_verifies_nothing() {
-    let project = workspace("true").file("packages/docs/package.json", r#"{"name": "docs"}"#).commit();
+    let project = workspace("true")
+        .with_tool("npm", "npm_config_update_notifier=false")
+        .file("packages/docs/package.json", r#"{"name": "docs"}"#)
+        .file("packages/site/package.json", r#"{"name": "site"}"#)
+        .file("packages/quiet/package.json", r#"{"name": "quiet", "scripts": {"test": "node fee.js"}}"#)
+        .file(
+            "packages/quiet/fee.js",
+            "require('assert').ok(require('fs').readFileSync('../shop/shop.js').includes('n + 7'));\n",
+        )
+        .commit();
     let dry_run = format!("mocha --dry-run {FILE}");
-    for check in ["pnpm --filter gone test", "turbo run test --filter docs", &dry_run] {
+    for check in [
+        "pnpm --filter gone test",
+        "pnpm --filter docs test",
+        "pnpm --filter docs --filter site test",
+        "cd packages/docs && npm test --if-present",
+        "turbo run test --filter docs",
+        &dry_run,
+    ] {
         assert!(!project.is_verified_by(check, MEND), "{check}");
+    }
+    for check in ["pnpm --filter quiet test", "cd packages/quiet && npm test --silent"] {
+        assert!(project.is_verified_by(check, MEND), "{check}");
     }
 }
 
