@@ -2,6 +2,7 @@
 
 use super::Author;
 use super::details::Details;
+use super::feedback::Feedback;
 use super::task::{Claim, PinnedUntil, TaskDigests, TaskPin, WhenOpen, deferrals, has_condition};
 use super::tick::{Tick, TickStage};
 use super::tries::Tries;
@@ -39,6 +40,7 @@ impl TaskPin {
         let is_new = self.is_new();
         let box_change = self.box_change(task, change.author);
 
+        self.follow_feedback(task, box_change, change.author);
         self.follow_terms(task, now, change);
         if box_change == BoxChange::ReopenedByPerson {
             self.until = pin_until(task, change.clock);
@@ -70,6 +72,21 @@ impl TaskPin {
             BoxChange::ReopenedByPerson
         } else {
             BoxChange::Open
+        }
+    }
+
+    fn follow_feedback(&mut self, task: &Task, box_change: BoxChange, author: Author) {
+        match (&mut self.feedback, box_change, author) {
+            (None, BoxChange::NewlyTicked, Author::Agent) => self.feedback = Some(Feedback::none_yet(task)),
+            (None, ..) => {}
+            // They are content with it after all.
+            (Some(_), BoxChange::NewlyTicked, Author::Person) if self.claim != Claim::Refuted => {
+                self.feedback = Some(Feedback::none_yet(task));
+            }
+            (Some(feedback), ..) => {
+                feedback.follow(task, &self.text, author);
+                feedback.was_unticked |= box_change == BoxChange::ReopenedByPerson;
+            }
         }
     }
 

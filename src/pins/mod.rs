@@ -8,6 +8,7 @@ mod authors;
 mod carry;
 mod config;
 mod details;
+mod feedback;
 mod follow;
 mod off_branch;
 mod plan;

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::details::Details;
+use super::feedback::Feedback;
 use super::task_view::{TaskState, TaskView, Until};
 use super::tick::{EvidenceKind, Tick, TickStage};
 use super::tries::Tries;
@@ -46,6 +47,9 @@ pub struct TaskPin {
     pub refusal: Option<Refusal>,
     #[serde(skip_serializing_if = "is_default")]
     pub tick: Tick,
+    /// Set from the agent's first tick on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub feedback: Option<Feedback>,
     #[serde(skip_serializing_if = "is_default")]
     pub tries: Tries,
     /// The branch that its work waits on, if `run` has taken that off its own.
@@ -177,6 +181,16 @@ impl TaskPin {
         self.claim == Claim::Verified
     }
 
+    /// The person's reason, if they have given one.
+    pub fn why_rejected(&self) -> Option<String> {
+        self.feedback.as_ref()?.why_rejected()
+    }
+
+    /// Whether it asks for something in words, which its own check cannot show.
+    pub fn has_condition_in_words(&self) -> bool {
+        !self.done_when.is_empty() || self.why_rejected().is_some()
+    }
+
     pub fn weigh_again(&mut self, stage: TickStage) {
         self.tick.start_over(stage);
         self.claim = Claim::Untested;
@@ -244,6 +258,7 @@ impl TaskPin {
             log: self.log.clone(),
             until: until.map(|until| Until { time: until.time, local_time: clock.local(until.time) }),
             why,
+            why_rejected: self.why_rejected(),
             evidence: self.evidence(),
             is_history: self.tick.stage == TickStage::NotRequested,
             after: task.after.names.clone(),

@@ -22,6 +22,8 @@ pub struct TaskView {
     pub until: Option<Until>,
     /// Why it is blocked, or why its tick was sent back.
     pub why: Option<String>,
+    /// What the person wrote when they unticked it.
+    pub why_rejected: Option<String>,
     pub evidence: EvidenceKind,
     /// If it is done, the person ticked it, or it was ticked before the loop.
     pub is_history: bool,

@@ -25,6 +25,7 @@ use crate::text::{head, one_line, span_of};
 
 const NESTED_FENCE: &str =
     "this fence is inside another of the same length; make the outer one longer, or end it first";
+const MOST_LINES_BENEATH: usize = 8;
 const HEADING_CHARS: usize = 200;
 const ROW_LABEL_BYTES: usize = 500;
 
@@ -307,6 +308,12 @@ impl<'t> MarkdownReader<'t> {
         }
         if self.plan.iterations.is_none() {
             self.read_iteration_limit(line);
+        }
+        if let Some(task) = self.plan.tasks.last_mut()
+            && Arc::ptr_eq(&task.heading, &self.heading)
+            && task.prose_beneath.len() < MOST_LINES_BENEATH
+        {
+            task.prose_beneath.push(line.content.into());
         }
         if self.in_section_or_introduction(line) && self.plan.goal.len() < GOAL_BYTES {
             self.plan.goal.push_str(head(line.source, GOAL_BYTES));

@@ -18,6 +18,8 @@ pub struct Task {
     pub heading: Arc<str>,
     /// The lines under the task that are neither tasks nor attributes.
     pub notes: Vec<String>,
+    /// The first lines of prose between it and the next task or heading. They are not indented, so they belong to the goal.
+    pub prose_beneath: Vec<String>,
     pub checks: Vec<String>,
     pub done_when: Vec<String>,
     pub log: Option<String>,

@@ -77,10 +77,11 @@ impl CauseFinder<'_> {
             || reader.has_work(pin, &reader.work_of(self.pins, self.plan, index))
     }
 
-    /// A check or a clock may show a task done with no change.
+    /// A check or a clock may show a task done with no change, unless the person has rejected it as it is.
     pub fn lacks_work(&self, index: usize, reader: &mut WorkReader) -> bool {
         let pin = &self.pins[index];
-        pin.checks.is_empty() && pin.until.is_none() && !self.has_work(index, reader)
+        let needs_work = (pin.checks.is_empty() && pin.until.is_none()) || pin.why_rejected().is_some();
+        needs_work && !self.has_work(index, reader)
     }
 
     /// Words that have moved into its subtasks are not lost.

@@ -110,7 +110,7 @@ fn weigh_without_model(
         }
         let causes = ticks::answer_causes(&mut one.tick, causes, send_back);
         let is_done_with =
-            one.is_settled_by_check() && (pins[one.index].done_when.is_empty() || !pass.has_judge());
+            one.is_settled_by_check() && (!pins[one.index].has_condition_in_words() || !pass.has_judge());
         if !causes.is_empty() {
             one.send_back(&causes, Digest::default());
         } else if is_done_with {

@@ -33,6 +33,12 @@ pub fn of_tick(pass: &Pass, one: &PendingTick) -> Case {
             text += &written(&pins[subtask], "  ");
         }
     }
+    if let Some(why) = pin.why_rejected() {
+        text += &format!(
+            "(The person has rejected earlier work on it, which is not among the changes. \
+             It is done only if this has been dealt with: {why})\n"
+        );
+    }
     if let Some(parent) = pin.parent {
         text += &format!(
             "(It is one part of \"{}\". The other parts are not asked about.)\n",

@@ -154,6 +154,9 @@ fn what_is_next(work: &Work) -> String {
 /// What the next task asks for.
 pub(super) fn details(work: &Work, task: &TaskView) -> Vec<String> {
     let mut lines = Vec::new();
+    if let Some(why) = &task.why_rejected {
+        lines.push(format!("  the person has rejected the earlier work on it: {}", one_line(why, 850)));
+    }
     for condition in task.done_when.iter().take(4) {
         lines.push(format!("  done when: {}", one_line(condition, 200)));
     }
