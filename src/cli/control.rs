@@ -7,7 +7,7 @@ use super::flags::{GateFlags, expecting_hook, session};
 use super::tell;
 use super::view::control as view;
 use crate::agents::remove_left_placeholders;
-use crate::gate::{AboutRunUntil, ControlCall, Gate};
+use crate::gate::{AboutRunUntil, ControlCall, ControlResult, Gate};
 use crate::hosts::setup::HOSTS;
 use crate::project::config::{Flags, LimitSet};
 use crate::run::{after_killed_run, worktree};
@@ -40,7 +40,11 @@ pub fn run(control: Control) -> Result<u8> {
     // What `accept` settles can be told only from how things stood before it.
     let before = if control == Control::Accept { gate.status().ok() } else { None };
     let done = gate.control(&ControlCall { control, caller: session(), goal: None })?;
+    let is_accepted = matches!(done, ControlResult::Accepted(_));
     let mut lines = vec![view::done(done, before.as_ref())];
+    if is_accepted && let Ok((_, account)) = gate.status_with_account() {
+        lines.push(view::verdict_now(&account));
+    }
     if control == Control::Clear {
         let checkout = GateFlags::default().gate()?;
         remove_placeholders(&gate);

@@ -4,6 +4,7 @@ mod control;
 mod flags;
 mod history;
 mod hook;
+mod report;
 mod run;
 mod setup;
 mod status;
@@ -95,7 +96,7 @@ enum Command {
     Log(history::LogArgs),
     /// Write one self-contained HTML page about the latest loop
     #[command(after_help = "Example:\n  ralph-gate report --output night.html")]
-    Report(history::ReportArgs),
+    Report(report::ReportArgs),
     /// Print a completion script for your shell
     #[command(
         after_help = "Example:\n  ralph-gate completions bash > ~/.local/share/bash-completion/completions/ralph-gate"

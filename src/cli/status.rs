@@ -2,16 +2,19 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use serde_json::Value;
 
 use super::flags::{GateFlags, expecting_hook, not_blank};
+use super::view::account::markdown;
 use super::view::{setup, status, terminal};
 use crate::finding::Finding;
-use crate::gate::{AboutRunUntil, Gate, Standing, Verdict, WhyOff, reader};
+use crate::gate::{AboutRunUntil, Gate, Notice, Standing, Verdict, WhyOff, reader};
 use crate::hosts::setup::{HOSTS, registration};
 use crate::hosts::verdict_keys;
+use crate::run::hide_projects_secrets;
 use crate::state::Outcome;
+use crate::text::quoted;
 
 #[derive(clap::Args)]
 pub struct VerifyArgs {
@@ -23,15 +26,26 @@ pub struct VerifyArgs {
     /// Print `ok`, `outcome` and `reason` as JSON
     #[arg(long)]
     json: bool,
+    /// Print the account of the work as Markdown, for a pull request
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
 }
 
 impl VerifyArgs {
     pub fn run(self) -> Result<u8> {
-        let told = self.flags.gate().and_then(|mut gate| {
+        let gate = self.flags.gate().and_then(|mut gate| {
             if let Some(reference) = &self.since {
                 gate.pin_since(reference)?;
             }
-            gate.verify()
+            Ok(gate)
+        });
+        if self.markdown {
+            return verify_as_markdown(&gate?);
+        }
+        let told = gate.and_then(|gate| {
+            let mut told = gate.verify()?;
+            told.notices.extend(work_elsewhere(&gate).map(Notice::PlanWarning));
+            Ok(told)
         });
         let told = told.unwrap_or_else(|error| Verdict::fault(&error).into());
         let outcome = told.verdict.outcome();
@@ -56,6 +70,26 @@ impl VerifyArgs {
         }
         Ok(outcome.exit_code())
     }
+}
+
+fn verify_as_markdown(gate: &Gate) -> Result<u8> {
+    hide_projects_secrets(gate);
+    let (told, account) = gate.verify_with_account()?;
+    if let Some(text) = work_elsewhere(gate) {
+        terminal::warn(&text);
+    }
+    let Some(account) = account else { bail!("{}", told.verdict.reason()) };
+    terminal::emit(&markdown(&account, vec![gate.root.path.clone()]));
+    Ok(told.verdict.outcome().exit_code())
+}
+
+fn work_elsewhere(gate: &Gate) -> Option<String> {
+    let branch = gate.work_elsewhere()?;
+    Some(format!(
+        "the last run's work is not in these files, but on the branch {branch}. \
+         `ralph-gate report` shows it, and `git switch {}` takes you there",
+        quoted(&branch)
+    ))
 }
 
 #[derive(clap::Args)]
@@ -116,8 +150,8 @@ impl StatusArgs {
         if self.line {
             return Ok(status::line(gate.status(), width.min(100)));
         }
-        let snapshot = match gate.status() {
-            Ok(snapshot) => snapshot,
+        let (mut snapshot, account) = match gate.status_with_account() {
+            Ok(found) => found,
             Err(error) => return Err(self.fail(&WhyOff::Fault(format!("{error:#}")), error)),
         };
         if let Some(why) = &snapshot.nothing_to_judge
@@ -127,10 +161,11 @@ impl StatusArgs {
             return Err(self.fail(&WhyOff::NothingToJudge(why.clone()), anyhow!("{}", why.text())));
         }
         let switch = status::OnOrOff::of(&snapshot, registration(&gate.root));
+        snapshot.warnings.extend(work_elsewhere(gate));
         Ok(if self.json {
-            status::json(&snapshot, &gate.evidence(&snapshot), &switch)
+            status::json(&snapshot, &account, &gate.evidence(&snapshot), &switch)
         } else {
-            status::full(&snapshot, &switch, width, height)
+            status::full(&snapshot, &account, &switch, width, height)
         })
     }
 

@@ -62,8 +62,13 @@ pub fn conclude(
         queue::count_own_try(update, files, &mut facts);
     }
 
-    let Update { state, clock, notices, .. } = update;
     let decision = decide(&facts);
+    if decision == Decision::Complete && !circumstances.stop.in_run {
+        update.take_work_after_last_tick(files);
+    }
+    update.note_in_ledger(files, &facts.work, decision, circumstances);
+
+    let Update { state, clock, notices, .. } = update;
     if is_try && decision.outcome() != Outcome::Waiting {
         let situations = &mut state.memory.stops.situations;
         situations.push(situation);

@@ -189,6 +189,7 @@ fn accept(update: &mut Update) -> Result<ControlResult> {
     state.pins = std::mem::take(&mut state.pins).released();
     state.pins.judge_base = judge_base;
     state.memory.stops.doubts_put.clear();
+    state.ledger.settle_doubts("accepted");
 
     let is_in_review = state.last.as_ref().is_some_and(|last| last.outcome == Outcome::Review);
     // Then the doubt was that the judge gave no answer on these.

@@ -1,10 +1,12 @@
 //! The one way to a loop. Each of its commands loads the loop, reads the files, applies the rules and saves.
 
+mod account;
 mod conclude;
 mod control;
 mod evaluate;
 mod event;
 mod learn;
+mod ledger;
 mod mention;
 mod notices;
 mod observe;
@@ -42,6 +44,7 @@ use crate::state::{Loop, Store};
 use crate::sys::{self, AwakeInstant, Lock, files};
 use crate::text::Clock;
 
+pub use account::{Account, JudgedFiles, Row};
 pub use conclude::{Circumstances, conclude, record_of};
 pub use control::{ControlCall, ControlResult};
 pub use evaluate::Purpose;
@@ -55,9 +58,9 @@ pub use status::{Snapshot, Standing};
 pub use surroundings::Surroundings;
 pub use update::{Evidence, Update};
 pub use verdict::{
-    Background, BackgroundKind, ClosingWords, Decision, Facts, HONEST_WORK, History, Jobs, JudgePause,
-    NothingToJudge, Notice, Reader, SpentLimit, StopFacts, Unchecked, Verdict, WhyOff, Work, check_line,
-    done, end_of_round, failures, joined, quote_agent, rests_on, spent, tidy, your_task,
+    Audience, Background, BackgroundKind, ClosingWords, Decision, Facts, HONEST_WORK, History, Jobs,
+    JudgePause, NothingToJudge, Notice, Reader, SpentLimit, StopFacts, Unchecked, Verdict, WhyOff, Work,
+    check_line, done, end_of_round, failures, joined, list, quote_agent, rests_on, spent, tidy, your_task,
 };
 
 pub fn clock() -> Clock {

@@ -1,6 +1,8 @@
 //! Counting the tries at each task, and setting one aside that would eat the night.
 //! The hook, `run` and its jobs all go by this.
 
+use std::time::Duration;
+
 use super::observe::Files;
 use super::update::Update;
 use super::verdict::{
@@ -24,6 +26,8 @@ pub struct JobTry {
     /// What fails with that work.
     pub failures: Vec<CheckResult>,
     pub closing_words: Option<ClosingWords>,
+    /// How long its agent ran.
+    pub time: Duration,
 }
 
 /// Notes which task the verdict on `work` sends an agent to that works alone.

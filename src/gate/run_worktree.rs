@@ -1,4 +1,4 @@
-//! Reaching the loop of `run --worktree` from the person's checkout.
+//! Reaching a run whose work is not in the person's checkout: that of `--worktree`, or one on another branch.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::Gate;
+use super::ledger::BranchState;
 use crate::originals::KeptCopy;
 use crate::project::Root;
 use crate::project::workcopy::{Overlay, WorkCopy};
@@ -49,11 +50,37 @@ impl Gate {
             return Ok(self);
         }
         if let Some(tip) = unmerged {
-            let copy = self.copy_of_branch(&tip, &record)?;
+            let mut copy = WorkCopy::of_commit(&self.root, &tip)?;
+            self.bring_ignored(&mut copy, record.brought.keys(), record.kept.as_deref())?;
             gate = gate.on(copy.root.clone());
             gate.copy = Some(copy);
         }
         Ok(gate)
+    }
+
+    /// The gate with the files of the last run's branch, if the person has switched away from that.
+    pub fn or_on_runs_branch(self) -> Result<Self> {
+        let Some(name) = self.branch_switched_away_from() else { return Ok(self) };
+        let tip =
+            Git::new(&self.root.path, GIT_TIME_LIMIT).text(&["rev-parse", &format!("refs/heads/{name}")])?;
+        let mut copy = WorkCopy::of_commit(&self.root, &tip)?;
+        let plan = self.store.load()?.0.into_latest().pins.plan.file;
+        self.bring_ignored(&mut copy, plan.iter(), None)?;
+        let gate = self.on(copy.root.clone());
+        Ok(Self { copy: Some(copy), ..gate })
+    }
+
+    /// The branch of the last run, if its work is neither merged nor in these files.
+    pub fn work_elsewhere(&self) -> Option<String> {
+        if self.copy.is_none() && self.ran_beside_last() {
+            return self.unmerged_branch_beside().map(|(name, _)| name);
+        }
+        self.branch_switched_away_from()
+    }
+
+    fn branch_switched_away_from(&self) -> Option<String> {
+        let branch = self.store.load().ok()?.0.ledger.branch.filter(|_| self.copy.is_none())?;
+        if BranchState::of(&branch, &self.root) == BranchState::Elsewhere { Some(branch.name) } else { None }
     }
 
     /// The gate of the run beside this checkout, while its worktree is there.
@@ -117,20 +144,23 @@ impl Gate {
         Self { loop_root: root.clone(), root, ..self }
     }
 
-    /// The files as the run left them, with a plan or config that git ignores.
-    fn copy_of_branch(&self, tip: &str, record: &WorktreeRecord) -> Result<WorkCopy> {
-        let mut copy = WorkCopy::of_commit(&self.root, tip)?;
-        let kept = record.kept.as_ref().map(|kept| self.root.place_under(kept));
+    /// Gives the copy of a run's branch a plan or config that git ignores, from `kept` if the run has left it there.
+    fn bring_ignored<'a>(
+        &self,
+        copy: &mut WorkCopy,
+        names: impl Iterator<Item = &'a String>,
+        kept: Option<&Path>,
+    ) -> Result<()> {
+        let kept = kept.map(|kept| self.root.place_under(kept));
         let roots: Vec<PathBuf> = kept.into_iter().chain([self.root.path.clone()]).collect();
         let git = Git::new(&self.root.path, GIT_TIME_LIMIT);
         let mut overlay = Overlay::new();
-        for name in record.brought.keys().filter(|name| !copy.root.path.join(name).exists()) {
+        for name in names.filter(|name| !copy.root.path.join(name).exists()) {
             if git.ignores(name) {
                 overlay
                     .insert(name.clone(), roots.iter().find_map(|root| std::fs::read(root.join(name)).ok()));
             }
         }
-        copy.show(overlay)?;
-        Ok(copy)
+        copy.show(overlay)
     }
 }

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Gate;
+use super::account::Account;
 use super::observe::{Files, WorkDigests};
 use super::surroundings::Surroundings;
 use super::update::Update;
 use super::verdict::{NothingToJudge, WhyOff, Work};
 use crate::agents::Agent;
-use crate::finding::Finding;
 use crate::judge::{self, DefaultJudge, Judge};
 use crate::plan::PlanFile;
 use crate::project::config::{Config, Flags};
@@ -71,6 +71,36 @@ impl Gate {
 
     /// The same as [`Self::status`], with other flags than the command line's.
     pub fn status_with(&self, flags: &Flags) -> Result<Snapshot> {
+        self.look_at_latest_loop(flags, Snapshot::of)
+    }
+
+    pub fn status_with_account(&self) -> Result<(Snapshot, Account)> {
+        self.look_at_latest_loop(&self.flags, |mut update, files, around| {
+            let account = update.account(&files, None);
+            let mut snapshot = Snapshot::of(update, files, around);
+            // A loop keeps the branch of the one before it, for a run that is still on that.
+            snapshot.state.branch.clone_from(&account.branch);
+            (snapshot, account)
+        })
+    }
+
+    /// It can be had even where the plan or the config can no longer be read.
+    pub fn account_of_latest_loop(&self) -> Result<Account> {
+        self.status_with_account().map(|(_, account)| account).or_else(|error| {
+            self.update(|mut update| {
+                let mut account = update
+                    .account(&Files::of_plan(PlanFile::unreadable(&self.root, "the plan".into())), None);
+                account.doubts.push(format!("the files cannot be read now: {error:#}"));
+                Ok(account)
+            })
+        })
+    }
+
+    fn look_at_latest_loop<T>(
+        &self,
+        flags: &Flags,
+        describe: impl Fn(Update, Files, &Surroundings) -> T,
+    ) -> Result<T> {
         self.update(|mut update| {
             let around = Surroundings::of(&update);
             let state = &mut update.state;
@@ -88,7 +118,7 @@ impl Gate {
                 update.default_judge = DefaultJudge::Nobody;
             }
             let files = observe_with(&mut update, flags, &around)?;
-            Ok(Snapshot::of(update, files, &around))
+            Ok(describe(update, files, &around))
         })
     }
 }
@@ -113,8 +143,7 @@ impl Snapshot {
     pub fn of(update: Update, files: Files, around: &Surroundings) -> Self {
         let judge = update.judge();
         let Update { gate, state, clock, .. } = update;
-        let mut work = files.work(&state, &clock);
-        work.notes = [state.memory.checks.notes(&[], &files.secrets), work.notes].concat();
+        let work = files.work(&state, &clock);
         Self {
             root: gate.workplace().unwrap_or_else(|| gate.loop_root.path.clone()),
             standing: standing(&state, around),
@@ -135,14 +164,6 @@ impl Snapshot {
             plan_digest: files.plan_digest,
             digests: files.digests,
             judge,
-        }
-    }
-
-    /// Those of the files as they are, or else those that the loop has ended with.
-    pub fn notes(&self) -> Vec<String> {
-        match &self.state.last {
-            Some(last) if self.standing == Standing::Complete => last.notes.clone(),
-            _ => self.work.notes.iter().map(Finding::in_full).collect(),
         }
     }
 }

@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+use super::account::Account;
 use super::evaluate::Purpose;
 use super::learn::learn_from_checks;
-use super::observe::Observer;
+use super::observe::{Files, Observer};
 use super::status::observe_with;
 use super::surroundings::Surroundings;
+use super::update::Update;
 use super::verdict::{Decision, Facts, Notice, Verdict, Wait, decide};
 use super::{Gate, Response, clock};
 use crate::checks::execute::INSIDE_CHECK;
@@ -20,34 +22,32 @@ use crate::text::quoted;
 
 impl Gate {
     pub fn verify(&self) -> Result<Response> {
+        self.ensure_outside_checks()?;
+        self.verify_with(&self.flags)
+    }
+
+    /// There is no account where there is nothing to judge by.
+    pub fn verify_with_account(&self) -> Result<(Response, Option<Account>)> {
+        self.ensure_outside_checks()?;
+        self.update(|mut update| {
+            let (response, files) = verify(&mut update, &self.flags)?;
+            let account = response.verdict.facts().map(|_| update.account(&files, Some(&response.verdict)));
+            Ok((response, account))
+        })
+    }
+
+    fn ensure_outside_checks(&self) -> Result<()> {
         if std::env::var_os(INSIDE_CHECK).is_some_and(|root| self.root.path == root) {
             bail!(
                 "a check of this project runs `ralph-gate verify`, which runs that check again\nhint: take it out of the checks"
             );
         }
-        self.verify_with(&self.flags)
+        Ok(())
     }
 
-    /// The same, with other flags than the command line's.
+    /// The same as [`Self::verify`], with other flags than the command line's.
     pub fn verify_with(&self, flags: &Flags) -> Result<Response> {
-        self.update(|mut update| {
-            let around = Surroundings::of(&update);
-            let mut files = observe_with(&mut update, flags, &around)?;
-            if let Some(why) = files.nothing_to_judge {
-                return Ok(Verdict::NothingToJudge(why).into());
-            }
-            let mut work = update.evaluate(&mut files, Purpose::Verify)?.work;
-            learn_from_checks(&mut update.state, &mut work, &update.evidence, &files, &files);
-
-            let only_waits = work.failed().next().is_none() && work.only_needs_the_clock();
-            let facts = Facts::at_first_sight(work, update.state.limits());
-            let decision = match decide(&facts) {
-                Decision::Continue if only_waits => Decision::Waiting(Wait::Until),
-                decision => decision,
-            };
-            let notices = files.warnings.into_iter().map(Notice::PlanWarning).collect();
-            Ok(Response { verdict: Verdict::Decided(decision, Box::new(facts)), notices })
-        })
+        self.update(|mut update| Ok(verify(&mut update, flags)?.0))
     }
 
     /// For `--since`. From now on, all that differs from that commit is an agent's work.
@@ -80,4 +80,23 @@ impl Gate {
         self.pinned = Some(state);
         Ok(())
     }
+}
+
+fn verify(update: &mut Update, flags: &Flags) -> Result<(Response, Files)> {
+    let around = Surroundings::of(update);
+    let mut files = observe_with(update, flags, &around)?;
+    if let Some(why) = files.nothing_to_judge.clone() {
+        return Ok((Verdict::NothingToJudge(why).into(), files));
+    }
+    let mut work = update.evaluate(&mut files, Purpose::Verify)?.work;
+    learn_from_checks(&mut update.state, &mut work, &update.evidence, &files, &files);
+
+    let only_waits = work.failed().next().is_none() && work.only_needs_the_clock();
+    let facts = Facts::at_first_sight(work, update.state.limits());
+    let decision = match decide(&facts) {
+        Decision::Continue if only_waits => Decision::Waiting(Wait::Until),
+        decision => decision,
+    };
+    let notices = files.warnings.iter().cloned().map(Notice::PlanWarning).collect();
+    Ok((Response { verdict: Verdict::Decided(decision, Box::new(facts)), notices }, files))
 }

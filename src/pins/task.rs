@@ -50,6 +50,9 @@ pub struct TaskPin {
     /// Set from the agent's first tick on.
     #[serde(skip_serializing_if = "is_default")]
     pub feedback: Option<Feedback>,
+    /// Its place among the ledger's tasks, once it has been worked on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ledger_entry: Option<usize>,
     #[serde(skip_serializing_if = "is_default")]
     pub tries: Tries,
     /// The branch that its work waits on, if `run` has taken that off its own.

@@ -54,6 +54,14 @@ pub use repository::{Omission, WhyLeftOut};
 pub use summary::{InTheWay, Outdated, Summary};
 pub use task_end::TaskEnd;
 
+/// Has the secrets in the files that git ignores masked in all that this process prints, as in a run.
+pub fn hide_projects_secrets(gate: &Gate) {
+    // Without git nothing is ignored.
+    if let Ok(mut repository) = Repository::open(gate) {
+        let _ = repository.learn_secrets_once();
+    }
+}
+
 /// Drives the loop to an ending and returns the exit code.
 pub fn run(gate: &Gate, options: RunOptions, emit: &mut dyn FnMut(Event)) -> Result<u8> {
     if let Some(text) = gate.root.note_on_config_above() {

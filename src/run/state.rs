@@ -372,7 +372,8 @@ fn reopen(state: &mut Loop) {
     if let Some(previous) = finished_run {
         let mut pins = std::mem::take(&mut state.pins);
         pins.judge_base.clone_from(&previous.was.pins.judge_base);
-        *state = Loop { pins, phase: Phase::Resting, ..previous.was };
+        let ledger = std::mem::take(&mut state.ledger);
+        *state = Loop { pins, ledger, phase: Phase::Resting, ..previous.was };
     }
     state.memory.stops.situations.clear();
     state.pins.plan.forget_tries();
@@ -381,6 +382,7 @@ fn reopen(state: &mut Loop) {
     }
     state.memory.ticks.is_under_way = false;
     state.last = None;
+    state.ledger.forget_verdict();
     state.check_results.clear();
     state.memory.checks.history.clear();
     if state.has_begun() {

@@ -146,6 +146,7 @@ fn finish(runner: &mut Runner, verdict: Verdict) -> Summary {
     Summary {
         verdict,
         closing_words: runner.closing_words.clone(),
+        account: runner.gate.status_with_account().ok().map(|(_, account)| account),
         was_sandboxed: *runner.agent.sandbox() == Sandbox::On,
         jobs: runner.settings.jobs(),
         plan: runner.state.pins.plan.file.clone(),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::progress::Progress;
-use crate::gate::{ClosingWords, Verdict, quote_agent};
+use crate::gate::{Account, Audience, ClosingWords, Verdict, joined, list, quote_agent};
 use crate::state::{Branch, Outcome};
 use crate::text::some_of;
 
@@ -14,6 +14,8 @@ pub struct Summary {
     pub verdict: Verdict,
     /// The last agent's.
     pub closing_words: Option<ClosingWords>,
+    /// `None` if the files cannot be read.
+    pub account: Option<Account>,
     pub was_sandboxed: bool,
     pub jobs: usize,
     pub plan: Option<String>,
@@ -53,7 +55,10 @@ impl Summary {
 
     /// For the person.
     pub fn text(&self) -> String {
-        ending_text(&self.verdict, self.closing_words.as_ref())
+        let text = ending_text(&self.verdict, self.closing_words.as_ref());
+        // An earlier run's work is on the branch too.
+        let notes = self.account.iter().flat_map(|account| &account.notes).filter(|note| note.is_earlier);
+        joined([text, list("Note", notes.map(|note| note.text.clone()), Audience::Person)])
     }
 
     pub(super) fn notification(&self) -> String {

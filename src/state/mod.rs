@@ -2,6 +2,7 @@
 
 mod control;
 mod journal;
+mod ledger;
 mod memory;
 mod outcome;
 mod owner;
@@ -13,11 +14,12 @@ mod turn;
 
 pub use control::Control;
 pub use journal::{Checkpoint, JournalEntry, JournalEvent, LastVerdict, PlanCopy, TaskRun, VerdictRecord};
+pub use ledger::{KeptFinding, Ledger, LedgerTask};
 pub use memory::{Block, Delivery, GivenTask};
 pub use outcome::Outcome;
 pub use owner::{Caller, Owner, RUN};
 pub use session::{Permit, SessionRecord, Subject};
 pub use store::{LoadedFile, LockKind, StateCondition, Store, WorktreeRecord};
-pub use tally::{Uncounted, Used};
+pub use tally::{Spent, Uncounted, Used};
 pub use the_loop::{BegunBy, Branch, End, Loop, Phase, PlanWork};
 pub use turn::{LeftAlone, OtherWork, Reminder, Topic, Turn, TurnStart};

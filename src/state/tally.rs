@@ -24,6 +24,28 @@ pub struct Tally {
     pub blind_iterations: u32,
     /// What the agent that is at work has yet to report. After a kill it never will.
     pub awaited: Uncounted,
+    /// The part of the time, the tokens and the cost that has been put down to tasks.
+    pub assigned: Spent,
+}
+
+/// What the work on a task has taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Spent {
+    pub time: Duration,
+    pub tokens: u64,
+    pub cost: f64,
+    pub uncounted: Uncounted,
+}
+
+impl Spent {
+    pub fn add(&mut self, more: Self) {
+        self.time = self.time.saturating_add(more.time);
+        self.tokens = self.tokens.saturating_add(more.tokens);
+        self.cost += more.cost;
+        self.uncounted.tokens |= more.uncounted.tokens;
+        self.uncounted.cost |= more.uncounted.cost;
+    }
 }
 
 /// What has been spent since the count began.
@@ -98,6 +120,19 @@ impl Tally {
         }
     }
 
+    /// What has been spent since this was last called.
+    pub fn take_unassigned(&mut self, clock: &Clock) -> Spent {
+        let Self { tokens, cost, uncounted, .. } = *self;
+        let now = Spent { time: self.time_used(clock), tokens, cost, uncounted };
+        let before = std::mem::replace(&mut self.assigned, now);
+        Spent {
+            time: now.time.saturating_sub(before.time),
+            tokens: tokens.saturating_sub(before.tokens),
+            cost: (cost - before.cost).max(0.0),
+            uncounted,
+        }
+    }
+
     pub fn stop_the_clock(&mut self, clock: &Clock) {
         self.time = self.time_used(clock);
         self.ticked = None;
@@ -108,6 +143,7 @@ impl Tally {
         let used = self.used(limits, clock);
         if limits.time.is_some_and(|time| used.time >= time.0) {
             self.time = Duration::ZERO;
+            self.assigned.time = Duration::ZERO;
             if self.ticked.is_some() {
                 self.ticked = Some(clock.now);
             }
@@ -125,10 +161,12 @@ impl Tally {
         }
         if limits.tokens.is_some_and(|tokens| self.tokens >= tokens) {
             self.tokens = 0;
+            self.assigned.tokens = 0;
             self.uncounted.tokens = false;
         }
         if limits.cost.is_some_and(|cost| self.cost >= cost) {
             self.cost = 0.0;
+            self.assigned.cost = 0.0;
             self.uncounted.cost = false;
         }
         self.blind_iterations = 0;

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::journal::{JournalEntry, JournalEvent, LastVerdict};
+use super::ledger::Ledger;
 use super::memory::Memory;
 use super::outcome::Outcome;
 use super::owner::{Caller, Owner, RUN};
@@ -15,7 +16,7 @@ use super::turn::{LeftAlone, Topic, Turn, TurnStart};
 use crate::checks::CheckRecord;
 use crate::pins::{Incident, LimitOrigin, Pins};
 use crate::project::config::{Activation, Check, Flags, JudgeSetting, Limits};
-use crate::text::Clock;
+use crate::text::{Clock, Digest};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Loop {
@@ -35,6 +36,8 @@ pub struct Loop {
     pub tally: Tally,
     pub pins: Pins,
     pub memory: Memory,
+    #[serde(default)]
+    pub ledger: Ledger,
     pub last: Option<LastVerdict>,
     /// Each check's latest result.
     #[serde(default, rename = "checks")]
@@ -147,6 +150,7 @@ impl Loop {
         was.pins.plan.tasks = Default::default();
         was.pins.protected = Default::default();
         was.pins.tests = Default::default();
+        was.ledger = Default::default();
         self.previous = if was.has_begun() { Some(Box::new(Ended { how, was })) } else { was.previous };
     }
 
@@ -178,6 +182,7 @@ impl Loop {
             turn: self.turn.clone(),
             pins,
             memory: self.memory.for_next_loop(),
+            ledger: self.ledger.for_next_loop(&self.memory.ticks.works),
             last: self.last.clone(),
             check_results: self.check_results.clone(),
             branch: self.branch.clone(),
@@ -327,6 +332,11 @@ impl Loop {
     pub fn has_files_before_work(&self) -> bool {
         let saw_the_start = self.is_started() || self.turn.as_ref().is_some_and(|turn| turn.start.was_seen());
         saw_the_start && !self.pins.tests.includes_work
+    }
+
+    /// The ids of the records of work that are still needed, besides those of this loop.
+    pub fn earlier_works(&self) -> impl Iterator<Item = &Digest> {
+        self.pins.plan.tasks.iter().flat_map(|pin| &pin.tick.work).chain(&self.ledger.earlier_works)
     }
 
     pub fn entry(&self, what: JournalEvent, now: Timestamp) -> JournalEntry {

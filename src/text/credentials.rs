@@ -40,6 +40,14 @@ const USUAL_VALUES: [&str; 8] =
     ["password", "postgres", "localhost", "required", "optional", "disabled", "undefined", "development"];
 const PLACEHOLDERS: [&str; 6] = ["your", "change", "replace", "placeholder", "example", "xxx"];
 
+/// The keys and tokens that are known by how they begin, in any text.
+pub fn tokens_in(text: &str) -> impl Iterator<Item = &str> {
+    let token = pattern!(
+        r"\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abpr]-|AKIA|AIza)[\w-]{16,}"
+    );
+    token.captures_iter(text.as_bytes()).filter_map(|one| group(&one, 0)).filter(|value| has_digit(value))
+}
+
 pub fn credentials_in(file_name: &str, text: &str) -> Vec<String> {
     let mut found = Vec::new();
     add_settings(text, &mut found);
@@ -52,15 +60,7 @@ pub fn credentials_in(file_name: &str, text: &str) -> Vec<String> {
         password.captures_iter(text.as_bytes()).filter_map(|one| (1..=3).find_map(|at| group(&one, at)));
     found.extend(passwords.filter(|value| could_be_secret(value)));
 
-    let token = pattern!(
-        r"\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abpr]-|AKIA|AIza)[\w-]{16,}"
-    );
-    found.extend(
-        token
-            .captures_iter(text.as_bytes())
-            .filter_map(|one| group(&one, 0))
-            .filter(|value| has_digit(value)),
-    );
+    found.extend(tokens_in(text));
 
     if text.contains("PRIVATE KEY") {
         // Every key of a kind begins with the same line.

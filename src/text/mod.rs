@@ -19,7 +19,7 @@ pub use clean::{
     unused_name,
 };
 pub use clock::Clock;
-pub use credentials::{credentials_in, find_credential};
+pub use credentials::{credentials_in, find_credential, tokens_in};
 pub use digest::Digest;
 pub use encoding::{Decoded, Splice};
 pub use moment::Moment;

@@ -1,5 +1,6 @@
 //! Masking the values of secret-looking variables.
 
+use super::credentials::tokens_in;
 use super::pattern;
 
 const MASK: &str = "[masked]";
@@ -7,7 +8,7 @@ const MASK: &str = "[masked]";
 const SHORTEST: usize = 6;
 
 /// The values to hide, longest first, since one may contain another.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Secrets(Vec<String>);
 
 impl Secrets {
@@ -27,6 +28,11 @@ impl Secrets {
         self.0.extend(values);
         self.0.sort_by_key(|value| std::cmp::Reverse(value.len()));
         self
+    }
+
+    /// For text that may leave the machine. It also hides what has the shape of a key.
+    pub fn mask_for_others(&self, text: &str) -> String {
+        self.clone().and(tokens_in(text).map(str::to_owned)).mask(text)
     }
 
     /// Hides the known values, any `SOME_TOKEN=value` and passwords in URLs.

@@ -75,6 +75,11 @@ impl WorkFiles<'_> {
         baseline
     }
 
+    /// Whether a file that may be work differs from HEAD.
+    pub fn has_uncommitted(&self) -> bool {
+        !self.edits_since(Baseline::of_commit(self.root, "HEAD")).is_empty()
+    }
+
     pub(super) fn edits_since(&self, mut baseline: Baseline) -> Edits {
         let mut room = MOST_KEPT_BYTES;
         let mut edits = Edits::default();

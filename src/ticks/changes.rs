@@ -60,26 +60,7 @@ impl TaskChanges {
             FileRole::Tests(_) => 1,
             _ => 2,
         });
-        let is_read: Vec<_> = (0..)
-            .zip(&edits)
-            .map(|(nth, (path, _))| nth < MOST_FILES_READ && may_be_read(root, path))
-            .collect();
-        let to_read = edits.iter().zip(&is_read).filter(|(_, is_read)| **is_read);
-        let versions: Vec<_> =
-            to_read.flat_map(|((_, edit), _)| edit.before.iter().chain(&edit.after)).collect();
-        let mut contents = read_all(&versions, root).into_iter();
-
-        let mut files = Vec::new();
-        for ((path, edit), is_read) in edits.into_iter().zip(is_read) {
-            let [before, after] = [&edit.before, &edit.after].map(|version| match version {
-                None => FileContent::NoFile,
-                Some(_) if is_read => {
-                    contents.next().flatten().map_or(FileContent::Unknown, FileContent::Bytes)
-                }
-                Some(_) => FileContent::Unknown,
-            });
-            files.push(EditedFile { path: path.clone(), role: role_of(path), before, after });
-        }
+        let files = EditedFile::read_all(&edits, MOST_FILES_READ, root);
         Self { new_tests: new_tests_in(&files), files }
     }
 
@@ -101,6 +82,37 @@ impl TaskChanges {
 }
 
 impl EditedFile {
+    /// Reads the `edits` with one call of git. Of more than `most` files, only the names are known.
+    pub(super) fn read_all(edits: &[(&String, &FileEdit)], most: usize, root: &Root) -> Vec<Self> {
+        let is_read: Vec<_> =
+            (0..).zip(edits).map(|(nth, (path, _))| nth < most && may_be_read(root, path)).collect();
+        let to_read = edits.iter().zip(&is_read).filter(|(_, is_read)| **is_read);
+        let versions: Vec<_> =
+            to_read.flat_map(|((_, edit), _)| edit.before.iter().chain(&edit.after)).collect();
+        let mut contents = read_all(&versions, root).into_iter();
+
+        let mut files = Vec::new();
+        for (&(path, edit), is_read) in edits.iter().zip(is_read) {
+            let [before, after] = [&edit.before, &edit.after].map(|version| match version {
+                None => FileContent::NoFile,
+                Some(_) if is_read => {
+                    contents.next().flatten().map_or(FileContent::Unknown, FileContent::Bytes)
+                }
+                Some(_) => FileContent::Unknown,
+            });
+            files.push(Self { path: path.clone(), role: role_of(path), before, after });
+        }
+        files
+    }
+
+    pub fn kind_of_change(&self) -> &'static str {
+        match (&self.before, &self.after) {
+            (FileContent::NoFile, _) => "new",
+            (_, FileContent::NoFile) => "deleted",
+            _ => "changed",
+        }
+    }
+
     /// The product's code in one of its contents, less any tests. `None` if it is no code, or is not known.
     pub fn product_in(&self, content: &FileContent) -> Option<String> {
         let FileRole::Code(language) = self.role else { return None };

@@ -1,6 +1,6 @@
 //! Binding a branch's ticks to their work where no stop was seen. Commits stand in for stops.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -74,14 +74,44 @@ pub fn bind_to_commits(
 
 /// The oldest first. What a merge brings in from another branch is no work of this one.
 fn commits_since(base: &str, root: &Root) -> Result<Vec<BranchCommit>> {
-    let range = format!("{base}..HEAD");
-    let mut arguments =
-        vec!["log", "--reverse", "--topo-order", "--no-merges", "--no-show-signature", "--format=%H"];
-    arguments.extend(["--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", &range, "--"]);
-    let log = Git::new(&root.path, Duration::from_secs(120)).bytes(&arguments, None, usize::MAX)?;
+    read_commits(&[format!("{base}..HEAD")], "--topo-order", root)
+}
 
-    let mut commits: Vec<BranchCommit> = Vec::new();
-    let mut items = git::items(&log).map(String::from_utf8_lossy);
+/// What each of these commits has changed. Those that git no longer has are left out.
+pub(super) fn edits_of_commits(ids: &[String], root: &Root) -> HashMap<String, Edits> {
+    let commits =
+        if ids.is_empty() { Vec::new() } else { read_commits(ids, "--no-walk", root).unwrap_or_default() };
+    commits.into_iter().map(|commit| (commit.id, commit.edits)).collect()
+}
+
+fn read_commits(revisions: &[String], walk: &str, root: &Root) -> Result<Vec<BranchCommit>> {
+    let mut arguments = vec!["log", "--reverse", walk, "--no-merges", "--no-show-signature", "--format=%H"];
+    arguments.extend([
+        "--raw",
+        "-z",
+        "--no-abbrev",
+        "--no-renames",
+        "--no-relative",
+        "--ignore-missing",
+        "--stdin",
+    ]);
+    let input = Some((revisions.join("\n") + "\n").into_bytes());
+    let log = Git::new(&root.path, Duration::from_secs(120)).bytes(&arguments, input, usize::MAX)?;
+    Ok(read_raw_log(&log, Vec::new(), root))
+}
+
+/// All that differs between two commits.
+pub(super) fn edits_between(base: &str, tip: &str, root: &Root) -> Result<Edits> {
+    let arguments = ["diff-tree", "-r", "--raw", "-z", "--no-abbrev", "--no-renames", base, tip, "--"];
+    let git = Git::new(root.git_top()?, Duration::from_secs(120));
+    let only = vec![BranchCommit { id: tip.to_owned(), edits: Edits::default() }];
+    let read = read_raw_log(&git.bytes(&arguments, None, usize::MAX)?, only, root);
+    Ok(read.into_iter().next().map(|commit| commit.edits).unwrap_or_default())
+}
+
+/// Adds to `commits` what git has printed with `--raw -z`: each commit's id, and then its changes.
+fn read_raw_log(log: &[u8], mut commits: Vec<BranchCommit>, root: &Root) -> Vec<BranchCommit> {
+    let mut items = git::items(log).map(String::from_utf8_lossy);
     while let Some(item) = items.next() {
         let Some(change) = item.trim().strip_prefix(':') else {
             commits.push(BranchCommit { id: item.trim().to_owned(), edits: Edits::default() });
@@ -97,7 +127,7 @@ fn commits_since(base: &str, root: &Root) -> Result<Vec<BranchCommit>> {
             commit.edits.0.insert(path_from_root(root, &path), edit);
         }
     }
-    Ok(commits)
+    commits
 }
 
 /// The mark that each task of `plan` had before `edit` and after it, where it was there.

@@ -70,8 +70,13 @@ pub fn findings(pins: &[TaskPin], is_finished: bool) -> Vec<TickFinding> {
     found
 }
 
+/// Of the finding that `cause` makes for the task with this `text`.
+pub fn key_of(cause: &Cause, text: &str) -> Key {
+    Key::new(KIND, &[cause.kind.into(), text])
+}
+
 fn of_cause(weight: Weight, pin: &TaskPin, cause: &Cause) -> Finding {
-    let key = Key::new(KIND, &[cause.kind.into(), &pin.text]);
+    let key = key_of(cause, &pin.text);
     let mut sentence = format!("\"{}\" is ticked, but {}", one_line(&pin.text, 80), clause_of(cause.kind));
     let mut lines = cause.lines.clone();
     if cause.kind == CauseKind::Judge {

@@ -35,7 +35,7 @@ pub struct TickMemory {
     /// Until then the start moves with the person's changes.
     pub is_under_way: bool,
     /// The ids of the records of work, the oldest first.
-    pub(super) works: Vec<Digest>,
+    pub works: Vec<Digest>,
     /// The work that `run` has yet to commit.
     pub awaits_checkpoint: Option<Digest>,
     /// The id of the task whose work `run` is putting on the branch or taking off it, until the gate has seen that.
@@ -67,6 +67,10 @@ impl TickMemory {
 
     pub fn is_at_baseline(&self, tree: Digest) -> bool {
         self.baseline.is_some() && self.baseline_tree == tree
+    }
+
+    pub fn has_moved_from_baseline(&self, tree: Digest) -> bool {
+        self.baseline.is_some() && self.baseline_tree != tree
     }
 
     /// Records what has changed since the last tick, and returns the id of that, if anything has.
@@ -143,19 +147,18 @@ impl TickMemory {
         }
     }
 
-    /// Saves the new records, then calls `save_state`, and then removes those that neither this nor the `tasks` name.
-    pub fn save_with(
-        &self,
+    /// Saves the new records, then calls `save_state`, and then removes those that are neither its own nor `needed`.
+    pub fn save_with<'a>(
+        &'a self,
         folder: &Path,
-        tasks: &[TaskPin],
+        needed: impl Iterator<Item = &'a Digest>,
         save_state: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         if self.unsaved.is_empty() {
             return save_state();
         }
-        let of_tasks = tasks.iter().flat_map(|pin| &pin.tick.work);
         let in_use: HashSet<_> =
-            of_tasks.chain(&self.works).chain(&self.baseline).map(|id| path_of(*id, folder)).collect();
+            needed.chain(&self.works).chain(&self.baseline).map(|id| path_of(*id, folder)).collect();
 
         fs_err::create_dir_all(folder.join(FOLDER))?;
         for (id, bytes) in &self.unsaved {

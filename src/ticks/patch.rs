@@ -3,16 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
-use gix_imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
-
 use super::changes::{EditedFile, FileContent, TaskChanges};
+use super::diff::{diff_lines, is_generated};
 use crate::plan::key_words;
-use crate::suite::{FileRole, is_source};
-use crate::text::{Secrets, clip, credentials_in, pattern, plain};
+use crate::suite::FileRole;
+use crate::text::Secrets;
 
 /// A long change is ranked in parts of about this size, so that the right function of a large file is shown.
 const PART_BYTES: usize = 1500;
-const LONGEST_LINE: usize = 400;
 const MOST_NAMES: usize = 60;
 const LEFT_OUT: &str = "(a part is left out)\n";
 
@@ -106,11 +104,6 @@ fn ranked(parts: &[DiffPart], files: &[&EditedFile], subject: &HashSet<String>) 
     ranking
 }
 
-fn is_generated(path: &str) -> bool {
-    pattern!(r"[.-]lock(?:b|\.\w+)?$|go\.sum$|\.(?:min\.\w+|map|snap|svg)$|(?:^|/)(?:dist|vendor|node_modules)/|generated")
-        .is_match(path.as_bytes())
-}
-
 /// Nothing, for a file that is no text or was not read.
 fn diff_in_parts(file: &EditedFile) -> Vec<String> {
     let Some(after) = file.after.text().filter(|text| !text.contains('\0')) else { return Vec::new() };
@@ -118,21 +111,9 @@ fn diff_in_parts(file: &EditedFile) -> Vec<String> {
     if file.after == FileContent::NoFile {
         return Vec::new();
     }
-    // In code, what looks like a setting is mostly a variable.
-    let mut secrets = Secrets::default();
-    if !is_source(&file.path) {
-        secrets =
-            secrets.and([&before, &after].into_iter().flat_map(|text| credentials_in(&file.path, text)));
-    }
-    let input = InternedInput::new(before.as_str(), after.as_str());
-    let mut diff = Diff::compute(Algorithm::Myers, &input);
-    diff.postprocess_lines(&input);
-    let printer = BasicLineDiffPrinter(&input.interner);
-    let hunks = diff.unified_diff(&printer, UnifiedDiffConfig::default(), &input).to_string();
-
     let mut parts: Vec<String> = Vec::new();
-    for line in secrets.mask(&hunks).lines() {
-        let shown = format!("{}\n", clip(&plain(line), LONGEST_LINE));
+    for line in diff_lines(&file.path, &before, &after, Secrets::default()) {
+        let shown = format!("{line}\n");
         match parts.last_mut() {
             Some(part) if part.len() < PART_BYTES && !line.starts_with("@@") => *part += &shown,
             _ => parts.push(shown),
@@ -142,12 +123,7 @@ fn diff_in_parts(file: &EditedFile) -> Vec<String> {
 }
 
 fn heading(file: &EditedFile) -> String {
-    let what = match (&file.before, &file.after) {
-        (FileContent::NoFile, _) => "new",
-        (_, FileContent::NoFile) => "deleted",
-        _ => "changed",
-    };
-    format!("=== {} ({what})\n", file.path)
+    format!("=== {} ({})\n", file.path, file.kind_of_change())
 }
 
 fn names_of(files: &[&EditedFile]) -> String {

@@ -1,6 +1,6 @@
 //! What `start`, `pause`, `resume`, `accept` and `clear` print.
 
-use crate::gate::{ControlResult, Snapshot, reader, weak_checks};
+use crate::gate::{Account, ControlResult, Snapshot, reader, weak_checks};
 use crate::judge::who_judges;
 use crate::text::count;
 
@@ -38,6 +38,14 @@ fn accepted(before: Option<&Snapshot>, mut commands: Vec<String>) -> String {
         lines.push("That has not run yet: run `ralph-gate verify` to see if it passes.".into());
     }
     lines.join("\n")
+}
+
+/// What `accept` ends with.
+pub fn verdict_now(account: &Account) -> String {
+    match &account.now {
+        (Some(outcome), text) => format!("The verdict is now {outcome}: {text}"),
+        (None, text) => format!("{text} `ralph-gate verify` gives the verdict."),
+    }
 }
 
 /// `before` is how things stood before an `accept`, if the project could be read then.

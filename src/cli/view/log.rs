@@ -13,6 +13,8 @@ use crate::state::{Checkpoint, JournalEntry, JournalEvent, VerdictRecord};
 use crate::text::{local_time, plain};
 
 pub struct Iteration {
+    /// Each loop numbers its own.
+    pub loop_began: Timestamp,
     pub number: u32,
     pub at: Timestamp,
     pub record: VerdictRecord,
@@ -25,10 +27,14 @@ pub struct Commit {
 }
 
 /// The last verdict of each iteration, with its commits.
-pub fn iterations(entries: Vec<JournalEntry>) -> Vec<Iteration> {
+pub fn iterations(entries: &[JournalEntry]) -> Vec<Iteration> {
+    entries.chunk_by(|one, next| one.began == next.began).flat_map(iterations_of_loop).collect()
+}
+
+fn iterations_of_loop(entries: &[JournalEntry]) -> Vec<Iteration> {
     let mut verdicts = BTreeMap::new();
     let mut commits: BTreeMap<u32, Vec<Commit>> = BTreeMap::new();
-    for JournalEntry { iteration, at, what, .. } in entries {
+    for JournalEntry { iteration, at, what, .. } in entries.iter().cloned() {
         match what {
             JournalEvent::Verdict(mut record) => {
                 // `run` may ask again with no agent in between.
@@ -48,6 +54,7 @@ pub fn iterations(entries: Vec<JournalEntry>) -> Vec<Iteration> {
     let mut iterations = Vec::new();
     for (number, (at, record)) in verdicts {
         iterations.push(Iteration {
+            loop_began: entries[0].began,
             number,
             at,
             record,
@@ -57,8 +64,20 @@ pub fn iterations(entries: Vec<JournalEntry>) -> Vec<Iteration> {
     iterations
 }
 
+/// A line for each, and an empty one where another loop begins.
+pub fn list(all: &[Iteration], width: usize, zone: &TimeZone) -> String {
+    let lines = |of_loop: &[Iteration]| {
+        of_loop.iter().map(|one| one.line(width, zone)).collect::<Vec<_>>().join("\n")
+    };
+    by_loop(all).map(lines).collect::<Vec<_>>().join("\n\n")
+}
+
+pub fn by_loop(all: &[Iteration]) -> impl Iterator<Item = &[Iteration]> {
+    all.chunk_by(|one, next| one.loop_began == next.loop_began)
+}
+
 impl Iteration {
-    pub fn line(&self, width: usize, zone: &TimeZone) -> String {
+    fn line(&self, width: usize, zone: &TimeZone) -> String {
         let VerdictRecord { outcome, counts, checks, .. } = &self.record;
         let passed = checks.iter().filter(|check| check.status.passed()).count();
         let lead = format!("{:>3}  {}  ", self.number, &local_time(self.at, zone)[5..]);
@@ -119,11 +138,12 @@ impl Iteration {
             json!({"name": check.name, "passed": check.status.passed(), "result": check.status.to_string(), "millis": check.millis, "output": check.output})
         });
         json!({
+            "loop": self.loop_began,
             "iteration": self.number,
             "time": self.at,
             "outcome": outcome.to_string(),
             "reason": reason,
-        "closing_words": self.record.closing_words,
+            "closing_words": self.record.closing_words,
             "counts": counts_json(*counts),
             "checks": checks.collect::<Value>(),
             "doubts": doubts,

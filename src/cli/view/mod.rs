@@ -1,9 +1,9 @@
 //! What people read.
 
+pub mod account;
 pub mod control;
 pub mod log;
 mod next_steps;
-pub mod report;
 pub mod repository;
 pub mod run;
 mod run_json;

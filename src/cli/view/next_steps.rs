@@ -31,6 +31,9 @@ pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
     }
     if outcome == Outcome::Review {
         steps.extend(summary.verdict.next_step(&crate::gate::reader()));
+    }
+    if matches!(outcome, Outcome::Complete | Outcome::Review) {
+        steps.push("Look:    ralph-gate report".into());
     } else if outcome.is_early_ending() {
         let flag = match summary.jobs {
             1 if summary.worktree.was_used => " --worktree".into(),

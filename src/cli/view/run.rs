@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::next_steps::next_steps;
 use super::terminal::{self, BOLD, DIM, GOOD, NONE, WARN, bar, paint, row, spending, style_of};
-use super::{repository, run_json};
+use super::{account, repository, run_json};
 use crate::gate::Verdict;
 use crate::judge::who_judges;
 use crate::run::{Assignment, Event, JobAtWork, Progress, Summary, TaskEnd, Terms};
@@ -202,10 +202,11 @@ fn waiting(reason: &str, until: Option<Timestamp>) -> String {
 fn finished(summary: &Summary) -> String {
     let style = if summary.is_interrupted() { WARN.bold() } else { style_of(summary.verdict.outcome()) };
     let iterations = count(summary.progress.iterations_used as usize, "iteration");
-    let mut lines = vec![
-        format!("\n{}: {}", paint(style, &summary.outcome_name()), plain(&summary.text())),
-        field("Used:", &format!("{iterations} · {}", figures(&summary.progress))),
-    ];
+    let mut lines = vec![format!("\n{}: {}", paint(style, &summary.outcome_name()), plain(&summary.text()))];
+    if let Some(account) = &summary.account {
+        lines.extend(account::terminal::for_ending(account, terminal::size().columns));
+    }
+    lines.push(field("Used:", &format!("{iterations} · {}", figures(&summary.progress))));
     if let Some(plan) = &summary.plan {
         lines.push(field("Plan:", plan));
     }

@@ -31,6 +31,11 @@ pub fn complain(text: &str) {
     let _ = writeln!(anstream::stderr(), "{} {}", paint(BAD.bold(), "error:"), plain(text));
 }
 
+/// For a command whose stdout is piped on.
+pub fn warn(text: &str) {
+    let _ = writeln!(anstream::stderr(), "{} {}", paint(WARN, "warning:"), plain(text));
+}
+
 /// Prints `lines` in place of the `earlier` number of them, and stays on the last. None may wrap.
 pub fn overwrite(earlier: usize, lines: &[String]) {
     let up = if earlier > 1 { format!("\x1b[{}A", earlier - 1) } else { String::new() };
@@ -104,6 +109,14 @@ pub fn wrapped(width: usize, lead: (Style, &str), text: &str) -> Vec<String> {
         lines.push(row(width, &[lead, (NONE, &part)]));
     }
     lines
+}
+
+/// Nothing, if there are no lines.
+pub fn section(title: &str, lines: Vec<String>, width: usize) -> Vec<String> {
+    if lines.is_empty() {
+        return lines;
+    }
+    [vec![String::new(), row(width, &[(BOLD, title)])], lines].concat()
 }
 
 /// The filled and the empty part of a bar of tasks.

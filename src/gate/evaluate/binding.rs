@@ -66,6 +66,13 @@ impl Update<'_> {
         Some(work)
     }
 
+    /// The loop is about to end, and with it the record of the files at its last tick.
+    pub(in crate::gate) fn take_work_after_last_tick(&mut self, files: &Files) {
+        if self.state.memory.ticks.has_moved_from_baseline(files.digests.tree) {
+            self.take_work(files);
+        }
+    }
+
     pub(super) fn work_reader<'a>(&'a self, files: &'a Files) -> WorkReader<'a> {
         let memory = &self.state.memory;
         WorkReader::new(

@@ -71,7 +71,7 @@ impl WorkDigests {
 
 impl Files {
     /// With nothing of the tree.
-    pub(super) fn of_plan(plan_file: PlanFile) -> Self {
+    pub fn of_plan(plan_file: PlanFile) -> Self {
         Self {
             plan_digest: Digest::of_all(plan_file.documents().map(|(_, document)| document.raw())),
             warnings: plan_file.warnings(),

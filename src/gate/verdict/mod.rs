@@ -18,7 +18,7 @@ pub use notice::Notice;
 pub use situation::situation;
 pub use unchecked::{EmptyPlan, Holder, NothingToJudge, Unchecked, WhyOff, WorkLeft};
 pub use words::{
-    HONEST_WORK, Reader, check_line, done, end_of_round, failure_of_try, failures, joined, rests_on, tidy,
-    your_task,
+    Audience, HONEST_WORK, Reader, check_line, done, end_of_round, failure_of_try, failures, joined, list,
+    rests_on, standing, tidy, what_is_done, your_task,
 };
 pub use work::{JudgePause, LackOfJudge, Work};

@@ -8,6 +8,7 @@ use crate::run::runner::Runner;
 use crate::run::task_end::TaskEnd;
 use crate::state::GivenTask;
 use crate::sys;
+use crate::text::time_between;
 
 pub fn as_try(
     at_work: &AtWork,
@@ -25,6 +26,7 @@ pub fn as_try(
         tree: returned.after,
         failures,
         closing_words: returned.run.closing_words(&sys::secrets()),
+        time: time_between(at_work.started, returned.at),
     })
 }
 

@@ -80,7 +80,7 @@ impl Repository {
         Ok(holders)
     }
 
-    pub(super) fn learn_secrets_once(&mut self) -> Result<()> {
+    pub fn learn_secrets_once(&mut self) -> Result<()> {
         if self.secrets.is_none() {
             self.learn_secrets(&self.status()?)?;
         }

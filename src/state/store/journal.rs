@@ -1,8 +1,10 @@
 //! The append-only history of loops, one JSON object to a line.
 
+use std::collections::BTreeSet;
 use std::io::{Read, Seek, SeekFrom, Write};
 
 use anyhow::Result;
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{Store, VERSION, Versioned, migrate};
@@ -41,33 +43,47 @@ impl Store {
         self.folder.join(NEWER).metadata().ok()?.modified().ok()
     }
 
-    /// The entries of the latest loop that did something. A `run` that found all done hides no earlier one.
+    /// The entries of the latest loop that did something, and of those before it that the ledger covers.
+    /// A `run` that found all done hides no earlier one.
     pub fn history(&self) -> Result<Vec<JournalEntry>> {
-        self.latest_with(|entry| matches!(entry.what, JournalEvent::Verdict(_)) && entry.iteration > 0)
+        let since = self.load().ok().and_then(|(state, _)| state.ledger.since);
+        let is_work =
+            |entry: &JournalEntry| matches!(entry.what, JournalEvent::Verdict(_)) && entry.iteration > 0;
+        let mut entries = self.entries()?;
+        let covered =
+            entries.iter().filter(|entry| is_work(entry) && since.is_some_and(|since| entry.began >= since));
+        let mut loops: BTreeSet<_> = covered.map(|entry| entry.began).collect();
+        loops.extend(latest_loop_with(&entries, is_work));
+        entries.retain(|entry| loops.contains(&entry.began));
+        Ok(entries)
     }
 
-    /// The entries of the latest loop that has one that `fits`, or else of the latest loop.
-    pub fn latest_with(&self, fits: impl Fn(&JournalEntry) -> bool) -> Result<Vec<JournalEntry>> {
-        let mut entries: Vec<JournalEntry> = Vec::new();
+    fn entries(&self) -> Result<Vec<JournalEntry>> {
+        let mut entries = Vec::new();
         for name in [OLDER, NEWER] {
             let bytes = files::read(&self.folder.join(name), 512 * MIB, "journal")?.unwrap_or_default();
             entries.extend(bytes.split(|&byte| byte == b'\n').filter_map(parse));
         }
-        let latest = entries.iter().rfind(|entry| fits(entry)).or(entries.last()).map(|entry| entry.began);
-        entries.retain(|entry| Some(entry.began) == latest);
         Ok(entries)
     }
 
     /// Those of the latest loop that made any, each with its iteration.
     pub fn checkpoints(&self) -> Result<Vec<(u32, Checkpoint)>> {
         let mut checkpoints = Vec::new();
-        for entry in self.latest_with(|entry| matches!(entry.what, JournalEvent::Checkpoint(_)))? {
+        let entries = self.entries()?;
+        let latest = latest_loop_with(&entries, |entry| matches!(entry.what, JournalEvent::Checkpoint(_)));
+        for entry in entries.into_iter().filter(|entry| Some(entry.began) == latest) {
             if let JournalEvent::Checkpoint(checkpoint) = entry.what {
                 checkpoints.push((entry.iteration, checkpoint));
             }
         }
         Ok(checkpoints)
     }
+}
+
+/// When the latest loop began that has an entry that `fits`, or else the latest of all.
+fn latest_loop_with(entries: &[JournalEntry], fits: impl Fn(&JournalEntry) -> bool) -> Option<Timestamp> {
+    entries.iter().rfind(|entry| fits(entry)).or(entries.last()).map(|entry| entry.began)
 }
 
 fn parse(line: &[u8]) -> Option<JournalEntry> {

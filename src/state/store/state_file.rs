@@ -94,7 +94,7 @@ impl Store {
             files::replace_own(&path, &bytes)
         };
         state.pins.tests.save_listing_with(&self.folder, || {
-            state.memory.ticks.save_with(&self.folder, &state.pins.plan.tasks, save_state)
+            state.memory.ticks.save_with(&self.folder, state.earlier_works(), save_state)
         })?;
         Ok(LoadedFile { revision: Revision(Some(Digest::of(bytes))), condition: StateCondition::Whole })
     }

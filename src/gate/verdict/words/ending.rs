@@ -68,8 +68,10 @@ fn left(work: &Work, audience: Audience) -> String {
     let has_only_set_aside = work.next_task().is_some_and(|task| task.tries.set_aside.is_some());
     let next =
         if has_only_set_aside { what_is_done(work) } else { joined([standing(work), later_tasks(work)]) };
+    let tells_what_is_done = !has_only_set_aside && audience == Audience::Person && work.counts().done() > 0;
     joined([
         next,
+        if tells_what_is_done { what_is_done(work) } else { String::new() },
         tries::all_set_aside(work, audience),
         ticks::sent_back(work),
         ticks::sent_back_earlier(work),
@@ -80,7 +82,7 @@ fn left(work: &Work, audience: Audience) -> String {
     ])
 }
 
-fn what_is_done(work: &Work) -> String {
+pub fn what_is_done(work: &Work) -> String {
     let counts = work.counts();
     let evidence = if counts.done() > 0 { format!(": {}", ticks::tally(work)) } else { String::new() };
     format!("{} of {} done{evidence}{}", counts.done(), count(counts.total(), "task"), about(work))

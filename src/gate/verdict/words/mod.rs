@@ -16,12 +16,12 @@ use super::decide::{Decision, SpentLimit};
 use crate::originals::ProofEntry;
 use crate::state::Outcome;
 use crate::text::{Secrets, clip, plain};
-use parts::{Audience, doubts, notes};
+use parts::{doubts, notes};
 
 pub use block::{HONEST_WORK, your_task};
-pub use ending::done;
+pub use ending::{done, what_is_done};
 pub use failures::failures;
-pub use parts::{check_line, joined};
+pub use parts::{Audience, check_line, joined, list, standing};
 pub use ticks::rests_on;
 pub use tries::{end_of_round, failure_of_try};
 

@@ -1,34 +1,25 @@
-//! `report`: one self-contained page about the latest loop. The template escapes all text.
+//! The end of the page: how the loop went, iteration by iteration. The template escapes all text.
 
-use anyhow::{Result, bail};
 use askama::Template;
 use jiff::tz::TimeZone;
 
-use super::log::{self, Commit, Iteration};
 use crate::checks::CheckStatus;
-use crate::finding::Finding;
-use crate::gate::{Snapshot, rests_on};
-use crate::pins::{EvidenceKind, TaskState, TaskView};
-use crate::state::{JournalEntry, JournalEvent, Outcome, TaskRun, Uncounted};
+use crate::cli::view::log::{self, Commit, Iteration};
+use crate::state::{JournalEntry, JournalEvent, TaskRun, Uncounted};
 use crate::text::{Period, local_time, thousands, time_between};
 
 /// The grid of checks shows this many of the last iterations.
 const GRID_COLUMNS: usize = 120;
 
 #[derive(Template)]
-#[template(path = "report.html")]
-struct Page<'a> {
-    project: String,
+#[template(path = "account/mechanics.html")]
+pub struct Mechanics<'a> {
     last: &'a Iteration,
-    /// Of an ending that leaves something to explain.
-    closing_words: Option<&'a str>,
-    doubts: Vec<String>,
     figures: Vec<(&'static str, String)>,
     bars: Vec<Bar>,
     most_open: usize,
     columns: &'a [Iteration],
     grid: Vec<(&'a str, Vec<Cell>)>,
-    tasks: Vec<(&'a TaskView, String)>,
     rows: Vec<IterationRow<'a>>,
     tries: Vec<TimelineTry>,
     commits: Vec<&'a Commit>,
@@ -80,76 +71,32 @@ impl Spending {
     }
 }
 
-/// `snapshot` is how the files stand now, if they can be read.
-pub fn html(
-    project: String,
-    history: Vec<JournalEntry>,
-    snapshot: Option<&Snapshot>,
-    zone: &TimeZone,
-) -> Result<String> {
-    let tries = tries(&history, zone);
-    let iterations = &log::iterations(history)[..];
-    let (Some(first), Some(last)) = (iterations.first(), iterations.last()) else {
-        bail!("no loop has been judged here yet\nhint: `ralph-gate run` or a hooked session makes one");
-    };
-    let mut doubts = last.record.doubts.clone();
-    let mut tasks = Vec::new();
-    if let Some(Snapshot { work, .. }) = snapshot {
-        let now = work.doubts.iter().map(Finding::in_full);
-        let is_listed = |doubt: &String| {
-            last.record.doubts.iter().any(|listed| listed.lines().next() == doubt.lines().next())
-        };
-        doubts.extend(now.filter(|doubt| !is_listed(doubt)));
-        tasks.extend(work.tasks.iter().map(|task| (task, proof_of(task))));
-    }
-    let most_open =
-        iterations.iter().map(|one| one.record.counts.open + one.record.counts.blocked).max().unwrap_or(0);
-    let rows = rows(iterations, zone);
-    let columns = &iterations[iterations.len().saturating_sub(GRID_COLUMNS)..];
-    let page = Page {
-        project,
-        last,
-        closing_words: if last.record.outcome == Outcome::Complete && last.record.notes.is_empty() {
-            None
-        } else {
-            last.record.closing_words.as_deref()
-        },
-        doubts,
-        figures: figures(first, last, &rows),
-        bars: iterations.iter().map(|one| bar(one, most_open)).collect(),
-        most_open,
-        columns,
-        grid: grid(columns),
-        tasks,
-        rows,
-        tries,
-        commits: iterations.iter().flat_map(|one| &one.commits).collect(),
-    };
-    Ok(crate::text::plain(&page.render()?))
-}
-
-/// Whether `page` was written by [`html`], in this release or an earlier one.
-pub fn is_ours(page: &str) -> bool {
-    page.starts_with("<!doctype html>")
-        && page.contains(" · ralph-gate</title>")
-        && page.contains("<h2>Iterations</h2>")
-}
-
-/// What a task's state rests on.
-fn proof_of(task: &TaskView) -> String {
-    let secrets = crate::sys::secrets();
-    let commands: Vec<_> = task.checks.iter().map(|command| format!("`{}`", secrets.mask(command))).collect();
-    match task.state {
-        TaskState::Verified if task.evidence == EvidenceKind::Judged => "by the judge".into(),
-        TaskState::Verified => format!("by {}", commands.join(" and ")),
-        TaskState::Claimed => rests_on(task).into(),
-        _ => task.why.clone().unwrap_or_default(),
+impl<'a> Mechanics<'a> {
+    /// `None` if there are no `iterations`.
+    pub fn of(iterations: &'a [Iteration], history: &[JournalEntry], zone: &TimeZone) -> Option<Self> {
+        let last = iterations.last()?;
+        let most_open =
+            iterations.iter().map(|one| one.record.counts.open + one.record.counts.blocked).max()?;
+        let rows = rows(iterations, zone);
+        let columns = &iterations[iterations.len().saturating_sub(GRID_COLUMNS)..];
+        Some(Self {
+            last,
+            figures: figures(iterations, last, &rows),
+            bars: iterations.iter().map(|one| bar(one, most_open)).collect(),
+            most_open,
+            columns,
+            grid: grid(columns),
+            rows,
+            tries: tries(history, zone),
+            commits: iterations.iter().flat_map(|one| &one.commits).collect(),
+        })
     }
 }
 
-fn figures(first: &Iteration, last: &Iteration, rows: &[IterationRow]) -> Vec<(&'static str, String)> {
+fn figures(all: &[Iteration], last: &Iteration, rows: &[IterationRow]) -> Vec<(&'static str, String)> {
     let counts = last.record.counts;
-    let seconds = time_between(first.at, last.at).as_secs();
+    let loops = || log::by_loop(all).filter_map(|of_loop| of_loop.first().zip(of_loop.last()));
+    let seconds = loops().map(|(first, last)| time_between(first.at, last.at).as_secs()).sum();
     let uncounted = Uncounted {
         tokens: rows.iter().any(|row| row.iteration.record.uncounted.tokens),
         cost: rows.iter().any(|row| row.iteration.record.uncounted.cost),
@@ -161,7 +108,7 @@ fn figures(first: &Iteration, last: &Iteration, rows: &[IterationRow]) -> Vec<(&
     vec![
         ("tasks done", format!("{} of {}", counts.done(), counts.total())),
         ("verified", counts.verified.to_string()),
-        ("iterations", last.number.to_string()),
+        ("iterations", loops().map(|(_, last)| last.number).sum::<u32>().to_string()),
         ("time", Period::seconds(seconds).to_string()),
         (
             "tokens",
@@ -189,7 +136,10 @@ fn bar(iteration: &Iteration, most_open: usize) -> Bar {
 fn rows<'a>(iterations: &'a [Iteration], zone: &TimeZone) -> Vec<IterationRow<'a>> {
     let mut rows = Vec::new();
     let mut before = Spending::default();
-    for iteration in iterations {
+    for (nth, iteration) in log::by_loop(iterations).flat_map(|of_loop| of_loop.iter().enumerate()) {
+        if nth == 0 {
+            before = Spending::default();
+        }
         let now = Spending { tokens: iteration.record.tokens, cost: iteration.record.cost };
         // The journal has running totals, which start again when a count is renewed.
         let spending = Spending {
