@@ -1,4 +1,5 @@
 //! How Codex is confined: by a permission profile, since `workspace-write` opens all of `.git` or none.
+//! Codex marks its network proxy experimental. Through it, uv cannot reach a registry at a private IP address.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

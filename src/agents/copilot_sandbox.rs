@@ -1,4 +1,6 @@
 //! How Copilot CLI is confined: its rules for tools, and the sandbox around its shell.
+//! Commands see only the project, the system, what is on PATH and the toolchains that Copilot knows.
+//! A git in `/usr/local` cannot fetch over HTTP there.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

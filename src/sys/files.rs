@@ -126,6 +126,7 @@ pub fn read_tail(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
 }
 
 /// Replaces one of the user's files in one step. Its mode, its owner and any symlink to it stay.
+/// A second hard link keeps the old content.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let target = follow_symlinks(path);
     let old_metadata = fs::metadata(&target).ok();

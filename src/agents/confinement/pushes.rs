@@ -1,4 +1,5 @@
 //! Git settings that turn pushes away, however the command is spelled. Fetching stays as it is.
+//! The exception is before git 2.46, for an HTTP remote whose `pushurl` is its `url`.
 
 use std::path::Path;
 

@@ -1,4 +1,5 @@
 //! CMake's build folders. What CMake writes there has the project's path throughout, and would build the project.
+//! A copy's has nothing compiled, so a check must build before it tests. One outside the project cannot be used.
 
 use std::path::Path;
 

@@ -1,5 +1,7 @@
 //! The variables that keep a command in the copy from building or importing in the original.
 //! Nothing is set unless it would otherwise lead back there.
+//! Python ignores `PYTHONPATH` under `-I` or `-E`, and a script may replace it. An editable install
+//! that is outside the project then still leads to the original.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};

@@ -1,4 +1,5 @@
 //! The repositories inside the run's.
+//! One that was made inside a tracked folder is not told from that folder.
 
 use std::path::{Path, PathBuf};
 

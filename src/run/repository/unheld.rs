@@ -1,4 +1,5 @@
 //! What agents have made that the branch does not hold.
+//! Not seen: anything in `node_modules` or a venv, an empty folder, and a full path in a committed file or link.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

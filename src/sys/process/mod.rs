@@ -1,4 +1,5 @@
 //! Running a child process with a time limit, and ending whatever it leaves behind.
+//! A process that detaches with `setsid` is beyond the child's group, and stays.
 
 mod command;
 mod running;
