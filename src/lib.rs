@@ -1,7 +1,7 @@
 //! Decides from evidence whether a coding agent may stop.
 //!
 //! The product is the `ralph-gate` command; the library has only its entry point.
-//! `docs/architecture.md` is the map of the modules.
+//! `ARCHITECTURE.md` is the map of the modules.
 
 mod agents;
 mod checks;

@@ -1,4 +1,4 @@
-//! The rules of docs/architecture.md that a search can hold.
+//! The rules of ARCHITECTURE.md that a search can hold.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

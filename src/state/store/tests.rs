@@ -10,7 +10,7 @@ use crate::state::journal::JournalEntry;
 use crate::state::session::SessionRecord;
 use crate::state::the_loop::Loop;
 
-const CHANGED: &str = "the saved format has changed; see Formats in docs/architecture.md";
+const CHANGED: &str = "the saved format has changed; see Formats in ARCHITECTURE.md";
 
 fn fixture(name: &str) -> String {
     std::fs::read_to_string(format!("{}/fixtures/format-2/full/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
