@@ -19,10 +19,10 @@ pub struct GateFlags {
     /// A command that must exit 0 before the work is done (repeatable)
     #[arg(long = "check", value_name = "CMD", value_parser = not_blank)]
     checks: Vec<String>,
-    /// How often the agent is sent back [default: 50]
+    /// How often the agent may be sent back to work [default: 50]
     #[arg(long, value_name = "N", value_parser = at_least_one)]
     max_iterations: Option<NonZeroU32>,
-    /// Have no model judge the ticks
+    /// Have no second model read the work of each ticked task
     #[arg(long)]
     no_judge: bool,
 }

@@ -21,7 +21,7 @@ pub struct HookArgs {
     /// Run and write nothing until `ralph-gate start`
     #[arg(long)]
     manual: bool,
-    /// The host to answer [default: told from the payload]
+    /// Which client is calling [default: told from the JSON on stdin]
     #[arg(long)]
     host: Option<Host>,
 }

@@ -2,6 +2,7 @@
 
 mod control;
 mod flags;
+mod help;
 mod history;
 mod hook;
 mod report;
@@ -14,23 +15,24 @@ use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::state::{Control, Outcome};
 use view::terminal;
 
-/// Decides from evidence whether a coding agent may stop.
-///
-/// With JSON piped in and no command, it is the hook.
+/// Decides from evidence whether a coding agent may stop
 #[derive(Parser)]
 #[command(
     version,
     args_conflicts_with_subcommands = true,
     after_help = "\
 Examples:
-  ralph-gate init          set up this project's Stop hook
-  echo '{}' | ralph-gate   ask what the hook would say
-  ralph-gate run           loop with a fresh agent for each iteration
+  ralph-gate init                 then write tasks in PROMPT.md, and ask your agent to do them
+  ralph-gate run --max-time 8h    or have them done while you are away
+  ralph-gate report               see what was done
+
+`ralph-gate COMMAND --help` shows a command's options, and `ralph-gate --version` the version.
+With JSON piped in and no command, it is `ralph-gate hook`.
 
 Exit codes of verify and run:
   0 complete, 1 continue or waiting, 2 inactive or error, 3 review, 4 blocked, 5 stalled, 6 limit"
@@ -38,7 +40,7 @@ Exit codes of verify and run:
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
-    #[command(flatten, next_help_heading = "Options of the hook")]
+    #[command(flatten)]
     hook: hook::HookArgs,
 }
 
@@ -50,10 +52,10 @@ enum Command {
     /// Take the hook out of the settings, and nothing else
     #[command(after_help = "Example:\n  ralph-gate uninstall --scope local")]
     Uninstall(setup::UninstallArgs),
-    /// Prove that the registered hook works, and look for mistakes in the set-up
+    /// Try the registered hook, and look for mistakes in the set-up
     #[command(after_help = "Example:\n  ralph-gate doctor")]
     Doctor(setup::DoctorArgs),
-    /// Answer a host's payload on stdin; always exits 0
+    /// Say whether the agent may stop; its client calls this, with JSON on stdin
     #[command(after_help = "Example:\n  echo '{}' | ralph-gate hook --check 'cargo test'")]
     Hook(hook::HookArgs),
     /// Run every check and give the verdict on the files as they are
@@ -62,39 +64,39 @@ enum Command {
     /// Show tasks, checks, doubts and limits; runs no check
     #[command(after_help = "Example:\n  ralph-gate status --watch")]
     Status(status::StatusArgs),
-    /// Begin a loop that judges every stop
+    /// Have the hook check every stop of your own session; unlike `run`, starts no agent
     #[command(after_help = "Example:\n  ralph-gate start \"all auth tests pass\" --check 'cargo test auth'")]
     Start(control::StartArgs),
-    /// Let the agent stop until `resume`
+    /// Stop sending the agent back to work, until `resume`
     #[command(after_help = "Example:\n  ralph-gate pause")]
     Pause,
-    /// Go on after a pause or an ending, and renew a spent limit
+    /// Go on after a pause or an ending, and renew a limit that has run out
     #[command(after_help = "Example:\n  ralph-gate resume")]
     Resume,
-    /// Settle the doubts: take the plan, the checks and the tests as they are now
+    /// Approve the changes that are in doubt, and keep the loop
     #[command(after_help = "Example:\n  ralph-gate status && ralph-gate accept")]
     Accept,
-    /// End the loop and forget its doubts and counts
-    #[command(visible_aliases = ["stop", "off", "reset", "none", "cancel"], after_help = "Example:\n  ralph-gate clear")]
+    /// Give the loop up, with its doubts and counts; your files stay as they are
+    #[command(visible_aliases = ["stop", "off", "reset", "none", "cancel"], after_help = "Example:\n  ralph-gate clear\n\n`stop`, `off`, `reset`, `none` and `cancel` mean the same.")]
     Clear,
     /// Have an agent draft a plan for you to read
     #[command(after_help = "Example:\n  ralph-gate plan \"add sign-in with a password\"")]
     Plan(run::PlanArgs),
-    /// Loop with a fresh agent for each iteration, with a git checkpoint after each
+    /// Work through the plan unattended: start one fresh agent after another, and commit
     #[command(
-        after_help = "Examples:\n  ralph-gate run \"all auth tests pass\" --check 'cargo test auth'\n  ralph-gate run --max-iterations 30 --max-cost 20\n  ralph-gate run --agent codex --deadline 06:00 --notify 'mail -s ralph me'"
+        after_help = "Examples:\n  ralph-gate run --max-time 8h --max-cost 20\n  ralph-gate run \"all auth tests pass\" --check 'cargo test auth'\n  ralph-gate run --agent codex --deadline 06:00 --notify 'mail -s ralph me'"
     )]
     Run(Box<run::RunArgs>),
-    /// Go back to an iteration's checkpoint; the later work is kept on a branch
+    /// Go back to an iteration of `run`; the later work is kept on a branch
     #[command(after_help = "Example:\n  ralph-gate rollback 7")]
     Rollback {
         /// The iteration, as `ralph-gate log` numbers it
         iteration: u32,
     },
-    /// List the latest loop's iterations, or show one
+    /// List the iterations, or show one with the output of its checks
     #[command(after_help = "Examples:\n  ralph-gate log\n  ralph-gate log 7")]
     Log(history::LogArgs),
-    /// Write one self-contained HTML page about the latest loop
+    /// Give an account of the work: what needs you, and each task's evidence and diff
     #[command(after_help = "Example:\n  ralph-gate report --output night.html")]
     Report(report::ReportArgs),
     /// Print a completion script for your shell
@@ -110,10 +112,10 @@ pub fn main() -> ExitCode {
         return hook::run(Ok(args)).into();
     }
     let is_piped = !std::io::stdin().is_terminal();
-    let done = match Cli::try_parse() {
+    let done = match parser().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(Cli { command: Some(command), .. }) => dispatch(command),
         Ok(Cli { hook, .. }) if is_piped => Ok(hook::run(Ok(hook))),
-        Ok(_) => Cli::command().print_help().map(|()| 0).map_err(Into::into),
+        Ok(_) => parser().print_help().map(|()| 0).map_err(Into::into),
         Err(error) if error.use_stderr() && is_hook_call(is_piped) => Ok(hook::run(Err(error))),
         Err(error) => error.exit(),
     };
@@ -121,6 +123,10 @@ pub fn main() -> ExitCode {
         terminal::complain(&format!("{error:#}"));
         Outcome::Error.exit_code()
     }))
+}
+
+fn parser() -> clap::Command {
+    help::grouped(Cli::command())
 }
 
 /// Whether a host may be the caller. It would read a usage error's exit code as "keep going".
@@ -171,9 +177,10 @@ mod tests {
 
     #[test]
     fn every_command_has_an_example_and_a_place_in_the_manual() {
-        let manual =
-            include_str!("../../docs/configuration.md").to_owned() + include_str!("../../docs/outer-loop.md");
-        Cli::command().debug_assert();
+        let docs = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/docs")).unwrap();
+        let pages = docs.map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+        let manual: String = pages.filter_map(|page| std::fs::read_to_string(page).ok()).collect();
+        parser().debug_assert();
         for command in Cli::command().get_subcommands() {
             let name = command.get_name();
             assert!(

@@ -14,7 +14,6 @@ use crate::run::{self, RunOptions};
 use crate::text::{Moment, Period};
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Agent")]
 struct AgentFlags {
     /// The agent to start [default: claude]
     #[arg(long)]
@@ -40,33 +39,32 @@ impl From<AgentFlags> for config::RunSettings {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Limits")]
 struct LimitFlags {
-    /// Time for the whole loop, such as 8h
+    /// End after this long, such as 8h
     #[arg(long, value_name = "TIME")]
     max_time: Option<Period>,
-    /// A clock time to end by, such as 06:00
+    /// End at this time of day, such as 06:00
     #[arg(long, value_name = "CLOCK")]
     deadline: Option<Moment>,
-    /// Input, output and cache-write tokens
+    /// End after this many tokens of input, output and cache writes
     #[arg(long, value_name = "N")]
     max_tokens: Option<NonZeroU64>,
-    /// Dollars, where the agent reports them
+    /// End after this many dollars (with claude or opencode)
     #[arg(long, value_name = "USD", value_parser = dollars)]
     max_cost: Option<f64>,
-    /// Further tries after an iteration that changed nothing [default: 1]
+    /// The agent changes nothing: how many more chances it gets [default: 1]
     #[arg(long, value_name = "N")]
     idle: Option<u32>,
-    /// How often the same situation may come up [default: 5]
+    /// It goes in circles: how often the same files or failure may come up [default: 5]
     #[arg(long, value_name = "N", value_parser = at_least_one)]
     repeats: Option<NonZeroU32>,
-    /// Iterations on one task before it is set aside for the others [default: 5]
+    /// One task drags on: its iterations before the others go first [default: 5]
     #[arg(long, value_name = "N", value_parser = at_least_one)]
     tries: Option<NonZeroU32>,
-    /// Time for one run of the agent [default: 1h]
+    /// How long one agent may work [default: 1h]
     #[arg(long, value_name = "TIME")]
     iteration_timeout: Option<Period>,
-    /// Retries in a row after a passing fault [default: 5]
+    /// The API is overloaded or unreachable: retries in a row [default: 5]
     #[arg(long, value_name = "N")]
     retries: Option<u32>,
 }
@@ -100,13 +98,13 @@ pub struct RunArgs {
     /// Commit on the current branch, not on a new ralph/… one
     #[arg(long)]
     no_branch: bool,
-    /// Start although the tree has changes; the first checkpoint commits them
+    /// Start although you have uncommitted changes, and commit them first
     #[arg(long)]
     allow_dirty: bool,
     /// Work in a copy beside the project, and leave this checkout alone
     #[arg(long, conflicts_with_all = ["no_branch", "allow_dirty"])]
     worktree: bool,
-    /// Work on up to N ready tasks side by side; implies --worktree [default: 1]
+    /// Work on up to N independent tasks at once; implies --worktree [default: 1]
     #[arg(long, value_name = "N", value_parser = at_least_one, conflicts_with_all = ["no_branch", "allow_dirty"])]
     jobs: Option<NonZeroU32>,
     /// A command to run in each new worktree, and when a manifest or lockfile changes
@@ -124,7 +122,7 @@ pub struct RunArgs {
     /// A command to run when the loop ends or waits; the summary is on its stdin
     #[arg(long, value_name = "CMD", value_parser = not_blank)]
     notify: Option<String>,
-    /// Show what would run and the prompt, and stop
+    /// Show the agent, the checks, the limits and the prompt, and run nothing
     #[arg(long)]
     dry_run: bool,
     /// Print events as JSON, one to a line

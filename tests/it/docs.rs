@@ -142,6 +142,14 @@ fn every_link_leads_somewhere() {
 }
 
 #[test]
+fn the_help_leads_with_what_most_people_need() {
+    let project = Project::bare();
+    let help = |command: &str| project.sh(command).replace("ralph-gate.exe", "ralph-gate");
+    insta::assert_snapshot!("help", help("ralph-gate --help"));
+    insta::assert_snapshot!("help_of_run", help("ralph-gate run --help"));
+}
+
+#[test]
 fn the_plugin_has_the_crates_version() {
     let manifest: Value = serde_json::from_str(&page("plugin/.claude-plugin/plugin.json")).unwrap();
     assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
