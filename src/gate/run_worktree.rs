@@ -70,6 +70,22 @@ impl Gate {
         Ok(Self { copy: Some(copy), ..gate })
     }
 
+    /// Where the person has switched to the branch of the last `run --worktree`, its loop goes on in the checkout.
+    pub fn take_over_run_beside(&self) -> Result<()> {
+        let has_no_worktree = self.record_beside().is_some_and(|record| record.live_top().is_none());
+        let Some(beside) = Store::beside(&self.root).filter(|_| has_no_worktree && self.ran_beside_last())
+        else {
+            return Ok(());
+        };
+        let here = Git::new(&self.root.path, GIT_TIME_LIMIT).text(&["branch", "--show-current"]).ok();
+        let is_on_its_branch =
+            beside.load()?.0.latest_branch().is_some_and(|branch| Some(branch.name) == here);
+        if is_on_its_branch && !self.store.load()?.0.has_begun() {
+            self.store.take_over_from(&beside)?;
+        }
+        Ok(())
+    }
+
     /// The branch of the last run, if its work is neither merged nor in these files.
     pub fn work_elsewhere(&self) -> Option<String> {
         if self.copy.is_none() && self.ran_beside_last() {

@@ -55,6 +55,14 @@ impl TestPins {
         Ok(())
     }
 
+    /// For a loop that moves from one folder to another.
+    pub fn copy_listing(&self, from: &Path, to: &Path) -> Result<()> {
+        match self.read_listing(from) {
+            Some(listing) => files::replace_own(&self.listing_path(to), &listing),
+            None => Ok(()),
+        }
+    }
+
     fn listing_path(&self, folder: &Path) -> PathBuf {
         folder.join(format!("{}.tests", self.listing))
     }

@@ -78,6 +78,7 @@ pub fn run(gate: &Gate, options: RunOptions, emit: &mut dyn FnMut(Event)) -> Res
         run_in_worktree(gate, options, emit)?
     } else {
         let _lock = gate.lock_for_run()?;
+        gate.take_over_run_beside()?;
         run_here(gate, None, options, emit)?
     };
     emit(Event::Finished(&summary));

@@ -174,6 +174,15 @@ impl TickMemory {
     }
 }
 
+/// For a loop that moves from one folder to another.
+pub fn copy_records(from: &Path, to: &Path) -> Result<()> {
+    fs_err::create_dir_all(to.join(FOLDER))?;
+    for path in files::paths_in(&from.join(FOLDER)) {
+        fs_err::copy(&path, to.join(path.strip_prefix(from)?))?;
+    }
+    Ok(())
+}
+
 fn path_of(id: Digest, folder: &Path) -> PathBuf {
     folder.join(FOLDER).join(format!("{id}.json"))
 }

@@ -24,7 +24,7 @@ pub use commits::bind_to_commits;
 pub use diff::FileDiff;
 pub use evidence::{TaskEvidence, evidence_of_tasks};
 pub use findings::{clause_of, findings, is_about_a_tick, key_of, not_tried};
-pub use memory::TickMemory;
+pub use memory::{TickMemory, copy_records};
 pub use old_code::{NewTests, OldCode};
 pub use reader::{WorkReader, is_work_of};
 pub use shares::{AllChanges, Extent, Owner, Share, share_out};

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::gate::{Gate, NOTES};
+use crate::pins::PlanPins;
 use crate::plan::{PlanFile, WantedPlan};
 use crate::project::{Root, config, walk, workcopy};
 use crate::run::archive::ARCHIVE;
@@ -20,9 +21,7 @@ pub fn plan_and_config(
     record: &mut WorktreeRecord,
 ) -> Result<()> {
     let root = &checkout.root;
-    let config = root.config()?;
-    let named = checkout.flags.plan.as_deref().or(config.plan.as_deref());
-    let plan = PlanFile::load(root, WantedPlan { named, pinned: None, section: config.section.as_deref() })?;
+    let plan = plan_of(checkout)?;
     let bases = PlanCopies::brought(store);
     bases.remove_all();
     if let Some(document) = plan.document() {
@@ -78,6 +77,18 @@ pub fn is_as_brought(checkout: &Gate, record: &WorktreeRecord) -> bool {
         .as_ref()
         .is_none_or(|plan| record.brought.contains_key(&PlanFile::name_of(&checkout.root, plan)));
     is_same_plan && record.brought.iter().all(|(name, brought)| digest(checkout, name) == Some(*brought))
+}
+
+/// Whether the checkout's plan is the one that was brought, and still has most of the tasks that the run has `done`.
+pub fn has_same_tasks(checkout: &Gate, record: &WorktreeRecord, done: &PlanPins) -> bool {
+    plan_of(checkout)
+        .is_ok_and(|file| record.brought.contains_key(&file.name) && done.lives_on_in(&file.plan))
+}
+
+fn plan_of(checkout: &Gate) -> Result<PlanFile> {
+    let config = checkout.root.config()?;
+    let named = checkout.flags.plan.as_deref().or(config.plan.as_deref());
+    PlanFile::load(&checkout.root, WantedPlan { named, pinned: None, section: config.section.as_deref() })
 }
 
 pub(super) fn digest(gate: &Gate, name: &str) -> Option<Digest> {

@@ -99,12 +99,15 @@ impl<'a> RunWorktree<'a> {
         Ok((gate, notes))
     }
 
-    /// That of an unfinished loop, or of one that has finished the very plan that the checkout still has.
+    /// That of an unfinished loop, or of one that has finished the plan that the checkout still has, edits aside.
     fn branch_to_go_on_with(&self) -> Result<Option<String>> {
         let Some((branch, _)) = self.checkout.unmerged_branch_beside() else { return Ok(None) };
         let (state, _) = self.checkout.beside_at(self.checkout_top())?.store.load()?;
         let is_cleared = state.end_of_previous() == Some(crate::state::End::Cleared);
-        let goes_on = state.has_begun() || (!is_cleared && bring::is_as_brought(self.checkout, &self.record));
+        let is_at_home = state.latest_branch().and_then(|branch| branch.origin) == Some(self.origin());
+        let has_same_plan = bring::is_as_brought(self.checkout, &self.record)
+            || (is_at_home && bring::has_same_tasks(self.checkout, &self.record, &state.pins.plan));
+        let goes_on = state.has_begun() || (!is_cleared && has_same_plan);
         Ok(if goes_on { Some(branch) } else { None })
     }
 

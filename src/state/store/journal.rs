@@ -11,9 +11,9 @@ use super::{Store, VERSION, Versioned, migrate};
 use crate::state::journal::{Checkpoint, JournalEntry, JournalEvent};
 use crate::sys::files::{self, MIB};
 
-const NEWER: &str = "journal.jsonl";
+pub(super) const NEWER: &str = "journal.jsonl";
 /// Dropped when the newer file fills up.
-const OLDER: &str = "journal.old.jsonl";
+pub(super) const OLDER: &str = "journal.old.jsonl";
 const FILE_BYTES: u64 = 8 * MIB;
 
 impl Store {

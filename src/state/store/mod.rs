@@ -5,6 +5,7 @@ mod migrate;
 mod run_worktree;
 mod sessions;
 mod state_file;
+mod take_over;
 #[cfg(test)]
 mod tests;
 
