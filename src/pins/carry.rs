@@ -16,7 +16,10 @@ pub struct Carried {
 
 pub fn carry(earlier: &[TaskPin], tasks: &[Task], change: &PlanChange) -> Carried {
     let wordings: Vec<_> = earlier.iter().map(TaskPin::as_earlier).collect();
-    let fates = matching::fates(&wordings, tasks);
+    let mut fates = matching::fates(&wordings, tasks);
+    if change.author == Author::Person {
+        keep_tasks_with_feedback(earlier, tasks, &mut fates);
+    }
     let survivors = fates.iter().filter(|fate| **fate != TaskFate::Lost).count();
 
     let mut pins = vec![TaskPin::default(); tasks.len()];
@@ -57,6 +60,21 @@ pub fn carry(earlier: &[TaskPin], tasks: &[Task], change: &PlanChange) -> Carrie
     release_what_was_split_off(&mut pins, tasks, &is_new);
     pins.extend(lost);
     Carried { pins, survivors }
+}
+
+/// What the person writes right beneath a finished task goes on with its text, and may outweigh it.
+fn keep_tasks_with_feedback(earlier: &[TaskPin], tasks: &[Task], fates: &mut [TaskFate]) {
+    for (place, pin) in earlier.iter().enumerate().filter(|(_, pin)| pin.feedback.is_some()) {
+        if matches!(fates[place], TaskFate::Kept(_)) {
+            continue;
+        }
+        let goes_on =
+            |task: &Task| task.text.strip_prefix(&pin.text).is_some_and(|more| more.starts_with(' '));
+        let is_it = |index: &usize| goes_on(&tasks[*index]) && !fates.contains(&TaskFate::Kept(*index));
+        if let Some(index) = (0..tasks.len()).find(is_it) {
+            fates[place] = TaskFate::Kept(index);
+        }
+    }
 }
 
 /// Keeps the checks and conditions of `old`, a task that lives on in `heirs`.
