@@ -54,6 +54,7 @@ jobs:
         if: ${{ always() }}
         run: |
           ralph-gate status --json > "$RUNNER_TEMP/night/status.json" || true
+          ralph-gate report --markdown > "$RUNNER_TEMP/night/account.md"
           ralph-gate report --output "$RUNNER_TEMP/night/report.html"
       - if: ${{ always() }}
         uses: actions/upload-artifact@v7
@@ -97,8 +98,11 @@ jobs:
           [ -n "$branch" ] || exit 0
           outcome=$(jq -r .loop.outcome "$RUNNER_TEMP/night/status.json" 2> /dev/null) || true
           [[ $outcome =~ ^(complete|review|blocked|stalled|limit|error)$ ]] || outcome=unfinished
-          # Indented text is shown as it is, so it can mention nobody and close no issue.
-          tail -n 30 "$RUNNER_TEMP/night/run.txt" | tr -d '\r' | cut -b -1000 | sed 's/^/    /' > "$RUNNER_TEMP/body.md"
+          account=$RUNNER_TEMP/night/account.md
+          [ -s "$account" ] || echo "The run left no account. See run.txt in the artifact called night." > "$account"
+          # The agent's job could have rewritten it. With a character of no width in them, mentions and issues stay text.
+          gap=$'\xe2\x81\xa0'
+          head -c 65000 "$account" | sed -E "s,@|&#|:/,&$gap,g; s,(#|[Gg][Hh]-)([0-9]),\1$gap\2,g" > "$RUNNER_TEMP/body.md"
           gh pr create --draft --base "$GITHUB_REF_NAME" --head "$branch" --title "ralph-gate: $outcome" --body-file "$RUNNER_TEMP/body.md"
         env:
           GH_TOKEN: ${{ github.token }}

@@ -1,4 +1,5 @@
 # Fails until every task is ticked and every check passes, by the plan and the tests of the base branch.
+# The job's summary has the account of the work.
 #
 # It needs these repository settings:
 # - under Secrets and variables > Actions, the variable RALPH_GATE_GIT, with ralph-gate's git URL;
@@ -19,4 +20,4 @@ jobs:
       - run: cargo install --locked --git "$SOURCE" ralph-gate
         env:
           SOURCE: ${{ vars.RALPH_GATE_GIT }}
-      - run: ralph-gate verify --since "origin/$GITHUB_BASE_REF"
+      - run: ralph-gate verify --since "origin/$GITHUB_BASE_REF" --markdown >> "$GITHUB_STEP_SUMMARY"

@@ -105,7 +105,8 @@ mod overnight {
     fn the_runs_branches_are_pushed_and_nothing_of_the_agents_is_run() {
         let project = after_a_night(&format!("test $n = 2 && {{ {SIDE_BRANCHES}; git tag v1; }}; tick"), 0);
         project.write("../outcome", "$(touch planted)");
-        project.write("../night/run.txt", "~~~~\r@someone\nCloses #1\n");
+        assert!(project.read("../night/account.md").contains("| Add login | **with changes only** |"));
+        project.write("../night/account.md", "## Tasks\n@someone\nCloses #1, GH-2\n");
         step(&project, "../second", "Push the branches").success();
         step(&project, "../second", "Open a pull request").success();
         assert_eq!(
@@ -116,7 +117,10 @@ mod overnight {
         assert!(
             project.read("../gh").contains(&format!("--head\n{head}-7-1\n--title\nralph-gate: unfinished\n"))
         );
-        assert_eq!(project.read("../body.md"), "    ~~~~@someone\n    Closes #1\n");
+        assert_eq!(
+            project.read("../body.md"),
+            "## Tasks\n@\u{2060}someone\nCloses #\u{2060}1, GH-\u{2060}2\n"
+        );
         assert_eq!(project.sh("cd ../second; git status --porcelain; git branch --show-current"), "main");
     }
 
