@@ -3,6 +3,7 @@
 //! Each is the npm package that `tests/clients/install` put there, run by its full path with a
 //! cleared environment, a scratch home and a dummy key.
 
+mod browser;
 mod claude;
 mod confinement;
 mod judge;
