@@ -40,9 +40,13 @@ pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
             1 => String::new(),
             jobs => format!(" --jobs {jobs}"),
         };
-        steps.push(format!(
-            "Look:    ralph-gate log, or ralph-gate report; `ralph-gate run{flag}` carries on"
-        ));
+        let first = if outcome == Outcome::Blocked {
+            "answer beneath the task, with its box open; then "
+        } else {
+            ""
+        };
+        steps.push("Look:    ralph-gate report, or ralph-gate log".into());
+        steps.push(format!("Go on:   {first}`ralph-gate run{flag}` carries on, with your other flags"));
     }
     let Some(Branch { name, origin, base }) = &summary.branch else { return steps };
     match origin.as_deref().or(base.as_deref().map(|base| head(base, 12))) {
