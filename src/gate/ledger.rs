@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::conclude::Circumstances;
+use super::mention::is_finished;
 use super::observe::Files;
 use super::update::Update;
 use super::verdict::{Decision, Work};
@@ -90,6 +91,13 @@ pub(super) fn grounds_of_verdict(state: &Loop, files: &Files) -> Digest {
     files.digests.tree.and(Digest::of_all(&state.commands()))
 }
 
+/// Whether the files are still those on which the last loop was complete.
+pub(super) fn is_as_completed(state: &Loop, files: &Files) -> bool {
+    is_finished(state, files)
+        && state.ledger.judged == grounds_of_verdict(state, files)
+        && !state.pins.plan.tasks.iter().any(has_live_tick)
+}
+
 impl Update<'_> {
     /// Notes a verdict on `work`, and puts what its iteration has spent down to the tasks that it was for.
     pub(super) fn note_in_ledger(
@@ -107,7 +115,7 @@ impl Update<'_> {
         let mut spent = tally.take_unassigned(&self.clock);
         let mut place_of = |id| {
             let index = pins.plan.index_of(id)?;
-            Some(ledger.entry_of(pins.plan.tasks_mut(), index))
+            Some(ledger.entry_of(&mut pins.plan.tasks_mut()[index]))
         };
         let places = if let Some(tried) = &circumstances.job_try {
             // Other jobs have run at the same time.
@@ -130,6 +138,7 @@ impl Update<'_> {
 
     /// Returns the places of the entries that have new work or a new tick.
     pub(super) fn bring_ledger_up_to_date(&mut self, work: &Work) -> Vec<usize> {
+        self.state.ledger.find_pins_again(&mut self.state.pins.plan);
         if self.state.has_begun() {
             self.go_on_with_ledger_or_begin_anew(work);
         }
@@ -145,7 +154,7 @@ impl Update<'_> {
             let pin = &pins.plan.tasks[index];
             let has_open_work = pin.tick.stage == TickStage::NotRequested && !pin.tick.work.is_empty();
             if has_live_tick(pin) || has_open_work || pin.refusal.is_some() {
-                let place = ledger.entry_of(pins.plan.tasks_mut(), index);
+                let place = ledger.entry_of(&mut pins.plan.tasks_mut()[index]);
                 if ledger.follow(place, &pins.plan.tasks[index]) {
                     advanced.push(place);
                 }

@@ -1,6 +1,5 @@
 //! Telling a turn about the plan from other work.
 
-use super::ledger::grounds_of_verdict;
 use super::observe::Files;
 use crate::state::{End, Loop};
 use crate::text::{has_name, head};
@@ -31,11 +30,6 @@ pub(super) fn find(prompt: &str, state: &Loop, files: &Files, task_files: &[Stri
         !prompt.is_empty() && files.plan_file.documents().any(|(_, plan)| comparable(plan.text()) == prompt);
     let own: Vec<_> =
         files.plan_file.documents().map(|(name, _)| name).chain([files.plan_file.name.as_str()]).collect();
-    // "Summarise what you did for PROMPT.md" must not begin a loop that has nothing to judge.
-    let is_as_judged = is_finished(state, files) && state.ledger.judged == grounds_of_verdict(state, files);
-    if is_as_judged && task_files.is_empty() {
-        return Mention::Neither;
-    }
     if is_whole_plan || task_files.iter().any(|file| own.contains(&file.as_str())) {
         return Mention::Plan;
     }
@@ -65,7 +59,7 @@ fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-fn is_finished(state: &Loop, files: &Files) -> bool {
+pub(super) fn is_finished(state: &Loop, files: &Files) -> bool {
     state.end_of_previous() == Some(End::Complete) && !files.has_open_box() && !files.has_blocked_box()
 }
 

@@ -70,6 +70,27 @@ pub(super) fn look_at(
     }
 }
 
+/// Runs the checks of a finished plan again. While they pass, the loop that finished it stays the latest.
+pub(super) fn confirm_complete(
+    update: &mut Update,
+    turn: OtherWork,
+    stop: &Stop,
+    files: &mut Files,
+) -> Result<OtherWorkResult> {
+    if stop.has_subagent_at_work() {
+        return Ok(OtherWorkResult::IsAboutPlan);
+    }
+    update.state.memory.checks.passes.clear();
+    let evaluation = update.evaluate(files, Purpose::OtherWork)?;
+    if !is_clean(&evaluation.work) {
+        return Ok(OtherWorkResult::IsAboutPlan);
+    }
+    let work = update.write_back(files, evaluation)?.work;
+    let circumstances = turn::circumstances(&update.state, stop, &files.secrets);
+    turn::remember(&mut update.state, stop);
+    Ok(advance(update, turn, Decision::Complete, work, files, &circumstances))
+}
+
 /// Moves the turn on by one decision.
 fn advance(
     update: &mut Update,
@@ -148,8 +169,11 @@ fn is_work_on_checks(state: &Loop, turn: OtherWork, files: &Files) -> bool {
 
 /// Work on the checks that leaves them passing is `complete`, but no reason to put a finished loop away.
 fn is_routine(state: &Loop, work: &Work) -> bool {
-    let is_clean = work.failed().next().is_none() && work.doubts.is_empty() && !work.out_of_time;
-    is_clean && state.previous.is_some() && !matches!(state.judge_setting(), JudgeSetting::Table(_))
+    is_clean(work) && state.previous.is_some() && !matches!(state.judge_setting(), JudgeSetting::Table(_))
+}
+
+fn is_clean(work: &Work) -> bool {
+    work.failed().next().is_none() && work.doubts.is_empty() && !work.out_of_time
 }
 
 /// What the agent is reminded of, if anything. After its one reminder, doubts go to the person.

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::event::{PlanMode, Prompt, PromptKind};
+use super::ledger::is_as_completed;
 use super::mention::{self, Mention};
 use super::notices::know_blocked_tasks;
 use super::observe::Files;
@@ -175,7 +176,8 @@ fn begin_turn(update: &mut Update, prompt: &Prompt, asks_for_plan: bool, files: 
     let can_work = matches!(topic, Topic::OtherWork(_))
         && prompt.plan_mode == PlanMode::Off
         && state.phase != Phase::Paused;
-    if can_work && (asks_for_plan || was_counting) {
+    // "Summarise what you did for PROMPT.md" begins no loop, unless its stop finds work to do.
+    if can_work && (asks_for_plan || was_counting) && !is_as_completed(state, files) {
         state.turn_to_plan(Topic::Plan, clock);
     }
     // A started loop also counts what was spent after its last stop; any other count begins here.

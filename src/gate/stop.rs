@@ -58,6 +58,10 @@ fn judge_stop(update: &mut Update, session: &Session, stop: &Stop) -> Result<Ver
             }
             OtherWorkResult::IsAboutPlan => update.state.turn_to_plan(Topic::TakenUp, &update.clock),
         },
+        StopTopic::AsCompleted(turn) => match other_work::confirm_complete(update, turn, stop, &mut files)? {
+            OtherWorkResult::Decided(verdict, _) => return save_verdict(update, stop, verdict, None),
+            _ => update.state.turn_to_plan(Topic::Plan, &update.clock),
+        },
         StopTopic::TurnsToPlan(topic) => update.state.turn_to_plan(topic, &update.clock),
         StopTopic::Plan => {}
     }

@@ -4,6 +4,7 @@ use jiff::SignedDuration;
 
 use super::conclude::Circumstances;
 use super::event::{BlockFlag, Stop};
+use super::ledger::is_as_completed;
 use super::observe::Files;
 use super::owner;
 use super::session::Session;
@@ -132,6 +133,8 @@ pub(super) enum StopTopic {
     /// The agent has written the plan in this turn, and the person has yet to read it.
     UnreadPlan,
     OtherWork(OtherWork),
+    /// The prompt has named a plan that was complete on these very files.
+    AsCompleted(OtherWork),
     /// From this stop on, the turn is about the plan.
     TurnsToPlan(Topic),
     Plan,
@@ -159,6 +162,9 @@ pub(super) fn topic(state: &Loop, session: &Session, stop: &Stop, files: &Files)
 }
 
 fn topic_of_other_work(state: &Loop, turn: OtherWork, files: &Files) -> StopTopic {
+    if turn.asks_for_plan && is_as_completed(state, files) {
+        return StopTopic::AsCompleted(turn);
+    }
     if turn.asks_for_plan || (state.is_started() && state.phase == Phase::Active) {
         return StopTopic::TurnsToPlan(Topic::Plan);
     }

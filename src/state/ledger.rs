@@ -3,6 +3,8 @@
 //! The pins forget a task when it is unticked or leaves the plan, and a loop's findings end with it.
 //! The ledger keeps both until new work begins, so the account can cover several loops.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +12,7 @@ use super::journal::LastVerdict;
 use super::tally::Spent;
 use super::the_loop::Branch;
 use crate::finding::Finding;
-use crate::pins::{Cause, EvidenceKind, TaskPin, TickStage};
+use crate::pins::{Cause, EvidenceKind, PlanPins, TaskPin, TickStage};
 use crate::text::{Digest, is_default};
 use crate::ticks;
 
@@ -114,20 +116,29 @@ impl Ledger {
         all
     }
 
-    /// The place of the entry of the task at `index`, which is made if there is none.
-    pub fn entry_of(&mut self, pins: &mut [TaskPin], index: usize) -> usize {
-        let place = pins[index].ledger_entry.filter(|place| *place < self.tasks.len()).unwrap_or_else(|| {
-            // The pin of an unfinished task does not outlast its loop.
-            let is_free = |place| pins.iter().all(|pin| pin.ledger_entry != Some(place));
-            let mut places = 0..self.tasks.len();
-            let own = places.find(|&place| self.tasks[place].text == pins[index].text && is_free(place));
-            own.unwrap_or_else(|| {
-                self.tasks.push(LedgerTask { text: pins[index].text.clone(), ..LedgerTask::default() });
-                self.tasks.len() - 1
-            })
-        });
-        pins[index].ledger_entry = Some(place);
-        place
+    /// The place of the task's entry, which is made if there is none.
+    pub fn entry_of(&mut self, pin: &mut TaskPin) -> usize {
+        if let Some(place) = pin.ledger_entry.filter(|place| *place < self.tasks.len()) {
+            return place;
+        }
+        self.tasks.push(LedgerTask { text: pin.text.clone(), ..LedgerTask::default() });
+        *pin.ledger_entry.insert(self.tasks.len() - 1)
+    }
+
+    /// The places of the entries that none of the `pins` has.
+    pub fn orphans(&self, pins: &[TaskPin]) -> Vec<usize> {
+        let taken: HashSet<_> = pins.iter().filter_map(|pin| pin.ledger_entry).collect();
+        (0..self.tasks.len()).filter(|place| !taken.contains(place)).collect()
+    }
+
+    /// Gives a task its entry again if it has been pinned anew, as after `clear` or a look at another branch.
+    pub fn find_pins_again(&self, pins: &mut PlanPins) {
+        for place in self.orphans(&pins.tasks) {
+            let is_its_own = |pin: &TaskPin| pin.ledger_entry.is_none() && pin.text == self.tasks[place].text;
+            if let Some(index) = pins.tasks.iter().position(is_its_own) {
+                pins.tasks_mut()[index].ledger_entry = Some(place);
+            }
+        }
     }
 
     /// Brings the entry at `place` up to date with its task's `pin`. Says whether it has new work or a new tick.

@@ -65,7 +65,7 @@ pub struct OtherWork {
     /// The plan and the tree when the turn began.
     pub plan: Digest,
     pub tree: Digest,
-    /// The prompt asked for the plan's work, but in plan mode or during a pause.
+    /// The prompt asked for the plan's work, but in plan mode, during a pause or when that was complete.
     pub asks_for_plan: bool,
     /// What the agent was sent back for, the one time that it may be.
     pub reminded: Option<Reminder>,

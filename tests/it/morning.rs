@@ -123,13 +123,26 @@ fn a_question_in_the_morning_hides_nothing_of_the_night() {
         project.run(RUN).success();
         let log = project.sh("ralph-gate log");
         project.sh(change);
-        let reply = project.prompt("Summarise what you did for PROMPT.md").stop();
-        reply.is(if change == "true" { "inactive" } else { "complete" });
+        project.prompt("Summarise what you did for PROMPT.md").stop().is("complete");
+        if change == "true" {
+            assert_eq!(project.sh("ralph-gate log"), log);
+            assert_eq!(project.status()["loop"]["iteration"], 4);
+        }
 
         assert!(project.sh("ralph-gate log").starts_with(&log), "{change}");
         assert_has(&project.status()["notes"].to_string(), &[NOTE]);
         assert_has(&row(&project, "Add login"), &["`work-1.txt`"]);
     }
+}
+
+#[test]
+fn a_finished_plan_that_is_named_again_is_checked_again() {
+    let project = Project::new().plan("verify: `test ! -f ../broken`\n- [ ] Add login\n").commit();
+    project.go().sh("tick");
+    project.stop().is("complete");
+    project.prompt("Work through PROMPT.md").stop().is("complete");
+    project.write("../broken", "");
+    project.prompt("Work through PROMPT.md").stop().blocks_with("1 check failed");
 }
 
 #[test]

@@ -39,10 +39,9 @@ pub(super) fn of(state: &Loop, work: &Work, changes: &AllChanges, secrets: &Secr
     for (pin, task) in pins.iter().zip(&work.tasks) {
         tasks.push((pin, task.clone(), pin.ledger_entry.and_then(|place| entries.get(place))));
     }
-    for (place, entry) in entries.iter().enumerate() {
-        if entry.evidence.is_some() && pins.iter().all(|pin| pin.ledger_entry != Some(place)) {
-            tasks.push((&no_pin, TaskView { state: TaskState::Claimed, ..TaskView::default() }, Some(entry)));
-        }
+    let gone = state.ledger.orphans(pins).into_iter().map(|place| &entries[place]);
+    for entry in gone.filter(|entry| entry.evidence.is_some()) {
+        tasks.push((&no_pin, TaskView { state: TaskState::Claimed, ..TaskView::default() }, Some(entry)));
     }
 
     let owners: Vec<_> = tasks
