@@ -3,7 +3,6 @@
 use super::words;
 use crate::gate::{Account, Row, end_of_round};
 use crate::pins::{EvidenceKind, RoundEnd, TaskState};
-use crate::ticks::clause_of;
 
 /// Without a judge most tasks have only their changes to show. A stub that does not say so is among the smallest.
 const MOST_UNSHOWN: usize = 3;
@@ -103,9 +102,9 @@ fn concern_about(row: &Row) -> Option<(ConcernKind, String, Vec<String>)> {
         return None;
     }
 
-    let mut clauses: Vec<_> = row.causes.iter().map(|cause| clause_of(cause.kind)).collect();
+    let mut clauses: Vec<_> = row.causes.iter().map(words::clause).collect();
     if clauses.is_empty() && row.share.files.is_empty() && !row.has_subtasks {
-        clauses.push("no file has changed for it");
+        clauses.push(words::NO_CHANGE);
     }
     if clauses.is_empty() {
         return None;

@@ -122,7 +122,7 @@ mod tests {
         #![proptest_config(crate::text::seeded(500))]
         #[test]
         fn any_text_stays_text_in_a_cell(
-            text in r"(<b>|<!--|@ann|Closes #1|GH-2|https://x.io/a|www\.x\.io|&lt;|!\[a\]\(b\)|[a-c`*_|\\~$ \[\]]){1,12}"
+            text in r"(<b>|<!--|@ann|Closes #1|GH-2|https://x\.io/a|www\.x\.io|&lt;|!\[a\]\(b\)|[a-c`*_|\\~$ \[\]]){1,12}"
         ) {
             let table = format!("| a |\n|---|\n| x {} x |\n", safe().words(&text, 1000));
             let mut shown = String::new();

@@ -2,10 +2,11 @@
 
 use crate::cli::view::terminal::spending;
 use crate::gate::{Account, JudgedFiles, Row, end_of_round, rests_on};
-use crate::pins::EvidenceKind;
+use crate::pins::{Cause, CauseKind, EvidenceKind};
 use crate::text::{Period, count, one_line};
 use crate::ticks::{FileDiff, Share, clause_of};
 
+pub const NO_CHANGE: &str = "no file has changed for it";
 pub const NO_TASK: &str = "Changes that belong to no finished task";
 
 pub fn outcome(account: &Account) -> String {
@@ -49,6 +50,11 @@ pub fn standing(row: &Row) -> String {
     }
 }
 
+/// What is held against a tick.
+pub fn clause(cause: &Cause) -> &'static str {
+    if cause.kind == CauseKind::NothingChanged { NO_CHANGE } else { clause_of(cause.kind) }
+}
+
 /// All else that is known of a task in words, each with its label.
 pub fn remarks(row: &Row) -> Vec<(&'static str, String)> {
     let task = &row.task;
@@ -57,7 +63,7 @@ pub fn remarks(row: &Row) -> Vec<(&'static str, String)> {
         remarks.extend(task.checks.iter().map(|command| ("Its check", command.clone())));
     }
     remarks.extend(task.why_rejected.iter().map(|why| ("Rejected before", why.clone())));
-    remarks.extend(row.causes.iter().map(|cause| ("But", clause_of(cause.kind).to_owned())));
+    remarks.extend(row.causes.iter().map(|cause| ("But", clause(cause).to_owned())));
     remarks.extend(row.judges_reason.iter().map(|why| ("The judge says", why.clone())));
     remarks.extend(row.answer.iter().map(|why| ("The agent says", why.clone())));
     remarks.extend(end_of_round(task).map(|why| ("Set aside", why)));

@@ -133,7 +133,7 @@ impl Verdict {
         Some(match decision {
             Decision::Complete | Decision::Continue | Decision::Challenge | Decision::Remind(_) => return None,
             Decision::Review | Decision::DoubtsRemain => format!("If that is all fine, run {}. If not, undo it or untick its task, and go on.", reader.command("accept")),
-            Decision::Blocked => format!("Answer the agent here; or clear the way, put `[ ]` back and {say}."),
+            Decision::Blocked => format!("Answer the agent here; or clear the way, put `[ ]` back, run {resume} and {say}."),
             Decision::Asked => "Answer the agent here, and the work goes on.".into(),
             Decision::Limit(SpentLimit::StopTime) => {
                 "Speed up the checks, or raise `stop_time` and the hook's timeout; `ralph-gate doctor` compares the two.".into()
