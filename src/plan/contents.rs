@@ -28,6 +28,8 @@ pub struct Plan {
     /// Commands from `verify:` lines outside tasks and from the front matter.
     pub checks: Vec<String>,
     pub iterations: Option<IterationLimit>,
+    /// From its front matter or its first top-level heading, if that says what the work is.
+    pub title: Option<String>,
     /// The start of the text outside tasks.
     pub goal: String,
     pub warnings: Vec<Warning>,

@@ -1,4 +1,4 @@
-//! What counts in YAML front matter: `test_command`, `max_iterations` and a list of tasks.
+//! What counts in YAML front matter: `test_command`, `max_iterations`, a title and a list of tasks.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use granit_parser::{Event, Parser, ScalarStyle};
 
 use super::contents::{IterationLimit, Plan};
 use super::iteration_limit::NO_ENDLESS_LOOP;
-use super::{data, line};
+use super::{data, line, title};
 use crate::text::span_of;
 
 /// Where the front matter is in a plan's text.
@@ -31,6 +31,7 @@ pub fn read(text: &str, plan: &mut Plan) -> Result<Extent> {
     if !matter.lines.iter().any(|line| has_key(line)) {
         return Ok(Extent::default());
     }
+    plan.title = ["title", "name"].iter().find_map(|key| title::telling(&matter.entry(key)?.value?));
     let task_list = matter.task_list(text).unwrap_or_default();
     if !task_list.is_empty() {
         data::read_front_matter(text, task_list.clone(), plan)?;

@@ -20,7 +20,7 @@ use super::section::Section;
 use super::table::TableRow;
 use super::task::{Editable, Mark, Task};
 use super::wording::id_of;
-use super::{fence, front_matter, legend, near_miss, twins, unknown_marker};
+use super::{fence, front_matter, legend, near_miss, title, twins, unknown_marker};
 use crate::text::{head, one_line, span_of};
 
 const NESTED_FENCE: &str =
@@ -38,6 +38,9 @@ pub fn read(text: &str, section_title: Option<&str>) -> Result<Plan> {
     }
     let layout = Layout::new(text, front_matter.end, &nested.marks);
     let section = Section::find(&layout.headings, section_title)?;
+    if let Some(first) = layout.headings.iter().find(|heading| heading.level == 1) {
+        plan.title = plan.title.or_else(|| title::telling(&one_line(first.title, HEADING_CHARS)));
+    }
 
     let mut reader = MarkdownReader::new(text, &layout, section, plan);
     reader.unknown_markers = unknown_marker::find(text, front_matter.end, &layout);

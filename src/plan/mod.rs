@@ -31,6 +31,7 @@ mod take_over;
 mod task;
 #[cfg(test)]
 mod tests;
+mod title;
 mod twins;
 mod unknown_marker;
 mod warning;

@@ -33,12 +33,14 @@ pub fn enter_branch(runner: &mut Runner, verdict: &Verdict) -> Result<()> {
     checkpoint(runner, "the plan and the tree before the first iteration")
 }
 
-/// What a branch is named after: the loop's goal, the first open task, or else the plan's goal.
+/// What a branch is named after: the loop's goal, the plan's title, the first open task, or else the plan's goal.
 fn title(runner: &Runner, verdict: &Verdict) -> String {
     let first_open = verdict.facts().and_then(|facts| facts.work.next_task());
     let goal = &runner.state.pins.plan.goal;
     let prose = goal.lines().find(|line| !line.starts_with('#')).unwrap_or(goal);
-    runner.state.goal.as_deref().or(first_open.map(|task| task.text.as_str())).unwrap_or(prose).to_owned()
+    let named =
+        runner.state.goal.as_ref().or(runner.plan_title.as_ref()).or(first_open.map(|task| &task.text));
+    crate::sys::secrets().mask(named.map_or(prose, String::as_str))
 }
 
 /// Commits the tree. A commit that fails is said and tried again next time; the work is still there.

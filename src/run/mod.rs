@@ -169,6 +169,7 @@ fn run_here(
         is_step: options.step,
         emit,
         counts: snapshot.work.counts(),
+        plan_title: snapshot.plan_file.plan.title.clone(),
         state: snapshot.state,
         setbacks: Vec::new(),
         closing_words: None,

@@ -44,6 +44,7 @@ pub struct Runner<'a> {
     /// The loop as last saved, and its tasks as last seen.
     pub state: Loop,
     pub counts: Counts,
+    pub plan_title: Option<String>,
     /// What went wrong in the last few iterations, for the next prompt.
     pub setbacks: Vec<String>,
     pub closing_words: Option<ClosingWords>,

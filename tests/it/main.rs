@@ -42,6 +42,7 @@ mod run_jobs;
 mod run_jobs_endings;
 mod run_leaks;
 mod run_losses;
+mod run_messages;
 mod run_modes;
 mod run_random;
 mod run_repositories;

@@ -40,6 +40,7 @@ pub fn read(text: &str, format: Format, section: Option<&str>) -> Result<Plan> {
         Format::JsonLines => json::parse_lines(text)?,
         _ => yaml::parse(text, 0..text.len())?,
     };
+    plan.title = root.first_text(&["title", "name"]).and_then(super::title::telling);
     plan.goal =
         head(root.first_text(&["goal", "description", "project"]).unwrap_or_default(), GOAL_BYTES).into();
     add_tasks(text, tags::select(&root, section)?, &mut plan)?;
