@@ -66,6 +66,11 @@ impl Inquiry {
 /// Takes note of what the gate has said, and reports it.
 pub fn take_in(runner: &mut Runner, asked: SavedAnswer) -> Answer {
     let SavedAnswer { judged, order, state, notices } = asked;
+    if let Some(Judged { verdict, plan_file, .. }) = &judged
+        && let Some(facts) = verdict.facts()
+    {
+        runner.ticked.see(&state, &plan_file.plan, &facts.work, runner.gate.store.folder());
+    }
     runner.state = state.into_latest();
     let mut answer = Answer { verdict: None, order };
     if let Some(Judged { verdict, evidence, .. }) = judged {

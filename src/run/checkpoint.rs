@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::event::Event;
+use super::message::Message;
 use super::own_task;
 use super::plan_copies::PlanCopies;
 use super::repository::{Committed, Repository};
@@ -43,8 +44,13 @@ fn title(runner: &Runner, verdict: &Verdict) -> String {
     crate::sys::secrets().mask(named.map_or(prose, String::as_str))
 }
 
-/// Commits the tree. A commit that fails is said and tried again next time; the work is still there.
 pub fn checkpoint(runner: &mut Runner, subject: &str) -> Result<()> {
+    checkpoint_with(runner, Message::of(subject))
+}
+
+/// Commits the tree. A commit that fails is said and tried again next time; the work is still there.
+/// The body begins with the tasks that have been ticked since the last one.
+pub fn checkpoint_with(runner: &mut Runner, mut message: Message) -> Result<()> {
     let Some(repository) = runner.repository.as_mut().filter(|repository| repository.branch.is_some()) else {
         return Ok(());
     };
@@ -53,12 +59,14 @@ pub fn checkpoint(runner: &mut Runner, subject: &str) -> Result<()> {
         return Err(error);
     }
     let iteration = runner.state.number;
-    let subject = if iteration == 0 {
-        format!("ralph-start: {subject}")
-    } else {
-        format!("ralph-iter-{iteration}: {subject}")
-    };
-    let committed = repository.commit(&subject);
+    let kind = if iteration == 0 { "ralph-start".into() } else { format!("ralph-iter-{iteration}") };
+    message.paragraphs.splice(0..0, runner.ticked.paragraphs());
+    let text = message.text(&kind, &crate::sys::secrets());
+    let subject = text.lines().next().unwrap_or_default().to_owned();
+    let committed = repository.commit(&text);
+    if committed.is_ok() {
+        runner.ticked.after_checkpoint();
+    }
     let handed_over = repository.hand_over();
     name_omissions(runner);
     runner.checkpoint_fault =

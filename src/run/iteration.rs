@@ -1,6 +1,5 @@
 //! One iteration of an agent that works alone.
 
-use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
@@ -10,16 +9,16 @@ use super::agent_run::{AgentRun, CallKind};
 use super::ask::{self, Answer};
 use super::assignment::Assignment;
 use super::call::{AgentCall, Brief, worker};
-use super::checkpoint::{checkpoint, enter_branch};
+use super::checkpoint::{checkpoint_with, enter_branch};
 use super::event::Event;
 use super::jobs::{self, JobPool};
+use super::message::Message;
 use super::orders::Order;
 use super::progress::Progress;
 use super::repository::EarlierWork;
 use super::runner::{Runner, ensure_not_interrupted};
 use super::{own_task, prompt, rest};
 use crate::gate::{Facts, History, Verdict, Work, quote_agent};
-use crate::pins::TaskState;
 use crate::text::one_line;
 
 /// `before` is the verdict that has asked for it. Returns the gate's answer to the agent's work.
@@ -33,6 +32,8 @@ pub fn iterate(
     runner.agent.ensure_installed()?;
     enter_branch(runner, before)?;
     runner.assignment = Assignment::alone(work.next_task());
+    let given =
+        work.next_index().and_then(|index| Some(runner.state.pins.plan.tasks.get(index)?.text.clone()));
     if let Some(repository) = &mut runner.repository {
         repository.before_agent()?;
     }
@@ -57,7 +58,7 @@ pub fn iterate(
     };
 
     if let Some(facts) = answer.verdict.as_ref().and_then(Verdict::facts) {
-        checkpoint(runner, &subject(kind, work, &facts.work))?;
+        checkpoint_with(runner, message(runner, kind, given.as_deref(), work, &facts.work))?;
         if run.was_a_try() {
             note_setbacks(runner, facts);
         }
@@ -104,23 +105,13 @@ fn watch(runner: &mut Runner, call: AgentCall) -> AgentRun {
     })
 }
 
-/// What a checkpoint's subject says of the work between two verdicts.
-fn subject(kind: CallKind, before: &Work, after: &Work) -> String {
-    if kind == CallKind::Review {
-        return "review".into();
-    }
-    if before.is_plan_broken {
-        return format!("mend {}", one_line(&before.plan, 50));
-    }
-    let still_open: HashSet<_> = after.in_state(TaskState::Open).map(|task| &task.text).collect();
-    if let Some(done) = before.in_state(TaskState::Open).find(|task| !still_open.contains(&task.text))
-        && !after.is_plan_broken
-    {
-        return one_line(&done.text, 55);
-    }
-    match before.next_task() {
-        Some(next) => format!("work on {}", one_line(&next.text, 47)),
-        None => "work on the checks".into(),
+/// What a checkpoint says of the work between two verdicts. `given` is the agent's task, as it is pinned.
+fn message(runner: &Runner, kind: CallKind, given: Option<&str>, before: &Work, after: &Work) -> Message {
+    match given {
+        _ if kind == CallKind::Review => Message::of("review"),
+        _ if before.is_plan_broken => Message::of(format!("mend {}", before.plan)),
+        Some(given) => runner.ticked.after_try(given, "work on", &runner.state.pins.plan.tasks, after),
+        None => Message::of("work on the checks"),
     }
 }
 

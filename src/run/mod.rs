@@ -13,6 +13,7 @@ mod ending;
 mod event;
 mod iteration;
 mod jobs;
+mod message;
 mod meter;
 mod notify;
 mod options;
@@ -31,6 +32,7 @@ mod state;
 mod steer;
 mod summary;
 mod task_end;
+mod ticked;
 mod trust;
 pub mod worktree;
 
@@ -43,6 +45,7 @@ use preview::{agent_for, dry_run, preview, with_config, with_default_judge};
 use repository::Repository;
 use runner::Runner;
 use setup::Setup;
+use ticked::Ticked;
 use worktree::RunWorktree;
 
 pub use aftermath::after_killed_run;
@@ -170,6 +173,7 @@ fn run_here(
         emit,
         counts: snapshot.work.counts(),
         plan_title: snapshot.plan_file.plan.title.clone(),
+        ticked: Ticked::at_start(&snapshot.state, &snapshot.work),
         state: snapshot.state,
         setbacks: Vec::new(),
         closing_words: None,

@@ -221,7 +221,7 @@ fn take_off_branch(
     let files = some_of(&repository.changed_between(&without_work, &with_work)?);
     note_work_branch(runner, &start, Some(&start.branch))?;
     runner.repository()?.take_files_of(&without_work)?;
-    checkpoint(runner, &format!("set aside {}", one_line(&start.text, 45)))?;
+    checkpoint(runner, &format!("set aside {}", start.text))?;
     // Git can merge the task's branch only if that has grown from this checkpoint.
     let repository = runner.repository()?;
     if let Ok(tip) = repository.tip() {

@@ -12,6 +12,7 @@ use super::event::Event;
 use super::progress::Progress;
 use super::repository::Repository;
 use super::setup::Setup;
+use super::ticked::Ticked;
 use super::worktree::edits;
 use super::{notify, state};
 use crate::agents::Agent;
@@ -45,6 +46,7 @@ pub struct Runner<'a> {
     pub state: Loop,
     pub counts: Counts,
     pub plan_title: Option<String>,
+    pub ticked: Ticked,
     /// What went wrong in the last few iterations, for the next prompt.
     pub setbacks: Vec<String>,
     pub closing_words: Option<ClosingWords>,

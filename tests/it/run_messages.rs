@@ -1,6 +1,7 @@
 //! What a run's branch, its commits and its progress lines say of the work.
 
 use crate::run::RUN;
+use crate::run_jobs::with_jobs;
 use crate::support::Project;
 
 #[test]
@@ -18,5 +19,90 @@ fn the_branch_is_named_after_a_title_that_says_something() {
             Project::new().plan(&format!("{top}\n- [ ] Add login\n")).program("agent", "tick").commit();
         project.run(&format!("{RUN} {goal} --check true")).success();
         assert_eq!(project.sh("git branch --show-current | cut -d- -f2-"), name, "{top}");
+    }
+}
+
+const ALONE_AND_WITH_JOBS: [&str; 2] = ["", "--jobs 2"];
+const JUDGE: &str = r#"[judge]
+command = '''cat > /dev/null; echo '{"complete": true, "reason": "cart.py has it"}' '''
+"#;
+
+/// The messages of the run's checkpoints, the oldest first.
+fn log(project: &Project) -> String {
+    project.sh("git log --reverse --format=%B --grep=^ralph-iter --branches='ralph/*'")
+}
+
+#[test]
+fn a_checkpoint_has_the_whole_task_and_its_evidence() {
+    let plan = "- [ ] A discount of ten percent applies to every \"order\" above one hundred euros
+  - #7: not for \x1b[1mgifts\x07, with API_TOKEN=hunter22 or $(touch planted)
+  - done when: the total shows it
+- [ ] B ships
+  - verify: `test -e B`
+";
+    let agent =
+        "echo work > $t; test $t = B || printf 'def test_ten():\\n    assert ten()\\n' > test_cart.py; claim";
+    for flags in ALONE_AND_WITH_JOBS {
+        let project = with_jobs(plan, agent).config(JUDGE).commit();
+        project.run(&format!("{RUN} {flags}")).success();
+        let wanted = "ralph-iter-1: A discount of ten percent applies to every \"order\"…
+
+Done: A discount of ten percent applies to every \"order\" above one hundred euros
+  - #7: not for gifts, with API_TOKEN=[masked] or $(touch planted)
+  - done when: the total shows it
+Evidence: judged
+New tests: test_ten
+The judge said: cart.py has it
+
+ralph-iter-2: B ships
+
+Done: B ships
+Evidence: by its own check
+Own check: test -e B";
+        assert_eq!(log(&project), wanted, "{flags}");
+    }
+}
+
+#[test]
+fn a_checkpoint_has_each_task_that_it_finishes() {
+    let agent = "touch A; sed -i 's/\\[ \\]/[x]/; $a\\  - because: A covers it' PROMPT.md";
+    let project = with_jobs("- [x] Old\n- [ ] A\n- [ ] B\n", agent);
+    project.run(RUN).success();
+    let wanted = "ralph-iter-1: A
+
+Done: A
+Evidence: with changes only
+
+Done: B
+Evidence: with changes only
+The agent said: A covers it";
+    assert_eq!(log(&project), wanted);
+}
+
+#[test]
+fn a_checkpoint_that_finishes_nothing_says_why() {
+    let plan = "- [ ] A pays\n  - by card\n";
+    for (agent, subject, why) in [
+        ("touch half; echo half >> ralph-notes.md", "on A pays", ""),
+        (
+            "echo 'raise NotImplementedError' > pay.py; claim",
+            "work on A pays",
+            "\nSent back: its new code says that it is a stub",
+        ),
+        (
+            "sed -i 's/\\[ \\]/[!]/; $a\\  - blocked: no key' PROMPT.md",
+            "blocked: A pays",
+            "\nBlocked: no key",
+        ),
+    ] {
+        for flags in ALONE_AND_WITH_JOBS {
+            let project = with_jobs(plan, agent);
+            project.run(&format!("{RUN} {flags} --max-iterations 1")).failure();
+            let log = log(&project);
+            assert!(
+                log.contains(&format!(" {subject}\n\nNot done: A pays\n  - by card{why}")),
+                "{flags}: {log}"
+            );
+        }
     }
 }

@@ -30,8 +30,9 @@ pub(super) struct TakenBack {
     pub tried: Option<JobTry>,
     /// Of the files that the run's worktree now has.
     pub evidence: Evidence,
-    /// For the checkpoint.
-    pub subject: String,
+    /// As it is pinned.
+    pub task: String,
+    pub has_landed: bool,
 }
 
 pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob) -> Result<TakenBack> {
@@ -66,9 +67,8 @@ pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob)
         return Err(Halt::Cancelled.into());
     }
 
-    let text = &at_work.task.text;
-    let subject =
-        if end.has_landed() { one_line(text, 55) } else { format!("notes on {}", one_line(text, 46)) };
+    let pins = &runner.state.pins.plan;
+    let task = pins.index_of(at_work.id).map_or(&at_work.task.text, |index| &pins.tasks[index].text).clone();
     let has_changed = has_changed_plan || returned.before != returned.after;
     pool.queue.finish(at_work.id, &end);
     let tried = as_try(&at_work, &returned, &end, has_changed, failures);
@@ -76,7 +76,7 @@ pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob)
     if has_changed {
         run.denied_tool = None;
     }
-    Ok(TakenBack { run, tried, evidence, subject })
+    Ok(TakenBack { run, tried, evidence, task, has_landed: end.has_landed() })
 }
 
 /// Keeps the notes of an agent that the end of the run has cut short.

@@ -11,11 +11,11 @@ use super::pool::{FinishedJob, JobPool};
 use super::queue::Tip;
 use super::start::hand_out;
 use super::watch::{meanwhile, show};
-use crate::gate::{Evidence, JobTry, Jobs, Verdict};
+use crate::gate::{Evidence, JobTry, Jobs, Verdict, Work};
 use crate::run::agent_run::AgentRun;
 use crate::run::ask::{self, Answer};
 use crate::run::call::POLL;
-use crate::run::checkpoint::{checkpoint, enter_branch};
+use crate::run::checkpoint::{checkpoint, checkpoint_with, enter_branch};
 use crate::run::ending::RunEnding;
 use crate::run::event::Event;
 use crate::run::orders::{Order, Rest};
@@ -80,7 +80,11 @@ fn next_answer(runner: &mut Runner, pool: &mut JobPool, hold: &mut Option<Hold>)
     // The agents that were at work have all met the same trouble, which counts once.
     let after = if back.run.failure.is_some() && hold.is_some() { None } else { Some(&back.run) };
     let answer = ask_with_jobs(runner, pool, after, back.tried, Some(&back.evidence))?;
-    checkpoint(runner, &back.subject)?;
+    let unknown = Work::default();
+    let work = answer.verdict.as_ref().and_then(Verdict::facts).map_or(&unknown, |facts| &facts.work);
+    let doing = if back.has_landed { "work on" } else { "notes on" };
+    let message = runner.ticked.after_try(&back.task, doing, &runner.state.pins.plan.tasks, work);
+    checkpoint_with(runner, message)?;
     Ok(answer)
 }
 

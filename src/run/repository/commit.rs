@@ -27,7 +27,7 @@ pub(super) struct Difference {
 
 impl Repository {
     /// Commits all that has changed and may be committed.
-    pub fn commit(&mut self, subject: &str) -> Result<Committed> {
+    pub fn commit(&mut self, message: &str) -> Result<Committed> {
         self.is_behind = true;
         self.after_agent(None)?;
         let status = self.status()?;
@@ -53,7 +53,7 @@ impl Repository {
         }
         let has_staged = self.stage(&status)?;
         if has_staged || status.tracked.iter().any(|file| file.is_staged) || head.as_ref() != Some(&trusted) {
-            head = self.commit_index(subject, head, &trusted)?;
+            head = self.commit_index(message, head, &trusted)?;
         }
 
         self.is_behind = false;
@@ -97,7 +97,7 @@ impl Repository {
     }
 
     /// Commits the index on `head`, less what must stay out, and returns the new head.
-    fn commit_index(&mut self, subject: &str, head: Option<String>, trusted: &str) -> Result<Option<String>> {
+    fn commit_index(&mut self, message: &str, head: Option<String>, trusted: &str) -> Result<Option<String>> {
         let mut tree = self.change(&["write-tree"], None)?;
         let differences = self.differences(trusted, &tree)?;
         let has_taken_out = self.take_out(&differences)?;
@@ -114,11 +114,14 @@ impl Repository {
             return Ok(head);
         }
 
-        let mut arguments = vec!["commit-tree", "--no-gpg-sign", "-m", subject, &tree];
+        let mut arguments = vec!["commit-tree", "--no-gpg-sign", &tree];
         if let Some(head) = &head {
             arguments.extend(["-p", head]);
         }
-        let commit = self.git.text(&arguments)?;
+        // It may be too long for an argument.
+        let printed = self.git.bytes(&arguments, Some(format!("{message}\n").into_bytes()), usize::MAX)?;
+        let commit = String::from_utf8_lossy(&printed).trim_end().to_owned();
+        let subject = message.lines().next().unwrap_or_default();
         // With the old value given, a commit that has come in meanwhile is not written over.
         let old = head.unwrap_or_default();
         self.change(&["update-ref", "-m", subject, &self.reference(), &commit, &old], None)?;

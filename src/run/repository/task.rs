@@ -14,8 +14,9 @@ use super::{Repository, change, content_of};
 use crate::gate::is_left_in_conflict;
 use crate::project::walk;
 use crate::run::jobs::UnsavedWork;
+use crate::run::message::Message;
 use crate::sys::files::{self, path_from};
-use crate::text::{Digest, one_line};
+use crate::text::Digest;
 
 /// The branches of one loop's tasks.
 pub struct TaskBranches {
@@ -32,7 +33,7 @@ impl TaskBranches {
     }
 
     pub fn subject(text: &str) -> String {
-        format!("ralph-task: {}", one_line(text, 55))
+        Message::of(text).text("ralph-task", &crate::sys::secrets())
     }
 
     /// Where the work of `branch` stays whole, when it goes on without what conflicts.
