@@ -23,11 +23,18 @@ impl Message {
 
     /// `kind` is such as `ralph-iter-3`.
     pub fn text(&self, kind: &str, secrets: &Secrets) -> String {
-        let clean = |text: &str| secrets.mask(&plain(&text.replace('\r', " ")));
-        let mut parts = vec![format!("{kind}: {}", cut_at_word(&clean(&self.subject), SUBJECT_CHARS))];
-        parts.extend(self.paragraphs.iter().filter(|text| !text.is_empty()).map(|text| clean(text)));
-        parts.join("\n\n")
+        let subject = cut_at_word(&clean(&self.subject, secrets), SUBJECT_CHARS);
+        format!("{kind}: {subject}\n\n{}", body(&self.paragraphs, secrets)).trim_end().to_owned()
     }
+}
+
+pub fn body(paragraphs: &[String], secrets: &Secrets) -> String {
+    let paragraphs: Vec<_> = paragraphs.iter().filter(|text| !text.is_empty()).map(String::as_str).collect();
+    clean(&paragraphs.join("\n\n"), secrets)
+}
+
+fn clean(text: &str, secrets: &Secrets) -> String {
+    secrets.mask(&plain(&text.replace('\r', " ")))
 }
 
 /// One line of at most `most` characters. Where the last word would take half of it away, that word is cut.
@@ -74,6 +81,11 @@ pub fn not_done(pin: &TaskPin, task: &TaskView) -> String {
         ));
     }
     lines.join("\n")
+}
+
+/// One of the messages of an agent's own commits.
+pub fn of_agent(message: &str) -> String {
+    field("The agent committed", message)
 }
 
 fn whole_task(label: &str, pin: &TaskPin) -> String {

@@ -106,3 +106,34 @@ fn a_checkpoint_that_finishes_nothing_says_why() {
         }
     }
 }
+
+#[test]
+fn a_jobs_commit_keeps_its_agents_messages_from_every_try() {
+    let agent = r#"say() { echo $n >> $t; git add $t; git commit -q --cleanup=verbatim -m "$1" -m "$2"; }
+        case $t$n in
+        A1) say 'Add the table' '# It needs API_TOKEN=hunter22'; say 'Fill it' 'From the list.';;
+        A2) echo more >> A;;
+        A3) landed B; git commit -qam 'Go on'; git merge -q --no-edit $(git branch --list 'ralph/*'); claim;;
+        B1) say 'Ship it' 'By post.'; claim;;
+        esac"#;
+    let project = with_jobs("- [ ] A [P]\n- [ ] B [P]\n", agent);
+    project.run(&format!("{RUN} --jobs 2")).success();
+    let body_of = |file: &str| project.sh(&format!("git log --branches='ralph/*' --format=%b -- {file}"));
+    let wanted = "Done: A [P]
+Evidence: with changes only
+
+The agent committed: Add the table
+
+  # It needs API_TOKEN=[masked]
+
+The agent committed: Fill it
+
+  From the list.
+
+The agent committed: Go on";
+    assert_eq!(body_of("A"), wanted);
+    assert_eq!(
+        body_of("B"),
+        "Done: B [P]\nEvidence: with changes only\n\nThe agent committed: Ship it\n\n  By post."
+    );
+}

@@ -33,6 +33,8 @@ pub(super) struct TakenBack {
     /// As it is pinned.
     pub task: String,
     pub has_landed: bool,
+    /// What the agents' own commits have said of the work that has landed.
+    pub messages: Option<String>,
 }
 
 pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob) -> Result<TakenBack> {
@@ -72,11 +74,12 @@ pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob)
     let has_changed = has_changed_plan || returned.before != returned.after;
     pool.queue.finish(at_work.id, &end);
     let tried = as_try(&at_work, &returned, &end, has_changed, failures);
+    let messages = returned.left.saved.ok().filter(|_| end.has_landed()).map(|saved| saved.messages);
     let mut run = returned.run;
     if has_changed {
         run.denied_tool = None;
     }
-    Ok(TakenBack { run, tried, evidence, task, has_landed: end.has_landed() })
+    Ok(TakenBack { run, tried, evidence, task, has_landed: end.has_landed(), messages })
 }
 
 /// Keeps the notes of an agent that the end of the run has cut short.

@@ -83,7 +83,8 @@ fn next_answer(runner: &mut Runner, pool: &mut JobPool, hold: &mut Option<Hold>)
     let unknown = Work::default();
     let work = answer.verdict.as_ref().and_then(Verdict::facts).map_or(&unknown, |facts| &facts.work);
     let doing = if back.has_landed { "work on" } else { "notes on" };
-    let message = runner.ticked.after_try(&back.task, doing, &runner.state.pins.plan.tasks, work);
+    let mut message = runner.ticked.after_try(&back.task, doing, &runner.state.pins.plan.tasks, work);
+    message.paragraphs.extend(back.messages);
     checkpoint_with(runner, message)?;
     Ok(answer)
 }

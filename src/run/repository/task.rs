@@ -14,7 +14,7 @@ use super::{Repository, change, content_of};
 use crate::gate::is_left_in_conflict;
 use crate::project::walk;
 use crate::run::jobs::UnsavedWork;
-use crate::run::message::Message;
+use crate::run::message::{self, Message};
 use crate::sys::files::{self, path_from};
 use crate::text::Digest;
 
@@ -47,6 +47,8 @@ pub struct SavedWork {
     pub commit: Option<String>,
     /// The files in which it leaves conflict markers.
     pub with_markers: Vec<String>,
+    /// What the agents' own commits have said, in this try and the earlier ones.
+    pub messages: String,
 }
 
 impl Repository {
@@ -126,6 +128,7 @@ impl Repository {
         }
         self.learn_secrets_once()?;
         let base = &self.start_of_work(&work.base)?;
+        let messages = self.agents_messages(&work.base, branch);
         self.hand_over_tags(base)?;
         self.put_side_work_away(branch)?;
         let forced = self.items(&["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"])?;
@@ -141,9 +144,10 @@ impl Repository {
         self.set_changes_with_secrets_apart(&status)?;
         self.stage_again(&forced)?;
         self.left_out.before_agent = Some(base.clone());
-        let Committed::New(commit) = self.commit(&work.subject)? else {
+        let message = format!("{}\n\n{messages}", work.subject);
+        let Committed::New(commit) = self.commit(message.trim_end())? else {
             self.delete_branch(branch)?;
-            return Ok(SavedWork { commit: None, with_markers: Vec::new() });
+            return Ok(SavedWork { commit: None, with_markers: Vec::new(), messages });
         };
         self.set_branch(branch, &commit)?;
         let touched = self.items(&["diff-tree", "-r", "-z", "--name-only", "-G^<<<<<<< ", base, &commit])?;
@@ -151,7 +155,25 @@ impl Repository {
         let read = |path: &Path| content_of(&self.on_disk(path)).unwrap_or_default();
         let with_markers =
             paths.filter(|path| is_left_in_conflict(&name_of(path), &read(path))).map(|path| name_of(&path));
-        Ok(SavedWork { commit: Some(commit), with_markers: with_markers.collect() })
+        Ok(SavedWork { commit: Some(commit), with_markers: with_markers.collect(), messages })
+    }
+
+    /// Those of the earlier tries, which are the body of the commit on `branch`, and those since `base`.
+    fn agents_messages(&self, base: &str, branch: &str) -> String {
+        let log = |arguments: &[&str]| {
+            let arguments =
+                [&["log", "--no-show-signature", "--encoding=UTF-8"], arguments, &["--"]].concat();
+            self.git.text(&arguments).unwrap_or_default()
+        };
+        let mut all =
+            Vec::from_iter(self.tip_of(branch).map(|earlier| log(&["-1", "--format=%b", &earlier])));
+        let new = log(&["-z", "--reverse", "--no-merges", "--format=%B", "HEAD", "--not", base]);
+        // The agent may have merged the run's branch, or another task's.
+        let is_ours = |text: &str| ["ralph-iter-", "ralph-task: "].iter().any(|kind| text.starts_with(kind));
+        all.extend(
+            new.split('\0').filter(|text| !text.trim().is_empty() && !is_ours(text)).map(message::of_agent),
+        );
+        message::body(&all, &crate::sys::secrets())
     }
 
     /// What the agent has added with `git add -f`. The checkpoint takes out again what must stay out.
