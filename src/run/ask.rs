@@ -66,10 +66,11 @@ impl Inquiry {
 /// Takes note of what the gate has said, and reports it.
 pub fn take_in(runner: &mut Runner, asked: SavedAnswer) -> Answer {
     let SavedAnswer { judged, order, state, notices } = asked;
+    let mut done = Vec::new();
     if let Some(Judged { verdict, plan_file, .. }) = &judged
         && let Some(facts) = verdict.facts()
     {
-        runner.ticked.see(&state, &plan_file.plan, &facts.work, runner.gate.store.folder());
+        done = runner.ticked.see(&state, &plan_file.plan, &facts.work, runner.gate.store.folder());
     }
     runner.state = state.into_latest();
     let mut answer = Answer { verdict: None, order };
@@ -78,7 +79,7 @@ pub fn take_in(runner: &mut Runner, asked: SavedAnswer) -> Answer {
         if let Some(facts) = verdict.facts() {
             runner.counts = facts.work.counts();
         }
-        runner.send(Event::Verdict { progress: runner.progress(), verdict: &verdict });
+        runner.send(Event::Verdict { progress: runner.progress(), verdict: &verdict, done: &done });
         answer.verdict = Some(verdict);
     }
     runner.pass_on(&notices);

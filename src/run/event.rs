@@ -11,6 +11,7 @@ use super::task_end::TaskEnd;
 use crate::agents::{Agent, Sandbox};
 use crate::gate::{Snapshot, Verdict};
 use crate::judge::Judge;
+use crate::pins::TaskView;
 
 pub enum Event<'a> {
     Started(Terms),
@@ -35,6 +36,8 @@ pub enum Event<'a> {
     Verdict {
         progress: Progress,
         verdict: &'a Verdict,
+        /// The tasks whose ticks it has granted.
+        done: &'a [TaskView],
     },
     Checkpoint {
         iteration: u32,

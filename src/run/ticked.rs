@@ -57,10 +57,11 @@ impl Ticked {
         Self { stages: keys(pins).into_iter().zip(stages).collect(), steps: Vec::new() }
     }
 
-    /// Takes note of a verdict's `work`. `folder` is where the loop is kept.
-    pub fn see(&mut self, state: &Loop, plan: &Plan, work: &Work, folder: &Path) {
+    /// Takes note of a verdict's `work`, and returns the tasks that are newly done. `folder` is where the loop is kept.
+    pub fn see(&mut self, state: &Loop, plan: &Plan, work: &Work, folder: &Path) -> Vec<TaskView> {
         let pins = &state.pins.plan.tasks;
         let mut evidence = None;
+        let mut done = Vec::new();
         for (index, ((pin, task), key)) in pins.iter().zip(&work.tasks).zip(keys(pins)).enumerate() {
             let from = self.stages.get(&key).copied().unwrap_or(Stage::NotTicked);
             let to = Stage::of(pin, task);
@@ -73,6 +74,7 @@ impl Ticked {
                 continue;
             }
             let paragraph = if to == Stage::Done {
+                done.push(task.clone());
                 let all = evidence
                     .get_or_insert_with(|| evidence_of_tasks(pins, plan, &state.memory.ticks, folder));
                 message::done(pin, task, all.get(index).unwrap_or(&Default::default()))
@@ -81,6 +83,7 @@ impl Ticked {
             };
             self.steps.push(Step { task: pin.text.clone(), from, to, paragraph });
         }
+        done
     }
 
     /// For the checkpoint after a try at the task that is pinned as `given`. `doing` is such as "work on".

@@ -137,3 +137,50 @@ The agent committed: Go on";
         "Done: B [P]\nEvidence: with changes only\n\nThe agent committed: Ship it\n\n  By post."
     );
 }
+
+/// The lines of a run's output that `is_wanted`.
+fn printed(project: &Project, flags: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    let output = project.gate(&format!("{RUN} {flags}")).output().unwrap().stdout;
+    String::from_utf8_lossy(&output)
+        .lines()
+        .map(str::trim)
+        .filter(|line| is_wanted(line))
+        .map(Into::into)
+        .collect()
+}
+
+#[test]
+fn each_task_is_announced_once_with_how_it_was_shown() {
+    let plan = "- [x] Old\n- [ ] A discounts\n- [ ] B ships\n  - verify: `test -e B`\n- [ ] C pays\n";
+    let agent = "case $t$n in C1) echo 'raise NotImplementedError' > C.py;; C2) echo 'pay()' > C.py;; *) touch $t;; esac; claim";
+    for flags in ALONE_AND_WITH_JOBS {
+        let project = with_jobs(plan, agent).config(JUDGE).commit();
+        let done = |flags: &str| printed(&project, flags, |line| line.starts_with("done:"));
+        assert_eq!(done(&format!("{flags} --max-iterations 1")), ["done: A discounts (judged)"], "{flags}");
+        assert_eq!(
+            done(&format!("{flags} --max-iterations 9")),
+            ["done: B ships (by its own check)", "done: C pays (judged)"],
+            "{flags}"
+        );
+    }
+}
+
+#[test]
+fn a_tick_that_waits_for_the_checks_is_announced_when_it_is_granted() {
+    let project =
+        with_jobs("verify: `test -e B`\n- [ ] A\n- [ ] B\n", "touch $t; claim").config(JUDGE).commit();
+    let lines = printed(&project, "", |line| line.starts_with("done:") || line.starts_with("1 "));
+    assert!(lines[0].starts_with("1  continue"), "{lines:?}");
+    assert_eq!(lines[1..], ["done: A (judged)", "done: B (judged)"]);
+    let wanted = "ralph-iter-1: A
+
+Ticked: A
+Evidence: none yet, since the tick waits for the checks or the judge
+
+ralph-iter-2: B
+
+Done: A
+Evidence: judged
+";
+    assert!(log(&project).starts_with(wanted), "{}", log(&project));
+}

@@ -8,8 +8,9 @@ use jiff::Timestamp;
 use super::next_steps::next_steps;
 use super::terminal::{self, BOLD, DIM, GOOD, NONE, WARN, bar, paint, row, spending, style_of};
 use super::{account, repository, run_json};
-use crate::gate::Verdict;
+use crate::gate::{Verdict, rests_on};
 use crate::judge::who_judges;
+use crate::pins::TaskView;
 use crate::run::{Assignment, Event, JobAtWork, Progress, Summary, TaskEnd, Terms};
 use crate::state::Outcome;
 use crate::text::{Period, count, one_line, plain, time_between};
@@ -146,7 +147,9 @@ fn lines(event: &Event) -> Option<String> {
         | Event::Checkpoint { .. }
         | Event::Jobs { .. }
         | Event::TaskEnded { .. } => return None,
-        Event::Verdict { progress, verdict } => verdict_line(progress.iteration, verdict),
+        Event::Verdict { progress, verdict, done } => {
+            done.iter().map(done_line).collect::<String>() + &verdict_line(progress.iteration, verdict)
+        }
         Event::Waiting { reason, until } => waiting(reason, *until),
         Event::Finished(summary) => finished(summary),
     })
@@ -174,6 +177,11 @@ fn started(terms: &Terms) -> String {
     lines.push(field("Judge:", &who_judges(terms.judge.as_ref())));
     lines.push(field("Limits:", &terms.limits.join(", ")));
     lines.join("\n") + "\n"
+}
+
+fn done_line(task: &TaskView) -> String {
+    let text = one_line(&crate::sys::secrets().mask(&task.text), 80);
+    format!("     {} {text} ({})\n", paint(GOOD, "done:"), rests_on(task))
 }
 
 fn verdict_line(iteration: u32, verdict: &Verdict) -> String {

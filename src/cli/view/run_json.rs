@@ -35,7 +35,7 @@ pub fn event(event: &Event) -> Value {
         Event::Activity { progress, action, seconds_left } => {
             with(progress, json!({"event": "activity", "action": action, "seconds_left": seconds_left}))
         }
-        Event::Verdict { progress, verdict } => with(
+        Event::Verdict { progress, verdict, .. } => with(
             progress,
             json!({"event": "verdict", "outcome": verdict.outcome().to_string(), "reason": verdict.reason()}),
         ),
