@@ -73,13 +73,19 @@ pub fn take_in(runner: &mut Runner, asked: SavedAnswer) -> Answer {
         done = runner.ticked.see(&state, &plan_file.plan, &facts.work, runner.gate.store.folder());
     }
     runner.state = state.into_latest();
+    let is_repeat = std::mem::take(&mut runner.has_taken_work_off);
     let mut answer = Answer { verdict: None, order };
     if let Some(Judged { verdict, evidence, .. }) = judged {
         runner.evidence = evidence;
         if let Some(facts) = verdict.facts() {
             runner.counts = facts.work.counts();
         }
-        runner.send(Event::Verdict { progress: runner.progress(), verdict: &verdict, done: &done });
+        runner.send(Event::Verdict {
+            progress: runner.progress(),
+            verdict: &verdict,
+            done: &done,
+            is_repeat,
+        });
         answer.verdict = Some(verdict);
     }
     runner.pass_on(&notices);

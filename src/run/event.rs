@@ -38,6 +38,8 @@ pub enum Event<'a> {
         verdict: &'a Verdict,
         /// The tasks whose ticks it has granted.
         done: &'a [TaskView],
+        /// The second of its iteration, after a task's work was taken off the branch.
+        is_repeat: bool,
     },
     Checkpoint {
         iteration: u32,

@@ -176,6 +176,7 @@ fn run_here(
         ticked: Ticked::at_start(&snapshot.state, &snapshot.work),
         state: snapshot.state,
         setbacks: Vec::new(),
+        has_taken_work_off: false,
         closing_words: None,
         news: Vec::new(),
         checkpoint_fault: None,

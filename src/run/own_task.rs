@@ -228,6 +228,7 @@ fn take_off_branch(
         repository.keep_as_task(&with_work, &tip, &subject, &start.branch)?;
     }
     runner.setbacks.clear();
+    runner.has_taken_work_off = true;
     runner.note(format!(
         "the work on \"{}\" makes `{}` fail, so it is now on {}: {files}",
         one_line(&start.text, 80),

@@ -47,6 +47,8 @@ pub struct Runner<'a> {
     pub counts: Counts,
     pub plan_title: Option<String>,
     pub ticked: Ticked,
+    /// Since the last verdict.
+    pub has_taken_work_off: bool,
     /// What went wrong in the last few iterations, for the next prompt.
     pub setbacks: Vec<String>,
     pub closing_words: Option<ClosingWords>,

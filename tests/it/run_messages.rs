@@ -184,3 +184,16 @@ Evidence: judged
 ";
     assert!(log(&project).starts_with(wanted), "{}", log(&project));
 }
+
+#[test]
+fn the_verdict_is_printed_once_when_work_is_taken_off_the_branch() {
+    let plan = "verify: `! test -e broken`\n- [ ] A pays for the order with any of the cards that people have\n- [ ] B\n";
+    let project = with_jobs(plan, "case $t in A) echo $n > broken;; B) touch B; claim;; esac");
+    let lines = printed(&project, "--tries 1", |line| line.starts_with("1  ") || line.contains("is now on"));
+    assert!(lines[0].starts_with("1  continue"), "{lines:?}");
+    assert!(lines[1..].iter().all(|line| line.starts_with("note:")) && lines.len() > 1, "{lines:?}");
+    assert_eq!(
+        project.sh("git log -1 --format=%s --branches='ralph-task/*' --grep=^ralph-task"),
+        "ralph-task: A pays for the order with any of the cards that people…"
+    );
+}

@@ -147,8 +147,12 @@ fn lines(event: &Event) -> Option<String> {
         | Event::Checkpoint { .. }
         | Event::Jobs { .. }
         | Event::TaskEnded { .. } => return None,
-        Event::Verdict { progress, verdict, done } => {
-            done.iter().map(done_line).collect::<String>() + &verdict_line(progress.iteration, verdict)
+        Event::Verdict { progress, verdict, done, is_repeat } => {
+            let mut lines: Vec<_> = done.iter().map(done_line).collect();
+            if !is_repeat {
+                lines.push(verdict_line(progress.iteration, verdict));
+            }
+            lines.into_iter().reduce(|all, line| all + "\n" + &line)?
         }
         Event::Waiting { reason, until } => waiting(reason, *until),
         Event::Finished(summary) => finished(summary),
@@ -181,7 +185,7 @@ fn started(terms: &Terms) -> String {
 
 fn done_line(task: &TaskView) -> String {
     let text = one_line(&crate::sys::secrets().mask(&task.text), 80);
-    format!("     {} {text} ({})\n", paint(GOOD, "done:"), rests_on(task))
+    format!("     {} {text} ({})", paint(GOOD, "done:"), rests_on(task))
 }
 
 fn verdict_line(iteration: u32, verdict: &Verdict) -> String {
