@@ -1,6 +1,6 @@
 //! What it means that an original fails on the new code.
 
-use super::changes::{Original, TestChange, differing_lines, paths_of};
+use super::changes::{Original, TestChange, paths_of};
 use super::proof::{ProofEntry, ProofOutcome};
 use super::trial::{Trial, TrialResult};
 use crate::checks::{CheckResult, CheckStatus, FailedTest, TestRun, TestRunner, is_same_file};
@@ -35,17 +35,15 @@ impl Trial<'_> {
             let is_only_rewritten =
                 outcome == ProofOutcome::SeenFailing && by_change == ProofOutcome::Rewritten;
 
-            let mut lines = vec![format!("fails with: {}", failure.assertion)];
+            let lines =
+                [vec![format!("fails with: {}", failure.assertion)], self.own_lines(failure, declared)]
+                    .concat();
             let mut subject = failure.function.clone();
             let mut place = failure.file.clone().unwrap_or_else(|| self.real.name.clone());
-            if let Some((path, test, fate)) = declared {
+            if let Some((path, test, _)) = declared {
                 found.settled_tests.push((path.into(), test.name.clone()));
-                lines.extend(differing_lines(&test.text, self.text_now(fate), &crate::sys::secrets()));
                 subject.clone_from(&test.name);
                 place = path.into();
-            }
-            if lines.len() == 1 {
-                lines.extend(changed_lines(&self.test_files()));
             }
             found.entries.push(ProofEntry { outcome, subject, place, lines, is_only_rewritten });
         }
@@ -84,12 +82,14 @@ impl Trial<'_> {
     /// The earlier test in a changed file that a runner's failure is of.
     fn declared(&self, failure: &FailedTest, result: &CheckResult) -> Option<(&str, &Test, TestMatch)> {
         let named = || self.changes.tests.earlier().filter(|(_, test, _)| test.is_called(&failure.function));
-        let in_file =
-            named().find(|(path, ..)| failure.file.as_ref().is_none_or(|file| is_same_file(file, path)));
+        let distance = |(_, test, _): &(&str, &Test, TestMatch)| test.distance_from(failure.title());
+        let in_file = named()
+            .filter(|(path, ..)| failure.file.as_ref().is_none_or(|file| is_same_file(file, path)))
+            .min_by_key(distance);
         // These name the place of the panic or of the log line, which may be in a helper.
         let may_misplace =
             result.tests.as_ref().is_some_and(|run| matches!(run.runner, TestRunner::Cargo | TestRunner::Go));
-        if may_misplace { in_file.or_else(|| named().next()) } else { in_file }
+        if may_misplace { in_file.or_else(|| named().min_by_key(distance)) } else { in_file }
     }
 
     /// What was done to a test whose original fails, if anything.
@@ -101,13 +101,6 @@ impl Trial<'_> {
             TestChange::AssertsLess => Some(ProofOutcome::AssertsLess),
             TestChange::Rewritten => Some(ProofOutcome::Rewritten),
             TestChange::Unchanged => None,
-        }
-    }
-
-    fn text_now(&self, fate: TestMatch) -> &str {
-        match fate {
-            TestMatch::Is(place) | TestMatch::MergedInto(place) => &self.changes.tests.test(place).text,
-            TestMatch::Gone => "",
         }
     }
 
@@ -204,7 +197,15 @@ impl Trial<'_> {
             None => (ProofOutcome::NoLongerLoads, path),
         };
         let place = if subject == path { self.real.name.clone() } else { path.clone() };
-        let mut lines = [vec![format!("fails with: {error}")], original.lines.clone()].concat();
+        let mut lines = vec![format!("fails with: {error}")];
+        match self.changes.tests.earlier().find(|(file, test, _)| file == path && test.is_called(subject)) {
+            Some(declared) => {
+                let test =
+                    FailedTest { name: subject.clone(), function: subject.clone(), ..FailedTest::default() };
+                lines.extend(self.own_lines(&test, Some(declared)));
+            }
+            None => lines.extend(original.lines.clone()),
+        }
         let asserts_less = |(file, test, fate): &(&str, &Test, TestMatch)| {
             file == path && self.change_of(path, test, *fate) == Some(ProofOutcome::AssertsLess)
         };

@@ -4,6 +4,7 @@ mod accounting;
 mod blame;
 mod changes;
 mod overlay;
+mod own_lines;
 mod proof;
 pub mod seen_failing;
 mod test_copy;

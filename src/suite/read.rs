@@ -16,7 +16,7 @@ pub struct Suite {
     pub focus: Vec<String>,
     pub(super) imports: String,
     /// All other code, less what only groups tests.
-    pub(super) support: String,
+    pub support: String,
 }
 
 impl Suite {
@@ -131,10 +131,14 @@ fn read_test(
 
     let signature = patterns::end_of_signature(language).find(outline.bare[after_name.clone()].as_bytes());
     let body = after_name.start + signature.map_or(0, |found| found.end())..after_name.end;
-    let scopes = outline.parents(first_line).map(|parent| &outline.code[outline.lines[parent].range.clone()]);
+    let groups: String = outline
+        .parents(first_line)
+        .map(|parent| &outline.code[outline.lines[parent].range.clone()])
+        .collect();
     Some(Test {
         name: own_name,
-        scope: Digest::of_all(scopes.flat_map(tokens)),
+        scope: Digest::of_all(tokens(&groups)),
+        groups,
         text: outline.code[bytes].to_owned(),
         body: Digest::of_all(tokens(&outline.code[after_name.clone()])),
         skips: Vec::new(),

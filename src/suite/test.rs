@@ -4,14 +4,16 @@ use std::ops::Range;
 
 use super::machine::Holds;
 use super::patterns;
-use super::tokens::is_within;
+use super::tokens::{is_within, words};
 use crate::text::Digest;
 
 #[derive(Clone, Debug, Default)]
 pub struct Test {
     /// Its function or its title.
     pub name: String,
-    /// Of the lines that open the blocks around it.
+    /// The lines that open the blocks around it.
+    pub(super) groups: String,
+    /// Of those lines.
     pub(super) scope: Digest,
     /// Its source with its annotations, and without comments.
     pub text: String,
@@ -68,6 +70,13 @@ impl Test {
             Some(at @ 1..) => function.starts_with(&self.name[..at]),
             _ => self.name == function,
         }
+    }
+
+    /// Of several tests with one name, the least distant is the one that a runner's `title` means.
+    pub fn distance_from(&self, title: &str) -> (usize, usize) {
+        let groups = title.rsplit_once(&self.name).map_or(title, |(groups, _)| groups);
+        let missing = words(groups).filter(|word| !words(&self.groups).any(|own| own == *word));
+        (missing.count(), self.groups.len())
     }
 }
 

@@ -106,6 +106,14 @@ pub struct FailedTest {
     pub assertion: String,
 }
 
+impl FailedTest {
+    /// Its name without its file.
+    pub fn title(&self) -> &str {
+        let rest = self.file.as_ref().and_then(|file| self.name.strip_prefix(file));
+        rest.map_or(&self.name, |rest| rest.trim_start_matches([':', ' ', '>']))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Unloaded {
     pub file: String,
