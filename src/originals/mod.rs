@@ -80,9 +80,13 @@ pub fn prove(
         let notes = notes_on_names(changes, doubts, &proof);
         proof.entries.extend(notes);
     }
-    // Several checks may run the same test.
+    // Several checks may run the same test, and several files may have a test of the same name.
     let mut known = HashSet::new();
-    proof.entries.retain(|entry| known.insert((entry.outcome, entry.subject.clone())));
+    proof.entries.retain(|entry| {
+        let is_of_check = results.values().any(|result| result.name == entry.place);
+        let file = if is_of_check { None } else { Some(entry.place.clone()) };
+        known.insert((entry.outcome, entry.subject.clone(), file))
+    });
     proof.entries.truncate(50);
     Ok(proof)
 }
