@@ -27,7 +27,7 @@ pub use record::CheckRecord;
 pub use result::{Caveat, CheckResult, CheckStatus};
 #[cfg(fuzzing)]
 pub use runners::ResultReader;
-pub use runners::{FailedTest, TestRun, TestRunner, is_same_file};
+pub use runners::{FailedTest, TestRun, TestRunner, is_debris, is_same_file};
 pub use scripts::{Scripts, scripts_reached_by};
 pub use test_list::{OwedTests, TestList};
 pub use weakness::Weakness;

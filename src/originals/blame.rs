@@ -3,7 +3,7 @@
 use super::changes::{Original, TestChange, paths_of};
 use super::proof::{ProofEntry, ProofOutcome};
 use super::trial::{Trial, TrialResult};
-use crate::checks::{CheckResult, CheckStatus, FailedTest, TestRun, TestRunner, is_same_file};
+use crate::checks::{CheckResult, CheckStatus, FailedTest, TestRun, TestRunner, is_debris, is_same_file};
 use crate::suite::{Holds, Test, TestMatch};
 use crate::text::{pattern, some_of};
 
@@ -35,9 +35,10 @@ impl Trial<'_> {
             let is_only_rewritten =
                 outcome == ProofOutcome::SeenFailing && by_change == ProofOutcome::Rewritten;
 
-            let lines =
-                [vec![format!("fails with: {}", failure.assertion)], self.own_lines(failure, declared)]
-                    .concat();
+            let mut lines = self.own_lines(failure, declared);
+            if !failure.assertion.is_empty() {
+                lines.insert(0, format!("fails with: {}", failure.assertion));
+            }
             let mut subject = failure.function.clone();
             let mut place = failure.file.clone().unwrap_or_else(|| self.real.name.clone());
             if let Some((path, test, _)) = declared {
@@ -294,7 +295,9 @@ fn executed(result: &CheckResult) -> usize {
 }
 
 fn gist(result: &CheckResult) -> String {
-    let gist = result.excerpt.within(200).replace("…\n", "");
+    let excerpt = result.excerpt.within(200);
+    let lines: Vec<_> = excerpt.lines().filter(|line| *line != "…" && !is_debris(line)).collect();
+    let gist = lines.join("\n");
     if gist.is_empty() { format!("no output; it {}", result.status) } else { gist }
 }
 

@@ -73,6 +73,10 @@ impl Cargo {
         } else if let Some(heading) = line.strip_prefix("---- ") {
             self.place = OutputPart::Elsewhere;
             if file_of_doc_test(heading).is_none() {
+                // What the next test has printed comes before its panic.
+                if heading.ends_with(" stdout ----") {
+                    partial.end_explanation();
+                }
                 return false;
             }
             partial.explain(heading.trim_end_matches(" stdout ----"));

@@ -1,7 +1,7 @@
 //! The failures that a runner explains before its summary, kept until that comes.
 
-use super::FailedTest;
 use super::partial_run::{MOST_FAILURES, PartialRun};
+use super::{FailedTest, is_debris};
 use crate::text::one_line;
 
 const LINES_KEPT: usize = 3;
@@ -41,6 +41,7 @@ impl Failures {
     pub fn explain(&mut self, line: &str) {
         if let Some(failure) = self.current()
             && failure.lines.len() < LINES_KEPT
+            && !is_debris(line)
         {
             failure.lines.push(one_line(line, 200));
         }

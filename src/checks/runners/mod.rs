@@ -3,6 +3,7 @@
 mod bun;
 mod cargo;
 mod ctest;
+mod debris;
 mod dotnet;
 mod failures;
 mod go;
@@ -29,6 +30,7 @@ use std::collections::{HashMap, HashSet};
 use crate::text::{Secrets, pattern};
 use partial_run::{MOST_FAILURES, MOST_FILES, MOST_PASSES};
 
+pub use debris::is_debris;
 pub use junit::read_junit;
 pub use prefix::{split_go_event, split_prefix};
 pub use reader::{ResultReader, Started};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{FailedTest, TestRun, TestRunner, Unloaded};
+use super::{FailedTest, TestRun, TestRunner, Unloaded, is_debris};
 use crate::text::{one_line, pattern};
 
 pub(super) const MOST_FAILURES: usize = 500;
@@ -225,19 +225,29 @@ impl PartialRun {
         *lines_left -= 1;
         let Some(explanation) = self.explanations.get_mut(heading) else { return };
         let assertion = pattern!(concat!(
-            r"^\s*(?:E {2,}|assertion |left:|right:|Expected\b|Received\b|Got:|expect\(|error: |\w+_test\.go:\d+: )",
+            r"^\s*(?:E {2,}|assertion |left:|right:|Expected\b|Received\b|Snapshot: |Got:|expect\(|error: |\w+_test\.go:\d+: )",
             r"|^\s*[\w.]*(?:Error|Exception)\b(?: \[\w+\])?:",
         ));
+        // doctest and Jest may put each value below its label.
+        let label = pattern!(r"^(?:Expected[ a-z]*|Received|Got):$");
+        if let Some(label) = explanation.assertions.last_mut().filter(|last| label.is_match(last.as_bytes()))
+        {
+            *label += &format!(" {}", one_line(line, 200));
+            return;
+        }
+        let text = line.strip_prefix("E ").unwrap_or(line);
+        if line == "E" || is_debris(text) {
+            return;
+        }
         if explanation.first_line.is_empty() {
             explanation.first_line = one_line(line, 200);
         }
-        // doctest puts each value below its label.
-        if let Some(label) =
-            explanation.assertions.last_mut().filter(|last| ["Expected:", "Got:"].contains(&last.as_str()))
-        {
-            *label += &format!(" {}", one_line(line, 200));
-        } else if explanation.assertions.len() < LINES_KEPT && assertion.is_match(line.as_bytes()) {
-            explanation.assertions.push(one_line(line.strip_prefix("E ").unwrap_or(line), 200));
+        if explanation.assertions.len() < LINES_KEPT && assertion.is_match(line.as_bytes()) {
+            // pytest's `+  where` and `+  and` are no lines of a diff.
+            let text = text.trim_start();
+            let is_remark =
+                line.starts_with("E ") && pattern!(r"^\+  +(?:where|and) ").is_match(text.as_bytes());
+            explanation.assertions.push(one_line(if is_remark { &text[1..] } else { text }, 200));
         }
     }
 

@@ -28,7 +28,7 @@ fn each_runners_counts_and_failure_are_read() {
         ("nextest", [1, 1, 0], "bad", "left: 1; right: 2"),
         ("go-default", [1, 1, 0], "TestFails", "got 2, want 3"),
         ("go-v", [5, 1, 1], "TestFails", "got 2, want 3"),
-        ("jest-default", [2, 1, 1], "math › fails", "Expected value"),
+        ("jest-default", [2, 1, 1], "math › fails", "Expected value to be equal to: 3; Received: 2"),
         ("node-20-default", [2, 1, 1], "fails", "2 == 3"),
         ("node-24-default", [2, 1, 1], "fails", "2 == 3"),
         ("pytest-default", [4, 1, 1], "tests/test_a.py::test_fails", "assert (1 + 1) == 3"),
@@ -275,4 +275,14 @@ fn packages_are_read_apart_behind_their_prefixes() {
     }
     let many: String = (0..1000).map(|n| format!("p{n}:   ✔ t{n}\np{n}:   1 passing (1ms)\n")).collect();
     assert_eq!(read(&many).unwrap().passed_functions().unwrap().len(), 1000);
+}
+
+#[test]
+fn what_the_next_test_prints_is_no_part_of_a_failure() {
+    let output = "running 2 tests\n\nfailures:\n
+---- a stdout ----\nthread 'a' panicked at src/lib.rs:3:9:\nno total\n
+---- b stdout ----\nSnapshot: b\nthread 'b' panicked at src/lib.rs:7:9:\nno half\n
+failures:\n    a\n    b\n\ntest result: FAILED. 0 passed; 2 failed; 0 ignored; 0 measured; 0 filtered out";
+    let texts: Vec<_> = read(output).unwrap().failures.into_iter().map(|test| test.assertion).collect();
+    assert_eq!(texts, ["no total", "no half"]);
 }
