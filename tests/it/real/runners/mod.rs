@@ -5,6 +5,7 @@ pub(super) mod cargo;
 mod evidence;
 mod javascript;
 mod mocha_and_bun;
+mod own_lines;
 mod python;
 mod skips;
 mod workspaces;
