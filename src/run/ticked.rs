@@ -90,18 +90,19 @@ impl Ticked {
     pub fn after_try(&self, given: &str, doing: &str, pins: &[TaskPin], work: &Work) -> Message {
         let is_its_work = |step: &&Step| step.from == Stage::NotTicked || step.task == given;
         let mut ticked = self.steps.iter().filter(is_its_work).filter(|step| step.to != Stage::Doubted);
-        if let Some(step) = ticked.clone().find(|step| step.task == given).or(ticked.next()) {
-            return Message::of(&step.task);
+        let first = ticked.clone().find(|step| step.task == given).or(ticked.next());
+        let open =
+            pins.iter().zip(&work.tasks).find(|(pin, task)| pin.text == given && !task.state.is_done());
+        let subject = match (first, open) {
+            (Some(step), _) => step.task.clone(),
+            (None, Some((_, task))) if task.state == TaskState::Blocked => format!("blocked: {given}"),
+            (None, _) => format!("{doing} {given}"),
+        };
+        let untold = open.filter(|(_, task)| first.is_none() || task.why.is_some());
+        Message {
+            subject,
+            paragraphs: Vec::from_iter(untold.map(|(pin, task)| message::not_done(pin, task))),
         }
-        let mut message = Message::of(format!("{doing} {given}"));
-        let is_given = |(pin, task): &(&TaskPin, &TaskView)| pin.text == given && !task.state.is_done();
-        if let Some((pin, task)) = pins.iter().zip(&work.tasks).find(is_given) {
-            message.paragraphs.push(message::not_done(pin, task));
-            if task.state == TaskState::Blocked {
-                message.subject = format!("blocked: {given}");
-            }
-        }
-        message
     }
 
     pub fn paragraphs(&self) -> impl Iterator<Item = String> {

@@ -197,3 +197,12 @@ fn the_verdict_is_printed_once_when_work_is_taken_off_the_branch() {
         "ralph-task: A pays for the order with any of the cards that people…"
     );
 }
+
+#[test]
+fn a_task_that_is_blocked_beside_one_that_is_done_is_named_in_the_body() {
+    let agent = r"touch B; sed -i 's/\[ \] A/[!] A\n  - blocked: no key/; s/\[ \] B/[x] B/' PROMPT.md";
+    let project = with_jobs("- [ ] A\n- [ ] B\n", agent);
+    project.run(RUN).code(4);
+    let wanted = "ralph-iter-1: B\n\nDone: B\nEvidence: with changes only\n\nNot done: A\nBlocked: no key";
+    assert_eq!(log(&project), wanted);
+}
