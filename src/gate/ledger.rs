@@ -88,7 +88,7 @@ fn has_live_tick(pin: &TaskPin) -> bool {
 
 /// Of all that a verdict is about, but for the plan's boxes.
 pub(super) fn grounds_of_verdict(state: &Loop, files: &Files) -> Digest {
-    files.digests.tree.and(Digest::of_all(&state.commands()))
+    files.digests.tree.and(Digest::of_all(state.commands()))
 }
 
 /// Whether the files are still those on which the last loop was complete.

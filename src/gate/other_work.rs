@@ -13,6 +13,7 @@ use super::update::Update;
 use super::verdict::{Decision, Facts, Unchecked, Verdict, Wait, Work};
 use super::work_left::work_left;
 use super::{notices, turn};
+use crate::checks::CheckMemory;
 use crate::project::config::JudgeSetting;
 use crate::state::{
     JournalEntry, JournalEvent, LastVerdict, Loop, OtherWork, Outcome, Phase, PlanWork, Reminder, Topic,
@@ -88,6 +89,9 @@ pub(super) fn confirm_complete(
     let work = update.write_back(files, evaluation)?.work;
     let circumstances = turn::circumstances(&update.state, stop, &files.secrets);
     turn::remember(&mut update.state, stop);
+    // As at the end of a loop.
+    update.state.plan_work = PlanWork::Idle;
+    update.state.memory.checks = CheckMemory::default();
     Ok(advance(update, turn, Decision::Complete, work, files, &circumstances))
 }
 

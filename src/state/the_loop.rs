@@ -232,8 +232,16 @@ impl Loop {
         self.turn.as_ref().map(|turn| turn.topic)
     }
 
+    /// A turn that asks for a finished plan is one too, although it has begun no loop.
     pub fn is_in_plan_turn(&self) -> bool {
-        self.topic().is_some_and(Topic::is_plan)
+        match self.topic() {
+            Some(Topic::OtherWork(turn)) => {
+                turn.asks_for_plan
+                    && self.phase == Phase::Active
+                    && self.end_of_previous() == Some(End::Complete)
+            }
+            topic => topic.is_some_and(Topic::is_plan),
+        }
     }
 
     pub fn set_topic(&mut self, topic: Topic) {
