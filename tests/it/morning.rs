@@ -70,6 +70,16 @@ fn a_row_has_only_its_own_lines_commit_and_cost() {
 }
 
 #[test]
+fn a_tiny_change_that_a_judge_has_granted_is_quoted() {
+    let project = scripted("agent", "seq $((n * n * 3)) > f$n.py; only-tick")
+        .config(r#"judge.command = "echo '{\"ok\": true}'""#);
+    project.run(RUN).success().stdout(contains("Weakest evidence: \"Add login\"\n"));
+    project
+        .run("report --markdown")
+        .stdout(contains("only the judge has granted (1 file +3 −0)\n  ```text\n  +1\n"));
+}
+
+#[test]
 fn each_job_has_its_own_row() {
     let project = run_jobs::add_jobs(Project::new(), run_jobs::TWO, "echo $t > $t; claim");
     project.run(run_jobs::RUN).success();

@@ -5,7 +5,7 @@ use crate::gate::{Account, Row, end_of_round};
 use crate::pins::{EvidenceKind, RoundEnd, TaskState};
 
 /// Without a judge most tasks have only their changes to show. A stub that does not say so is among the smallest.
-const MOST_UNSHOWN: usize = 3;
+const MOST_UNTESTED: usize = 3;
 /// A change of so few lines is quoted, since that is as quick as reading of it.
 const MOST_LINES_QUOTED: usize = 8;
 
@@ -51,25 +51,26 @@ pub fn concerns(account: &Account) -> Vec<Concern> {
         concerns.push(Concern { kind: ConcernKind::Failing, row: None, text, lines: Vec::new() });
     }
 
-    let mut unshown = Vec::new();
+    let mut untested = Vec::new();
     for (index, row) in account.rows.iter().enumerate().filter(|(_, row)| row.is_on_offer) {
         if let Some((kind, text, lines)) = concern_about(row) {
             concerns.push(Concern { kind, row: Some(index), text, lines });
-        } else if is_unshown(row) {
-            unshown.push(index);
+        } else if let Some(why) = why_untested(row) {
+            let text = format!("{why} ({})", words::size(&row.share));
+            untested.push((
+                row,
+                Concern { kind: ConcernKind::Weak, row: Some(index), text, lines: small_change(row) },
+            ));
         }
     }
-    unshown.sort_by_key(|&index| {
-        let (added, removed) = words::lines_changed(&account.rows[index].share);
-        (added + removed) / (account.rows[index].sharers + 1)
+    untested.sort_by_key(|(row, _)| {
+        let (added, removed) = words::lines_changed(&row.share);
+        (row.task.evidence, (added + removed) / (row.sharers + 1))
     });
-    for &index in unshown.iter().take(MOST_UNSHOWN) {
-        let row = &account.rows[index];
-        let text = format!("no check, new test or judge has shown it done ({})", words::size(&row.share));
-        concerns.push(Concern { kind: ConcernKind::Weak, row: Some(index), text, lines: small_change(row) });
-    }
-    if unshown.len() > MOST_UNSHOWN {
-        let text = format!("the same goes for {} more, with larger changes", unshown.len() - MOST_UNSHOWN);
+    let more = untested.len().saturating_sub(MOST_UNTESTED);
+    concerns.extend(untested.into_iter().take(MOST_UNTESTED).map(|(_, concern)| concern));
+    if more > 0 {
+        let text = format!("no check or new test has shown {more} more done, which have larger changes");
         concerns.push(Concern { kind: ConcernKind::Weak, row: None, text, lines: Vec::new() });
     }
     concerns.sort_by_key(|concern| concern.kind);
@@ -114,9 +115,18 @@ fn concern_about(row: &Row) -> Option<(ConcernKind, String, Vec<String>)> {
     Some((ConcernKind::Weak, clauses.join("; "), lines))
 }
 
-fn is_unshown(row: &Row) -> bool {
-    let is_settled = row.task.state.is_done() && !row.is_unweighed && !row.is_doubted;
-    is_settled && row.task.evidence <= EvidenceKind::Changed && !row.has_subtasks
+/// A judge can take a stub for the work, so a change that is small enough to quote is shown even then.
+fn why_untested(row: &Row) -> Option<&'static str> {
+    if !row.task.state.is_done() || row.is_unweighed || row.is_doubted || row.has_subtasks {
+        return None;
+    }
+    match row.task.evidence {
+        EvidenceKind::None | EvidenceKind::Changed => Some("no check, new test or judge has shown it done"),
+        EvidenceKind::Judged if row.share.tests.is_empty() && !small_change(row).is_empty() => {
+            Some("a small change with no new test, which only the judge has granted")
+        }
+        _ => None,
+    }
 }
 
 /// Its added and removed lines, if they are few.
