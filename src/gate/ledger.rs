@@ -110,6 +110,7 @@ impl Update<'_> {
         let advanced = self.bring_ledger_up_to_date(work);
         let Loop { ledger, pins, memory, tally, .. } = &mut self.state;
         ledger.note_findings(&work.doubts, &work.notes);
+        ledger.question = circumstances.stop.question().filter(|_| decision == Decision::Asked);
         ledger.was_done = matches!(decision, Decision::Complete | Decision::Review | Decision::Challenge);
 
         let mut spent = tally.take_unassigned(&self.clock);

@@ -34,6 +34,8 @@ pub struct Ledger {
     pub judged: Digest,
     /// Nothing but doubts kept that verdict from `complete`.
     pub was_done: bool,
+    /// What the agent has asked, if that has ended the loop.
+    pub question: Option<String>,
     /// These two are of the last verdict.
     pub doubts: Vec<KeptFinding>,
     notes: Vec<KeptFinding>,

@@ -34,7 +34,8 @@ fn blocked_lists_reasons_and_failed_checks() {
         .is("blocked")
         .tells("Send mail: needs SMTP")
         .tells("`false` failed")
-        .tells("ralph-gate resume");
+        .tells("change `[!]` back to `[ ]`, and say \"Work through PROMPT.md\"");
+    project.prompt("Use port 25").stop().goes_unchecked("To go on, change `[!]` back to `[ ]` and say");
     project.run("verify").code(4);
 }
 

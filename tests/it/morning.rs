@@ -80,6 +80,13 @@ fn a_tiny_change_that_a_judge_has_granted_is_quoted() {
 }
 
 #[test]
+fn a_question_in_the_closing_words_needs_the_person() {
+    let project = scripted("agent", "echo 'Which server should I use?'").plan("- [ ] Send mail\n");
+    project.run(RUN).code(4);
+    project.run("report --markdown").stdout(contains("- **Question:** Which server should I use?\n"));
+}
+
+#[test]
 fn each_job_has_its_own_row() {
     let project = run_jobs::add_jobs(Project::new(), run_jobs::TWO, "echo $t > $t; claim");
     project.run(run_jobs::RUN).success();

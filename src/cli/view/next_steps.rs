@@ -40,13 +40,15 @@ pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
             1 => String::new(),
             jobs => format!(" --jobs {jobs}"),
         };
-        let first = if outcome == Outcome::Blocked {
-            "answer beneath the task, with its box open; then "
-        } else {
-            ""
+        let first = match outcome {
+            Outcome::Blocked => "answer beneath the task, with its box open; then ",
+            Outcome::Stalled => "make the task clearer or mend its check; then ",
+            _ => "",
         };
         steps.push("Look:    ralph-gate report, or ralph-gate log".into());
-        steps.push(format!("Go on:   {first}`ralph-gate run{flag}` carries on, with your other flags"));
+        steps.push(format!(
+            "Go on:   {first}`ralph-gate run{flag}` carries on. Give it the same flags again."
+        ));
     }
     let Some(Branch { name, origin, base }) = &summary.branch else { return steps };
     match origin.as_deref().or(base.as_deref().map(|base| head(base, 12))) {
@@ -64,6 +66,12 @@ pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
         commands.extend(summary.worktree.outdated.iter().flat_map(|outdated| take_from(name, outdated)));
         commands.extend(summary.worktree.in_the_way.iter().flat_map(make_way));
         commands.push(format!("git merge {}", quoted(name)));
+        if summary.worktree.in_the_way.as_ref().is_some_and(|in_the_way| in_the_way.same_in.is_some()) {
+            steps.push(
+                "The branch has your uncommitted plan, so the next line drops your copy. It stops if you have edited that since."
+                    .into(),
+            );
+        }
         steps.push(format!("Merge:   {}", commands.join(" && ")));
     }
     steps

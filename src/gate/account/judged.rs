@@ -65,7 +65,8 @@ pub(super) fn verdict_now(state: &Loop, files: &Files, work: &Work) -> (Option<O
             format!("{done}. But a person should look at {}.", count(work.doubts.len(), "doubt")),
         )
     } else if state.ledger.was_done && is_weighed && state.ledger.judged == grounds_of_verdict(state, files) {
-        (Some(Outcome::Complete), format!("{done}, and no check has failed on these files."))
+        let passes = if state.commands().is_empty() { "no check to run" } else { "every check has passed" };
+        (Some(Outcome::Complete), format!("{done}; {passes}"))
     } else {
         (None, format!("{done}, but the checks have yet to pass on these files."))
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::ledger::BranchState;
 use super::observe::Files;
 use super::update::Update;
-use super::verdict::Verdict;
+use super::verdict::{Verdict, Work};
 use crate::checks::CheckRecord;
 use crate::finding::Finding;
 use crate::state::{BegunBy, Branch, KeptFinding, Ledger, Loop, Outcome};
@@ -28,6 +28,8 @@ pub struct Account {
     pub judged: JudgedFiles,
     /// That of the run whose work this is, while it is there.
     pub branch: Option<Branch>,
+    /// One that the agent has closed with, and not written in the plan.
+    pub question: Option<String>,
     pub doubts: Vec<String>,
     pub notes: Vec<Note>,
     pub checks: Vec<CheckRecord>,
@@ -112,13 +114,10 @@ impl Update<'_> {
             now,
             judged: JudgedFiles::of(self, files, fresh.is_some(), head, tip.as_deref()),
             branch,
+            question: ledger.question.as_deref().filter(|_| fresh.is_none()).map(mask),
             doubts: doubts(ledger, &work.doubts).iter().map(|doubt| mask(doubt)).collect(),
             notes: notes(&self.state, &work.notes, mask),
-            checks: if fresh.is_some() {
-                CheckRecord::of_all(&work.checks)
-            } else {
-                self.state.check_results.clone()
-            },
+            checks: checks(&self.state, facts.map(|facts| &facts.work), mask),
             rows,
             unowned,
         }
@@ -138,6 +137,22 @@ impl Update<'_> {
 fn doubts(ledger: &Ledger, now: &[Finding]) -> Vec<String> {
     let earlier = ledger.doubts.iter().filter(|kept| now.iter().all(|doubt| doubt.key.digest() != kept.key));
     now.iter().map(Finding::in_full).chain(earlier.map(|kept| kept.text.clone())).collect()
+}
+
+/// One that has a name of its own is shown with its command.
+fn checks(state: &Loop, fresh: Option<&Work>, mask: impl Fn(&str) -> String) -> Vec<CheckRecord> {
+    let mut records =
+        fresh.map_or_else(|| state.check_results.clone(), |work| CheckRecord::of_all(&work.checks));
+    let configured = state.checks();
+    for record in &mut records {
+        if let Some(check) =
+            configured.iter().find(|check| check.name() == record.name && check.run != record.name)
+        {
+            record.name += &format!(": {}", check.run);
+        }
+        record.name = mask(&record.name);
+    }
+    records
 }
 
 fn notes(state: &Loop, now: &[Finding], mask: impl Fn(&str) -> String) -> Vec<Note> {

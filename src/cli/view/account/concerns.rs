@@ -2,12 +2,12 @@
 
 use super::words;
 use crate::gate::{Account, Row, end_of_round};
-use crate::pins::{EvidenceKind, RoundEnd, TaskState};
+use crate::pins::{EvidenceKind, RoundEnd, TaskState, TaskView};
 
 /// Without a judge most tasks have only their changes to show. A stub that does not say so is among the smallest.
 const MOST_UNTESTED: usize = 3;
 /// A change of so few lines is quoted, since that is as quick as reading of it.
-const MOST_LINES_QUOTED: usize = 8;
+const MOST_LINES_QUOTED: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 pub enum ConcernKind {
@@ -42,6 +42,10 @@ impl Concern {
 
 pub fn concerns(account: &Account) -> Vec<Concern> {
     let mut concerns = Vec::new();
+    let is_of_a_task = account.rows.iter().any(|row| has_question(&row.task));
+    if let Some(text) = account.question.clone().filter(|_| !is_of_a_task) {
+        concerns.push(Concern { kind: ConcernKind::Question, row: None, text, lines: Vec::new() });
+    }
     for doubt in &account.doubts {
         let (text, lines) = sentence_and_lines(doubt);
         concerns.push(Concern { kind: ConcernKind::Doubt, row: None, text, lines });
@@ -91,13 +95,15 @@ fn concern_about(row: &Row) -> Option<(ConcernKind, String, Vec<String>)> {
         return Some((kind, why, Vec::new()));
     }
     if let Some(mut why) = end_of_round(task) {
-        let is_question =
-            task.tries.set_aside.as_ref().is_some_and(|aside| matches!(aside.why, RoundEnd::Question(_)));
         if let Some(branch) = &task.work_branch {
             why += &format!("; its work is on {branch}");
         }
         let failure = task.tries.failure.iter().map(|failure| failure.line.clone()).collect();
-        return Some((if is_question { ConcernKind::Question } else { ConcernKind::SetAside }, why, failure));
+        return Some((
+            if has_question(task) { ConcernKind::Question } else { ConcernKind::SetAside },
+            why,
+            failure,
+        ));
     }
     if !task.state.is_done() || row.is_unweighed || row.is_doubted {
         return None;
@@ -113,6 +119,10 @@ fn concern_about(row: &Row) -> Option<(ConcernKind, String, Vec<String>)> {
     let mut lines: Vec<_> = row.causes.iter().flat_map(|cause| cause.lines.clone()).collect();
     lines.extend(row.answer.iter().map(|answer| format!("The agent says: {answer}")));
     Some((ConcernKind::Weak, clauses.join("; "), lines))
+}
+
+fn has_question(task: &TaskView) -> bool {
+    task.tries.set_aside.as_ref().is_some_and(|aside| matches!(aside.why, RoundEnd::Question(_)))
 }
 
 /// A judge can take a stub for the work, so a change that is small enough to quote is shown even then.
@@ -133,7 +143,7 @@ fn why_untested(row: &Row) -> Option<&'static str> {
 fn small_change(row: &Row) -> Vec<String> {
     let written = row.share.files.iter().filter(|file| !file.is_generated);
     let lines = written.flat_map(|file| file.lines.iter().flatten());
-    let changed = lines.filter(|line| line.starts_with(['+', '-']) && !line[1..].trim().is_empty());
+    let changed = lines.filter(|line| line.starts_with(['+', '-']));
     let quoted: Vec<_> = changed.take(MOST_LINES_QUOTED + 1).cloned().collect();
     if quoted.len() > MOST_LINES_QUOTED { Vec::new() } else { quoted }
 }

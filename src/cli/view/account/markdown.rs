@@ -64,8 +64,13 @@ impl Detail {
 impl Writer<'_> {
     fn body(&self) -> String {
         let account = self.account;
+        let look = match concerns(account).len() {
+            0 => String::new(),
+            points => format!(" **Look at {} before you merge.**", count(points, "point")),
+        };
+        let headline = self.safe.words(account.headline.trim_end_matches('.'), 600);
         let mut parts = vec![
-            format!("**{}**: {}\n", words::outcome(account), self.safe.words(&account.headline, 600)),
+            format!("**{}**: {headline}.{look}\n", words::outcome(account)),
             words::judged(account, str::to_owned) + "\n",
         ];
         let mut section = |title: &str, text: String| {
@@ -77,7 +82,10 @@ impl Writer<'_> {
         section("Tasks", self.tasks());
         section("Notes", self.notes());
         section("Checks", self.checks());
-        parts.push("Written by ralph-gate from the changes and its own runs. What the agent or the judge says is marked so.\n".into());
+        parts.push(format!(
+            "---\n\nAn agent did this work from a plan, and ralph-gate checked it. {}\n",
+            words::legend(account)
+        ));
         parts.join("\n")
     }
 
@@ -134,7 +142,7 @@ impl Writer<'_> {
         let mut parts = Vec::new();
         if !table.is_empty() {
             parts.push(format!(
-                "| Task | Rests on | Changes | Commit, time and cost |\n|---|---|---|---|\n{table}"
+                "| Task | Evidence | Changes | Commit, time and cost |\n|---|---|---|---|\n{table}"
             ));
         }
         parts.extend(words::done_before(account).map(|text| text + "\n"));

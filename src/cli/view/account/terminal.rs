@@ -16,7 +16,7 @@ const TASKS_ON_A_SCREEN: usize = 20;
 const MOST_WEAK_IN_SHORT: usize = 4;
 const MOST_FILES: usize = 12;
 /// For the state and the line before a task's text, and the size and the evidence after it.
-const COLUMNS_BESIDE_TEXT: usize = 47;
+const COLUMNS_BESIDE_TEXT: usize = 48;
 
 /// For `report`.
 pub fn in_full(account: &Account, width: usize) -> String {
@@ -173,12 +173,12 @@ fn task_line(one: &Row, text_width: usize, width: usize) -> String {
         remarks.extend(task.why.clone());
     }
     let remarks: String = remarks.iter().map(|remark| format!(" ({remark})")).collect();
-    let line = if task.line == 0 { "–".into() } else { task.line.to_string() };
+    let line = if task.line == 0 { "–".into() } else { format!("L{}", task.line) };
     let rest = format!("{padding}  {size:<9}{remarks}");
     let state = format!("  {:<9}", task.state.word());
     row(
         width,
-        &[(style_of_task(one), &state), (DIM, &format!("{line:>3} ")), (NONE, &text), (DIM, rest.trim_end())],
+        &[(style_of_task(one), &state), (DIM, &format!("{line:>4} ")), (NONE, &text), (DIM, rest.trim_end())],
     )
 }
 

@@ -123,6 +123,33 @@ pub fn spent(row: &Row) -> String {
     format!("{}{}", Period::rounded(spent.time), spending(spent.tokens, spent.cost, spent.uncounted))
 }
 
+/// What the words for the evidence mean, for a reader who has no manual.
+pub fn legend(account: &Account) -> String {
+    let done = || account.rows.iter().filter(|row| row.is_on_offer && row.task.state.is_done());
+    let mut sentences = Vec::new();
+    for (kind, sentence) in [
+        (
+            EvidenceKind::Check,
+            "\"By its own check\": the command that the plan gives for the task has passed.",
+        ),
+        (EvidenceKind::Judged, "\"Judged\": a second model has read the task with its changes, and agrees."),
+        (EvidenceKind::Tested, "\"Shown by new tests\": they pass, and fail without the task's code."),
+        (
+            EvidenceKind::Changed,
+            "\"With changes only\": files have changed, which does not show that it works.",
+        ),
+        (EvidenceKind::None, "\"With no change\": there is only the agent's word."),
+    ] {
+        if done().any(|row| row.task.evidence == kind) {
+            sentences.push(sentence);
+        }
+    }
+    if done().all(|row| row.task.evidence != EvidenceKind::Judged && row.judges_reason.is_none()) {
+        sentences.push("No judge, which is a second model, has granted any of it.");
+    }
+    sentences.join(" ")
+}
+
 /// Of the tasks that have no row, if there are any.
 pub fn done_before(account: &Account) -> Option<String> {
     match account.rows.iter().filter(|row| !row.is_on_offer).count() {

@@ -132,8 +132,8 @@ impl Verdict {
         let say = unchecked::say_work_through(facts.work.has_plan_file.then_some(&facts.work.plan));
         Some(match decision {
             Decision::Complete | Decision::Continue | Decision::Challenge | Decision::Remind(_) => return None,
-            Decision::Review | Decision::DoubtsRemain => format!("If that is all fine, run {}. If not, undo it or untick its task, and go on.", reader.command("accept")),
-            Decision::Blocked => format!("Answer the agent here; or clear the way, put `[ ]` back, run {resume} and {say}."),
+            Decision::Review | Decision::DoubtsRemain => format!("If that is all fine, run {}. If not, undo the change or untick its task, and set the agent to work again.", reader.command("accept")),
+            Decision::Blocked => format!("Answer the agent here. Or change `[!]` back to `[ ]`, and {say}."),
             Decision::Asked => "Answer the agent here, and the work goes on.".into(),
             Decision::Limit(SpentLimit::StopTime) => {
                 "Speed up the checks, or raise `stop_time` and the hook's timeout; `ralph-gate doctor` compares the two.".into()

@@ -101,6 +101,7 @@ fn what_to_type(why: &Unchecked, left: &WorkLeft, reader: &Reader) -> String {
         Unchecked::OtherWork { will_be_asked_again: true } if left.open > 0 => {
             format!("To go on, {say}; to do other work with no reminder, run {}.", reader.command("pause"))
         }
+        _ if left.open == 0 && left.blocked > 0 => format!("To go on, change `[!]` back to `[ ]` and {say}."),
         _ => format!("To go on, {say}."),
     }
 }
