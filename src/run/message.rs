@@ -34,7 +34,7 @@ pub fn body(paragraphs: &[String], secrets: &Secrets) -> String {
 }
 
 fn clean(text: &str, secrets: &Secrets) -> String {
-    secrets.mask(&plain(&text.replace('\r', " ")))
+    secrets.mask_for_others(&plain(&text.replace('\r', " ")))
 }
 
 /// One line of at most `most` characters. Where the last word would take half of it away, that word is cut.

@@ -35,7 +35,8 @@ impl FileDiff {
         }
         let count = |sign: char| lines.iter().flatten().filter(|line| line.starts_with(sign)).count();
         let (added, removed) = (count('+'), count('-'));
-        Self { path: file.path.clone(), kind: file.kind_of_change(), lines, added, removed, is_generated }
+        let path = secrets.mask_for_others(&file.path);
+        Self { path, kind: file.kind_of_change(), lines, added, removed, is_generated }
     }
 }
 

@@ -30,8 +30,8 @@ fn no_text_of_the_plan_or_the_agent_becomes_html_a_mention_or_a_closed_issue() {
 
 #[test]
 fn it_holds_no_secret_and_no_path_of_the_machine() {
-    let said = "see $PWD/a.py, $HOME/.netrc, $(cut -d= -f2 .env), $MY_TOKEN and ghp_0123456789abcdefghij";
-    let agent = format!("only-tick; test $n = 1 || echo \"  - because: {said}\" >> PROMPT.md");
+    let said = "see $PWD/a.py, $HOME/.netrc, $(cut -d= -f2 .env), $MY_TOKEN and ghp_0123456789abcdefghij -I$HOME/inc";
+    let agent = format!("only-tick; touch out-$MY_TOKEN.json; echo \"  - because: {said}\" >> PROMPT.md");
     let project = scripted("agent", &agent)
         .plan("- [ ] Add login\n")
         .file(".gitignore", ".env\n")
@@ -39,6 +39,7 @@ fn it_holds_no_secret_and_no_path_of_the_machine() {
         .env("MY_TOKEN", "t0ken-from-the-environment")
         .commit();
     project.gate(RUN).output().unwrap();
+    assert!(!project.sh("git log").contains("ghp_"));
     for command in BOTH {
         let body = body(&project, command);
         assert_has(&body, &["see a.py, …/.netrc, \\[masked\\], \\[masked\\] and \\[masked\\]"]);

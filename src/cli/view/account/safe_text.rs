@@ -45,29 +45,36 @@ impl SafeText {
             let root = root.to_string_lossy();
             text = text.replace(&format!("{root}{}", std::path::MAIN_SEPARATOR), "").replace(&*root, "…");
         }
+        // The copies that a run works in lie beside the project.
+        let copy = pattern!(r"\xE2\x80\xA6\.ralph-gate-[\w-]+[/\\]?");
+        let text = copy.replace_all(text.as_bytes(), b"");
         let full_path = pattern!(r#"(^|[^\w.~/-]|file://)((?:[A-Za-z]:)?(?:[/\\][^\s/\\:"'`()<>,;]+){2,})"#);
         let shorten = |found: &Captures| {
             let (before, path) = (group(found, 1).unwrap_or_default(), group(found, 2).unwrap_or_default());
             match Path::new(path).file_name() {
-                Some(name) if is_home(Path::new(path)) && !name.is_empty() => format!("{before}~"),
+                Some(_) if home().is_some_and(|home| home == Path::new(path)) => format!("{before}~"),
                 Some(name) if is_on_this_machine(Path::new(path)) => format!("{before}…/{}", name.display()),
                 _ => format!("{before}{path}"),
             }
         };
-        String::from_utf8_lossy(&full_path.replace_all(text.as_bytes(), shorten)).into_owned()
+        let text = String::from_utf8_lossy(&full_path.replace_all(&text, shorten)).into_owned();
+        // As in `-I/home/ann/include`, where no path is seen to begin.
+        match home() {
+            Some(home) => text.replace(&format!("{}{}", home.display(), std::path::MAIN_SEPARATOR), "~/"),
+            None => text,
+        }
     }
 }
 
-fn is_home(path: &Path) -> bool {
-    std::env::home_dir().is_some_and(|home| home == path)
+fn home() -> Option<PathBuf> {
+    std::env::home_dir().filter(|home| home.parent().is_some())
 }
 
 /// A route such as `/api/users` is none, and `/dev/null` is the same everywhere.
 fn is_on_this_machine(path: &Path) -> bool {
     let start: PathBuf = path.components().take(3).collect();
     let is_common = path.starts_with("/dev") || path.starts_with("/etc");
-    let is_under_home =
-        std::env::home_dir().is_some_and(|home| home.parent().is_some() && path.starts_with(home));
+    let is_under_home = home().is_some_and(|home| path.starts_with(home));
     path.is_absolute()
         && !is_common
         && (start.exists() || is_under_home || path.starts_with(std::env::temp_dir()))
@@ -150,6 +157,7 @@ mod tests {
             ("File \"/usr/lib/python3/os.py\", line 2", "File \"…/os.py\", line 2"),
             ("at file:///usr/lib/a.js:1", "at file://…/a.js:1"),
             ("GET /api/users and src/usr/lib", "GET /api/users and src/usr/lib"),
+            ("in /srv/my shop.ralph-gate-job-2/a.py", "in a.py"),
             ("> /dev/null", "> /dev/null"),
         ] {
             assert_eq!(safe().without_paths(text), want);
