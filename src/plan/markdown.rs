@@ -138,7 +138,8 @@ impl<'t> MarkdownReader<'t> {
             return;
         }
         match region {
-            Some(RegionKind::Closed) => {}
+            Some(RegionKind::Closed) if line.content.starts_with("```") => {}
+            Some(RegionKind::Closed) => self.note_beneath_last_task(line),
             Some(RegionKind::Unclosed) => self.read_unclosed_line(line),
             Some(RegionKind::IndentedCode) => self.read_indented_code(line),
             Some(RegionKind::Table) | None => self.read_visible_line(line, region),
@@ -312,15 +313,19 @@ impl<'t> MarkdownReader<'t> {
         if self.plan.iterations.is_none() {
             self.read_iteration_limit(line);
         }
+        self.note_beneath_last_task(line);
+        if self.in_section_or_introduction(line) && self.plan.goal.len() < GOAL_BYTES {
+            self.plan.goal.push_str(head(line.source, GOAL_BYTES));
+            self.plan.goal.push('\n');
+        }
+    }
+
+    fn note_beneath_last_task(&mut self, line: &PlanLine) {
         if let Some(task) = self.plan.tasks.last_mut()
             && Arc::ptr_eq(&task.heading, &self.heading)
             && task.prose_beneath.len() < MOST_LINES_BENEATH
         {
             task.prose_beneath.push(line.content.into());
-        }
-        if self.in_section_or_introduction(line) && self.plan.goal.len() < GOAL_BYTES {
-            self.plan.goal.push_str(head(line.source, GOAL_BYTES));
-            self.plan.goal.push('\n');
         }
     }
 

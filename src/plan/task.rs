@@ -18,7 +18,8 @@ pub struct Task {
     pub heading: Arc<str>,
     /// The lines under the task that are neither tasks nor attributes.
     pub notes: Vec<String>,
-    /// The first lines of prose between it and the next task or heading. They are not indented, so they belong to the goal.
+    /// The first lines between it and the next task or heading that are no part of it, such as prose that is not
+    /// indented. In a data format, the fields that comment on it.
     pub prose_beneath: Vec<String>,
     pub checks: Vec<String>,
     pub done_when: Vec<String>,

@@ -47,6 +47,7 @@ pub fn read(text: &str, entry: &DataNode, key: StateKey, line: usize, plan: &mut
         text: title(entry),
         mark: mark(entry, key),
         notes: notes(entry),
+        prose_beneath: entry.all_texts(&["reason", "rejected", "why", "feedback", "comment"]),
         done_when: entry.all_texts(&["acceptanceCriteria", "acceptance_criteria", "steps"]),
         editable: editable(text, entry, key),
         ..Task::default()
