@@ -26,6 +26,7 @@ impl ReportArgs {
     pub fn run(self) -> Result<u8> {
         let gate = GateFlags::default().gate()?;
         hide_projects_secrets(&gate);
+        let other_branch = gate.work_elsewhere();
         let checkout = gate.root.path.clone();
         let gate = gate.or_run_beside(AboutRunUntil::NextLoop)?.or_on_runs_branch()?;
         let history = gate.store.history()?;
@@ -35,6 +36,11 @@ impl ReportArgs {
              hint: `ralph-gate run` or a hooked session makes one; `ralph-gate verify --since main --markdown` tells of any branch"
         );
         let account = gate.account_of_latest_loop()?;
+        if let Some(branch) = other_branch {
+            terminal::warn(&format!(
+                "this is about the last run, on the branch {branch}, which is not checked out"
+            ));
+        }
         if self.markdown {
             terminal::emit(&account::markdown(&account, vec![gate.root.path.clone(), checkout]));
             return Ok(0);

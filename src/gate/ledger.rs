@@ -27,12 +27,12 @@ impl BranchState {
     pub(super) fn of(branch: &Branch, root: &Root) -> Self {
         let git = Git::new(&root.path, Duration::from_secs(30));
         let reference = format!("refs/heads/{}", branch.name);
-        let is_in = |other: &str| git.text(&["merge-base", "--is-ancestor", &reference, other]).is_ok();
+        let is_merged_into = |origin: &String| git.has_work_of(&reference, &format!("refs/heads/{origin}"));
         if git.commit_of(&reference).is_none() {
             Self::Gone
-        } else if branch.origin.as_ref().is_some_and(|origin| is_in(&format!("refs/heads/{origin}"))) {
+        } else if branch.origin.as_ref().is_some_and(is_merged_into) {
             Self::Merged
-        } else if is_in("HEAD") {
+        } else if git.is_ancestor(&reference, "HEAD") {
             Self::CheckedOut
         } else {
             Self::Elsewhere
@@ -62,6 +62,10 @@ fn to_do(pins: &[TaskPin], work: &Work) -> ToDo {
     if work.tasks.is_empty() {
         return ToDo::NewWork;
     }
+    let is_rejected = |pin: &TaskPin| pin.why_rejected().is_some() && pin.tick.stage != TickStage::Closed;
+    if pins.iter().any(is_rejected) {
+        return ToDo::Rework;
+    }
     let (mut is_reworked, mut stays_done) = (false, false);
     for (pin, task) in pins.iter().zip(&work.tasks) {
         let is_taken_up = task.state == TaskState::Open || has_live_tick(pin);
@@ -72,10 +76,9 @@ fn to_do(pins: &[TaskPin], work: &Work) -> ToDo {
             (None, false) => {}
         }
     }
-    let is_rejected = pins.iter().any(|pin| pin.why_rejected().is_some());
     if !is_reworked {
         ToDo::Nothing
-    } else if stays_done || is_rejected {
+    } else if stays_done {
         ToDo::Rework
     } else {
         ToDo::NewWork
@@ -139,15 +142,13 @@ impl Update<'_> {
 
     /// Returns the places of the entries that have new work or a new tick.
     pub(super) fn bring_ledger_up_to_date(&mut self, work: &Work) -> Vec<usize> {
-        self.state.ledger.find_pins_again(&mut self.state.pins.plan);
         if self.state.has_begun() {
             self.go_on_with_ledger_or_begin_anew(work);
         }
         let Loop { ledger, pins, branch, begun_by, number, .. } = &mut self.state;
         // Until its first iteration, a run has the branch of the one before.
-        if let Some(branch) = branch.as_ref().filter(|_| *begun_by == BegunBy::Run && *number > 0) {
-            let base = ledger.branch.as_ref().unwrap_or(branch).base.clone();
-            ledger.branch = Some(Branch { base, ..branch.clone() });
+        if *begun_by == BegunBy::Run && *number > 0 && branch.is_some() {
+            ledger.branch.clone_from(branch);
         }
 
         let mut advanced = Vec::new();
@@ -174,7 +175,10 @@ impl Update<'_> {
                 pins.plan.tasks_mut().iter_mut().for_each(|pin| pin.ledger_entry = None);
             }
         }
-        ledger.since.get_or_insert(*began);
+        if ledger.since.is_none() {
+            ledger.since = Some(*began);
+            ledger.base.clone_from(&pins.judge_base);
+        }
     }
 }
 

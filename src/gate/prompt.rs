@@ -69,7 +69,7 @@ fn take_prompt(update: &mut Update, session: &mut Session, prompt: &Prompt) -> R
         return stop_watching(update, session, prompt, &task_files, &around);
     }
 
-    let asks_for_plan = read_subject(&update.state, session, prompt, &files, &task_files);
+    let asks_for_plan = read_subject(update, session, prompt, &files, &task_files);
     // Work on the plan comes before other work; between equals, the first one keeps the turn.
     if owner::is_held_by_another(&update.state, &prompt.caller, &around)
         || (!asks_for_plan && owner::is_in_anothers_turn(&update.state, &prompt.caller, &around))
@@ -120,17 +120,22 @@ fn stop_watching(
 
 /// Notes in the session what the prompt is about, and says whether that is the plan's work.
 fn read_subject(
-    state: &Loop,
+    update: &Update,
     session: &mut Session,
     prompt: &Prompt,
     files: &Files,
     task_files: &[String],
 ) -> bool {
-    let mention = if prompt.kind == PromptKind::Notification {
+    let state = &update.state;
+    let mut mention = if prompt.kind == PromptKind::Notification {
         Mention::Neither
     } else {
         mention::find(&prompt.text, state, files, task_files)
     };
+    // A question about a run's work must not have the agent do it all again.
+    if mention == Mention::Plan && update.gate.plan_done_elsewhere(&state.ledger, files.plan()).is_some() {
+        mention = Mention::Neither;
+    }
     let asks_for_plan = asks_for_plan(state, prompt, &mention);
     let other_plan = match mention {
         Mention::OtherTaskFile(file) if mention::plugin_command(&prompt.text).is_none() => Some(file),

@@ -8,9 +8,10 @@ use anyhow::{Context, Result};
 use super::Gate;
 use super::ledger::BranchState;
 use crate::originals::KeptCopy;
+use crate::plan::Plan;
 use crate::project::Root;
 use crate::project::workcopy::{Overlay, WorkCopy};
-use crate::state::{Branch, End, Store, WorktreeRecord};
+use crate::state::{Branch, End, Ledger, Store, WorktreeRecord};
 use crate::sys::git::Git;
 
 const GIT_TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -72,8 +73,8 @@ impl Gate {
 
     /// Where the person has switched to the branch of the last `run --worktree`, its loop goes on in the checkout.
     pub fn take_over_run_beside(&self) -> Result<()> {
-        let has_no_worktree = self.record_beside().is_some_and(|record| record.live_top().is_none());
-        let Some(beside) = Store::beside(&self.root).filter(|_| has_no_worktree && self.ran_beside_last())
+        let has_no_worktree = || self.record_beside().is_some_and(|record| record.live_top().is_none());
+        let Some(beside) = Store::beside(&self.root).filter(|_| self.ran_beside_last() && has_no_worktree())
         else {
             return Ok(());
         };
@@ -92,6 +93,21 @@ impl Gate {
             return self.unmerged_branch_beside().map(|(name, _)| name);
         }
         self.branch_switched_away_from()
+    }
+
+    /// The same, if tasks that are open in `plan` have been done there.
+    pub(super) fn plan_done_elsewhere(&self, own: &Ledger, plan: &Plan) -> Option<String> {
+        let is_done_beside = || {
+            Store::beside(&self.root)
+                .and_then(|store| store.load().ok())
+                .is_some_and(|(state, _)| state.ledger.has_done_part_of(plan))
+        };
+        let is_done = if self.ran_beside_last() {
+            is_done_beside()
+        } else {
+            own.branch.is_some() && own.has_done_part_of(plan)
+        };
+        if is_done { self.work_elsewhere() } else { None }
     }
 
     fn branch_switched_away_from(&self) -> Option<String> {
@@ -130,11 +146,10 @@ impl Gate {
         let git = Git::new(&self.root.path, GIT_TIME_LIMIT);
         let tip = git.commit_of(&format!("refs/heads/{name}"))?;
         let has_yet_to_commit = state.has_begun() && base.as_ref() == Some(&tip);
-        if !has_yet_to_commit && git.text(&["merge-base", "--is-ancestor", &tip, "HEAD"]).is_ok() {
-            None
-        } else {
-            Some((name, tip))
-        }
+        // An unfinished run's branch may have no change so far.
+        let is_merged =
+            if state.has_begun() { git.is_ancestor(&tip, "HEAD") } else { git.has_work_of(&tip, "HEAD") };
+        if !has_yet_to_commit && is_merged { None } else { Some((name, tip)) }
     }
 
     /// The gate of the run beside this checkout, for the files in the worktree at `top`.

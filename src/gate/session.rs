@@ -26,6 +26,10 @@ impl Gate {
         mut body: impl FnMut(Update, &mut Session) -> Result<T>,
     ) -> Result<T> {
         let root = &self.loop_root.path;
+        // A manual hook writes nothing. If this fails, the loop stays where it is.
+        if !self.is_manual_hook {
+            let _ = self.take_over_run_beside();
+        }
         self.update(|update| {
             let saved = caller.and_then(|caller| self.sessions.session_record(&caller.session));
             let saved = saved.unwrap_or_else(|| SessionRecord { is_over: true, ..SessionRecord::at(root) });

@@ -52,7 +52,14 @@ fn judge_stop(update: &mut Update, session: &Session, stop: &Stop) -> Result<Ver
         StopTopic::NothingToWatch(verdict) => return stop_watching(update, stop, verdict),
         StopTopic::UnreadPlan => return Ok(unread_plan(update, &files)),
         StopTopic::OtherWork(turn) => match other_work::look_at(update, turn, stop, &mut files)? {
-            OtherWorkResult::Unchecked(verdict) => return let_go(update, stop, verdict),
+            OtherWorkResult::Unchecked(mut verdict) => {
+                if let Verdict::Unchecked { why, left: Some(_) } = &mut verdict
+                    && let Some(branch) = update.gate.plan_done_elsewhere(&update.state.ledger, files.plan())
+                {
+                    *why = Unchecked::DoneElsewhere(branch);
+                }
+                return let_go(update, stop, verdict);
+            }
             OtherWorkResult::Decided(verdict, entry) => {
                 return save_verdict(update, stop, verdict, entry.as_deref());
             }

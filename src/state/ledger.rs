@@ -12,7 +12,8 @@ use super::journal::LastVerdict;
 use super::tally::Spent;
 use super::the_loop::Branch;
 use crate::finding::Finding;
-use crate::pins::{Cause, EvidenceKind, PlanPins, TaskPin, TickStage};
+use crate::pins::{Cause, Claim, EvidenceKind, PlanPins, TaskPin, Tick, TickStage};
+use crate::plan::{Mark, Plan};
 use crate::text::{Digest, is_default};
 use crate::ticks;
 
@@ -25,7 +26,9 @@ pub struct Ledger {
     pub since: Option<Timestamp>,
     /// Its last loop has ended. The next one's first verdict decides whether it goes on.
     pub has_ended: bool,
-    /// Where a run has put the work. Its base is that of the first run.
+    /// The commit that its first loop began at.
+    pub base: Option<String>,
+    /// Where a run has put the work.
     pub branch: Option<Branch>,
     /// The ids of the records of work of the loops that have ended, the oldest first.
     pub earlier_works: Vec<Digest>,
@@ -88,10 +91,11 @@ impl Ledger {
         self.notes.clear();
     }
 
-    /// After a rollback, which takes up the loop again.
+    /// After a rollback, or for a fresh verdict.
     pub fn forget_verdict(&mut self) {
         self.has_ended = false;
         self.was_done = false;
+        self.question = None;
         self.note_findings(&[], &[]);
     }
 
@@ -133,14 +137,41 @@ impl Ledger {
         (0..self.tasks.len()).filter(|place| !taken.contains(place)).collect()
     }
 
-    /// Gives a task its entry again if it has been pinned anew, as after `clear` or a look at another branch.
-    pub fn find_pins_again(&self, pins: &mut PlanPins) {
+    /// After `clear` or a look at another branch, a task may have been pinned anew, or have lost its tick.
+    /// This gives it its entry again, and if it is ticked, what that rested on.
+    pub fn remind(&self, pins: &mut PlanPins, plan: &Plan) {
         for place in self.orphans(&pins.tasks) {
             let is_its_own = |pin: &TaskPin| pin.ledger_entry.is_none() && pin.text == self.tasks[place].text;
             if let Some(index) = pins.tasks.iter().position(is_its_own) {
                 pins.tasks_mut()[index].ledger_entry = Some(place);
             }
         }
+        for (index, task) in plan.tasks.iter().enumerate().take(pins.tasks.len()) {
+            let pin = &pins.tasks[index];
+            let is_history = task.mark == Mark::Claimed && pin.tick.stage == TickStage::NotRequested;
+            if let Some(entry) = pin.ledger_entry.and_then(|place| self.tasks.get(place))
+                && let Some(evidence) = entry.evidence.filter(|_| is_history && pin.is_finished())
+            {
+                let LedgerTask { work, judges_reason, answer, .. } = entry.clone();
+                let pin = &mut pins.tasks_mut()[index];
+                pin.tick = Tick {
+                    stage: TickStage::Closed,
+                    work,
+                    evidence,
+                    judges_reason,
+                    answer,
+                    ..Tick::default()
+                };
+                pin.claim = if evidence >= EvidenceKind::Judged { Claim::Verified } else { Claim::Taken };
+            }
+        }
+    }
+
+    /// Whether a task that is open in `plan` has been done, by this record.
+    pub fn has_done_part_of(&self, plan: &Plan) -> bool {
+        let done: HashSet<_> =
+            self.tasks.iter().filter(|task| task.evidence.is_some()).map(|task| &task.text).collect();
+        plan.tasks.iter().any(|task| task.mark == Mark::Open && done.contains(&task.text))
     }
 
     /// Brings the entry at `place` up to date with its task's `pin`. Says whether it has new work or a new tick.

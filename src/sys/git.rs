@@ -84,6 +84,19 @@ impl Git {
         self.text(&["rev-parse", "--quiet", "--verify", &format!("{name}^{{commit}}")]).ok()
     }
 
+    pub fn is_ancestor(&self, commit: &str, of: &str) -> bool {
+        self.text(&["merge-base", "--is-ancestor", commit, of]).is_ok()
+    }
+
+    /// Whether merging `commit` would change nothing in `target`. After a squash that takes git 2.38 to tell.
+    pub fn has_work_of(&self, commit: &str, target: &str) -> bool {
+        let is_same_tree = |merged| {
+            self.text(&["rev-parse", &format!("{target}^{{tree}}")]).is_ok_and(|tree| tree == merged)
+        };
+        self.is_ancestor(commit, target)
+            || self.text(&["merge-tree", "--write-tree", target, commit]).is_ok_and(is_same_tree)
+    }
+
     /// `path` is from the folder that commands run in, or a full one.
     pub fn ignores(&self, path: &str) -> bool {
         self.text(&["check-ignore", "--quiet", "--", path]).is_ok()

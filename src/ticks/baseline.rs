@@ -108,6 +108,11 @@ impl WorkFiles<'_> {
         self.tree.get(path).is_some_and(|file| is_as(file, edit.before.as_ref()))
     }
 
+    /// Whether the root's own repository has the file at `path` in this `version`.
+    pub(super) fn has_in_git(&self, path: &str, version: Option<&FileVersion>) -> bool {
+        self.tree.get(path).is_some_and(|file| file.source == FileSource::Index && is_as(file, version))
+    }
+
     pub(super) fn lacks(&self, path: &str) -> bool {
         self.tree.get(path).is_none() && self.root.path.join(path).symlink_metadata().is_err()
     }

@@ -79,6 +79,8 @@ pub struct AllChanges<'a> {
 pub fn share_out(changes: &AllChanges, owners: &[Owner], secrets: &Secrets) -> (Vec<Share>, Share) {
     let mut records = changes.records();
     drop_what_is_rolled_back(&mut records, changes, owners);
+    let whole = changes.whole(&records);
+    drop_what_the_base_has(&mut records, &whole, changes);
     keep_own_commits(&mut records, changes.files.root);
 
     let mut shares: Vec<_> = owners.iter().map(|_| Share::default()).collect();
@@ -88,7 +90,11 @@ pub fn share_out(changes: &AllChanges, owners: &[Owner], secrets: &Secrets) -> (
         let mut owned = HashSet::new();
         for (index, owner) in owners.iter().enumerate().filter(|(_, owner)| owner.work.contains(id)) {
             let (share, steps) = (&mut shares[index], &mut of_owners[index]);
-            share.tests.extend(work.tests.iter().cloned());
+            for test in work.tests.iter().map(|test| secrets.mask_for_others(test)) {
+                if !share.tests.contains(&test) {
+                    share.tests.push(test);
+                }
+            }
             share.commits.extend(work.commits.iter().cloned());
             for (path, edit) in work.edits.0.iter().filter(|(path, _)| is_work_of(owner.pin, path)) {
                 steps.add(path, edit.clone());
@@ -98,7 +104,7 @@ pub fn share_out(changes: &AllChanges, owners: &[Owner], secrets: &Secrets) -> (
             }
         }
     }
-    let rest = unexplained(changes.whole(&records, &explained), &explained);
+    let rest = unexplained(changes.with_undone(whole, &explained), &explained);
 
     let diffs = Diffs::read(of_owners.iter().chain([&rest]), changes, secrets);
     let mut rest = Share { files: diffs.of(&rest), ..Share::default() };
@@ -119,6 +125,20 @@ fn drop_what_is_rolled_back(records: &mut Vec<(Digest, TickWork)>, changes: &All
         work.commits.retain(|commit| on_offer.contains(commit));
         !had_commits || !work.commits.is_empty() || owners.iter().any(|one| one.pin.tick.work.contains(id))
     });
+}
+
+/// A record also has what was merged in from the origin between two ticks.
+fn drop_what_the_base_has(records: &mut [(Digest, TickWork)], whole: &Edits, changes: &AllChanges) {
+    if !matches!(changes.extent, Extent::Since(_)) {
+        return;
+    }
+    let mut first_edits = HashSet::new();
+    for (_, work) in records {
+        work.edits.0.retain(|path, edit| {
+            let is_first = first_edits.insert(path.clone());
+            !is_first || whole.0.contains_key(path) || !changes.files.has_in_git(path, edit.after.as_ref())
+        });
+    }
 }
 
 /// A record has every commit since the tick before, also one that has only ticked a box.
@@ -151,7 +171,7 @@ impl AllChanges<'_> {
     }
 
     /// Each file at the start and at the end.
-    fn whole(&self, records: &[(Digest, TickWork)], explained: &Steps) -> Edits {
+    fn whole(&self, records: &[(Digest, TickWork)]) -> Edits {
         let root = self.files.root;
         let mut whole = Edits::default();
         match self.extent {
@@ -168,8 +188,11 @@ impl AllChanges<'_> {
             }
         }
         whole.0.retain(|path, _| !self.files.not_work.contains(&path.as_str()));
+        whole
+    }
 
-        // Such a file has no change as a whole, since a task's work on it has been undone.
+    /// Adds the files that have no change as a whole, since a task's work on them has been undone.
+    fn with_undone(&self, mut whole: Edits, explained: &Steps) -> Edits {
         for (path, steps) in &explained.0 {
             if let Some(first) = steps.first()
                 && !whole.0.contains_key(path)

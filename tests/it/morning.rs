@@ -104,8 +104,11 @@ fn what_no_task_has_changed_has_a_row_of_its_own() {
 
     project.sh("git rm -q work-1.txt; git commit -qm later");
     assert_has(&row(&project, NO_TASK), &["`work-1.txt` +0 −1, deleted"]);
-    let later = format!("commit {judged}. What was committed later has not been judged.");
-    project.run("report --markdown").stdout(contains(later));
+    let body = project.sh("ralph-gate report --markdown");
+    assert_has(
+        &body,
+        &["**not judged**", &format!("was on commit {judged}, and the branch has changed since.")],
+    );
 }
 
 #[test]
@@ -121,7 +124,12 @@ fn under_the_hook_what_mends_a_check_after_the_last_tick_is_shown() {
     let commit = project.sh("git add -A; git commit -qm night; git rev-parse HEAD");
     project.run("report --markdown").stdout(contains(format!("The verdict is on commit {commit}.\n")));
     project.write("mended", "2");
-    project.run("report --markdown").stdout(contains("The files have changed since the last verdict."));
+    let body = project.sh("ralph-gate report --markdown");
+    assert_has(
+        &body,
+        &["**not judged**", "The files have changed since the last verdict.", "`mended` +1 −0, new"],
+    );
+    assert!(!body.contains("passe"), "{body}");
 }
 
 #[test]
@@ -175,7 +183,9 @@ fn a_second_run_on_the_branch_keeps_the_first_ones_notes_until_the_merge() {
 
     project.sh("b=$(git branch --show-current); git switch -q main; git merge -q $b; echo '- [ ] Add help' >> PROMPT.md");
     project.run(RUN).success().stdout(contains(NOTE).not().and(contains("Add login").not()));
-    project.run("report").stdout(contains(NOTE).not().and(contains("Done before this work began: 4 tasks.")));
+    project.run("report").stdout(
+        contains(NOTE).not().and(contains("Done before this work began, or ticked by you: 4 tasks.")),
+    );
 }
 
 #[test]
@@ -187,8 +197,12 @@ fn a_look_at_another_branch_loses_no_evidence() {
     assert_eq!(project.sh("ralph-gate report --markdown"), before);
     project.run("status").stdout(contains(format!("but on the branch {branch}")));
 
-    project.prompt("What does this project do?").stop().is("inactive");
+    project
+        .prompt("Summarise what you did for PROMPT.md")
+        .stop()
+        .goes_unchecked(&format!("on the branch {branch}"));
     project.sh("git switch -q -");
+    assert_eq!(project.kinds(), "changed none changed");
     assert_eq!(project.sh("ralph-gate report --markdown"), before);
 }
 
@@ -272,4 +286,73 @@ fn the_page_leaves_out_what_is_over_its_limit_and_says_so() {
         ],
     );
     assert!(!page.contains("<ins>+1000</ins>"));
+}
+
+#[test]
+fn a_question_after_a_run_in_a_worktree_has_nothing_done_again() {
+    let project = with_an_answered_task();
+    project.run(&format!("{RUN} --worktree")).success();
+    let before = project.sh("ralph-gate report --markdown; ralph-gate log");
+    project.prompt("Summarise what you did for PROMPT.md").stop().goes_unchecked("and not merged");
+    assert_eq!(project.sh("ralph-gate report --markdown; ralph-gate log"), before);
+
+    project.sh("git switch -q $(git branch --list 'ralph/*')");
+    project.prompt("Summarise what you did for PROMPT.md").stop().is("complete");
+    assert_eq!(project.sh("ralph-gate report --markdown; ralph-gate log"), before);
+
+    project.sh("git switch -q main; ralph-gate start");
+    project.go().stop().blocks_with("3 of 3 tasks open");
+}
+
+#[test]
+fn a_runs_checkpoint_is_not_named_for_a_later_verdict() {
+    let project = scripted("agent", "tick").plan("verify: `test -f mended`\n- [ ] Add login\n").commit();
+    project.run(&format!("{RUN} --max-iterations 1")).code(6);
+    project.go().sh("touch mended");
+    project.stop().is("complete");
+    project.sh("git stash -qu");
+    project.run("report --markdown").stdout(contains("**not judged**").and(contains("on commit").not()));
+}
+
+#[test]
+fn what_is_merged_in_from_the_origin_is_in_no_row() {
+    let project = scripted("agent", "tick");
+    project.run(&format!("{RUN} --max-iterations 1")).code(6);
+    project.sh("git switch -q main; seq 5 > others.py; git add -A; git commit -qm others; git switch -q -; git merge -q main");
+    project.run(&format!("{RUN} --max-iterations 9")).success();
+    project.run("report --markdown").stdout(contains("work-2.txt").and(contains("others.py").not()));
+}
+
+#[test]
+fn a_squash_is_a_merge() {
+    for flag in ["", "--worktree"] {
+        let project = scripted("agent", "tick");
+        project.run(&format!("{RUN} {flag}")).success();
+        project.sh(
+            "git switch -q main; git merge -q --squash $(git branch --list 'ralph/*'); git commit -qm all",
+        );
+        project.run("verify").success().stdout(contains("not in these files").not());
+        project.sh("echo '- [ ] Add search' >> PROMPT.md");
+        project.run(&format!("{RUN} {flag}")).success().stdout(contains("Add login").not());
+    }
+}
+
+#[test]
+fn a_subtask_has_the_work_that_its_task_was_ticked_with() {
+    let project = Project::new().plan("- [ ] Auth\n  - [ ] Add login\n").file("mine.txt", "1\n").commit();
+    project.write("mine.txt", "2\n");
+    project.go().sh("echo 1 > login.py; only-tick; only-tick");
+    project.stop().is("complete");
+    assert_has(&row(&project, "Add login"), &["**with changes only** | `login.py` +1 −0, new |"]);
+    assert_has(&row(&project, "Auth"), &["**by its subtasks**"]);
+    assert_has(&row(&project, NO_TASK), &["`mine.txt` +1 −1"]);
+}
+
+#[test]
+fn a_doubt_that_took_a_run_to_find_outlasts_another_edit() {
+    let project = Project::shop("verify: `pytest`\n- [ ] Add discount\n").after("new-test vat").commit();
+    project.go().sh("sed -i 's/assert vat/assert total/' tests/test_shop.py; feature discount");
+    project.stop_for_good().is("review");
+    project.write("README.md", "more");
+    project.run("report --markdown").stdout(contains("the original of test_vat"));
 }

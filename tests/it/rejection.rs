@@ -38,6 +38,7 @@ fn the_reason_is_found_however_it_is_written() {
         ("an indented line", "true", format!("{UNTICK}; sed -i '/logout/a\\  {WHY}' PROMPT.md")),
         ("a line that is not indented", "true", format!("{UNTICK}; echo '{WHY}' >> PROMPT.md")),
         ("a quotation", "true", format!("{UNTICK}; printf '\\n> {WHY}\\n' >> PROMPT.md")),
+        ("a fenced block", "true", format!("{UNTICK}; printf '```\\n{WHY}\\n```\\n' >> PROMPT.md")),
         ("before the untick", &format!("echo '  - {WHY}' >> PROMPT.md"), UNTICK.into()),
         ("after the untick", UNTICK, format!("echo '  - {WHY}' >> PROMPT.md")),
     ] {
@@ -51,13 +52,32 @@ fn the_reason_is_found_however_it_is_written() {
 }
 
 #[test]
-fn in_a_data_format_the_reason_is_a_note() {
+fn in_a_data_format_the_reason_is_a_field() {
     let plan = r#"{"tasks": [{"title": "Add logout", "status": "pending"}]}"#;
     let project = Project::new().file("tasks.json", plan).config("plan = 'tasks.json'").commit();
     project.go().sh("touch a.py; sed -i s/pending/done/ tasks.json");
     project.stop().is("complete");
-    project.write("tasks.json", plan.replace("}]", &format!(r#", "notes": "{WHY}"}}]"#)));
+    project.write("tasks.json", plan.replace("}]", &format!(r#", "reason": "{WHY}"}}]"#)));
     project.go().stop().blocks_with(TOLD);
+}
+
+#[test]
+fn a_new_subtask_beside_the_reason_costs_no_other_task_its_row() {
+    let project = after_a_night_under_the_hook("- [ ] Add login\n- [ ] Add logout\n");
+    project.sh(&format!("{UNTICK}; printf '  - {WHY}\\n  - [ ] Clear the cookie\\n' >> PROMPT.md"));
+    project.go().stop().blocks_with(TOLD);
+    assert_has(&row(&project, "Add login"), &["**judged**", "`work-1.txt`"]);
+}
+
+#[test]
+fn under_the_hook_on_the_branch_of_a_worktree() {
+    let project = judged(PLAN);
+    project.run(&format!("{RUN} --worktree")).success();
+    project.sh(&format!(
+        "git switch -q $(git branch --list 'ralph/*'); {UNTICK}; sed -i '/logout/a\\  - {WHY}' PROMPT.md"
+    ));
+    project.go().stop().blocks_with(TOLD);
+    assert_has(&row(&project, "Add login"), &["**judged**", "`f1`"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Which files the last verdict was about, and how much of it holds for those that are there now.
 
+use super::offer::Offer;
 use crate::gate::ledger::grounds_of_verdict;
 use crate::gate::observe::Files;
 use crate::gate::update::Update;
@@ -9,41 +10,32 @@ use crate::text::count;
 
 pub enum JudgedFiles {
     Commit(String),
-    /// That commit, and changes that are in none.
-    AfterCommit(String),
-    /// That commit, and the branch has moved on.
-    EarlierCommit(String),
+    /// That commit, together with changes that are in none.
+    CommitWithChanges(String),
+    /// That commit, without the changes that are in none.
+    CommitLessChanges(String),
     /// There is no commit at all.
     TheseFiles,
-    OtherFiles,
+    /// Others than those on offer, which are those of this commit if it is known.
+    OtherFiles(Option<String>),
 }
 
 impl JudgedFiles {
-    /// `tip` is the last commit of the work that is on offer.
-    pub(super) fn of(
-        update: &Update,
-        files: &Files,
-        is_fresh: bool,
-        head: Option<String>,
-        tip: Option<&str>,
-    ) -> Self {
+    pub(super) fn of(update: &Update, files: &Files, is_fresh: bool, offer: &Offer) -> Self {
         let Update { gate, state, .. } = update;
+        let has_uncommitted = || files.work_files(&gate.root, &state.memory.checks).has_uncommitted();
         if is_fresh || state.ledger.judged == grounds_of_verdict(state, files) {
-            let work_files = files.work_files(&gate.root, &state.memory.checks);
-            return match head {
-                Some(head) if work_files.has_uncommitted() => Self::AfterCommit(head),
+            return match offer.head.clone() {
+                Some(head) if has_uncommitted() => Self::CommitWithChanges(head),
                 Some(head) => Self::Commit(head),
                 None => Self::TheseFiles,
             };
         }
-        // A run's last checkpoint is of its last verdict, unless it was cut short.
-        let has_ended = state.ledger.was_done || state.early_ending().is_some();
-        let checkpoints =
-            gate.store.checkpoints().ok().filter(|_| has_ended && state.ledger.branch.is_some());
-        match checkpoints.unwrap_or_default().pop() {
-            Some((_, last)) if Some(&*last.commit) == tip => Self::Commit(last.commit),
-            Some((_, last)) => Self::EarlierCommit(last.commit),
-            None => Self::OtherFiles,
+        match gate.store.checkpoint_of_last_verdict() {
+            Some(commit) if offer.tip.as_ref() != Some(&commit) => Self::OtherFiles(Some(commit)),
+            Some(commit) if offer.tip == offer.head && has_uncommitted() => Self::CommitLessChanges(commit),
+            Some(commit) => Self::Commit(commit),
+            None => Self::OtherFiles(None),
         }
     }
 }
@@ -60,10 +52,8 @@ pub(super) fn verdict_now(state: &Loop, files: &Files, work: &Work) -> (Option<O
     let done = if counts.total() > 0 { what_is_done(work) } else { "No task is open".into() };
     let is_weighed = state.pins.plan.tasks.iter().all(|pin| !pin.tick.is_pending());
     if !work.doubts.is_empty() {
-        (
-            Some(Outcome::Review),
-            format!("{done}. But a person should look at {}.", count(work.doubts.len(), "doubt")),
-        )
+        let doubts = count(work.doubts.len(), "doubt");
+        (Some(Outcome::Review), format!("{done}. But a person should look at {doubts}."))
     } else if state.ledger.was_done && is_weighed && state.ledger.judged == grounds_of_verdict(state, files) {
         let passes = if state.commands().is_empty() { "no check to run" } else { "every check has passed" };
         (Some(Outcome::Complete), format!("{done}; {passes}"))
@@ -72,7 +62,11 @@ pub(super) fn verdict_now(state: &Loop, files: &Files, work: &Work) -> (Option<O
     }
 }
 
-/// The person may have reopened a task since the loop was complete.
-pub(super) fn still_holds(last: Outcome, now: Option<Outcome>) -> bool {
-    last != Outcome::Complete || matches!(now, None | Some(Outcome::Complete))
+/// Since the loop was complete, the person may have reopened a task or committed more.
+pub(super) fn still_holds(last: Outcome, now: Option<Outcome>, judged: &JudgedFiles) -> bool {
+    match now {
+        _ if last != Outcome::Complete => true,
+        Some(now) => now == Outcome::Complete,
+        None => !matches!(judged, JudgedFiles::OtherFiles(_)),
+    }
 }

@@ -2,9 +2,8 @@
 //! The ledger says what was done, and the files how each task stands now. Every secret in it is masked.
 
 mod judged;
+mod offer;
 mod rows;
-
-use std::time::Duration;
 
 use super::ledger::BranchState;
 use super::observe::Files;
@@ -12,9 +11,9 @@ use super::update::Update;
 use super::verdict::{Verdict, Work};
 use crate::checks::CheckRecord;
 use crate::finding::Finding;
-use crate::state::{BegunBy, Branch, KeptFinding, Ledger, Loop, Outcome};
-use crate::sys::git::Git;
-use crate::ticks::{self, AllChanges, Extent, Share};
+use crate::state::{Branch, KeptFinding, Ledger, Loop, Outcome};
+use crate::ticks::{self, AllChanges, Share};
+use offer::Offer;
 
 pub use judged::JudgedFiles;
 pub use rows::Row;
@@ -48,7 +47,7 @@ pub struct Note {
 }
 
 impl Update<'_> {
-    /// `fresh` is a verdict on these very files, in the place of the loop's last.
+    /// For an update that is not saved. `fresh` is a verdict on these very files, in the place of the loop's last.
     pub(super) fn account(&mut self, files: &Files, fresh: Option<&Verdict>) -> Account {
         let facts = fresh.and_then(Verdict::facts);
         let mut work = facts.map_or_else(|| files.work(&self.state, &self.clock), |facts| facts.work.clone());
@@ -56,86 +55,63 @@ impl Update<'_> {
             self.state.ledger.take_notes_of(last);
         }
         self.bring_ledger_up_to_date(&work);
-        if self.state.memory.checks.last_checked != Some(files.digests.tree_and_tasks()) {
-            self.state.ledger.doubts.clear();
-        }
         if fresh.is_some() {
-            self.state.ledger.note_findings(&[], &[]);
+            self.state.ledger.forget_verdict();
         } else {
             work.notes.extend(self.state.memory.checks.notes(&[], &files.secrets));
         }
-
-        let mut branch = self.state.ledger.branch.clone();
-        let branch_state = branch.as_ref().map(|branch| self.state_of(branch));
-        if branch_state == Some(BranchState::Elsewhere) {
+        let offer = Offer::of(self.gate, &self.state.ledger);
+        let branch = self.state.ledger.branch.clone().filter(|_| offer.branch != Some(BranchState::Gone));
+        if offer.branch == Some(BranchState::Elsewhere) {
             // It tells of other files than these.
             self.state.ledger = Ledger::default();
         }
-        // A run that is at its first iteration has not noted its branch yet.
-        if self.state.begun_by == BegunBy::Run && self.state.number > 0 {
-            branch.clone_from(&self.state.branch);
-        }
-        let branch = branch.filter(|_| branch_state != Some(BranchState::Gone));
 
-        let ledger = &self.state.ledger;
-        let git = Git::new(&self.gate.root.path, Duration::from_secs(30));
-        let head = self.gate.root.worktree.as_ref().and_then(|_| git.commit_of("HEAD"));
-        let merged = branch.as_ref().filter(|_| branch_state == Some(BranchState::Merged));
-        let merged_tip = merged.and_then(|branch| git.commit_of(&format!("refs/heads/{}", branch.name)));
-        let tip = merged_tip.or(head.clone());
-        let own_base =
-            ledger.branch.as_ref().filter(|_| branch.is_some()).and_then(|branch| branch.base.as_deref());
-        let extent = match (self.gate.since.as_deref().or(own_base), &tip) {
-            (Some(base), Some(tip)) if Some(tip) != head.as_ref() => Extent::Commits { base, tip },
-            (Some(base), _) => Extent::Since(base),
-            (None, _) => Extent::Recorded,
-        };
+        let state = &self.state;
         let changes = AllChanges {
-            files: files.work_files(&self.gate.root, &self.state.memory.checks),
-            extent,
-            memory: &self.state.memory.ticks,
-            earlier_works: &ledger.earlier_works,
+            files: files.work_files(&self.gate.root, &state.memory.checks),
+            extent: offer.extent(),
+            memory: &state.memory.ticks,
+            earlier_works: &state.ledger.earlier_works,
             folder: self.gate.store.folder(),
         };
-        let (rows, unowned) = rows::of(&self.state, &work, &changes, &files.secrets);
+        let (rows, unowned) = rows::of(state, &work, &changes, &files.secrets);
 
-        let mask = |text: &str| files.secrets.mask_for_others(text);
-        let now = judged::verdict_now(&self.state, files, &work);
-        let (outcome, headline) = match (fresh, &self.state.last) {
+        let judged = JudgedFiles::of(self, files, fresh.is_some(), &offer);
+        let now = judged::verdict_now(state, files, &work);
+        let (outcome, headline) = match (fresh, &state.last) {
             (Some(verdict), _) => (Some(verdict.outcome()), verdict.headline()),
-            (None, Some(last)) if judged::still_holds(last.outcome, now.0) => {
+            (None, Some(last)) if judged::still_holds(last.outcome, now.0, &judged) => {
                 (Some(last.outcome), last.headline.clone())
             }
             _ => now.clone(),
         };
+        let mask = |text: &str| files.secrets.mask_for_others(text);
         Account {
             outcome,
             headline: mask(&headline),
             now,
-            judged: JudgedFiles::of(self, files, fresh.is_some(), head, tip.as_deref()),
+            judged,
             branch,
-            question: ledger.question.as_deref().filter(|_| fresh.is_none()).map(mask),
-            doubts: doubts(ledger, &work.doubts).iter().map(|doubt| mask(doubt)).collect(),
-            notes: notes(&self.state, &work.notes, mask),
-            checks: checks(&self.state, facts.map(|facts| &facts.work), mask),
+            question: state.ledger.question.as_deref().map(mask),
+            doubts: doubts(state, &work.doubts).iter().map(|doubt| mask(doubt)).collect(),
+            notes: notes(state, &work.notes, mask),
+            checks: if outcome.is_some() {
+                checks(state, facts.map(|facts| &facts.work), mask)
+            } else {
+                Vec::new()
+            },
             rows,
             unowned,
         }
     }
-
-    /// A copy is made of the branch, and has no branches of its own.
-    fn state_of(&self, branch: &Branch) -> BranchState {
-        if self.gate.copy.is_some() {
-            BranchState::CheckedOut
-        } else {
-            BranchState::of(branch, &self.gate.root)
-        }
-    }
 }
 
-/// Those of the files as they are, and those that only the last verdict's runs could find.
-fn doubts(ledger: &Ledger, now: &[Finding]) -> Vec<String> {
-    let earlier = ledger.doubts.iter().filter(|kept| now.iter().all(|doubt| doubt.key.digest() != kept.key));
+/// Those of the files as they are, and those that the loop has ended with, which may have taken a run to find.
+fn doubts(state: &Loop, now: &[Finding]) -> Vec<String> {
+    let is_in_review = state.last.as_ref().is_some_and(|last| last.outcome == Outcome::Review);
+    let is_another = |kept: &&KeptFinding| now.iter().all(|doubt| doubt.key.digest() != kept.key);
+    let earlier = state.ledger.doubts.iter().filter(|_| is_in_review).filter(is_another);
     now.iter().map(Finding::in_full).chain(earlier.map(|kept| kept.text.clone())).collect()
 }
 

@@ -49,20 +49,26 @@ pub(super) fn of(state: &Loop, work: &Work, changes: &AllChanges, secrets: &Secr
         .map(|(pin, _, entry)| Owner { pin, work: entry.map_or(&[], |entry| &entry.work) })
         .collect();
     let (shares, unowned) = share_out(changes, &owners, secrets);
-    let with_work: Vec<_> = owners.iter().enumerate().filter(|(_, owner)| !owner.work.is_empty()).collect();
+    let has_subtasks = |index: usize| pins.get(index + 1).is_some_and(|next| next.parent == Some(index));
+    // A task is mostly ticked with its last subtask, whose work it is.
+    let workers: Vec<_> =
+        (0..owners.len()).filter(|&index| !owners[index].work.is_empty() && !has_subtasks(index)).collect();
 
     let mut rows = Vec::new();
     for (index, ((pin, task, entry), share)) in tasks.into_iter().zip(shares).enumerate() {
         let own = owners[index].work;
-        let others = || with_work.iter().filter(move |(other, _)| *other != index && !own.is_empty());
+        let shares_work =
+            |other: &&usize| **other != index && own.iter().any(|id| owners[**other].work.contains(id));
         rows.push(Row {
             is_unweighed: pin.tick.stage == TickStage::New,
-            has_subtasks: pins.get(index + 1).is_some_and(|next| next.parent == Some(index)),
+            has_subtasks: has_subtasks(index),
             is_doubted: !pin.tick.doubts.is_empty(),
-            same_work_as: others()
-                .find(|(other, owner)| *other < index && owner.work == own)
-                .map(|(other, _)| *other),
-            sharers: others().filter(|(_, owner)| owner.work.iter().any(|id| own.contains(id))).count(),
+            same_work_as: workers
+                .iter()
+                .copied()
+                .find(|&other| owners[other].work == own)
+                .filter(|&first| first != index),
+            sharers: workers.iter().filter(shares_work).count(),
             share,
             ..row(task, entry, secrets)
         });
@@ -75,10 +81,8 @@ fn row(mut task: TaskView, entry: Option<&LedgerTask>, secrets: &Secrets) -> Row
     let mut entry = entry.cloned().unwrap_or_default();
     match entry.evidence.filter(|_| task.state.is_done()) {
         Some(evidence) => {
-            // The pin is a new one if the person has been on another branch meanwhile.
-            if task.is_history || task.line == 0 {
+            if task.line == 0 {
                 task.evidence = evidence;
-                task.is_history = false;
                 task.state =
                     if evidence >= EvidenceKind::Judged { TaskState::Verified } else { TaskState::Claimed };
             }

@@ -30,6 +30,8 @@ pub enum Unchecked {
     /// The agent ran `clear`.
     Dismissed,
     BeganWithoutPlan,
+    /// A run has done tasks of this plan on the branch of this name, which is not merged.
+    DoneElsewhere(String),
     OtherWork {
         will_be_asked_again: bool,
     },

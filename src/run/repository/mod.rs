@@ -134,7 +134,7 @@ impl Repository {
     }
 
     pub fn is_ancestor(&self, commit: &str, of: &str) -> bool {
-        self.git.text(&["merge-base", "--is-ancestor", commit, of]).is_ok()
+        self.git.is_ancestor(commit, of)
     }
 
     /// All the items of a command that has `-z`.

@@ -67,6 +67,17 @@ impl Store {
         Ok(entries)
     }
 
+    /// `None` unless that verdict was a run's. A run commits right after each.
+    pub fn checkpoint_of_last_verdict(&self) -> Option<String> {
+        let mut entries = self.entries().ok()?;
+        let at = entries.iter().rposition(|entry| matches!(entry.what, JournalEvent::Verdict(_)))?;
+        let began = entries[at].began;
+        entries.drain(at..).filter(|entry| entry.began == began).find_map(|entry| match entry.what {
+            JournalEvent::Checkpoint(checkpoint) => Some(checkpoint.commit),
+            _ => None,
+        })
+    }
+
     /// Those of the latest loop that made any, each with its iteration.
     pub fn checkpoints(&self) -> Result<Vec<(u32, Checkpoint)>> {
         let mut checkpoints = Vec::new();

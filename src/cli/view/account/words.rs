@@ -15,22 +15,27 @@ pub fn outcome(account: &Account) -> String {
 
 /// A sentence, in which `name` writes the id of a commit.
 pub fn judged(account: &Account, name: impl Fn(&str) -> String) -> String {
-    if account.outcome.is_none() {
-        return "Run `ralph-gate verify` for a verdict.".into();
-    }
+    let verify = "Run `ralph-gate verify` for a verdict on these files.";
     match &account.judged {
+        JudgedFiles::OtherFiles(Some(commit)) => {
+            format!(
+                "The last verdict was on commit {}, and the branch has changed since. {verify}",
+                name(commit)
+            )
+        }
+        JudgedFiles::OtherFiles(None) => format!("The files have changed since the last verdict. {verify}"),
+        _ if account.outcome.is_none() => verify.into(),
         JudgedFiles::Commit(commit) => format!("The verdict is on commit {}.", name(commit)),
-        JudgedFiles::AfterCommit(commit) => {
+        JudgedFiles::CommitWithChanges(commit) => {
             format!("The verdict is on commit {} together with changes that are not committed.", name(commit))
         }
-        JudgedFiles::EarlierCommit(commit) => {
+        JudgedFiles::CommitLessChanges(commit) => {
             format!(
-                "The verdict is on commit {}. What was committed later has not been judged.",
+                "The verdict is on commit {}. The changes that are not committed were not judged.",
                 name(commit)
             )
         }
         JudgedFiles::TheseFiles => "The verdict is on the files as they are.".into(),
-        JudgedFiles::OtherFiles => "The files have changed since the last verdict.".into(),
     }
 }
 
@@ -154,7 +159,7 @@ pub fn legend(account: &Account) -> String {
 pub fn done_before(account: &Account) -> Option<String> {
     match account.rows.iter().filter(|row| !row.is_on_offer).count() {
         0 => None,
-        tasks => Some(format!("Done before this work began: {}.", count(tasks, "task"))),
+        tasks => Some(format!("Done before this work began, or ticked by you: {}.", count(tasks, "task"))),
     }
 }
 
