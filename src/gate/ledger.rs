@@ -34,6 +34,8 @@ impl BranchState {
             Self::Merged
         } else if git.is_ancestor(&reference, "HEAD") {
             Self::CheckedOut
+        } else if git.has_work_of(&reference, "HEAD") {
+            Self::Merged
         } else {
             Self::Elsewhere
         }
@@ -142,6 +144,7 @@ impl Update<'_> {
 
     /// Returns the places of the entries that have new work or a new tick.
     pub(super) fn bring_ledger_up_to_date(&mut self, work: &Work) -> Vec<usize> {
+        self.state.ledger.find_pins_again(&mut self.state.pins.plan);
         if self.state.has_begun() {
             self.go_on_with_ledger_or_begin_anew(work);
         }

@@ -3,6 +3,7 @@
 mod account;
 mod conclude;
 mod control;
+mod elsewhere;
 mod evaluate;
 mod event;
 mod learn;

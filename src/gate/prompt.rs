@@ -39,6 +39,11 @@ fn take_prompt(update: &mut Update, session: &mut Session, prompt: &Prompt) -> R
         return Ok(());
     }
 
+    if update.unfinished_run_elsewhere().is_some() {
+        note_turn_elsewhere(session, prompt);
+        return Ok(());
+    }
+
     let state = &mut update.state;
     let text = Digest::of(prompt.text.trim());
     if state.turn.is_some() && state.is_owned_by(&prompt.caller) {
@@ -69,7 +74,12 @@ fn take_prompt(update: &mut Update, session: &mut Session, prompt: &Prompt) -> R
         return stop_watching(update, session, prompt, &task_files, &around);
     }
 
-    let asks_for_plan = read_subject(update, session, prompt, &files, &task_files);
+    if update.plan_done_elsewhere(&files).is_some() {
+        note_turn_elsewhere(session, prompt);
+        return Ok(());
+    }
+
+    let asks_for_plan = read_subject(&update.state, session, prompt, &files, &task_files);
     // Work on the plan comes before other work; between equals, the first one keeps the turn.
     if owner::is_held_by_another(&update.state, &prompt.caller, &around)
         || (!asks_for_plan && owner::is_in_anothers_turn(&update.state, &prompt.caller, &around))
@@ -92,6 +102,11 @@ fn note_declined(update: &Update, session: &mut Session, prompt: &Prompt, verdic
     } else {
         session.note_unread_prompt(prompt);
     }
+}
+
+/// If the agent switches to the run's branch, its stop is judged, and what differs from the run's work is its own.
+fn note_turn_elsewhere(session: &mut Session, prompt: &Prompt) {
+    session.begin_turn(prompt, Subject::Plan, None);
 }
 
 /// If the agent writes the plan, the person gets to read it before it is acted on.
@@ -120,22 +135,17 @@ fn stop_watching(
 
 /// Notes in the session what the prompt is about, and says whether that is the plan's work.
 fn read_subject(
-    update: &Update,
+    state: &Loop,
     session: &mut Session,
     prompt: &Prompt,
     files: &Files,
     task_files: &[String],
 ) -> bool {
-    let state = &update.state;
-    let mut mention = if prompt.kind == PromptKind::Notification {
+    let mention = if prompt.kind == PromptKind::Notification {
         Mention::Neither
     } else {
         mention::find(&prompt.text, state, files, task_files)
     };
-    // A question about a run's work must not have the agent do it all again.
-    if mention == Mention::Plan && update.gate.plan_done_elsewhere(&state.ledger, files.plan()).is_some() {
-        mention = Mention::Neither;
-    }
     let asks_for_plan = asks_for_plan(state, prompt, &mention);
     let other_plan = match mention {
         Mention::OtherTaskFile(file) if mention::plugin_command(&prompt.text).is_none() => Some(file),

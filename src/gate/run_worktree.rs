@@ -8,10 +8,9 @@ use anyhow::{Context, Result};
 use super::Gate;
 use super::ledger::BranchState;
 use crate::originals::KeptCopy;
-use crate::plan::Plan;
 use crate::project::Root;
 use crate::project::workcopy::{Overlay, WorkCopy};
-use crate::state::{Branch, End, Ledger, Store, WorktreeRecord};
+use crate::state::{Branch, End, Store, WorktreeRecord};
 use crate::sys::git::Git;
 
 const GIT_TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -81,7 +80,8 @@ impl Gate {
         let here = Git::new(&self.root.path, GIT_TIME_LIMIT).text(&["branch", "--show-current"]).ok();
         let is_on_its_branch =
             beside.load()?.0.latest_branch().is_some_and(|branch| Some(branch.name) == here);
-        if is_on_its_branch && !self.store.load()?.0.has_begun() {
+        let (own, _) = self.store.load()?;
+        if is_on_its_branch && !own.has_begun() && own.turn.is_none() {
             self.store.take_over_from(&beside)?;
         }
         Ok(())
@@ -93,21 +93,6 @@ impl Gate {
             return self.unmerged_branch_beside().map(|(name, _)| name);
         }
         self.branch_switched_away_from()
-    }
-
-    /// The same, if tasks that are open in `plan` have been done there.
-    pub(super) fn plan_done_elsewhere(&self, own: &Ledger, plan: &Plan) -> Option<String> {
-        let is_done_beside = || {
-            Store::beside(&self.root)
-                .and_then(|store| store.load().ok())
-                .is_some_and(|(state, _)| state.ledger.has_done_part_of(plan))
-        };
-        let is_done = if self.ran_beside_last() {
-            is_done_beside()
-        } else {
-            own.branch.is_some() && own.has_done_part_of(plan)
-        };
-        if is_done { self.work_elsewhere() } else { None }
     }
 
     fn branch_switched_away_from(&self) -> Option<String> {

@@ -14,7 +14,7 @@ use super::turn::{self, Admission, StopTopic};
 use super::update::{Update, is_cancelled};
 use super::verdict::{Decision, History, Notice, Stall, Unchecked, Verdict, WorkLeft, decide};
 use super::work_left::work_left;
-use super::{Gate, Response, owner};
+use super::{Gate, Response, elsewhere, owner};
 use crate::agents::transcript;
 use crate::pins::ChangedBy;
 use crate::state::{BegunBy, End, JournalEntry, Loop, Topic};
@@ -34,6 +34,11 @@ impl Gate {
 
 fn judge_stop(update: &mut Update, session: &Session, stop: &Stop) -> Result<Verdict> {
     let around = Surroundings::at_stop(update, &stop.caller);
+    if !around.is_our_child
+        && let Some(branch) = update.unfinished_run_elsewhere()
+    {
+        return Ok(elsewhere::verdict(branch, true));
+    }
     let changed_by = match turn::admit(&update.state, session, stop, &around) {
         Admission::Decline(verdict) => return Ok(verdict),
         Admission::Echo => return answer_echo(update, stop),
@@ -45,6 +50,9 @@ fn judge_stop(update: &mut Update, session: &Session, stop: &Stop) -> Result<Ver
         Ok(files) => files,
         Err(error) => return answer_unreadable(update, stop, &error),
     };
+    if let Some(branch) = update.plan_done_elsewhere(&files) {
+        return Ok(elsewhere::verdict(branch, false));
+    }
     update.note_observation(&stop.caller);
 
     match turn::topic(&update.state, session, stop, &files) {
@@ -52,14 +60,7 @@ fn judge_stop(update: &mut Update, session: &Session, stop: &Stop) -> Result<Ver
         StopTopic::NothingToWatch(verdict) => return stop_watching(update, stop, verdict),
         StopTopic::UnreadPlan => return Ok(unread_plan(update, &files)),
         StopTopic::OtherWork(turn) => match other_work::look_at(update, turn, stop, &mut files)? {
-            OtherWorkResult::Unchecked(mut verdict) => {
-                if let Verdict::Unchecked { why, left: Some(_) } = &mut verdict
-                    && let Some(branch) = update.gate.plan_done_elsewhere(&update.state.ledger, files.plan())
-                {
-                    *why = Unchecked::DoneElsewhere(branch);
-                }
-                return let_go(update, stop, verdict);
-            }
+            OtherWorkResult::Unchecked(verdict) => return let_go(update, stop, verdict),
             OtherWorkResult::Decided(verdict, entry) => {
                 return save_verdict(update, stop, verdict, entry.as_deref());
             }

@@ -150,7 +150,6 @@ impl Update<'_> {
     pub(super) fn look(&mut self, changed_by: &ChangedBy) -> Result<Files> {
         let (files, pins) = self.observer().observe(changed_by)?;
         self.state.pins = pins;
-        self.state.ledger.remind(&mut self.state.pins.plan, files.plan());
         self.clock = clock();
         if files.succession == Succession::Replaced {
             self.state.begin_anew(&self.clock);

@@ -12,7 +12,7 @@ use super::journal::LastVerdict;
 use super::tally::Spent;
 use super::the_loop::Branch;
 use crate::finding::Finding;
-use crate::pins::{Cause, Claim, EvidenceKind, PlanPins, TaskPin, Tick, TickStage};
+use crate::pins::{Cause, EvidenceKind, PlanPins, TaskPin, TickStage};
 use crate::plan::{Mark, Plan};
 use crate::text::{Digest, is_default};
 use crate::ticks;
@@ -137,32 +137,12 @@ impl Ledger {
         (0..self.tasks.len()).filter(|place| !taken.contains(place)).collect()
     }
 
-    /// After `clear` or a look at another branch, a task may have been pinned anew, or have lost its tick.
-    /// This gives it its entry again, and if it is ticked, what that rested on.
-    pub fn remind(&self, pins: &mut PlanPins, plan: &Plan) {
+    /// Gives a task its entry again if it has been pinned anew, as after `clear`.
+    pub fn find_pins_again(&self, pins: &mut PlanPins) {
         for place in self.orphans(&pins.tasks) {
             let is_its_own = |pin: &TaskPin| pin.ledger_entry.is_none() && pin.text == self.tasks[place].text;
             if let Some(index) = pins.tasks.iter().position(is_its_own) {
                 pins.tasks_mut()[index].ledger_entry = Some(place);
-            }
-        }
-        for (index, task) in plan.tasks.iter().enumerate().take(pins.tasks.len()) {
-            let pin = &pins.tasks[index];
-            let is_history = task.mark == Mark::Claimed && pin.tick.stage == TickStage::NotRequested;
-            if let Some(entry) = pin.ledger_entry.and_then(|place| self.tasks.get(place))
-                && let Some(evidence) = entry.evidence.filter(|_| is_history && pin.is_finished())
-            {
-                let LedgerTask { work, judges_reason, answer, .. } = entry.clone();
-                let pin = &mut pins.tasks_mut()[index];
-                pin.tick = Tick {
-                    stage: TickStage::Closed,
-                    work,
-                    evidence,
-                    judges_reason,
-                    answer,
-                    ..Tick::default()
-                };
-                pin.claim = if evidence >= EvidenceKind::Judged { Claim::Verified } else { Claim::Taken };
             }
         }
     }

@@ -20,6 +20,7 @@ const REPOSITORY_VARIABLES: [&str; 8] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_NAMESPACE",
 ];
+const MOST_SQUASH_CANDIDATES: usize = 10;
 const MAX_TEXT_BYTES: usize = 1 << 20;
 const MAX_BLOBS_BYTES: usize = 256 << 20;
 
@@ -88,13 +89,25 @@ impl Git {
         self.text(&["merge-base", "--is-ancestor", commit, of]).is_ok()
     }
 
-    /// Whether merging `commit` would change nothing in `target`. After a squash that takes git 2.38 to tell.
+    /// Whether `commit` has been merged into `target`. To tell of a squash takes git 2.38.
     pub fn has_work_of(&self, commit: &str, target: &str) -> bool {
-        let is_same_tree = |merged| {
-            self.text(&["rev-parse", &format!("{target}^{{tree}}")]).is_ok_and(|tree| tree == merged)
-        };
-        self.is_ancestor(commit, target)
-            || self.text(&["merge-tree", "--write-tree", target, commit]).is_ok_and(is_same_tree)
+        self.is_ancestor(commit, target) || self.has_squash_of(commit, target).unwrap_or(false)
+    }
+
+    /// Later edits may conflict with `commit`, so this looks at the first commits that touch one of its files.
+    fn has_squash_of(&self, commit: &str, target: &str) -> Result<bool> {
+        let changed = ["diff", "--name-only", "--no-relative", "-z", &format!("{target}...{commit}"), "--"];
+        let changed = self.bytes(&changed, None, MAX_TEXT_BYTES)?;
+        let Some(file) = items(&changed).next_back() else { return Ok(false) };
+        let file = format!(":(top,literal){}", String::from_utf8_lossy(file));
+        let touching = self.text(&["rev-list", "--reverse", &format!("{commit}..{target}"), "--", &file])?;
+        for candidate in touching.lines().take(MOST_SQUASH_CANDIDATES) {
+            let merged = self.text(&["merge-tree", "--write-tree", candidate, commit]).ok();
+            if merged == Some(self.text(&["rev-parse", &format!("{candidate}^{{tree}}")])?) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// `path` is from the folder that commands run in, or a full one.
@@ -124,7 +137,7 @@ impl Git {
 }
 
 /// The items of any output that was asked for with `-z`.
-pub fn items(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub fn items(output: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     output.split(|&byte| byte == 0).filter(|item| !item.is_empty())
 }
 

@@ -331,8 +331,8 @@ fn a_squash_is_a_merge() {
         project.sh(
             "git switch -q main; git merge -q --squash $(git branch --list 'ralph/*'); git commit -qm all",
         );
-        project.run("verify").success().stdout(contains("not in these files").not());
-        project.sh("echo '- [ ] Add search' >> PROMPT.md");
+        project.sh("echo edited > work-3.txt; echo '- [ ] Add search' >> PROMPT.md; git commit -qam more");
+        project.run("verify").code(1).stdout(contains("not in these files").not());
         project.run(&format!("{RUN} {flag}")).success().stdout(contains("Add login").not());
     }
 }
@@ -355,4 +355,42 @@ fn a_doubt_that_took_a_run_to_find_outlasts_another_edit() {
     project.stop_for_good().is("review");
     project.write("README.md", "more");
     project.run("report --markdown").stdout(contains("the original of test_vat"));
+}
+
+#[test]
+fn a_chat_on_another_branch_settles_no_doubt_and_asks_for_no_work() {
+    for (agent, code, command) in [("tick; sed -i /reset/d PROMPT.md", 3, "clear"), ("tick", 0, "start")] {
+        let project = scripted("agent", agent);
+        project.run(RUN).code(code);
+        project.sh("git switch -q main");
+        project.prompt("Write a summary").sh("echo all > SUMMARY.md");
+        project.stop().goes_unchecked(&format!("to work here without it, run `ralph-gate {command}`"));
+        project.sh("rm SUMMARY.md; git switch -q -");
+        project.run(RUN).code(code);
+        assert_has(&row(&project, "Add login"), &["**with changes only** | `work-1.txt`"]);
+    }
+}
+
+#[test]
+fn an_agent_that_switches_to_the_runs_branch_is_held_to_its_ticks() {
+    for flag in ["", "--worktree"] {
+        let project = scripted("agent", "tick");
+        project.run(&format!("{RUN} {flag} --max-iterations 1")).code(6);
+        project.sh("git switch -q main");
+        project
+            .prompt("Switch to the branch and go on")
+            .sh("git switch -q $(git branch --list 'ralph/*'); only-tick");
+        project.stop().blocks_with("Add logout is open again");
+    }
+}
+
+#[test]
+fn a_tick_by_hand_does_not_bring_back_the_evidence_of_a_deleted_branch() {
+    let project = scripted("agent", "tick");
+    project.run(RUN).success();
+    project.sh("git switch -q main; git branch -qD $(git branch --list 'ralph/*')");
+    project.prompt("hello").stop().is("inactive");
+    project.sh("sed -i 's/\\[ \\]/[x]/' PROMPT.md");
+    project.prompt("Work through PROMPT.md").stop().is("complete").says("3 ticked earlier");
+    project.run("report --markdown").stdout(contains("work-1.txt").not());
 }

@@ -35,10 +35,13 @@ impl Offer {
             (Some(branch), Some(BranchState::Merged)) => tip = tip_of(&branch.name),
             // What has been merged in from the origin meanwhile is not on offer.
             (Some(branch), Some(BranchState::CheckedOut)) => {
-                let origin = branch.origin.as_deref().and_then(tip_of);
-                base = origin.and_then(|origin| git.text(&["merge-base", &origin, "HEAD"]).ok()).or(base);
+                let origin = branch.origin.as_deref();
+                let upstream = origin.and_then(|origin| git.commit_of(&format!("{origin}@{{upstream}}")));
+                let others: Vec<_> = origin.and_then(tip_of).into_iter().chain(upstream).collect();
+                let arguments = ["merge-base", "HEAD"].into_iter().chain(others.iter().map(String::as_str));
+                base = git.text(&Vec::from_iter(arguments)).ok().or(base);
             }
-            (_, Some(BranchState::Elsewhere | BranchState::Gone)) => base = None,
+            (_, Some(BranchState::Elsewhere)) => base = None,
             _ => {}
         }
         let leads_to_tip = |base: &String| tip.as_ref().is_some_and(|tip| git.is_ancestor(base, tip));

@@ -37,7 +37,10 @@ pub(super) fn of(state: &Loop, work: &Work, changes: &AllChanges, secrets: &Secr
 
     let mut tasks = Vec::new();
     for (pin, task) in pins.iter().zip(&work.tasks) {
-        tasks.push((pin, task.clone(), pin.ledger_entry.and_then(|place| entries.get(place))));
+        // If the person has ticked it, its entry is of work that may be gone.
+        let is_persons = task.is_history && task.state.is_done();
+        let entry = pin.ledger_entry.and_then(|place| entries.get(place)).filter(|_| !is_persons);
+        tasks.push((pin, task.clone(), entry));
     }
     let gone = state.ledger.orphans(pins).into_iter().map(|place| &entries[place]);
     for entry in gone.filter(|entry| entry.evidence.is_some()) {

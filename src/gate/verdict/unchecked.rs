@@ -30,8 +30,11 @@ pub enum Unchecked {
     /// The agent ran `clear`.
     Dismissed,
     BeganWithoutPlan,
-    /// A run has done tasks of this plan on the branch of this name, which is not merged.
-    DoneElsewhere(String),
+    /// A run's work is on this branch, and not in these files.
+    RunElsewhere {
+        branch: String,
+        is_unfinished: bool,
+    },
     OtherWork {
         will_be_asked_again: bool,
     },

@@ -15,7 +15,7 @@ pub fn outcome(account: &Account) -> String {
 
 /// A sentence, in which `name` writes the id of a commit.
 pub fn judged(account: &Account, name: impl Fn(&str) -> String) -> String {
-    let verify = "Run `ralph-gate verify` for a verdict on these files.";
+    let verify = "`ralph-gate verify` judges these files, and with `--markdown` prints their account.";
     match &account.judged {
         JudgedFiles::OtherFiles(Some(commit)) => {
             format!(

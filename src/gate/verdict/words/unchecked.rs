@@ -26,7 +26,7 @@ pub(super) fn reason(why: &Unchecked) -> String {
         Unchecked::Cleared => "the loop was cleared".into(),
         Unchecked::Dismissed => "the agent has let itself out of the loop".into(),
         Unchecked::BeganWithoutPlan => "this turn began with nothing to judge by".into(),
-        Unchecked::DoneElsewhere(branch) => format!("a run's work on this plan is on the branch {branch}, and not merged"),
+        Unchecked::RunElsewhere { branch, .. } => format!("the last run's work is on the branch {branch}, and not merged"),
         Unchecked::OtherWork { .. } => "this turn was not about the plan".into(),
         Unchecked::OutOfTime => "this turn was not about the plan, and stop_time ran out during the checks".into(),
     }
@@ -42,6 +42,13 @@ fn ended(outcome: Option<Outcome>) -> String {
 
 /// Why the stop was not checked, what is left and what to type.
 pub(super) fn line(why: &Unchecked, left: &WorkLeft, reader: &Reader) -> String {
+    if let Unchecked::RunElsewhere { is_unfinished, .. } = why {
+        let command = reader.command(if *is_unfinished { "clear" } else { "start" });
+        return format!(
+            "not checked, because {}. `ralph-gate report` shows it. Merge it or switch to it; to work here without it, run {command}.",
+            reason(why)
+        );
+    }
     format!(
         "not checked, because {}. {} {}",
         reason(why),
@@ -96,12 +103,6 @@ fn what_to_type(why: &Unchecked, left: &WorkLeft, reader: &Reader) -> String {
             format!("If that session is gone, run {resume} and {say}.")
         }
         Unchecked::BeganWithoutPlan => format!("Once you have read it, {say}."),
-        Unchecked::DoneElsewhere(_) => {
-            format!(
-                "`ralph-gate report` shows that work. To do it again here, run {}.",
-                reader.command("start")
-            )
-        }
         _ if has_only_doubts => {
             format!("See {}, and if all is fine run {}.", reader.command("status"), reader.command("accept"))
         }
