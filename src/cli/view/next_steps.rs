@@ -68,7 +68,7 @@ pub(super) fn next_steps(summary: &Summary) -> Vec<String> {
         commands.push(format!("git merge {}", quoted(name)));
         if summary.worktree.in_the_way.as_ref().is_some_and(|in_the_way| in_the_way.same_in.is_some()) {
             steps.push(
-                "The branch has your uncommitted plan, so the next line drops your copy. It stops if you have edited that since."
+                "The branch has your plan, so the next line drops your copy. It stops if you have edited that since."
                     .into(),
             );
         }
