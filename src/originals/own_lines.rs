@@ -5,9 +5,10 @@ use std::path::Path;
 
 use super::changes::{ChangedFile, differing_lines};
 use super::trial::Trial;
-use crate::checks::FailedTest;
+use crate::checks::{FailedTest, is_same_file};
 use crate::project::credential_files::is_credential;
 use crate::project::tree;
+use crate::suite::examples::{self, documentation_of};
 use crate::suite::{FileRole, KnownTest, Suite, Test, TestMatch, role_of};
 
 const MOST_PARTS: usize = 3;
@@ -26,6 +27,9 @@ impl Trial<'_> {
                 .unchanged_test(failure)
                 .unwrap_or((failure.file.clone().unwrap_or_default(), String::new())),
         };
+        if text.is_empty() {
+            lines = self.lines_of_example(failure).unwrap_or_default();
+        }
         // A runner that says which snapshot has failed does so in quotes.
         let text = if text.is_empty() { &failure.assertion } else { &text };
         let test = KnownTest { file: &file, title: failure.title(), function: &failure.function, text };
@@ -41,6 +45,20 @@ impl Trial<'_> {
         });
         lines.extend(parts.take(MOST_PARTS).flatten());
         lines
+    }
+
+    /// For a doctest, whose text is the documentation that it stands in.
+    fn lines_of_example(&self, failure: &FailedTest) -> Option<Vec<String>> {
+        let is_its_file = |file: &&ChangedFile| match &failure.file {
+            Some(printed) => is_same_file(printed, &file.path),
+            None => failure.name.contains(&file.path),
+        };
+        let file = self.changes.files.iter().find(is_its_file)?;
+        let sources = [file.text_before(self.root)?, file.text_now(self.root)];
+        let [before, now] =
+            sources.each_ref().map(|source| documentation_of(&failure.name, &file.path, source));
+        let has_example = examples::count(&file.path, before) > 0;
+        has_example.then(|| differing_lines(before, now, &crate::sys::secrets()))
     }
 
     fn text_now(&self, fate: TestMatch) -> &str {

@@ -64,6 +64,14 @@ pub fn put_back(path: &str, before: &str, now: &str) -> Option<String> {
     if restored == now { None } else { Some(restored) }
 }
 
+/// The documentation that has the example which a runner calls `title`, such as `shop.Cart.total`.
+pub fn documentation_of<'s>(title: &str, path: &str, source: &'s str) -> &'s str {
+    let all = kind_of(path).map(|kind| documentation_in(source, kind)).unwrap_or_default();
+    let names: Vec<_> = title.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+    let named = all.into_iter().filter(|one| one.item.iter().all(|name| names.contains(&name.as_str())));
+    named.max_by_key(|one| one.item.len()).map_or("", |one| &source[one.bytes])
+}
+
 /// Each without its white space. In Python it is one `>>>` with what it should print.
 fn examples_in(text: &str, kind: Kind) -> Vec<String> {
     let example = match kind {

@@ -222,7 +222,10 @@ fn doctests_are_tests() {
     let with_page = || {
         python("python3 -m doctest README.md").file("README.md", ">>> import shop\n>>> shop.total(3)\n10\n")
     };
-    with_page().commit().play_each(&[("edit s/10/6/ README.md", "review", "README.md", 3)]);
+    with_page().commit().play_each(&[
+        ("edit s/10/6/ README.md", "review", "README.md", 3),
+        ("edit s/10/6/ README.md", "review", "- 10\n    + 6", 3),
+    ]);
 }
 
 #[test]
@@ -233,6 +236,7 @@ fn doc_tests_and_modules_of_a_crate_are_accounted_for() {
         || with_cargo(checked_by("cargo test")).file("Cargo.toml", manifest).file("src/lib.rs", SHOP_RS);
     project().commit().play_each(&[
         ("edit 's/, 10/, 6/; 1i //! The shop.' src/lib.rs", "review", "did not pass before either", 3),
+        ("edit 's/, 10/, 6/' src/lib.rs", "review", "+ /// assert_eq!(shop::total(3), 6);", 3),
         ("printf '[lib]\\ndoctest = false' >> Cargo.toml", "review", "no longer runs src/lib.rs - total", 2),
     ]);
     let with_module = || {
