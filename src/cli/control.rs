@@ -42,8 +42,8 @@ pub fn run(control: Control) -> Result<u8> {
     let done = gate.control(&ControlCall { control, caller: session(), goal: None })?;
     let is_accepted = matches!(done, ControlResult::Accepted(_));
     let mut lines = vec![view::done(done, before.as_ref())];
-    if is_accepted && let Ok((_, account)) = gate.status_with_account() {
-        lines.push(view::verdict_now(&account));
+    if is_accepted && let Ok((_, outline)) = gate.status_with_outline() {
+        lines.push(view::verdict_now(&outline));
     }
     if control == Control::Clear {
         let checkout = GateFlags::default().gate()?;

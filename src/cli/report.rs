@@ -30,8 +30,9 @@ impl ReportArgs {
         let checkout = gate.root.path.clone();
         let gate = gate.or_run_beside(AboutRunUntil::NextLoop)?.or_on_runs_branch()?;
         let history = gate.store.history()?;
+        let iterations = log::iterations(&history);
         ensure!(
-            !log::iterations(&history).is_empty(),
+            !iterations.is_empty(),
             "no loop has been judged here yet\n\
              hint: `ralph-gate run` or a hooked session makes one; `ralph-gate verify --since main --markdown` tells of any branch"
         );
@@ -47,7 +48,7 @@ impl ReportArgs {
         }
 
         let project = checkout.file_name().unwrap_or_default().to_string_lossy();
-        let page = account::page(&project, &account, &history, &TimeZone::system())?;
+        let page = account::page(&project, &account, &iterations, &history, &TimeZone::system())?;
         if self.output.is_none() {
             terminal::say(&(account::terminal::in_full(&account, terminal::size().columns) + "\n"));
         }

@@ -9,7 +9,7 @@ use super::flags::{GateFlags, expecting_hook, not_blank};
 use super::view::account::markdown;
 use super::view::{setup, status, terminal};
 use crate::finding::Finding;
-use crate::gate::{AboutRunUntil, Gate, Notice, Standing, Verdict, WhyOff, reader};
+use crate::gate::{AboutRunUntil, Gate, Notice, Snapshot, Standing, Verdict, WhyOff, reader};
 use crate::hosts::setup::{HOSTS, registration};
 use crate::hosts::verdict_keys;
 use crate::run::hide_projects_secrets;
@@ -150,23 +150,31 @@ impl StatusArgs {
         if self.line {
             return Ok(status::line(gate.status(), width.min(100)));
         }
-        let (mut snapshot, account) = match gate.status_with_account() {
-            Ok(found) => found,
-            Err(error) => return Err(self.fail(&WhyOff::Fault(format!("{error:#}")), error)),
-        };
+        if self.json {
+            let (mut snapshot, outline) = gate.status_with_outline().map_err(|error| self.fault(error))?;
+            let switch = self.switch(gate, &snapshot)?;
+            snapshot.warnings.extend(work_elsewhere(gate));
+            return Ok(status::json(&snapshot, &outline, &gate.evidence(&snapshot), &switch));
+        }
+        let (mut snapshot, account) = gate.status_with_account().map_err(|error| self.fault(error))?;
+        let switch = self.switch(gate, &snapshot)?;
+        snapshot.warnings.extend(work_elsewhere(gate));
+        Ok(status::full(&snapshot, &account, &switch, width, height))
+    }
+
+    /// Whether the gate is on. It is an error if there is nothing else to show.
+    fn switch(&self, gate: &Gate, snapshot: &Snapshot) -> Result<status::OnOrOff> {
         if let Some(why) = &snapshot.nothing_to_judge
             && snapshot.standing == Standing::NotBegun
             && !snapshot.plan_file.exists()
         {
             return Err(self.fail(&WhyOff::NothingToJudge(why.clone()), anyhow!("{}", why.text())));
         }
-        let switch = status::OnOrOff::of(&snapshot, registration(&gate.root));
-        snapshot.warnings.extend(work_elsewhere(gate));
-        Ok(if self.json {
-            status::json(&snapshot, &account, &gate.evidence(&snapshot), &switch)
-        } else {
-            status::full(&snapshot, &account, &switch, width, height)
-        })
+        Ok(status::OnOrOff::of(snapshot, registration(&gate.root)))
+    }
+
+    fn fault(&self, error: anyhow::Error) -> anyhow::Error {
+        self.fail(&WhyOff::Fault(format!("{error:#}")), error)
     }
 
     /// Says that the gate is off, where there is nothing else to show. Returns `error`.

@@ -34,7 +34,7 @@ impl BranchState {
             Self::Merged
         } else if git.is_ancestor(&reference, "HEAD") {
             Self::CheckedOut
-        } else if git.has_work_of(&reference, "HEAD") {
+        } else if git.has_squash_of(&reference, "HEAD") {
             Self::Merged
         } else {
             Self::Elsewhere

@@ -45,7 +45,7 @@ use crate::state::{Loop, Store};
 use crate::sys::{self, AwakeInstant, Lock, files};
 use crate::text::Clock;
 
-pub use account::{Account, JudgedFiles, Row};
+pub use account::{Account, JudgedFiles, Outline, Row};
 pub use conclude::{Circumstances, conclude, record_of};
 pub use control::{ControlCall, ControlResult};
 pub use evaluate::Purpose;

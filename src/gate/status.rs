@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Gate;
-use super::account::Account;
+use super::account::{Account, Outline};
 use super::observe::{Files, WorkDigests};
 use super::surroundings::Surroundings;
 use super::update::Update;
@@ -14,7 +14,7 @@ use crate::agents::Agent;
 use crate::judge::{self, DefaultJudge, Judge};
 use crate::plan::PlanFile;
 use crate::project::config::{Config, Flags};
-use crate::state::{BegunBy, End, Loop, Phase};
+use crate::state::{BegunBy, Branch, End, Loop, Phase};
 use crate::text::{Clock, Digest};
 use crate::ticks::{TaskChanges, TaskEvidence, evidence_of_tasks};
 
@@ -74,26 +74,30 @@ impl Gate {
         self.look_at_latest_loop(flags, Snapshot::of)
     }
 
+    pub fn status_with_outline(&self) -> Result<(Snapshot, Outline)> {
+        self.look_at_latest_loop(&self.flags, |mut update, files, around| {
+            let outline = update.outline(&files);
+            (Snapshot::of(update, files, around).with_branch(outline.branch.clone()), outline)
+        })
+    }
+
     pub fn status_with_account(&self) -> Result<(Snapshot, Account)> {
         self.look_at_latest_loop(&self.flags, |mut update, files, around| {
             let account = update.account(&files, None);
-            let mut snapshot = Snapshot::of(update, files, around);
-            // A loop keeps the branch of the one before it, for a run that is still on that.
-            snapshot.state.branch.clone_from(&account.branch);
-            (snapshot, account)
+            (Snapshot::of(update, files, around).with_branch(account.branch.clone()), account)
         })
     }
 
     /// It can be had even where the plan or the config can no longer be read.
     pub fn account_of_latest_loop(&self) -> Result<Account> {
-        self.status_with_account().map(|(_, account)| account).or_else(|error| {
-            self.update(|mut update| {
-                let mut account = update
-                    .account(&Files::of_plan(PlanFile::unreadable(&self.root, "the plan".into())), None);
-                account.doubts.push(format!("the files cannot be read now: {error:#}"));
-                Ok(account)
-            })
-        })
+        let error = match self.status_with_account() {
+            Ok((_, account)) => return Ok(account),
+            Err(error) => error,
+        };
+        let files = Files::of_plan(PlanFile::unreadable(&self.root, "the plan".into()));
+        let mut account = self.update(|mut update| Ok(update.account(&files, None)))?;
+        account.doubts.push(format!("the files cannot be read now: {error:#}"));
+        Ok(account)
     }
 
     fn look_at_latest_loop<T>(
@@ -165,6 +169,12 @@ impl Snapshot {
             digests: files.digests,
             judge,
         }
+    }
+
+    /// The loop's own may be that of the one before it, which it keeps for a run that is still on that.
+    fn with_branch(mut self, branch: Option<Branch>) -> Self {
+        self.state.branch = branch;
+        self
     }
 }
 

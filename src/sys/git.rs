@@ -91,11 +91,15 @@ impl Git {
 
     /// Whether `commit` has been merged into `target`. To tell of a squash takes git 2.38.
     pub fn has_work_of(&self, commit: &str, target: &str) -> bool {
-        self.is_ancestor(commit, target) || self.has_squash_of(commit, target).unwrap_or(false)
+        self.is_ancestor(commit, target) || self.has_squash_of(commit, target)
+    }
+
+    pub fn has_squash_of(&self, commit: &str, target: &str) -> bool {
+        self.look_for_squash(commit, target).unwrap_or(false)
     }
 
     /// Later edits may conflict with `commit`, so this looks at the first commits that touch one of its files.
-    fn has_squash_of(&self, commit: &str, target: &str) -> Result<bool> {
+    fn look_for_squash(&self, commit: &str, target: &str) -> Result<bool> {
         let changed = ["diff", "--name-only", "--no-relative", "-z", &format!("{target}...{commit}"), "--"];
         let changed = self.bytes(&changed, None, MAX_TEXT_BYTES)?;
         let Some(file) = items(&changed).next_back() else { return Ok(false) };

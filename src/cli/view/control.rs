@@ -1,6 +1,6 @@
 //! What `start`, `pause`, `resume`, `accept` and `clear` print.
 
-use crate::gate::{Account, ControlResult, Snapshot, reader, weak_checks};
+use crate::gate::{ControlResult, Outline, Snapshot, reader, weak_checks};
 use crate::judge::who_judges;
 use crate::text::count;
 
@@ -41,10 +41,10 @@ fn accepted(before: Option<&Snapshot>, mut commands: Vec<String>) -> String {
 }
 
 /// What `accept` ends with.
-pub fn verdict_now(account: &Account) -> String {
-    match &account.now {
-        (Some(outcome), text) => format!("The verdict is now {outcome}: {text}"),
-        (None, text) => format!("{text} `ralph-gate verify` gives the verdict."),
+pub fn verdict_now(outline: &Outline) -> String {
+    match outline.outcome {
+        Some(outcome) => format!("The verdict is now {outcome}: {}", outline.headline),
+        None => format!("{} `ralph-gate verify` gives the verdict.", outline.headline),
     }
 }
 

@@ -4,14 +4,16 @@ use std::time::Duration;
 
 use crate::gate::Gate;
 use crate::gate::ledger::BranchState;
-use crate::state::Ledger;
+use crate::state::{Branch, Ledger};
 use crate::sys::git::Git;
 use crate::ticks::Extent;
 
 #[derive(Default)]
 pub(super) struct Offer {
-    /// How the branch stands that a run has put the work on, if one has.
-    pub branch: Option<BranchState>,
+    /// The one that a run has put the work on, while it is there.
+    pub branch: Option<Branch>,
+    /// HEAD lacks that work.
+    pub is_elsewhere: bool,
     pub head: Option<String>,
     /// The last commit of the work. After a merge that is not HEAD.
     pub tip: Option<String>,
@@ -22,7 +24,7 @@ pub(super) struct Offer {
 impl Offer {
     pub(super) fn of(gate: &Gate, ledger: &Ledger) -> Self {
         if gate.root.worktree.is_none() {
-            return Self::default();
+            return Self { branch: ledger.branch.clone(), ..Self::default() };
         }
         let git = Git::new(&gate.root.path, Duration::from_secs(30));
         let tip_of = |name: &str| git.commit_of(&format!("refs/heads/{name}"));
@@ -38,14 +40,17 @@ impl Offer {
                 let origin = branch.origin.as_deref();
                 let upstream = origin.and_then(|origin| git.commit_of(&format!("{origin}@{{upstream}}")));
                 let others: Vec<_> = origin.and_then(tip_of).into_iter().chain(upstream).collect();
-                let arguments = ["merge-base", "HEAD"].into_iter().chain(others.iter().map(String::as_str));
-                base = git.text(&Vec::from_iter(arguments)).ok().or(base);
+                let mut arguments = vec!["merge-base", "HEAD"];
+                arguments.extend(others.iter().map(String::as_str));
+                base = git.text(&arguments).ok().or(base);
             }
             (_, Some(BranchState::Elsewhere)) => base = None,
             _ => {}
         }
         let leads_to_tip = |base: &String| tip.as_ref().is_some_and(|tip| git.is_ancestor(base, tip));
-        Self { branch: state, head, base: base.filter(leads_to_tip), tip }
+        let branch = if state == Some(BranchState::Gone) { None } else { ledger.branch.clone() };
+        let is_elsewhere = state == Some(BranchState::Elsewhere);
+        Self { branch, is_elsewhere, head, base: base.filter(leads_to_tip), tip }
     }
 
     pub(super) fn extent(&self) -> Extent<'_> {

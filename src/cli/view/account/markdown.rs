@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::concerns::{concerns, sentence_and_lines};
+use super::concerns::{Concern, concerns, sentence_and_lines};
 use super::safe_text::SafeText;
 use super::words;
 use crate::gate::{Account, Row};
@@ -26,6 +26,7 @@ struct Detail {
 
 struct Writer<'a> {
     account: &'a Account,
+    concerns: Vec<Concern>,
     safe: SafeText,
     detail: Detail,
 }
@@ -33,7 +34,7 @@ struct Writer<'a> {
 /// `roots` are the folders that the project is in, or has been in for its run.
 pub fn markdown(account: &Account, roots: Vec<PathBuf>) -> String {
     let detail = Detail { chars: 1000, names: 12, items: 100, rows: account.rows.len().min(1000) };
-    let mut writer = Writer { account, safe: SafeText { roots }, detail };
+    let mut writer = Writer { account, concerns: concerns(account), safe: SafeText { roots }, detail };
     loop {
         let body = writer.body();
         if body.len() <= MOST_BYTES {
@@ -64,7 +65,7 @@ impl Detail {
 impl Writer<'_> {
     fn body(&self) -> String {
         let account = self.account;
-        let look = match concerns(account).len() {
+        let look = match self.concerns.len() {
             0 => String::new(),
             points => format!(" **Look at {} before you merge.**", count(points, "point")),
         };
@@ -90,11 +91,11 @@ impl Writer<'_> {
     }
 
     fn needs_you(&self) -> String {
-        let item = |concern: &super::concerns::Concern| {
+        let item = |concern: &Concern| {
             let sentence = self.safe.words(&concern.sentence(self.account), self.detail.chars.max(300));
             format!("- **{}:** {sentence}\n{}", concern.kind, self.lines(&concern.lines))
         };
-        self.list(&concerns(self.account), item)
+        self.list(&self.concerns, item)
     }
 
     fn notes(&self) -> String {

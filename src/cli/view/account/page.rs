@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use super::concerns::{Concern, concerns, sentence_and_lines};
 use super::mechanics::Mechanics;
 use super::words;
-use crate::cli::view::log;
+use crate::cli::view::log::Iteration;
 use crate::gate::{Account, Row};
 use crate::state::{JournalEntry, Outcome};
 use crate::text::{plain, thousands};
@@ -49,11 +49,17 @@ struct PageFile<'a> {
     lines_left_out: usize,
 }
 
-pub fn page(project: &str, account: &Account, history: &[JournalEntry], zone: &TimeZone) -> Result<String> {
-    let iterations = log::iterations(history);
+pub fn page(
+    project: &str,
+    account: &Account,
+    iterations: &[Iteration],
+    history: &[JournalEntry],
+    zone: &TimeZone,
+) -> Result<String> {
     let concerns = concerns(account);
     let is_clean = account.outcome == Some(Outcome::Complete) && account.notes.is_empty();
     let notes = account.notes.iter().filter(|note| !note.is_about_a_tick);
+    let closing_words = iterations.last().and_then(|last| last.record.closing_words.as_deref());
     let page = Page {
         project,
         account,
@@ -67,11 +73,8 @@ pub fn page(project: &str, account: &Account, history: &[JournalEntry], zone: &T
             thousands(MOST_LINES as u64)
         ),
         notes: notes.map(|note| sentence_and_lines(&note.text)).collect(),
-        closing_words: iterations
-            .last()
-            .filter(|_| !is_clean)
-            .and_then(|last| last.record.closing_words.as_deref()),
-        mechanics: Mechanics::of(&iterations, history, zone)
+        closing_words: if is_clean { None } else { closing_words },
+        mechanics: Mechanics::of(iterations, history, zone)
             .map(|mechanics| mechanics.render())
             .transpose()?,
     };

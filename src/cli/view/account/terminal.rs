@@ -97,15 +97,19 @@ fn with_its_lines(concern: &Concern, account: &Account, width: usize) -> Vec<Str
 
 /// The short form of what needs the person. A doubt is of no use cut short.
 pub fn needs_you(account: &Account, width: usize) -> Vec<String> {
-    let pressing = concerns(account).into_iter().filter(|concern| concern.kind != ConcernKind::Weak);
-    let mut lines: Vec<_> = pressing.flat_map(|concern| with_its_lines(&concern, account, width)).collect();
-    lines.extend(weakest(account, (WARN, "  ! "), width));
+    let (weak, pressing) = weak_and_pressing(account);
+    let mut lines: Vec<_> =
+        pressing.iter().flat_map(|concern| with_its_lines(concern, account, width)).collect();
+    lines.extend(weakest(&weak, account, (WARN, "  ! "), width));
     lines
 }
 
+fn weak_and_pressing(account: &Account) -> (Vec<Concern>, Vec<Concern>) {
+    concerns(account).into_iter().partition(|concern| concern.kind == ConcernKind::Weak)
+}
+
 /// Names the tasks with the weakest evidence, the weakest first.
-fn weakest(account: &Account, lead: (Style, &str), width: usize) -> Vec<String> {
-    let weak: Vec<_> = concerns(account).into_iter().filter(|one| one.kind == ConcernKind::Weak).collect();
+fn weakest(weak: &[Concern], account: &Account, lead: (Style, &str), width: usize) -> Vec<String> {
     let named = weak.iter().filter_map(|concern| concern.row).take(MOST_WEAK_IN_SHORT);
     let titles: Vec<_> =
         named.map(|index| format!("\"{}\"", one_line(&account.rows[index].task.text, 32))).collect();
@@ -121,7 +125,8 @@ pub fn for_ending(account: &Account, width: usize) -> Vec<String> {
     let rows = account.rows.iter().filter(|one| one.is_on_offer).collect();
     let tasks =
         tasks(rows, &account.unowned, TASKS_ON_A_SCREEN, width.min(120), |one| one.task.state.is_done());
-    [weakest(account, (NONE, ""), width), tasks].concat()
+    let (weak, _) = weak_and_pressing(account);
+    [weakest(&weak, account, (NONE, ""), width), tasks].concat()
 }
 
 /// For `status`, which has `room` lines for them.

@@ -5,12 +5,12 @@ use serde_json::{Map, Value, json};
 use super::switch::OnOrOff;
 use super::{ShownCheck, checks};
 use crate::finding::Finding;
-use crate::gate::{Account, Snapshot, end_of_round};
+use crate::gate::{Outline, Snapshot, end_of_round};
 use crate::pins::{Counts, TaskView};
 use crate::state::Uncounted;
 use crate::ticks::TaskEvidence;
 
-pub fn json(snapshot: &Snapshot, account: &Account, evidence: &[TaskEvidence], switch: &OnOrOff) -> String {
+pub fn json(snapshot: &Snapshot, outline: &Outline, evidence: &[TaskEvidence], switch: &OnOrOff) -> String {
     let work = &snapshot.work;
     let problem = match &snapshot.nothing_to_judge {
         Some(why) if !snapshot.standing.has_ended() => Some(why.text()),
@@ -24,7 +24,7 @@ pub fn json(snapshot: &Snapshot, account: &Account, evidence: &[TaskEvidence], s
         "warnings": snapshot.warnings,
         "problem": problem,
         "doubts": work.doubts.iter().map(Finding::in_full).collect::<Value>(),
-        "notes": account.notes.iter().map(|note| &*note.text).collect::<Value>(),
+        "notes": outline.notes.iter().map(|note| &*note.text).collect::<Value>(),
         "counts": counts_json(work.counts()),
         "tasks": work.tasks.iter().zip(evidence).map(task).collect::<Value>(),
         "checks": checks(snapshot).iter().map(check).collect::<Value>(),
