@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::runner_step::{has_flag, has_name_filter, is_package_tool, only_lists, runner_of};
+use crate::text::file_name;
 use crate::text::shell::{Step, Then, steps};
 
 const RUNNERS: [&str; 14] = [
@@ -194,10 +195,6 @@ pub fn without_fail_fast(line: &str) -> String {
         line = line.replace(command, &format!("{command}--no-fail-fast "));
     }
     line.trim_end().to_owned()
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 #[cfg(test)]

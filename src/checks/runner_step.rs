@@ -1,6 +1,7 @@
 //! Which test runner a step of a command line starts, and whether it chooses tests by name.
 
 use super::runners::TestRunner;
+use crate::text::file_name;
 use crate::text::shell::Step;
 
 /// A runner whose output is read.
@@ -193,7 +194,7 @@ fn flag_in(word: &str) -> &str {
 
 /// `jest` for "node_modules/jest/bin/jest.js".
 fn program_name(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = file_name(path);
     [".js", ".mjs", ".phar", ".exe", ".cmd", ".bat"]
         .iter()
         .find_map(|end| name.strip_suffix(end))

@@ -5,7 +5,7 @@
 use super::observe::Files;
 use super::update::Update;
 use super::verdict::{Unchecked, Verdict, WorkLeft};
-use crate::state::{BegunBy, End, Store};
+use crate::state::{BegunBy, End};
 
 impl Update<'_> {
     /// Before the files are read: the branch of the run whose loop this is, if that is unfinished and elsewhere.
@@ -18,8 +18,7 @@ impl Update<'_> {
         if self.state.has_begun() {
             return None;
         }
-        let beside = Store::beside(&self.gate.root).filter(|_| self.gate.ran_beside_last());
-        let beside = beside.and_then(|store| store.load().ok()).map(|(state, _)| state);
+        let beside = self.gate.beside_if_latest().and_then(|store| store.load().ok()).map(|(state, _)| state);
         let state = beside.as_ref().unwrap_or(&self.state);
         let is_on_offer = state.ledger.branch.is_some() && state.end_of_previous() != Some(End::Cleared);
         if is_on_offer && state.ledger.has_done_part_of(files.plan()) {

@@ -2,7 +2,7 @@
 
 use super::observe::Files;
 use crate::state::{End, Loop};
-use crate::text::{has_name, head};
+use crate::text::{file_name, has_name, head};
 
 const PLUGIN_PREFIX: &str = "/ralph-gate:";
 /// How much of a prompt or a plan is compared.
@@ -53,10 +53,6 @@ pub(super) fn find(prompt: &str, state: &Loop, files: &Files, task_files: &[Stri
 
 fn comparable(text: &str) -> String {
     head(text.trim(), MOST_BYTES).to_lowercase()
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 pub(super) fn is_finished(state: &Loop, files: &Files) -> bool {

@@ -72,11 +72,10 @@ impl Gate {
 
     /// Where the person has switched to the branch of the last `run --worktree`, its loop goes on in the checkout.
     pub fn take_over_run_beside(&self) -> Result<()> {
-        let has_no_worktree = || self.record_beside().is_some_and(|record| record.live_top().is_none());
-        let Some(beside) = Store::beside(&self.root).filter(|_| self.ran_beside_last() && has_no_worktree())
-        else {
+        let Some(beside) = self.beside_if_latest() else { return Ok(()) };
+        if self.record_beside().is_none_or(|record| record.live_top().is_some()) {
             return Ok(());
-        };
+        }
         let here = Git::new(&self.root.path, GIT_TIME_LIMIT).text(&["branch", "--show-current"]).ok();
         let is_on_its_branch =
             beside.load()?.0.latest_branch().is_some_and(|branch| Some(branch.name) == here);
@@ -107,10 +106,7 @@ impl Gate {
 
     /// Where the history is that `log` shows.
     pub fn store_of_latest_loop(&self) -> Store {
-        match Store::beside(&self.root) {
-            Some(beside) if self.ran_beside_last() => beside,
-            _ => self.store.clone(),
-        }
+        self.beside_if_latest().unwrap_or_else(|| self.store.clone())
     }
 
     /// `None` unless `run --worktree` has been used for this root.
@@ -121,7 +117,12 @@ impl Gate {
 
     /// Whether the latest loop here was one of `run --worktree`.
     pub fn ran_beside_last(&self) -> bool {
-        Store::beside(&self.root).is_some_and(|beside| beside.last_recorded() > self.store.last_recorded())
+        self.beside_if_latest().is_some()
+    }
+
+    /// The store of `run --worktree`, if the latest loop here was one of those.
+    pub(super) fn beside_if_latest(&self) -> Option<Store> {
+        Store::beside(&self.root).filter(|beside| beside.last_recorded() > self.store.last_recorded())
     }
 
     /// The name and the tip of the branch of the latest run beside this checkout, unless its work has been merged here.

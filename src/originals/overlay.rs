@@ -7,6 +7,7 @@ use super::test_copy::CopyError;
 use crate::project::Root;
 use crate::project::workcopy::Overlay;
 use crate::suite::{FileRole, Language, Suite, is_test_file, rust};
+use crate::text::file_name;
 
 /// The new code with `originals` put back. With any original test, the new tests are left out.
 pub(super) fn with_originals(
@@ -86,7 +87,7 @@ fn without_new_tests(file: &ChangedFile, line: &str) -> Option<Option<Vec<u8>>> 
         }
         // A file that something names must be there, but need hold nothing.
         FileRole::Tests(language) => {
-            let name = file.path.rsplit('/').next().unwrap_or_default();
+            let name = file_name(&file.path);
             let has_tests = !Suite::read(now, language).tests.is_empty();
             if !has_tests {
                 None

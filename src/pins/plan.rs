@@ -1,6 +1,6 @@
 //! The plan's side of the pins: its tasks, checks, limit and goal.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -213,16 +213,10 @@ impl PlanPins {
 
     /// For each task, a name that outlasts ticks, notes and edits of other tasks.
     pub fn ids(&self) -> Vec<Digest> {
-        let mut namesakes: HashMap<Digest, u32> = HashMap::new();
-        let mut ids = Vec::new();
-        for pin in self.tasks.iter() {
+        Digest::numbered(self.tasks.iter().map(|pin| {
             let parent = pin.parent.map_or("", |parent| &self.tasks[parent].text);
-            let name = Digest::of_all([&*pin.heading, parent, &pin.text]);
-            let nth = namesakes.entry(name).or_default();
-            *nth += 1;
-            ids.push(name.and(Digest::of(nth.to_le_bytes())));
-        }
-        ids
+            Digest::of_all([&*pin.heading, parent, &pin.text])
+        }))
     }
 
     pub fn index_of(&self, id: Digest) -> Option<usize> {

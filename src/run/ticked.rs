@@ -115,12 +115,5 @@ impl Ticked {
 }
 
 fn keys(pins: &[TaskPin]) -> Vec<Digest> {
-    let mut namesakes: HashMap<&str, u32> = HashMap::new();
-    let mut keys = Vec::new();
-    for pin in pins {
-        let nth = namesakes.entry(&pin.text).or_default();
-        *nth += 1;
-        keys.push(Digest::of(&pin.text).and(Digest::of(nth.to_le_bytes())));
-    }
-    keys
+    Digest::numbered(pins.iter().map(|pin| Digest::of(&pin.text)))
 }

@@ -3,6 +3,8 @@
 
 use serde_json::{Map, Value};
 
+use crate::text::file_name;
+
 const NAMES: [&str; 31] = [
     "conftest.py",
     "sitecustomize.py",
@@ -84,7 +86,7 @@ pub enum Driver {
 
 impl Driver {
     pub(super) fn of(path: &str) -> Option<Self> {
-        let name = path.rsplit('/').next().unwrap_or(path);
+        let name = file_name(path);
         let starts_with_any = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
         if ["package.json", "pyproject.toml", "Cargo.toml"].contains(&name) {
             Some(Self::Manifest)

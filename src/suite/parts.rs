@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::tokens::words;
-use crate::text::{group, has_name, pattern};
+use crate::text::{file_name, group, has_name, pattern};
 
 /// What is known of a test that has failed.
 pub struct KnownTest<'a> {
@@ -37,7 +37,7 @@ impl KnownTest<'_> {
 
     /// Whether [`Self::part_of_data`] could find anything, so that the file is worth reading.
     pub fn may_have_part_of(&self, path: &str) -> bool {
-        let name = path.rsplit('/').next().unwrap_or(path);
+        let name = file_name(path);
         name.starts_with(stem(self.file)) || has_name(self.text, name) || self.gives_its_name_to(path)
     }
 
@@ -140,7 +140,7 @@ fn folder_of(path: &str) -> &str {
 }
 
 fn stem(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = file_name(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 

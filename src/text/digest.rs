@@ -1,5 +1,6 @@
 //! Short content hashes that stay the same from release to release.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,18 @@ impl Digest {
             joined.push(0);
         }
         Self::of(joined)
+    }
+
+    /// Tells equal `names` apart by their order, so that each has a digest of its own.
+    pub fn numbered(names: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut namesakes: HashMap<Self, u32> = HashMap::new();
+        let mut digests = Vec::new();
+        for name in names {
+            let nth = namesakes.entry(name).or_default();
+            *nth += 1;
+            digests.push(name.and(Self::of(nth.to_le_bytes())));
+        }
+        digests
     }
 
     /// Combines two digests. Their order makes no difference.

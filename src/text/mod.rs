@@ -46,6 +46,11 @@ pub fn group<'t>(captures: &regex::bytes::Captures<'t>, index: usize) -> Option<
     str::from_utf8(captures.get(index)?.as_bytes()).ok()
 }
 
+/// What follows the last `/`.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
 /// The byte range of `part` in `whole`. It must be a slice of `whole`, not a copy.
 pub fn span_of(whole: &str, part: &str) -> std::ops::Range<usize> {
     let start = part.as_ptr().addr() - whole.as_ptr().addr();

@@ -1,5 +1,7 @@
 //! Taking a shell line apart, well enough to see which programs it runs.
 
+use super::file_name;
+
 /// Words that come before the real command.
 const WRAPPERS: [&str; 23] = [
     "!",
@@ -61,7 +63,7 @@ impl Step {
 
     /// The program's name, without its folder.
     pub fn program(&self) -> &str {
-        self.command().first().map_or("", |program| program.rsplit('/').next().unwrap_or(program))
+        self.command().first().map_or("", |program| file_name(program))
     }
 }
 

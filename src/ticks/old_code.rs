@@ -8,7 +8,7 @@ use crate::originals::{CopyError, TestCopy};
 use crate::project::config::Check;
 use crate::project::workcopy::Overlay;
 use crate::suite::{FileRole, Language, rust};
-use crate::text::{Digest, one_line};
+use crate::text::{Digest, file_name, one_line};
 
 /// How the new tests fare without the task's code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -167,7 +167,7 @@ fn without_its_code(file: &EditedFile) -> Option<(String, Option<Vec<u8>>)> {
 }
 
 fn lists_dependencies(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = file_name(path);
     name.contains("lock") || name.starts_with("requirements") || matches!(name, "go.mod" | "go.sum")
 }
 

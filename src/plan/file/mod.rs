@@ -13,7 +13,7 @@ use super::document::{Document, Edit};
 use super::format::Format;
 use crate::project::{PROMPT, Root};
 use crate::sys::files;
-use crate::text::Decoded;
+use crate::text::{Decoded, file_name};
 
 pub use nearby::task_files_near;
 pub use search::task_files_named_in;
@@ -236,7 +236,7 @@ fn prompt_pointing_at(root: &Root, task_file: &str) -> Option<(String, Document)
 
 /// Whether `text` has the file name of `path`, in any case and with or without Markdown's backslashes.
 fn mentions(text: &str, path: &str) -> bool {
-    let file_name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
+    let file_name = file_name(path).to_lowercase();
     text.replace('\\', "").to_lowercase().contains(&file_name)
 }
 

@@ -6,6 +6,7 @@ mod python;
 
 use super::root::Root;
 use crate::sys::files::{self, MIB};
+use crate::text::file_name;
 
 pub use program::{Lack, MissingProgram, missing_program};
 
@@ -39,7 +40,7 @@ fn first_that_starts<'c>(root: &Root, commands: &'c [String]) -> Option<&'c Stri
 
 /// What to write in place of a program that is missing, if the project has it under another name.
 fn replacement_for(root: &Root, program: &str) -> Option<String> {
-    let name = program.rsplit('/').next().unwrap_or(program);
+    let name = file_name(program);
     let mut others = python::ways_to_start(root, name);
     others.extend(
         ["node_modules/.bin", "vendor/bin"].iter().filter_map(|bin| nearest(root, &format!("{bin}/{name}"))),

@@ -4,7 +4,7 @@ use super::Diagnoses;
 use crate::gate::Snapshot;
 use crate::plan::{Mark, Task};
 use crate::project::{Lack, MissingProgram, Root, missing_program};
-use crate::text::one_line;
+use crate::text::{file_name, one_line};
 
 const BUILD_FOLDERS: [&str; 5] = ["target", "build", "dist", "out", "zig-out"];
 
@@ -53,7 +53,7 @@ fn is_built(missing: &MissingProgram) -> bool {
 }
 
 fn is_named(missing: &MissingProgram, tasks: &[&Task]) -> bool {
-    let name = missing.program.rsplit('/').next().unwrap_or_default();
+    let name = file_name(&missing.program);
     let names_it = |text: &String| {
         let mut words = text.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c));
         words.any(|word| word.trim_end_matches('.') == name)
