@@ -115,7 +115,7 @@ impl Update<'_> {
         let advanced = self.bring_ledger_up_to_date(work);
         let Loop { ledger, pins, memory, tally, .. } = &mut self.state;
         ledger.note_findings(&work.doubts, &work.notes);
-        ledger.question = circumstances.stop.question().filter(|_| decision == Decision::Asked);
+        ledger.question = if decision == Decision::Asked { circumstances.stop.question() } else { None };
         ledger.was_done = matches!(decision, Decision::Complete | Decision::Review | Decision::Challenge);
 
         let mut spent = tally.take_unassigned(&self.clock);
@@ -131,8 +131,10 @@ impl Update<'_> {
             if !circumstances.after_agent {
                 spent.time = Duration::ZERO;
             }
-            let given = memory.stops.given.filter(|_| spent != Spent::default());
-            Vec::from_iter(given.and_then(|given| place_of(given.id)))
+            match memory.stops.given {
+                Some(given) if spent != Spent::default() => Vec::from_iter(place_of(given.id)),
+                _ => Vec::new(),
+            }
         } else {
             advanced
         };
@@ -175,7 +177,9 @@ impl Update<'_> {
             let branch = offered.map(|branch| BranchState::of(branch, &self.gate.root));
             if !goes_on(branch, to_do(&pins.plan.tasks, work)) {
                 *ledger = Ledger::default();
-                pins.plan.tasks_mut().iter_mut().for_each(|pin| pin.ledger_entry = None);
+                for pin in pins.plan.tasks_mut() {
+                    pin.ledger_entry = None;
+                }
             }
         }
         if ledger.since.is_none() {

@@ -95,7 +95,10 @@ impl Gate {
     }
 
     fn branch_switched_away_from(&self) -> Option<String> {
-        let branch = self.store.load().ok()?.0.ledger.branch.filter(|_| self.copy.is_none())?;
+        if self.copy.is_some() {
+            return None;
+        }
+        let branch = self.store.load().ok()?.0.ledger.branch?;
         if BranchState::of(&branch, &self.root) == BranchState::Elsewhere { Some(branch.name) } else { None }
     }
 

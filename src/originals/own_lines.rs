@@ -57,8 +57,10 @@ impl Trial<'_> {
         let sources = [file.text_before(self.root)?, file.text_now(self.root)];
         let [before, now] =
             sources.each_ref().map(|source| documentation_of(&failure.name, &file.path, source));
-        let has_example = examples::count(&file.path, before) > 0;
-        has_example.then(|| differing_lines(before, now, &crate::sys::secrets()))
+        if examples::count(&file.path, before) == 0 {
+            return None;
+        }
+        Some(differing_lines(before, now, &crate::sys::secrets()))
     }
 
     fn text_now(&self, fate: TestMatch) -> &str {
@@ -72,15 +74,20 @@ impl Trial<'_> {
     fn part_of(&self, file: &ChangedFile, test: &KnownTest, source: &str) -> Option<[String; 2]> {
         if file.role != FileRole::TestData {
             let pair = self.changes.tests.pairs.iter().find(|pair| pair.path == file.path)?;
-            let parts = || [&pair.before, &pair.now].map(|suite| test.part_of_code(&suite.support));
-            return test.reaches(&file.path, source).then(parts);
+            if !test.reaches(&file.path, source) {
+                return None;
+            }
+            return Some([&pair.before, &pair.now].map(|suite| test.part_of_code(&suite.support)));
         }
         if !test.may_have_part_of(&file.path) || is_credential(&self.root.path.join(&file.path)) {
             return None;
         }
         let texts = [file.text_before(self.root)?, file.text_now(self.root)];
-        let is_text = !texts.iter().any(|text| text.contains('\0'));
-        is_text.then(|| texts.map(|text| test.part_of_data(&file.path, &text)))
+        let is_binary = texts.iter().any(|text| text.contains('\0'));
+        if is_binary {
+            return None;
+        }
+        Some(texts.map(|text| test.part_of_data(&file.path, &text)))
     }
 
     /// Its path and its text. A runner names a file from its package, which is looked for around the changed files.

@@ -107,9 +107,13 @@ fn watch(runner: &mut Runner, call: AgentCall) -> AgentRun {
 
 /// What a checkpoint says of the work between two verdicts. `given` is the agent's task, as it is pinned.
 fn message(runner: &Runner, kind: CallKind, given: Option<&str>, before: &Work, after: &Work) -> Message {
+    if kind == CallKind::Review {
+        return Message::of("review");
+    }
+    if before.is_plan_broken {
+        return Message::of(format!("mend {}", before.plan));
+    }
     match given {
-        _ if kind == CallKind::Review => Message::of("review"),
-        _ if before.is_plan_broken => Message::of(format!("mend {}", before.plan)),
         Some(given) => runner.ticked.after_try(given, "work on", &runner.state.pins.plan.tasks, after),
         None => Message::of("work on the checks"),
     }

@@ -16,7 +16,7 @@ use super::turn::{LeftAlone, Topic, Turn, TurnStart};
 use crate::checks::CheckRecord;
 use crate::pins::{Incident, LimitOrigin, Pins};
 use crate::project::config::{Activation, Check, Flags, JudgeSetting, Limits};
-use crate::text::{Clock, Digest};
+use crate::text::Clock;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Loop {
@@ -340,11 +340,6 @@ impl Loop {
     pub fn has_files_before_work(&self) -> bool {
         let saw_the_start = self.is_started() || self.turn.as_ref().is_some_and(|turn| turn.start.was_seen());
         saw_the_start && !self.pins.tests.includes_work
-    }
-
-    /// The ids of the records of work that are still needed, besides those of this loop.
-    pub fn earlier_works(&self) -> impl Iterator<Item = &Digest> {
-        self.pins.plan.tasks.iter().flat_map(|pin| &pin.tick.work).chain(&self.ledger.earlier_works)
     }
 
     pub fn entry(&self, what: JournalEvent, now: Timestamp) -> JournalEntry {

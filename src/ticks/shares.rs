@@ -176,7 +176,9 @@ impl AllChanges<'_> {
         let mut whole = Edits::default();
         match self.extent {
             Extent::Recorded => {
-                records.iter().for_each(|(_, work)| whole.add(&work.edits));
+                for (_, work) in records {
+                    whole.add(&work.edits);
+                }
                 if self.memory.has_moved_from_baseline(self.files.digest) {
                     whole.add(&self.memory.unbound_edits(&self.files, self.folder));
                 }

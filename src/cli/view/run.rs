@@ -152,7 +152,10 @@ fn lines(event: &Event) -> Option<String> {
             if !is_repeat {
                 lines.push(verdict_line(progress.iteration, verdict));
             }
-            lines.into_iter().reduce(|all, line| all + "\n" + &line)?
+            if lines.is_empty() {
+                return None;
+            }
+            lines.join("\n")
         }
         Event::Waiting { reason, until } => waiting(reason, *until),
         Event::Finished(summary) => finished(summary),

@@ -64,8 +64,10 @@ pub(super) fn verdict_now(state: &Loop, files: &Files, work: &Work) -> (Option<O
 
 /// Since the loop was complete, the person may have reopened a task or committed more.
 pub(super) fn still_holds(last: Outcome, now: Option<Outcome>, judged: &JudgedFiles) -> bool {
+    if last != Outcome::Complete {
+        return true;
+    }
     match now {
-        _ if last != Outcome::Complete => true,
         Some(now) => now == Outcome::Complete,
         None => !matches!(judged, JudgedFiles::OtherFiles(_)),
     }

@@ -22,7 +22,6 @@ pub struct Account {
     /// `None` if only running the checks could tell.
     pub outcome: Option<Outcome>,
     pub headline: String,
-
     pub judged: JudgedFiles,
     /// That of the run whose work this is, while it is there.
     pub branch: Option<Branch>,

@@ -39,7 +39,7 @@ pub(super) fn of(state: &Loop, work: &Work, changes: &AllChanges, secrets: &Secr
     for (pin, task) in pins.iter().zip(&work.tasks) {
         // If the person has ticked it, its entry is of work that may be gone.
         let is_persons = task.is_history && task.state.is_done();
-        let entry = pin.ledger_entry.and_then(|place| entries.get(place)).filter(|_| !is_persons);
+        let entry = if is_persons { None } else { pin.ledger_entry.and_then(|place| entries.get(place)) };
         tasks.push((pin, task.clone(), entry));
     }
     let gone = state.ledger.orphans(pins).into_iter().map(|place| &entries[place]);
@@ -82,16 +82,17 @@ pub(super) fn of(state: &Loop, work: &Work, changes: &AllChanges, secrets: &Secr
 fn row(mut task: TaskView, entry: Option<&LedgerTask>, secrets: &Secrets) -> Row {
     let is_on_offer = entry.is_some() || !task.state.is_done();
     let mut entry = entry.cloned().unwrap_or_default();
-    match entry.evidence.filter(|_| task.state.is_done()) {
-        Some(evidence) => {
-            if task.line == 0 {
-                task.evidence = evidence;
-                task.state =
-                    if evidence >= EvidenceKind::Judged { TaskState::Verified } else { TaskState::Claimed };
-            }
-            task.text = entry.text;
+    if task.state.is_done()
+        && let Some(evidence) = entry.evidence
+    {
+        if task.line == 0 {
+            task.evidence = evidence;
+            task.state =
+                if evidence >= EvidenceKind::Judged { TaskState::Verified } else { TaskState::Claimed };
         }
-        None => entry = LedgerTask { spent: entry.spent, ..LedgerTask::default() },
+        task.text = entry.text;
+    } else {
+        entry = LedgerTask { spent: entry.spent, ..LedgerTask::default() };
     }
 
     let of_task = [&mut task.why, &mut task.why_rejected, &mut entry.judges_reason, &mut entry.answer];

@@ -74,7 +74,10 @@ pub fn take_back(runner: &mut Runner, pool: &mut JobPool, returned: FinishedJob)
     let has_changed = has_changed_plan || returned.before != returned.after;
     pool.queue.finish(at_work.id, &end);
     let tried = as_try(&at_work, &returned, &end, has_changed, failures);
-    let messages = returned.left.saved.ok().filter(|_| end.has_landed()).map(|saved| saved.messages);
+    let messages = match returned.left.saved {
+        Ok(saved) if end.has_landed() => Some(saved.messages),
+        _ => None,
+    };
     let mut run = returned.run;
     if has_changed {
         run.denied_tool = None;

@@ -93,8 +93,11 @@ impl Store {
             }
             files::replace_own(&path, &bytes)
         };
+        // Besides the records of this loop, those are kept that a task or the ledger still points at.
+        let of_tasks = state.pins.plan.tasks.iter().flat_map(|pin| &pin.tick.work);
+        let still_needed = of_tasks.chain(&state.ledger.earlier_works);
         state.pins.tests.save_listing_with(&self.folder, || {
-            state.memory.ticks.save_with(&self.folder, state.earlier_works(), save_state)
+            state.memory.ticks.save_with(&self.folder, still_needed, save_state)
         })?;
         Ok(LoadedFile { revision: Revision(Some(Digest::of(bytes))), condition: StateCondition::Whole })
     }

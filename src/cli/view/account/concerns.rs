@@ -43,7 +43,7 @@ impl Concern {
 pub fn concerns(account: &Account) -> Vec<Concern> {
     let mut concerns = Vec::new();
     let is_of_a_task = account.rows.iter().any(|row| has_question(&row.task));
-    if let Some(text) = account.question.clone().filter(|_| !is_of_a_task) {
+    if !is_of_a_task && let Some(text) = account.question.clone() {
         concerns.push(Concern { kind: ConcernKind::Question, row: None, text, lines: Vec::new() });
     }
     for doubt in &account.doubts {
